@@ -1,0 +1,73 @@
+/** A file that the user opened. The page can read only these, and only by their id. */
+export interface OpenedFile {
+  id: string;
+  name: string;
+  /** Absent where the host cannot know it, as for a file dropped on a browser. */
+  path?: string;
+  size: number;
+}
+
+export interface SampleEntry {
+  title: string;
+  description: string;
+  /** One replay, or a pair to compare. */
+  paths: string[];
+}
+
+export interface SaveRequest {
+  suggestedName: string;
+  filters: { name: string; extensions: string[] }[];
+}
+
+export interface SaveTarget {
+  /** The chosen name; its extension picks the format. */
+  name: string;
+  write(bytes: Uint8Array): Promise<void>;
+}
+
+/** A simulation file on disk, bundled by the host, which never runs it. */
+export type BuiltSimulation = { path: string; name: string } & (
+  { code: string; sourceMap: string; hash: string; assets: Record<string, Uint8Array> } | { error: string }
+);
+
+export type OpenResult = { file: OpenedFile } | { name: string; error: string };
+
+export interface MenuCommand {
+  id: string;
+  label: string;
+  menu: "File" | "View" | "Playback" | "Debug" | "Help";
+  /** In Electron's accelerator syntax. Shown only: the page handles the keys. */
+  shortcut?: string;
+  enabled: boolean;
+}
+
+type Unsubscribe = () => void;
+
+/** All that the UI needs from outside the page. The desktop app and the browser mode each provide it. */
+export interface Host {
+  readonly kind: "desktop" | "browser";
+  /** What was named on the command line. */
+  launchRequest(): Promise<{ opened: OpenResult[]; tick?: number }>;
+  /** Files that the system asks the running app to open. */
+  onOpenRequest(listener: (opened: OpenResult[]) => void): Unsubscribe;
+  chooseReplays(): Promise<OpenResult[]>;
+  openDropped(files: File[]): Promise<OpenResult[]>;
+  /** Opens a path that `samples` or `recentFiles` gave; any other is refused. */
+  openKnown(path: string): Promise<OpenResult>;
+  read(fileId: string, byteOffset: number, byteLength: number): Promise<Uint8Array>;
+  close(fileId: string): void;
+  samples(): Promise<SampleEntry[]>;
+  recentFiles(): Promise<string[]>;
+  /** Undefined when the user cancels. */
+  chooseSaveTarget(request: SaveRequest): Promise<SaveTarget | undefined>;
+  /** Asks for a simulation file and reports a build now and at each save. Undefined when the user cancels. */
+  watchSimulation(listener: (built: BuiltSimulation) => void): Promise<Unsubscribe | undefined>;
+  /** JSON values that outlive the window: layout, watches, bookmarks. */
+  loadSetting(key: string): Promise<unknown>;
+  saveSetting(key: string, value: unknown): Promise<void>;
+  copyText(text: string): Promise<void>;
+  setMenu(commands: MenuCommand[]): void;
+  onMenuCommand(listener: (id: string) => void): Unsubscribe;
+  /** Resolves once a `debugger` statement in a worker would pause; false where the page cannot open them. */
+  openDevTools(): Promise<boolean>;
+}

@@ -1,0 +1,22 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const source = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^retick$/, replacement: source("sim-core/src/index.ts") },
+      { find: /^retick\/capture$/, replacement: source("sim-core/src/capture.ts") },
+      { find: /^retick\/(node|browser|vite|eslint)$/, replacement: source("toolchain/$1/index.ts") },
+    ],
+  },
+  test: {
+    include: ["**/*.test.{ts,tsx}"],
+    exclude: ["**/node_modules", "**/dist", "release"],
+    setupFiles: ["sim-core/src/testing/seed-properties.ts"],
+    // No test measures time; the limit only ends a hang, also on a busy machine.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
+});
