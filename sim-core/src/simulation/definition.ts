@@ -1,0 +1,112 @@
+import { RetickError } from "../errors.ts";
+import type { Random } from "../primitives/index.ts";
+import type { ClassTable } from "../state/index.ts";
+import type { Scene } from "./scene.ts";
+
+export type Seed = number | bigint | string;
+export type AmbientPolicy = "record" | "portable" | "forbid";
+
+export const AMBIENT_POLICIES: readonly AmbientPolicy[] = ["record", "portable", "forbid"];
+export const DEFAULT_TICK_RATE = 60;
+
+export interface SetupContext<Config = unknown> {
+  readonly seed: Seed;
+  /** A copy of the run's config; `{}` where none was given. */
+  readonly config: Config;
+  /** A file that is stored in the replay, such as a level or a `.wasm` module. */
+  readonly asset: (name: string) => Uint8Array<ArrayBuffer>;
+  readonly assetText: (name: string) => string;
+  /** A deliberate outside read: `read` runs live, and its result is replayed. */
+  readonly ambient: <Value>(reason: string, read: () => Value) => Value;
+}
+
+export interface InitContext<Config = unknown> extends SetupContext<Config> {
+  readonly random: Random;
+  readonly tick: number;
+  /** Puts an event on the timeline. Events are no part of the state or its hash. */
+  readonly emit: (type: string | object, data?: unknown) => void;
+}
+
+export interface StepContext<Input = unknown, Config = unknown> extends InitContext<Config> {
+  readonly input: Input;
+}
+
+export interface BotContext<State = unknown> {
+  /** The tick that the input is for; `state` is that of the tick before. */
+  readonly tick: number;
+  readonly random: Random;
+  readonly state: State;
+}
+
+// Where nothing gives an input's or a config's type, the simulation may read any field of it.
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+export type Untyped = any;
+
+export interface Simulation<State = Untyped, Input = Untyped, Config = Untyped, Saved = Untyped> {
+  readonly name: string;
+  /** Ticks a second, 60 if absent. */
+  readonly tickRate?: number;
+  /** Gives the state of tick 0. */
+  init(ctx: InitContext<Config>): State;
+  /** Gives the state of `ctx.tick`, by mutation or by returning a new object. */
+  step(state: NoInfer<State>, ctx: StepContext<Input, Config>): NoInfer<State> | void;
+  /** The input of a headless run. */
+  bot?(ctx: BotContext<NoInfer<State>>): Input;
+  draw?(state: NoInfer<State>, scene: Scene): void;
+  readonly invariants?: Readonly<Record<string, (state: NoInfer<State>) => boolean>>;
+  /** The classes whose instances are in the state, by a name that bundlers leave alone. */
+  readonly classes?: ClassTable;
+  /** Runs once per module instance, before `init` or `load`. */
+  setup?(ctx: SetupContext<Config>): unknown;
+  save?(state: NoInfer<State>): Saved;
+  load?(data: Saved, ctx: InitContext<Config>): NoInfer<State>;
+  /** Plain data to stand for an opaque state. */
+  inspect?(state: NoInfer<State>): unknown;
+  /** Frees what the garbage collector cannot, once a restore has replaced this state. */
+  dispose?(state: NoInfer<State>): void;
+  /** `false` where no restore is possible: going back then re-simulates from tick 0. */
+  readonly snapshots?: boolean;
+  readonly ambient?: AmbientPolicy;
+}
+
+const OPTIONAL_HOOKS = ["bot", "draw", "setup", "save", "load", "inspect", "dispose"] as const;
+
+function faultOf(simulation: Partial<Simulation>): string | undefined {
+  const { name, tickRate, ambient, invariants, snapshots } = simulation;
+  if (typeof name !== "string" || name === "") return "needs a `name` that is a non-empty string";
+  if (typeof simulation.init !== "function") return "needs an `init` function that returns the first state";
+  if (typeof simulation.step !== "function") return "needs a `step` function";
+  const notFunction = OPTIONAL_HOOKS.find((hook) => !["undefined", "function"].includes(typeof simulation[hook]));
+  if (notFunction) return `has a \`${notFunction}\` that is not a function`;
+  if (tickRate !== undefined && !(Number.isFinite(tickRate) && tickRate > 0)) {
+    return `has the \`tickRate\` ${String(tickRate)}; give the ticks a second as a positive number`;
+  }
+  if (ambient !== undefined && !AMBIENT_POLICIES.includes(ambient)) {
+    return `has the \`ambient\` policy "${String(ambient)}"; choose "record", "portable" or "forbid"`;
+  }
+  if (simulation.load && !simulation.save) return "has `load` but no `save`; add the `save` that it undoes";
+  if (simulation.save && !simulation.load && snapshots !== false) {
+    return "has `save` but no `load`; add `load`, or set `snapshots: false`";
+  }
+  const notCheck = Object.entries(invariants ?? {}).find(([, holds]) => typeof holds !== "function");
+  return notCheck && `has the invariant "${notCheck[0]}", which is not a function`;
+}
+
+export function assertSimulation(value: unknown): asserts value is Simulation {
+  if (typeof value !== "object" || value === null) {
+    throw new RetickError(
+      "bad-simulation",
+      "No simulation was found. Write `export default defineSimulation({ name, init, step })`.",
+    );
+  }
+  const fault = faultOf(value);
+  if (fault) throw new RetickError("bad-simulation", `The simulation ${fault}.`);
+}
+
+/** Checks a simulation and infers the types of its state, input and config. */
+export function defineSimulation<State, Input = Untyped, Config = Untyped, Saved = Untyped>(
+  simulation: Simulation<State, Input, Config, Saved>,
+): Simulation<State, Input, Config, Saved> {
+  assertSimulation(simulation);
+  return simulation;
+}
