@@ -1,23 +1,14 @@
-/** A file that the user opened. The page can read only these, and only by their id. */
-export interface OpenedFile {
-  id: string;
-  name: string;
-  /** Absent where the host cannot know it, as for a file dropped on a browser. */
-  path?: string;
-  size: number;
-}
+import type {
+  BuiltSimulation,
+  LaunchRequest,
+  MenuCommand,
+  OpenResult,
+  SampleEntry,
+  SaveRequest,
+} from "../../toolchain/host/protocol.ts";
 
-export interface SampleEntry {
-  title: string;
-  description: string;
-  /** One replay, or a pair to compare. */
-  paths: string[];
-}
-
-export interface SaveRequest {
-  suggestedName: string;
-  filters: { name: string; extensions: string[] }[];
-}
+export type { BuiltSimulation, LaunchRequest, MenuCommand, OpenResult, SampleEntry, SaveRequest };
+export type { OpenedFile } from "../../toolchain/host/protocol.ts";
 
 export interface SaveTarget {
   /** The chosen name; its extension picks the format. */
@@ -25,29 +16,13 @@ export interface SaveTarget {
   write(bytes: Uint8Array): Promise<void>;
 }
 
-/** A simulation file on disk, bundled by the host, which never runs it. */
-export type BuiltSimulation = { path: string; name: string } & (
-  { code: string; sourceMap: string; hash: string; assets: Record<string, Uint8Array> } | { error: string }
-);
-
-export type OpenResult = { file: OpenedFile } | { name: string; error: string };
-
-export interface MenuCommand {
-  id: string;
-  label: string;
-  menu: "File" | "View" | "Playback" | "Debug" | "Help";
-  /** In Electron's accelerator syntax. Shown only: the page handles the keys. */
-  shortcut?: string;
-  enabled: boolean;
-}
-
-type Unsubscribe = () => void;
+export type Unsubscribe = () => void;
 
 /** All that the UI needs from outside the page. The desktop app and the browser mode each provide it. */
 export interface Host {
   readonly kind: "desktop" | "browser";
   /** What was named on the command line. */
-  launchRequest(): Promise<{ opened: OpenResult[]; tick?: number }>;
+  launchRequest(): Promise<LaunchRequest>;
   /** Files that the system asks the running app to open. */
   onOpenRequest(listener: (opened: OpenResult[]) => void): Unsubscribe;
   chooseReplays(): Promise<OpenResult[]>;

@@ -1,0 +1,3 @@
+import { ensureDisplay } from "../../scripts/setup/display.mjs";
+
+export default ensureDisplay;

@@ -1,0 +1,110 @@
+import { basename, join } from "node:path";
+import { BrowserWindow, type IpcMainInvokeEvent, nativeTheme, type Session } from "electron";
+import { answer, type CallTable, isText } from "../toolchain/host/calls.ts";
+import { type Launch, PageSession } from "../toolchain/host/page-session.ts";
+import type { DesktopEvents, MenuCommand, OpenResult, Reply } from "../toolchain/host/protocol.ts";
+import type { Settings } from "../toolchain/host/settings.ts";
+import { CALL_CHANNEL, DROP_CHANNEL, EVENT_CHANNEL } from "./channels.ts";
+import { chooseSimulation, desktopCalls } from "./desktop-calls.ts";
+import { PAGE_URL } from "./page-origin.ts";
+import { lastPlacement, savePlacement } from "./window-bounds.ts";
+
+/** What a window needs from the app around it. */
+export interface WindowOwner {
+  packageRoot: string;
+  settings: Settings;
+  session: Session;
+  openPaths(): string[];
+  onOpened(path: string): void;
+  refreshMenu(): void;
+}
+
+/** One window, its page, and what that page has been given. */
+export class AppWindow {
+  readonly window: BrowserWindow;
+  readonly page: PageSession;
+  menuCommands: MenuCommand[] = [];
+
+  constructor(owner: WindowOwner, launch: Launch) {
+    const window = (this.window = createWindow(owner));
+    const { packageRoot, settings, onOpened, openPaths } = owner;
+    this.page = new PageSession({
+      packageRoot,
+      settings,
+      launch,
+      onOpened,
+      chooseSimulation: () => chooseSimulation(window),
+    });
+    const setMenu = (commands: MenuCommand[]): void => {
+      this.menuCommands = commands;
+      owner.refreshMenu();
+    };
+    this.#answerPage(desktopCalls({ window, page: this.page, openPaths, setMenu }));
+    window.on("close", () => savePlacement(settings, window));
+    window.on("closed", () => void this.page.release());
+    window.webContents.on("did-navigate", () => void this.page.release());
+    window.webContents.on("render-process-gone", (_event, { reason }) => this.#comeBack(reason));
+    void window.loadURL(PAGE_URL);
+  }
+
+  send<Name extends keyof DesktopEvents>(name: Name, value: DesktopEvents[Name]): void {
+    if (!this.window.isDestroyed()) this.window.webContents.send(EVENT_CHANNEL, name, value);
+  }
+
+  async open(paths: string[]): Promise<void> {
+    if (this.window.isMinimized()) this.window.restore();
+    this.window.focus();
+    if (paths.length > 0) this.send("openRequest", await this.page.openAll(paths));
+  }
+
+  #answerPage<Calls>(calls: CallTable<Calls>): void {
+    const drops: CallTable<{ open(path: string): OpenResult }> = {
+      open: { accepts: [isText], run: (path) => this.page.open(path) },
+    };
+    this.#handle(CALL_CHANNEL, (method, args) => answer(calls, method, args));
+    this.#handle(DROP_CHANNEL, (path) => answer(drops, "open", [path]));
+  }
+
+  /** The one sender check: only the top frame of this window, while it shows our page. */
+  #handle(channel: string, handler: (...args: unknown[]) => Promise<Reply>): void {
+    const { webContents } = this.window;
+    webContents.ipc.handle(channel, ({ senderFrame }: IpcMainInvokeEvent, ...args: unknown[]) =>
+      senderFrame === webContents.mainFrame && senderFrame.url.startsWith(PAGE_URL)
+        ? handler(...args)
+        : { error: "Only Retick's own page may call the host." },
+    );
+  }
+
+  /** A worker that runs out of memory takes the page's process with it. Its files stay shut, or it would again. */
+  #comeBack(reason: string): void {
+    if (reason === "clean-exit" || reason === "launch-failed" || this.window.isDestroyed()) return;
+    const name = this.page.files.paths.map((path) => basename(path)).join(" and ") || "Retick";
+    const error = `The window's process ended (${reason}), as it does when a simulation uses up its memory. No file was changed. "retick verify" runs a replay outside the window.`;
+    this.page.launch = { paths: [], problems: [{ name, error }] };
+    setImmediate(() => void this.window.loadURL(PAGE_URL));
+  }
+}
+
+function createWindow({ packageRoot, settings, session }: WindowOwner): BrowserWindow {
+  const { maximized, ...bounds } = lastPlacement(settings);
+  const window = new BrowserWindow({
+    ...bounds,
+    minWidth: 900,
+    minHeight: 560,
+    title: "Retick",
+    icon: join(packageRoot, "dist/renderer/icon.png"),
+    backgroundColor: nativeTheme.shouldUseDarkColors ? "#16181d" : "#ffffff",
+    webPreferences: {
+      session,
+      preload: join(packageRoot, "dist/electron/preload.cjs"),
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+      nodeIntegrationInWorker: false,
+      spellcheck: false,
+      backgroundThrottling: false,
+    },
+  });
+  if (maximized) window.maximize();
+  return window;
+}

@@ -1,0 +1,28 @@
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import type { Launch } from "../toolchain/host/page-session.ts";
+
+/**
+ * Reads the arguments after the executable. Switches that are not ours belong to Chromium or Node.
+ * @param startsWithApp whether the first path names the app itself, as in `electron . a.replay`
+ */
+export function parseLaunch(args: string[], startsWithApp: boolean): Launch {
+  const { values, positionals } = parseArgs({
+    args,
+    strict: false,
+    options: { tick: { type: "string" }, sim: { type: "string" }, require: { type: "string", short: "r" } },
+  });
+  const launch: Launch = { paths: positionals.slice(startsWithApp ? 1 : 0).map(toPath) };
+  if (typeof values.sim === "string") launch.simulationPath = resolve(values.sim);
+  if (typeof values.tick === "string" && /^\d{1,15}$/.test(values.tick)) launch.tick = Number(values.tick);
+  else if (values.tick !== undefined) {
+    launch.problems = [{ name: "--tick", error: "--tick takes a whole number, as in --tick 120." }];
+  }
+  return launch;
+}
+
+// Linux file managers pass addresses.
+function toPath(argument: string): string {
+  return argument.startsWith("file:///") ? fileURLToPath(argument) : resolve(argument);
+}

@@ -1,0 +1,50 @@
+import { join } from "node:path";
+import { app } from "electron";
+import type { Launch } from "../toolchain/host/page-session.ts";
+import { parseLaunch } from "./launch-arguments.ts";
+import { registerPageScheme } from "./page-origin.ts";
+import { Windows } from "./windows.ts";
+
+/** macOS names the files of one request one at a time. */
+const OPEN_FILE_GAP_MS = 50;
+
+function start(launch: Launch): void {
+  registerPageScheme();
+  const windows = app.whenReady().then(() => new Windows(join(__dirname, "../..")));
+  const show = (request: Launch): void => void windows.then((all) => all.show(request));
+  show(launch);
+
+  let requestedPaths = launch.paths;
+  app.on("open-file", (event, path) => {
+    event.preventDefault();
+    if (app.isReady() && requestedPaths === launch.paths) {
+      requestedPaths = [];
+      setTimeout(() => {
+        show({ paths: requestedPaths });
+        requestedPaths = launch.paths;
+      }, OPEN_FILE_GAP_MS);
+    }
+    requestedPaths.push(path);
+  });
+  // Chromium reorders the second instance's arguments, so that one sends them parsed.
+  app.on("second-instance", (_event, _argv, _folder, request) => show(request as Launch));
+  app.on("activate", () => show({ paths: [] }));
+  app.on("window-all-closed", () => {
+    if (process.platform !== "darwin") app.quit();
+  });
+  app.on("web-contents-created", (_event, contents) => {
+    contents.on("will-navigate", (event) => {
+      if (event.url !== contents.getURL()) event.preventDefault();
+    });
+    contents.setWindowOpenHandler(() => ({ action: "deny" }));
+  });
+}
+
+/** A debugger or a test driver expects the process that it started to be the app. */
+function isDriven(): boolean {
+  return ["remote-debugging-port", "remote-debugging-pipe"].some((name) => app.commandLine.hasSwitch(name));
+}
+
+const launch = parseLaunch(process.argv.slice(1), process.defaultApp === true);
+if (isDriven() || app.requestSingleInstanceLock(launch)) start(launch);
+else app.quit();

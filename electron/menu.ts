@@ -1,0 +1,80 @@
+import { app, Menu, type MenuItemConstructorOptions as Item } from "electron";
+import { isFlag, isOptional, isShaped, isText } from "../toolchain/host/calls.ts";
+import type { MenuCommand } from "../toolchain/host/protocol.ts";
+
+const MENUS: unknown[] = ["File", "View", "Playback", "Debug", "Help"] satisfies MenuCommand["menu"][];
+const SEPARATOR: Item = { type: "separator" };
+const ON_MAC = process.platform === "darwin";
+
+export const isMenuCommand = isShaped<MenuCommand>({
+  id: isText,
+  label: isText,
+  menu: (value): value is MenuCommand["menu"] => MENUS.includes(value),
+  shortcut: isOptional(isText),
+  enabled: isFlag,
+});
+
+export interface MenuModel {
+  commands: MenuCommand[];
+  recentPaths: string[];
+  run(commandId: string): void;
+  openRecent(path: string): void;
+  clearRecent(): void;
+  newWindow(): void;
+}
+
+export function showMenu(model: MenuModel): void {
+  const itemsOf = (menu: MenuCommand["menu"]): Item[] =>
+    model.commands.filter((command) => command.menu === menu).map((command) => commandItem(command, model));
+  const file: Item[] = [
+    ...itemsOf("File"),
+    recentItem(model),
+    SEPARATOR,
+    { label: "New Window", accelerator: "CmdOrCtrl+Shift+N", click: model.newWindow },
+    { role: ON_MAC ? "close" : "quit" },
+  ];
+  const zoom: Item[] = [{ role: "zoomIn" }, { role: "zoomOut" }, { role: "resetZoom" }];
+  const template: Item[] = [
+    ...(ON_MAC ? [{ role: "appMenu" } as const] : []),
+    { label: "&File", submenu: file },
+    { role: "editMenu" },
+    { label: "&View", submenu: [...itemsOf("View"), SEPARATOR, ...zoom, { role: "togglefullscreen" }] },
+    { label: "&Playback", submenu: itemsOf("Playback") },
+    { label: "&Debug", submenu: [...itemsOf("Debug"), SEPARATOR, { role: "toggleDevTools" }] },
+    ...(ON_MAC ? [{ role: "windowMenu" } as const] : []),
+    {
+      role: "help",
+      submenu: [...itemsOf("Help"), { label: "About Retick", click: () => app.showAboutPanel() }],
+    },
+  ];
+  Menu.setApplicationMenu(Menu.buildFromTemplate(template));
+}
+
+function commandItem({ id, label, shortcut, enabled }: MenuCommand, model: MenuModel): Item {
+  return {
+    id,
+    label: literal(label),
+    enabled,
+    accelerator: shortcut,
+    registerAccelerator: false,
+    // macOS registers every shortcut that it shows. The page has had that key already.
+    click: (_item, _window, event) => {
+      if (!event.triggeredByAccelerator) model.run(id);
+    },
+  };
+}
+
+function recentItem({ recentPaths, openRecent, clearRecent }: MenuModel): Item {
+  const files = recentPaths.map((path) => ({ label: literal(path), click: () => openRecent(path) }));
+  return {
+    id: "open-recent",
+    label: "Open Recent",
+    enabled: files.length > 0,
+    submenu: [...files, SEPARATOR, { label: "Clear Recent Files", click: clearRecent }],
+  };
+}
+
+// A lone ampersand would underline the next letter.
+function literal(label: string): string {
+  return label.replaceAll("&", "&&");
+}

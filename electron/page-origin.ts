@@ -1,0 +1,34 @@
+import { protocol, type Session, session } from "electron";
+import { readPageFile } from "../toolchain/host/page-files.ts";
+
+const SCHEME = "retick";
+export const PAGE_URL = `${SCHEME}://app/`;
+const DEVTOOLS_URL = "devtools://";
+
+/** Must run before the app is ready. */
+export function registerPageScheme(): void {
+  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }]);
+}
+
+/**
+ * The browsing session of every window. It serves the UI, and has no network and no permissions. It lives in
+ * memory, so several apps can run at once and nothing that a page stores outlives it.
+ */
+export function createClosedSession(packageRoot: string): Session {
+  const closed = session.fromPartition(SCHEME);
+  closed.protocol.handle(SCHEME, async ({ url }) => {
+    const file = url.startsWith(PAGE_URL)
+      ? await readPageFile(packageRoot, new URL(url).pathname)
+      : undefined;
+    return file ? new Response(file.body, { headers: file.headers }) : new Response(null, { status: 404 });
+  });
+  closed.webRequest.onBeforeRequest(({ url }, decide) => {
+    decide({ cancel: ![PAGE_URL, `blob:${PAGE_URL}`, DEVTOOLS_URL].some((start) => url.startsWith(start)) });
+  });
+  closed.setPermissionRequestHandler((_contents, _permission, decide) => decide(false));
+  closed.setPermissionCheckHandler(() => false);
+  // The spell checker would download its dictionaries.
+  closed.setSpellCheckerEnabled(false);
+  closed.setSpellCheckerLanguages([]);
+  return closed;
+}

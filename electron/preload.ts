@@ -1,0 +1,20 @@
+import { contextBridge, ipcRenderer, webUtils } from "electron";
+import type { Bridge } from "../toolchain/host/protocol.ts";
+import { CALL_CHANNEL, DROP_CHANNEL, EVENT_CHANNEL } from "./channels.ts";
+
+const bridge: Bridge = {
+  call: (method, args) => ipcRenderer.invoke(CALL_CHANNEL, method, args),
+  async openDropped(file) {
+    const path = webUtils.getPathForFile(file);
+    return path === "" ? undefined : ipcRenderer.invoke(DROP_CHANNEL, path);
+  },
+  listen(name, listener) {
+    const relay = (_event: unknown, sentName: string, value: Parameters<typeof listener>[0]): void => {
+      if (sentName === name) listener(value);
+    };
+    ipcRenderer.on(EVENT_CHANNEL, relay);
+    return () => void ipcRenderer.off(EVENT_CHANNEL, relay);
+  },
+};
+
+contextBridge.exposeInMainWorld("retickBridge", bridge);

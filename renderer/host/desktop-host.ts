@@ -1,0 +1,28 @@
+import type { Bridge, DesktopCalls } from "../../toolchain/host/protocol.ts";
+import type { Host, OpenResult } from "./host.ts";
+import { LocalFiles } from "./local-files.ts";
+import { type Caller, sharedHost, valueOf } from "./shared-host.ts";
+
+export function desktopHost(bridge: Bridge): Host {
+  const call: Caller<DesktopCalls> = async (method, ...args) => valueOf(await bridge.call(method, args));
+  const local = new LocalFiles();
+  const openDropped = async (file: File): Promise<OpenResult> => {
+    const reply = await bridge.openDropped(file);
+    return reply ? valueOf(reply) : local.open(file);
+  };
+  return {
+    ...sharedHost(call, local),
+    kind: "desktop",
+    onOpenRequest: (listener) => bridge.listen("openRequest", listener),
+    chooseReplays: () => call("chooseReplays"),
+    openDropped: (files) => Promise.all(files.map(openDropped)),
+    async chooseSaveTarget(request) {
+      const target = await call("chooseSaveTarget", request);
+      return target && { name: target.name, write: (bytes) => call("write", target.id, bytes) };
+    },
+    copyText: (text) => call("copyText", text),
+    setMenu: (commands) => void call("setMenu", commands),
+    onMenuCommand: (listener) => bridge.listen("menuCommand", listener),
+    openDevTools: () => call("openDevTools"),
+  };
+}

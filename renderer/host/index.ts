@@ -1,0 +1,9 @@
+import type { Bridge } from "../../toolchain/host/protocol.ts";
+import { desktopHost } from "./desktop-host.ts";
+import type { Host } from "./host.ts";
+
+export type * from "./host.ts";
+
+const { retickBridge } = globalThis as { retickBridge?: Bridge };
+
+export const host: Host = desktopHost(retickBridge!);

@@ -1,0 +1,49 @@
+import type { Reply, SharedCalls } from "../../toolchain/host/protocol.ts";
+import type { Host } from "./host.ts";
+import type { LocalFiles } from "./local-files.ts";
+
+export type Caller<Calls> = <Method extends keyof Calls>(
+  method: Method,
+  ...args: Calls[Method] extends (...args: infer Args) => unknown ? Args : never
+) => Promise<Calls[Method] extends (...args: never) => infer Result ? Result : never>;
+
+export function valueOf<Value>(reply: Reply): Value {
+  if ("error" in reply) throw new Error(reply.error);
+  return reply.value as Value;
+}
+
+type SharedHost = Pick<Host, keyof Host & keyof SharedCalls>;
+
+/** The part of a host that is the same on the desktop and in the browser. */
+export function sharedHost(call: Caller<SharedCalls>, local: LocalFiles): SharedHost {
+  return {
+    launchRequest: () => call("launchRequest"),
+    openKnown: (path) => call("openKnown", path),
+    read: (fileId, byteOffset, byteLength) =>
+      local.read(fileId, byteOffset, byteLength) ?? call("read", fileId, byteOffset, byteLength),
+    close(fileId) {
+      // A back end that has gone has closed its files.
+      if (!local.close(fileId)) call("close", fileId).catch(() => {});
+    },
+    samples: () => call("samples"),
+    recentFiles: () => call("recentFiles"),
+    loadSetting: (key) => call("loadSetting", key),
+    saveSetting: (key, value) => call("saveSetting", key, value),
+    async watchSimulation(listener) {
+      const watchId = await call("watchSimulation");
+      if (watchId === undefined) return undefined;
+      let stopped = false;
+      let last = { path: "", name: "" };
+      const relayBuilds = async (): Promise<void> => {
+        for (let built; (built = await call("nextBuild", watchId)) && !stopped; last = built) listener(built);
+      };
+      relayBuilds().catch(({ message }: Error) => {
+        if (!stopped) listener({ path: last.path, name: last.name, error: message });
+      });
+      return () => {
+        stopped = true;
+        call("stopWatching", watchId).catch(() => {});
+      };
+    },
+  };
+}

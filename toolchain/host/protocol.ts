@@ -1,0 +1,89 @@
+// What the page and its two back ends say to each other. The page imports this, so it has no Node imports.
+
+/** A file that the user opened. The page can read only these, and only by their id. */
+export interface OpenedFile {
+  id: string;
+  name: string;
+  /** Absent where the host cannot know it, as for a file dropped on a browser. */
+  path?: string;
+  size: number;
+}
+
+export interface SampleEntry {
+  title: string;
+  description: string;
+  /** One replay, or a pair to compare. */
+  paths: string[];
+}
+
+export interface SaveRequest {
+  suggestedName: string;
+  filters: { name: string; extensions: string[] }[];
+}
+
+/** A simulation file on disk, bundled by the host, which never runs it. */
+export type BuiltSimulation = { path: string; name: string } & (
+  { code: string; sourceMap: string; hash: string; assets: Record<string, Uint8Array> } | { error: string }
+);
+
+export type OpenResult = { file: OpenedFile } | { name: string; error: string };
+
+export interface MenuCommand {
+  id: string;
+  label: string;
+  menu: "File" | "View" | "Playback" | "Debug" | "Help";
+  /** In Electron's accelerator syntax. Shown only: the page handles the keys. */
+  shortcut?: string;
+  enabled: boolean;
+}
+
+export interface LaunchRequest {
+  opened: OpenResult[];
+  tick?: number;
+  /** The name of the `--sim` file. The first `watchSimulation` then takes it without asking. */
+  simulation?: string;
+}
+
+/** The calls that both the desktop app and the browser mode answer. */
+export interface SharedCalls {
+  launchRequest(): LaunchRequest;
+  openKnown(path: string): OpenResult;
+  read(fileId: string, byteOffset: number, byteLength: number): Uint8Array;
+  close(fileId: string): void;
+  samples(): SampleEntry[];
+  recentFiles(): string[];
+  loadSetting(key: string): unknown;
+  saveSetting(key: string, value: unknown): void;
+  /** Gives the id of a new watch, or undefined when the user cancels. */
+  watchSimulation(): string | undefined;
+  /** Waits for a build that the page has not had. Undefined once the watch has stopped. */
+  nextBuild(watchId: string): BuiltSimulation | undefined;
+  stopWatching(watchId: string): void;
+}
+
+export interface DesktopCalls extends SharedCalls {
+  chooseReplays(): OpenResult[];
+  chooseSaveTarget(request: SaveRequest): { id: string; name: string } | undefined;
+  write(targetId: string, bytes: Uint8Array): void;
+  copyText(text: string): void;
+  setMenu(commands: MenuCommand[]): void;
+  openDevTools(): boolean;
+}
+
+export interface DesktopEvents {
+  openRequest: OpenResult[];
+  menuCommand: string;
+}
+
+export type Reply = { value?: unknown } | { error: string };
+
+/** All that the preload script gives the page. */
+export interface Bridge {
+  call(method: keyof DesktopCalls, args: unknown[]): Promise<Reply>;
+  /** Undefined for a file that is not on disk. The page cannot name a path itself. */
+  openDropped(file: File): Promise<Reply | undefined>;
+  listen<Name extends keyof DesktopEvents>(
+    name: Name,
+    listener: (value: DesktopEvents[Name]) => void,
+  ): () => void;
+}
