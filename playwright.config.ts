@@ -1,4 +1,5 @@
 import { defineConfig } from "@playwright/test";
+import { findChromium } from "./scripts/setup/system-packages.mjs";
 
 export default defineConfig({
   testDir: "e2e",
@@ -7,6 +8,7 @@ export default defineConfig({
   // The windows share one display, and so one keyboard focus and one clipboard.
   workers: 1,
   forbidOnly: Boolean(process.env.CI),
+  use: { launchOptions: { executablePath: findChromium() } },
   reporter: "list",
   // No test measures time; the limits only end a hang, also on a busy machine.
   timeout: 180_000,

@@ -1,4 +1,5 @@
 import type { Bridge } from "../../toolchain/host/protocol.ts";
+import { browserHost } from "./browser-host.ts";
 import { desktopHost } from "./desktop-host.ts";
 import type { Host } from "./host.ts";
 
@@ -6,4 +7,4 @@ export type * from "./host.ts";
 
 const { retickBridge } = globalThis as { retickBridge?: Bridge };
 
-export const host: Host = desktopHost(retickBridge!);
+export const host: Host = retickBridge ? desktopHost(retickBridge) : browserHost();

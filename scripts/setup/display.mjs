@@ -1,12 +1,13 @@
 import { spawn } from "node:child_process";
 import { SetupError } from "./programs.mjs";
+import { hasDisplay } from "./system-packages.mjs";
 
 /**
  * On Linux without a display, starts a virtual one and sets DISPLAY for the processes started afterwards.
  * @returns {Promise<() => void>} stops it
  */
 export async function ensureDisplay() {
-  if (process.platform !== "linux" || process.env.DISPLAY || process.env.WAYLAND_DISPLAY) return () => {};
+  if (hasDisplay()) return () => {};
   // Xvfb picks a free number, and writes it to the given descriptor once it is ready.
   const args = ["-displayfd", "1", "-screen", "0", "2048x1280x24", "-nolisten", "tcp", "-noreset"];
   const server = spawn("Xvfb", args, { stdio: ["ignore", "pipe", "ignore"] });

@@ -87,3 +87,11 @@ export interface Bridge {
     listener: (value: DesktopEvents[Name]) => void,
   ): () => void;
 }
+
+/** The body of a request in the browser mode. The method is one of `SharedCalls`, or "leave". */
+export interface BrowserCall {
+  /** Tells tabs apart, so that closing one closes only its files. */
+  pageId: string;
+  method: string;
+  args: unknown;
+}

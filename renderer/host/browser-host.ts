@@ -1,0 +1,59 @@
+import { buildFromJson } from "../../toolchain/host/build-json.ts";
+import type { BrowserCall, Reply, SharedCalls } from "../../toolchain/host/protocol.ts";
+import { chooseDownload, chooseFiles } from "./browser-dialogs.ts";
+import type { Host } from "./host.ts";
+import { LocalFiles } from "./local-files.ts";
+import { type Caller, sharedHost, valueOf } from "./shared-host.ts";
+
+const RUNNING_KEY = "retick-running";
+const SERVER_GONE =
+  'The "retick open" that served this page has ended. Start it again, and use the new address.';
+const TAB_CRASHED =
+  "The last page in this tab did not close, as happens when a simulation uses up its memory, so no replay was opened. Reload to try again.";
+
+export function browserHost(): Host {
+  const pageId = crypto.randomUUID();
+  const call: Caller<SharedCalls> = async (method, ...args) => valueOf(await send({ pageId, method, args }));
+  const local = new LocalFiles();
+  const shared = sharedHost(call, local);
+
+  // The mark outlives the page only if the tab's process dies.
+  const crashed = sessionStorage.getItem(RUNNING_KEY) !== null;
+  sessionStorage.setItem(RUNNING_KEY, "");
+  addEventListener("pagehide", () => {
+    sessionStorage.removeItem(RUNNING_KEY);
+    send({ pageId, method: "leave", args: [] }).catch(() => {});
+  });
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
+  return {
+    ...shared,
+    kind: "browser",
+    launchRequest: async () =>
+      crashed ? { opened: [{ name: "Retick", error: TAB_CRASHED }] } : shared.launchRequest(),
+    onOpenRequest: () => () => {},
+    chooseReplays: async () => (await chooseFiles(".replay")).map((file) => local.open(file)),
+    openDropped: async (files) => files.map((file) => local.open(file)),
+    chooseSaveTarget: chooseDownload,
+    copyText: (text) => navigator.clipboard.writeText(text),
+    setMenu() {},
+    onMenuCommand: () => () => {},
+    openDevTools: async () => false,
+  };
+}
+
+async function send(call: BrowserCall): Promise<Reply> {
+  const response = await fetch("./call", {
+    method: "POST",
+    headers: { Authorization: `Bearer ${new URLSearchParams(location.search).get("token")}` },
+    body: JSON.stringify(call),
+    keepalive: call.method === "leave",
+  }).catch(() => undefined);
+  if (!response) return { error: SERVER_GONE };
+  if (!response.ok) return { error: await response.text() };
+  if (call.method === "read" && response.headers.get("Content-Type") !== "application/json") {
+    return { value: new Uint8Array(await response.arrayBuffer()) };
+  }
+  const reply = (await response.json()) as Reply;
+  return call.method === "nextBuild" && "value" in reply ? { value: buildFromJson(reply.value) } : reply;
+}
