@@ -1,0 +1,34 @@
+import { relative } from "node:path";
+import { build, type Plugin } from "esbuild";
+import { filesUnder, removeBuilt, ROOT } from "./files.ts";
+
+const NOT_SHIPPED = /\.test\.ts$|\.d\.ts$|[\\/]testing[\\/]/;
+
+/** One output a module, so that a game's bundler can drop the modules that it does not use. */
+const keepModulesApart: Plugin = {
+  name: "keep-modules-apart",
+  setup(plugin) {
+    plugin.onResolve({ filter: /./ }, ({ kind, path }) =>
+      kind === "entry-point" ? undefined : { path: path.replace(/\.ts$/, ".js"), external: true },
+    );
+  },
+};
+
+export async function buildCore(): Promise<void> {
+  removeBuilt("sim-core/dist", ".js");
+  await build({
+    absWorkingDir: ROOT,
+    entryPoints: filesUnder("sim-core/src").filter(
+      (file) => file.endsWith(".ts") && !NOT_SHIPPED.test(relative(ROOT, file)),
+    ),
+    outbase: "sim-core/src",
+    outdir: "sim-core/dist",
+    bundle: true,
+    treeShaking: false,
+    format: "esm",
+    platform: "neutral",
+    target: "es2022",
+    plugins: [keepModulesApart],
+    logLevel: "warning",
+  });
+}

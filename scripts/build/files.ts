@@ -1,0 +1,36 @@
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { BuildOptions } from "esbuild";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+/** Packages stay imports, and so does "retick": all entries then share one sim-core. */
+export const NODE_BUILD = {
+  absWorkingDir: ROOT,
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  packages: "external",
+  external: ["retick", "retick/*"],
+  logLevel: "warning",
+} satisfies BuildOptions;
+
+export function filesUnder(folder: string): string[] {
+  const path = join(ROOT, folder);
+  if (!existsSync(path)) return [];
+  return readdirSync(path, { recursive: true, encoding: "utf8" }).map((name) => join(path, name));
+}
+
+/** Code and types share their folders, so each part clears only its own kind of file. */
+export function removeBuilt(folder: string, ending: string): void {
+  for (const file of filesUnder(folder)) if (file.endsWith(ending)) rmSync(file);
+}
+
+/** The toolchain's folders that package.json's `exports` name. */
+export function toolchainEntries(): string[] {
+  return ["node", "browser", "vite", "eslint"]
+    .map((name) => join(ROOT, "toolchain", name, "index.ts"))
+    .filter((file) => existsSync(file));
+}

@@ -1,0 +1,31 @@
+import { join } from "node:path";
+import type { CompilerOptions } from "typescript";
+import { removeBuilt, ROOT, toolchainEntries } from "./files.ts";
+
+/** Checking is left to `npm run typecheck`, which keeps the build quick. */
+async function emitDeclarations(config: string, entries: string[], extra: CompilerOptions): Promise<void> {
+  const { default: ts } = await import("typescript");
+  const overrides = { noEmit: false, noCheck: true, declaration: true, emitDeclarationOnly: true, ...extra };
+  const parsed = ts.getParsedCommandLineOfConfigFile(join(ROOT, config), overrides, {
+    ...ts.sys,
+    onUnRecoverableConfigFileDiagnostic: () => undefined,
+  });
+  if (!parsed) throw new Error(`${config} cannot be read.`);
+  const { diagnostics } = ts.createProgram(entries, parsed.options).emit();
+  if (diagnostics.length > 0) {
+    throw new Error(ts.formatDiagnostics(diagnostics, ts.createCompilerHost(parsed.options)));
+  }
+}
+
+export async function buildTypes(): Promise<void> {
+  removeBuilt("sim-core/dist", ".d.ts");
+  removeBuilt("dist/toolchain", ".d.ts");
+  const coreEntries = ["index.ts", "capture.ts"].map((name) => join(ROOT, "sim-core/src", name));
+  await emitDeclarations("sim-core/tsconfig.json", coreEntries, {});
+  // Without `paths`, "retick" resolves to the declarations that were just written.
+  await emitDeclarations("tsconfig.json", toolchainEntries(), {
+    paths: {},
+    rootDir: join(ROOT, "toolchain"),
+    outDir: join(ROOT, "dist/toolchain"),
+  });
+}

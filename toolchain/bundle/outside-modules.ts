@@ -1,0 +1,36 @@
+import { builtinModules } from "node:module";
+import type { OnResolveResult, Plugin } from "esbuild";
+
+const NODE_MODULE = new RegExp(`^(node:.+|${builtinModules.join("|")})$`);
+const ADDRESS = /^(https?:)?\/\//;
+const SEARCHING = "searching for a package of this name";
+
+function refusalOf(name: string): string {
+  return (
+    `"${name}" is a Node module, and a simulation must also run where there is no Node. ` +
+    "Pass what it needs as config or input, or read files with `ctx.asset(name)`."
+  );
+}
+
+/** Deals with imports of what cannot travel in a replay: Node's modules and web addresses. */
+export const outsideModules: Plugin = {
+  name: "outside-modules",
+  setup(plugin) {
+    plugin.onResolve({ filter: ADDRESS }, ({ path }) => ({
+      errors: [{ text: `"${path}" is a web address. Install the package, or save the file in the project.` }],
+    }));
+    plugin.onResolve({ filter: NODE_MODULE }, async (request): Promise<OnResolveResult | undefined> => {
+      const { path, kind, importer, resolveDir, pluginData } = request;
+      if (pluginData === SEARCHING) return undefined;
+      const polyfill = await plugin.resolve(path, { kind, importer, resolveDir, pluginData: SEARCHING });
+      if (polyfill.errors.length === 0) return undefined;
+      if (kind === "import-statement") return { errors: [{ text: refusalOf(path) }] };
+      return { path, namespace: /[\\/]node_modules[\\/]/.test(importer) ? "absent" : "refused" };
+    });
+    // Libraries ask for Node's modules in case they run there, and expect a bundler to leave them empty.
+    plugin.onLoad({ filter: /./, namespace: "absent" }, () => ({ contents: "module.exports = {};" }));
+    plugin.onLoad({ filter: /./, namespace: "refused" }, ({ path }) => ({
+      contents: `module.exports = {}; throw new Error(${JSON.stringify(refusalOf(path))});`,
+    }));
+  },
+};

@@ -1,0 +1,27 @@
+/* These edits of esbuild's output keep every line where it is, so its source map still fits. */
+
+const PATH_COMMENT = /^(\/\/ (?:(?:import|require)\(.*\) in )?)(.+)$/gm;
+const MODULE_KEY = /^( {2}(?:async )?)("(?:[^"\\\n]|\\.)+")(?=\([\w, ]*\) \{$)/gm;
+const POWER_HELPER = /^(var __pow\d* = )Math\.pow;$/m;
+const RENAMED_CLASS = /^var (\w+) = class _\1( extends [\w.]+)? \{$/gm;
+
+/** Replaces the paths in esbuild's comments and in the keys of its CommonJS wrappers. */
+export function renameModules(code: string, names: ReadonlyMap<string, string>): string {
+  const quoted = new Map(Array.from(names, ([path, name]) => [JSON.stringify(path), JSON.stringify(name)]));
+  return code
+    .replace(PATH_COMMENT, (_line, start: string, path: string) => start + (names.get(path) ?? path))
+    .replace(MODULE_KEY, (_line, start: string, key: string) => start + (quoted.get(key) ?? key));
+}
+
+/** esbuild lowers `**` to a bare `Math.pow`, which throws on a BigInt. */
+export function redirectPowers(code: string): string {
+  return code.replace(POWER_HELPER, "$1retickPower;");
+}
+
+/** esbuild calls a class that mentions itself `_Name`, and games key their components by `name`. */
+export function restoreClassNames(code: string): string {
+  return code.replace(
+    RENAMED_CLASS,
+    '$& static { if (this.name === "_$1") Object.defineProperty(this, "name", { value: "$1" }); }',
+  );
+}
