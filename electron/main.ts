@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { app } from "electron";
+import { parseLaunch, READY_LINE, READY_SWITCH } from "../toolchain/desktop/launch-arguments.ts";
 import type { Launch } from "../toolchain/host/page-session.ts";
-import { parseLaunch } from "./launch-arguments.ts";
 import { registerPageScheme } from "./page-origin.ts";
 import { Windows } from "./windows.ts";
 
@@ -13,18 +13,15 @@ function start(launch: Launch): void {
   const windows = app.whenReady().then(() => new Windows(join(__dirname, "../..")));
   const show = (request: Launch): void => void windows.then((all) => all.show(request));
   show(launch);
+  if (process.argv.includes(READY_SWITCH)) void windows.then(() => console.log(READY_LINE));
 
-  let requestedPaths = launch.paths;
+  const requestedPaths: string[] = [];
   app.on("open-file", (event, path) => {
     event.preventDefault();
-    if (app.isReady() && requestedPaths === launch.paths) {
-      requestedPaths = [];
-      setTimeout(() => {
-        show({ paths: requestedPaths });
-        requestedPaths = launch.paths;
-      }, OPEN_FILE_GAP_MS);
+    if (!app.isReady()) launch.paths.push(path);
+    else if (requestedPaths.push(path) === 1) {
+      setTimeout(() => show({ paths: requestedPaths.splice(0) }), OPEN_FILE_GAP_MS);
     }
-    requestedPaths.push(path);
   });
   // Chromium reorders the second instance's arguments, so that one sends them parsed.
   app.on("second-instance", (_event, _argv, _folder, request) => show(request as Launch));

@@ -1,8 +1,7 @@
 import { _electron, type ElectronApplication, type Page } from "@playwright/test";
 import { electronBinary } from "../../scripts/setup/electron-runtime.mjs";
 import { ROOT } from "../../scripts/setup/programs.mjs";
-
-export const ROOT_SWITCHES = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
+import { rootSwitches } from "../../toolchain/desktop/machine.mjs";
 
 export interface LaunchOptions {
   userData: string;
@@ -23,7 +22,7 @@ export class DesktopApp {
   static async launch(args: string[], { userData, executablePath }: LaunchOptions): Promise<DesktopApp> {
     const electron = await _electron.launch({
       executablePath: executablePath ?? electronBinary(),
-      args: [...ROOT_SWITCHES, `--user-data-dir=${userData}`, ...(executablePath ? [] : [ROOT]), ...args],
+      args: [...rootSwitches(), `--user-data-dir=${userData}`, ...(executablePath ? [] : [ROOT]), ...args],
     });
     return new DesktopApp(electron, await electron.firstWindow());
   }

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
+import { hasDisplay } from "../../toolchain/desktop/machine.mjs";
 import { SetupError } from "./programs.mjs";
-import { hasDisplay } from "./system-packages.mjs";
 
 /**
  * On Linux without a display, starts a virtual one and sets DISPLAY for the processes started afterwards.

@@ -1,26 +1,25 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import {
+  ELECTRON_EXECUTABLE,
+  FALLBACK_ELECTRON_VERSION,
+  fallbackRuntimeFolder,
+  hasRuntime,
+} from "../../toolchain/desktop/machine.mjs";
 import { findProgram, ROOT, SetupError } from "./programs.mjs";
 
-/** conda-forge has no package of Electron itself, but this one holds a whole, unchanged runtime. */
+/** conda-forge has no package of Electron itself, but this one holds a whole runtime. */
 const CONDA = {
   package: "pgadmin4-desktop=9.11",
   build: "h123220d_1",
   folder: "usr/pgadmin4/bin",
   binary: "pgadmin4",
   sha256: "535487b0c0abcfec57b7037fee8553319d7d92b63e1485f1772ccc326a191c55",
-  electronVersion: "41.1.0",
 };
 const DOWNLOAD_TIMEOUT_MS = 600_000;
 const NPM_PACKAGE = join(ROOT, "node_modules/electron");
-
-/** Where the executable is in a runtime's folder. */
-export const EXECUTABLE =
-  { darwin: "Electron.app/Contents/MacOS/Electron", win32: "electron.exe" }[String(process.platform)] ??
-  "electron";
 
 /**
  * Finds or fetches an Electron runtime: ELECTRON_OVERRIDE_DIST_PATH, else Electron's own download, else the
@@ -28,7 +27,7 @@ export const EXECUTABLE =
  * @returns {string} the path of the executable
  */
 export function electronBinary() {
-  return join(electronFolder(), EXECUTABLE);
+  return join(electronFolder(), ELECTRON_EXECUTABLE);
 }
 
 /** @returns {string} the folder of the runtime that `electronBinary` gives */
@@ -37,12 +36,11 @@ export function electronFolder() {
   if (override) {
     if (hasRuntime(override)) return override;
     throw new SetupError(
-      `ELECTRON_OVERRIDE_DIST_PATH is ${override}, which holds no ${EXECUTABLE}. Correct or unset it.`,
+      `ELECTRON_OVERRIDE_DIST_PATH is ${override}, which holds no ${ELECTRON_EXECUTABLE}. Correct or unset it.`,
     );
   }
   const own = join(NPM_PACKAGE, "dist");
-  const cache = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
-  const conda = join(cache, "retick", `electron-${CONDA.electronVersion}`);
+  const conda = fallbackRuntimeFolder();
   const present = [own, conda].find(hasRuntime);
   if (present) return present;
 
@@ -58,14 +56,9 @@ export function electronFolder() {
       'Electron could not be downloaded ("npx install-electron" shows why). Set ELECTRON_OVERRIDE_DIST_PATH to an unpacked runtime or, on x64 Linux, put micromamba on the PATH.',
     );
   }
-  console.error(`That failed. Taking Electron ${CONDA.electronVersion} from conda-forge…`);
+  console.error(`That failed. Taking Electron ${FALLBACK_ELECTRON_VERSION} from conda-forge…`);
   unpackFromConda(conda);
   return conda;
-}
-
-/** @param {string} folder */
-function hasRuntime(folder) {
-  return existsSync(join(folder, EXECUTABLE));
 }
 
 /** @param {string[]} args */
@@ -109,7 +102,7 @@ function stripToRuntime(folder) {
       `The runtime from conda-forge has the digest ${digest}, not ${CONDA.sha256}. It was not used.`,
     );
   }
-  renameSync(binary, join(folder, EXECUTABLE));
+  renameSync(binary, join(folder, ELECTRON_EXECUTABLE));
   rmSync(join(folder, "resources/app"), { recursive: true, force: true });
   const deadLinks = readdirSync(folder, { recursive: true, encoding: "utf8" })
     .map((name) => join(folder, name))

@@ -1,23 +1,12 @@
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
+
+export { findProgram } from "../../toolchain/desktop/machine.mjs";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 /** A set-up step that cannot go on. Its message is all that the user needs to see. */
 export class SetupError extends Error {}
-
-/**
- * @param {string} name
- * @returns {string | undefined} the program's full path, if it is on the PATH
- */
-export function findProgram(name) {
-  return (process.env.PATH ?? "")
-    .split(delimiter)
-    .map((folder) => join(folder, process.platform === "win32" ? `${name}.exe` : name))
-    .find((path) => existsSync(path));
-}
 
 /**
  * Runs a program in the checkout. What it prints goes to standard error, which leaves standard output to results.
@@ -30,4 +19,30 @@ export function run(program, args, options) {
   const { status, error } = spawnSync(program, args, { cwd: ROOT, stdio: ["ignore", 2, 2], ...options });
   if (status !== 0)
     throw new SetupError(`"${[program, ...args].join(" ")}" failed. ${error?.message ?? "See above."}`);
+}
+
+/**
+ * Runs the npm that started this script, which needs no shell on Windows.
+ * @param {string[]} args
+ * @returns {void}
+ */
+export function npm(...args) {
+  const cli = process.env.npm_execpath;
+  if (cli?.endsWith("npm-cli.js")) run(process.execPath, [cli, ...args]);
+  else run("npm", args, { shell: process.platform === "win32" });
+}
+
+/**
+ * Runs a script's steps, and ends with a message and exit code 2 if one cannot go on.
+ * @param {() => void | Promise<void>} steps
+ * @returns {Promise<void>}
+ */
+export async function runSteps(steps) {
+  try {
+    await steps();
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    console.error(error.message);
+    process.exitCode = 2;
+  }
 }

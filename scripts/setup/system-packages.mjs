@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { hasDisplay } from "../../toolchain/desktop/machine.mjs";
 import { findProgram, run, SetupError } from "./programs.mjs";
 
 /**
@@ -44,11 +45,6 @@ export const JAVASCRIPTCORE = {
   isPresent: () => findProgram("jsc") !== undefined,
   packages: [["libjavascriptcoregtk-bin", "libjavascriptcoregtk-4.0-bin"]],
 };
-
-/** @returns {boolean} */
-export function hasDisplay() {
-  return process.platform !== "linux" || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
-}
 
 /** @returns {string | undefined} */
 export function findChromium() {

@@ -1,7 +1,19 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import type { Launch } from "../toolchain/host/page-session.ts";
+import type { Launch } from "../host/page-session.ts";
+
+/** Makes the app print `READY_LINE` once it has a window, so that its starter can tell a failure. */
+export const READY_SWITCH = "--print-ready";
+export const READY_LINE = "Retick is ready.";
+
+export function toArguments({ paths, tick, simulationPath }: Launch): string[] {
+  return [
+    ...(tick === undefined ? [] : [`--tick=${tick}`]),
+    ...(simulationPath ? [`--sim=${simulationPath}`] : []),
+    ...paths,
+  ];
+}
 
 /**
  * Reads the arguments after the executable. Switches that are not ours belong to Chromium or Node.
