@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { userFolder } from "./user-folder.ts";
 
 export function hashOfCode(code: string): string {
   return createHash("sha256").update(code).digest("hex");
@@ -9,9 +9,7 @@ export function hashOfCode(code: string): string {
 
 /** One empty file a hash, so that processes which build at the same time cannot lose each other's entries. */
 function storeFolder(): string {
-  const { RETICK_HOME, XDG_STATE_HOME, LOCALAPPDATA } = process.env;
-  const stateFolder = XDG_STATE_HOME || LOCALAPPDATA || join(homedir(), ".local", "state");
-  return join(RETICK_HOME || join(stateFolder, "retick"), "trusted");
+  return join(userFolder(), "trusted");
 }
 
 /** Notes that this user built the code, which lets the command line run it outside the sandbox. */
