@@ -14,20 +14,14 @@ files:
   - replays/*.replay
   - replays/samples.json
   - LICENSE
-# esbuild is a program of its own and cannot look into the archive, so it and all that it reads stay outside.
-asarUnpack:
-  - node_modules/**
-  - sim-core/**
-  - replays/**
+# esbuild is a program of its own. It reads sim-core and its packages, and cannot look into an archive.
+asar: false
 
 electronFuses:
   runAsNode: false
   enableNodeOptionsEnvironmentVariable: false
   # CI drives an app built with this one switched on, since Playwright needs it.
   enableNodeCliInspectArguments: false
-  enableCookieEncryption: false # The app stores no cookie, and this would ask for the keychain.
-  enableEmbeddedAsarIntegrityValidation: true
-  onlyLoadAppFromAsar: true
   grantFileProtocolExtraPrivileges: false
   resetAdHocDarwinSignature: true
 
