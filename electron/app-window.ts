@@ -41,8 +41,8 @@ export class AppWindow {
     };
     this.#answerPage(desktopCalls({ window, page: this.page, openPaths, setMenu }));
     window.on("close", () => savePlacement(settings, window));
-    window.on("closed", () => void this.page.release());
-    window.webContents.on("did-navigate", () => void this.page.release());
+    window.on("closed", () => this.page.release());
+    window.webContents.on("did-navigate", () => this.page.release());
     window.webContents.on("render-process-gone", (_event, { reason }) => this.#comeBack(reason));
     void window.loadURL(PAGE_URL);
   }
@@ -51,10 +51,10 @@ export class AppWindow {
     if (!this.window.isDestroyed()) this.window.webContents.send(EVENT_CHANNEL, name, value);
   }
 
-  async open(paths: string[]): Promise<void> {
+  open(paths: string[]): void {
     if (this.window.isMinimized()) this.window.restore();
     this.window.focus();
-    if (paths.length > 0) this.send("openRequest", await this.page.openAll(paths));
+    if (paths.length > 0) this.send("openRequest", this.page.openAll(paths));
   }
 
   #answerPage<Calls>(calls: CallTable<Calls>): void {

@@ -5,8 +5,8 @@ import { RetickError } from "retick";
 import { type CallTable, isBytes, isListOf, isShaped, isText } from "../toolchain/host/calls.ts";
 import type { PageSession } from "../toolchain/host/page-session.ts";
 import type { DesktopCalls, MenuCommand, SaveRequest } from "../toolchain/host/protocol.ts";
+import { writeFileSafely } from "../toolchain/node/safe-write.ts";
 import { isMenuCommand } from "./menu.ts";
-import { saveFile } from "./save-file.ts";
 
 const ALL_FILES = { name: "All files", extensions: ["*"] };
 const DEVTOOLS_ATTACH_MS = 1500;
@@ -45,7 +45,7 @@ export function desktopCalls({ window, page, openPaths, setMenu }: Desktop): Cal
       run(targetId, bytes) {
         const path = chosenPaths.get(targetId);
         if (path === undefined) throw new RetickError("misuse", "Choose where to save first.");
-        return saveFile(path, bytes, openPaths());
+        writeFileSafely(path, bytes, openPaths());
       },
     },
     copyText: { accepts: [isText], run: (text) => clipboard.writeText(text) },

@@ -25,7 +25,7 @@ export class Windows implements WindowOwner {
     const front = this.#windows.at(0);
     const onlyPaths = launch.tick === undefined && !launch.simulationPath && !launch.problems;
     const isIdle = front && front.page.files.paths.length === 0 && !front.window.webContents.isLoading();
-    if (front && onlyPaths && (isIdle || launch.paths.length === 0)) void front.open(launch.paths);
+    if (front && onlyPaths && (isIdle || launch.paths.length === 0)) front.open(launch.paths);
     else this.#create(launch);
   }
 
@@ -42,7 +42,7 @@ export class Windows implements WindowOwner {
       commands: front?.menuCommands ?? [],
       recentPaths: recentFiles(this.settings),
       run: (commandId) => front?.send("menuCommand", commandId),
-      openRecent: (path) => (front ? void front.open([path]) : this.#create({ paths: [path] })),
+      openRecent: (path) => (front ? front.open([path]) : this.#create({ paths: [path] })),
       clearRecent: () => {
         forgetFiles(this.settings);
         app.clearRecentDocuments();

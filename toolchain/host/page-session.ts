@@ -61,31 +61,31 @@ export class PageSession {
   };
 
   /** Every way to open a file ends here. */
-  async open(path: string): Promise<OpenResult> {
+  open(path: string): OpenResult {
     try {
-      const file = await this.files.open(path);
+      const file = this.files.open(path);
       rememberFile(this.#options.settings, path);
       this.#options.onOpened?.(path);
       return { file };
     } catch (error) {
-      return { name: basename(path), error: describeOpenFailure(path, error) };
+      return { name: basename(path), error: messageOf(error) };
     }
   }
 
-  openAll(paths: string[]): Promise<OpenResult[]> {
-    return Promise.all(paths.map((path) => this.open(path)));
+  openAll(paths: string[]): OpenResult[] {
+    return paths.map((path) => this.open(path));
   }
 
   /** Takes back all that the page was given, when it has gone. */
-  async release(): Promise<void> {
+  release(): void {
     for (const watchId of this.#watches.keys()) this.#stopWatching(watchId);
-    await this.files.closeAll();
+    this.files.closeAll();
   }
 
-  async #launchRequest(): Promise<LaunchRequest> {
+  #launchRequest(): LaunchRequest {
     const { paths, tick, simulationPath, problems = [] } = this.launch;
     this.#unclaimedSimulationPath = simulationPath;
-    const opened = [...(await this.openAll(paths)), ...problems];
+    const opened = [...this.openAll(paths), ...problems];
     return { opened, tick, simulation: simulationPath && basename(simulationPath) };
   }
 
@@ -110,11 +110,4 @@ export class PageSession {
     this.#watches.get(watchId)?.stop();
     this.#watches.delete(watchId);
   }
-}
-
-function describeOpenFailure(path: string, error: unknown): string {
-  const { code } = error as NodeJS.ErrnoException;
-  if (code === "ENOENT") return `${path} does not exist. Check the path.`;
-  if (code === "EACCES") return `${path} may not be read. Check its permissions.`;
-  return messageOf(error);
 }

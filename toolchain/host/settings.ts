@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { writeFileSafely } from "../node/safe-write.ts";
 
 const VERSION = 1;
 
@@ -29,11 +30,8 @@ export class Settings {
   }
 
   save(key: string, value: unknown): void {
-    const path = this.#pathOf(key);
-    const draft = `${path}.${process.pid}.tmp`;
-    mkdirSync(this.#folder, { recursive: true });
-    writeFileSync(draft, JSON.stringify({ version: VERSION, key, value }), { mode: 0o600 });
-    renameSync(draft, path);
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+    writeFileSafely(this.#pathOf(key), JSON.stringify({ version: VERSION, key, value }));
   }
 
   /** For what the user did not ask to save: a read-only or full disk must not stop their work. */

@@ -1,8 +1,9 @@
-import { stat } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "retick";
 import { bundleSimulation } from "../bundle/index.ts";
+import { findNamedAssets } from "./named-assets.ts";
 import type { BuiltSimulation } from "./protocol.ts";
 
 const POLL_MS = 200;
@@ -49,7 +50,9 @@ export class SimulationWatch {
   async #takeChanges(): Promise<boolean> {
     const before = this.#stamps;
     const paths = [...new Set([this.#path, ...before.keys()])];
-    this.#stamps = new Map(await Promise.all(paths.map(async (path) => [path, await stampOf(path)] as const)));
+    this.#stamps = new Map(
+      await Promise.all(paths.map(async (path) => [path, await stampOf(path)] as const)),
+    );
     return paths.some((path) => before.get(path) !== this.#stamps.get(path));
   }
 
@@ -57,12 +60,17 @@ export class SimulationWatch {
     const file = { path: this.#path, name: basename(this.#path) };
     try {
       const { code, sourceMap, hash, inputFiles } = await bundleSimulation(this.#path);
+      const ownFiles = inputFiles.filter((path) => !path.includes("node_modules"));
+      const assetPaths = findNamedAssets(this.#path, ownFiles);
       const stamps = new Map<string, string>();
-      for (const path of [this.#path, ...inputFiles.filter((path) => !path.includes("node_modules"))]) {
+      for (const path of [this.#path, ...ownFiles, ...assetPaths.values()]) {
         stamps.set(path, this.#stamps.get(path) ?? (await stampOf(path)));
       }
       this.#stamps = stamps;
-      return { ...file, code, sourceMap, hash, assets: {} };
+      const assets = await Promise.all(
+        [...assetPaths].map(async ([name, path]) => [name, await readFile(path)] as const),
+      );
+      return { ...file, code, sourceMap, hash, assets: Object.fromEntries(assets) };
     } catch (error) {
       return { ...file, error: messageOf(error) };
     }

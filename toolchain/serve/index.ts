@@ -27,7 +27,7 @@ export interface ServeOptions {
 export interface UiServer {
   /** With the token in it. */
   url: string;
-  close(): Promise<void>;
+  close(): void;
 }
 
 /** Serves the UI to a browser on this machine. */
@@ -39,9 +39,9 @@ export async function serveUi(options: ServeOptions): Promise<UiServer> {
   await once(server.listen(options.port ?? 0, LOOPBACK), "listening");
   return {
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?token=${site.access.token}`,
-    async close() {
+    close() {
       server.close().closeAllConnections();
-      await site.releaseAll();
+      site.releaseAll();
     },
   };
 }
@@ -73,8 +73,8 @@ class Site {
       .end(file.body);
   }
 
-  async releaseAll(): Promise<void> {
-    await Promise.all([...this.#pages.keys()].map((pageId) => this.#release(pageId)));
+  releaseAll(): void {
+    for (const pageId of this.#pages.keys()) this.#release(pageId);
   }
 
   async #respondToCall(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -90,7 +90,7 @@ class Site {
   }
 
   async #answer({ pageId, method, args }: BrowserCall): Promise<Reply> {
-    if (method === "leave") return { value: await this.#release(pageId) };
+    if (method === "leave") return { value: this.#release(pageId) };
     const reply = await answer(this.#pageOf(pageId).calls, method, args);
     return method === "nextBuild" && "value" in reply ? { value: buildToJson(reply.value) } : reply;
   }
@@ -109,10 +109,9 @@ class Site {
     return page;
   }
 
-  async #release(pageId: string): Promise<void> {
-    const page = this.#pages.get(pageId);
+  #release(pageId: string): void {
+    this.#pages.get(pageId)?.release();
     this.#pages.delete(pageId);
-    await page?.release();
   }
 }
 
