@@ -1,0 +1,47 @@
+import { MAX_OBJECTS } from "./format.ts";
+import { auditContainer, auditFields, Refusal } from "./refusal.ts";
+import type { Treatment } from "./type-table.ts";
+
+const ALWAYS_AUDITED = 32;
+const WALKS_PER_ROUND = 64;
+/** Listing the keys of a longer array makes a string of each index. */
+const LONGEST_CHEAP_ARRAY = 32;
+const LONGEST_AUDITED_ARRAY = 1 << 16;
+
+/**
+ * Decides which objects are searched for accessors, symbol keys and hidden or extra fields, which costs ten times
+ * as much as hashing them. The first walk searches all. Later ones search the first few objects and a share of
+ * the others that moves on each time. (The walker also searches the first objects of each new shape.)
+ */
+export class Auditor {
+  /** The count of objects at which the next one is due. */
+  nextCount = 0;
+  private walkCount = 0;
+  private auditsAll = false;
+
+  startWalk(auditsAll: boolean): void {
+    this.auditsAll = auditsAll || this.walkCount === 0;
+    this.walkCount++;
+    this.nextCount = 0;
+  }
+
+  audit(object: object, { kind }: Treatment, count: number): void {
+    if (count > MAX_OBJECTS) {
+      throw new Refusal(
+        object,
+        `past the limit of ${MAX_OBJECTS} objects`,
+        "Keep large data in typed arrays",
+      );
+    }
+    const walksUntilDue = (this.walkCount - count) & (WALKS_PER_ROUND - 1);
+    this.nextCount =
+      count + (this.auditsAll || count < ALWAYS_AUDITED ? 1 : walksUntilDue || WALKS_PER_ROUND);
+    if (kind === "record") return auditFields(object);
+    const length = (object as { length?: number }).length ?? 0;
+    const longest =
+      kind === "array" && (this.auditsAll || walksUntilDue === 0)
+        ? LONGEST_AUDITED_ARRAY
+        : LONGEST_CHEAP_ARRAY;
+    if (kind !== "saved" && length <= longest) auditContainer(object);
+  }
+}

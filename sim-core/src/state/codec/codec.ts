@@ -1,0 +1,64 @@
+import { Decoder } from "./decoder.ts";
+import { Encoder } from "./encoder.ts";
+import { explainRefusal } from "./explain-refusal.ts";
+import { Hasher } from "./hasher.ts";
+import { Refusal } from "./refusal.ts";
+import { TypeTable, type CodecOptions } from "./type-table.ts";
+
+/** Changes whenever any value gets another hash. */
+export const HASH_VERSION = 1;
+
+/**
+ * Stores, restores and hashes values without loss; see docs/state-encoding.md. Keep one for many calls: it learns
+ * the shapes of the objects and their order. Instances of classes that it was not given decode as inert
+ * placeholders, which encode and hash as the originals did.
+ */
+export class Codec {
+  private readonly types: TypeTable;
+  private readonly auditsAll: boolean;
+  // Each is taken while it works, so a class's `save` or `load` can use the same Codec.
+  private idleEncoder: Encoder | undefined;
+  private idleDecoder: Decoder | undefined;
+  private idleHasher: Hasher | undefined;
+
+  constructor(options: CodecOptions = {}) {
+    this.types = new TypeTable(options);
+    this.auditsAll = options.auditsAll ?? false;
+  }
+
+  /** Equal values give equal bytes. `rootName` says in an error what the value is: "input", "config", "event". */
+  encode(value: unknown, rootName = "state"): Uint8Array {
+    const encoder = this.idleEncoder ?? new Encoder(this.types);
+    this.idleEncoder = undefined;
+    try {
+      return encoder.encode(value, this.auditsAll || rootName !== "state");
+    } catch (error) {
+      throw error instanceof Refusal ? explainRefusal(error, value, rootName, encoder.openSaves) : error;
+    } finally {
+      this.idleEncoder = encoder;
+    }
+  }
+
+  decode(bytes: Uint8Array): unknown {
+    const decoder = this.idleDecoder ?? new Decoder(this.types);
+    this.idleDecoder = undefined;
+    try {
+      return decoder.decode(bytes);
+    } finally {
+      this.idleDecoder = decoder;
+    }
+  }
+
+  /** An unsigned 32-bit hash of all that `encode` stores, and of the two words of the salt. */
+  hash(value: unknown, saltHi = 0, saltLo = 0): number {
+    const hasher = this.idleHasher ?? new Hasher(this.types);
+    this.idleHasher = undefined;
+    try {
+      return hasher.hash(value, saltHi, saltLo, this.auditsAll);
+    } catch (error) {
+      throw error instanceof Refusal ? explainRefusal(error, value, "state", hasher.openSaves) : error;
+    } finally {
+      this.idleHasher = hasher;
+    }
+  }
+}

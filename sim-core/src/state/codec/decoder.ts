@@ -1,0 +1,313 @@
+import { BitReader } from "../../bits/bit-reader.ts";
+import { RetickError } from "../../errors.ts";
+import type { Binary } from "../binary.ts";
+import { defineField, Family, placeholderPrototype, SAVED_KEY, type RecordType } from "../classes.ts";
+import { compileBuild, type BuildCode, type BuildShape, type FieldReader } from "./compile-build.ts";
+import {
+  isDictionary,
+  MAX_BIGINT_DIGITS,
+  MAX_DEPTH,
+  MAX_OBJECTS,
+  MAX_SAVED_DEPTH,
+  SMALL_INTEGER_TAG,
+  SMALL_SHAPE_TAG,
+  Tag,
+} from "./format.ts";
+import { damaged, readCount, readMemory } from "./read-memory.ts";
+import { Shape, ShapeTable, USES_BEFORE_COMPILING } from "./shapes.ts";
+import type { TypeTable } from "./type-table.ts";
+
+const NO_BYTES = /* @__PURE__ */ new Uint8Array(0);
+const MAX_ARRAY_LENGTH = 0xffff_ffff;
+/** Stands in the list of objects for an instance whose `load` has not run yet. */
+const UNLOADED = /* @__PURE__ */ Symbol("unloaded");
+
+/** Reads what the encoder wrote. It trusts no byte: time and memory follow the length of the data. */
+export class Decoder implements FieldReader {
+  objects: unknown[] = [];
+  private readonly types: TypeTable;
+  private readonly shapeTable = new ShapeTable<BuildCode | undefined>(undefined);
+  private readonly idleReader = new BitReader(NO_BYTES);
+  private bytes: Uint8Array = NO_BYTES;
+  private reader = this.idleReader;
+  private shapes: BuildShape[] = [];
+  private strings: string[] = [];
+  /** Last first. Undefined until the first one is met. */
+  private binaries: Binary[] | undefined;
+  private valueEnd = 0;
+  private postponed: (() => void)[] = [];
+  private depth = 0;
+  private savedDepth = 0;
+
+  constructor(types: TypeTable) {
+    this.types = types;
+  }
+
+  decode(bytes: Uint8Array): unknown {
+    this.shapeTable.forgetIfLarge();
+    this.bytes = bytes;
+    this.reader = new BitReader(bytes);
+    this.valueEnd = bytes.length;
+    this.depth = this.savedDepth = 0;
+    try {
+      const value = this.readWhole();
+      if (this.reader.byteOffset !== this.valueEnd || this.binaries?.length)
+        throw damaged("bytes follow its end");
+      return value;
+    } finally {
+      this.bytes = NO_BYTES;
+      this.reader = this.idleReader;
+      this.objects = [];
+      this.shapes = [];
+      this.strings = [];
+      this.postponed = [];
+      this.binaries = undefined;
+    }
+  }
+
+  /** Small enough for engines to inline, which keeps the commonest values cheap. */
+  readField(): unknown {
+    const tag = this.reader.readU8();
+    if (tag >= SMALL_INTEGER_TAG) return tag - SMALL_INTEGER_TAG;
+    return tag === Tag.float64 ? this.reader.readF64() : this.readTagged(tag);
+  }
+
+  fillRecord(objectIndex: number, shape: BuildShape, values: unknown[]): object {
+    const record = this.objectAt(objectIndex);
+    shape.keys.forEach((key, index) => defineField(record, key, values[index]));
+    return record;
+  }
+
+  /** Reads a value and the contents that were postponed within it. */
+  private readWhole(): unknown {
+    const outerPostponed = this.postponed;
+    this.postponed = [];
+    const value = this.readField();
+    // The list grows meanwhile.
+    for (const readContents of this.postponed) {
+      this.depth++;
+      readContents();
+      this.depth--;
+    }
+    this.postponed = outerPostponed;
+    return value;
+  }
+
+  private readTagged(tag: number): unknown {
+    const { reader } = this;
+    if (tag >= SMALL_SHAPE_TAG) return this.readContainer(tag);
+    switch (tag) {
+      case Tag.undefined:
+        return undefined;
+      case Tag.null:
+        return null;
+      case Tag.false:
+        return false;
+      case Tag.true:
+        return true;
+      case Tag.int16:
+        return (reader.readU16() << 16) >> 16;
+      case Tag.int32:
+        return reader.readI32();
+      case Tag.nan:
+        return NaN;
+      case Tag.string:
+        return this.strings[this.strings.push(reader.readString()) - 1];
+      case Tag.knownString:
+        return entryOf(this.strings, reader.readVarint(), "string");
+      case Tag.reference:
+        return this.objectAt(reader.readVarint());
+      case Tag.bigint:
+        return parseBigInt(reader.readString());
+      case Tag.wideFixed:
+        return this.readWideFixed();
+      case Tag.date:
+        return this.register(new Date(this.readNumber()));
+      case Tag.binary:
+        return this.register(this.readBinary());
+      case Tag.saved:
+        return this.readSaved();
+      case Tag.later:
+        return this.readContainerHead(reader.readU8(), (readContents) => this.postponed.push(readContents));
+      default:
+        return this.readContainer(tag);
+    }
+  }
+
+  private readNumber(): number {
+    const tag = this.reader.readU8();
+    if (tag >= SMALL_INTEGER_TAG) return tag - SMALL_INTEGER_TAG;
+    if (tag < Tag.int16 || tag > Tag.nan) throw damaged("a number is missing");
+    return tag === Tag.float64 ? this.reader.readF64() : (this.readTagged(tag) as number);
+  }
+
+  private register<Value>(object: Value): Value {
+    if (this.objects.push(object) <= MAX_OBJECTS) return object;
+    throw new RetickError(
+      "limit",
+      `The stored value has over ${MAX_OBJECTS} objects, which no recording has.`,
+    );
+  }
+
+  private objectAt(index: number): object {
+    const entry = entryOf(this.objects, index, "object");
+    if (entry === UNLOADED) throw damaged("an instance is part of its own saved data");
+    // A cycle needs the record before its fields are read.
+    if (entry instanceof Shape) return (this.objects[index] = this.createEmpty(entry.type));
+    return entry as object;
+  }
+
+  private createEmpty(type: RecordType): object {
+    return type.family === Family.plain ? {} : (Object.create(this.types.prototypeOf(type)) as object);
+  }
+
+  private readContainer(tag: number): object {
+    if (this.depth++ >= MAX_DEPTH) throw damaged(`it is nested over ${MAX_DEPTH} deep`);
+    let container: object;
+    if (isRecordTag(tag)) container = this.readRecord(this.readShape(tag));
+    else if (tag === Tag.array) container = this.readElements(this.register([]), this.readArrayLength());
+    else container = this.readContainerHead(tag, (readContents) => readContents());
+    this.depth--;
+    return container;
+  }
+
+  /** Makes an empty container and hands over a function that fills it. */
+  private readContainerHead(tag: number, schedule: (readContents: () => void) => void): object {
+    const fill = <Container>(
+      container: Container,
+      count: number,
+      readEntry: (into: Container) => void,
+    ): Container => {
+      this.register(container);
+      schedule(() => {
+        for (let left = count; left > 0; left--) readEntry(container);
+      });
+      return container;
+    };
+    const { reader } = this;
+    if (tag === Tag.map)
+      return fill(new Map(), readCount(reader), (map) => map.set(this.readField(), this.readField()));
+    if (tag === Tag.set) return fill(new Set(), readCount(reader), (set) => set.add(this.readField()));
+    if (tag === Tag.dictionary) {
+      const empty = this.createEmpty(this.readType());
+      return fill(empty, readCount(reader), (record) =>
+        defineField(record, reader.readString(), this.readField()),
+      );
+    }
+    if (tag === Tag.array) {
+      const length = this.readArrayLength();
+      return fill<unknown[]>([], 1, (array) => this.readElements(array, length));
+    }
+    if (!isRecordTag(tag))
+      throw damaged(`the tag ${tag} before byte ${reader.byteOffset} has no meaning there`);
+    const { type, keys } = this.readShape(tag);
+    return fill(this.createEmpty(type), 1, (record) =>
+      keys.forEach((key) => defineField(record, key, this.readField())),
+    );
+  }
+
+  private readRecord(shape: BuildShape): object {
+    const objectIndex = this.objects.length;
+    this.register(shape);
+    if (shape.code !== undefined) return shape.code(objectIndex);
+    if (++shape.useCount === USES_BEFORE_COMPILING) {
+      shape.code = compileBuild(this, shape, this.types.prototypeOf(shape.type));
+    }
+    const values = shape.keys.map(() => this.readField());
+    return this.fillRecord(objectIndex, shape, values);
+  }
+
+  private readShape(tag: number): BuildShape {
+    if (tag >= SMALL_SHAPE_TAG) return entryOf(this.shapes, tag - SMALL_SHAPE_TAG, "shape");
+    if (tag === Tag.knownRecord) return entryOf(this.shapes, this.reader.readVarint(), "shape");
+    const type = this.readType();
+    const keys: string[] = [];
+    for (let left = readCount(this.reader); left > 0; left--) keys.push(this.reader.readString());
+    if (isDictionary(keys)) throw damaged("a shape has the keys of a dictionary");
+    const shape = this.shapeTable.shapeOf(type, keys);
+    this.shapes.push(shape);
+    return shape;
+  }
+
+  private readType(): RecordType {
+    const family = this.reader.readVarint() as Family;
+    const name = family >= Family.user ? this.reader.readString() : "";
+    if (family > Family.core || (family === Family.core && name === "Fixed"))
+      throw damaged("an object has no type");
+    return { family, name };
+  }
+
+  private readArrayLength(): number {
+    const length = this.reader.readVarint();
+    if (length > MAX_ARRAY_LENGTH) throw damaged(`an array has the length ${length}`);
+    return length;
+  }
+
+  private readElements(array: unknown[], length: number): unknown[] {
+    const { reader } = this;
+    for (let index = 0; index < length;) {
+      const tag = reader.readU8();
+      // Separate stores, so that engines keep arrays of numbers unboxed.
+      if (tag >= SMALL_INTEGER_TAG) array[index++] = tag - SMALL_INTEGER_TAG;
+      else if (tag === Tag.float64) array[index++] = reader.readF64();
+      else if (tag !== Tag.holes) array[index++] = this.readTagged(tag);
+      else {
+        const holeCount = reader.readVarint();
+        index += holeCount;
+        if (holeCount === 0 || index > length) throw damaged("a run of holes does not fit its array");
+        // Setting the length would let an engine reserve memory for every hole.
+        if (index === length) {
+          array[length - 1] = undefined;
+          delete array[length - 1];
+        }
+      }
+    }
+    return array;
+  }
+
+  private readWideFixed(): object {
+    const hi = this.readNumber() | 0;
+    return this.types.createWideFixed(hi, this.readNumber() >>> 0);
+  }
+
+  private readBinary(): Binary {
+    if (this.binaries === undefined) {
+      this.valueEnd = this.reader.readU32();
+      this.binaries = readMemory(new BitReader(this.bytes.subarray(this.valueEnd))).reverse();
+    }
+    const binary = this.binaries.pop();
+    if (binary === undefined) throw damaged("a typed array has no memory");
+    return binary;
+  }
+
+  private readSaved(): object {
+    if (this.savedDepth++ >= MAX_SAVED_DEPTH)
+      throw damaged(`saved instances are nested over ${MAX_SAVED_DEPTH} deep`);
+    const objectIndex = this.objects.length;
+    this.register(UNLOADED);
+    const name = this.reader.readString();
+    const data = this.readWhole();
+    this.savedDepth--;
+    const entry = this.types.savedClassOf(name);
+    if (entry) return (this.objects[objectIndex] = entry.load(data));
+    const placeholder = Object.create(placeholderPrototype(Family.user, name)) as object;
+    defineField(placeholder, SAVED_KEY, data);
+    return (this.objects[objectIndex] = placeholder);
+  }
+}
+
+function isRecordTag(tag: number): boolean {
+  return tag >= SMALL_SHAPE_TAG ? tag < SMALL_INTEGER_TAG : tag === Tag.record || tag === Tag.knownRecord;
+}
+
+function entryOf<Entry>(list: Entry[], index: number, noun: string): Entry {
+  if (index >= list.length)
+    throw damaged(`it refers to ${noun} ${index}, and only ${list.length} came before`);
+  return list[index];
+}
+
+function parseBigInt(digits: string): bigint {
+  if (digits.length > MAX_BIGINT_DIGITS || !/^-?[\da-f]+$/.test(digits))
+    throw damaged("a BigInt has no valid digits");
+  return digits[0] === "-" ? -BigInt(`0x${digits.slice(1)}`) : BigInt(`0x${digits}`);
+}

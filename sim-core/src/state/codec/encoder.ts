@@ -1,0 +1,103 @@
+import { BitWriter } from "../../bits/bit-writer.ts";
+import type { WalkShape } from "./compile-walk.ts";
+import { SMALL_INTEGER_TAG, SMALL_SHAPE_TAG, Tag } from "./format.ts";
+import { Walker } from "./walker.ts";
+
+const FIRST_BYTE_CAPACITY = 256;
+/** A larger buffer is let go after use. */
+const MAX_KEPT_BYTES = 16 << 20;
+
+export class Encoder extends Walker {
+  private writer = new BitWriter(FIRST_BYTE_CAPACITY);
+  private readonly stringIndexes = new Map<string, number>();
+  private walkNumber = 0;
+  private shapeCount = 0;
+  private memoryPointerOffset = 0;
+
+  encode(value: unknown, auditsAll: boolean): Uint8Array {
+    this.writer.reset();
+    this.walkNumber++;
+    this.shapeCount = 0;
+    try {
+      this.walk(value, auditsAll);
+      return this.writer.finish();
+    } finally {
+      if (this.stringIndexes.size > 0) this.stringIndexes.clear();
+      if (this.writer.byteLength > MAX_KEPT_BYTES) this.writer = new BitWriter(FIRST_BYTE_CAPACITY);
+    }
+  }
+
+  writeNumber(value: number): void {
+    const { writer } = this;
+    const integer = value | 0;
+    if (integer !== value || (integer === 0 && 1 / value < 0)) {
+      if (value !== value) return writer.writeU8(Tag.nan);
+      writer.writeU8(Tag.float64);
+      writer.writeF64(value);
+    } else if ((integer & 0x7f) === integer) writer.writeU8(SMALL_INTEGER_TAG + integer);
+    else this.writeLargeInteger(integer);
+  }
+
+  writeString(value: string): void {
+    const index = this.stringIndexes.get(value);
+    if (index !== undefined) {
+      this.writer.writeU8(Tag.knownString);
+      this.writer.writeVarint(index);
+    } else {
+      this.stringIndexes.set(value, this.stringIndexes.size);
+      this.writer.writeU8(Tag.string);
+      this.writer.writeString(value);
+    }
+  }
+
+  writeShape(shape: WalkShape): void {
+    if (shape.walkNumber !== this.walkNumber) this.defineShape(shape);
+    else if (shape.index < SMALL_INTEGER_TAG - SMALL_SHAPE_TAG)
+      this.writer.writeU8(SMALL_SHAPE_TAG + shape.index);
+    else {
+      this.writer.writeU8(Tag.knownRecord);
+      this.writer.writeVarint(shape.index);
+    }
+  }
+
+  protected writeTag(tag: number): void {
+    this.writer.writeU8(tag);
+  }
+
+  protected writeCount(count: number): void {
+    this.writer.writeVarint(count);
+  }
+
+  protected writeText(text: string): void {
+    this.writer.writeString(text);
+  }
+
+  protected writeBlock(bytes: Uint8Array): void {
+    this.writer.writeBytes(bytes);
+  }
+
+  protected announceMemory(): void {
+    this.memoryPointerOffset = this.writer.byteLength;
+    this.writer.writeU32(0);
+  }
+
+  protected startMemory(): void {
+    this.writer.overwriteU32(this.memoryPointerOffset, this.writer.byteLength);
+  }
+
+  private writeLargeInteger(integer: number): void {
+    const isShort = (integer << 16) >> 16 === integer;
+    this.writer.writeU8(isShort ? Tag.int16 : Tag.int32);
+    if (isShort) this.writer.writeU16(integer);
+    else this.writer.writeI32(integer);
+  }
+
+  private defineShape(shape: WalkShape): void {
+    shape.walkNumber = this.walkNumber;
+    shape.index = this.shapeCount++;
+    this.writer.writeU8(Tag.record);
+    this.writeType(shape.type);
+    this.writer.writeVarint(shape.keys.length);
+    for (const key of shape.keys) this.writer.writeString(key);
+  }
+}

@@ -1,0 +1,49 @@
+/** The first byte of each value. docs/state-encoding.md has the grammar. */
+export const Tag = {
+  undefined: 0x00,
+  null: 0x01,
+  false: 0x02,
+  true: 0x03,
+  int16: 0x04,
+  int32: 0x05,
+  float64: 0x06,
+  nan: 0x07,
+  string: 0x08,
+  knownString: 0x09,
+  bigint: 0x0a,
+  wideFixed: 0x0b,
+  reference: 0x0c,
+  array: 0x0d,
+  holes: 0x0e,
+  map: 0x0f,
+  set: 0x10,
+  date: 0x11,
+  binary: 0x12,
+  record: 0x13,
+  knownRecord: 0x14,
+  dictionary: 0x15,
+  saved: 0x16,
+  later: 0x17,
+} as const;
+
+/** From here to `SMALL_INTEGER_TAG`, the tag itself holds the number of a known shape. */
+export const SMALL_SHAPE_TAG = 0x40;
+/** From here on, the tag itself holds an integer from 0 to 127. */
+export const SMALL_INTEGER_TAG = 0x80;
+
+/** A container this deep has its contents written later, which bounds the call stack for any data. */
+export const MAX_DEPTH = 64;
+/** An object with more keys is written as a dictionary, without a shape. */
+export const MAX_SHAPE_KEYS = 128;
+/** `load` needs its data whole, so saved instances cannot be put off like other deep containers. */
+export const MAX_SAVED_DEPTH = 256;
+/** Map, which tells objects apart, holds 2^24 entries in V8. */
+export const MAX_OBJECTS = 16_000_000;
+export const MAX_BIGINT_DIGITS = 1 << 18;
+
+/** Objects that are keyed by numbers or have very many keys would each bring a shape of their own. */
+export function isDictionary(keys: readonly string[]): boolean {
+  if (keys.length === 0) return false;
+  const firstCharacter = keys[0].charCodeAt(0);
+  return keys.length > MAX_SHAPE_KEYS || (firstCharacter >= 0x30 && firstCharacter <= 0x39);
+}

@@ -1,0 +1,58 @@
+import type { WalkShape } from "./compile-walk.ts";
+import { Tag } from "./format.ts";
+import { avalanche, hashBytes, mix, mixText } from "./mix.ts";
+import { Walker } from "./walker.ts";
+
+/** A number enters as its high word and then its low word. A tag is the high word of a NaN, so none looks like a number. */
+const TAG_WORD = 0x7ff8_0000;
+
+// In a typed array the running hash is never boxed, also where an engine's small integers have 31 bits.
+const FLOAT_LOW = 0;
+const FLOAT_HIGH = 1;
+const HASH = 2;
+
+export class Hasher extends Walker {
+  private readonly words = new Int32Array(4);
+  private readonly floats = new Float64Array(this.words.buffer);
+
+  hash(value: unknown, saltHi: number, saltLo: number, auditsAll: boolean): number {
+    this.words[HASH] = mix(mix(TAG_WORD, saltHi), saltLo);
+    this.walk(value, auditsAll);
+    return avalanche(this.words[HASH]);
+  }
+
+  writeNumber(value: number): void {
+    if (value !== value) return this.writeTag(Tag.nan);
+    const { words } = this;
+    this.floats[0] = value;
+    words[HASH] = mix(mix(words[HASH], words[FLOAT_HIGH]), words[FLOAT_LOW]);
+  }
+
+  writeString(value: string): void {
+    this.words[HASH] = mixText(mix(this.words[HASH], TAG_WORD | Tag.string), value);
+  }
+
+  writeShape(shape: WalkShape): void {
+    this.words[HASH] = mix(mix(this.words[HASH], TAG_WORD | Tag.record), shape.digest);
+  }
+
+  protected writeTag(tag: number): void {
+    this.words[HASH] = mix(this.words[HASH], TAG_WORD | tag);
+  }
+
+  protected writeCount(count: number): void {
+    this.words[HASH] = mix(this.words[HASH], count);
+  }
+
+  protected writeText(text: string): void {
+    this.words[HASH] = mixText(this.words[HASH], text);
+  }
+
+  protected writeBlock(bytes: Uint8Array): void {
+    this.writeCount(hashBytes(bytes));
+  }
+
+  protected announceMemory(): void {}
+
+  protected startMemory(): void {}
+}

@@ -1,0 +1,111 @@
+const FEW_OBJECTS = 8;
+
+/**
+ * Numbers the objects of one walk and recognises those that come again. A Map would do, at twice the cost of
+ * the rest of the walk, so two cheaper tests come first:
+ *
+ * 1. While objects come in the order of the walk before, each is known to be new.
+ * 2. After that, objects are looked up by a fingerprint of their contents, in a table of integers. An object
+ *    has one fingerprint throughout a walk, so only objects that look alike ("twins") need the Map.
+ *
+ * The objects of the last walk stay referenced until the next one.
+ */
+export class Identities {
+  count = 0;
+  /** No object is in it twice. From `count` on it holds what is left of the walk before. */
+  private readonly objects: object[] = [];
+  private fingerprints = new Int32Array(FEW_OBJECTS * 2);
+  private followsLastWalk = true;
+  /** The numbers of the objects that came again, in order; the last walk's serve as guesses. */
+  private readonly repeats: number[] = [];
+  private repeatCount = 0;
+  /** Open addressing; a slot holds an object's number plus one. */
+  private slots = new Int32Array(0);
+  /** -1 until this walk needs the table. */
+  private slotMask = -1;
+  private readonly twins = new Map<object, number>();
+
+  /** Returns the number of an object that came before, or -1 for a new one, which gets the next number. */
+  visit(object: object, fingerprint: number): number {
+    const { count, objects } = this;
+    if (this.followsLastWalk && count < objects.length && objects[count] === object) {
+      this.fingerprints[count] = fingerprint;
+      this.count = count + 1;
+      return -1;
+    }
+    return this.visitUnexpected(object, fingerprint);
+  }
+
+  /** Must follow every walk, also one that failed. */
+  finishWalk(): void {
+    if (this.objects.length > this.count) this.objects.length = this.count;
+    if (this.repeats.length > this.repeatCount) this.repeats.length = this.repeatCount;
+    if (this.twins.size > 0) this.twins.clear();
+    this.count = this.repeatCount = 0;
+    this.followsLastWalk = true;
+    this.slotMask = -1;
+  }
+
+  private visitUnexpected(object: object, fingerprint: number): number {
+    const { count, objects, repeats, repeatCount } = this;
+    const guess = repeatCount < repeats.length ? repeats[repeatCount] : count;
+    const known = guess < count && objects[guess] === object ? guess : this.findOrEnter(object, fingerprint);
+    if (known >= 0) return (repeats[this.repeatCount++] = known);
+
+    if (count === this.fingerprints.length) {
+      const grown = new Int32Array(count * 2);
+      grown.set(this.fingerprints);
+      this.fingerprints = grown;
+    }
+    this.followsLastWalk = false;
+    this.fingerprints[count] = fingerprint;
+    objects[this.count++] = object;
+    return -1;
+  }
+
+  private findOrEnter(object: object, fingerprint: number): number {
+    const { count } = this;
+    if (count < FEW_OBJECTS) {
+      for (let index = 0; index < count; index++) if (this.objects[index] === object) return index;
+      return -1;
+    }
+    if (count * 2 > this.slotMask) this.buildTable();
+    // Objects that are recognised by their order skip the table, so from here on none may be.
+    this.followsLastWalk = false;
+    return this.probe(object, fingerprint, count);
+  }
+
+  private buildTable(): void {
+    const { count, objects } = this;
+    const size = 4 << (31 - Math.clz32(Math.max(count * 2, objects.length)));
+    if (size > this.slots.length) this.slots = new Int32Array(size);
+    else this.slots.fill(0, 0, size);
+    this.slotMask = size - 1;
+    if (this.twins.size > 0) this.twins.clear();
+    for (let index = 0; index < count; index++) this.probe(objects[index], this.fingerprints[index], index);
+  }
+
+  private probe(object: object, fingerprint: number, newIndex: number): number {
+    const { slots, slotMask } = this;
+    for (let slot = (fingerprint ^ (fingerprint >>> 15)) & slotMask; ; slot = (slot + 1) & slotMask) {
+      const index = slots[slot] - 1;
+      if (index < 0) {
+        slots[slot] = newIndex + 1;
+        return -1;
+      }
+      if (this.fingerprints[index] !== fingerprint) continue;
+      if (this.objects[index] === object) return index;
+      const twin = this.twins.get(object);
+      if (twin === undefined) this.twins.set(object, newIndex);
+      return twin ?? -1;
+    }
+  }
+}
+
+/** How many leading fields or elements go into a fingerprint. */
+export const FINGERPRINT_FIELDS = 6;
+
+export function mixFingerprint(fingerprint: number, field: unknown): number {
+  if (typeof field !== "number") return fingerprint;
+  return Math.imul(((fingerprint << 11) | (fingerprint >>> 21)) ^ (field * 65_537), 0x2c1b_3c6d);
+}

@@ -1,0 +1,306 @@
+import type { WideFixed } from "../../math/wide-fixed.ts";
+import type { Binary } from "../binary.ts";
+import { Family, SAVED_KEY, type RecordType } from "../classes.ts";
+import { HoleSkipper } from "../sparse.ts";
+import { Auditor } from "./auditor.ts";
+import { compileWalk, type FieldWalker, type WalkCode, type WalkShape } from "./compile-walk.ts";
+import { isDictionary, MAX_BIGINT_DIGITS, MAX_DEPTH, MAX_SAVED_DEPTH, Tag } from "./format.ts";
+import { FINGERPRINT_FIELDS, Identities, mixFingerprint } from "./identities.ts";
+import { layOutMemory } from "./memory-layout.ts";
+import { auditFields, Refusal } from "./refusal.ts";
+import { Shape, ShapeTable, USES_BEFORE_COMPILING } from "./shapes.ts";
+import type { TypeTable } from "./type-table.ts";
+
+type Fields = Record<string, unknown>;
+
+/** An instance whose saved data is being written. */
+export interface OpenSave {
+  instance: object;
+  data: unknown;
+}
+
+const matchesNothing: WalkCode = () => false;
+
+/**
+ * Goes through a value in the order of the byte format and hands each part to a subclass. The encoder and the
+ * hash are both walkers, so they cover the same things and refuse the same things.
+ *
+ * A `guess` is the shape that the last object in the same place had. Methods return the next guess.
+ */
+export abstract class Walker implements FieldWalker {
+  depth = 0;
+  /** Outermost first. After a refusal it still tells where the walk was. */
+  openSaves: OpenSave[] = [];
+  protected binaries: Binary[] = [];
+  private readonly types: TypeTable;
+  private readonly identities = new Identities();
+  private readonly auditor = new Auditor();
+  private readonly shapes = new ShapeTable(matchesNothing);
+  private readonly noShape = new Shape({ family: Family.plain, name: "" }, [], matchesNothing);
+  private rootGuess = this.noShape;
+  /** Each writes the contents of a container that was too deep. */
+  private postponed: (() => void)[] = [];
+
+  constructor(types: TypeTable) {
+    this.types = types;
+  }
+
+  abstract writeNumber(value: number): void;
+  abstract writeString(value: string): void;
+  abstract writeShape(shape: WalkShape): void;
+  protected abstract writeTag(tag: number): void;
+  protected abstract writeCount(count: number): void;
+  protected abstract writeText(text: string): void;
+  protected abstract writeBlock(bytes: Uint8Array): void;
+  /** Called after the tag of the first binary, and before the memory of all of them. */
+  protected abstract announceMemory(): void;
+  protected abstract startMemory(): void;
+
+  protected walk(root: unknown, auditsAll: boolean): void {
+    if (this.shapes.forgetIfLarge()) this.rootGuess = this.noShape;
+    if (this.openSaves.length > 0) this.openSaves = [];
+    this.auditor.startWalk(auditsAll);
+    this.depth = 0;
+    try {
+      this.rootGuess = this.writeGuessed(root, this.rootGuess);
+      if (this.postponed.length > 0) this.writePostponed();
+      if (this.binaries.length > 0) this.writeMemory();
+    } finally {
+      this.identities.finishWalk();
+      if (this.postponed.length > 0) this.postponed = [];
+      if (this.binaries.length > 0) this.binaries = [];
+    }
+  }
+
+  /** Returns whether the object is new. Otherwise it has written a reference to it. */
+  enter(object: object, fingerprint: number): boolean {
+    const known = this.identities.visit(object, fingerprint);
+    if (known >= 0) {
+      this.writeTag(Tag.reference);
+      this.writeCount(known);
+      return false;
+    }
+    if (this.identities.count >= this.auditor.nextCount) this.audit(object);
+    return true;
+  }
+
+  writeValue(value: unknown, guess: WalkShape): WalkShape {
+    if (typeof value === "object" && value !== null) return this.writeObject(value, guess);
+    if (typeof value === "number") this.writeNumber(value);
+    else if (typeof value === "string") this.writeString(value);
+    else if (typeof value === "boolean") this.writeTag(value ? Tag.true : Tag.false);
+    else if (value === null) this.writeTag(Tag.null);
+    else if (value === undefined) this.writeTag(Tag.undefined);
+    else if (typeof value === "bigint") this.writeBigInt(value);
+    else throw new Refusal(value, `a ${typeof value}`, "Store a name or a number that stands for it");
+    return guess;
+  }
+
+  private writeGuessed(value: unknown, guess: WalkShape): WalkShape {
+    return typeof value === "object" && value !== null && guess.code(value)
+      ? guess
+      : this.writeValue(value, guess);
+  }
+
+  private audit(object: object): void {
+    this.auditor.audit(object, this.types.treatmentOf(object), this.identities.count);
+  }
+
+  private writeBigInt(value: bigint): void {
+    const digits = value.toString(16);
+    if (digits.length > MAX_BIGINT_DIGITS) {
+      throw new Refusal(value, "a BigInt of over a million bits", "Store it in a typed array");
+    }
+    this.writeTag(Tag.bigint);
+    this.writeText(digits);
+  }
+
+  private writeObject(object: object, guess: WalkShape): WalkShape {
+    const treatment = this.types.treatmentOf(object);
+    switch (treatment.kind) {
+      case "record":
+        return this.writeRecord(object as Fields, treatment.type) ?? guess;
+      case "array":
+        return this.writeArray(object as unknown[], guess);
+      case "map":
+      case "set":
+        return this.writeCollection(object as Set<unknown>, treatment.kind, guess);
+      case "wideFixed":
+        this.writeTag(Tag.wideFixed);
+        this.writeNumber((object as WideFixed).hi);
+        this.writeNumber((object as WideFixed).lo | 0);
+        break;
+      case "date":
+        if (!this.enter(object, (object as Date).getTime() | 0)) break;
+        this.writeTag(Tag.date);
+        this.writeNumber((object as Date).getTime());
+        break;
+      case "binary":
+        if (!this.enter(object, 0)) break;
+        this.writeTag(Tag.binary);
+        if (this.binaries.push(object as Binary) === 1) this.announceMemory();
+        break;
+      case "saved":
+        this.writeSaved(object, treatment.name, () => treatment.entry.save(object));
+        break;
+      case "refused":
+        throw new Refusal(object, treatment.what, treatment.advice);
+    }
+    return guess;
+  }
+
+  /** Returns whether the contents follow at once. Otherwise the caller must postpone them. */
+  private startContainer(): boolean {
+    if (this.depth < MAX_DEPTH) return true;
+    this.writeTag(Tag.later);
+    return false;
+  }
+
+  private writeRecord(record: Fields, type: RecordType): WalkShape | undefined {
+    const keys = Object.keys(record);
+    if (isDictionary(keys)) return void this.writeDictionary(record, type, keys);
+    if (type.family === Family.user && keys.length === 1 && keys[0] === SAVED_KEY) {
+      return void this.writeSaved(record, type.name, () => record[SAVED_KEY]);
+    }
+    const shape = this.shapes.shapeOf(type, keys);
+    if (shape.useCount < USES_BEFORE_COMPILING) this.warmUp(shape, record);
+    if (shape.code(record)) return shape;
+
+    let fingerprint = shape.digest;
+    for (let index = 0; index < keys.length && index < FINGERPRINT_FIELDS; index++) {
+      fingerprint = mixFingerprint(fingerprint, record[keys[index]]);
+    }
+    if (!this.enter(record, fingerprint)) return shape;
+    if (this.startContainer()) {
+      this.writeShape(shape);
+      this.writeFields(record, keys, false);
+    } else {
+      this.writeShape(shape);
+      this.postponed.push(() => this.writeFields(record, keys, false));
+    }
+    return shape;
+  }
+
+  private warmUp(shape: WalkShape, record: object): void {
+    auditFields(record);
+    if (++shape.useCount < USES_BEFORE_COMPILING) return;
+    const prototype = Object.getPrototypeOf(record) as object | null;
+    shape.code = compileWalk(this, shape, prototype, this.noShape) ?? matchesNothing;
+  }
+
+  private writeDictionary(record: Fields, type: RecordType, keys: string[]): void {
+    if (!this.enter(record, keys.length)) return;
+    const isNow = this.startContainer();
+    this.writeTag(Tag.dictionary);
+    this.writeType(type);
+    this.writeCount(keys.length);
+    if (isNow) this.writeFields(record, keys, true);
+    else this.postponed.push(() => this.writeFields(record, keys, true));
+  }
+
+  protected writeType({ family, name }: RecordType): void {
+    this.writeCount(family);
+    if (family >= Family.user) this.writeText(name);
+  }
+
+  private writeFields(record: Fields, keys: readonly string[], withKeys: boolean): void {
+    let guess = this.noShape;
+    this.depth++;
+    for (const key of keys) {
+      if (withKeys) this.writeText(key);
+      guess = this.writeGuessed(record[key], guess);
+    }
+    this.depth--;
+  }
+
+  private writeArray(array: unknown[], guess: WalkShape): WalkShape {
+    let fingerprint = array.length;
+    for (let index = 0; index < array.length && index < FINGERPRINT_FIELDS; index++) {
+      fingerprint = mixFingerprint(fingerprint, array[index]);
+    }
+    if (!this.enter(array, fingerprint)) return guess;
+    const isNow = this.startContainer();
+    this.writeTag(Tag.array);
+    this.writeCount(array.length);
+    if (isNow) return this.writeElements(array, guess);
+    this.postponed.push(this.writeElements.bind(this, array, guess));
+    return guess;
+  }
+
+  private writeElements(array: unknown[], guess: WalkShape): WalkShape {
+    let skipper: HoleSkipper | undefined;
+    this.depth++;
+    for (let index = 0, { length } = array; index < length; index++) {
+      const element = array[index];
+      if (typeof element === "number") this.writeNumber(element);
+      else if (element !== undefined || index in array) guess = this.writeGuessed(element, guess);
+      else {
+        const end = (skipper ??= new HoleSkipper(array)).next(index);
+        this.writeTag(Tag.holes);
+        this.writeCount(end - index);
+        index = end - 1;
+      }
+    }
+    this.depth--;
+    return guess;
+  }
+
+  private writeCollection(collection: Set<unknown>, kind: "map" | "set", guess: WalkShape): WalkShape {
+    if (!this.enter(collection, collection.size)) return guess;
+    const isNow = this.startContainer();
+    this.writeTag(Tag[kind]);
+    this.writeCount(collection.size);
+    const writeEntries = (): void => {
+      this.depth++;
+      collection.forEach((value, key) => {
+        if (kind === "map") this.writeValue(key, this.noShape);
+        guess = this.writeGuessed(value, guess);
+      });
+      this.depth--;
+    };
+    if (isNow) writeEntries();
+    else this.postponed.push(writeEntries);
+    return guess;
+  }
+
+  private writeSaved(instance: object, name: string, save: () => unknown): void {
+    if (this.openSaves.some((open) => open.instance === instance)) {
+      const what = `an instance of ${name} whose saved data leads back to itself`;
+      throw new Refusal(instance, what, "Let its `save` store an id in place of that reference");
+    }
+    if (!this.enter(instance, 0)) return;
+    if (this.openSaves.length === MAX_SAVED_DEPTH) {
+      const what = `inside ${MAX_SAVED_DEPTH} other instances that have their own save and load`;
+      throw new Refusal(instance, what, "Let `save` store the chain as an array");
+    }
+    this.writeTag(Tag.saved);
+    this.writeText(name);
+    const data = save();
+    const outerPostponed = this.postponed;
+    this.postponed = [];
+    this.openSaves.push({ instance, data });
+    this.writeValue(data, this.noShape);
+    this.writePostponed();
+    this.openSaves.pop();
+    this.postponed = outerPostponed;
+  }
+
+  private writePostponed(): void {
+    // The list grows meanwhile.
+    for (const writeContents of this.postponed) writeContents();
+  }
+
+  private writeMemory(): void {
+    const { blocks, placements } = layOutMemory(this.binaries);
+    this.startMemory();
+    this.writeCount(blocks.length);
+    for (const block of blocks) this.writeBlock(block);
+    this.writeCount(placements.length);
+    for (const { kindIndex, blockIndex, byteOffset, byteLength } of placements) {
+      this.writeCount(kindIndex);
+      this.writeCount(blockIndex);
+      this.writeCount(byteOffset);
+      this.writeCount(byteLength);
+    }
+  }
+}

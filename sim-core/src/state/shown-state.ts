@@ -1,0 +1,11 @@
+/**
+ * How far a state can be trusted: read from the file, re-simulated with the recorded hash, re-simulated with
+ * another hash, or re-simulated with no hash to compare.
+ */
+export type StateStatus = "recorded" | "verified" | "mismatch" | "unverified";
+
+/** What is shown, diffed and exported: inert data, and the state of the generator, whose path is `$random`. */
+export interface ShownState {
+  data: unknown;
+  random: bigint;
+}
