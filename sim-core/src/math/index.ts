@@ -1,2 +1,3 @@
 export { Fixed } from "./fixed.ts";
 export { Vec2 } from "./vec2.ts";
+export { PORTABLE_MATH_VERSION, portableMath } from "./portable/index.ts";
