@@ -1,3 +1,4 @@
+import { toDegrees, toRadians, wrapAngle } from "./fixed/angles.ts";
 import { add, div, lerp, mod, mul, neg, sqrt, sub } from "./fixed/arithmetic.ts";
 import { abs, clamp, compare, eq, gt, gte, isZero, lt, lte, max, min, ne, sign } from "./fixed/comparison.ts";
 import {
@@ -12,7 +13,9 @@ import {
 } from "./fixed/conversion.ts";
 import { type Fixed as Value, fromWords, isFixed, toNumber } from "./fixed/representation.ts";
 import { ceil, floor, fract, round, trunc } from "./fixed/rounding.ts";
+import { exp, log, pow, tan } from "./fixed/transcendental.ts";
 import { acos, asin, atan, atan2, cos, sin, sinCos } from "./fixed/trigonometry.ts";
+import { fixedNearlyEqual } from "./nearly-equal.ts";
 
 export type Fixed = Value;
 
@@ -60,6 +63,7 @@ export const Fixed = /* @__PURE__ */ Object.freeze({
   gt,
   gte,
   isZero,
+  nearlyEqual: fixedNearlyEqual,
   sign,
   abs,
   min,
@@ -75,8 +79,16 @@ export const Fixed = /* @__PURE__ */ Object.freeze({
   sin,
   cos,
   sinCos,
+  tan,
   asin,
   acos,
   atan,
   atan2,
+  toRadians,
+  toDegrees,
+  wrapAngle,
+
+  exp,
+  log,
+  pow,
 });

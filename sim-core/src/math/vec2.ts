@@ -3,6 +3,7 @@ import { eq } from "./fixed/comparison.ts";
 import { fromInt, fromNumber } from "./fixed/conversion.ts";
 import { type Fixed, narrow, nearest, nearestSmall, toNumber } from "./fixed/representation.ts";
 import { atan2, cos, sin } from "./fixed/trigonometry.ts";
+import { fixedNearlyEqual, type Tolerance } from "./nearly-equal.ts";
 
 export interface Vec2 {
   readonly x: Fixed;
@@ -51,6 +52,8 @@ export const Vec2 = /* @__PURE__ */ Object.freeze({
   toNumbers: (v: Vec2): { x: number; y: number } => ({ x: toNumber(v.x), y: toNumber(v.y) }),
 
   eq: (a: Vec2, b: Vec2): boolean => eq(a.x, b.x) && eq(a.y, b.y),
+  nearlyEqual: (a: Vec2, b: Vec2, tolerance?: Tolerance<Fixed>): boolean =>
+    fixedNearlyEqual(a.x, b.x, tolerance) && fixedNearlyEqual(a.y, b.y, tolerance),
   add: (a: Vec2, b: Vec2): Vec2 => ({ x: add(a.x, b.x), y: add(a.y, b.y) }),
   sub: difference,
   neg: (v: Vec2): Vec2 => ({ x: neg(v.x), y: neg(v.y) }),

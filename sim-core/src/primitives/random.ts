@@ -5,6 +5,7 @@ import { lt } from "../math/fixed/comparison.ts";
 import { toShortString } from "../math/fixed/conversion.ts";
 import { type Fixed, fromWords, highWord, lowWord, narrow, toNumber } from "../math/fixed/representation.ts";
 import { Vec2 } from "../math/vec2.ts";
+import { Vec3 } from "../math/vec3.ts";
 import { checkInteger } from "./check-integer.ts";
 import { absorbSeed, type Seed, wordsToBigInt } from "./seed.ts";
 
@@ -158,6 +159,23 @@ export class Random {
     for (;;) {
       const point = this.insideCircle();
       if (!Vec2.eq(point, Vec2.ZERO)) return Vec2.normalize(point);
+    }
+  }
+
+  /** A point inside the sphere of radius 1, evenly over its volume. */
+  insideSphere(): Vec3 {
+    for (;;) {
+      const x = signedUnit(this);
+      const y = signedUnit(this);
+      const z = signedUnit(this);
+      if (x * x + y * y + z * z < 1) return { x: narrow(x), y: narrow(y), z: narrow(z) };
+    }
+  }
+
+  unitVec3(): Vec3 {
+    for (;;) {
+      const point = this.insideSphere();
+      if (!Vec3.eq(point, Vec3.ZERO)) return Vec3.normalize(point);
     }
   }
 
