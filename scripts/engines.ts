@@ -1,0 +1,57 @@
+// Runs one script on each JavaScript engine that a result must be the same on.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
+import { electronBinary } from "./setup/electron-runtime.mjs";
+import { findProgram } from "./setup/programs.mjs";
+
+export const ENGINES = ["Node", "Electron", "JavaScriptCore"] as const;
+export type Engine = (typeof ENGINES)[number];
+
+function executableOf(engine: Engine): string {
+  if (engine === "Node") return process.execPath;
+  if (engine === "Electron") return electronBinary();
+  const jsc = findProgram("jsc");
+  if (jsc) return jsc;
+  throw new Error("jsc is not on the PATH. On Debian and Ubuntu it is in libjavascriptcoregtk-4.0-bin.");
+}
+
+/**
+ * Bundles a module, calls its default export on an engine, in a new process, and gives what it returns or
+ * resolves to. The argument and the result pass through JSON.
+ */
+export function runOnEngine<Result>(engine: Engine, module: URL, argument: unknown = null): Result {
+  const contents = `
+    import main from ${JSON.stringify(fileURLToPath(module))};
+    const write = typeof print === "function" ? print : console.log;
+    (async () => ({ result: await main(${JSON.stringify(argument)}) }))()
+      .catch((error) => ({ failure: error + "\\n" + error?.stack }))
+      .then((outcome) => write(JSON.stringify(outcome)));`;
+  const { outputFiles } = buildSync({
+    stdin: { contents, resolveDir: fileURLToPath(new URL(".", module)) },
+    alias: { retick: fileURLToPath(new URL("../sim-core/src/index.ts", import.meta.url)) },
+    banner: { js: '"use strict";' },
+    bundle: true,
+    write: false,
+  });
+
+  const folder = mkdtempSync(join(tmpdir(), "retick-engine-"));
+  try {
+    const script = join(folder, "script.cjs");
+    writeFileSync(script, outputFiles[0].text);
+    const env = { ...process.env, ELECTRON_RUN_AS_NODE: "1" };
+    const output = execFileSync(executableOf(engine), [script], {
+      env,
+      encoding: "utf8",
+      maxBuffer: Infinity,
+    });
+    const { result, failure } = JSON.parse(output) as { result: Result; failure?: string };
+    if (failure !== undefined) throw new Error(`On ${engine}: ${failure}`);
+    return result;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
