@@ -1,4 +1,6 @@
 #!/usr/bin/env node
-import { Command } from "commander";
+import { COMMANDS } from "./commands/index.ts";
+import { runProgram } from "./frame/program.ts";
 
-await new Command("retick").parseAsync(process.argv);
+// Exiting ends the timers that a simulation left running. No output is lost: all of it is written at once.
+process.exit(await runProgram(COMMANDS, process.argv));

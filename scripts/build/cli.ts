@@ -5,6 +5,21 @@ import { NODE_BUILD, removeBuilt, ROOT } from "./files.ts";
 
 export async function buildCli(): Promise<void> {
   removeBuilt("dist/cli", ".js");
-  await build({ ...NODE_BUILD, entryPoints: ["cli/retick.ts"], outdir: "dist/cli" });
+  await build({
+    ...NODE_BUILD,
+    entryPoints: { retick: "cli/retick.ts", worker: "cli/engines/worker.ts" },
+    outdir: "dist/cli",
+  });
+  // One plain script with sim-core inside, for QuickJS and jsc.
+  await build({
+    absWorkingDir: ROOT,
+    entryPoints: ["cli/guest/main.ts"],
+    outfile: "dist/cli/guest.js",
+    bundle: true,
+    format: "iife",
+    target: "es2022",
+    banner: { js: '"use strict";' },
+    logLevel: "warning",
+  });
   chmodSync(join(ROOT, "dist/cli/retick.js"), 0o755);
 }

@@ -1,0 +1,109 @@
+import { readFileSync } from "node:fs";
+import type { QuickJSContext, QuickJSHandle } from "quickjs-emscripten";
+import { RetickError } from "retick";
+import { assetsBeside, openFileSource, type FileSource } from "../../toolchain/node/index.ts";
+import { GUEST_SCRIPT_PATH } from "./guest-script.ts";
+import type { Send, Task, TaskMessage } from "./task.ts";
+import { pack, unpack } from "./transport.ts";
+
+const MEGABYTE = 2 ** 20;
+const PAGES_PER_MEGABYTE = 16;
+const INITIAL_MEMORY_MEGABYTES = 16;
+const MAX_MEMORY_MEGABYTES = 512;
+const MAX_STACK_BYTES = 2 * MEGABYTE;
+const MAX_SENT_BYTES = 512 * MEGABYTE;
+/** What a message costs us besides its content, so that a flood of empty ones meets the cap too. */
+const MESSAGE_OVERHEAD_BYTES = 1024;
+/** The allocator asks for generous, then modest, then the least growth, before it gives up. */
+const GROWTH_ATTEMPTS = 3;
+
+function limitMessage(fault: string): TaskMessage {
+  const message = `The simulation ${fault} in the sandbox. If you trust its code, pass --trust.`;
+  return { kind: "error", code: "limit", message };
+}
+
+/** A simulation could catch QuickJS's own error and go on into a state that never happened. */
+function cappedMemory(onExhausted: () => void): WebAssembly.Memory {
+  const memory = new WebAssembly.Memory({
+    initial: INITIAL_MEMORY_MEGABYTES * PAGES_PER_MEGABYTE,
+    maximum: MAX_MEMORY_MEGABYTES * PAGES_PER_MEGABYTE,
+  });
+  const grow = memory.grow.bind(memory);
+  let attemptCount = 0;
+  memory.grow = (pageCount) => {
+    try {
+      const oldPageCount = grow(pageCount);
+      attemptCount = 0;
+      return oldPageCount;
+    } catch (error) {
+      if (++attemptCount === GROWTH_ATTEMPTS) onExhausted();
+      throw error;
+    }
+  };
+  return memory;
+}
+
+async function createContext(send: Send): Promise<QuickJSContext> {
+  const { newQuickJSWASMModule, newVariant, RELEASE_SYNC } = await import("quickjs-emscripten");
+  const wasmMemory = cappedMemory(() =>
+    send(limitMessage(`needs more than ${MAX_MEMORY_MEGABYTES} MB of memory`)),
+  );
+  const quickJs = await newQuickJSWASMModule(newVariant(RELEASE_SYNC, { wasmMemory }));
+  const context = quickJs.newContext();
+  context.runtime.setMaxStackSize(MAX_STACK_BYTES);
+  return context;
+}
+
+/** All that the guest can reach: see `Bridge` in cli/guest/bridge.ts. */
+function installBridge(context: QuickJSContext, task: Task, sources: FileSource[], send: Send): void {
+  const toGuest = (bytes: Uint8Array | undefined): QuickJSHandle =>
+    bytes ? context.newArrayBuffer(new Uint8Array(bytes).buffer) : context.undefined;
+  const indexOf = (handle: QuickJSHandle): number => Math.max(0, Math.trunc(context.getNumber(handle)) || 0);
+  const readAsset = task.simulationFile === undefined ? undefined : assetsBeside(task.simulationFile);
+  let sentByteCount = 0;
+  const functions: Record<string, Parameters<QuickJSContext["newFunction"]>[1]> = {
+    task: () => toGuest(pack({ ...task, replayPaths: sources.map(() => ""), simulationFile: undefined })),
+    replaySize: (index) => context.newNumber(sources[indexOf(index)].size),
+    readReplay: (index, start, length) =>
+      toGuest(sources[indexOf(index)].read(indexOf(start), indexOf(length))),
+    readAsset: (name) => toGuest(readAsset?.(context.getString(name))),
+    evaluate: (code, url) =>
+      context.evalCode(context.getString(code), context.getString(url), { type: "global" }),
+    send(buffer) {
+      if (sentByteCount > MAX_SENT_BYTES) return;
+      const bytes = context.getArrayBuffer(buffer).consume(({ value }) => value.slice());
+      sentByteCount += bytes.length + MESSAGE_OVERHEAD_BYTES;
+      send(sentByteCount > MAX_SENT_BYTES ? limitMessage("gives too much output") : unpack(bytes));
+    },
+  };
+  const bridge = context.newObject();
+  for (const [name, body] of Object.entries(functions))
+    context.setProp(bridge, name, context.newFunction(name, body));
+  context.setProp(context.global, "retickBridge", bridge);
+}
+
+/**
+ * Runs a task in a QuickJS of its own, compiled to WebAssembly, and sends its result. Nothing is disposed:
+ * the whole instance is dropped. The time cap is the caller's, which ends this thread.
+ */
+export async function runOnQuickJs(task: Task, send: Send): Promise<void> {
+  const sources = task.replayPaths.map(openFileSource);
+  try {
+    const context = await createContext(send);
+    installBridge(context, task, sources, send);
+    context.unwrapResult(
+      context.evalCode(readFileSync(GUEST_SCRIPT_PATH, "utf8"), "retick", { type: "global" }),
+    );
+    context.unwrapResult(context.runtime.executePendingJobs());
+  } catch (cause) {
+    throw new RetickError(
+      "limit",
+      "The simulation crashed the sandbox. If you trust its code, pass --trust.",
+      {
+        cause,
+      },
+    );
+  } finally {
+    for (const source of sources) source.close();
+  }
+}

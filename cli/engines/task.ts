@@ -1,0 +1,65 @@
+import { isRetickError, messageOf, type Replay, type RetickErrorCode, type SimulationBundle } from "retick";
+import { JOBS, type JobName } from "../jobs/index.ts";
+import type { Engine, Job } from "../jobs/job.ts";
+
+/** One call of a job, as data that can go to another thread or engine. */
+export interface Task {
+  job: JobName;
+  request: unknown;
+  engine: Engine;
+  replayPaths: readonly string[];
+  /** Whether to check every chunk of the replays on opening. */
+  scan?: boolean;
+  code?: SimulationBundle;
+  simulationFile?: string;
+}
+
+export type TaskMessage =
+  | { kind: "progress"; done: number; total: number }
+  | { kind: "print"; text: string }
+  | { kind: "bytes"; bytes: Uint8Array }
+  | { kind: "asset"; name: string }
+  | { kind: "result"; value: unknown }
+  | { kind: "error"; code: RetickErrorCode; message: string };
+
+export type Send = (message: TaskMessage) => void;
+
+/** What an engine gives a task. */
+export interface TaskPort {
+  openReplays(): Promise<readonly Replay[]>;
+  readAsset(name: string): Uint8Array | undefined;
+  send: Send;
+}
+
+const PROGRESS_INTERVAL_MS = 50;
+
+export function errorMessageOf(error: unknown): TaskMessage {
+  return {
+    kind: "error",
+    code: isRetickError(error) ? error.code : "simulation-threw",
+    message: messageOf(error),
+  };
+}
+
+/** Runs a task on the engine that this module is in. */
+export async function performTask(task: Task, { openReplays, readAsset, send }: TaskPort): Promise<unknown> {
+  const job = JOBS[task.job] as Job<unknown, unknown>;
+  let lastProgressMs = 0;
+  const onProgress = (done: number, total: number): void => {
+    const nowMs = Date.now();
+    if (Math.abs(nowMs - lastProgressMs) < PROGRESS_INTERVAL_MS) return;
+    lastProgressMs = nowMs;
+    send({ kind: "progress", done, total });
+  };
+  return job(task.request, {
+    engine: task.engine,
+    replays: await openReplays(),
+    code: task.code,
+    work: { onProgress },
+    readAsset(name) {
+      send({ kind: "asset", name });
+      return readAsset(name);
+    },
+    write: (bytes) => send({ kind: "bytes", bytes }),
+  });
+}

@@ -1,0 +1,151 @@
+import { readFileSync } from "node:fs";
+import type { Replay, SimulationBundle } from "retick";
+import { bundleSimulation } from "../../toolchain/bundle/index.ts";
+import { withFile } from "../../toolchain/node/file-errors.ts";
+import {
+  openReplayFile,
+  readConfigFile,
+  readInputsFile,
+  type ReplayFile,
+} from "../../toolchain/node/index.ts";
+import { assertNotInput, beginFile, writeFileSafely } from "../../toolchain/node/safe-write.ts";
+import { isTrustedReplay } from "../engines/trust.ts";
+import { Session, type SessionSetup } from "./session.ts";
+import { escapeControls, notice, oneLine, writeOut } from "./terminal.ts";
+
+export interface SharedOptions {
+  json?: boolean;
+  output?: string;
+  sim?: string;
+  trust?: boolean;
+  timeLimit?: number;
+}
+
+export interface Report {
+  /** Shown with `--json`. Leave it out where `text` is JSON already. */
+  json?: unknown;
+  text: string;
+}
+
+/** One call of a command. All its files go through here, so that no output can replace an input. */
+export class Call<Options = unknown> {
+  readonly options: Options & SharedOptions;
+  readonly #writesReplay: boolean;
+  readonly #inputPaths = new Set<string>();
+  readonly #bundles = new Map<string, Promise<SimulationBundle>>();
+
+  constructor(options: Options & SharedOptions, writesReplay: boolean) {
+    this.options = options;
+    this.#writesReplay = writesReplay;
+  }
+
+  noteInput(path: string): string {
+    if (this.#inputPaths.has(path)) return path;
+    this.#inputPaths.add(path);
+    if (this.options.output !== undefined) assertNotInput(this.options.output, [path]);
+    return path;
+  }
+
+  readBytes(path: string): Uint8Array {
+    return new Uint8Array(withFile("read", path, () => readFileSync(this.noteInput(path))));
+  }
+
+  readInputs(path: string): unknown[] {
+    return readInputsFile(this.noteInput(path));
+  }
+
+  readConfig(path: string | undefined): unknown {
+    return path === undefined ? undefined : readConfigFile(this.noteInput(path));
+  }
+
+  /** Reads the values of `--asset`. */
+  readAssets(specs: readonly string[] = []): Record<string, Uint8Array> {
+    return Object.fromEntries(
+      specs.map((spec) => {
+        const [, name, path] = /^([^=]+)=(.+)$/s.exec(spec) ?? [spec, spec.split(/[\\/]/).at(-1)!, spec];
+        return [name, this.readBytes(path)];
+      }),
+    );
+  }
+
+  bundle(file: string): Promise<SimulationBundle> {
+    const bundle =
+      this.#bundles.get(file) ??
+      bundleSimulation(file).then(({ inputFiles, ...code }) => {
+        for (const path of inputFiles) this.noteInput(path);
+        return code;
+      });
+    this.#bundles.set(file, bundle);
+    return bundle;
+  }
+
+  /** Opens a replay for its data, and says so if a part of it is lost. */
+  async openReplay(path: string, options: { scan?: boolean } = {}): Promise<ReplayFile> {
+    const file = await openReplayFile(this.noteInput(path), options);
+    const { complete, damage, lastTick } = file.replay;
+    if (!complete)
+      notice(`${oneLine(path)} is incomplete and ends at tick ${lastTick}. ${damage ?? ""}`.trim());
+    return file;
+  }
+
+  /** Opens replays to run jobs on, with the code of `--sim` or else their own. */
+  async openReplays(paths: readonly string[]): Promise<Session> {
+    const replays: Replay[] = [];
+    for (const path of paths) replays.push((await this.openReplay(path)).replay);
+    return this.sessionOf(paths, replays);
+  }
+
+  async sessionOf(
+    replayPaths: readonly string[],
+    replays: readonly Replay[],
+    scan = false,
+  ): Promise<Session> {
+    const { sim, trust } = this.options;
+    const simulation = sim === undefined ? undefined : { file: sim, code: await this.bundle(sim) };
+    const isTrusted =
+      simulation !== undefined ||
+      trust === true ||
+      (await Promise.all(replays.map(isTrustedReplay))).every(Boolean);
+    return this.#session({ replayPaths, replays, scan, simulation, isTrusted });
+  }
+
+  /** Bundles a simulation file to run jobs on. */
+  async openSimulation(file: string): Promise<Session> {
+    const simulation = { file, code: await this.bundle(file) };
+    return this.#session({ replayPaths: [], replays: [], simulation, isTrusted: true });
+  }
+
+  writeFile(path: string, data: string | Uint8Array): void {
+    writeFileSafely(path, data, this.#inputPaths);
+  }
+
+  /** Streams into a file, which replaces an older one only once `fill` has ended without an error. */
+  async streamFile<Result>(
+    path: string,
+    fill: (write: (bytes: Uint8Array) => void) => Promise<Result>,
+  ): Promise<Result> {
+    assertNotInput(path, this.#inputPaths);
+    const file = beginFile(path);
+    try {
+      const result = await fill(file.write);
+      assertNotInput(path, this.#inputPaths);
+      file.commit();
+      return result;
+    } finally {
+      file.discard();
+    }
+  }
+
+  /** Gives the result, to `-o` or to standard output. */
+  report({ json, text }: Report): void {
+    const body = this.options.json && json !== undefined ? JSON.stringify(json, null, 2) : text;
+    const ended = body === "" || body.endsWith("\n") ? body : `${body}\n`;
+    if (this.#writesReplay || this.options.output === undefined) writeOut(ended);
+    else this.writeFile(this.options.output, escapeControls(ended));
+  }
+
+  #session(setup: Omit<SessionSetup, "noteInput" | "timeLimitSeconds">): Session {
+    const noteInput = (path: string): string => this.noteInput(path);
+    return new Session({ ...setup, timeLimitSeconds: this.options.timeLimit, noteInput });
+  }
+}

@@ -1,0 +1,50 @@
+import { InvalidArgumentError, Option } from "commander";
+import type { Seed } from "retick";
+
+/** A whole number from `minimum` up. */
+export function countOption(flags: string, description: string, minimum = 0): Option {
+  return new Option(flags, description).argParser((text) => parseCount(text, minimum));
+}
+
+export function parseCount(text: string, minimum: number): number {
+  const count = /^\d+$/.test(text) ? Number(text) : NaN;
+  if (Number.isSafeInteger(count) && count >= minimum) return count;
+  throw new InvalidArgumentError(`Give a whole number from ${minimum} up.`);
+}
+
+/** A finite number that is not negative. */
+export function amountOption(flags: string, description: string): Option {
+  return new Option(flags, description).argParser((text) => {
+    const amount = text.trim() === "" ? NaN : Number(text);
+    if (Number.isFinite(amount) && amount >= 0) return amount;
+    throw new InvalidArgumentError("Give a number that is not negative, such as 0.001 or 30.");
+  });
+}
+
+/** An option that may be given many times, and gives a list. */
+export function listOption(flags: string, description: string): Option {
+  return new Option(flags, `${description} (repeatable)`).argParser((text, earlier: string[] = []) => [
+    ...earlier,
+    text,
+  ]);
+}
+
+function parseSeed(text: string): Seed {
+  if (/^".*"$/s.test(text)) return text.slice(1, -1);
+  if (!/^(-?\d+|0x[\da-f]+)$/i.test(text)) {
+    throw new InvalidArgumentError(`Give a whole number, or text in double quotes, as in --seed '"forest"'.`);
+  }
+  const seed = BigInt(text);
+  return Number.isSafeInteger(Number(seed)) ? Number(seed) : seed;
+}
+
+export const seedOption = (): Option => new Option("--seed <n>", "the run's seed").argParser(parseSeed);
+
+export const configOption = (): Option =>
+  new Option("--config <file>", "a JSON file that becomes ctx.config");
+
+export const inputsOption = (): Option =>
+  new Option("--inputs <file>", "one input a tick, as JSON Lines or a JSON array");
+
+export const assetOption = (): Option =>
+  listOption("--asset <[name=]file>", "a file for ctx.asset(name) that is not beside the simulation");

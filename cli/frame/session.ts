@@ -1,0 +1,105 @@
+import type { Replay, SimulationBundle } from "retick";
+import { assetPathOf } from "../../toolchain/node/assets.ts";
+import { runOnJsc } from "../engines/jsc.ts";
+import type { Send, Task } from "../engines/task.ts";
+import { runInThread, type TimeCaps } from "../engines/threads.ts";
+import { runOnV8 } from "../engines/v8.ts";
+import type { JobName, RequestOf, ResultOf } from "../jobs/index.ts";
+import type { Engine } from "../jobs/job.ts";
+import { withProgress, type OnProgress } from "./progress.ts";
+import { notice, writeError } from "./terminal.ts";
+
+const SANDBOX_CAPS: TimeCaps = { totalSeconds: 600, stallSeconds: 15 };
+/** Timers hold a delay of at most 2^31 ms. */
+const MAX_TIME_LIMIT_SECONDS = 2_000_000;
+const SANDBOX_NOTICE =
+  "This replay's code was not built by you, so it runs in a sandbox (QuickJS), which is much slower. " +
+  "Pass --trust if you trust its sender, or --sim FILE to use your own code.";
+
+export interface SessionSetup {
+  replayPaths: readonly string[];
+  replays: readonly Replay[];
+  scan?: boolean;
+  simulation?: { file: string; code: SimulationBundle };
+  isTrusted: boolean;
+  timeLimitSeconds?: number;
+  noteInput(path: string): void;
+}
+
+export interface RunOptions {
+  /** For the progress bar, such as "Verifying". */
+  label?: string;
+  /** Takes the place of the progress bar. */
+  onProgress?: OnProgress;
+  /** For trusted code; other code stays in the sandbox. */
+  engine?: Engine;
+  /** Leaves this thread free, so that several jobs can run at once. */
+  inThread?: boolean;
+  /** Gets what the job gives to `host.write`. */
+  write?(bytes: Uint8Array): void;
+}
+
+/** Replays and code that jobs run on, with the engine that the trust rule allows. */
+export class Session {
+  readonly #setup: SessionSetup;
+  /** For reading data only: their code runs in jobs alone. */
+  readonly replays: readonly Replay[];
+  readonly code: SimulationBundle | undefined;
+  readonly engine: Engine;
+
+  constructor(setup: SessionSetup) {
+    this.#setup = setup;
+    this.replays = setup.replays;
+    this.code = setup.simulation?.code;
+    this.engine = setup.isTrusted ? "v8" : "quickjs";
+  }
+
+  async run<Name extends JobName>(
+    job: Name,
+    request: RequestOf<Name>,
+    options: RunOptions = {},
+  ): Promise<ResultOf<Name>> {
+    const { replayPaths, scan, simulation, isTrusted } = this.#setup;
+    if (!isTrusted) notice(SANDBOX_NOTICE);
+    const engine = (isTrusted && options.engine) || this.engine;
+    const task: Task = {
+      job,
+      request,
+      engine,
+      replayPaths,
+      scan,
+      code: this.code,
+      simulationFile: simulation?.file,
+    };
+    const start = (onProgress: OnProgress): Promise<unknown> =>
+      this.#start(task, this.#receiver(onProgress, options), options.inThread ?? false);
+    const result = options.onProgress
+      ? start(options.onProgress)
+      : withProgress(options.label ?? "Simulating", start);
+    return (await result) as ResultOf<Name>;
+  }
+
+  #start(task: Task, send: Send, inThread: boolean): Promise<unknown> {
+    if (task.engine === "jsc") return runOnJsc(task, send);
+    const caps = this.#timeCaps();
+    const isHere = task.engine === "v8" && !inThread && !caps;
+    return isHere ? runOnV8(task, send, this.replays) : runInThread(task, send, caps);
+  }
+
+  #timeCaps(): TimeCaps | undefined {
+    const { timeLimitSeconds, isTrusted } = this.#setup;
+    if (timeLimitSeconds === undefined) return isTrusted ? undefined : SANDBOX_CAPS;
+    const seconds = Math.min(timeLimitSeconds, MAX_TIME_LIMIT_SECONDS);
+    return { totalSeconds: seconds, stallSeconds: seconds };
+  }
+
+  #receiver(onProgress: OnProgress, { write }: RunOptions): Send {
+    const { simulation, noteInput } = this.#setup;
+    return (message) => {
+      if (message.kind === "progress") onProgress(Number(message.done), Number(message.total));
+      else if (message.kind === "print") writeError(String(message.text));
+      else if (message.kind === "bytes") write?.(message.bytes);
+      else if (message.kind === "asset" && simulation) noteInput(assetPathOf(simulation.file, message.name));
+    };
+  }
+}

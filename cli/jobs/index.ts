@@ -1,0 +1,6 @@
+/** Every job, by name. All that these import also runs in QuickJS and `jsc`: no Node, no DOM. */
+export const JOBS = {};
+
+export type JobName = keyof typeof JOBS;
+export type RequestOf<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[0];
+export type ResultOf<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[Name]>>;
