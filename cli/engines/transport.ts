@@ -1,5 +1,7 @@
-import { decodeInert, encodeState } from "retick";
+import { Codec } from "retick";
 
 /** Tasks and their messages cross between engines in the state codec, which runs no code to decode. */
-export const pack = (value: unknown): Uint8Array => encodeState(value);
-export const unpack = <Value>(bytes: Uint8Array): Value => decodeInert(bytes) as Value;
+const codec = /* @__PURE__ */ new Codec();
+
+export const pack = (value: unknown): Uint8Array => codec.encode(value, "result");
+export const unpack = <Value>(bytes: Uint8Array): Value => codec.decode(bytes) as Value;
