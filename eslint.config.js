@@ -3,7 +3,10 @@ import importX from "eslint-plugin-import-x";
 import reactHooks from "eslint-plugin-react-hooks";
 import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
+import { tsImport } from "tsx/esm/api";
 import tseslint from "typescript-eslint";
+
+const { configs: retick } = await tsImport("./toolchain/eslint/index.ts", import.meta.url);
 
 const TESTS = ["**/*.test.{ts,tsx}", "**/testing/**", "e2e/**"];
 
@@ -38,6 +41,21 @@ const outerLayerRules = Object.entries({
   rules: restrictImports(ONLY_PUBLIC_CORE, { regex, message: "See the layers in docs/architecture.md." }),
 }));
 
+// The game loops around the examples' simulations are free to wait and to read clocks.
+const exampleRules = [
+  {
+    files: ["examples/**/*.ts"],
+    ignores: [...TESTS, "examples/*/loop.ts", "examples/hockey/*.ts"],
+    extends: [retick.recommended],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+  },
+  {
+    files: ["examples/skirmish/*.ts", "examples/hockey/simulation/*.ts"],
+    ignores: TESTS,
+    extends: [retick.strict],
+  },
+];
+
 export default defineConfig(
   globalIgnores(["**/dist", "release", "test-results", "playwright-report"]),
   js.configs.recommended,
@@ -65,4 +83,5 @@ export default defineConfig(
   { files: ["renderer/**"], extends: [reactHooks.configs.flat.recommended] },
   coreLayerRules,
   outerLayerRules,
+  exampleRules,
 );

@@ -3,6 +3,7 @@ import { coreNameOf } from "./outside-names.ts";
 import {
   callOn,
   descendants,
+  enclosingFunction,
   isExported,
   isFunction,
   keyOf,
@@ -124,12 +125,21 @@ function phasesOfFunction(source: Source, fn: FunctionNode, seen: Set<Node>): Ph
   return [...phases, ...escaping(phasesOf(source, fn.parent, seen))];
 }
 
+function servesOnlyDrawing(source: Source, node: Node, seen: Set<Node>): boolean {
+  if (node.type !== "VariableDeclarator" || seen.has(node) || enclosingFunction(node)) return false;
+  const variables = source.getDeclaredVariables(node);
+  const visited = new Set(seen).add(node);
+  const phases = variables.flatMap(readsOf).flatMap((use) => phasesOf(source, use, visited));
+  return !variables.some(isExported) && phases.length > 0 && phases.every((phase) => phase === "draw");
+}
+
 /** Every phase in which a node may run, following calls within the file. */
 export function phasesOf(source: Source, start: Node, seen = new Set<Node>()): Phase[] {
   for (let node: Node | undefined = start; node; node = node.parent) {
     if (isAmbientReader(node)) return ["ambient"];
     const hook = hookOf(source, node);
     if (hook) return [hook];
+    if (servesOnlyDrawing(source, node, seen)) return ["draw"];
     if (isFunction(node)) return phasesOfFunction(source, node, seen);
     if (node.type === "PropertyDefinition" && !node.static) return ["step"];
   }

@@ -2,7 +2,7 @@ import { defineRule } from "../define-rule.ts";
 import { holdsGenerator, isMutatedAt } from "../mutations.ts";
 import { isGlobalObject } from "../outside-names.ts";
 import { phasesOf, runsOnlyIn, type Phase } from "../phases.ts";
-import { descendants, enclosingFunction, isExported, isReassigned, readsOf } from "../syntax.ts";
+import { descendants, enclosingFunction, isReassigned } from "../syntax.ts";
 import type { Node, Source, Variable } from "../syntax.ts";
 
 /** These run once for each module instance, before any state exists. */
@@ -26,11 +26,6 @@ function outlivesTicks(source: Source, variable: Variable): boolean {
 function isSavedAndLoaded(source: Source, variable: Variable): boolean {
   const phases = variable.references.flatMap(({ identifier }) => phasesOf(source, identifier));
   return phases.includes("save") && phases.includes("load");
-}
-
-function servesOnlyDrawing(source: Source, variable: Variable): boolean {
-  const reads = readsOf(variable);
-  return !isExported(variable) && reads.length > 0 && reads.every((use) => runsOnlyIn(source, use, ["draw"]));
 }
 
 function isNeedlesslyMutable(variable: Variable): boolean {
@@ -68,8 +63,7 @@ export const noModuleState = defineRule({
     const reported = new Set<Node>();
     for (const variable of variables.filter((candidate) => outlivesTicks(source, candidate))) {
       const [name] = variable.identifiers;
-      if (isSavedAndLoaded(source, variable) || servesOnlyDrawing(source, variable) || reported.has(name))
-        continue;
+      if (isSavedAndLoaded(source, variable) || reported.has(name)) continue;
       const changes = changesOf(source, variable).filter(duringRun);
       if (variable.defs[0].type === "ImportBinding") changes.forEach(reportForeign);
       else if (changes.length > 0) report(name, "changed", variable.name);
