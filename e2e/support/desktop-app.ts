@@ -23,6 +23,7 @@ export class DesktopApp {
     const electron = await _electron.launch({
       executablePath: executablePath ?? electronBinary(),
       args: [...rootSwitches(), `--user-data-dir=${userData}`, ...(executablePath ? [] : [ROOT]), ...args],
+      env: { ...process.env, RETICK_HOME: userData },
     });
     return new DesktopApp(electron, await electron.firstWindow());
   }

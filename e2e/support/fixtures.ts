@@ -1,8 +1,9 @@
 import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { test as base } from "@playwright/test";
+import { type Page, test as base } from "@playwright/test";
 import { DesktopApp, type LaunchOptions } from "./desktop-app.ts";
+import { OpenCommand, type OpenOptions } from "./open-command.ts";
 
 export { expect } from "@playwright/test";
 
@@ -11,6 +12,10 @@ interface Fixtures {
   scratch: string;
   /** Starts the built app. The launches of one test share a user-data folder that starts empty. */
   launchApp(args?: string[], options?: Partial<LaunchOptions>): Promise<DesktopApp>;
+  /** Starts "retick open", with a user folder of the test's own. */
+  retickOpen(args: string[], options?: OpenOptions): OpenCommand;
+  /** Shows the browser mode in Chromium. */
+  openInBrowser(args?: string[]): Promise<Page>;
 }
 
 export const test = base.extend<Fixtures>({
@@ -28,5 +33,21 @@ export const test = base.extend<Fixtures>({
       return app;
     });
     await Promise.all(apps.map((app) => app.close()));
+  },
+  retickOpen: async ({ scratch }, use) => {
+    const commands: OpenCommand[] = [];
+    const ownFolders = { RETICK_HOME: join(scratch, "home"), XDG_CONFIG_HOME: join(scratch, "config") };
+    await use((args, options = {}) => {
+      const command = new OpenCommand(args, { ...options, env: { ...ownFolders, ...options.env } });
+      commands.push(command);
+      return command;
+    });
+    await Promise.all(commands.map((command) => command.stop()));
+  },
+  openInBrowser: async ({ page, retickOpen }, use) => {
+    await use(async (args = []) => {
+      await page.goto((await retickOpen(["--browser", ...args]).opened).url);
+      return page;
+    });
   },
 });

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import { RetickError } from "retick";
+import { messageOf, RetickError } from "retick";
 import { buildToJson } from "../host/build-json.ts";
 import { answer, isAnything, isBytes, isShaped, isText } from "../host/calls.ts";
 import { readPageFile } from "../host/page-files.ts";
@@ -36,7 +36,15 @@ export async function serveUi(options: ServeOptions): Promise<UiServer> {
   const server = createServer((request, response) => {
     site.respond(request, response).catch(() => refuse(response, 400, "The request could not be read."));
   });
-  await once(server.listen(options.port ?? 0, LOOPBACK), "listening");
+  const { port = 0 } = options;
+  try {
+    await once(server.listen(port, LOOPBACK), "listening");
+  } catch (error) {
+    throw new RetickError(
+      "bad-input",
+      `Cannot listen on port ${port} (${messageOf(error)}). Choose another, or leave it out.`,
+    );
+  }
   return {
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?token=${site.access.token}`,
     close() {

@@ -1,0 +1,96 @@
+import { resolve } from "node:path";
+import { Option } from "commander";
+import { RetickError } from "retick";
+import { packageRoot, userFolder } from "../../toolchain/bundle/index.ts";
+import { findDesktopApp, startDesktopApp } from "../../toolchain/desktop/index.ts";
+import { hasDisplay } from "../../toolchain/desktop/machine.mjs";
+import { openInBrowser } from "../../toolchain/desktop/system-browser.ts";
+import type { Launch } from "../../toolchain/host/page-session.ts";
+import { serveUi } from "../../toolchain/serve/index.ts";
+import type { Call } from "../frame/call.ts";
+import { defineCommand } from "../frame/command.ts";
+import { countOption } from "../frame/options.ts";
+import { notice } from "../frame/terminal.ts";
+
+const HOW_TO_GET_THE_APP =
+  'To get it, run "npm install --save-dev electron" and "npx install-electron", or set RETICK_APP to a packaged app.';
+
+interface OpenOptions {
+  tick?: number;
+  browser?: boolean;
+  port?: number;
+}
+
+export const openCommand = defineCommand({
+  name: "open",
+  summary: "show a replay in the app, or compare two",
+  details: "It uses the desktop app where there is one and a display, and otherwise a browser.",
+  examples: ["open a.replay", "open a.replay b.replay --tick 4812", "open a.replay --browser --sim game.ts"],
+  arguments: { "[a]": "a replay", "[b]": "a second replay, to put beside it" },
+  options: [
+    countOption("--tick <n>", "start at this tick"),
+    new Option("--sim <file>", "also run this simulation file, again at each save"),
+    new Option("--browser", "serve the app to a browser on this machine, and print the address"),
+    countOption("--port <n>", "the port for the browser (default: a free one)"),
+  ],
+  async run(call: Call<OpenOptions>, a?: string, b?: string) {
+    const { tick, sim, browser } = call.options;
+    const paths = [a, b].filter((path) => path !== undefined);
+    await checkReplays(call, paths);
+    if (sim !== undefined) call.readBytes(sim);
+    const launch = { paths: paths.map((path) => resolve(path)), tick, simulationPath: sim && resolve(sim) };
+    if (browser || !(await showOnDesktop(call, launch))) await showInBrowser(call, launch);
+    return 0;
+  },
+});
+
+async function checkReplays(call: Call<OpenOptions>, paths: string[]): Promise<void> {
+  const { tick } = call.options;
+  const ranges: string[] = [];
+  let hasTick = tick === undefined;
+  for (const path of paths) {
+    const { replay, close } = await call.openReplay(path);
+    close();
+    hasTick ||= tick! >= replay.firstTick && tick! <= replay.lastTick;
+    ranges.push(`${path} has the ticks ${replay.firstTick} to ${replay.lastTick}`);
+  }
+  if (hasTick) return;
+  if (paths.length === 0) throw new RetickError("bad-input", "--tick needs a replay. Name one.");
+  throw new RetickError(
+    "tick-range",
+    `Tick ${tick} is out of range: ${ranges.join(", and ")}. Choose one of them.`,
+  );
+}
+
+/** Resolves when the app has ended, or with false, after saying why, if it cannot be used. */
+async function showOnDesktop(call: Call<OpenOptions>, launch: Launch): Promise<boolean> {
+  const command = findDesktopApp(packageRoot());
+  const fallBack = (reason: string): false => {
+    notice(`${reason}, so Retick runs in the browser.`);
+    if (!command) notice(HOW_TO_GET_THE_APP);
+    return false;
+  };
+  if (!hasDisplay()) return fallBack("There is no display for the desktop app");
+  if (!command) return fallBack("The desktop app is not installed");
+  const start = await startDesktopApp(command, launch);
+  if ("failure" in start) return fallBack(`The desktop app did not start (${start.failure})`);
+  call.report({ json: { mode: "desktop" }, text: "" });
+  await start.ended;
+  return true;
+}
+
+async function showInBrowser(call: Call<OpenOptions>, launch: Launch): Promise<void> {
+  const { port, json } = call.options;
+  const { url, close } = await serveUi({
+    packageRoot: packageRoot(),
+    userFolder: userFolder(),
+    launch,
+    port,
+  });
+  const stopped = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
+  call.report({ json: { mode: "browser", url }, text: url });
+  notice("Open that address in a browser on this machine. Ctrl+C stops the server.");
+  if (hasDisplay() && !json) openInBrowser(url);
+  await stopped;
+  close();
+}
