@@ -34,3 +34,10 @@ export function* presentIndexes(array: readonly unknown[]): Generator<number> {
   const skipper = new HoleSkipper(array);
   for (let index = skipper.next(0); index < array.length; index = skipper.next(index + 1)) yield index;
 }
+
+/** Adds holes up to `length`. Setting the length would let an engine reserve memory for each of them. */
+export function growSparsely(array: unknown[], length: number): void {
+  if (length <= array.length) return;
+  array[length - 1] = undefined;
+  delete array[length - 1];
+}

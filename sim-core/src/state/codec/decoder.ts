@@ -2,6 +2,7 @@ import { BitReader } from "../../bits/bit-reader.ts";
 import { RetickError } from "../../errors.ts";
 import type { Binary } from "../binary.ts";
 import { defineField, Family, placeholderPrototype, SAVED_KEY, type RecordType } from "../classes.ts";
+import { growSparsely } from "../sparse.ts";
 import { compileBuild, type BuildCode, type BuildShape, type FieldReader } from "./compile-build.ts";
 import {
   isDictionary,
@@ -255,11 +256,7 @@ export class Decoder implements FieldReader {
         const holeCount = reader.readVarint();
         index += holeCount;
         if (holeCount === 0 || index > length) throw damaged("a run of holes does not fit its array");
-        // Setting the length would let an engine reserve memory for every hole.
-        if (index === length) {
-          array[length - 1] = undefined;
-          delete array[length - 1];
-        }
+        if (index === length) growSparsely(array, length);
       }
     }
     return array;

@@ -1,0 +1,26 @@
+export type ChangeKind = "changed" | "added" | "removed" | "type" | "order" | "sharing";
+
+/** One difference between two states, A and B. */
+export interface Change {
+  path: string;
+  kind: ChangeKind;
+  /** The value in A: undefined for "added", and for "order" the ids, keys or members in A's order. */
+  a: unknown;
+  /** The value in B, likewise. */
+  b: unknown;
+  /** B minus A, for numbers, BigInts, Fixed values and dates (in milliseconds). */
+  difference?: number | bigint;
+  /** How many floats apart A and B are, unless both are whole numbers. A Float32Array counts in its own floats. */
+  ulps?: number;
+  /** For changes of type, order and sharing: what differs, in words. */
+  note?: string;
+}
+
+export interface DiffOptions {
+  /** Numbers that differ by no more than this count as equal. */
+  tolerance?: number;
+  /** Paths to leave out, with all that is under them. `*` stands for any one step and `**` for any number. */
+  ignore?: readonly string[];
+  /** Gives only this many changes, from the first on. */
+  limit?: number;
+}

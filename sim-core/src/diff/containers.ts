@@ -1,0 +1,173 @@
+import { cellsOf, type Binary } from "../state/binary.ts";
+import {
+  elementsOf,
+  entitiesOf,
+  entriesOf,
+  rowOf,
+  uniqueIdsOf,
+  type TableFields,
+} from "../state/collections.ts";
+import { previewOf } from "../state/describe.ts";
+import type { Fields } from "../state/kinds.ts";
+import { isPrimitive } from "../state/paths/children.ts";
+import { ABSENT } from "../state/paths/read-path.ts";
+import { HoleSkipper } from "../state/sparse.ts";
+import type { Comparison } from "./comparison.ts";
+import type { Pair, Step } from "./pair.ts";
+
+type List = readonly unknown[];
+
+/** Children that are matched by a key, a name or an id. */
+interface Keyed {
+  keys: List;
+  values: List;
+}
+
+export function compareRecords(comparison: Comparison, pair: Pair): void {
+  const [a, b] = [pair.a, pair.b].map((record) => {
+    const keys = Object.keys(record);
+    return { keys, values: keys.map((key) => (record as Fields)[key]) };
+  });
+  compareKeyed(comparison, pair, "field", a, b);
+}
+
+export function compareArrays(comparison: Comparison, pair: Pair): void {
+  const [a, b] = [elementsOf(pair.a), elementsOf(pair.b)];
+  if (compareByIds(comparison, pair, a, b)) return;
+  if (isReordering(a, b)) reportOrder(comparison, pair, a, b);
+  else compareByPosition(comparison, pair, "index", a, b);
+}
+
+export function compareSets(comparison: Comparison, pair: Pair): void {
+  const [a, b] = [elementsOf(pair.a), elementsOf(pair.b)];
+  if (a.every(isPrimitive) && b.every(isPrimitive)) {
+    compareKeyed(comparison, pair, "has", { keys: a, values: a }, { keys: b, values: b });
+  } else if (!compareByIds(comparison, pair, a, b)) compareByPosition(comparison, pair, "index", a, b);
+}
+
+export function compareMaps(comparison: Comparison, pair: Pair): void {
+  const [a, b] = [entriesOf(pair.a), entriesOf(pair.b)];
+  if (a.keys.every(isPrimitive) && b.keys.every(isPrimitive))
+    return compareKeyed(comparison, pair, "get", a, b);
+  for (let index = 0; index < Math.max(a.keys.length, b.keys.length); index++) {
+    comparison.compareChild(pair, "keys", index, index * 2, at(a.keys, index), at(b.keys, index));
+    comparison.compareChild(pair, "values", index, index * 2 + 1, at(a.values, index), at(b.values, index));
+  }
+}
+
+export function compareTables(comparison: Comparison, pair: Pair): void {
+  const [a, b] = ([pair.a, pair.b] as TableFields[]).map((table) => {
+    const keys = entitiesOf(table);
+    return { keys, values: keys.map((entity) => rowOf(table, entity)) };
+  });
+  compareKeyed(comparison, pair, "get", a, b);
+}
+
+export function compareBinaries(comparison: Comparison, pair: Pair): void {
+  const [a, b] = [cellsOf(pair.a as Binary), cellsOf(pair.b as Binary)];
+  const commonLength = Math.min(a.length, b.length);
+  for (let index = 0; index < commonLength; index++) {
+    if (!Object.is(a[index], b[index]))
+      comparison.compareChild(pair, "index", index, index, a[index], b[index]);
+  }
+  for (let index = commonLength; index < Math.max(a.length, b.length); index++) {
+    comparison.compareChild(pair, "index", index, index, a[index] ?? ABSENT, b[index] ?? ABSENT);
+  }
+}
+
+function at(list: List, index: number): unknown {
+  return index in list ? list[index] : ABSENT;
+}
+
+function compareByIds(comparison: Comparison, pair: Pair, a: List, b: List): boolean {
+  const idsOfA = uniqueIdsOf(a);
+  const idsOfB = idsOfA && uniqueIdsOf(b);
+  if (idsOfA && idsOfB)
+    compareKeyed(comparison, pair, "id", { keys: idsOfA, values: a }, { keys: idsOfB, values: b });
+  return idsOfB !== undefined;
+}
+
+function compareByPosition(comparison: Comparison, pair: Pair, step: Step, a: List, b: List): void {
+  const length = Math.max(a.length, b.length);
+  let skippers: HoleSkipper[] | undefined;
+  for (let index = 0; index < length; index++) {
+    const [elementOfA, elementOfB] = [at(a, index), at(b, index)];
+    if (elementOfA !== ABSENT || elementOfB !== ABSENT) {
+      comparison.compareChild(pair, step, index, index, elementOfA, elementOfB);
+    } else {
+      skippers ??= [new HoleSkipper(a), new HoleSkipper(b)];
+      const [nextOfA, nextOfB] = [skippers[0].next(index), skippers[1].next(index)];
+      index = Math.min(nextOfA < a.length ? nextOfA : length, nextOfB < b.length ? nextOfB : length) - 1;
+    }
+  }
+  // Holes at the end show in no element.
+  const endsInHole = (list: List): boolean => list.length > 0 && !(list.length - 1 in list);
+  if (a.length !== b.length && (endsInHole(a) || endsInHole(b))) {
+    comparison.compareChild(pair, "field", "length", length, a.length, b.length);
+  }
+}
+
+function compareKeyed(comparison: Comparison, pair: Pair, step: Step, a: Keyed, b: Keyed): void {
+  let start = 0;
+  for (; start < a.keys.length && start < b.keys.length && a.keys[start] === b.keys[start]; start++) {
+    comparison.compareChild(pair, step, a.keys[start], start, a.values[start], b.values[start]);
+  }
+  if (start === a.keys.length && start === b.keys.length) return;
+
+  const unmatchedOfB = new Map<unknown, number>();
+  for (let index = start; index < b.keys.length; index++) unmatchedOfB.set(b.keys[index], index);
+  let isInOrder = true;
+  let lastMatch = -1;
+  for (let index = start; index < a.keys.length; index++) {
+    const key = a.keys[index];
+    const match = unmatchedOfB.get(key);
+    unmatchedOfB.delete(key);
+    comparison.compareChild(
+      pair,
+      step,
+      key,
+      index,
+      a.values[index],
+      match === undefined ? ABSENT : b.values[match],
+    );
+    if (match === undefined) continue;
+    isInOrder &&= match > lastMatch;
+    lastMatch = match;
+  }
+  let position = a.keys.length;
+  for (const [key, index] of unmatchedOfB)
+    comparison.compareChild(pair, step, key, position++, ABSENT, b.values[index]);
+  if (isInOrder) return;
+  const commonOfB = b.keys.filter((key) => !unmatchedOfB.has(key));
+  const common = new Set(commonOfB);
+  reportOrder(
+    comparison,
+    pair,
+    a.keys.filter((key) => common.has(key)),
+    commonOfB,
+  );
+}
+
+/** Distinct primitives are their own ids, as in a list of turns. */
+function isReordering(a: List, b: List): boolean {
+  if (a.length !== b.length) return false;
+  let firstDifference = -1;
+  for (let index = 0; index < a.length; index++) {
+    if (!isPlainMember(a[index]) || !isPlainMember(b[index])) return false;
+    if (firstDifference < 0 && !Object.is(a[index], b[index])) firstDifference = index;
+  }
+  if (firstDifference < 0 || !b.includes(a[firstDifference])) return false;
+  const members = new Set(a);
+  return members.size === a.length && b.every((element) => members.delete(element));
+}
+
+/** A Set cannot tell -0 from 0, nor a hole from undefined. */
+function isPlainMember(value: unknown): boolean {
+  return isPrimitive(value) && value !== undefined && !Object.is(value, -0);
+}
+
+function reportOrder(comparison: Comparison, pair: Pair, a: List, b: List): void {
+  const first = a.findIndex((key, index) => !Object.is(key, b[index]));
+  const note = `position ${first} holds ${previewOf(a[first])} in A, ${previewOf(b[first])} in B`;
+  comparison.reportNote(pair, "order", note, a, b);
+}

@@ -1,0 +1,80 @@
+import { WideFixed } from "../math/wide-fixed.ts";
+import { cellsOf, type Binary } from "./binary.ts";
+import { elementsOf, sizeOf } from "./collections.ts";
+import { isObject, kindOf, typeNameOf, type Fields, type ValueKind } from "./kinds.ts";
+import { childrenOf } from "./paths/children.ts";
+import { formatSegment, type PathSegment } from "./paths/segments.ts";
+import { escapeControlCharacters, literalOf } from "./text.ts";
+
+export interface ValueDescription {
+  kind: ValueKind;
+  /** "number", "Array", "Float32Array", or the name of a class. */
+  type: string;
+  /** One line without control characters. Numbers are exact; strings and containers are cut with "…". */
+  preview: string;
+}
+
+const PREVIEW_LENGTH = 80;
+const PREVIEW_DEPTH = 2;
+/** No child takes fewer characters than this, with its separator. */
+const SHORTEST_CHILD = 3;
+
+/** For data that no longer changes. */
+export function describeValue(value: unknown, maxLength = PREVIEW_LENGTH): ValueDescription {
+  const type = escapeControlCharacters(typeNameOf(value));
+  return { kind: kindOf(value), type, preview: previewOf(value, maxLength) };
+}
+
+export function previewOf(value: unknown, room = PREVIEW_LENGTH, depth = 0): string {
+  if (typeof value === "string" && value.length > room)
+    return `${literalOf(value.slice(0, Math.max(room, 8)))}…`;
+  if (!isObject(value)) return typeof value === "function" ? "a function" : literalOf(value);
+  const kind = kindOf(value);
+  if (kind === "fixed") return wideFixedText(value);
+  if (kind === "date") return (value as Date).toJSON() ?? "Invalid Date";
+
+  const isList = kind === "array" || kind === "binary";
+  const contents = depth < PREVIEW_DEPTH ? previewContents(value, kind, room, depth) : "…";
+  return labelOf(value, kind) + (isList ? `[${contents}]` : `{${contents}}`);
+}
+
+export function wideFixedText(value: object): string {
+  return WideFixed.prototype.toString.call(value);
+}
+
+function labelOf(value: object, kind: ValueKind): string {
+  const type = escapeControlCharacters(typeNameOf(value).slice(0, PREVIEW_LENGTH));
+  if (kind === "object") return type === "Object" ? "" : `${type} `;
+  const size = kind === "binary" ? cellsOf(value as Binary).length : sizeOf(value);
+  if (type === "Array") return size > 4 ? `(${size}) ` : "";
+  return `${type}(${size}) `;
+}
+
+function previewContents(value: object, kind: ValueKind, room: number, depth: number): string {
+  const count = Math.ceil(Math.max(room, 0) / SHORTEST_CHILD) + 2;
+  // A preview has no use for ids, and finding them would read the whole array.
+  const children =
+    kind === "array"
+      ? Array.from(elementsOf(value).slice(0, count), (element, index) => ({
+          segment: undefined,
+          value: element,
+          isHole: Array.isArray(value) && !(index in (value as unknown as Fields)),
+        }))
+      : childrenOf(value, 0, count);
+  let text = "";
+  for (const { segment, value: child, isHole } of children) {
+    const part =
+      keyLabelOf(segment, kind) + (isHole ? "empty" : previewOf(child, room - text.length, depth + 1));
+    if (text === "") text = part;
+    else if (text.length + part.length > room) return `${text}, …`;
+    else text += segment?.kind === "values" ? ` => ${part}` : `, ${part}`;
+  }
+  return text;
+}
+
+function keyLabelOf(segment: PathSegment | undefined, kind: ValueKind): string {
+  if (segment?.kind === "get") return `${previewOf(segment.key)} => `;
+  if (segment === undefined || kind !== "object") return "";
+  const key = formatSegment(segment).replace(/^\.|^\[|\]$/g, "");
+  return `${key.length > PREVIEW_LENGTH ? `${key.slice(0, PREVIEW_LENGTH)}…` : key}: `;
+}

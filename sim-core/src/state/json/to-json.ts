@@ -1,0 +1,192 @@
+import { binaryKindOf, cellsOf, type Binary } from "../binary.ts";
+import { constructorOf, defineField, Family, knownRecordType } from "../classes.ts";
+import { groupByMemory, offsetOf, storedBytes } from "../codec/memory-layout.ts";
+import { previewOf, wideFixedText } from "../describe.ts";
+import { isObject, storedKindOf, type Fields } from "../kinds.ts";
+import { PlaceQueue } from "../paths/homes.ts";
+import { presentIndexes } from "../sparse.ts";
+import { literalOf } from "../text.ts";
+import { hexOfBytes, pointerStep, TAG_KEY, type Json, type JsonObject } from "./json.ts";
+
+/** A slot of the output that is to hold an object. */
+interface Slot {
+  value: object;
+  holder: Json[] | JsonObject;
+  key: string | number;
+  parent: Slot | undefined;
+  /** The pointer from the parent's slot to `holder`. */
+  route: string;
+  depth: number;
+  anchor: number | undefined;
+}
+
+/** Gives the path of an object that is to be named and not written out. It is told which ones were written. */
+export type Elsewhere = (object: object, wasWritten: (object: unknown) => boolean) => string | undefined;
+
+/** Pointers into a long chain would make the output grow with the square of its length. */
+const MAX_POINTER_DEPTH = 64;
+
+/** JSON data maps to itself. All else takes the tagged form of docs/paths-and-diffs.md, which loses nothing. */
+export function toJson(value: unknown): Json {
+  return isObject(value) ? new JsonWriter().write(value) : primitiveToJson(value);
+}
+
+function primitiveToJson(value: unknown): Json {
+  switch (typeof value) {
+    case "number":
+      return Number.isFinite(value) && !Object.is(value, -0)
+        ? value
+        : tagged("number", { value: literalOf(value) });
+    case "bigint":
+      return tagged("bigint", { value: String(value) });
+    case "undefined":
+      return tagged("undefined", {});
+    case "function":
+    case "symbol":
+      return tagged("unsupported", { value: previewOf(value) });
+    default:
+      return value as Json;
+  }
+}
+
+function tagged(tag: string, members: JsonObject): JsonObject {
+  return { [TAG_KEY]: tag, ...members };
+}
+
+export class JsonWriter {
+  private readonly queue = new PlaceQueue<Slot>();
+  private readonly homes = new Map<unknown, Slot>();
+  private readonly binaries = new Map<Binary, JsonObject>();
+  private readonly elsewhere: Elsewhere | undefined;
+  private anchorCount = 0;
+
+  constructor(elsewhere?: Elsewhere) {
+    this.elsewhere = elsewhere;
+  }
+
+  write(root: object): Json {
+    const holder: Json[] = [];
+    this.put(root, holder, 0, undefined, "");
+    for (let slot = this.queue.take(); slot; slot = this.queue.take()) {
+      (slot.holder as JsonObject)[slot.key] = this.convert(slot);
+    }
+    this.markSharedMemory();
+    return holder[0];
+  }
+
+  private put(
+    value: unknown,
+    holder: Slot["holder"],
+    key: Slot["key"],
+    parent: Slot | undefined,
+    route: string,
+  ): void {
+    const json = isObject(value) ? null : primitiveToJson(value);
+    if (typeof key === "string") defineField(holder, key, json);
+    else (holder as Json[])[key] = json;
+    if (!isObject(value)) return;
+    const depth = (parent?.depth ?? 0) + 1;
+    this.queue.add(
+      { value, holder, key, parent, route, depth, anchor: undefined },
+      value,
+      typeof key === "string",
+    );
+  }
+
+  private convert(slot: Slot): Json {
+    const { value } = slot;
+    const kind = storedKindOf(value);
+    if (kind === "fixed") return tagged("Fixed", { value: wideFixedText(value) });
+    const home = this.homes.get(value);
+    if (home) return tagged("ref", { to: this.addressOf(home) });
+    const path = slot.parent && this.elsewhere?.(value, (object) => this.homes.has(object));
+    if (path !== undefined) return tagged("elsewhere", { path });
+    this.homes.set(value, slot);
+    switch (kind) {
+      case "object":
+        return this.convertRecord(slot);
+      case "array":
+        return this.convertArray(slot);
+      case "map":
+        return tagged("Map", { entries: this.convertEntries(value as Map<unknown, unknown>, slot) });
+      case "set":
+        return tagged("Set", { values: this.convertList(value as Set<unknown>, slot, "/values") });
+      case "date":
+        return tagged("Date", { value: (value as Date).toJSON() });
+      case "binary":
+        return this.convertBinary(value as Binary);
+    }
+  }
+
+  private convertRecord(slot: Slot): Json {
+    const record = slot.value as Fields;
+    const prototype = Object.getPrototypeOf(record) as object | null;
+    const { family, name } = knownRecordType(prototype) ?? {
+      family: Family.user,
+      name: constructorOf(prototype!)?.name ?? "",
+    };
+    const isItself = family === Family.plain && !Object.hasOwn(record, TAG_KEY);
+    const fields: JsonObject = {};
+    for (const key of Object.keys(record))
+      this.put(record[key], fields, key, slot, isItself ? "" : "/fields");
+    if (isItself) return fields;
+    if (family === Family.plain || family === Family.bare)
+      return tagged(family === Family.bare ? "bare" : "object", { fields });
+    return tagged(family === Family.core ? "core" : "instance", { class: name, fields });
+  }
+
+  private convertArray(slot: Slot): Json {
+    const array = slot.value as unknown[];
+    let denseCount = 0;
+    while (denseCount < array.length && denseCount in array) denseCount++;
+    if (denseCount === array.length) return this.convertList(array, slot, "");
+    const elements: JsonObject = {};
+    for (const index of presentIndexes(array)) this.put(array[index], elements, index, slot, "/elements");
+    return tagged("sparse", { length: array.length, elements });
+  }
+
+  private convertList(values: Iterable<unknown>, slot: Slot, route: string): Json[] {
+    const list: Json[] = [];
+    for (const value of values) this.put(value, list, list.length, slot, route);
+    return list;
+  }
+
+  private convertEntries(map: Map<unknown, unknown>, slot: Slot): Json[] {
+    return Array.from(map, (entry, index) => this.convertList(entry, slot, `/entries/${index}`));
+  }
+
+  private convertBinary(binary: Binary): Json {
+    const values = Array.from(cellsOf(binary), (cell) => {
+      return typeof cell === "number" && Number.isFinite(cell) && !Object.is(cell, -0)
+        ? cell
+        : literalOf(cell);
+    });
+    const json = tagged(binaryKindOf(binary), { values });
+    this.binaries.set(binary, json);
+    return json;
+  }
+
+  private markSharedMemory(): void {
+    const groups = [...groupByMemory([...this.binaries.keys()]).values()].filter((group) => group.length > 1);
+    groups.forEach((group, memory) => {
+      for (const binary of group)
+        Object.assign(this.binaries.get(binary)!, { memory, byteOffset: offsetOf(binary) });
+      this.binaries.get(group[0])!.memoryHex = hexOfBytes(storedBytes(group));
+    });
+  }
+
+  private addressOf(home: Slot): string | number {
+    if (home.depth <= MAX_POINTER_DEPTH) {
+      let pointer = "";
+      for (let slot = home; slot.parent; slot = slot.parent)
+        pointer = slot.route + pointerStep(slot.key) + pointer;
+      return pointer;
+    }
+    if (home.anchor === undefined) {
+      const holder = home.holder as JsonObject;
+      home.anchor = this.anchorCount++;
+      holder[home.key] = tagged("anchor", { anchor: home.anchor, value: holder[home.key] });
+    }
+    return home.anchor;
+  }
+}
