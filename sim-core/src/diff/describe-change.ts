@@ -1,0 +1,46 @@
+import { previewOf } from "../state/describe.ts";
+import { literalOf } from "../state/text.ts";
+import type { Change } from "./change.ts";
+
+/** A change as single lines of safe text. A side that has no value, and a detail that there is not, are empty. */
+export interface ChangeDescription {
+  a: string;
+  b: string;
+  /** The difference and the distance in last places, or the note. */
+  detail: string;
+}
+
+const PREVIEW_LENGTH = 100;
+/** A greater distance says nothing that the difference does not. */
+const MOST_TELLING_ULPS = 1_000_000;
+
+export function describeChange(change: Change): ChangeDescription {
+  const { a, b, kind } = change;
+  const detail = change.note ?? distanceText(change);
+  if (typeof a === "string" && typeof b === "string") return { ...previewStrings(a, b), detail };
+  return {
+    a: kind === "added" ? "" : previewOf(a, PREVIEW_LENGTH),
+    b: kind === "removed" ? "" : previewOf(b, PREVIEW_LENGTH),
+    detail,
+  };
+}
+
+function distanceText({ difference, ulps }: Change): string {
+  if (difference === undefined) return "";
+  if (ulps === 0) return "the sign of zero";
+  const signed = difference > 0 ? `+${difference}` : String(difference);
+  if (ulps === undefined || ulps > MOST_TELLING_ULPS) return signed;
+  return `${signed}, ${ulps} last ${ulps === 1 ? "place" : "places"}`;
+}
+
+/** Long strings are cut so that their first difference shows. */
+function previewStrings(a: string, b: string): { a: string; b: string } {
+  let commonLength = 0;
+  while (commonLength < a.length && a[commonLength] === b[commonLength]) commonLength++;
+  const start = commonLength < PREVIEW_LENGTH - 20 ? 0 : commonLength - 20;
+  const cut = (text: string): string => {
+    const end = start + PREVIEW_LENGTH;
+    return (start > 0 ? "…" : "") + literalOf(text.slice(start, end)) + (end < text.length ? "…" : "");
+  };
+  return { a: cut(a), b: cut(b) };
+}

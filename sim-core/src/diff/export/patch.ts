@@ -1,0 +1,101 @@
+import { uniqueIdsOf } from "../../state/collections.ts";
+import { pointerStep, type Json, type JsonObject } from "../../state/json/json.ts";
+import { stringifyJson } from "../../state/json/stringify.ts";
+import { toJson } from "../../state/json/to-json.ts";
+import { isObject } from "../../state/kinds.ts";
+import { listByLines } from "./json.ts";
+import { headOf, needsRemark, type DiffReport } from "./report.ts";
+
+interface Operation {
+  op: "add" | "remove" | "replace" | "test";
+  path: string;
+  value?: Json;
+}
+
+/** Two values at one pointer. An operation on a container comes before those inside its children. */
+type Task = [a: Json, b: Json, pointer: string];
+
+/** Libraries refuse pointers through these keys, so an object with one is replaced whole if it differs. */
+const GUARDED_KEYS = ["__proto__", "constructor"];
+
+/** RFC 6902 has appliers ignore other members of an operation, so the first one carries the statuses. */
+export function exportPatch(report: DiffReport): string {
+  const json = toJson(report.a.state.data);
+  const operations: object[] = createPatch(json, toJson(report.b.state.data));
+  if (operations.length === 0 && (needsRemark(report) || report.changes.length > 0))
+    operations.push(trueTest(json));
+  if (operations.length > 0) operations[0] = { ...operations[0], retick: headOf(report) };
+  const lines = operations.map((operation) => stringifyJson(operation));
+  return `${listByLines(lines, "")}\n`;
+}
+
+function createPatch(rootOfA: Json, rootOfB: Json): Operation[] {
+  const operations: Operation[] = [];
+  const tasks: Task[] = [[rootOfA, rootOfB, ""]];
+  // The list grows meanwhile.
+  for (const [a, b, pointer] of tasks) {
+    if (Array.isArray(a) && Array.isArray(b)) patchArray(a, b, pointer, operations, tasks);
+    else if (isOpenRecord(a) && isOpenRecord(b)) patchRecord(a, b, pointer, operations, tasks);
+    else if (stringifyJson(a) !== stringifyJson(b))
+      operations.push({ op: "replace", path: pointer, value: b });
+  }
+  return operations;
+}
+
+function isOpenRecord(json: Json): json is JsonObject {
+  return isObject(json) && !Array.isArray(json) && !GUARDED_KEYS.some((key) => Object.hasOwn(json, key));
+}
+
+function patchRecord(
+  a: JsonObject,
+  b: JsonObject,
+  pointer: string,
+  operations: Operation[],
+  tasks: Task[],
+): void {
+  for (const key of Object.keys(a)) {
+    if (!Object.hasOwn(b, key)) operations.push({ op: "remove", path: pointer + pointerStep(key) });
+    else if (a[key] !== b[key]) tasks.push([a[key], b[key], pointer + pointerStep(key)]);
+  }
+  for (const key of Object.keys(b)) {
+    if (!Object.hasOwn(a, key))
+      operations.push({ op: "add", path: pointer + pointerStep(key), value: b[key] });
+  }
+}
+
+function patchArray(a: Json[], b: Json[], pointer: string, operations: Operation[], tasks: Task[]): void {
+  const sources = sourcesOf(a, b);
+  const kept = new Set(sources);
+  for (let index = a.length - 1; index >= 0; index--) {
+    if (sources ? !kept.has(index) : index >= b.length)
+      operations.push({ op: "remove", path: `${pointer}/${index}` });
+  }
+  b.forEach((value, index) => {
+    const source = sources ? sources[index] : index < a.length ? index : undefined;
+    if (source === undefined) operations.push({ op: "add", path: `${pointer}/${index}`, value });
+    else if (a[source] !== value) tasks.push([a[source], value, `${pointer}/${index}`]);
+  });
+}
+
+/** For each element of B, the index of the one with its id in A, provided that those keep their order. */
+function sourcesOf(a: Json[], b: Json[]): (number | undefined)[] | undefined {
+  const idsOfA = uniqueIdsOf(a);
+  const idsOfB = idsOfA && uniqueIdsOf(b);
+  if (!idsOfA || !idsOfB) return undefined;
+  const indexes = new Map(idsOfA.map((id, index) => [id, index]));
+  const sources = idsOfB.map((id) => indexes.get(id));
+  const matched = sources.filter((source) => source !== undefined);
+  return matched.every((source, index) => index === 0 || source > matched[index - 1]) ? sources : undefined;
+}
+
+/** An operation that changes nothing and is short. */
+function trueTest(value: Json): Operation {
+  let path = "";
+  while (Array.isArray(value) || isOpenRecord(value)) {
+    const key = Array.isArray(value) ? 0 : Object.keys(value)[0];
+    if (key === undefined || !Object.hasOwn(value, key)) break;
+    path += pointerStep(key);
+    value = (value as JsonObject)[key];
+  }
+  return { op: "test", path, value };
+}
