@@ -35,5 +35,5 @@ export const dot = (a: BigVec3, b: BigVec3): bigint => add(add(mul(a.x, b.x), mu
 
 export function normalize(v: BigVec3): BigVec3 {
   const length = sqrt(dot(v, v)) || ONE;
-  return { x: div(v.x, length), y: div(v.y, length), z: div(v.z, length) };
+  return { z: div(v.z, length), y: div(v.y, length), x: div(v.x, length) };
 }

@@ -15,9 +15,19 @@ const COUNT = 1024;
 const BUDGET = { budgetMs: 120, minSamples: 30 };
 const WIDE_PASSES = 30;
 
+interface Representation {
+  scalar: (value: Fixed) => unknown;
+  vector: (x: unknown, y: unknown, z: unknown) => object;
+}
+
+// Each has its own order of keys: V8 shares a layout among objects with the same order, and would box the floats.
+const FIXED: Representation = { scalar: (value) => value, vector: (x, y, z) => ({ x, y, z }) };
+const FLOAT: Representation = { scalar: Fixed.toNumber, vector: (x, y, z) => ({ y, x, z }) };
+const BIGINT: Representation = { scalar: Fixed.toRaw, vector: (x, y, z) => ({ z, y, x }) };
+
 function normalizeFloats({ x, y, z }: FloatVec3): FloatVec3 {
   const factor = 1 / (Math.sqrt(x * x + y * y + z * z) || 1);
-  return { x: x * factor, y: y * factor, z: z * factor };
+  return { y: y * factor, x: x * factor, z: z * factor };
 }
 
 const OPERATIONS: Record<string, [fixed: Operation, float: Operation, bigint: Operation]> = {
@@ -41,8 +51,14 @@ function compile<T>(parameters: string, body: string): T {
   return new Function(parameters, `${body} // ${compiledCount++}`) as T;
 }
 
+/** Filled by code of its own, so that an array of doubles stays unboxed, as a game's would. */
+function listOf(itemAt: (index: number) => unknown): unknown[] {
+  const body = `const list = []; for (let i = 0; i < ${COUNT}; i++) list.push(itemAt(i)); return list;`;
+  return compile<(...args: unknown[]) => unknown[]>("itemAt", body)(itemAt);
+}
+
 function loopOver(operation: Operation, [a, b]: unknown[][]): () => unknown {
-  const results = Array.from(a, (_, index) => operation(a[index] as never, b[index] as never));
+  const results = listOf((index) => operation(a[index] as never, b[index] as never));
   const body = `return () => { for (let i = 0; i < ${COUNT}; i++) results[i] = operation(a[i], b[i]); return results; };`;
   return compile<(...args: unknown[]) => () => unknown>("operation, a, b, results", body)(
     operation,
@@ -53,35 +69,23 @@ function loopOver(operation: Operation, [a, b]: unknown[][]): () => unknown {
 }
 
 /** The same values on every call. If wide, so are all first operands and half of the second ones. */
-function operands(name: string, wide: boolean, convert: (value: Fixed) => unknown): unknown[][] {
+function operands(name: string, wide: boolean, { scalar, vector }: Representation): unknown[][] {
   const random = new Random(name);
   const draw = (isWide: boolean): unknown => {
     const size = random.fixedRange(
       Fixed.fromInt(isWide ? 1 << 21 : 0),
       Fixed.fromInt(isWide ? 1 << 30 : 100),
     );
-    return convert(name !== "sqrt" && random.nextBoolean() ? Fixed.neg(size) : size);
+    return scalar(name !== "sqrt" && random.nextBoolean() ? Fixed.neg(size) : size);
   };
-  const drawVector = (isWide: boolean): unknown => {
-    const [x, y, z] = [draw(isWide), draw(isWide), draw(isWide)];
-    // V8 keeps one layout for all objects with the same keys, and would box the floats for the BigInts' sake.
-    return typeof x === "bigint" ? { z, y, x } : { x, y, z };
-  };
-  const next = name.startsWith("3D") ? drawVector : draw;
-  const list = (isWide: (index: number) => boolean): unknown[] =>
-    compile<(...args: unknown[]) => unknown[]>(
-      "next, isWide",
-      `const list = []; for (let i = 0; i < ${COUNT}; i++) list.push(next(isWide(i))); return list;`,
-    )(next, isWide);
-  return [list(() => wide), list((index) => wide && index % 2 === 0)];
+  const next = (isWide: boolean): unknown =>
+    name.startsWith("3D") ? vector(draw(isWide), draw(isWide), draw(isWide)) : draw(isWide);
+  return [listOf(() => next(wide)), listOf((index) => next(wide && index % 2 === 0))];
 }
 
 function passWideValues(): void {
   for (const [name, [fixed]] of Object.entries(OPERATIONS)) {
-    const loop = loopOver(
-      fixed,
-      operands(name, true, (value) => value),
-    );
+    const loop = loopOver(fixed, operands(name, true, FIXED));
     for (let pass = 0; pass < WIDE_PASSES; pass++) sink.value = loop();
   }
 }
@@ -95,17 +99,14 @@ function timeEach<Name extends string>(loops: Record<Name, () => unknown>): Reco
 function timeFixed(name: string, wide: boolean): Timings[string] {
   const [fixed, float, bigint] = OPERATIONS[name];
   return timeEach({
-    ours: loopOver(
-      fixed,
-      operands(name, wide, (value) => value),
-    ),
-    float: loopOver(float, operands(name, wide, Fixed.toNumber)),
-    bigint: loopOver(bigint, operands(name, wide, Fixed.toRaw)),
+    ours: loopOver(fixed, operands(name, wide, FIXED)),
+    float: loopOver(float, operands(name, wide, FLOAT)),
+    bigint: loopOver(bigint, operands(name, wide, BIGINT)),
   });
 }
 
 function timePortable(name: "sin" | "atan2" | "exp" | "log" | "pow" | "hypot"): Timings[string] {
-  const values = operands("sqrt", false, Fixed.toNumber);
+  const values = operands("sqrt", false, FLOAT);
   return timeEach({ ours: loopOver(portableMath[name], values), float: loopOver(Math[name], values) });
 }
 

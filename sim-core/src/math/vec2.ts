@@ -1,7 +1,7 @@
-import { add, div, lerp, mul, neg, sub } from "./fixed/arithmetic.ts";
+import { add, div, lerp, mul, narrowProduct, neg, sub } from "./fixed/arithmetic.ts";
 import { eq } from "./fixed/comparison.ts";
 import { fromInt, fromNumber } from "./fixed/conversion.ts";
-import { type Fixed, narrow, nearest, nearestSmall, toNumber } from "./fixed/representation.ts";
+import { type Fixed, narrow, NARROW_LIMIT, nearest, nearestSmall, toNumber } from "./fixed/representation.ts";
 import { atan2, cos, sin } from "./fixed/trigonometry.ts";
 import { fixedNearlyEqual, type Tolerance } from "./nearly-equal.ts";
 
@@ -16,7 +16,9 @@ function magnitude(x: Fixed, y: Fixed): number {
 }
 
 function dot(a: Vec2, b: Vec2): Fixed {
-  return add(mul(a.x, b.x), mul(a.y, b.y));
+  const x = narrowProduct(a.x, b.x);
+  const y = narrowProduct(a.y, b.y);
+  return Math.abs(x) + Math.abs(y) < NARROW_LIMIT ? narrow(x + y) : add(mul(a.x, b.x), mul(a.y, b.y));
 }
 
 function difference(a: Vec2, b: Vec2): Vec2 {

@@ -1,7 +1,7 @@
-import { add, div, lerp, mul, neg, sub } from "./fixed/arithmetic.ts";
+import { add, div, lerp, mul, narrowProduct, neg, sub } from "./fixed/arithmetic.ts";
 import { eq } from "./fixed/comparison.ts";
 import { fromInt, fromNumber } from "./fixed/conversion.ts";
-import { type Fixed, narrow, nearest, nearestSmall, toNumber } from "./fixed/representation.ts";
+import { type Fixed, narrow, NARROW_LIMIT, nearest, nearestSmall, toNumber } from "./fixed/representation.ts";
 import { fixedNearlyEqual, type Tolerance } from "./nearly-equal.ts";
 
 export interface Vec3 {
@@ -20,6 +20,13 @@ function magnitude(v: Vec3): number {
 }
 
 function dot(a: Vec3, b: Vec3): Fixed {
+  const x = narrowProduct(a.x, b.x);
+  const y = narrowProduct(a.y, b.y);
+  const z = narrowProduct(a.z, b.z);
+  return Math.abs(x) + Math.abs(y) + Math.abs(z) < NARROW_LIMIT ? narrow(x + y + z) : wideDot(a, b);
+}
+
+function wideDot(a: Vec3, b: Vec3): Fixed {
   return add(add(mul(a.x, b.x), mul(a.y, b.y)), mul(a.z, b.z));
 }
 

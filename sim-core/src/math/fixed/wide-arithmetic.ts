@@ -3,7 +3,7 @@ import { RetickError } from "../../errors.ts";
 import { productError } from "../rounding-error.ts";
 import { productHigh, productLow } from "../words.ts";
 import { fromRaw, toRaw, toShortString } from "./conversion.ts";
-import { type Fixed, fromWords, highWord, lowWord, narrow, SCALE } from "./representation.ts";
+import { type Fixed, fromWords, highWord, lowWord, SCALE } from "./representation.ts";
 
 function divisionByZero(dividend: Fixed): RetickError {
   return new RetickError(
@@ -66,8 +66,8 @@ export function modWide(a: Fixed, b: Fixed): Fixed {
   return fromRaw(toRaw(a) % divisor);
 }
 
-/** Takes the Fixed nearest to the root, and steps down if its exact square is too large. */
-export function sqrtExact(value: Fixed): Fixed {
+/** The root in raw units. Takes the nearest, and steps down if its exact square is too large. */
+export function rawRoot(value: Fixed): number {
   const whole = highWord(value);
   if (whole < 0) throw outsideDomain("sqrt", value, "a value of zero or more");
   const fraction = lowWord(value) / SCALE;
@@ -75,5 +75,5 @@ export function sqrtExact(value: Fixed): Fixed {
   const square = root * root;
   // Grouped so that each step is exact: the larger part of the value cancels against the square first.
   const excess = whole === 0 ? fraction - square : whole - square + fraction;
-  return narrow(excess < productError(root, root) ? root - 1 / SCALE : root);
+  return root * SCALE - (excess < productError(root, root) ? 1 : 0);
 }
