@@ -1,9 +1,9 @@
 import { RetickError } from "../errors.ts";
-import type { Random } from "../primitives/index.ts";
+import type { Random, Seed } from "../primitives/index.ts";
 import type { ClassTable } from "../state/index.ts";
 import type { Scene } from "./scene.ts";
 
-export type Seed = number | bigint | string;
+
 export type AmbientPolicy = "record" | "portable" | "forbid";
 
 export const AMBIENT_POLICIES: readonly AmbientPolicy[] = ["record", "portable", "forbid"];

@@ -1,0 +1,60 @@
+import type { Random } from "../../primitives/index.ts";
+
+/** The functions whose results engines may approximate. A name's position is its number in a replay. */
+export const MATH_FUNCTIONS = [
+  "acos", "acosh", "asin", "asinh", "atan", "atanh", "atan2", "cbrt", "cos", "cosh", "exp",
+  "expm1", "hypot", "log", "log1p", "log10", "log2", "pow", "sin", "sinh", "tan", "tanh",
+] as const;
+
+export type MathFunctionName = (typeof MATH_FUNCTIONS)[number];
+export type MathFunctions = Readonly<Record<MathFunctionName, (...args: number[]) => number>>;
+
+/** What stands in for the outside world where a value must be the same everywhere. */
+export interface PortableWorld extends AmbientHandler {
+  readonly timeMs: number;
+  readonly random: Random;
+}
+
+/** A read of a clock, of randomness or of the locale, or a call of `ctx.ambient`. */
+export interface AmbientRequest {
+  /** Such as `Date.now` or `ctx.ambient(screen size)`. */
+  name: string;
+  /** The arguments, where they alone decide the result. Such reads may come in any order. */
+  key?: string;
+  /** True for `ctx.ambient`, which every policy records. */
+  deliberate: boolean;
+  live(): AmbientValue;
+  portable(world: PortableWorld): AmbientValue;
+}
+
+/** The result of `ctx.ambient` is held encoded. */
+export type AmbientValue = number | string | Uint8Array;
+
+/** Answers a simulation's ambient calls. */
+export interface AmbientHandler {
+  math(name: MathFunctionName, args: number[]): number;
+  read(request: AmbientRequest): AmbientValue;
+}
+
+export interface AmbientRead {
+  name: string;
+  key: string | undefined;
+  value: AmbientValue;
+}
+
+/** How an engine's result differs from the portable one: by last places where it can, else as a whole. */
+export type Correction = { places: number } | { value: number };
+
+/** The calls of one `Math` function in one tick. */
+export interface MathCalls {
+  name: MathFunctionName;
+  callCount: number;
+  /** A key is this many low bits of the arguments' hash; with 0, it is the number of the call. */
+  keyBits: number;
+  corrections: ReadonlyMap<number, Correction>;
+}
+
+export interface TickAmbient {
+  math: MathCalls[];
+  reads: AmbientRead[];
+}

@@ -1,0 +1,59 @@
+import { decodeUtf8 } from "../bits/index.ts";
+import { RetickError } from "../errors.ts";
+import type { Seed } from "../primitives/index.ts";
+import type { Codec } from "../state/index.ts";
+import { realm, withHandler } from "./ambient/realm.ts";
+import type { SetupContext } from "./definition.ts";
+
+/** What a run is given before its first tick. */
+export interface RunConditions {
+  seed: Seed;
+  /** Encoded, so that each machine gets a copy of its own. */
+  config: Uint8Array;
+  asset(name: string): Uint8Array | undefined;
+}
+
+export interface EmittedEvent {
+  label: string;
+  /** Encoded when it was emitted, so that later writes do not change it. */
+  data: Uint8Array;
+}
+
+export function emittedEvent(codec: Codec, type: string | object, data: unknown): EmittedEvent {
+  if (typeof type === "string") return { label: type, data: codec.encode(data, "event") };
+  const fields = (type ?? {}) as Record<string, unknown>;
+  const label = [fields.type, fields.kind, fields.name].find((field) => typeof field === "string") ?? "event";
+  return { label, data: codec.encode(type, "event") };
+}
+
+export function setupContext(conditions: RunConditions, codec: Codec): SetupContext {
+  function asset(name: string): Uint8Array<ArrayBuffer> {
+    const bytes = withHandler(undefined, () => conditions.asset(name));
+    if (bytes) return new Uint8Array(bytes);
+    throw new RetickError(
+      "bad-input",
+      `There is no asset named "${name}". Pass it in \`assets\` to startRecording, or with --asset.`,
+    );
+  }
+
+  function ambient<Value>(reason: string, read: () => Value): Value {
+    if (typeof reason !== "string" || reason.trim() === "" || typeof read !== "function") {
+      throw new RetickError("bad-input", 'ctx.ambient needs a reason and a function: ctx.ambient("why", () => value).');
+    }
+    const shared = realm();
+    if (!shared.handler) return read();
+    shared.caller = ambient;
+    const live = (): Uint8Array => codec.encode(read(), "ambient value");
+    const name = `ctx.ambient(${reason})`;
+    const bytes = shared.handler.read({ name, deliberate: true, live, portable: (world) => withHandler(world, live) });
+    return codec.decode(bytes as Uint8Array) as Value;
+  }
+
+  return {
+    seed: conditions.seed,
+    config: codec.decode(conditions.config),
+    asset,
+    assetText: (name) => decodeUtf8(asset(name)).replace(/^\uFEFF/, ""),
+    ambient,
+  };
+}

@@ -1,0 +1,87 @@
+import type { TickAmbient } from "./ambient/handler.ts";
+import { LiveAmbient } from "./ambient/live.ts";
+import type { AmbientScope } from "./ambient/portable.ts";
+import { realm } from "./ambient/realm.ts";
+import { installWrappers } from "./ambient/wrappers.ts";
+import { type AmbientPolicy, assertSimulation, DEFAULT_TICK_RATE, type Simulation } from "./definition.ts";
+import { type BundleRuntime, bundleRuntime } from "./runtime.ts";
+import { locateUnbundled, type StackFrame } from "./stack.ts";
+import { RetickError } from "../errors.ts";
+
+/** A simulation with all that it imports, as one script. */
+export interface SimulationBundle {
+  /** One expression: an async function that runs the modules, anew at each call. */
+  code: string;
+  sourceMap?: string;
+  /** Tells builds apart. It is the builder's word, and no ground for trust. */
+  hash: string;
+}
+
+/** One loading of a simulation's modules. */
+export interface SimulationInstance {
+  readonly simulation: Simulation;
+  readonly runtime: BundleRuntime;
+  locate(stack: string): StackFrame[];
+  /** Called before any of the instance's code runs. */
+  activate?(): void;
+  readonly bundle?: SimulationBundle;
+  /** The ambient values that its modules read as they loaded; absent if nothing watched. */
+  readonly loading?: { recorded(): TickAmbient | undefined };
+}
+
+export function loadingScope(runtime: BundleRuntime, policy: AmbientPolicy, locate: AmbientScope["locate"]): AmbientScope {
+  return { runtime, policy, locate, seed: 0, tickRate: DEFAULT_TICK_RATE };
+}
+
+/** Applies a policy to a live simulation's modules while they load. A build plugin puts the calls in. */
+export class ModuleLoading {
+  readonly policy: AmbientPolicy;
+  private readonly handler: LiveAmbient;
+  private depth = 0;
+
+  constructor(policy: AmbientPolicy = "record") {
+    installWrappers();
+    this.policy = policy;
+    this.handler = new LiveAmbient(loadingScope(bundleRuntime, policy, locateUnbundled), "loading");
+  }
+
+  enter(): void {
+    this.depth++;
+    realm().handler = this.handler;
+  }
+
+  leave(): void {
+    this.depth = Math.max(0, this.depth - 1);
+    if (this.depth === 0 && realm().handler === this.handler) realm().handler = undefined;
+  }
+
+  recorded(): TickAmbient | undefined {
+    return this.handler.recorded();
+  }
+}
+
+export function registerInstance(instance: SimulationInstance): void {
+  realm().attachments.set(instance.simulation, instance);
+}
+
+/** Makes `startRecording` embed this code with a live simulation. */
+export function attachBundle(simulation: Simulation, bundle: SimulationBundle | undefined, loading?: ModuleLoading): void {
+  assertSimulation(simulation);
+  const policy = simulation.ambient ?? "record";
+  if (loading && loading.policy !== policy) {
+    throw new RetickError(
+      "bad-simulation",
+      `The simulation "${simulation.name}" has the ambient policy "${policy}", but its modules loaded under ` +
+        `"${loading.policy}". Give the build plugin the option \`ambient: "${policy}"\`.`,
+    );
+  }
+  registerInstance({ simulation, runtime: bundleRuntime, locate: locateUnbundled, bundle, loading });
+}
+
+/** The instance that a live simulation belongs to. */
+export function instanceOf(simulation: Simulation): SimulationInstance {
+  assertSimulation(simulation);
+  installWrappers();
+  const attached = realm().attachments.get(simulation) as SimulationInstance | undefined;
+  return attached ?? { simulation, runtime: bundleRuntime, locate: locateUnbundled };
+}

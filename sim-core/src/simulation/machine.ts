@@ -1,0 +1,175 @@
+import { RetickError } from "../errors.ts";
+import type { Random } from "../primitives/index.ts";
+import { Codec } from "../state/index.ts";
+import type { AmbientHandler } from "./ambient/handler.ts";
+import { type AmbientScope, PortableAmbient } from "./ambient/portable.ts";
+import { realm, withHandler, withHandlerAsync } from "./ambient/realm.ts";
+import { type EmittedEvent, emittedEvent, type RunConditions, setupContext } from "./context.ts";
+import { DEFAULT_TICK_RATE, type SetupContext, type Simulation, type StepContext } from "./definition.ts";
+import { SceneRecorder } from "./drawing.ts";
+import type { SimulationInstance } from "./instance.ts";
+import type { Drawing } from "./scene.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
+
+export function codecFor({ simulation, runtime }: SimulationInstance): Codec {
+  return new Codec({ classes: simulation.classes, coreClasses: runtime.coreClasses });
+}
+
+/** One running state of a simulation. Live runs, the player and every analysis step through this. */
+export class Machine {
+  readonly instance: SimulationInstance;
+  readonly simulation: Simulation;
+  readonly scope: AmbientScope;
+  readonly codec: Codec;
+  readonly random: Random;
+  tick = 0;
+  state: unknown;
+  private readonly base: SetupContext;
+
+  constructor(instance: SimulationInstance, conditions: RunConditions) {
+    const { simulation, runtime, locate } = instance;
+    const { seed } = conditions;
+    this.instance = instance;
+    this.simulation = simulation;
+    const policy = simulation.ambient ?? "record";
+    this.scope = { runtime, locate, seed, policy, tickRate: simulation.tickRate ?? DEFAULT_TICK_RATE };
+    this.codec = codecFor(instance);
+    this.random = new runtime.Random(seed);
+    this.base = setupContext(conditions, this.codec);
+  }
+
+  /** Runs `setup` unless this module instance has had it, and gives the handler that saw it run. */
+  setup<Handler extends AmbientHandler>(handler: Handler, onFirstAwait?: () => void): Promise<Handler> {
+    const { simulation } = this;
+    const { setups } = realm();
+    if (!simulation.setup) return Promise.resolve(handler);
+    const earlier = setups.get(simulation) as Promise<Handler> | undefined;
+    if (earlier) return earlier;
+    const done = withHandlerAsync(handler, async () => {
+      this.instance.activate?.();
+      const pending = simulation.setup?.(this.base);
+      onFirstAwait?.();
+      await pending;
+      return handler;
+    });
+    setups.set(simulation, done);
+    done.catch(() => setups.delete(simulation));
+    return done;
+  }
+
+  init(handler: AmbientHandler): EmittedEvent[] {
+    const events: EmittedEvent[] = [];
+    this.state = this.run("init", 0, handler, () => this.simulation.init(this.context(0, undefined, events)));
+    this.tick = 0;
+    if (this.state === undefined && !this.simulation.save && !this.simulation.inspect) {
+      throw new RetickError("bad-simulation", "`init` returned nothing. Return the state of tick 0 from it.");
+    }
+    return events;
+  }
+
+  /** `input` is encoded: the step gets a decoded copy, live and on replay alike. */
+  step(input: Uint8Array, handler: AmbientHandler): EmittedEvent[] {
+    const tick = this.tick + 1;
+    const events: EmittedEvent[] = [];
+    const context = this.context(tick, this.codec.decode(input), events);
+    const next = this.run("step", tick, handler, () => this.simulation.step(this.state, context));
+    // `step: (state) => state.count++` mutates, and what it returns is no state.
+    if (isObject(next) || (next !== undefined && !isObject(this.state))) this.state = next;
+    this.tick = tick;
+    return events;
+  }
+
+  /** The data that is shown, diffed and hashed. It may be the live state itself. */
+  shownData(): unknown {
+    const { simulation, state } = this;
+    if (simulation.inspect) return this.observe(() => simulation.inspect?.(state));
+    return this.savedData();
+  }
+
+  hash(): number {
+    return this.hashOf(this.shownData());
+  }
+
+  /** With `restorable` false, what only a restore needs is left out. */
+  capture(restorable = true): Snapshot {
+    const data = this.shownData();
+    const { tick, simulation, codec } = this;
+    const snapshot: Snapshot = { tick, hash: this.hashOf(data), random: this.random.getState(), shown: codec.encode(data) };
+    if (restorable && simulation.inspect && simulation.snapshots !== false) snapshot.saved = codec.encode(this.savedData());
+    return snapshot;
+  }
+
+  canRestore(snapshot: Snapshot): boolean {
+    return this.simulation.snapshots !== false && (!this.simulation.inspect || snapshot.saved !== undefined);
+  }
+
+  restore(snapshot: Snapshot): void {
+    const { simulation, state: replaced } = this;
+    const { tick } = snapshot;
+    let state = this.codec.decode(snapshot.saved ?? snapshot.shown);
+    if (simulation.load) {
+      this.random.setState(snapshot.random);
+      const handler = new PortableAmbient(this.scope, tick);
+      state = this.run("load", tick, handler, () => simulation.load?.(state, this.context(tick, undefined, [])));
+    }
+    this.random.setState(snapshot.random);
+    this.state = state;
+    this.tick = tick;
+    if (replaced !== undefined && replaced !== state) this.observe(() => simulation.dispose?.(replaced));
+  }
+
+  /** An invariant that throws counts as broken. */
+  brokenInvariants(): string[] {
+    const holds = (invariant: (state: unknown) => boolean): boolean => {
+      try {
+        return this.observe(() => invariant(this.state));
+      } catch {
+        return false;
+      }
+    };
+    return Object.entries(this.simulation.invariants ?? {}).flatMap(([name, invariant]) => (holds(invariant) ? [] : name));
+  }
+
+  draw(): Drawing | undefined {
+    if (!this.simulation.draw) return undefined;
+    const scene = new SceneRecorder();
+    this.observe(() => this.simulation.draw?.(this.state, scene));
+    return scene.finish(() => this.shownData());
+  }
+
+  /** Runs a hook that only looks. It gets portable values, so that what it gives is the same everywhere. */
+  observe<Result>(hook: () => Result): Result {
+    this.instance.activate?.();
+    return withHandler(new PortableAmbient(this.scope, this.tick), hook);
+  }
+
+  private savedData(): unknown {
+    const { simulation, state } = this;
+    return simulation.save ? this.observe(() => simulation.save?.(state)) : state;
+  }
+
+  private hashOf(data: unknown): number {
+    return this.codec.hash(data, this.random.hi, this.random.lo);
+  }
+
+  private context(tick: number, input: unknown, events: EmittedEvent[]): StepContext {
+    const { seed, config, asset, assetText, ambient } = this.base;
+    const emit = (type: string | object, data?: unknown): void => void events.push(emittedEvent(this.codec, type, data));
+    return { seed, config, asset, assetText, ambient, random: this.random, tick, input, emit };
+  }
+
+  private run(hook: string, tick: number, handler: AmbientHandler, call: () => unknown): unknown {
+    this.instance.activate?.();
+    const result = withHandler(handler, call);
+    if (!(result instanceof Promise)) return result;
+    result.catch(() => undefined);
+    throw new RetickError(
+      "async-step",
+      `\`${hook}\` returned a promise at tick ${tick}, but it must finish at once. Load things in \`setup\`, ` +
+        "and pass the result of async work in as the input of a later tick.",
+      { tick },
+    );
+  }
+}

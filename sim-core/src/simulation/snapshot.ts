@@ -1,0 +1,32 @@
+import { Codec, type ShownState } from "../state/index.ts";
+
+/** One tick's state, encoded. It is plain data, so it can be posted to a worker. */
+export interface Snapshot {
+  tick: number;
+  hash: number;
+  /** The state of `ctx.random`. */
+  random: bigint;
+  /** What is shown, diffed and hashed: `inspect(state)`, else `save(state)`, else the state. */
+  shown: Uint8Array;
+  /** What a restore starts from, where `inspect` makes that something other than `shown`. */
+  saved?: Uint8Array;
+}
+
+let inertCodec: Codec | undefined;
+
+/** Decodes without the simulation's classes, so no code of a replay runs. */
+export function decodeInert(bytes: Uint8Array): unknown {
+  return (inertCodec ??= new Codec()).decode(bytes);
+}
+
+export function encodeInert(value: unknown, rootName?: string): Uint8Array {
+  return (inertCodec ??= new Codec()).encode(value, rootName);
+}
+
+export function shownStateOf(snapshot: Snapshot): ShownState {
+  return { data: decodeInert(snapshot.shown), random: snapshot.random };
+}
+
+export function snapshotByteLength(snapshot: Snapshot): number {
+  return snapshot.shown.length + (snapshot.saved?.length ?? 0);
+}
