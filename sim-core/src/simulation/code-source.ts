@@ -1,6 +1,6 @@
 import { messageOf, RetickError } from "../errors.ts";
 import type { AmbientHandler } from "./ambient/handler.ts";
-import { LiveAmbient } from "./ambient/live.ts";
+import { LiveAmbient, type OutsideWorld } from "./ambient/live.ts";
 import type { AmbientScope } from "./ambient/portable.ts";
 import { realm, withHandlerAsync } from "./ambient/realm.ts";
 import { installWrappers } from "./ambient/wrappers.ts";
@@ -119,9 +119,9 @@ export function codeSourceOf(code: Code): CodeSource {
 }
 
 /** A fresh instance of a bundle, loaded under its ambient policy, whose recordings embed the bundle. */
-export async function loadSimulation(bundle: SimulationBundle): Promise<Simulation> {
+export async function loadSimulation(bundle: SimulationBundle, outside?: OutsideWorld): Promise<Simulation> {
   let loading: LiveAmbient | undefined;
-  const instance = await codeSourceOf(bundle).load((scope) => (loading = new LiveAmbient(scope, "loading")));
+  const instance = await codeSourceOf(bundle).load((scope) => (loading = new LiveAmbient(scope, "loading", outside)));
   registerInstance({ ...instance, loading });
   return instance.simulation;
 }

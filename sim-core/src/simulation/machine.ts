@@ -105,13 +105,12 @@ export class Machine {
     return this.simulation.snapshots !== false && (!this.simulation.inspect || snapshot.saved !== undefined);
   }
 
-  restore(snapshot: Snapshot): void {
+  restore(snapshot: Snapshot, handler: AmbientHandler = new PortableAmbient(this.scope, snapshot.tick)): void {
     const { simulation, state: replaced } = this;
     const { tick } = snapshot;
     let state = this.codec.decode(snapshot.saved ?? snapshot.shown);
     if (simulation.load) {
       this.random.setState(snapshot.random);
-      const handler = new PortableAmbient(this.scope, tick);
       state = this.run("load", tick, handler, () => simulation.load?.(state, this.context(tick, undefined, [])));
     }
     this.random.setState(snapshot.random);

@@ -1,0 +1,81 @@
+import type { BitReader } from "../../bits/index.ts";
+import { RetickError } from "../../errors.ts";
+import type { Seed } from "../../primitives/index.ts";
+import { AMBIENT_POLICIES, type AmbientPolicy } from "../../simulation/definition.ts";
+import { decodeInert, encodeInert } from "../../simulation/snapshot.ts";
+import { HASH_VERSION } from "../../state/index.ts";
+import { buildChunk, type Chunk, ChunkType } from "./chunk.ts";
+import { damaged, MAX_TICK } from "./limits.ts";
+import { readPacked, writePacked } from "./packed.ts";
+
+export type StatesOption = "keyframes" | "all" | { last: number };
+
+export interface ReplayHeader {
+  name: string;
+  seed: Seed;
+  /** Inert data. */
+  config: unknown;
+  tickRate: number;
+  ambient: AmbientPolicy;
+  /** The JS engine and host that recorded it. */
+  engine: string;
+  codeHash: string | undefined;
+  versions: { hash: number; math: number; interface: number };
+  firstTick: number;
+  /** False for a recording that starts in mid-game, from a snapshot. */
+  startsWithInit: boolean;
+  /** Whether the ambient policy covered the loading of the simulation's modules. */
+  loadingCaptured: boolean;
+  snapshots: boolean;
+  states: StatesOption;
+  hashEvery: number;
+  /** Whatever the game added; inert data. */
+  metadata: unknown;
+  /** Set for a run that went on from this tick of another. */
+  fork: { tick: number } | undefined;
+}
+
+export const isTick = (value: unknown): value is number =>
+  Number.isInteger(value) && (value as number) >= 0 && (value as number) <= MAX_TICK;
+export const isCount = (value: unknown): value is number => isTick(value) && value > 0;
+export const fieldOf = (value: unknown, key: string): unknown => (value as Record<string, unknown> | undefined)?.[key];
+export const isStatesOption = (value: unknown): value is StatesOption =>
+  value === "keyframes" || value === "all" || isCount(fieldOf(value, "last"));
+
+const isText = (value: unknown): boolean => typeof value === "string";
+const isBoolean = (value: unknown): boolean => typeof value === "boolean";
+
+const FIELD_CHECKS: Record<keyof ReplayHeader, (value: unknown) => boolean> = {
+  name: isText,
+  seed: (value) => Number.isSafeInteger(value) || typeof value === "bigint" || isText(value),
+  config: () => true,
+  tickRate: (value) => Number.isFinite(value) && (value as number) > 0,
+  ambient: (value) => AMBIENT_POLICIES.includes(value as AmbientPolicy),
+  engine: isText,
+  codeHash: (value) => value === undefined || isText(value),
+  versions: (value) => ["hash", "math", "interface"].every((key) => isCount(fieldOf(value, key))),
+  firstTick: isTick,
+  startsWithInit: isBoolean,
+  loadingCaptured: isBoolean,
+  snapshots: isBoolean,
+  states: isStatesOption,
+  hashEvery: isCount,
+  metadata: () => true,
+  fork: (value) => value === undefined || isTick(fieldOf(value, "tick")),
+};
+
+export function headerChunk(header: ReplayHeader): Chunk {
+  return buildChunk(ChunkType.header, 0, 0, (writer) => writePacked(writer, encodeInert(header)));
+}
+
+export function readHeader(payload: BitReader): ReplayHeader {
+  const fields = decodeInert(readPacked(payload));
+  const bad = Object.entries(FIELD_CHECKS).find(([key, isValid]) => !isValid(fieldOf(fields, key)));
+  if (bad) throw damaged(`its \`${bad[0]}\` is not valid`);
+  const header = fields as ReplayHeader;
+  if (header.versions.hash === HASH_VERSION) return header;
+  throw new RetickError(
+    "newer-format",
+    `The replay's hashes have version ${header.versions.hash}, and this Retick knows ${HASH_VERSION}. Update Retick.`,
+  );
+}

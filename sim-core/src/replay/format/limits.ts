@@ -1,0 +1,20 @@
+import { RetickError } from "../../errors.ts";
+
+/** For a chunk as stored, for each part of it decompressed, and so for one state. */
+export const MAX_CHUNK_BYTES = 256 * 1024 * 1024;
+/** For the states of one chunk together, once their deltas are applied. */
+export const MAX_CHAIN_BYTES = 2 * MAX_CHUNK_BYTES;
+export const MAX_TICKS_PER_CHUNK = 4096;
+/** For marks, ambient reads and corrections in one chunk. */
+export const MAX_ITEMS_PER_CHUNK = 4 * 1024 * 1024;
+export const MAX_CHUNK_COUNT = 4 * 1024 * 1024;
+export const MAX_TICK = 0xffff_ffff;
+
+export function checkLimit(what: string, found: number, limit: number): number {
+  if (found <= limit) return found;
+  throw new RetickError("limit", `${what} is ${found}, which is past the replay format's limit of ${limit}.`);
+}
+
+export function damaged(what: string): RetickError {
+  return new RetickError("damaged", what);
+}

@@ -1,0 +1,84 @@
+import { ChunkType } from "../format/chunk.ts";
+import type { ChunkEntry } from "../format/index-chunk.ts";
+import { checkLimit, damaged, MAX_TICKS_PER_CHUNK } from "../format/limits.ts";
+
+/** A chunk, with the last of its ticks that no rewind has taken back. */
+export interface LiveEntry extends ChunkEntry {
+  lastTick: number;
+}
+
+const REWOUND_TYPES: readonly number[] = [ChunkType.ticks, ChunkType.keyframe, ChunkType.states, ChunkType.writes, ChunkType.failure];
+
+function rewindTo(tick: number, entries: LiveEntry[]): void {
+  while (entries.length > 0 && entries[entries.length - 1].firstTick > tick) entries.pop();
+  const last = entries.at(-1);
+  if (last) last.lastTick = Math.min(last.lastTick, tick);
+}
+
+/** The position of the last entry that starts at or before the tick, or -1. */
+function positionAtOrBefore(entries: readonly LiveEntry[], tick: number): number {
+  let [low, high] = [0, entries.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (entries[middle].firstTick <= tick) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+/** The chunks that count once all rewinds are applied, by type and in order of their ticks. */
+export class Contents {
+  private readonly byType = new Map<number, LiveEntry[]>();
+  /** Markers alone may overlap, so a search for them starts this much earlier. */
+  private longestMarkerSpan = 0;
+
+  constructor(entries: readonly ChunkEntry[]) {
+    for (const entry of entries) {
+      if (entry.type === ChunkType.rewind) for (const type of REWOUND_TYPES) rewindTo(entry.firstTick, this.listOf(type));
+      else this.add(entry);
+    }
+    this.listOf(ChunkType.markers).sort((a, b) => a.firstTick - b.firstTick);
+  }
+
+  ofType(type: number): readonly LiveEntry[] {
+    return this.listOf(type);
+  }
+
+  atOrBefore(type: number, tick: number): LiveEntry | undefined {
+    const entries = this.listOf(type);
+    return entries[positionAtOrBefore(entries, tick)];
+  }
+
+  after(type: number, tick: number): LiveEntry | undefined {
+    const entries = this.listOf(type);
+    return entries[positionAtOrBefore(entries, tick) + 1];
+  }
+
+  overlapping(type: number, firstTick: number, lastTick: number): LiveEntry[] {
+    const entries = this.listOf(type);
+    const reach = type === ChunkType.markers ? this.longestMarkerSpan : 0;
+    return entries
+      .slice(Math.max(0, positionAtOrBefore(entries, firstTick - reach)), positionAtOrBefore(entries, lastTick) + 1)
+      .filter((entry) => entry.lastTick >= firstTick);
+  }
+
+  private add({ type, firstTick, tickCount, byteOffset, byteLength }: ChunkEntry): void {
+    const entries = this.listOf(type);
+    const previous = entries.at(-1);
+    if (REWOUND_TYPES.includes(type)) {
+      const gap = previous ? firstTick - previous.lastTick - 1 : 0;
+      if (tickCount === 0 || gap < 0 || (gap > 0 && type === ChunkType.ticks)) {
+        throw damaged(`The replay is damaged: its chunks are out of order at tick ${firstTick}. Get another copy of the file.`);
+      }
+      checkLimit("The count of ticks in a chunk", tickCount, MAX_TICKS_PER_CHUNK);
+    }
+    if (type === ChunkType.markers) this.longestMarkerSpan = Math.max(this.longestMarkerSpan, tickCount);
+    entries.push({ type, firstTick, tickCount, byteOffset, byteLength, lastTick: firstTick + tickCount - 1 });
+  }
+
+  private listOf(type: number): LiveEntry[] {
+    let entries = this.byType.get(type);
+    if (!entries) this.byType.set(type, (entries = []));
+    return entries;
+  }
+}

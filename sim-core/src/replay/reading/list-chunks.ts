@@ -1,0 +1,49 @@
+import { isRetickError } from "../../errors.ts";
+import { CHUNK_PREFIX_BYTES, chunkByteLength, ChunkType, openChunk, PREAMBLE_BYTES } from "../format/chunk.ts";
+import { type ChunkEntry, END_CHUNK_BYTES, readIndex } from "../format/index-chunk.ts";
+import { checkLimit, MAX_CHUNK_BYTES, MAX_CHUNK_COUNT } from "../format/limits.ts";
+import type { ByteSource } from "./byte-source.ts";
+
+export interface ChunkListing {
+  entries: ChunkEntry[];
+  /** Where the readable part ends and why, unless it ends with the end marker. */
+  stop?: { byteOffset: number; reason: "cut" | "damaged" };
+}
+
+/** Undefined if the file has no sound index. */
+export async function listByIndex(source: ByteSource): Promise<ChunkListing | undefined> {
+  const endOffset = source.size - END_CHUNK_BYTES;
+  if (endOffset < PREAMBLE_BYTES) return undefined;
+  try {
+    const end = openChunk(await source.read(endOffset, END_CHUNK_BYTES));
+    const indexOffset = Number(end.payload.readU64());
+    const indexLength = endOffset - indexOffset;
+    if (end.type !== ChunkType.end || indexLength <= 0 || indexLength > MAX_CHUNK_BYTES) return undefined;
+    const index = openChunk(await source.read(indexOffset, indexLength));
+    return index.type === ChunkType.index ? { entries: readIndex(index.payload, indexOffset) } : undefined;
+  } catch (error) {
+    if (isRetickError(error, "damaged")) return undefined;
+    throw error;
+  }
+}
+
+/** Walks the file and checks every chunk, up to the first that is not whole. */
+export async function listByScan(source: ByteSource): Promise<ChunkListing> {
+  const entries: ChunkEntry[] = [];
+  for (let byteOffset = PREAMBLE_BYTES; ; ) {
+    const remaining = source.size - byteOffset;
+    const byteLength = remaining < CHUNK_PREFIX_BYTES ? Infinity : chunkByteLength(await source.read(byteOffset, CHUNK_PREFIX_BYTES));
+    if (byteLength > remaining) return { entries, stop: { byteOffset, reason: "cut" } };
+    checkLimit("The size of a chunk", byteLength, MAX_CHUNK_BYTES);
+    checkLimit("The count of chunks", entries.length + 1, MAX_CHUNK_COUNT);
+    try {
+      const { type, firstTick, tickCount } = openChunk(await source.read(byteOffset, byteLength));
+      if (type === ChunkType.end) return { entries };
+      if (type !== ChunkType.index) entries.push({ type, firstTick, tickCount, byteOffset, byteLength });
+    } catch (error) {
+      if (!isRetickError(error, "damaged")) throw error;
+      return { entries, stop: { byteOffset, reason: "damaged" } };
+    }
+    byteOffset += byteLength;
+  }
+}

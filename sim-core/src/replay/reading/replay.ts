@@ -1,0 +1,177 @@
+import { RetickError } from "../../errors.ts";
+import type { SimulationBundle } from "../../simulation/instance.ts";
+import type { Snapshot } from "../../simulation/snapshot.ts";
+import { readAsset, readCode, readSetup, type SetupAmbient } from "../format/attachment-chunks.ts";
+import { ChunkType, chunkTypeName } from "../format/chunk.ts";
+import { readFailure } from "../format/failure-chunk.ts";
+import { readHeader, type ReplayHeader } from "../format/header.ts";
+import { checkLimit, damaged, MAX_CHAIN_BYTES } from "../format/limits.ts";
+import type { Failure, TickRecord } from "../tick-record.ts";
+import type { ByteSource } from "./byte-source.ts";
+import { ChunkFile } from "./chunk-file.ts";
+import { StateStore } from "./state-store.ts";
+import { type HashBatch, TickStore } from "./tick-store.ts";
+
+export interface OpenOptions {
+  /** Checks every chunk now, and opens up to the first bad one. Otherwise each is checked when it is read. */
+  scan?: boolean;
+}
+
+function describeStop({ listing: { stop }, source }: ChunkFile): string | undefined {
+  if (!stop) return undefined;
+  const lostBytes = source.size - stop.byteOffset;
+  if (stop.reason === "damaged") return `is damaged at byte ${stop.byteOffset}, so its last ${lostBytes} bytes are not read`;
+  return lostBytes === 0 ? "has no end marker, so the recording was not finished" : `is cut off, and its last ${lostBytes} bytes are not a whole chunk`;
+}
+
+/** An open replay file. It runs no code, and reads only what is asked for. */
+export class Replay {
+  readonly header: ReplayHeader;
+  readonly firstTick: number;
+  readonly lastTick: number;
+  /** The last tick that no rollback could still change. Only ticks up to it are compared between runs. */
+  readonly confirmedTick: number;
+  /** Whether the file was read up to its end marker. */
+  readonly complete: boolean;
+  /** What was lost, if the file is not complete. */
+  readonly damage: string | undefined;
+  private readonly file: ChunkFile;
+  private readonly ticks: TickStore;
+  private readonly states: StateStore;
+  private recordedFailure: Failure | undefined;
+  private loadedCode: Promise<SimulationBundle> | undefined;
+  private loadedAssets: Promise<Map<string, Uint8Array>> | undefined;
+
+  private constructor(file: ChunkFile, header: ReplayHeader) {
+    const chunks = file.contents.ofType(ChunkType.ticks);
+    const stop = describeStop(file);
+    this.file = file;
+    this.header = header;
+    this.firstTick = header.firstTick;
+    this.lastTick = chunks.at(-1)?.lastTick ?? -1;
+    if (this.lastTick < this.firstTick || chunks[0].firstTick > this.firstTick) {
+      throw damaged(`The replay of "${header.name}" ${stop ?? "is damaged"}. It holds no whole tick, so there is nothing to show.`);
+    }
+    const confirmed = file.contents.ofType(ChunkType.confirm).at(-1)?.firstTick ?? Infinity;
+    this.confirmedTick = Math.max(this.firstTick, Math.min(this.lastTick, confirmed));
+    this.complete = stop === undefined;
+    this.damage = stop && `The replay ${stop}. Ticks ${this.firstTick} to ${this.lastTick} are whole; any after them are lost.`;
+    this.ticks = new TickStore(file);
+    this.states = new StateStore(file, this);
+  }
+
+  static async open(source: ByteSource | Uint8Array, options: OpenOptions = {}): Promise<Replay> {
+    const file = await ChunkFile.open(source, options.scan ?? false);
+    const [headerEntry] = file.contents.ofType(ChunkType.header);
+    if (!headerEntry) throw damaged(`The replay ${describeStop(file) ?? "is damaged"}. It has no whole header, so nothing in it can be read.`);
+    const replay = new Replay(file, await file.read(headerEntry, readHeader));
+    await replay.loadFailure();
+    return replay;
+  }
+
+  get formatVersion(): number {
+    return this.file.formatVersion;
+  }
+
+  get byteSize(): number {
+    return this.file.source.size;
+  }
+
+  get hasCode(): boolean {
+    return this.file.contents.ofType(ChunkType.code).length > 0;
+  }
+
+  /** The step that ended the run by throwing, if one did. */
+  get failure(): Failure | undefined {
+    return this.recordedFailure;
+  }
+
+  get keyframeTicks(): number[] {
+    return this.file.contents.overlapping(ChunkType.keyframe, this.firstTick, this.lastTick).map(({ firstTick }) => firstTick);
+  }
+
+  sizeByChunkType(): Record<string, number> {
+    const sizes: Record<string, number> = {};
+    for (const { type, byteLength } of this.file.listing.entries) {
+      const name = chunkTypeName(type);
+      sizes[name] = (sizes[name] ?? 0) + byteLength;
+    }
+    return sizes;
+  }
+
+  async code(): Promise<SimulationBundle | undefined> {
+    const [entry] = this.file.contents.ofType(ChunkType.code);
+    return entry && (this.loadedCode ??= this.file.read(entry, readCode));
+  }
+
+  assets(): Promise<Map<string, Uint8Array>> {
+    return (this.loadedAssets ??= this.loadAssets());
+  }
+
+  /** The ambient values read while the modules loaded and during `setup`. */
+  async setupAmbient(): Promise<SetupAmbient> {
+    const [entry] = this.file.contents.ofType(ChunkType.setup);
+    return entry ? this.file.read(entry, readSetup) : {};
+  }
+
+  assertTick(tick: number): void {
+    if (Number.isInteger(tick) && tick >= this.firstTick && tick <= this.lastTick) return;
+    throw new RetickError(
+      "tick-range",
+      `Tick ${tick} is out of range: the replay has ticks ${this.firstTick} to ${this.lastTick}. Choose one of those.`,
+      { tick },
+    );
+  }
+
+  async record(tick: number): Promise<TickRecord> {
+    this.assertTick(tick);
+    const { value } = await this.records(tick, tick).next();
+    return (value as TickRecord[])[0];
+  }
+
+  /** The records of these ticks, both ends included, in batches of about a second. */
+  records(firstTick = this.firstTick, lastTick = this.lastTick): AsyncGenerator<TickRecord[]> {
+    return this.ticks.records(Math.max(firstTick, this.firstTick), lastTick);
+  }
+
+  /** As `records`, without decompressing anything. */
+  hashes(firstTick = this.firstTick, lastTick = this.lastTick): AsyncGenerator<HashBatch> {
+    return this.ticks.hashes(Math.max(firstTick, this.firstTick), lastTick);
+  }
+
+  /** The state of this tick, if the file holds it. */
+  async recordedState(tick: number): Promise<Snapshot | undefined> {
+    this.assertTick(tick);
+    return this.states.at(tick);
+  }
+
+  recordedTickAtOrBefore(tick: number): number | undefined {
+    return this.states.tickAtOrBefore(tick);
+  }
+
+  recordedTickAfter(tick: number): number | undefined {
+    return this.states.tickAfter(tick);
+  }
+
+  keyframeTickAtOrBefore(tick: number): number | undefined {
+    return this.states.tickAtOrBefore(tick, [ChunkType.keyframe]);
+  }
+
+  private async loadFailure(): Promise<void> {
+    const entry = this.file.contents.ofType(ChunkType.failure).at(-1);
+    if (entry?.firstTick !== this.lastTick + 1) return;
+    this.recordedFailure = await this.file.read(entry, (payload) => readFailure(payload, entry.firstTick));
+    await this.ticks.addWrites([this.recordedFailure.record]);
+  }
+
+  private async loadAssets(): Promise<Map<string, Uint8Array>> {
+    const assets = new Map<string, Uint8Array>();
+    let totalBytes = 0;
+    for (const entry of this.file.contents.ofType(ChunkType.asset)) {
+      const [name, bytes] = await this.file.read(entry, readAsset);
+      totalBytes = checkLimit("The size of all assets", totalBytes + bytes.length, MAX_CHAIN_BYTES);
+      assets.set(name, bytes);
+    }
+    return assets;
+  }
+}
