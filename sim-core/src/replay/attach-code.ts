@@ -8,13 +8,22 @@ import { ChunkFile } from "./reading/chunk-file.ts";
 import { Replay } from "./reading/replay.ts";
 
 /** The same replay with this code in it, or with none. A file that was cut off stays incomplete. */
-export async function attachCode(bytes: Uint8Array, bundle: SimulationBundle | undefined): Promise<Uint8Array> {
+export async function attachCode(
+  bytes: Uint8Array,
+  bundle: SimulationBundle | undefined,
+): Promise<Uint8Array> {
   const { header, complete, damage } = await Replay.open(bytes, { scan: true });
   const { entries, stop } = (await ChunkFile.open(bytes, true)).listing;
   if (stop?.reason === "damaged") throw damaged(`${damage} Rewriting it would drop the rest for good.`);
   const kept = entries
     .filter(({ type }) => type !== ChunkType.header && type !== ChunkType.code)
-    .map((entry): Chunk => ({ ...entry, bytes: bytes.subarray(entry.byteOffset, entry.byteOffset + entry.byteLength) }));
+    .map((entry): Chunk => ({
+      ...entry,
+      bytes: bytes.subarray(entry.byteOffset, entry.byteOffset + entry.byteLength),
+    }));
   const codeHash = bundle?.hash ?? header.codeHash;
-  return assembleFile([headerChunk({ ...header, codeHash }), ...(bundle ? [codeChunk(bundle)] : []), ...kept], complete);
+  return assembleFile(
+    [headerChunk({ ...header, codeHash }), ...(bundle ? [codeChunk(bundle)] : []), ...kept],
+    complete,
+  );
 }

@@ -1,1 +1,17 @@
-export {};
+export { attachCode } from "./attach-code.ts";
+export { compareReplays, type Comparison, findFirstDivergence } from "./compare.ts";
+export { FORMAT_VERSION } from "./format/chunk.ts";
+export type { ReplayHeader, StatesOption } from "./format/header.ts";
+export type { Frame } from "./playing/frame.ts";
+export { Player, type PlayerOptions } from "./playing/player.ts";
+export { Resimulation, type ResimulationOptions } from "./playing/resimulation.ts";
+export type { ByteSource } from "./reading/byte-source.ts";
+export { type OpenOptions, Replay } from "./reading/replay.ts";
+export type { AssetContent, LiveStart, RecordingOptions, RunOptions } from "./recording/options.ts";
+export type { Recording } from "./recording/recording.ts";
+export type { GameEvent, Run } from "./recording/run.ts";
+export type { Sink } from "./recording/sink.ts";
+export { startRecording, startRun } from "./recording/start.ts";
+export type { Failure, Mark, OutsideWrite, TickRange, TickRecord } from "./tick-record.ts";
+export { type BrokenInvariant, type Verification, type VerifyOptions, verifyReplay } from "./verify.ts";
+export type { WorkOptions } from "./work.ts";

@@ -7,7 +7,11 @@ export interface WorkOptions {
   onProgress?(done: number, total: number): unknown;
 }
 
-export async function reportProgress(work: WorkOptions | undefined, done: number, total: number): Promise<void> {
+export async function reportProgress(
+  work: WorkOptions | undefined,
+  done: number,
+  total: number,
+): Promise<void> {
   await work?.onProgress?.(done, total);
   if (work?.signal?.aborted) throw new RetickError("cancelled", "The work was cancelled.");
 }

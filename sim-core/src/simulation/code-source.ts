@@ -6,7 +6,13 @@ import { realm, withHandlerAsync } from "./ambient/realm.ts";
 import { installWrappers } from "./ambient/wrappers.ts";
 import { type AmbientPolicy, assertSimulation, type Simulation } from "./definition.ts";
 import { evaluateScript, isolatedGlobals } from "./host.ts";
-import { instanceOf, loadingScope, registerInstance, type SimulationBundle, type SimulationInstance } from "./instance.ts";
+import {
+  instanceOf,
+  loadingScope,
+  registerInstance,
+  type SimulationBundle,
+  type SimulationInstance,
+} from "./instance.ts";
 import { BUNDLE_INTERFACE_VERSION, type BundleRuntime } from "./runtime.ts";
 import { originalFrame } from "./source-map.ts";
 import { parseStack, simulationError, type StackFrame } from "./stack.ts";
@@ -48,7 +54,10 @@ class BundleSource implements CodeSource {
       .filter((frame) => frame.file.endsWith(this.url))
       .flatMap((frame) => originalFrame(this.bundle, frame) ?? []);
 
-  async load(handlerFor: LoadingHandler, likelyPolicy: AmbientPolicy = "record"): Promise<SimulationInstance> {
+  async load(
+    handlerFor: LoadingHandler,
+    likelyPolicy: AmbientPolicy = "record",
+  ): Promise<SimulationInstance> {
     const tried = this.policy ?? likelyPolicy;
     const instance = await this.loadUnder(tried, handlerFor);
     this.policy = instance.simulation.ambient ?? "record";
@@ -121,7 +130,9 @@ export function codeSourceOf(code: Code): CodeSource {
 /** A fresh instance of a bundle, loaded under its ambient policy, whose recordings embed the bundle. */
 export async function loadSimulation(bundle: SimulationBundle, outside?: OutsideWorld): Promise<Simulation> {
   let loading: LiveAmbient | undefined;
-  const instance = await codeSourceOf(bundle).load((scope) => (loading = new LiveAmbient(scope, "loading", outside)));
+  const instance = await codeSourceOf(bundle).load(
+    (scope) => (loading = new LiveAmbient(scope, "loading", outside)),
+  );
   registerInstance({ ...instance, loading });
   return instance.simulation;
 }

@@ -38,14 +38,22 @@ export function setupContext(conditions: RunConditions, codec: Codec): SetupCont
 
   function ambient<Value>(reason: string, read: () => Value): Value {
     if (typeof reason !== "string" || reason.trim() === "" || typeof read !== "function") {
-      throw new RetickError("bad-input", 'ctx.ambient needs a reason and a function: ctx.ambient("why", () => value).');
+      throw new RetickError(
+        "bad-input",
+        'ctx.ambient needs a reason and a function: ctx.ambient("why", () => value).',
+      );
     }
     const shared = realm();
     if (!shared.handler) return read();
     shared.caller = ambient;
     const live = (): Uint8Array => codec.encode(read(), "ambient value");
     const name = `ctx.ambient(${reason})`;
-    const bytes = shared.handler.read({ name, deliberate: true, live, portable: (world) => withHandler(world, live) });
+    const bytes = shared.handler.read({
+      name,
+      deliberate: true,
+      live,
+      portable: (world) => withHandler(world, live),
+    });
     return codec.decode(bytes as Uint8Array) as Value;
   }
 

@@ -3,7 +3,6 @@ import type { Random, Seed } from "../primitives/index.ts";
 import type { ClassTable } from "../state/index.ts";
 import type { Scene } from "./scene.ts";
 
-
 export type AmbientPolicy = "record" | "portable" | "forbid";
 
 export const AMBIENT_POLICIES: readonly AmbientPolicy[] = ["record", "portable", "forbid"];
@@ -76,7 +75,9 @@ function faultOf(simulation: Partial<Simulation>): string | undefined {
   if (typeof name !== "string" || name === "") return "needs a `name` that is a non-empty string";
   if (typeof simulation.init !== "function") return "needs an `init` function that returns the first state";
   if (typeof simulation.step !== "function") return "needs a `step` function";
-  const notFunction = OPTIONAL_HOOKS.find((hook) => !["undefined", "function"].includes(typeof simulation[hook]));
+  const notFunction = OPTIONAL_HOOKS.find(
+    (hook) => !["undefined", "function"].includes(typeof simulation[hook]),
+  );
   if (notFunction) return `has a \`${notFunction}\` that is not a function`;
   if (tickRate !== undefined && !(Number.isFinite(tickRate) && tickRate > 0)) {
     return `has the \`tickRate\` ${String(tickRate)}; give the ticks a second as a positive number`;

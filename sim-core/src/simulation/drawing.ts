@@ -1,8 +1,20 @@
 import { Fixed } from "../math/index.ts";
 import { pathsOfObjects } from "../state/index.ts";
-import type { Coordinate, Drawing, RectStyle, Scene, ScenePoint, Shape, ShapeGeometry, ShapeStyle, TextStyle, ViewOptions } from "./scene.ts";
+import type {
+  Coordinate,
+  Drawing,
+  RectStyle,
+  Scene,
+  ScenePoint,
+  Shape,
+  ShapeGeometry,
+  ShapeStyle,
+  TextStyle,
+  ViewOptions,
+} from "./scene.ts";
 
-const toNumber = (value: Coordinate): number => (typeof value === "object" ? Fixed.toNumber(value) : Number(value));
+const toNumber = (value: Coordinate): number =>
+  typeof value === "object" ? Fixed.toNumber(value) : Number(value);
 
 /** Collects what `draw` paints as plain data. */
 export class SceneRecorder implements Scene {
@@ -20,7 +32,17 @@ export class SceneRecorder implements Scene {
 
   rect(x: Coordinate, y: Coordinate, width: Coordinate, height: Coordinate, style?: RectStyle): void {
     const angle = toNumber(style?.angle ?? 0);
-    this.add({ kind: "rect", x: toNumber(x), y: toNumber(y), width: toNumber(width), height: toNumber(height), angle }, style);
+    this.add(
+      {
+        kind: "rect",
+        x: toNumber(x),
+        y: toNumber(y),
+        width: toNumber(width),
+        height: toNumber(height),
+        angle,
+      },
+      style,
+    );
   }
 
   line(x1: Coordinate, y1: Coordinate, x2: Coordinate, y2: Coordinate, style?: ShapeStyle): void {
@@ -37,7 +59,17 @@ export class SceneRecorder implements Scene {
 
   text(x: Coordinate, y: Coordinate, text: string, style?: TextStyle): void {
     const size = style?.size === undefined ? undefined : toNumber(style.size);
-    this.add({ kind: "text", x: toNumber(x), y: toNumber(y), text: String(text), size, align: style?.align ?? "left" }, style);
+    this.add(
+      {
+        kind: "text",
+        x: toNumber(x),
+        y: toNumber(y),
+        text: String(text),
+        size,
+        align: style?.align ?? "left",
+      },
+      style,
+    );
   }
 
   /** Turns the objects that shapes name into their paths in the shown data. */

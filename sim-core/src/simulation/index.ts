@@ -1,8 +1,22 @@
 export { MATH_FUNCTIONS } from "./ambient/handler.ts";
-export type { AmbientHandler, AmbientRead, AmbientRequest, AmbientValue, MathFunctionName, TickAmbient } from "./ambient/handler.ts";
+export type {
+  AmbientHandler,
+  AmbientRead,
+  AmbientRequest,
+  AmbientValue,
+  MathFunctionName,
+  TickAmbient,
+} from "./ambient/handler.ts";
 export { type Code, type CodeSource, codeSourceOf, loadSimulation } from "./code-source.ts";
 export { defineSimulation } from "./definition.ts";
-export type { AmbientPolicy, BotContext, InitContext, SetupContext, Simulation, StepContext } from "./definition.ts";
+export type {
+  AmbientPolicy,
+  BotContext,
+  InitContext,
+  SetupContext,
+  Simulation,
+  StepContext,
+} from "./definition.ts";
 export { configureHost, type HostOptions } from "./host.ts";
 export { attachBundle, ModuleLoading, type SimulationBundle } from "./instance.ts";
 export type { Machine } from "./machine.ts";

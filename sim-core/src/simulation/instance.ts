@@ -29,7 +29,11 @@ export interface SimulationInstance {
   readonly loading?: { recorded(): TickAmbient | undefined };
 }
 
-export function loadingScope(runtime: BundleRuntime, policy: AmbientPolicy, locate: AmbientScope["locate"]): AmbientScope {
+export function loadingScope(
+  runtime: BundleRuntime,
+  policy: AmbientPolicy,
+  locate: AmbientScope["locate"],
+): AmbientScope {
   return { runtime, policy, locate, seed: 0, tickRate: DEFAULT_TICK_RATE };
 }
 
@@ -65,7 +69,11 @@ export function registerInstance(instance: SimulationInstance): void {
 }
 
 /** Makes `startRecording` embed this code with a live simulation. */
-export function attachBundle(simulation: Simulation, bundle: SimulationBundle | undefined, loading?: ModuleLoading): void {
+export function attachBundle(
+  simulation: Simulation,
+  bundle: SimulationBundle | undefined,
+  loading?: ModuleLoading,
+): void {
   assertSimulation(simulation);
   const policy = simulation.ambient ?? "record";
   if (loading && loading.policy !== policy) {

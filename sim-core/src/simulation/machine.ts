@@ -1,7 +1,7 @@
 import { RetickError } from "../errors.ts";
 import type { Random } from "../primitives/index.ts";
 import { Codec } from "../state/index.ts";
-import type { AmbientHandler } from "./ambient/handler.ts";
+import type { AmbientHandler, TickAmbient } from "./ambient/handler.ts";
 import { type AmbientScope, PortableAmbient } from "./ambient/portable.ts";
 import { realm, withHandler, withHandlerAsync } from "./ambient/realm.ts";
 import { type EmittedEvent, emittedEvent, type RunConditions, setupContext } from "./context.ts";
@@ -40,20 +40,23 @@ export class Machine {
     this.base = setupContext(conditions, this.codec);
   }
 
-  /** Runs `setup` unless this module instance has had it, and gives the handler that saw it run. */
-  setup<Handler extends AmbientHandler>(handler: Handler, onFirstAwait?: () => void): Promise<Handler> {
+  /** Runs `setup` unless this module instance has had it. Gives the ambient values that it was given then. */
+  setup(
+    handler: AmbientHandler,
+    given: () => TickAmbient | undefined,
+    onFirstAwait?: () => void,
+  ): Promise<TickAmbient | undefined> {
     const { simulation } = this;
     const { setups } = realm();
-    if (!simulation.setup) return Promise.resolve(handler);
-    const earlier = setups.get(simulation) as Promise<Handler> | undefined;
+    if (!simulation.setup) return Promise.resolve(undefined);
+    const earlier = setups.get(simulation) as Promise<TickAmbient | undefined> | undefined;
     if (earlier) return earlier;
     const done = withHandlerAsync(handler, async () => {
       this.instance.activate?.();
       const pending = simulation.setup?.(this.base);
       onFirstAwait?.();
       await pending;
-      return handler;
-    });
+    }).then(given);
     setups.set(simulation, done);
     done.catch(() => setups.delete(simulation));
     return done;
@@ -96,8 +99,14 @@ export class Machine {
   capture(restorable = true): Snapshot {
     const data = this.shownData();
     const { tick, simulation, codec } = this;
-    const snapshot: Snapshot = { tick, hash: this.hashOf(data), random: this.random.getState(), shown: codec.encode(data) };
-    if (restorable && simulation.inspect && simulation.snapshots !== false) snapshot.saved = codec.encode(this.savedData());
+    const snapshot: Snapshot = {
+      tick,
+      hash: this.hashOf(data),
+      random: this.random.getState(),
+      shown: codec.encode(data),
+    };
+    if (restorable && simulation.inspect && simulation.snapshots !== false)
+      snapshot.saved = codec.encode(this.savedData());
     return snapshot;
   }
 
@@ -105,13 +114,18 @@ export class Machine {
     return this.simulation.snapshots !== false && (!this.simulation.inspect || snapshot.saved !== undefined);
   }
 
-  restore(snapshot: Snapshot, handler: AmbientHandler = new PortableAmbient(this.scope, snapshot.tick)): void {
+  restore(
+    snapshot: Snapshot,
+    handler: AmbientHandler = new PortableAmbient(this.scope, snapshot.tick),
+  ): void {
     const { simulation, state: replaced } = this;
     const { tick } = snapshot;
     let state = this.codec.decode(snapshot.saved ?? snapshot.shown);
     if (simulation.load) {
       this.random.setState(snapshot.random);
-      state = this.run("load", tick, handler, () => simulation.load?.(state, this.context(tick, undefined, [])));
+      state = this.run("load", tick, handler, () =>
+        simulation.load?.(state, this.context(tick, undefined, [])),
+      );
     }
     this.random.setState(snapshot.random);
     this.state = state;
@@ -128,7 +142,9 @@ export class Machine {
         return false;
       }
     };
-    return Object.entries(this.simulation.invariants ?? {}).flatMap(([name, invariant]) => (holds(invariant) ? [] : name));
+    return Object.entries(this.simulation.invariants ?? {}).flatMap(([name, invariant]) =>
+      holds(invariant) ? [] : name,
+    );
   }
 
   draw(): Drawing | undefined {
@@ -155,7 +171,8 @@ export class Machine {
 
   private context(tick: number, input: unknown, events: EmittedEvent[]): StepContext {
     const { seed, config, asset, assetText, ambient } = this.base;
-    const emit = (type: string | object, data?: unknown): void => void events.push(emittedEvent(this.codec, type, data));
+    const emit = (type: string | object, data?: unknown): void =>
+      void events.push(emittedEvent(this.codec, type, data));
     return { seed, config, asset, assetText, ambient, random: this.random, tick, input, emit };
   }
 

@@ -34,7 +34,11 @@ export function parseStack(stack: string): StackFrame[] {
 export function locateUnbundled(stack: string): StackFrame[] {
   return parseStack(stack)
     .filter(({ file }) => !NOT_THE_USERS.test(file))
-    .map(({ file, line, column }) => ({ file: file.replace(/\?.*/, "").replace(/^.*[/\\]/, ""), line, column }));
+    .map(({ file, line, column }) => ({
+      file: file.replace(/\?.*/, "").replace(/^.*[/\\]/, ""),
+      line,
+      column,
+    }));
 }
 
 export function formatFrame({ file, line, column }: StackFrame): string {

@@ -68,8 +68,16 @@ function readReads(reader: BitReader, tickCount: number): AmbientRead[][] {
 }
 
 export function writeAmbient(writer: BitWriter, ticks: readonly (TickAmbient | undefined)[]): void {
-  writeMathCalls(writer, ticks.map((ambient) => ambient?.math ?? []));
-  writeSection(writer, (section) => writeReads(section, ticks.map((ambient) => ambient?.reads ?? [])));
+  writeMathCalls(
+    writer,
+    ticks.map((ambient) => ambient?.math ?? []),
+  );
+  writeSection(writer, (section) =>
+    writeReads(
+      section,
+      ticks.map((ambient) => ambient?.reads ?? []),
+    ),
+  );
 }
 
 export function readAmbient(reader: BitReader, tickCount: number): (TickAmbient | undefined)[] {

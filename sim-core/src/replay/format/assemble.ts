@@ -5,5 +5,9 @@ import { IndexWriter } from "./index-chunk.ts";
 export function assembleFile(chunks: readonly Chunk[], closed = true): Uint8Array<ArrayBuffer> {
   const index = new IndexWriter();
   for (const chunk of chunks) index.add(chunk);
-  return concatBytes([writePreamble(), ...chunks.map(({ bytes }) => bytes), ...(closed ? index.closingBytes() : [])]);
+  return concatBytes([
+    writePreamble(),
+    ...chunks.map(({ bytes }) => bytes),
+    ...(closed ? index.closingBytes() : []),
+  ]);
 }

@@ -21,7 +21,8 @@ function hashBlock(bytes: Uint8Array, offset: number): number {
 function blockFinder(base: Uint8Array): (target: Uint8Array, offset: number) => number | undefined {
   const mask = (1 << (32 - Math.clz32(base.length / 8))) - 1;
   const offsets = new Uint32Array(mask + 1);
-  for (let at = 0; at + BLOCK_BYTES <= base.length; at += BLOCK_BYTES) offsets[hashBlock(base, at) & mask] = at;
+  for (let at = 0; at + BLOCK_BYTES <= base.length; at += BLOCK_BYTES)
+    offsets[hashBlock(base, at) & mask] = at;
   return (target, offset) => {
     const candidate = offsets[hashBlock(target, offset) & mask];
     return matchLength(base, candidate, target, offset) >= BLOCK_BYTES ? candidate : undefined;
@@ -34,7 +35,7 @@ export function writeDelta(writer: BitWriter, base: Uint8Array, target: Uint8Arr
   let shift = 0;
   let literalStart = 0;
   writer.writeVarint(target.length);
-  for (let at = 0; at < target.length && base.length > 0; ) {
+  for (let at = 0; at < target.length && base.length > 0;) {
     let from = at + shift;
     let length = matchLength(base, from, target, at);
     if (length < SHORTEST_COPY && at - literalStart >= BLOCK_BYTES && at + BLOCK_BYTES <= target.length) {
@@ -55,7 +56,11 @@ export function writeDelta(writer: BitWriter, base: Uint8Array, target: Uint8Arr
 }
 
 /** `claim` is told the size before it is allocated, and throws if that is too much. */
-export function readDelta(reader: BitReader, base: Uint8Array, claim: (byteLength: number) => void): Uint8Array {
+export function readDelta(
+  reader: BitReader,
+  base: Uint8Array,
+  claim: (byteLength: number) => void,
+): Uint8Array {
   const byteLength = reader.readVarint();
   claim(byteLength);
   const target = new Uint8Array(byteLength);
@@ -72,7 +77,8 @@ export function readDelta(reader: BitReader, base: Uint8Array, claim: (byteLengt
     shift += reader.readSignedVarint();
     const from = filled + shift;
     const length = reader.readVarint();
-    if (length === 0 || from < 0 || from + length > base.length) throw damaged("a delta in it copies from outside its base");
+    if (length === 0 || from < 0 || from + length > base.length)
+      throw damaged("a delta in it copies from outside its base");
     append(base.subarray(from, from + length));
   }
   return target;

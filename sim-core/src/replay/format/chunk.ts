@@ -51,16 +51,19 @@ export function writePreamble(): Uint8Array {
 }
 
 export function readPreamble(bytes: Uint8Array): number {
-  if (bytes.length === 0) throw new RetickError("not-a-replay", "The file is empty, so it is not a replay. Record it again.");
+  if (bytes.length === 0)
+    throw new RetickError("not-a-replay", "The file is empty, so it is not a replay. Record it again.");
   if (MAGIC.some((byte, at) => at < bytes.length && bytes[at] !== byte)) {
     throw new RetickError(
       "not-a-replay",
       "The file is not a Retick replay: it does not start as one. Open a .replay file made by `retick record` or startRecording.",
     );
   }
-  if (bytes.length < PREAMBLE_BYTES) throw damaged("The replay is cut off before its header, so nothing in it can be read.");
+  if (bytes.length < PREAMBLE_BYTES)
+    throw damaged("The replay is cut off before its header, so nothing in it can be read.");
   const version = bytes[8] | (bytes[9] << 8);
-  if (version === 0) throw damaged("The replay is damaged: it gives its format as 0. Get another copy of the file.");
+  if (version === 0)
+    throw damaged("The replay is damaged: it gives its format as 0. Get another copy of the file.");
   if (version <= FORMAT_VERSION) return version;
   throw new RetickError(
     "newer-format",
@@ -68,7 +71,12 @@ export function readPreamble(bytes: Uint8Array): number {
   );
 }
 
-export function buildChunk(type: number, firstTick: number, tickCount: number, writePayload?: (writer: BitWriter) => void): Chunk {
+export function buildChunk(
+  type: number,
+  firstTick: number,
+  tickCount: number,
+  writePayload?: (writer: BitWriter) => void,
+): Chunk {
   const writer = new BitWriter();
   writer.writeU8(type);
   writer.writeU32(0);
@@ -79,7 +87,11 @@ export function buildChunk(type: number, firstTick: number, tickCount: number, w
   writer.writeU32(0);
   const bytes = writer.finish();
   const checksumOffset = bytes.length - CHECKSUM_BYTES;
-  const bodyLength = checkLimit(`The size of a ${chunkTypeName(type)} chunk`, checksumOffset - CHUNK_PREFIX_BYTES, MAX_CHUNK_BYTES);
+  const bodyLength = checkLimit(
+    `The size of a ${chunkTypeName(type)} chunk`,
+    checksumOffset - CHUNK_PREFIX_BYTES,
+    MAX_CHUNK_BYTES,
+  );
   const view = new DataView(bytes.buffer, bytes.byteOffset);
   view.setUint32(1, bodyLength, true);
   view.setUint32(checksumOffset, crc32(bytes.subarray(0, checksumOffset)), true);
@@ -97,7 +109,10 @@ export function chunkByteLength(prefix: Uint8Array): number {
 export function openChunk(bytes: Uint8Array): ChunkLabel & { payload: BitReader } {
   const checksumOffset = bytes.length - CHECKSUM_BYTES;
   const isWhole = checksumOffset >= CHUNK_PREFIX_BYTES && chunkByteLength(bytes) === bytes.length;
-  if (!isWhole || crc32(bytes.subarray(0, checksumOffset)) !== new BitReader(bytes.subarray(checksumOffset)).readU32()) {
+  if (
+    !isWhole ||
+    crc32(bytes.subarray(0, checksumOffset)) !== new BitReader(bytes.subarray(checksumOffset)).readU32()
+  ) {
     throw damaged("its checksum does not match");
   }
   const payload = new BitReader(bytes.subarray(CHUNK_PREFIX_BYTES, checksumOffset));

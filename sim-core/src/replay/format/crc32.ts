@@ -19,7 +19,11 @@ export function crc32(bytes: Uint8Array): number {
   let at = 0;
   for (; at + 4 <= bytes.length; at += 4) {
     crc ^= bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
-    crc = lookup[768 + (crc & 255)] ^ lookup[512 + ((crc >>> 8) & 255)] ^ lookup[256 + ((crc >>> 16) & 255)] ^ lookup[crc >>> 24];
+    crc =
+      lookup[768 + (crc & 255)] ^
+      lookup[512 + ((crc >>> 8) & 255)] ^
+      lookup[256 + ((crc >>> 16) & 255)] ^
+      lookup[crc >>> 24];
   }
   for (; at < bytes.length; at++) crc = (crc >>> 8) ^ lookup[(crc ^ bytes[at]) & 255];
   return ~crc >>> 0;

@@ -37,5 +37,12 @@ export function readFailure(payload: BitReader, tick: number): Failure {
   const stack = Array.from({ length: frameCount }, () => readFrame(payload));
   const input = payload.readBytes();
   const [ambient] = readAmbient(payload, 1);
-  return { tick, name, message, stack, input: decodeInert(input), record: { tick, input, ambient, hash: undefined, marks: NO_MARKS } };
+  return {
+    tick,
+    name,
+    message,
+    stack,
+    input: decodeInert(input),
+    record: { tick, input, ambient, hash: undefined, marks: NO_MARKS },
+  };
 }

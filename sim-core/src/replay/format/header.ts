@@ -38,7 +38,8 @@ export interface ReplayHeader {
 export const isTick = (value: unknown): value is number =>
   Number.isInteger(value) && (value as number) >= 0 && (value as number) <= MAX_TICK;
 export const isCount = (value: unknown): value is number => isTick(value) && value > 0;
-export const fieldOf = (value: unknown, key: string): unknown => (value as Record<string, unknown> | undefined)?.[key];
+export const fieldOf = (value: unknown, key: string): unknown =>
+  (value as Record<string, unknown> | undefined)?.[key];
 export const isStatesOption = (value: unknown): value is StatesOption =>
   value === "keyframes" || value === "all" || isCount(fieldOf(value, "last"));
 
@@ -73,6 +74,7 @@ export function readHeader(payload: BitReader): ReplayHeader {
   const bad = Object.entries(FIELD_CHECKS).find(([key, isValid]) => !isValid(fieldOf(fields, key)));
   if (bad) throw damaged(`its \`${bad[0]}\` is not valid`);
   const header = fields as ReplayHeader;
+  if (header.startsWithInit && header.firstTick !== 0) throw damaged("it starts with `init` after tick 0");
   if (header.versions.hash === HASH_VERSION) return header;
   throw new RetickError(
     "newer-format",

@@ -46,7 +46,8 @@ export function readIndex(payload: BitReader, indexByteOffset: number): ChunkEnt
     firstTick += section.readSignedVarint();
     const tickCount = section.readVarint();
     const fits = byteLength > 0 && byteOffset + byteLength <= indexByteOffset;
-    if (!fits || firstTick < 0 || firstTick + tickCount - 1 > MAX_TICK) throw damaged("the index is not valid");
+    if (!fits || firstTick < 0 || firstTick + tickCount - 1 > MAX_TICK)
+      throw damaged("the index is not valid");
     entries.push({ type, firstTick, tickCount, byteOffset, byteLength });
     byteOffset += byteLength;
   }

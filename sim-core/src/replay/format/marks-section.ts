@@ -26,7 +26,8 @@ export function readMarks(reader: BitReader, firstTick: number, tickCount: numbe
   while (section.remainingBytes > 0) {
     checkLimit("The count of events in a chunk", marks.length + 1, MAX_ITEMS_PER_CHUNK);
     tick += section.readSignedVarint();
-    if (tick < firstTick || tick >= firstTick + tickCount) throw damaged("it holds an event outside its ticks");
+    if (tick < firstTick || tick >= firstTick + tickCount)
+      throw damaged("it holds an event outside its ticks");
     // A kind from a later version still shows on the timeline.
     const kind = MARK_KINDS.at(section.readU8()) ?? "marker";
     marks.push({ kind, tick, label: labels.read(section), data: section.readBytes() });

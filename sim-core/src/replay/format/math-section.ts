@@ -19,7 +19,8 @@ function readSmall(reader: BitReader): number {
   return extraBits === 0 ? 0 : (1 << extraBits) + reader.readBits(extraBits) - 1;
 }
 
-const writeSigned = (writer: BitWriter, value: number): void => writeSmall(writer, value < 0 ? -2 * value - 1 : 2 * value);
+const writeSigned = (writer: BitWriter, value: number): void =>
+  writeSmall(writer, value < 0 ? -2 * value - 1 : 2 * value);
 
 function readSigned(reader: BitReader): number {
   const folded = readSmall(reader);
@@ -45,7 +46,9 @@ function readCorrection(reader: BitReader): Correction {
 }
 
 export function writeMathCalls(writer: BitWriter, ticks: readonly (readonly MathCalls[])[]): void {
-  const names = MATH_FUNCTIONS.filter((name) => ticks.some((tick) => tick.some((calls) => calls.name === name)));
+  const names = MATH_FUNCTIONS.filter((name) =>
+    ticks.some((tick) => tick.some((calls) => calls.name === name)),
+  );
   writeSmall(writer, names.length);
   for (const name of names) {
     writer.writeBits(MATH_FUNCTIONS.indexOf(name), 5);
@@ -83,11 +86,17 @@ export function readMathCalls(reader: BitReader, tickCount: number): MathCalls[]
       callCount += readSigned(reader);
       if (callCount === 0) continue;
       const count = readSmall(reader);
-      totalCount = checkLimit("The count of Math corrections in a chunk", totalCount + count, MAX_ITEMS_PER_CHUNK);
+      totalCount = checkLimit(
+        "The count of Math corrections in a chunk",
+        totalCount + count,
+        MAX_ITEMS_PER_CHUNK,
+      );
       if (count > 0) keyBits += readSigned(reader);
-      if (callCount < 0 || keyBits < 0 || keyBits > MAX_KEY_BITS) throw damaged("its Math corrections are not valid");
+      if (callCount < 0 || keyBits < 0 || keyBits > MAX_KEY_BITS)
+        throw damaged("its Math corrections are not valid");
       const corrections = count === 0 ? noCorrections : new Map<number, Correction>();
-      for (let read = 0; read < count; read++) corrections.set(reader.readBits(keyBits || MAX_KEY_BITS), readCorrection(reader));
+      for (let read = 0; read < count; read++)
+        corrections.set(reader.readBits(keyBits || MAX_KEY_BITS), readCorrection(reader));
       tick.push({ name, callCount, keyBits: count === 0 ? 0 : keyBits, corrections });
     }
   }

@@ -6,7 +6,12 @@ import { checkLimit, damaged, MAX_CHAIN_BYTES, MAX_CHUNK_BYTES, MAX_TICKS_PER_CH
 import { readSection, writeSection } from "./packed.ts";
 
 /** Keyframes, kept states and outside writes: snapshots in a chain, each a delta from the one before. */
-export function snapshotChunk(type: number, firstTick: number, lastTick: number, snapshots: readonly Snapshot[]): Chunk {
+export function snapshotChunk(
+  type: number,
+  firstTick: number,
+  lastTick: number,
+  snapshots: readonly Snapshot[],
+): Chunk {
   return buildChunk(type, firstTick, lastTick - firstTick + 1, (writer) =>
     writeSection(writer, (section) => {
       let shownBase: Uint8Array = new Uint8Array();
@@ -39,7 +44,12 @@ export function readSnapshots(payload: BitReader): Snapshot[] {
     checkLimit("The count of states in a chunk", snapshots.length + 1, 2 * MAX_TICKS_PER_CHUNK);
     const [tick, hash, random] = [section.readVarint(), section.readU32(), section.readU64()];
     if (random === 0n) throw damaged("it holds a generator state of zero");
-    const snapshot: Snapshot = { tick, hash, random, shown: (shownBase = readDelta(section, shownBase, claim)) };
+    const snapshot: Snapshot = {
+      tick,
+      hash,
+      random,
+      shown: (shownBase = readDelta(section, shownBase, claim)),
+    };
     if (section.readU8() !== 0) snapshot.saved = savedBase = readDelta(section, savedBase, claim);
     snapshots.push(snapshot);
   }

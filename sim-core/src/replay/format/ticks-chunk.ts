@@ -42,8 +42,15 @@ export function ticksChunk(records: readonly TickRecord[]): Chunk {
   return buildChunk(ChunkType.ticks, firstTick, records.length, (writer) => {
     writeHashes(writer, records);
     writeSection(writer, (section) => writeInputs(section, records));
-    writeAmbient(writer, records.map(({ ambient }) => ambient));
-    writeMarks(writer, firstTick, records.flatMap(({ marks }) => marks));
+    writeAmbient(
+      writer,
+      records.map(({ ambient }) => ambient),
+    );
+    writeMarks(
+      writer,
+      firstTick,
+      records.flatMap(({ marks }) => marks),
+    );
   });
 }
 
@@ -61,7 +68,13 @@ export function readTicks(reader: BitReader, label: ChunkLabel): TickRecord[] {
   const hashes = readHashes(reader, label);
   const inputs = readInputs(readSection(reader), tickCount);
   const ambient = readAmbient(reader, tickCount);
-  const records = hashes.map((hash, at): TickRecord => ({ tick: firstTick + at, input: inputs[at], hash, ambient: ambient[at], marks: NO_MARKS }));
+  const records = hashes.map((hash, at): TickRecord => ({
+    tick: firstTick + at,
+    input: inputs[at],
+    hash,
+    ambient: ambient[at],
+    marks: NO_MARKS,
+  }));
   addMarks(records, readMarks(reader, firstTick, tickCount));
   return records;
 }

@@ -11,7 +11,10 @@ const READ_AHEAD_BYTES = 64 * 1024;
 export function sourceOfBytes(bytes: Uint8Array): ByteSource {
   // A plain view, since a Node Buffer's `slice` would not copy.
   const view = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
-  return { size: view.length, read: (byteOffset, byteLength) => view.subarray(byteOffset, byteOffset + byteLength) };
+  return {
+    size: view.length,
+    read: (byteOffset, byteLength) => view.subarray(byteOffset, byteOffset + byteLength),
+  };
 }
 
 /** Reads a little ahead, since chunks are small, mostly read in order, and a read may cross processes. */
@@ -21,7 +24,8 @@ export function readingAhead(source: ByteSource): ByteSource {
     size: source.size,
     async read(byteOffset, byteLength) {
       const start = byteOffset - window.byteOffset;
-      if (start >= 0 && start + byteLength <= window.bytes.length) return window.bytes.subarray(start, start + byteLength);
+      if (start >= 0 && start + byteLength <= window.bytes.length)
+        return window.bytes.subarray(start, start + byteLength);
       const wanted = Math.min(Math.max(byteLength, READ_AHEAD_BYTES), source.size - byteOffset);
       const read = await source.read(byteOffset, wanted);
       if (read.length < byteLength) throw damaged("the file has become shorter since it was opened");

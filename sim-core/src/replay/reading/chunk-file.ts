@@ -10,7 +10,8 @@ import { type ChunkListing, listByIndex, listByScan } from "./list-chunks.ts";
 export type PayloadReader<Content> = (payload: BitReader, label: ChunkLabel) => Content;
 
 function describeChunk({ type, firstTick, tickCount, byteOffset }: ChunkEntry): string {
-  const ticks = tickCount > 1 ? ` for ticks ${firstTick} to ${firstTick + tickCount - 1}` : ` for tick ${firstTick}`;
+  const ticks =
+    tickCount > 1 ? ` for ticks ${firstTick} to ${firstTick + tickCount - 1}` : ` for tick ${firstTick}`;
   return `the ${chunkTypeName(type)} chunk${tickCount === 0 ? "" : ticks} (at byte ${byteOffset})`;
 }
 
@@ -39,7 +40,11 @@ export class ChunkFile {
     try {
       checkLimit("The size of a chunk", entry.byteLength, MAX_CHUNK_BYTES);
       const chunk = openChunk(await this.source.read(entry.byteOffset, entry.byteLength));
-      if (chunk.type !== entry.type || chunk.firstTick !== entry.firstTick || chunk.tickCount !== entry.tickCount) {
+      if (
+        chunk.type !== entry.type ||
+        chunk.firstTick !== entry.firstTick ||
+        chunk.tickCount !== entry.tickCount
+      ) {
         throw damaged("it is not the chunk that the index lists");
       }
       return readPayload(chunk.payload, chunk);
@@ -47,7 +52,10 @@ export class ChunkFile {
       if (!isRetickError(cause, "damaged")) throw cause;
       const fault = cause.message.replace(/\.$/, "");
       const message = `The replay is damaged in ${describeChunk(entry)}: ${fault}. Get another copy of the file.`;
-      throw new RetickError("damaged", message, { cause, tick: entry.tickCount > 0 ? entry.firstTick : undefined });
+      throw new RetickError("damaged", message, {
+        cause,
+        tick: entry.tickCount > 0 ? entry.firstTick : undefined,
+      });
     }
   }
 }

@@ -7,7 +7,13 @@ export interface LiveEntry extends ChunkEntry {
   lastTick: number;
 }
 
-const REWOUND_TYPES: readonly number[] = [ChunkType.ticks, ChunkType.keyframe, ChunkType.states, ChunkType.writes, ChunkType.failure];
+const REWOUND_TYPES: readonly number[] = [
+  ChunkType.ticks,
+  ChunkType.keyframe,
+  ChunkType.states,
+  ChunkType.writes,
+  ChunkType.failure,
+];
 
 function rewindTo(tick: number, entries: LiveEntry[]): void {
   while (entries.length > 0 && entries[entries.length - 1].firstTick > tick) entries.pop();
@@ -34,7 +40,8 @@ export class Contents {
 
   constructor(entries: readonly ChunkEntry[]) {
     for (const entry of entries) {
-      if (entry.type === ChunkType.rewind) for (const type of REWOUND_TYPES) rewindTo(entry.firstTick, this.listOf(type));
+      if (entry.type === ChunkType.rewind)
+        for (const type of REWOUND_TYPES) rewindTo(entry.firstTick, this.listOf(type));
       else this.add(entry);
     }
     this.listOf(ChunkType.markers).sort((a, b) => a.firstTick - b.firstTick);
@@ -58,7 +65,10 @@ export class Contents {
     const entries = this.listOf(type);
     const reach = type === ChunkType.markers ? this.longestMarkerSpan : 0;
     return entries
-      .slice(Math.max(0, positionAtOrBefore(entries, firstTick - reach)), positionAtOrBefore(entries, lastTick) + 1)
+      .slice(
+        Math.max(0, positionAtOrBefore(entries, firstTick - reach)),
+        positionAtOrBefore(entries, lastTick) + 1,
+      )
       .filter((entry) => entry.lastTick >= firstTick);
   }
 
@@ -68,7 +78,9 @@ export class Contents {
     if (REWOUND_TYPES.includes(type)) {
       const gap = previous ? firstTick - previous.lastTick - 1 : 0;
       if (tickCount === 0 || gap < 0 || (gap > 0 && type === ChunkType.ticks)) {
-        throw damaged(`The replay is damaged: its chunks are out of order at tick ${firstTick}. Get another copy of the file.`);
+        throw damaged(
+          `The replay is damaged: its chunks are out of order at tick ${firstTick}. Get another copy of the file.`,
+        );
       }
       checkLimit("The count of ticks in a chunk", tickCount, MAX_TICKS_PER_CHUNK);
     }

@@ -1,5 +1,11 @@
 import { isRetickError } from "../../errors.ts";
-import { CHUNK_PREFIX_BYTES, chunkByteLength, ChunkType, openChunk, PREAMBLE_BYTES } from "../format/chunk.ts";
+import {
+  CHUNK_PREFIX_BYTES,
+  chunkByteLength,
+  ChunkType,
+  openChunk,
+  PREAMBLE_BYTES,
+} from "../format/chunk.ts";
 import { type ChunkEntry, END_CHUNK_BYTES, readIndex } from "../format/index-chunk.ts";
 import { checkLimit, MAX_CHUNK_BYTES, MAX_CHUNK_COUNT } from "../format/limits.ts";
 import type { ByteSource } from "./byte-source.ts";
@@ -30,9 +36,12 @@ export async function listByIndex(source: ByteSource): Promise<ChunkListing | un
 /** Walks the file and checks every chunk, up to the first that is not whole. */
 export async function listByScan(source: ByteSource): Promise<ChunkListing> {
   const entries: ChunkEntry[] = [];
-  for (let byteOffset = PREAMBLE_BYTES; ; ) {
+  for (let byteOffset = PREAMBLE_BYTES; ;) {
     const remaining = source.size - byteOffset;
-    const byteLength = remaining < CHUNK_PREFIX_BYTES ? Infinity : chunkByteLength(await source.read(byteOffset, CHUNK_PREFIX_BYTES));
+    const byteLength =
+      remaining < CHUNK_PREFIX_BYTES
+        ? Infinity
+        : chunkByteLength(await source.read(byteOffset, CHUNK_PREFIX_BYTES));
     if (byteLength > remaining) return { entries, stop: { byteOffset, reason: "cut" } };
     checkLimit("The size of a chunk", byteLength, MAX_CHUNK_BYTES);
     checkLimit("The count of chunks", entries.length + 1, MAX_CHUNK_COUNT);

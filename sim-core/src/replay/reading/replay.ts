@@ -20,8 +20,11 @@ export interface OpenOptions {
 function describeStop({ listing: { stop }, source }: ChunkFile): string | undefined {
   if (!stop) return undefined;
   const lostBytes = source.size - stop.byteOffset;
-  if (stop.reason === "damaged") return `is damaged at byte ${stop.byteOffset}, so its last ${lostBytes} bytes are not read`;
-  return lostBytes === 0 ? "has no end marker, so the recording was not finished" : `is cut off, and its last ${lostBytes} bytes are not a whole chunk`;
+  if (stop.reason === "damaged")
+    return `is damaged at byte ${stop.byteOffset}, so its last ${lostBytes} bytes are not read`;
+  return lostBytes === 0
+    ? "has no end marker, so the recording was not finished"
+    : `is cut off, and its last ${lostBytes} bytes are not a whole chunk`;
 }
 
 /** An open replay file. It runs no code, and reads only what is asked for. */
@@ -50,12 +53,16 @@ export class Replay {
     this.firstTick = header.firstTick;
     this.lastTick = chunks.at(-1)?.lastTick ?? -1;
     if (this.lastTick < this.firstTick || chunks[0].firstTick > this.firstTick) {
-      throw damaged(`The replay of "${header.name}" ${stop ?? "is damaged"}. It holds no whole tick, so there is nothing to show.`);
+      throw damaged(
+        `The replay of "${header.name}" ${stop ?? "is damaged"}. It holds no whole tick, so there is nothing to show.`,
+      );
     }
     const confirmed = file.contents.ofType(ChunkType.confirm).at(-1)?.firstTick ?? Infinity;
     this.confirmedTick = Math.max(this.firstTick, Math.min(this.lastTick, confirmed));
     this.complete = stop === undefined;
-    this.damage = stop && `The replay ${stop}. Ticks ${this.firstTick} to ${this.lastTick} are whole; any after them are lost.`;
+    this.damage =
+      stop &&
+      `The replay ${stop}. Ticks ${this.firstTick} to ${this.lastTick} are whole; any after them are lost.`;
     this.ticks = new TickStore(file);
     this.states = new StateStore(file, this);
   }
@@ -63,7 +70,10 @@ export class Replay {
   static async open(source: ByteSource | Uint8Array, options: OpenOptions = {}): Promise<Replay> {
     const file = await ChunkFile.open(source, options.scan ?? false);
     const [headerEntry] = file.contents.ofType(ChunkType.header);
-    if (!headerEntry) throw damaged(`The replay ${describeStop(file) ?? "is damaged"}. It has no whole header, so nothing in it can be read.`);
+    if (!headerEntry)
+      throw damaged(
+        `The replay ${describeStop(file) ?? "is damaged"}. It has no whole header, so nothing in it can be read.`,
+      );
     const replay = new Replay(file, await file.read(headerEntry, readHeader));
     await replay.loadFailure();
     return replay;
@@ -87,7 +97,9 @@ export class Replay {
   }
 
   get keyframeTicks(): number[] {
-    return this.file.contents.overlapping(ChunkType.keyframe, this.firstTick, this.lastTick).map(({ firstTick }) => firstTick);
+    return this.file.contents
+      .overlapping(ChunkType.keyframe, this.firstTick, this.lastTick)
+      .map(({ firstTick }) => firstTick);
   }
 
   sizeByChunkType(): Record<string, number> {

@@ -28,14 +28,18 @@ export class StateStore {
 
   tickAtOrBefore(tick: number, types: readonly number[] = STATE_CHUNKS): number | undefined {
     const latest = Math.min(tick, this.range.lastTick);
-    const found = types.map((type) => Math.min(latest, this.file.contents.atOrBefore(type, latest)?.lastTick ?? -1));
+    const found = types.map((type) =>
+      Math.min(latest, this.file.contents.atOrBefore(type, latest)?.lastTick ?? -1),
+    );
     return this.ifInRange(Math.max(...found));
   }
 
   tickAfter(tick: number): number | undefined {
     const next = Math.max(tick + 1, this.range.firstTick);
     if (this.tickAtOrBefore(next) === next) return next;
-    return this.ifInRange(Math.min(...STATE_CHUNKS.map((type) => this.file.contents.after(type, next)?.firstTick ?? Infinity)));
+    return this.ifInRange(
+      Math.min(...STATE_CHUNKS.map((type) => this.file.contents.after(type, next)?.firstTick ?? Infinity)),
+    );
   }
 
   private ifInRange(tick: number): number | undefined {
@@ -45,7 +49,9 @@ export class StateStore {
   private load(entry: LiveEntry): Promise<Snapshot[]> {
     return this.file.read(entry, (payload) => {
       const snapshots = readSnapshots(payload);
-      const fits = snapshots.length === entry.tickCount && snapshots.every(({ tick }, at) => tick === entry.firstTick + at);
+      const fits =
+        snapshots.length === entry.tickCount &&
+        snapshots.every(({ tick }, at) => tick === entry.firstTick + at);
       if (!fits) throw damaged("its states are not those of its ticks");
       return snapshots;
     });

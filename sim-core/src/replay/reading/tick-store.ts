@@ -42,14 +42,21 @@ export class TickStore {
 
   async *hashes(firstTick: number, lastTick: number): AsyncGenerator<HashBatch> {
     for (const [entry, start, end] of this.slices(firstTick, lastTick)) {
-      yield { firstTick: entry.firstTick + start, hashes: (await this.file.read(entry, readHashes)).slice(start, end) };
+      yield {
+        firstTick: entry.firstTick + start,
+        hashes: (await this.file.read(entry, readHashes)).slice(start, end),
+      };
     }
   }
 
   /** Gives each of these consecutive records the write that was made before its step. */
   async addWrites(records: readonly TickRecord[]): Promise<void> {
     const firstTick = records[0].tick;
-    for (const entry of this.file.contents.overlapping(ChunkType.writes, firstTick, firstTick + records.length - 1)) {
+    for (const entry of this.file.contents.overlapping(
+      ChunkType.writes,
+      firstTick,
+      firstTick + records.length - 1,
+    )) {
       for (const write of await this.file.read(entry, (payload) => pairWrites(readSnapshots(payload)))) {
         const record: TickRecord | undefined = records[write.after.tick + 1 - firstTick];
         if (record && record.tick <= entry.lastTick) record.write = write;
@@ -61,7 +68,11 @@ export class TickStore {
     if (firstTick > lastTick) return [];
     return this.file.contents
       .overlapping(ChunkType.ticks, firstTick, lastTick)
-      .map((entry) => [entry, Math.max(0, firstTick - entry.firstTick), Math.min(lastTick, entry.lastTick) - entry.firstTick + 1]);
+      .map((entry) => [
+        entry,
+        Math.max(0, firstTick - entry.firstTick),
+        Math.min(lastTick, entry.lastTick) - entry.firstTick + 1,
+      ]);
   }
 
   private async load(entry: LiveEntry): Promise<TickRecord[]> {
@@ -69,7 +80,10 @@ export class TickStore {
     const records = await file.read(entry, readTicks);
     records.length = entry.lastTick - entry.firstTick + 1;
     for (const markers of file.contents.overlapping(ChunkType.markers, entry.firstTick, entry.lastTick)) {
-      addMarks(records, await file.read(markers, (payload) => readMarks(payload, markers.firstTick, markers.tickCount)));
+      addMarks(
+        records,
+        await file.read(markers, (payload) => readMarks(payload, markers.firstTick, markers.tickCount)),
+      );
     }
     await this.addWrites(records);
     return records;

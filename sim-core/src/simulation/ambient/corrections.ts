@@ -26,7 +26,8 @@ export function correctionBetween(portable: number, actual: number): Correction 
   if (Number.isNaN(portable) || Number.isNaN(actual)) return { value: actual };
   scratch.setFloat64(0, portable);
   scratch.setFloat64(8, actual);
-  const places = (scratch.getUint32(8) - scratch.getUint32(0)) * WORD + (scratch.getUint32(12) - scratch.getUint32(4));
+  const places =
+    (scratch.getUint32(8) - scratch.getUint32(0)) * WORD + (scratch.getUint32(12) - scratch.getUint32(4));
   return Math.abs(places) <= MAX_PLACES ? { places } : { value: actual };
 }
 
@@ -65,7 +66,8 @@ export function fileCorrections(
   const likelyBits = 32 - Math.clz32(Math.min(callCount * byCall.size, 1 << 28)) + 1;
   for (let keyBits = Math.max(MIN_KEY_BITS, likelyBits); keyBits <= MAX_KEY_BITS; keyBits++) {
     const corrections = new Map<number, Correction>();
-    for (const [call, correction] of byCall) corrections.set(correctionKey(keyBits, argumentHashes[call], call), correction);
+    for (const [call, correction] of byCall)
+      corrections.set(correctionKey(keyBits, argumentHashes[call], call), correction);
     const isUnambiguous = argumentHashes.every((hash, call) => {
       const filed = corrections.get(correctionKey(keyBits, hash, call));
       return filed === undefined || sameCorrection(filed, byCall.get(call));

@@ -2,8 +2,28 @@ import type { Random } from "../../primitives/index.ts";
 
 /** The functions whose results engines may approximate. A name's position is its number in a replay. */
 export const MATH_FUNCTIONS = [
-  "acos", "acosh", "asin", "asinh", "atan", "atanh", "atan2", "cbrt", "cos", "cosh", "exp",
-  "expm1", "hypot", "log", "log1p", "log10", "log2", "pow", "sin", "sinh", "tan", "tanh",
+  "acos",
+  "acosh",
+  "asin",
+  "asinh",
+  "atan",
+  "atanh",
+  "atan2",
+  "cbrt",
+  "cos",
+  "cosh",
+  "exp",
+  "expm1",
+  "hypot",
+  "log",
+  "log1p",
+  "log10",
+  "log2",
+  "pow",
+  "sin",
+  "sinh",
+  "tan",
+  "tanh",
 ] as const;
 
 export type MathFunctionName = (typeof MATH_FUNCTIONS)[number];

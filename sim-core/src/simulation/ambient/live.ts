@@ -1,5 +1,13 @@
 import { correctionBetween, fileCorrections, hashArguments } from "./corrections.ts";
-import type { AmbientHandler, AmbientRead, AmbientRequest, AmbientValue, Correction, MathFunctionName, TickAmbient } from "./handler.ts";
+import type {
+  AmbientHandler,
+  AmbientRead,
+  AmbientRequest,
+  AmbientValue,
+  Correction,
+  MathFunctionName,
+  TickAmbient,
+} from "./handler.ts";
 import { type AmbientPhase, type AmbientScope, PortableAmbient } from "./portable.ts";
 import { realm, withHandler } from "./realm.ts";
 
@@ -54,7 +62,9 @@ export class LiveAmbient extends PortableAmbient {
 
   recorded(): TickAmbient | undefined {
     if (!this.mathLogs && this.reads.length === 0) return undefined;
-    const math = [...(this.mathLogs ?? [])].map(([name, log]) => fileCorrections(name, log.argumentHashes, log.byCall));
+    const math = [...(this.mathLogs ?? [])].map(([name, log]) =>
+      fileCorrections(name, log.argumentHashes, log.byCall),
+    );
     return { math, reads: this.reads };
   }
 }

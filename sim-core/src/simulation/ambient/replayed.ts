@@ -7,7 +7,8 @@ interface ReadQueue {
   servedCount: number;
 }
 
-const queueName = (name: string, key: string | undefined): string => (key === undefined ? name : `${name}\0${key}`);
+const queueName = (name: string, key: string | undefined): string =>
+  key === undefined ? name : `${name}\0${key}`;
 
 /** Serves one tick's recorded values. Each function has its own queue, so a missing call shifts no other. */
 export class ReplayedAmbient extends PortableAmbient {
@@ -18,7 +19,12 @@ export class ReplayedAmbient extends PortableAmbient {
   private fallback: PortableAmbient | undefined;
   private callCounts: number[] | undefined;
 
-  constructor(scope: AmbientScope, phase: AmbientPhase, recorded: TickAmbient | undefined, onMissing: (name: string) => void) {
+  constructor(
+    scope: AmbientScope,
+    phase: AmbientPhase,
+    recorded: TickAmbient | undefined,
+    onMissing: (name: string) => void,
+  ) {
     super(scope, phase);
     this.recorded = recorded;
     this.onMissing = onMissing;

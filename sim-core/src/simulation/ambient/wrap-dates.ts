@@ -14,7 +14,11 @@ const keyOfDateCall = ({ self, args }: Call): string => keyOfArguments([(self as
 function wrapLocalMethods(): void {
   const methods = Date.prototype as unknown as Record<string, Native>;
   const wrapAs = (key: string, portable: (call: Call) => unknown): void =>
-    wrapMethod(methods, key, reading(`Date#${key}`, (_, call) => portable(call) as number, keyOfDateCall));
+    wrapMethod(
+      methods,
+      key,
+      reading(`Date#${key}`, (_, call) => portable(call) as number, keyOfDateCall),
+    );
 
   wrapAs("getTimezoneOffset", () => 0);
   for (const text of LOCAL_TEXTS) wrapAs(`to${text}String`, ({ self }) => (self as Date).toUTCString());
@@ -25,7 +29,9 @@ function wrapLocalMethods(): void {
       (_, { self, args }) => methods[`setUTC${field}`].apply(self, args) as number,
       keyOfDateCall,
     );
-    wrapMethod(methods, `set${field}`, (handler, call) => (call.self as Date).setTime(readTime(handler, call) as number));
+    wrapMethod(methods, `set${field}`, (handler, call) =>
+      (call.self as Date).setTime(readTime(handler, call) as number),
+    );
   }
 }
 
@@ -49,7 +55,8 @@ export function wrapDates(): void {
     ZONED_DATE.test(String(call.args[0])) ? call.live() : readText(handler, call);
 
   function timeOf(handler: AmbientHandler, args: unknown[]): unknown {
-    const live = (): number => (args.length ? (Reflect.construct(NativeDate, args) as Date).getTime() : now());
+    const live = (): number =>
+      args.length ? (Reflect.construct(NativeDate, args) as Date).getTime() : now();
     const call = { self: undefined, args, live };
     if (args.length === 0) return readNow(handler, call);
     if (args.length > 1) return readFields(handler, call);

@@ -1,4 +1,12 @@
-import { type Call, keyOfArguments, type Native, reading, replaceProperty, wrapFunction, wrapMethod } from "./wrap.ts";
+import {
+  type Call,
+  keyOfArguments,
+  type Native,
+  reading,
+  replaceProperty,
+  wrapFunction,
+  wrapMethod,
+} from "./wrap.ts";
 import type { AmbientValue, PortableWorld } from "./handler.ts";
 
 type Formatter = { resolvedOptions(): object };
@@ -35,8 +43,16 @@ function wrapBoundFunction(
 
 /** The portable locale orders text by code units and formats as the plain functions do. */
 export function wrapLocale(): void {
-  const wrapAs = (type: { name: string; prototype: object }, key: string, portable: (call: Call) => AmbientValue): void =>
-    wrapMethod(type.prototype, key, reading(`${type.name}#${key}`, (_, call) => portable(call), keyOfMethodCall));
+  const wrapAs = (
+    type: { name: string; prototype: object },
+    key: string,
+    portable: (call: Call) => AmbientValue,
+  ): void =>
+    wrapMethod(
+      type.prototype,
+      key,
+      reading(`${type.name}#${key}`, (_, call) => portable(call), keyOfMethodCall),
+    );
 
   wrapAs(String, "localeCompare", ({ self, args }) => compareCodeUnits(self, args[0]));
   wrapAs(String, "toLocaleLowerCase", ({ self }) => String(self).toLowerCase());

@@ -19,7 +19,10 @@ export function replaceProperty(target: object, key: string, descriptor: Propert
   if (owner) Reflect.defineProperty(owner, key, descriptor);
 }
 
-export function lookLike<Wrapper extends object>(wrapper: Wrapper, native: { name: string; length: number }): Wrapper {
+export function lookLike<Wrapper extends object>(
+  wrapper: Wrapper,
+  native: { name: string; length: number },
+): Wrapper {
   return Object.defineProperties(wrapper, { name: { value: native.name }, length: { value: native.length } });
 }
 

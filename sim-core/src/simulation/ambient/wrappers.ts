@@ -26,11 +26,16 @@ function mathWrapper(name: MathFunctionName): (...args: number[]) => number {
     const { handler } = shared;
     if (handler === undefined) return native(...args);
     shared.caller = variadic;
-    return handler.math(name, args.map((value) => +value));
+    return handler.math(
+      name,
+      args.map((value) => +value),
+    );
   }
 
   if (name === "hypot") return lookLike(variadic, { name, length: 2 });
-  return name === "pow" || name === "atan2" ? lookLike(binary, { name, length: 2 }) : lookLike(unary, { name, length: 1 });
+  return name === "pow" || name === "atan2"
+    ? lookLike(binary, { name, length: 2 })
+    : lookLike(unary, { name, length: 1 });
 }
 
 function randomBytes(random: Random, byteLength: number): Uint8Array {
@@ -45,7 +50,11 @@ function randomUuid(random: Random): string {
 }
 
 function wrapCrypto(crypto: object | undefined): void {
-  wrapMethod(crypto, "randomUUID", reading("crypto.randomUUID", (world) => randomUuid(world.random)));
+  wrapMethod(
+    crypto,
+    "randomUUID",
+    reading("crypto.randomUUID", (world) => randomUuid(world.random)),
+  );
   wrapMethod(crypto, "getRandomValues", (handler, { args: [target], live }) => {
     if (!ArrayBuffer.isView(target)) return live();
     const bytes = new Uint8Array(target.buffer, target.byteOffset, target.byteLength);
@@ -68,8 +77,16 @@ export function installWrappers(): void {
   shared.wrapped = true;
   const host = globalThis as { performance?: object; crypto?: object };
   for (const name of MATH_FUNCTIONS) replaceProperty(Math, name, { value: mathWrapper(name) });
-  wrapMethod(Math, "random", reading("Math.random", (world) => world.random.nextFloat()));
-  wrapMethod(host.performance, "now", reading("performance.now", (world) => world.timeMs));
+  wrapMethod(
+    Math,
+    "random",
+    reading("Math.random", (world) => world.random.nextFloat()),
+  );
+  wrapMethod(
+    host.performance,
+    "now",
+    reading("performance.now", (world) => world.timeMs),
+  );
   wrapCrypto(host.crypto);
   wrapDates();
   wrapLocale();

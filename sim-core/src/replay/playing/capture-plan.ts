@@ -1,0 +1,38 @@
+import type { SnapshotCache } from "./snapshot-cache.ts";
+
+/** A seek this far back or less is taken for stepping or scrubbing, which tends to go on. */
+const NEAR_TICKS = 128;
+const DENSE_TICKS = 32;
+/** Bounds the pause that capturing a dense stretch of large states makes. */
+const DENSE_BYTES = 8 * 1024 * 1024;
+const DENSE_TICKS_WITHOUT_RESTORE = 1200;
+const DENSE_TICKS_AFTER_A_JUMP = 120;
+
+export interface Journey {
+  playheadTick: number;
+  startTick: number;
+  targetTick: number;
+  /** False where going back means starting again from the first tick. */
+  canRestore: boolean;
+}
+
+/**
+ * Says which states to keep on the way to a tick. Stepping back through a stretch between two keyframes
+ * simulates it twice: once to leave a state every `stride` ticks, and once more, a stride at a time.
+ */
+export function planCaptures(journey: Journey, cache: SnapshotCache): (tick: number) => boolean {
+  const { playheadTick, startTick, targetTick } = journey;
+  const affordable = Math.max(1, Math.floor(cache.budgetBytes / cache.typicalBytes / 3));
+  const isStepBack = targetTick < playheadTick && playheadTick - targetTick <= NEAR_TICKS;
+  if (!journey.canRestore) {
+    const isJump = targetTick - startTick > 2 * DENSE_TICKS_AFTER_A_JUMP || targetTick < playheadTick;
+    const wanted = isStepBack ? DENSE_TICKS_WITHOUT_RESTORE : isJump ? DENSE_TICKS_AFTER_A_JUMP : 0;
+    return (tick) => targetTick - tick < Math.min(wanted, 2 * affordable);
+  }
+  if (!isStepBack) return () => false;
+  const denseCount = Math.min(DENSE_TICKS, affordable, Math.max(4, DENSE_BYTES / cache.typicalBytes));
+  const sparseCount = Math.max(2, Math.min(affordable, 2 * denseCount));
+  let stride = 1;
+  while (2 * stride <= denseCount || stride * sparseCount < targetTick - startTick) stride *= 2;
+  return (tick) => targetTick - tick < denseCount || tick % stride === 0;
+}

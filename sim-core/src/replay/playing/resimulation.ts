@@ -1,0 +1,219 @@
+import { equalBytes } from "../../bits/index.ts";
+import { RetickError } from "../../errors.ts";
+import type { AmbientHandler, TickAmbient } from "../../simulation/ambient/handler.ts";
+import { type AmbientPhase, type AmbientScope, describePhase } from "../../simulation/ambient/portable.ts";
+import { realm } from "../../simulation/ambient/realm.ts";
+import { ReplayedAmbient } from "../../simulation/ambient/replayed.ts";
+import { type Code, type CodeSource, codeSourceOf } from "../../simulation/code-source.ts";
+import type { EmittedEvent } from "../../simulation/context.ts";
+import { Machine } from "../../simulation/machine.ts";
+import { encodeInert, type Snapshot } from "../../simulation/snapshot.ts";
+import { simulationError } from "../../simulation/stack.ts";
+import type { StateStatus } from "../../state/index.ts";
+import { damaged } from "../format/limits.ts";
+import type { Replay } from "../reading/replay.ts";
+import type { OutsideWrite, TickRecord } from "../tick-record.ts";
+
+/** What a re-simulation reads before its first step. An analysis may pass altered values. */
+export type ReplayStart = Pick<Replay, "header" | "assets" | "setupAmbient" | "record" | "recordedState">;
+
+export interface ResimulationOptions {
+  /** Starts from this state instead of the replay's first tick, if the code can restore it. */
+  from?: Snapshot;
+  /** Wraps the handler that serves recorded values, to watch or change single calls. */
+  intercept?(handler: AmbientHandler, phase: AmbientPhase): AmbientHandler;
+}
+
+/** The given code, or else the replay's own. */
+export async function codeFor(replay: Replay, code?: Code): Promise<CodeSource> {
+  const found = code ?? (await replay.code());
+  if (found) return codeSourceOf(found);
+  throw new RetickError(
+    "no-code",
+    "The replay holds no code to re-simulate with. Pass the simulation with --sim, or add it with `retick attach`.",
+  );
+}
+
+/** Modules that loaded unwatched used the engine's own Math, so this engine's is the best guess. */
+function unwatchedLoading(scope: AmbientScope): AmbientHandler {
+  const portable = new ReplayedAmbient(
+    { ...scope, policy: "portable" },
+    "loading",
+    undefined,
+    () => undefined,
+  );
+  return {
+    math: (name, args) => realm().nativeMath[name](...args),
+    read: (request) => portable.read(request),
+  };
+}
+
+/** Makes the handlers that serve recorded values, and notes what the replay did not hold. */
+class RecordedValues {
+  readonly notices = new Map<string, string>();
+  private readonly intercept: ResimulationOptions["intercept"];
+
+  constructor(intercept: ResimulationOptions["intercept"]) {
+    this.intercept = intercept;
+  }
+
+  handler(scope: AmbientScope, phase: AmbientPhase, recorded: TickAmbient | undefined): AmbientHandler {
+    return this.intercepted(
+      new ReplayedAmbient(scope, phase, recorded, (name) => this.noteMissing(name, phase)),
+      phase,
+    );
+  }
+
+  intercepted(handler: AmbientHandler, phase: AmbientPhase): AmbientHandler {
+    return this.intercept ? this.intercept(handler, phase) : handler;
+  }
+
+  private noteMissing(name: string, phase: AmbientPhase): void {
+    if (this.notices.has(name)) return;
+    this.notices.set(
+      name,
+      `The code called ${name} ${describePhase(phase)} more often than the recorded run did, and got the portable value.`,
+    );
+  }
+}
+
+/** A machine that a replay drives. Errors of the simulation come out as RetickErrors, with theirs as `cause`. */
+export class Resimulation {
+  readonly machine: Machine;
+  private readonly values: RecordedValues;
+
+  private constructor(machine: Machine, values: RecordedValues) {
+    this.machine = machine;
+    this.values = values;
+  }
+
+  /** Loads a module instance, runs its `setup`, and reaches the first tick or `options.from`. */
+  static async start(
+    replay: ReplayStart,
+    code: Code,
+    options: ResimulationOptions = {},
+  ): Promise<Resimulation> {
+    const { header } = replay;
+    const values = new RecordedValues(options.intercept);
+    const [assets, recorded] = [await replay.assets(), await replay.setupAmbient()];
+    const instance = await codeSourceOf(code).load(
+      (scope) =>
+        header.loadingCaptured
+          ? values.handler(scope, "loading", recorded.loading)
+          : values.intercepted(unwatchedLoading(scope), "loading"),
+      header.ambient,
+    );
+    const machine = new Machine(instance, {
+      seed: header.seed,
+      config: encodeInert(header.config),
+      asset: (name) => assets.get(name),
+    });
+    const resimulation = new Resimulation(machine, values);
+    await machine
+      .setup(values.handler(machine.scope, "setup", recorded.setup), () => recorded.setup)
+      .catch((thrown: unknown) => {
+        throw simulationError(thrown, "in setup", instance.locate);
+      });
+    if (header.versions.math !== instance.runtime.mathVersion) {
+      values.notices.set(
+        "version",
+        "The code has another version of portable Math than the recorded run had, so Math results may differ.",
+      );
+    }
+    if (options.from && machine.canRestore(options.from)) resimulation.restore(options.from);
+    else await resimulation.reachFirstTick(replay);
+    return resimulation;
+  }
+
+  get tick(): number {
+    return this.machine.tick;
+  }
+
+  /** Where the replay could not give the code what it asked for. */
+  get notices(): string[] {
+    return [...this.values.notices.values()];
+  }
+
+  restore(snapshot: Snapshot): void {
+    const { tick } = snapshot;
+    if (!this.machine.canRestore(snapshot)) {
+      throw new RetickError(
+        "misuse",
+        `The state of tick ${tick} cannot be restored with this code. It needs \`save\` and \`load\`.`,
+        { tick },
+      );
+    }
+    this.guard(`while loading the state of tick ${tick}`, tick, () => this.machine.restore(snapshot));
+  }
+
+  /** A record's outside write puts back the whole recorded state; leave it out when trying other inputs. */
+  step(record: TickRecord): EmittedEvent[] {
+    const { machine } = this;
+    const { tick } = record;
+    if (record.write) this.applyWrite(record.write);
+    try {
+      return machine.step(record.input, this.values.handler(machine.scope, tick, record.ambient));
+    } catch (thrown) {
+      throw simulationError(thrown, `at tick ${tick}`, machine.instance.locate, tick);
+    }
+  }
+
+  hash(): number {
+    return this.guard(`while showing the state of tick ${this.tick}`, this.tick, () => this.machine.hash());
+  }
+
+  capture(restorable?: boolean): Snapshot {
+    return this.guard(`while saving the state of tick ${this.tick}`, this.tick, () =>
+      this.machine.capture(restorable),
+    );
+  }
+
+  /** How the current state compares with its tick's record. */
+  statusAt({ hash }: Pick<TickRecord, "hash">): Exclude<StateStatus, "recorded"> {
+    if (hash === undefined) return "unverified";
+    return hash === this.hash() ? "verified" : "mismatch";
+  }
+
+  private async reachFirstTick(replay: ReplayStart): Promise<void> {
+    const { machine, values } = this;
+    const { firstTick, startsWithInit } = replay.header;
+    if (startsWithInit) {
+      const { ambient } = await replay.record(firstTick);
+      this.guard("in init", 0, () => machine.init(values.handler(machine.scope, 0, ambient)));
+      return;
+    }
+    const first = await replay.recordedState(firstTick);
+    if (!first) throw damaged("The replay starts in mid-game, but lacks the state of its first tick.");
+    this.restore(first);
+  }
+
+  private applyWrite({ before, after }: OutsideWrite): void {
+    const { machine } = this;
+    if (equalBytes(before.shown, after.shown)) machine.random.setState(after.random);
+    else if (machine.canRestore(after)) this.restore(after);
+    else if (!this.values.notices.has("write")) {
+      const notice = `The game changed the state before tick ${after.tick + 1}, and with \`snapshots: false\` that write cannot be applied again.`;
+      this.values.notices.set("write", notice);
+    }
+  }
+
+  private guard<Result>(when: string, tick: number, work: () => Result): Result {
+    try {
+      return work();
+    } catch (thrown) {
+      throw simulationError(thrown, when, this.machine.instance.locate, tick);
+    }
+  }
+}
+
+const SIMULATION_FAULTS: readonly string[] = [
+  "simulation-threw",
+  "unsupported-state",
+  "async-step",
+  "forbidden-ambient",
+];
+
+/** Whether the simulation's code failed, as opposed to the file or the caller. */
+export function isSimulationFault(error: unknown): error is RetickError {
+  return SIMULATION_FAULTS.includes((error as RetickError | undefined)?.code ?? "");
+}

@@ -1,0 +1,63 @@
+/** Re-simulating from one keyframe to the next should take no longer than this. */
+const TARGET_SEEK_MS = 70;
+/** What keyframes cost where steps are cheap: 12 MB an hour at 60 ticks a second. */
+const USUAL_BYTES_PER_TICK = 56;
+/** What they may cost where slow steps need more of them. */
+const MOST_BYTES_PER_TICK = 1024;
+const USUAL_INTERVAL = 256;
+const SHORTEST_INTERVAL = 16;
+const LONGEST_INTERVAL = 16_384;
+const BATCHES_CONSIDERED = 4;
+
+const powerOfTwoAtOrAbove = (value: number): number =>
+  1 << (32 - Math.clz32(Math.max(1, Math.ceil(value)) - 1));
+const powerOfTwoAtOrBelow = (value: number): number => 1 << (31 - Math.clz32(Math.max(1, value)));
+
+/** A power of two, so that two runs of one game have keyframes at the same ticks even if their intervals differ. */
+export function keyframeInterval(keyframeBytes: number, stepMs: number): number {
+  const bySize = powerOfTwoAtOrAbove(Math.max(USUAL_INTERVAL, keyframeBytes / USUAL_BYTES_PER_TICK));
+  const byTime = powerOfTwoAtOrBelow(Math.min(LONGEST_INTERVAL, TARGET_SEEK_MS / stepMs));
+  const affordable = powerOfTwoAtOrAbove(keyframeBytes / MOST_BYTES_PER_TICK);
+  return Math.min(LONGEST_INTERVAL, Math.max(SHORTEST_INTERVAL, affordable, Math.min(bySize, byTime)));
+}
+
+/** Says at which ticks a keyframe is due, from the cost of a step and the size of the last keyframe. */
+export class KeyframeSchedule {
+  private readonly fixedInterval: number | undefined;
+  private readonly longestInterval: number;
+  private interval: number;
+  private keyframeBytes = 0;
+  private batchMs = 0;
+  private batchStepCount = 0;
+  private readonly recentStepMs: number[] = [];
+
+  constructor(fixedInterval: number | undefined, keptTickCount = Infinity) {
+    this.fixedInterval = fixedInterval;
+    this.longestInterval = powerOfTwoAtOrBelow(Math.min(LONGEST_INTERVAL, keptTickCount / 4));
+    this.interval = Math.min(USUAL_INTERVAL, this.longestInterval);
+  }
+
+  isDue(tick: number): boolean {
+    return tick % (this.fixedInterval ?? this.interval) === 0;
+  }
+
+  noteKeyframe(storedBytes: number): void {
+    this.keyframeBytes = storedBytes;
+    this.adapt();
+  }
+
+  noteStep(elapsedMs: number): void {
+    this.batchMs += elapsedMs;
+    if (++this.batchStepCount < SHORTEST_INTERVAL) return;
+    this.recentStepMs.push(this.batchMs / this.batchStepCount);
+    if (this.recentStepMs.length > BATCHES_CONSIDERED) this.recentStepMs.shift();
+    this.batchMs = this.batchStepCount = 0;
+    this.adapt();
+  }
+
+  private adapt(): void {
+    // The quickest batch, since warming up and a busy machine only ever add time.
+    const stepMs = this.recentStepMs.length < BATCHES_CONSIDERED ? 0 : Math.min(...this.recentStepMs);
+    this.interval = Math.min(this.longestInterval, keyframeInterval(this.keyframeBytes, stepMs));
+  }
+}

@@ -1,0 +1,97 @@
+import { RetickError } from "../../errors.ts";
+import type { Random, Seed } from "../../primitives/index.ts";
+import type { OutsideWorld } from "../../simulation/ambient/live.ts";
+import type { Simulation } from "../../simulation/definition.ts";
+import type { SimulationBundle } from "../../simulation/instance.ts";
+import type { Snapshot } from "../../simulation/snapshot.ts";
+import { fieldOf, isCount, isStatesOption, isTick, type StatesOption } from "../format/header.ts";
+import type { SinkOption } from "./sink.ts";
+
+export type AssetContent = Uint8Array | ArrayBuffer | string;
+
+/** A game that is under way. The run goes on with this very state object. */
+export interface LiveStart<State> {
+  tick: number;
+  state: State;
+  /** The run's generator starts as a copy of this one; without it, from the seed. */
+  random?: Random;
+}
+
+export interface RunOptions<State = unknown, Config = unknown> {
+  /** 0 if absent. */
+  seed?: Seed;
+  config?: Config;
+  assets?: Readonly<Record<string, AssetContent>> | ReadonlyMap<string, AssetContent>;
+  /** Asked for an asset that `assets` lacks, at its first use. */
+  readAsset?(name: string): AssetContent | undefined;
+  /** Hashes only every n-th tick, for a state that costs more to hash than to step. */
+  hashEvery?: number;
+  /** Says from the start that ticks are predictions until they are confirmed. */
+  rollback?: boolean;
+  /** Starts in mid-game instead of calling `init`. */
+  from?: LiveStart<State> | Snapshot;
+}
+
+export interface RecordingOptions<State = unknown, Config = unknown> extends RunOptions<State, Config> {
+  states?: StatesOption;
+  /** A fixed interval in ticks. Without it, the interval follows the step's cost and the state's size. */
+  keyframeEvery?: number;
+  sink?: SinkOption;
+  /** Told once if the recording stops because it cannot be written. The default logs to the console. */
+  onSinkError?(error: Error): void;
+  /** Keeps only the end of the run, in memory. A sink then gets the file when the run finishes or throws. */
+  keepLast?: { minutes: number };
+  /** The code to embed, or `false` for none. The default is the bundle that the build attached. */
+  code?: SimulationBundle | false;
+  /** `false` leaves the source text out of the embedded code. */
+  sources?: boolean;
+  /** Any data to keep in the header, such as a build number. */
+  metadata?: unknown;
+}
+
+/** What only a fork sets. */
+export interface DerivedRunOptions {
+  outside?: OutsideWorld;
+  fork?: { tick: number };
+}
+
+const COUNT = "a whole number of ticks, at least 1";
+
+const OPTION_CHECKS: [
+  name: keyof RecordingOptions,
+  isValid: (value: unknown) => boolean,
+  expected: string,
+][] = [
+  ["states", isStatesOption, '"keyframes", "all" or { last: ticks }'],
+  ["hashEvery", isCount, COUNT],
+  ["keyframeEvery", isCount, COUNT],
+  ["keepLast", (value) => (fieldOf(value, "minutes") as number) > 0, "{ minutes } with a positive number"],
+  [
+    "from",
+    (value) => isTick(fieldOf(value, "tick")),
+    "a snapshot, or { tick, state } with a whole tick from 0 up",
+  ],
+  [
+    "sink",
+    (value) => typeof value === "function" || typeof fieldOf(value, "write") === "function",
+    "a function or an object with `write`",
+  ],
+];
+
+export function needsSnapshots(simulation: Simulation, feature: string): void {
+  if (simulation.snapshots !== false) return;
+  throw new RetickError(
+    "misuse",
+    `${feature} needs to restore a state, and "${simulation.name}" has \`snapshots: false\`. Give it \`save\` and \`load\` instead.`,
+  );
+}
+
+export function checkOptions(simulation: Simulation, options: RecordingOptions): void {
+  for (const [name, isValid, expected] of OPTION_CHECKS) {
+    if (options[name] !== undefined && !isValid(options[name]))
+      throw new RetickError("bad-input", `The option \`${name}\` must be ${expected}.`);
+  }
+  if (options.from) needsSnapshots(simulation, "A mid-game start");
+  if (options.keepLast) needsSnapshots(simulation, "Keeping only the last minutes");
+  if (options.rollback) needsSnapshots(simulation, "Rollback");
+}

@@ -1,0 +1,61 @@
+import { RetickError } from "../../errors.ts";
+import { LiveAmbient } from "../../simulation/ambient/live.ts";
+import { ReplayedAmbient } from "../../simulation/ambient/replayed.ts";
+import type { Machine } from "../../simulation/machine.ts";
+import type { Snapshot } from "../../simulation/snapshot.ts";
+import type { TickRecord } from "../tick-record.ts";
+import { dropAfter } from "./pending.ts";
+
+/** How far back a rollback can always go, unless those ticks are confirmed. */
+export const ROLLBACK_TICKS = 600;
+
+/**
+ * What a rollback needs. Until a game shows that it uses rollback, only keyframes and inputs are kept, and
+ * the first rollback re-simulates; from then on each tick has a snapshot.
+ */
+export class RollbackHistory {
+  private readonly snapshots: Snapshot[] = [];
+  private readonly records: TickRecord[] = [];
+
+  get oldestTick(): number {
+    return this.snapshots[0].tick;
+  }
+
+  add(record: TickRecord, restorable: Snapshot | undefined): void {
+    this.records.push(record);
+    if (!restorable) return;
+    this.snapshots.push(restorable);
+    this.forgetBefore(record.tick - ROLLBACK_TICKS);
+  }
+
+  forgetBefore(tick: number): void {
+    while (this.snapshots.length > 1 && this.snapshots[1].tick <= tick) this.snapshots.shift();
+    this.records.splice(0, this.oldestTick - this.records[0].tick);
+  }
+
+  /** Puts the machine back, and says whether its state is again the one that the tick had. */
+  rewind(machine: Machine, tick: number): { isExact: boolean } {
+    if (tick < this.oldestTick) {
+      throw new RetickError(
+        "tick-range",
+        `Cannot roll back to tick ${tick}: the oldest tick still kept is ${this.oldestTick}. A rollback can go back ${ROLLBACK_TICKS} ticks.`,
+      );
+    }
+    dropAfter(this.snapshots, tick);
+    dropAfter(this.records, tick);
+    const restore = (snapshot: Snapshot): void =>
+      machine.restore(snapshot, new LiveAmbient(machine.scope, snapshot.tick));
+    const nearest = this.snapshots[this.snapshots.length - 1];
+    restore(nearest);
+    if (nearest.tick === tick && !machine.simulation.load) return { isExact: true };
+    for (const record of this.records.slice(nearest.tick + 1 - this.records[0].tick)) {
+      if (record.write) restore(record.write.after);
+      machine.step(
+        record.input,
+        new ReplayedAmbient(machine.scope, record.tick, record.ambient, () => undefined),
+      );
+    }
+    const { hash } = this.records[this.records.length - 1];
+    return { isExact: hash === undefined || hash === machine.hash() };
+  }
+}

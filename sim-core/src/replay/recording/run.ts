@@ -1,0 +1,250 @@
+import { equalBytes } from "../../bits/index.ts";
+import { RetickError } from "../../errors.ts";
+import type { Random } from "../../primitives/index.ts";
+import { LiveAmbient, type OutsideWorld } from "../../simulation/ambient/live.ts";
+import type { EmittedEvent } from "../../simulation/context.ts";
+import type { Machine } from "../../simulation/machine.ts";
+import { decodeInert, type Snapshot } from "../../simulation/snapshot.ts";
+import { describeThrown } from "../../simulation/stack.ts";
+import { type Failure, type Mark, NO_MARKS, type OutsideWrite, type TickRecord } from "../tick-record.ts";
+import { realTimeMs } from "./host-facts.ts";
+import type { KeyframeSchedule } from "./keyframe-schedule.ts";
+import { needsSnapshots } from "./options.ts";
+import { RecentHashes } from "./recent-hashes.ts";
+import type { Recorder } from "./recorder.ts";
+import { RollbackHistory } from "./rollback-history.ts";
+
+export interface GameEvent {
+  type: string;
+  data: unknown;
+}
+
+export interface RunParts {
+  /** Stands at the first tick. */
+  machine: Machine;
+  start: { events: EmittedEvent[]; ambient: LiveAmbient };
+  schedule: KeyframeSchedule;
+  hashEvery: number;
+  usesRollback: boolean;
+  recorder?: Recorder;
+  outside?: OutsideWorld;
+}
+
+/** A live simulation, stepped from the game's own loop. */
+export class Run<State = unknown, Input = unknown> {
+  private readonly parts: RunParts;
+  private readonly machine: Machine;
+  private readonly history: RollbackHistory | undefined;
+  private readonly hashes = new RecentHashes();
+  private readonly firstTick: number;
+  /** Set once the game has shown that it uses rollback. */
+  private confirmed: number | undefined;
+  private lastInput: Uint8Array;
+  private lastEvents: EmittedEvent[] = [];
+  /** The state as the last step left it, kept while writes between ticks are looked for. */
+  private stepped: Snapshot | undefined;
+  private botRandom: Random | undefined;
+  private stepFailure: Failure | undefined;
+
+  constructor(parts: RunParts) {
+    const { machine, start } = parts;
+    this.parts = parts;
+    this.machine = machine;
+    this.firstTick = machine.tick;
+    this.history = machine.simulation.snapshots === false ? undefined : new RollbackHistory();
+    this.lastInput = machine.codec.encode(undefined);
+    if (parts.usesRollback) this.confirm(machine.tick);
+    this.keep(this.recordOf(machine.tick, start.ambient, start.events), realTimeMs());
+    this.recorder?.flush();
+  }
+
+  get tick(): number {
+    return this.machine.tick;
+  }
+
+  get state(): State {
+    return this.machine.state as State;
+  }
+
+  /** Like any change between ticks, this is an outside write. */
+  set state(state: State) {
+    this.machine.state = state;
+  }
+
+  get random(): Random {
+    return this.machine.random;
+  }
+
+  /** The hash of the state and the generator, to exchange with peers. */
+  get hash(): number {
+    return this.hashAt(this.tick) ?? this.machine.hash();
+  }
+
+  /** What the last step emitted. */
+  get events(): GameEvent[] {
+    return this.lastEvents.map(({ label, data }) => ({ type: label, data: this.machine.codec.decode(data) }));
+  }
+
+  /** The step that threw. Later steps still run, but are not recorded unless a rollback takes it back. */
+  get failure(): Failure | undefined {
+    return this.stepFailure;
+  }
+
+  /** The hash of one of the last 4,096 ticks, if it was hashed. */
+  hashAt(tick: number): number | undefined {
+    return tick <= this.tick ? this.hashes.get(tick) : undefined;
+  }
+
+  step(...[input]: undefined extends Input ? [input?: Input] : [input: Input]): void {
+    const { machine, parts } = this;
+    const encoded = machine.codec.encode(input, "input");
+    if (!equalBytes(encoded, this.lastInput)) this.lastInput = encoded;
+    const tick = machine.tick + 1;
+    const ambient = new LiveAmbient(machine.scope, tick, parts.outside);
+    if (this.stepFailure) {
+      this.lastEvents = machine.step(encoded, ambient);
+      return;
+    }
+    let write: OutsideWrite | undefined;
+    try {
+      write = this.findOutsideWrite();
+      const startMs = realTimeMs();
+      const events = machine.step(encoded, ambient);
+      const endMs = realTimeMs();
+      parts.schedule.noteStep(endMs - startMs);
+      this.keep(this.recordOf(tick, ambient, events, write), endMs);
+    } catch (thrown) {
+      const record = this.recordOf(tick, ambient, [], write);
+      this.stepFailure = {
+        ...describeThrown(thrown, machine.instance.locate),
+        tick,
+        input: decodeInert(encoded),
+        record,
+      };
+      this.recorder?.fail(this.stepFailure);
+      throw thrown;
+    }
+  }
+
+  /** The bot's input for the next tick; null if the simulation has no bot. */
+  botInput(): Input {
+    const { machine } = this;
+    const { simulation, scope, state } = machine;
+    const random = (this.botRandom ??= scope.runtime.Random.stream(scope.seed, "bot"));
+    return (
+      simulation.bot ? machine.observe(() => simulation.bot?.({ tick: this.tick + 1, random, state })) : null
+    ) as Input;
+  }
+
+  /** Goes back to the state of this tick, so that the ticks after it can be stepped again. It replaces `state`. */
+  rollback(tick: number): void {
+    const { machine, history } = this;
+    const fromTick = machine.tick;
+    const confirmed = this.confirmed ?? this.firstTick;
+    needsSnapshots(machine.simulation, "Rollback");
+    this.assertReached("roll back to", tick);
+    if (tick < confirmed) {
+      throw new RetickError(
+        "tick-range",
+        `Cannot roll back to tick ${tick}: the ticks up to ${confirmed} are confirmed, and so final.`,
+      );
+    }
+    this.confirm(confirmed);
+    if (!history || (tick === fromTick && !this.stepFailure)) return;
+    const { isExact } = history.rewind(machine, tick);
+    this.stepFailure = undefined;
+    this.lastEvents = [];
+    this.stepped &&= machine.capture(false);
+    this.recorder?.rewind(tick);
+    this.addMarker("rollback", isExact ? "rollback" : "inexact rollback", fromTick);
+  }
+
+  /** Says that the ticks up to this one are final. Only confirmed ticks are compared between runs. */
+  confirm(tick: number): void {
+    this.assertReached("confirm", tick);
+    if (this.confirmed !== undefined && tick <= this.confirmed) return;
+    this.confirmed = tick;
+    if (tick > this.firstTick) this.history?.forgetBefore(tick);
+    this.recorder?.confirm(tick);
+  }
+
+  /** Puts a marker on the timeline at the current tick. */
+  mark(label: string, data?: unknown): void {
+    this.addMarker("marker", label, data);
+  }
+
+  /** Marks a desync that the game has noticed, and writes out the states that `states: { last }` holds. */
+  flagDesync(note = "desync", data?: unknown): void {
+    this.addMarker("desync", note, data);
+    this.recorder?.flush(true);
+  }
+
+  /** The current state, for another run's `from`. */
+  snapshot(): Snapshot {
+    needsSnapshots(this.machine.simulation, "A snapshot");
+    return this.machine.capture();
+  }
+
+  private get recorder(): Recorder | undefined {
+    return this.parts.recorder?.isActive ? this.parts.recorder : undefined;
+  }
+
+  private assertReached(action: string, tick: number): void {
+    const lastTick = this.stepFailure ? this.stepFailure.tick - 1 : this.tick;
+    if (Number.isInteger(tick) && tick >= this.firstTick && tick <= lastTick) return;
+    throw new RetickError(
+      "tick-range",
+      `Cannot ${action} tick ${tick}: the run has the ticks ${this.firstTick} to ${lastTick}.`,
+    );
+  }
+
+  private addMarker(kind: Mark["kind"], label: string, data: unknown): void {
+    const tick = this.stepFailure ? this.stepFailure.tick - 1 : this.tick;
+    this.recorder?.addMarker({
+      kind,
+      tick,
+      label: String(label),
+      data: this.machine.codec.encode(data, "marker"),
+    });
+  }
+
+  private findOutsideWrite(): OutsideWrite | undefined {
+    const { machine, stepped } = this;
+    return stepped && stepped.hash !== machine.hash()
+      ? { before: stepped, after: machine.capture() }
+      : undefined;
+  }
+
+  private recordOf(
+    tick: number,
+    ambient: LiveAmbient,
+    events: EmittedEvent[],
+    write?: OutsideWrite,
+  ): TickRecord {
+    this.lastEvents = events;
+    const marks =
+      events.length === 0
+        ? NO_MARKS
+        : events.map(({ label, data }): Mark => ({ kind: "event", tick, label, data }));
+    return { tick, input: this.lastInput, hash: undefined, ambient: ambient.recorded(), marks, write };
+  }
+
+  /** Hashes or captures the state that a tick has just left, and hands the tick on. */
+  private keep(record: TickRecord, nowMs: number): void {
+    const { machine, recorder, history } = this;
+    const { schedule, hashEvery } = this.parts;
+    const isKeyframe = record.tick === this.firstTick || schedule.isDue(record.tick);
+    const isRestorable = isKeyframe || (history !== undefined && this.confirmed !== undefined);
+    const keepsState = recorder !== undefined && recorder.statesOption !== "keyframes";
+    const snapshot = isRestorable || keepsState ? machine.capture(isRestorable) : undefined;
+    record.hash = snapshot?.hash ?? (record.tick % hashEvery === 0 ? machine.hash() : undefined);
+    this.hashes.set(record.tick, record.hash);
+    this.stepped = keepsState ? snapshot : undefined;
+    history?.add(record, isRestorable ? snapshot : undefined);
+    if (!recorder) return;
+    if (snapshot && isKeyframe) schedule.noteKeyframe(recorder.addKeyframe(snapshot));
+    if (snapshot && keepsState) recorder.addState(snapshot);
+    recorder.settledTick = history?.oldestTick ?? record.tick;
+    recorder.addTick(record, nowMs);
+  }
+}

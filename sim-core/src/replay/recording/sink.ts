@@ -1,0 +1,44 @@
+import { messageOf } from "../../errors.ts";
+
+/** Takes a recording's bytes in order. `write` is synchronous, so that a tight loop flushes too. */
+export interface Sink {
+  write(bytes: Uint8Array): void;
+  close?(): void | Promise<void>;
+}
+
+export type SinkOption = Sink | ((bytes: Uint8Array) => void);
+
+function logToConsole(error: Error): void {
+  const { console } = globalThis as { console?: { error(text: string): void } };
+  console?.error(`retick: ${error.message}`);
+}
+
+/** Keeps the first error that stopped a recording and reports it, so that the game can go on. */
+export class RecordingFault {
+  error: Error | undefined;
+  private readonly report: (error: Error) => void;
+
+  constructor(report: (error: Error) => void = logToConsole) {
+    this.report = report;
+  }
+
+  /** Does nothing once a fault has happened: bytes after a gap could not be read. */
+  attempt(work: () => unknown): void {
+    if (this.error) return;
+    try {
+      const result = work();
+      if (result instanceof Promise) result.catch((cause: unknown) => this.note(cause));
+    } catch (cause) {
+      this.note(cause);
+    }
+  }
+
+  note(cause: unknown): void {
+    if (this.error) return;
+    const reason = messageOf(cause).replace(/\.$/, "");
+    this.error = new Error(`The recording has stopped: ${reason}. What was written before still opens.`, {
+      cause,
+    });
+    this.report(this.error);
+  }
+}

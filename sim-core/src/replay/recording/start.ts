@@ -1,0 +1,133 @@
+import type { TickAmbient } from "../../simulation/ambient/handler.ts";
+import { LiveAmbient } from "../../simulation/ambient/live.ts";
+import type { EmittedEvent } from "../../simulation/context.ts";
+import type { Simulation } from "../../simulation/definition.ts";
+import { instanceOf } from "../../simulation/instance.ts";
+import { codecFor, Machine } from "../../simulation/machine.ts";
+import { decodeInert } from "../../simulation/snapshot.ts";
+import { withoutSources } from "../../simulation/strip-sources.ts";
+import { HASH_VERSION } from "../../state/index.ts";
+import { codeChunk, setupChunk } from "../format/attachment-chunks.ts";
+import type { ReplayHeader } from "../format/header.ts";
+import { RunAssets } from "./assets.ts";
+import { describeEngine } from "./host-facts.ts";
+import { KeyframeSchedule } from "./keyframe-schedule.ts";
+import { checkOptions, type DerivedRunOptions, type RecordingOptions, type RunOptions } from "./options.ts";
+import { keptTickCount, Recorder } from "./recorder.ts";
+import { Recording } from "./recording.ts";
+import { Run, type RunParts } from "./run.ts";
+import type { SinkOption } from "./sink.ts";
+
+type AllOptions = RecordingOptions & DerivedRunOptions;
+
+interface Prepared {
+  parts: RunParts;
+  assets: RunAssets;
+  config: Uint8Array;
+  setupAmbient: TickAmbient | undefined;
+}
+
+function reachFirstTick(machine: Machine, { from, outside }: AllOptions): RunParts["start"] {
+  const ambient = new LiveAmbient(machine.scope, from?.tick ?? 0, outside);
+  let events: EmittedEvent[] = [];
+  if (!from) events = machine.init(ambient);
+  else if ("shown" in from) machine.restore(from, ambient);
+  else {
+    machine.tick = from.tick;
+    machine.state = from.state;
+    if (from.random) machine.random.setState(from.random.getState());
+  }
+  return { events, ambient };
+}
+
+async function prepare(simulation: Simulation, options: AllOptions): Promise<Prepared> {
+  const instance = instanceOf(simulation);
+  checkOptions(simulation, options);
+  const { seed = 0, hashEvery = 1, outside } = options;
+  const assets = new RunAssets(options);
+  const config = codecFor(instance).encode(options.config ?? {}, "config");
+  const machine = new Machine(instance, { seed, config, asset: (name) => assets.get(name) });
+  const watcher = new LiveAmbient(machine.scope, "setup", outside);
+  const setupAmbient = await machine.setup(
+    watcher,
+    () => watcher.recorded(),
+    () => watcher.stopForbidding(),
+  );
+  const start = reachFirstTick(machine, options);
+  const schedule = new KeyframeSchedule(
+    options.keyframeEvery,
+    keptTickCount(options, machine.scope.tickRate),
+  );
+  return {
+    parts: { machine, start, schedule, hashEvery, usesRollback: options.rollback ?? false, outside },
+    assets,
+    config,
+    setupAmbient,
+  };
+}
+
+function headerOf({ parts: { machine, hashEvery }, config }: Prepared, options: AllOptions): ReplayHeader {
+  const { simulation, instance, scope, codec } = machine;
+  return {
+    name: simulation.name,
+    seed: scope.seed,
+    config: decodeInert(config),
+    tickRate: scope.tickRate,
+    ambient: scope.policy,
+    engine: describeEngine(),
+    codeHash: (options.code || instance.bundle)?.hash,
+    versions: {
+      hash: HASH_VERSION,
+      math: scope.runtime.mathVersion,
+      interface: scope.runtime.interfaceVersion,
+    },
+    firstTick: machine.tick,
+    startsWithInit: !options.from,
+    loadingCaptured: instance.loading !== undefined,
+    snapshots: simulation.snapshots !== false,
+    states: options.states ?? "keyframes",
+    hashEvery,
+    metadata: decodeInert(codec.encode(options.metadata, "metadata")),
+    fork: options.fork,
+  };
+}
+
+/** `startRecording` with the options that only sim-core sets. */
+export async function startDerivedRecording(simulation: Simulation, options: AllOptions): Promise<Recording> {
+  const prepared = await prepare(simulation, options);
+  const { instance } = prepared.parts.machine;
+  const bundle = options.code ?? instance.bundle;
+  const ambient = { loading: instance.loading?.recorded(), setup: prepared.setupAmbient };
+  const attachments = [
+    ...(bundle ? [codeChunk(options.sources === false ? withoutSources(bundle) : bundle)] : []),
+    ...(ambient.loading || ambient.setup ? [setupChunk(ambient)] : []),
+  ];
+  return new Recording(
+    prepared.parts,
+    new Recorder(headerOf(prepared, options), attachments, prepared.assets, options),
+  );
+}
+
+/** Starts a run and records it. */
+export function startRecording<State, Input, Config>(
+  simulation: Simulation<State, Input, Config>,
+  options: RecordingOptions<NoInfer<State>, NoInfer<Config>> & { sink: SinkOption },
+): Promise<Recording<State, Input, undefined>>;
+export function startRecording<State, Input, Config>(
+  simulation: Simulation<State, Input, Config>,
+  options?: RecordingOptions<NoInfer<State>, NoInfer<Config>>,
+): Promise<Recording<State, Input>>;
+export function startRecording(
+  simulation: Simulation,
+  options: RecordingOptions = {},
+): Promise<Recording<unknown, unknown, unknown>> {
+  return startDerivedRecording(simulation, options);
+}
+
+/** Starts a run with no recording. It has the same states and hashes as one with. */
+export async function startRun<State, Input, Config>(
+  simulation: Simulation<State, Input, Config>,
+  options: RunOptions<NoInfer<State>, NoInfer<Config>> = {},
+): Promise<Run<State, Input>> {
+  return new Run((await prepare(simulation, options)).parts);
+}

@@ -1,0 +1,105 @@
+import type { Code } from "../simulation/code-source.ts";
+import { describeThrown, type StackFrame } from "../simulation/stack.ts";
+import { codeFor, isSimulationFault, Resimulation } from "./playing/resimulation.ts";
+import type { Replay } from "./reading/replay.ts";
+import type { TickRange, TickRecord } from "./tick-record.ts";
+import { reportProgress, type WorkOptions } from "./work.ts";
+
+export interface VerifyOptions extends WorkOptions {
+  /** Used in place of the replay's own code. */
+  code?: Code;
+  /** Called for each tick that has been simulated, the first included. It must not change the run. */
+  onStep?(resimulation: Resimulation, record: TickRecord): void;
+}
+
+export interface BrokenInvariant extends TickRange {
+  name: string;
+}
+
+export interface Verification {
+  /** Every hash matched, and nothing threw but the error that the recorded run ended with. */
+  ok: boolean;
+  /** The steps whose hash was compared and matched. The first tick is checked too, but is no step. */
+  verifiedTickCount: number;
+  mismatch?: { tick: number };
+  /** `recorded` says that the recorded run threw the same there. */
+  error?: { tick: number; message: string; stack: StackFrame[]; recorded: boolean };
+  /** Each stretch of ticks in which an invariant did not hold. */
+  brokenInvariants: BrokenInvariant[];
+  notices: string[];
+}
+
+class InvariantLog {
+  readonly stretches: BrokenInvariant[] = [];
+  private readonly latest = new Map<string, BrokenInvariant>();
+
+  add(tick: number, names: readonly string[]): void {
+    for (const name of names) {
+      const stretch = this.latest.get(name);
+      if (stretch?.lastTick === tick - 1) stretch.lastTick = tick;
+      else
+        this.latest.set(
+          name,
+          this.stretches[this.stretches.push({ name, firstTick: tick, lastTick: tick }) - 1],
+        );
+    }
+  }
+}
+
+async function checkTicks(
+  replay: Replay,
+  run: Resimulation,
+  result: Verification,
+  options: VerifyOptions,
+): Promise<void> {
+  const { firstTick, lastTick } = replay;
+  const invariants = new InvariantLog();
+  let hasSeenWrite = false;
+  result.brokenInvariants = invariants.stretches;
+  for await (const records of replay.records()) {
+    for (const record of records) {
+      const { tick } = record;
+      if (tick > firstTick) run.step(record);
+      const status = run.statusAt(record);
+      options.onStep?.(run, record);
+      if (status === "mismatch") {
+        result.mismatch = { tick };
+        return;
+      }
+      if (status === "verified" && tick > firstTick) result.verifiedTickCount++;
+      if (run.machine.simulation.invariants) invariants.add(tick, run.machine.brokenInvariants());
+      if (record.write && !hasSeenWrite) {
+        hasSeenWrite = true;
+        result.notices.push(
+          `The game changed the state between steps, first before tick ${tick}. Such writes were applied again.`,
+        );
+      }
+    }
+    await reportProgress(options, run.tick - firstTick, lastTick - firstTick);
+  }
+  if (!replay.failure) return;
+  run.step(replay.failure.record);
+  run.capture();
+  result.notices.push(`The recorded run threw at tick ${replay.failure.tick}, and this code does not.`);
+}
+
+/** Re-simulates a replay from its first tick, up to the first hash that does not match. */
+export async function verifyReplay(replay: Replay, options: VerifyOptions = {}): Promise<Verification> {
+  const code = await codeFor(replay, options.code);
+  const result: Verification = { ok: false, verifiedTickCount: 0, brokenInvariants: [], notices: [] };
+  let run: Resimulation | undefined;
+  try {
+    run = await Resimulation.start(replay, code);
+    await checkTicks(replay, run, result, options);
+  } catch (error) {
+    if (!isSimulationFault(error)) throw error;
+    const tick = error.tick ?? run?.tick ?? replay.firstTick;
+    const { name, stack } = describeThrown(error.cause ?? error, code.locate);
+    // Engines word the same error differently, so the message is not compared.
+    const recorded = replay.failure?.tick === tick && replay.failure.name === name;
+    result.error = { tick, message: error.message, stack, recorded };
+  }
+  result.ok = !result.mismatch && (!result.error || result.error.recorded);
+  result.notices.push(...(run?.notices ?? []));
+  return result;
+}
