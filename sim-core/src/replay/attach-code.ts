@@ -12,9 +12,9 @@ export async function attachCode(
   bytes: Uint8Array,
   bundle: SimulationBundle | undefined,
 ): Promise<Uint8Array> {
-  const { header, complete, damage } = await Replay.open(bytes, { scan: true });
-  const { entries, stop } = (await ChunkFile.open(bytes, true)).listing;
-  if (stop?.reason === "damaged") throw damaged(`${damage} Rewriting it would drop the rest for good.`);
+  const { header, complete, corrupt, damage } = await Replay.open(bytes, { scan: true });
+  const { entries } = (await ChunkFile.open(bytes, true)).listing;
+  if (corrupt) throw damaged(`${damage} Rewriting it would drop the rest for good.`);
   const kept = entries
     .filter(({ type }) => type !== ChunkType.header && type !== ChunkType.code)
     .map((entry): Chunk => ({

@@ -10,6 +10,8 @@ import { type ChunkEntry, END_CHUNK_BYTES, readIndex } from "../format/index-chu
 import { checkLimit, MAX_CHUNK_BYTES, MAX_CHUNK_COUNT } from "../format/limits.ts";
 import type { ByteSource } from "./byte-source.ts";
 
+const END_CHUNK_PREFIX = [ChunkType.end, 10, 0, 0, 0];
+
 export interface ChunkListing {
   entries: ChunkEntry[];
   /** Where the readable part ends and why, unless it ends with the end marker. */
@@ -33,6 +35,18 @@ export async function listByIndex(source: ByteSource): Promise<ChunkListing | un
   }
 }
 
+/** The marker's own length may be the wrong one, so its checksum decides. */
+async function endsWithEndChunk(source: ByteSource): Promise<boolean> {
+  const bytes = await source.read(source.size - END_CHUNK_BYTES, END_CHUNK_BYTES);
+  const mended = Uint8Array.from(bytes);
+  mended.set(END_CHUNK_PREFIX);
+  try {
+    return openChunk(mended).type === ChunkType.end;
+  } catch {
+    return false;
+  }
+}
+
 /** Walks the file and checks every chunk, up to the first that is not whole. */
 export async function listByScan(source: ByteSource): Promise<ChunkListing> {
   const entries: ChunkEntry[] = [];
@@ -42,7 +56,11 @@ export async function listByScan(source: ByteSource): Promise<ChunkListing> {
       remaining < CHUNK_PREFIX_BYTES
         ? Infinity
         : chunkByteLength(await source.read(byteOffset, CHUNK_PREFIX_BYTES));
-    if (byteLength > remaining) return { entries, stop: { byteOffset, reason: "cut" } };
+    if (byteLength > remaining) {
+      // A file that still has its end marker was not cut: this length is wrong.
+      const isCut = remaining < END_CHUNK_BYTES || !(await endsWithEndChunk(source));
+      return { entries, stop: { byteOffset, reason: isCut ? "cut" : "damaged" } };
+    }
     checkLimit("The size of a chunk", byteLength, MAX_CHUNK_BYTES);
     checkLimit("The count of chunks", entries.length + 1, MAX_CHUNK_COUNT);
     try {

@@ -83,6 +83,11 @@ export class Replay {
     return this.file.formatVersion;
   }
 
+  /** Whether reading stopped at bytes that are wrong, as opposed to a file that is only cut off. */
+  get corrupt(): boolean {
+    return this.file.listing.stop?.reason === "damaged";
+  }
+
   get byteSize(): number {
     return this.file.source.size;
   }
