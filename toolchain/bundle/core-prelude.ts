@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Plugin } from "esbuild";
 import * as core from "retick";
 import { packageRoot } from "./package-root.ts";
+import { powerFunction } from "./powers.ts";
 
 /*
  * sim-core is bundled apart from the user's code and put in front of it, in a scope of its own. Its names
@@ -10,11 +11,6 @@ import { packageRoot } from "./package-root.ts";
 
 const CORE_USE = /\bretickCore\("(\w+)"\)/g;
 const RUNS_FROM_SOURCE = import.meta.url.endsWith(".ts");
-
-/** `**` as a function. It looks `Math.pow` up at each call, so it finds the wrapper. */
-export const POWER_FUNCTION =
-  '(base, exponent) => typeof base === "bigint" || typeof exponent === "bigint"' +
-  " ? base ** exponent : Math.pow(base, exponent)";
 
 /** Resolves "retick" to a list of its exports, of which tree shaking leaves those in use. */
 export const coreStandIn: Plugin = {
@@ -54,7 +50,7 @@ export async function corePreludeFor(userCode: string): Promise<string> {
   return [
     outputFiles[0].text.trimEnd(),
     "const retickCore = (name) => retickExports[name];",
-    `const retickPower = ${POWER_FUNCTION};`,
+    powerFunction("retickPower"),
     "retickHost.begin(retickExports.bundleRuntime);",
   ].join(" ");
 }

@@ -1,8 +1,9 @@
+import { POWER_HELPER } from "./powers.ts";
+
 /* These edits of esbuild's output keep every line where it is, so its source map still fits. */
 
 const PATH_COMMENT = /^(\/\/ (?:(?:import|require)\(.*\) in )?)(.+)$/gm;
 const MODULE_KEY = /^( {2}(?:async )?)("(?:[^"\\\n]|\\.)+")(?=\([\w, ]*\) \{$)/gm;
-const POWER_HELPER = /^(var __pow\d* = )Math\.pow;$/m;
 const RENAMED_CLASS = /^var (\w+) = class _\1( extends [\w.]+)? \{$/gm;
 
 /** Replaces the paths in esbuild's comments and in the keys of its CommonJS wrappers. */
@@ -13,9 +14,9 @@ export function renameModules(code: string, names: ReadonlyMap<string, string>):
     .replace(MODULE_KEY, (_line, start: string, key: string) => start + (quoted.get(key) ?? key));
 }
 
-/** esbuild lowers `**` to a bare `Math.pow`, which throws on a BigInt. */
+/** The function itself lies among sim-core's lines, so that stacks leave its frame out. */
 export function redirectPowers(code: string): string {
-  return code.replace(POWER_HELPER, "$1retickPower;");
+  return code.replace(POWER_HELPER, "var $1 = retickPower;");
 }
 
 /** esbuild calls a class that mentions itself `_Name`, and games key their components by `name`. */

@@ -1,0 +1,1 @@
+export { retick as default, retick, type RetickOptions } from "./plugin.ts";
