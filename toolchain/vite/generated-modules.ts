@@ -1,5 +1,5 @@
 import { withoutSources, type AmbientPolicy, type SimulationBundle } from "retick";
-import { trustCode, type BuiltSimulation } from "../bundle/index.ts";
+import type { BuiltSimulation } from "../bundle/index.ts";
 
 export const GENERATED_PREFIX = "virtual:retick/";
 export const CAPTURE_MODULE = `${GENERATED_PREFIX}capture`;
@@ -12,10 +12,8 @@ export function embeddedBundleOf(
   { code, sourceMap, hash }: BuiltSimulation,
   keepsSources: boolean,
 ): SimulationBundle {
-  if (keepsSources) return { code, sourceMap, hash };
-  const stripped = withoutSources({ code, sourceMap, hash });
-  trustCode(stripped.code);
-  return stripped;
+  const bundle = { code, sourceMap, hash };
+  return keepsSources ? bundle : withoutSources(bundle);
 }
 
 export function loadingModuleText(policy: AmbientPolicy, bundle: SimulationBundle | undefined): string {
