@@ -25,7 +25,7 @@ function fill(copy: object, original: object, clone: Clone): void {
     for (const [key, value] of original) (copy as Map<unknown, unknown>).set(clone(key), clone(value));
   } else if (original instanceof Set) {
     for (const value of original) (copy as Set<unknown>).add(clone(value));
-  } else if (Array.isArray(copy) || copy.constructor === Object) {
+  } else if (Array.isArray(copy) || Object.getPrototypeOf(copy) === Object.prototype) {
     for (const [key, value] of Object.entries(original)) {
       Object.defineProperty(copy, key, {
         value: clone(value),

@@ -1,0 +1,145 @@
+import { symlinkSync } from "node:fs";
+import { relative } from "node:path";
+import { codeSourceOf, loadSimulation, sourceTextOf, type Simulation } from "retick";
+import { describe, expect, test, vi } from "vitest";
+import { Scratch } from "../../cli/testing/scratch.ts";
+import { bundleSimulation, hashOfCode, isTrustedCode } from "./index.ts";
+
+const scratch = new Scratch();
+vi.stubEnv("RETICK_HOME", scratch.env.RETICK_HOME);
+
+const simulationOf = (init: string, top = ""): string => `${top}
+import { defineSimulation } from "retick";
+export default defineSimulation({ name: "test", init: () => (${init}), step() {} });
+`;
+const firstState = (simulation: Simulation): unknown => simulation.init(undefined as never);
+const sourcesOf = ({ sourceMap }: { sourceMap: string }): string[] => JSON.parse(sourceMap).sources;
+
+async function run(name: string, text: string): Promise<unknown> {
+  return firstState(await loadSimulation(await bundleSimulation(scratch.write(name, text))));
+}
+
+function writeProject(folder: string): string {
+  const library = `${folder}/node_modules/old-lib`;
+  scratch.write(`${library}/package.json`, '{ "name": "old-lib", "browser": { "./server.js": false } }');
+  scratch.write(`${library}/server.js`, "throw 1;");
+  scratch.write(`${library}/index.js`, 'require("fs"); require("./server.js"); exports.twice = (n) => n * 2;');
+  scratch.write(`${folder}/shared/level.json`, '{ "size": 4 }');
+  scratch.write(`${folder}/shared/lazy.js`, "export const later = await Promise.resolve(5);");
+  scratch.write(`${folder}/src/retick/own.cjs`, "module.exports = 1;");
+  const top = `import "retick/capture";
+    import { twice } from "old-lib";
+    import level from "../shared/level.json";
+    import own from "./retick/own.cjs";
+    const { later } = await import("../shared/lazy.js");
+    export const extra: string = import.meta.url;`;
+  return scratch.write(`${folder}/src/index.ts`, simulationOf("[twice(level.size), later, own, extra]", top));
+}
+
+describe("a project with npm packages, CommonJS, JSON and top-level await", () => {
+  test("runs, with no retick installed beside it", async () => {
+    const bundle = await bundleSimulation(writeProject("runs"));
+    expect(firstState(await loadSimulation(bundle))).toEqual([8, 5, 1, "file:///simulation.js"]);
+    expect(bundle.inputFiles).toContain(scratch.path("runs/shared/level.json"));
+  });
+
+  test("gives the same bundle wherever it lies, with no path of the user's", async () => {
+    const here = await bundleSimulation(writeProject("alice"));
+    const there = await bundleSimulation(relative(process.cwd(), writeProject("deep/er/Zoë's game")));
+    expect([there.code, there.sourceMap, there.hash]).toEqual([here.code, here.sourceMap, hashOfCode(here.code)]);
+    for (const secret of ["alice", "retick-test-", process.cwd()]) expect(here.code + here.sourceMap).not.toContain(secret);
+  });
+
+  test("names its sources by their place, and keeps sim-core's text out", async () => {
+    const bundle = await bundleSimulation(writeProject("names"));
+    expect(sourcesOf(bundle)).toEqual(
+      expect.arrayContaining(["index.ts", "../shared/lazy.js", "./retick/own.cjs", "node_modules/old-lib/index.js"]),
+    );
+    expect(sourceTextOf(bundle, "index.ts")).toBe(scratch.read("names/src/index.ts"));
+    expect(sourceTextOf(bundle, "retick/sim-core.js")).toBeUndefined();
+  });
+});
+
+test("an entry called index does not leak the name of its folder", async () => {
+  const { code } = await bundleSimulation(scratch.write("secretname/index.js", simulationOf("1")));
+  expect(code).not.toContain("secretname");
+});
+
+test("a linked package is named as an installed one", async () => {
+  scratch.write("private/place/package.json", '{ "name": "rules" }');
+  scratch.write("private/place/index.js", "export const rule = () => 3;");
+  const file = scratch.write("linked/sim.js", simulationOf("rule()", 'import { rule } from "rules";'));
+  scratch.write("linked/node_modules/.keep", "");
+  symlinkSync(scratch.path("private/place"), scratch.path("linked/node_modules/rules"));
+  const bundle = await bundleSimulation(file);
+  expect(sourcesOf(bundle)).toContain("node_modules/rules/index.js");
+  expect(bundle.code + bundle.sourceMap).not.toContain("private/place");
+});
+
+test("absolute paths in a library's own source map are dropped", async () => {
+  const map = { version: 3, sources: ["/home/author/lib/src/a.ts"], sourcesContent: ["a"], names: [], mappings: "AAAA" };
+  scratch.write("mapped/node_modules/lib/index.js.map", JSON.stringify(map));
+  scratch.write("mapped/node_modules/lib/index.js", "export const a = [1];\n//# sourceMappingURL=index.js.map");
+  const bundle = await bundleSimulation(scratch.write("mapped/sim.js", simulationOf("a", 'import { a } from "lib";')));
+  expect(sourcesOf(bundle)).toContain("external/a.ts");
+  expect(bundle.sourceMap).not.toContain("author");
+});
+
+test("a CommonJS simulation can require retick", async () => {
+  const text = 'module.exports = require("retick").defineSimulation({ name: "c", init: () => 7, step() {} });';
+  expect(await run("common.cjs", text)).toBe(7);
+});
+
+test("all code is strict", async () => {
+  scratch.write("sloppy.cjs", "module.exports = (function () { return this === undefined; })();");
+  expect(await run("strict.js", simulationOf("isStrict", 'import isStrict from "./sloppy.cjs";'))).toBe(true);
+});
+
+test("powers reach Math.pow, and those of BigInts still work", async () => {
+  const top = "function powers(n) { const box = { n }; box.n **= n; return [n ** n, box.n]; }";
+  const file = scratch.write("powers.js", simulationOf("[...powers(3), ...powers(3n)]", top));
+  const simulation = await loadSimulation(await bundleSimulation(file));
+  const pow = vi.spyOn(Math, "pow");
+  const state = firstState(simulation);
+  const calls = [...pow.mock.calls];
+  pow.mockRestore();
+  expect(state).toEqual([27, 27, 27n, 27n]);
+  expect(calls).toEqual([[3, 3], [3, 3]]);
+});
+
+test("functions and classes keep their names, also those that sim-core uses", async () => {
+  const top = "function faultOf() {}\nclass Unit { static make() { return new Unit(); } }";
+  expect(await run("names.js", simulationOf("[faultOf.name, Unit.name]", top))).toEqual(["faultOf", "Unit"]);
+});
+
+test("a stack maps to the source's line and column", async () => {
+  const top = "type Unused = 1;\nfunction explode(): never {\n  throw new Error('x');\n}";
+  const bundle = await bundleSimulation(scratch.write("throws.ts", simulationOf("explode()", top)));
+  const error = await loadSimulation(bundle).then(firstState).catch((thrown: Error) => thrown);
+  const [frame] = codeSourceOf(bundle).locate((error as Error).stack!);
+  expect(frame).toEqual({ file: "throws.ts", line: 3, column: 9, functionName: "explode" });
+});
+
+test("built code is trusted, and other code is not", async () => {
+  const { code } = await bundleSimulation(scratch.write("mine.js", simulationOf("1")));
+  expect([isTrustedCode(code), isTrustedCode(`${code} `)]).toEqual([true, false]);
+});
+
+test.each([
+  ["syntax", "const a = 1;\nconst b = ;", /syntax\.ts:2:11: Unexpected ";"/],
+  ["node", 'import fs from "node:fs"; fs.rm;', /node\.ts:1:16: "node:fs" is a Node module.*ctx\.asset/],
+  ["package", 'import a from "absent"; a();', /package\.ts:1:15: Could not resolve "absent"\. Install/],
+  ["address", 'import "https://example.invalid/a.js";', /address\.ts:1:8: .* is a web address/],
+  ["export", 'import { nothing } from "retick"; nothing();', /No matching export in "retick" for import "nothing"/],
+])("a fault of %s is named with its place", async (name, top, message) => {
+  await expect(bundleSimulation(scratch.write(`${name}.ts`, simulationOf("1", top)))).rejects.toThrow(message);
+});
+
+test("a missing file and a missing default export are named", async () => {
+  await expect(bundleSimulation(scratch.path("none.ts"))).rejects.toThrow(/none\.ts does not exist/);
+  await expect(bundleSimulation(scratch.write("bare.ts", "export const a = 1;"))).rejects.toThrow(/no default export/);
+});
+
+test("the simulation's own require of a Node module says why it fails", async () => {
+  await expect(run("own.js", simulationOf("1", 'require("fs");'))).rejects.toThrow(/"fs" is a Node module/);
+});
