@@ -8,8 +8,6 @@ export interface Task {
   request: unknown;
   engine: Engine;
   replayPaths: readonly string[];
-  /** Whether to check every chunk of the replays on opening. */
-  scan?: boolean;
   code?: SimulationBundle;
   simulationFile?: string;
 }

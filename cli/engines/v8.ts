@@ -24,7 +24,7 @@ export async function runOnV8(task: Task, send: Send, openedReplays?: readonly R
   const files: ReplayFile[] = [];
   const openReplays = async (): Promise<readonly Replay[]> => {
     if (openedReplays) return openedReplays;
-    for (const path of task.replayPaths) files.push(await openReplayFile(path, { scan: task.scan }));
+    for (const path of task.replayPaths) files.push(await openReplayFile(path));
     return files.map(({ replay }) => replay);
   };
   const readAsset = task.simulationFile === undefined ? () => undefined : assetsBeside(task.simulationFile);

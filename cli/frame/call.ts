@@ -106,7 +106,7 @@ export class Call<Options = unknown> {
       simulation !== undefined ||
       trust === true ||
       (await Promise.all(replays.map(isTrustedReplay))).every(Boolean);
-    return this.#session({ replayPaths, replays, scan, simulation, isTrusted });
+    return this.#session({ replayPaths, replays, simulation, isTrusted });
   }
 
   /** Bundles a simulation file to run jobs on. */

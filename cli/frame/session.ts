@@ -19,7 +19,6 @@ const SANDBOX_NOTICE =
 export interface SessionSetup {
   replayPaths: readonly string[];
   replays: readonly Replay[];
-  scan?: boolean;
   simulation?: { file: string; code: SimulationBundle };
   isTrusted: boolean;
   timeLimitSeconds?: number;
@@ -59,7 +58,7 @@ export class Session {
     request: RequestOf<Name>,
     options: RunOptions = {},
   ): Promise<ResultOf<Name>> {
-    const { replayPaths, scan, simulation, isTrusted } = this.#setup;
+    const { replayPaths, simulation, isTrusted } = this.#setup;
     if (!isTrusted) notice(SANDBOX_NOTICE);
     const engine = (isTrusted && options.engine) || this.engine;
     const task: Task = {
@@ -67,7 +66,6 @@ export class Session {
       request,
       engine,
       replayPaths,
-      scan,
       code: this.code,
       simulationFile: simulation?.file,
     };

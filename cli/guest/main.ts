@@ -28,7 +28,7 @@ function refuse(feature: string): never {
 function openReplay(replayIndex: number): Promise<Replay> {
   const read = (start: number, length: number): Uint8Array =>
     new Uint8Array(bridge.readReplay(replayIndex, start, length));
-  return Replay.open({ size: bridge.replaySize(replayIndex), read }, { scan: task.scan });
+  return Replay.open({ size: bridge.replaySize(replayIndex), read });
 }
 
 supplyPlatform(

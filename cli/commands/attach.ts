@@ -1,0 +1,50 @@
+import { Option } from "commander";
+import { attachCode, RetickError, withoutSources, type Replay, type SimulationBundle } from "retick";
+import type { Call } from "../frame/call.ts";
+import { defineCommand } from "../frame/command.ts";
+import { oneLine } from "../frame/terminal.ts";
+import { formatSize } from "../frame/words.ts";
+
+interface AttachOptions {
+  output: string;
+  sim?: string;
+  code: boolean;
+  sources: boolean;
+}
+
+async function chosenCode(call: Call<AttachOptions>, replay: Replay): Promise<SimulationBundle | undefined> {
+  const { sim, code, sources } = call.options;
+  if ((sim !== undefined) === !code && (sim !== undefined || sources)) {
+    throw new RetickError("bad-input", "Give either a simulation file to attach, or --no-code or --no-sources.");
+  }
+  if (!code) return undefined;
+  const bundle = sim === undefined ? await replay.code() : await call.bundle(sim);
+  return bundle && !sources ? withoutSources(bundle) : bundle;
+}
+
+export const attachCommand = defineCommand({
+  name: "attach",
+  summary: "copy a replay with the simulation's code put in, or taken out",
+  details: "Check with `retick verify` that the attached code is that of the recorded run.",
+  examples: ["attach bare.replay game.ts -o run.replay", "attach run.replay --no-code -o public.replay"],
+  arguments: { "<file>": "a replay", "[simulation]": "the simulation file that it was recorded with" },
+  writesReplay: true,
+  options: [
+    new Option("--sim <file>", "the same as giving the simulation file as an argument"),
+    new Option("--no-code", "take the code out"),
+    new Option("--no-sources", "leave the source text out"),
+  ],
+  async run(call: Call<AttachOptions>, file: string, simulationFile?: string) {
+    call.options.sim ??= simulationFile;
+    const { output } = call.options;
+    const { replay, source } = await call.openReplay(file);
+    const bundle = await chosenCode(call, replay);
+    const bytes = await attachCode(source.read(0, source.size), bundle);
+    call.writeFile(output, bytes);
+    call.report({
+      json: { file: output, bytes: bytes.length, codeHash: bundle?.hash ?? null },
+      text: oneLine(`Wrote ${output} ${bundle ? "with" : "without"} code (${formatSize(bytes.length)}).`),
+    });
+    return 0;
+  },
+});

@@ -1,0 +1,89 @@
+import { InvalidArgumentError, Option } from "commander";
+import type { Seed, StatesOption } from "retick";
+import type { Call } from "../frame/call.ts";
+import { defineCommand } from "../frame/command.ts";
+import { assetOption, configOption, countOption, inputsOption, parseCount, seedOption } from "../frame/options.ts";
+import { notice, oneLine, writeError } from "../frame/terminal.ts";
+import { counted, describeFailure, formatSize } from "../frame/words.ts";
+import { ENGINES, type Engine } from "../jobs/job.ts";
+import type { RecordRequest } from "../jobs/record.ts";
+
+const DEFAULT_TICK_COUNT = 600;
+
+interface RecordOptions {
+  output: string;
+  seed?: Seed;
+  ticks?: number;
+  inputs?: string;
+  config?: string;
+  asset?: string[];
+  states?: StatesOption;
+  hashEvery?: number;
+  keyframeEvery?: number;
+  code: boolean;
+  sources: boolean;
+  engine?: Engine;
+}
+
+function parseStates(text: string): StatesOption {
+  if (text === "all" || text === "keyframes") return text;
+  if (text.startsWith("last:")) return { last: parseCount(text.slice("last:".length), 1) };
+  throw new InvalidArgumentError("Choose keyframes, all or last:N, as in last:300.");
+}
+
+function requestOf(call: Call<RecordOptions>): RecordRequest {
+  const { seed, ticks, states, hashEvery, keyframeEvery, code, sources } = call.options;
+  const inputs = call.options.inputs === undefined ? undefined : call.readInputs(call.options.inputs);
+  return {
+    ...{ seed, states, hashEvery, keyframeEvery, inputs },
+    tickCount: ticks ?? inputs?.length ?? DEFAULT_TICK_COUNT,
+    config: call.readConfig(call.options.config),
+    assets: call.readAssets(call.options.asset),
+    omitsCode: !code,
+    omitsSources: !sources,
+  };
+}
+
+export const recordCommand = defineCommand({
+  name: "record",
+  summary: "run a simulation headless and record it",
+  details: "Without --inputs the simulation's bot plays. A step that throws leaves a replay, and exit code 2.",
+  examples: ["record game.ts --seed 7 --ticks 3600 -o run.replay", "record game.ts --inputs keys.jsonl -o run.replay"],
+  arguments: { "<simulation>": "a TypeScript or JavaScript file whose default export is a simulation" },
+  writesReplay: true,
+  options: [
+    seedOption(),
+    countOption("--ticks <n>", `how many ticks to run (default: the number of inputs, or ${DEFAULT_TICK_COUNT})`),
+    inputsOption(),
+    configOption(),
+    assetOption(),
+    new Option("--states <which>", "states to store: keyframes (default), all or last:N").argParser(parseStates),
+    countOption("--hash-every <n>", "hash only every nth tick", 1),
+    countOption("--keyframe-every <n>", "ticks between keyframes (default: fitted to the step and the state)", 1),
+    new Option("--no-code", "leave the simulation's code out of the replay"),
+    new Option("--no-sources", "leave the source text out of the replay"),
+    new Option("--engine <engine>", "the JS engine to run on (default: v8)").choices(ENGINES),
+  ],
+  async run(call: Call<RecordOptions>, simulationFile: string) {
+    const { output, engine } = call.options;
+    const request = requestOf(call);
+    const session = await call.openSimulation(simulationFile);
+    let bytes = 0;
+    const { name, ticks, hasBot, failure } = await call.streamFile(output, (writeToFile) => {
+      const write = (chunk: Uint8Array): void => {
+        writeToFile(chunk);
+        bytes += chunk.length;
+      };
+      return session.run("record", request, { label: "Recording", engine, write });
+    });
+    if (request.inputs && request.inputs.length < (failure?.tick ?? ticks)) {
+      notice(`The inputs end at tick ${request.inputs.length}; the rest are ${hasBot ? "the bot's" : "null"}.`);
+    }
+    if (failure) writeError(`error: ${describeFailure(failure)}\nThe replay holds the run up to there, and that input.\n`);
+    call.report({
+      json: { file: output, name, ticks, bytes, failure: failure ?? null },
+      text: oneLine(`Recorded ${counted(ticks, "tick")} of ${name} to ${output} (${formatSize(bytes)}).`),
+    });
+    return failure ? 2 : 0;
+  },
+});

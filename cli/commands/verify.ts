@@ -1,0 +1,67 @@
+import { availableParallelism } from "node:os";
+import { Option } from "commander";
+import { assertNotInput } from "../../toolchain/node/safe-write.ts";
+import type { Call } from "../frame/call.ts";
+import { defineCommand } from "../frame/command.ts";
+import { countOption } from "../frame/options.ts";
+import { withProgress } from "../frame/progress.ts";
+import { notice, oneLine, writeError } from "../frame/terminal.ts";
+import { counted } from "../frame/words.ts";
+import { listFiles, parseShard, shardOf, type Shard } from "../verify/choose-files.ts";
+import { junitReport } from "../verify/junit.ts";
+import { countOf, type Verdict } from "../verify/verdict.ts";
+import { verifyFiles } from "../verify/verify-files.ts";
+
+interface VerifyOptions {
+  shard?: Shard;
+  junit?: string;
+  invariants?: boolean;
+  jobs?: number;
+}
+
+const STATUS_LABELS = { passed: "ok   ", failed: "FAIL ", error: "ERROR" };
+
+function textOf(verdicts: readonly Verdict[], tickCount: number): string {
+  const lines = verdicts.map(({ status, file, message }) =>
+    `${STATUS_LABELS[status]} ${oneLine(file)}: ${message}`.replaceAll("\n", "\n      "),
+  );
+  const passed = `${countOf(verdicts, "passed")} of ${counted(verdicts.length, "replay")} passed`;
+  return [...lines, `${passed}; ${counted(tickCount, "tick")} verified.`].join("\n");
+}
+
+export const verifyCommand = defineCommand({
+  name: "verify",
+  summary: "re-simulate replays and check every recorded hash",
+  details: "Exit code 1 means that a run departs from its recording, throws, or has no tick to check.",
+  examples: ["verify run.replay", "verify replays/ --sim game.ts --shard 1/4 --junit verify.xml"],
+  arguments: { "<files...>": "replays, and folders to search for them" },
+  runsReplays: true,
+  options: [
+    new Option("--shard <i/n>", "verify only the ith of n parts of the files").argParser(parseShard),
+    new Option("--junit <file>", "also write a JUnit XML report"),
+    new Option("--invariants", "fail a run that breaks an invariant"),
+    countOption("--jobs <n>", "how many replays to verify at once (default: one a core)", 1),
+  ],
+  async run(call: Call<VerifyOptions>, paths: string[]) {
+    const { sim, shard, junit, invariants = false, jobs = availableParallelism() } = call.options;
+    const allFiles = listFiles(paths).map((file) => call.noteInput(file));
+    const files = shard ? shardOf(allFiles, shard) : allFiles;
+    if (junit !== undefined) assertNotInput(junit, allFiles);
+    // Code that does not compile is one error, not one for each file.
+    if (sim !== undefined) await call.bundle(sim);
+    const verdicts = await withProgress("Verifying", (onProgress) =>
+      verifyFiles(call, files, { laneCount: jobs, failsOnInvariants: invariants, onProgress }),
+    );
+
+    for (const { file, status, message, notices = [] } of verdicts) {
+      for (const text of notices) notice(oneLine(`${file}: ${text}`));
+      if (status === "error") writeError(`error: ${message.includes(file) ? "" : `${oneLine(file)}: `}${message}\n`);
+    }
+    const ticks = verdicts.reduce((sum, verdict) => sum + (verdict.ticks ?? 0), 0);
+    const [passed, failed, errors] = (["passed", "failed", "error"] as const).map((kind) => countOf(verdicts, kind));
+    if (junit !== undefined) call.writeFile(junit, junitReport(verdicts));
+    const json = { ok: passed === verdicts.length, passed, failed, errors, ticks, results: verdicts };
+    if (errors < verdicts.length || call.options.json) call.report({ json, text: textOf(verdicts, ticks) });
+    return errors > 0 ? 2 : failed > 0 ? 1 : 0;
+  },
+});

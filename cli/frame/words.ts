@@ -1,0 +1,27 @@
+import { formatFrame, type ThrownError } from "retick";
+import { oneLine } from "./terminal.ts";
+
+const SIZE_UNITS = ["B", "kB", "MB", "GB"];
+const MAX_FRAMES_SHOWN = 8;
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+export function formatSize(byteCount: number): string {
+  const unit = Math.min(SIZE_UNITS.length - 1, Math.floor((String(byteCount).length - 1) / 3));
+  return `${(byteCount / 1000 ** unit).toFixed(unit === 0 ? 0 : 1)} ${SIZE_UNITS[unit]}`;
+}
+
+export function formatDuration(seconds: number): string {
+  if (seconds < 60) return `${Number(seconds.toFixed(2))} s`;
+  const whole = Math.round(seconds);
+  const hours = whole >= 3600 ? `${Math.floor(whole / 3600)} h ` : "";
+  return `${hours}${Math.floor(whole / 60) % 60} min ${whole % 60} s`;
+}
+
+/** A step's error, then its stack, a frame a line. */
+export function describeFailure({ tick, name, message, stack }: ThrownError & { tick: number }): string {
+  const frames = stack
+    .slice(0, MAX_FRAMES_SHOWN)
+    .map((frame) => `    at ${frame.functionName ? `${frame.functionName} (${formatFrame(frame)})` : formatFrame(frame)}`);
+  return [`The step of tick ${tick} threw ${name}: ${message}`, ...frames].map(oneLine).join("\n");
+}

@@ -1,0 +1,55 @@
+import { loadSimulation, startRecording, type RecordingOptions, type Run, type ThrownError } from "retick";
+import type { Job, JobHost } from "./job.ts";
+
+export interface RecordRequest
+  extends Pick<RecordingOptions, "seed" | "config" | "assets" | "states" | "hashEvery" | "keyframeEvery"> {
+  tickCount: number;
+  /** From tick 1. After them the bot plays. */
+  inputs?: readonly unknown[];
+  omitsCode?: boolean;
+  omitsSources?: boolean;
+}
+
+export interface RecordResult {
+  name: string;
+  ticks: number;
+  hasBot: boolean;
+  failure?: ThrownError & { tick: number };
+}
+
+function play(run: Run, { tickCount, inputs = [] }: RecordRequest, { work }: JobHost): void {
+  while (run.tick < tickCount && !run.sinkError) {
+    const input = run.tick < inputs.length ? inputs[run.tick] : run.botInput();
+    try {
+      run.step(input);
+    } catch (error) {
+      if (run.failure) return;
+      throw error;
+    }
+    work.onProgress(run.tick, tickCount);
+  }
+}
+
+/** Records the session's simulation. The replay's bytes go to `host.write` as they are made. */
+export const recordJob: Job<RecordRequest, RecordResult> = async (request, host) => {
+  const { seed, config, assets, states, hashEvery, keyframeEvery } = request;
+  const simulation = await loadSimulation(host.code!);
+  const run = await startRecording(simulation, {
+    ...{ seed, config, assets, states, hashEvery, keyframeEvery },
+    ...(request.omitsCode && { code: false }),
+    ...(request.omitsSources && { sources: false }),
+    readAsset: host.readAsset,
+    sink: host.write,
+    onSinkError: () => undefined,
+  });
+  play(run, request, host);
+  await run.finish();
+  if (run.sinkError) throw run.sinkError;
+  const { failure } = run;
+  return {
+    name: simulation.name,
+    ticks: run.tick,
+    hasBot: simulation.bot !== undefined,
+    failure: failure && { tick: failure.tick, name: failure.name, message: failure.message, stack: failure.stack },
+  };
+};
