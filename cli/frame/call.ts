@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { Replay, SimulationBundle } from "retick";
+import { stringifyJson, type Replay, type SimulationBundle } from "retick";
 import { bundleSimulation } from "../../toolchain/bundle/index.ts";
 import { withFile } from "../../toolchain/node/file-errors.ts";
 import {
@@ -22,7 +22,7 @@ export interface SharedOptions {
 }
 
 export interface Report {
-  /** Shown with `--json`. Leave it out where `text` is JSON already. */
+  /** Shown with `--json`: JSON data, so pass a state's values through `toJson`. Leave it out where `text` is JSON already. */
   json?: unknown;
   text: string;
 }
@@ -82,9 +82,7 @@ export class Call<Options = unknown> {
   /** Opens a replay for its data, and says so if a part of it is lost. */
   async openReplay(path: string, options: { scan?: boolean } = {}): Promise<ReplayFile> {
     const file = await openReplayFile(this.noteInput(path), options);
-    const { complete, damage, lastTick } = file.replay;
-    if (!complete)
-      notice(`${oneLine(path)} is incomplete and ends at tick ${lastTick}. ${damage ?? ""}`.trim());
+    if (file.replay.damage) notice(oneLine(`${path}: ${file.replay.damage}`));
     return file;
   }
 
@@ -98,7 +96,6 @@ export class Call<Options = unknown> {
   async sessionOf(
     replayPaths: readonly string[],
     replays: readonly Replay[],
-    scan = false,
   ): Promise<Session> {
     const { sim, trust } = this.options;
     const simulation = sim === undefined ? undefined : { file: sim, code: await this.bundle(sim) };
@@ -138,7 +135,7 @@ export class Call<Options = unknown> {
 
   /** Gives the result, to `-o` or to standard output. */
   report({ json, text }: Report): void {
-    const body = this.options.json && json !== undefined ? JSON.stringify(json, null, 2) : text;
+    const body = this.options.json && json !== undefined ? stringifyJson(json, 2) : text;
     const ended = body === "" || body.endsWith("\n") ? body : `${body}\n`;
     if (this.#writesReplay || this.options.output === undefined) writeOut(ended);
     else this.writeFile(this.options.output, escapeControls(ended));

@@ -1,27 +1,23 @@
 import { writeSync } from "node:fs";
 import { isatty } from "node:tty";
+import { escapeControlCharacters } from "retick";
 import { errorCodeOf, withFile } from "../../toolchain/node/file-errors.ts";
 
 const STDOUT = 1;
 const STDERR = 2;
 const FULL_PIPE_WAIT_MS = 2;
 const CLEAR_LINE = "\r\x1b[K";
-/** Controls other than tab and line ends, and the marks that reorder text. */
-// eslint-disable-next-line no-control-regex
-const CONTROLS = /[\0-\x08\v\f\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)/g;
+/** Text between tabs and line ends. A carriage return alone would let a line hide the one under it. */
+const LINE_PART = /[^\t\r\n]+|\r(?!\n)/g;
+const BEYOND_PLAIN_ASCII = /[^\t\n -~]/;
 
-const escapeCharacter = (character: string): string =>
-  `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-
-/** Makes text harmless to a terminal. The escapes are JSON's, so JSON keeps its meaning. */
+/** Makes text of many lines harmless to a terminal. The escapes are JSON's, so JSON keeps its meaning. */
 export function escapeControls(text: string): string {
-  return text.replace(CONTROLS, escapeCharacter);
+  return BEYOND_PLAIN_ASCII.test(text) ? text.replace(LINE_PART, escapeControlCharacters) : text;
 }
 
 /** For text from a replay that goes inside a line of ours, where a line break could forge another. */
-export function oneLine(text: string): string {
-  return text.replace(/[\r\n\u2028\u2029]/g, escapeCharacter);
-}
+export const oneLine = escapeControlCharacters;
 
 /** Taken before a simulation's output is diverted. On Windows only these show Unicode in a console. */
 const consoleWriters = new Map(
@@ -56,7 +52,7 @@ export const canShowStatus = (): boolean => isatty(STDERR) && process.env.TERM !
 /** Shows a line that the next output replaces; an empty one only clears. */
 export function showStatus(line: string): void {
   if (line === "" && !hasStatusLine) return;
-  writeAll(STDERR, CLEAR_LINE + escapeControls(oneLine(line)));
+  writeAll(STDERR, CLEAR_LINE + oneLine(line));
   hasStatusLine = line !== "";
 }
 

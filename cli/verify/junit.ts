@@ -4,7 +4,7 @@ import { countOf, type Verdict } from "./verdict.ts";
 /** XML 1.0 cannot hold controls, lone surrogates, U+FFFE or U+FFFF, even as references. */
 function escapeXml(text: string): string {
   return escapeControls(text)
-    .replace(/[\p{Surrogate}\uFFFE\uFFFF]/gu, "\uFFFD")
+    .replace(/[\uFFFE\uFFFF]/g, "\uFFFD")
     .replace(/[<>&"'\n\r\t]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 

@@ -4,3 +4,4 @@ export { describeChange, type ChangeDescription } from "./describe-change.ts";
 export { csvCell, escapeHtml } from "./export/escape.ts";
 export { DIFF_FORMATS, diffFormatOfFileName, exportDiff, type DiffFormat } from "./export/export-diff.ts";
 export type { DiffReport, DiffSide } from "./export/report.ts";
+export { diffRuns, type RunDiff, type RunDiffOptions } from "./diff-runs.ts";

@@ -1,0 +1,51 @@
+import { Option } from "commander";
+import { compareReplays, DIFF_FORMATS, diffFormatOfFileName, RetickError, type DiffFormat } from "retick";
+import type { Call } from "../frame/call.ts";
+import { defineCommand } from "../frame/command.ts";
+import { amountOption, countOption, listOption } from "../frame/options.ts";
+import { notice, oneLine } from "../frame/terminal.ts";
+
+interface DiffCommandOptions {
+  tick?: number;
+  format?: DiffFormat;
+  tolerance?: number;
+  ignore?: string[];
+}
+
+function formatOf({ format, json, output }: Call<DiffCommandOptions>["options"]): DiffFormat {
+  if (json && format !== undefined && format !== "json" && format !== "patch") {
+    throw new RetickError("bad-input", `--json and --format ${format} ask for different things. Give one of them.`);
+  }
+  return format ?? (json ? "json" : (diffFormatOfFileName(output ?? "") ?? "text"));
+}
+
+export const diffCommand = defineCommand({
+  name: "diff",
+  summary: "show how two runs differ",
+  details:
+    "Without --tick it shows the first tick that differs by more than --tolerance and outside --ignore. " +
+    "Exit code 1 means that they differ.",
+  examples: ["diff host.replay guest.replay", "diff a.replay b.replay --tick 900 --ignore 'units[*].anim' -o diff.html"],
+  arguments: { "<a>": "a replay", "<b>": "another replay" },
+  runsReplays: true,
+  options: [
+    countOption("--tick <n>", "compare this tick"),
+    new Option("--format <format>", "the output's format (default: by the ending of -o, or text)").choices(DIFF_FORMATS),
+    amountOption("--tolerance <x>", "count numbers this close as equal"),
+    listOption("--ignore <path>", "leave out a path; * is any one step, ** any number"),
+  ],
+  async run(call: Call<DiffCommandOptions>, fileA: string, fileB: string) {
+    const { tick, tolerance, ignore } = call.options;
+    const format = formatOf(call.options);
+    const labels = [fileA, fileB] as const;
+    const session = await call.openReplays(labels);
+    // Comparing hashes runs no code, so it need not be slowed by the sandbox.
+    const comparison = await compareReplays(session.replays[0], session.replays[1]);
+    const request = { tick, tolerance, ignore, format, labels, comparison };
+    const { text, differs, notices } = await session.run("diff", request, { label: "Comparing" });
+    const isOnScreen = format === "text" && call.options.output === undefined;
+    if (!isOnScreen) for (const text of notices) notice(oneLine(text));
+    call.report({ text });
+    return differs ? 1 : 0;
+  },
+});

@@ -1,0 +1,83 @@
+import { describeValue, toJson, type Replay } from "retick";
+import { isTrustedReplay } from "../engines/trust.ts";
+import type { Call } from "../frame/call.ts";
+import { defineCommand } from "../frame/command.ts";
+import { oneLine } from "../frame/terminal.ts";
+import { counted, describeFailure, formatDuration, formatSize } from "../frame/words.ts";
+
+const LABEL_WIDTH = 11;
+const PREVIEW_LENGTH = 100;
+const SHORT_HASH_LENGTH = 12;
+
+interface Attachments {
+  trusted: boolean;
+  assets: { name: string; bytes: number }[];
+}
+
+const tickCountOf = ({ firstTick, lastTick }: Replay): number => lastTick - firstTick;
+
+function jsonOf(replay: Replay, { trusted, assets }: Attachments): unknown {
+  const { header, firstTick, lastTick, confirmedTick, complete, failure } = replay;
+  const { name, tickRate, ambient, engine, states, hashEvery, snapshots } = header;
+  return {
+    ...{ name, ticks: tickCountOf(replay), complete, damage: replay.damage ?? null },
+    ...{ firstTick, lastTick, confirmedTick, tickRate, ambient, engine, states, hashEvery, snapshots },
+    seed: toJson(header.seed),
+    config: toJson(header.config),
+    metadata: toJson(header.metadata ?? null),
+    forkedAtTick: header.fork?.tick ?? null,
+    hasCode: replay.hasCode,
+    codeHash: header.codeHash ?? null,
+    trusted,
+    assets,
+    keyframes: replay.keyframeTicks.length,
+    failure: failure ? { tick: failure.tick, name: failure.name, message: failure.message, stack: failure.stack } : null,
+    versions: { format: replay.formatVersion, ...header.versions },
+    bytes: replay.byteSize,
+    bytesByChunkType: replay.sizeByChunkType(),
+  };
+}
+
+function rowsOf(replay: Replay, { trusted, assets }: Attachments): Record<string, string | false> {
+  const { header, firstTick, lastTick, confirmedTick } = replay;
+  const preview = (value: unknown): string => describeValue(value, PREVIEW_LENGTH).preview;
+  const duration = formatDuration(tickCountOf(replay) / header.tickRate);
+  const states = typeof header.states === "string" ? header.states : `last ${header.states.last}`;
+  const sizes = Object.entries(replay.sizeByChunkType()).sort(([, a], [, b]) => b - a);
+  const code = `${header.codeHash?.slice(0, SHORT_HASH_LENGTH)}, ${trusted ? "trusted" : "runs in the sandbox"}`;
+  return {
+    Name: header.name,
+    Ticks: `${tickCountOf(replay)} (${firstTick} to ${lastTick}; ${duration} at ${header.tickRate} a second)`,
+    Confirmed: confirmedTick < lastTick && `up to tick ${confirmedTick}`,
+    Complete: replay.complete ? "yes" : "no",
+    Fork: header.fork !== undefined && `from tick ${header.fork.tick} of another run`,
+    Seed: preview(header.seed),
+    Config: preview(header.config),
+    Metadata: header.metadata !== undefined && preview(header.metadata),
+    Engine: header.engine,
+    Ambient: header.ambient,
+    Code: replay.hasCode ? code : "none; give it with --sim",
+    Assets: assets.length > 0 && assets.map(({ name, bytes }) => `${name} (${formatSize(bytes)})`).join(", "),
+    States: `${states} (${counted(replay.keyframeTicks.length, "keyframe")})`,
+    Hashes: header.hashEvery === 1 ? "every tick" : `every ${header.hashEvery} ticks`,
+    Size: `${formatSize(replay.byteSize)} (${sizes.map(([type, size]) => `${type} ${formatSize(size)}`).join(", ")})`,
+  };
+}
+
+export const infoCommand = defineCommand({
+  name: "info",
+  summary: "describe a replay, without running its code",
+  examples: ["info run.replay"],
+  arguments: { "<file>": "a replay" },
+  async run(call: Call, file: string) {
+    const { replay } = await call.openReplay(file, { scan: true });
+    const assets = Array.from(await replay.assets(), ([name, { length }]) => ({ name, bytes: length }));
+    const attachments = { assets, trusted: await isTrustedReplay(replay) };
+    const lines = Object.entries(rowsOf(replay, attachments)).flatMap(([label, text]) =>
+      text === false ? [] : label.padEnd(LABEL_WIDTH) + oneLine(text),
+    );
+    if (replay.failure) lines.push("", describeFailure(replay.failure));
+    call.report({ json: jsonOf(replay, attachments), text: lines.join("\n") });
+    return 0;
+  },
+});

@@ -1,0 +1,39 @@
+import { Option } from "commander";
+import { formatValue, parsePath, ROOT_PATH, shownStateOf, toJson, valueAtPath } from "retick";
+import type { Call } from "../frame/call.ts";
+import { defineCommand } from "../frame/command.ts";
+import { countOption } from "../frame/options.ts";
+import { notice, oneLine } from "../frame/terminal.ts";
+
+const MISMATCH = "This is not the state that happened: its hash is not the recorded one. `retick explain` says why.";
+
+export const stateCommand = defineCommand({
+  name: "state",
+  summary: "print the state of a tick",
+  details: "Exit code 1 means that the re-simulated state does not match the recorded hash.",
+  examples: ["state run.replay --tick 4812 --path 'units[id=42].hp'"],
+  arguments: { "<file>": "a replay" },
+  runsReplays: true,
+  options: [
+    countOption("--tick <n>", "the tick (default: the last)"),
+    new Option("--path <path>", "print only this part of the state"),
+  ],
+  async run(call: Call<{ tick?: number; path?: string }>, file: string) {
+    const { path, json } = call.options;
+    const segments = parsePath(path ?? ROOT_PATH);
+    const session = await call.openReplays([file]);
+    const [replay] = session.replays;
+    const { tick = replay.lastTick } = call.options;
+    replay.assertTick(tick);
+    const { snapshot, status, notices } = await session.run("state", { tick }, { label: "Seeking" });
+    for (const text of notices) notice(oneLine(text));
+    if (status === "mismatch") notice(MISMATCH);
+    const value = valueAtPath(shownStateOf(snapshot), segments);
+    call.report(
+      json
+        ? { json: { tick, status, engine: session.engine, path, state: toJson(value) }, text: "" }
+        : { text: `Tick ${tick}, ${status}\n${formatValue(value)}` },
+    );
+    return status === "mismatch" ? 1 : 0;
+  },
+});
