@@ -15,7 +15,10 @@ interface AttachOptions {
 async function chosenCode(call: Call<AttachOptions>, replay: Replay): Promise<SimulationBundle | undefined> {
   const { sim, code, sources } = call.options;
   if ((sim !== undefined) === !code && (sim !== undefined || sources)) {
-    throw new RetickError("bad-input", "Give either a simulation file to attach, or --no-code or --no-sources.");
+    throw new RetickError(
+      "bad-input",
+      "Give either a simulation file to attach, or --no-code or --no-sources.",
+    );
   }
   if (!code) return undefined;
   const bundle = sim === undefined ? await replay.code() : await call.bundle(sim);

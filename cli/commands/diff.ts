@@ -14,7 +14,10 @@ interface DiffCommandOptions {
 
 function formatOf({ format, json, output }: Call<DiffCommandOptions>["options"]): DiffFormat {
   if (json && format !== undefined && format !== "json" && format !== "patch") {
-    throw new RetickError("bad-input", `--json and --format ${format} ask for different things. Give one of them.`);
+    throw new RetickError(
+      "bad-input",
+      `--json and --format ${format} ask for different things. Give one of them.`,
+    );
   }
   return format ?? (json ? "json" : (diffFormatOfFileName(output ?? "") ?? "text"));
 }
@@ -25,12 +28,17 @@ export const diffCommand = defineCommand({
   details:
     "Without --tick it shows the first tick that differs by more than --tolerance and outside --ignore. " +
     "Exit code 1 means that they differ.",
-  examples: ["diff host.replay guest.replay", "diff a.replay b.replay --tick 900 --ignore 'units[*].anim' -o diff.html"],
+  examples: [
+    "diff host.replay guest.replay",
+    "diff a.replay b.replay --tick 900 --ignore 'units[*].anim' -o diff.html",
+  ],
   arguments: { "<a>": "a replay", "<b>": "another replay" },
   runsReplays: true,
   options: [
     countOption("--tick <n>", "compare this tick"),
-    new Option("--format <format>", "the output's format (default: by the ending of -o, or text)").choices(DIFF_FORMATS),
+    new Option("--format <format>", "the output's format (default: by the ending of -o, or text)").choices(
+      DIFF_FORMATS,
+    ),
     amountOption("--tolerance <x>", "count numbers this close as equal"),
     listOption("--ignore <path>", "leave out a path; * is any one step, ** any number"),
   ],

@@ -1,5 +1,19 @@
 import type { AnyCommand } from "../frame/command.ts";
+import { attachCommand } from "./attach.ts";
+import { diffCommand } from "./diff.ts";
+import { infoCommand } from "./info.ts";
 import { openCommand } from "./open.ts";
+import { recordCommand } from "./record.ts";
+import { stateCommand } from "./state.ts";
+import { verifyCommand } from "./verify.ts";
 
 /** In the order of `retick --help`. */
-export const COMMANDS: readonly AnyCommand[] = [openCommand];
+export const COMMANDS: readonly AnyCommand[] = [
+  recordCommand,
+  openCommand,
+  infoCommand,
+  stateCommand,
+  diffCommand,
+  verifyCommand,
+  attachCommand,
+];

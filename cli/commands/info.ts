@@ -31,7 +31,9 @@ function jsonOf(replay: Replay, { trusted, assets }: Attachments): unknown {
     trusted,
     assets,
     keyframes: replay.keyframeTicks.length,
-    failure: failure ? { tick: failure.tick, name: failure.name, message: failure.message, stack: failure.stack } : null,
+    failure: failure
+      ? { tick: failure.tick, name: failure.name, message: failure.message, stack: failure.stack }
+      : null,
     versions: { format: replay.formatVersion, ...header.versions },
     bytes: replay.byteSize,
     bytesByChunkType: replay.sizeByChunkType(),

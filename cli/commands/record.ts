@@ -2,7 +2,14 @@ import { InvalidArgumentError, Option } from "commander";
 import type { Seed, StatesOption } from "retick";
 import type { Call } from "../frame/call.ts";
 import { defineCommand } from "../frame/command.ts";
-import { assetOption, configOption, countOption, inputsOption, parseCount, seedOption } from "../frame/options.ts";
+import {
+  assetOption,
+  configOption,
+  countOption,
+  inputsOption,
+  parseCount,
+  seedOption,
+} from "../frame/options.ts";
 import { notice, oneLine, writeError } from "../frame/terminal.ts";
 import { counted, describeFailure, formatSize } from "../frame/words.ts";
 import { ENGINES, type Engine } from "../jobs/job.ts";
@@ -47,19 +54,32 @@ function requestOf(call: Call<RecordOptions>): RecordRequest {
 export const recordCommand = defineCommand({
   name: "record",
   summary: "run a simulation headless and record it",
-  details: "Without --inputs the simulation's bot plays. A step that throws leaves a replay, and exit code 2.",
-  examples: ["record game.ts --seed 7 --ticks 3600 -o run.replay", "record game.ts --inputs keys.jsonl -o run.replay"],
+  details:
+    "Without --inputs the simulation's bot plays. A step that throws leaves a replay, and exit code 2.",
+  examples: [
+    "record game.ts --seed 7 --ticks 3600 -o run.replay",
+    "record game.ts --inputs keys.jsonl -o run.replay",
+  ],
   arguments: { "<simulation>": "a TypeScript or JavaScript file whose default export is a simulation" },
   writesReplay: true,
   options: [
     seedOption(),
-    countOption("--ticks <n>", `how many ticks to run (default: the number of inputs, or ${DEFAULT_TICK_COUNT})`),
+    countOption(
+      "--ticks <n>",
+      `how many ticks to run (default: the number of inputs, or ${DEFAULT_TICK_COUNT})`,
+    ),
     inputsOption(),
     configOption(),
     assetOption(),
-    new Option("--states <which>", "states to store: keyframes (default), all or last:N").argParser(parseStates),
+    new Option("--states <which>", "states to store: keyframes (default), all or last:N").argParser(
+      parseStates,
+    ),
     countOption("--hash-every <n>", "hash only every nth tick", 1),
-    countOption("--keyframe-every <n>", "ticks between keyframes (default: fitted to the step and the state)", 1),
+    countOption(
+      "--keyframe-every <n>",
+      "ticks between keyframes (default: fitted to the step and the state)",
+      1,
+    ),
     new Option("--no-code", "leave the simulation's code out of the replay"),
     new Option("--no-sources", "leave the source text out of the replay"),
     new Option("--engine <engine>", "the JS engine to run on (default: v8)").choices(ENGINES),
@@ -77,9 +97,14 @@ export const recordCommand = defineCommand({
       return session.run("record", request, { label: "Recording", engine, write });
     });
     if (request.inputs && request.inputs.length < (failure?.tick ?? ticks)) {
-      notice(`The inputs end at tick ${request.inputs.length}; the rest are ${hasBot ? "the bot's" : "null"}.`);
+      notice(
+        `The inputs end at tick ${request.inputs.length}; the rest are ${hasBot ? "the bot's" : "null"}.`,
+      );
     }
-    if (failure) writeError(`error: ${describeFailure(failure)}\nThe replay holds the run up to there, and that input.\n`);
+    if (failure)
+      writeError(
+        `error: ${describeFailure(failure)}\nThe replay holds the run up to there, and that input.\n`,
+      );
     call.report({
       json: { file: output, name, ticks, bytes, failure: failure ?? null },
       text: oneLine(`Recorded ${counted(ticks, "tick")} of ${name} to ${output} (${formatSize(bytes)}).`),

@@ -5,7 +5,8 @@ import { defineCommand } from "../frame/command.ts";
 import { countOption } from "../frame/options.ts";
 import { notice, oneLine } from "../frame/terminal.ts";
 
-const MISMATCH = "This is not the state that happened: its hash is not the recorded one. `retick explain` says why.";
+const MISMATCH =
+  "This is not the state that happened: its hash is not the recorded one. `retick explain` says why.";
 
 export const stateCommand = defineCommand({
   name: "state",

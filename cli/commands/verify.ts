@@ -43,22 +43,25 @@ export const verifyCommand = defineCommand({
     countOption("--jobs <n>", "how many replays to verify at once (default: one a core)", 1),
   ],
   async run(call: Call<VerifyOptions>, paths: string[]) {
-    const { sim, shard, junit, invariants = false, jobs = availableParallelism() } = call.options;
+    const { sim, shard, junit, jobs = availableParallelism() } = call.options;
     const allFiles = listFiles(paths).map((file) => call.noteInput(file));
     const files = shard ? shardOf(allFiles, shard) : allFiles;
     if (junit !== undefined) assertNotInput(junit, allFiles);
     // Code that does not compile is one error, not one for each file.
     if (sim !== undefined) await call.bundle(sim);
     const verdicts = await withProgress("Verifying", (onProgress) =>
-      verifyFiles(call, files, { laneCount: jobs, failsOnInvariants: invariants, onProgress }),
+      verifyFiles(call, files, { laneCount: jobs, onProgress }),
     );
 
     for (const { file, status, message, notices = [] } of verdicts) {
       for (const text of notices) notice(oneLine(`${file}: ${text}`));
-      if (status === "error") writeError(`error: ${message.includes(file) ? "" : `${oneLine(file)}: `}${message}\n`);
+      if (status === "error")
+        writeError(`error: ${message.includes(file) ? "" : `${oneLine(file)}: `}${message}\n`);
     }
     const ticks = verdicts.reduce((sum, verdict) => sum + (verdict.ticks ?? 0), 0);
-    const [passed, failed, errors] = (["passed", "failed", "error"] as const).map((kind) => countOf(verdicts, kind));
+    const [passed, failed, errors] = (["passed", "failed", "error"] as const).map((kind) =>
+      countOf(verdicts, kind),
+    );
     if (junit !== undefined) call.writeFile(junit, junitReport(verdicts));
     const json = { ok: passed === verdicts.length, passed, failed, errors, ticks, results: verdicts };
     if (errors < verdicts.length || call.options.json) call.report({ json, text: textOf(verdicts, ticks) });

@@ -93,10 +93,7 @@ export class Call<Options = unknown> {
     return this.sessionOf(paths, replays);
   }
 
-  async sessionOf(
-    replayPaths: readonly string[],
-    replays: readonly Replay[],
-  ): Promise<Session> {
+  async sessionOf(replayPaths: readonly string[], replays: readonly Replay[]): Promise<Session> {
     const { sim, trust } = this.options;
     const simulation = sim === undefined ? undefined : { file: sim, code: await this.bundle(sim) };
     const isTrusted =

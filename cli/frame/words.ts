@@ -22,6 +22,9 @@ export function formatDuration(seconds: number): string {
 export function describeFailure({ tick, name, message, stack }: ThrownError & { tick: number }): string {
   const frames = stack
     .slice(0, MAX_FRAMES_SHOWN)
-    .map((frame) => `    at ${frame.functionName ? `${frame.functionName} (${formatFrame(frame)})` : formatFrame(frame)}`);
+    .map(
+      (frame) =>
+        `    at ${frame.functionName ? `${frame.functionName} (${formatFrame(frame)})` : formatFrame(frame)}`,
+    );
   return [`The step of tick ${tick} threw ${name}: ${message}`, ...frames].map(oneLine).join("\n");
 }

@@ -17,7 +17,10 @@ test("TextEncoder, lone surrogates included", () => {
 });
 
 test("TextDecoder, malformed bytes included", () => {
-  const byte = fc.oneof(fc.nat(255), fc.constantFrom(0x80, 0x90, 0xa0, 0xbb, 0xbf, 0xe0, 0xed, 0xef, 0xf0, 0xf4));
+  const byte = fc.oneof(
+    fc.nat(255),
+    fc.constantFrom(0x80, 0x90, 0xa0, 0xbb, 0xbf, 0xe0, 0xed, 0xef, 0xf0, 0xf4),
+  );
   fc.assert(
     fc.property(fc.array(byte), (values) => {
       const bytes = Uint8Array.from(values);
@@ -50,6 +53,10 @@ test("structuredClone keeps cycles and shared buffers, and refuses functions", (
   const original = { self: {}, a: new Uint8Array(buffer), b: new Uint16Array(buffer, 2, 1) };
   original.self = original;
   const copy = cloning.structuredClone(original) as typeof original;
-  expect([copy.self === copy, copy.a.buffer === copy.b.buffer, copy.a.buffer === buffer]).toEqual([true, true, false]);
+  expect([copy.self === copy, copy.a.buffer === copy.b.buffer, copy.a.buffer === buffer]).toEqual([
+    true,
+    true,
+    false,
+  ]);
   expect(() => cloning.structuredClone({ act() {} })).toThrow("could not be cloned");
 });

@@ -1,5 +1,15 @@
+import { diffJob } from "./diff.ts";
+import { recordJob } from "./record.ts";
+import { stateJob } from "./state.ts";
+import { verifyJob } from "./verify.ts";
+
 /** Every job, by name. All that these import also runs in QuickJS and `jsc`: no Node, no DOM. */
-export const JOBS = {};
+export const JOBS = {
+  diff: diffJob,
+  record: recordJob,
+  state: stateJob,
+  verify: verifyJob,
+};
 
 export type JobName = keyof typeof JOBS;
 export type RequestOf<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[0];

@@ -1,8 +1,18 @@
-import { loadSimulation, startRecording, type RecordingOptions, type Run, type ThrownError } from "retick";
+import {
+  loadSimulation,
+  startRecording,
+  type RecordingOptions,
+  isRetickError,
+  RetickError,
+  type Recording,
+  type ThrownError,
+} from "retick";
 import type { Job, JobHost } from "./job.ts";
 
-export interface RecordRequest
-  extends Pick<RecordingOptions, "seed" | "config" | "assets" | "states" | "hashEvery" | "keyframeEvery"> {
+export interface RecordRequest extends Pick<
+  RecordingOptions,
+  "seed" | "config" | "assets" | "states" | "hashEvery" | "keyframeEvery"
+> {
   tickCount: number;
   /** From tick 1. After them the bot plays. */
   inputs?: readonly unknown[];
@@ -17,14 +27,20 @@ export interface RecordResult {
   failure?: ThrownError & { tick: number };
 }
 
-function play(run: Run, { tickCount, inputs = [] }: RecordRequest, { work }: JobHost): void {
+function play(
+  run: Recording<unknown, unknown, unknown>,
+  { tickCount, inputs = [] }: RecordRequest,
+  { work }: JobHost,
+): void {
   while (run.tick < tickCount && !run.sinkError) {
     const input = run.tick < inputs.length ? inputs[run.tick] : run.botInput();
     try {
       run.step(input);
     } catch (error) {
-      if (run.failure) return;
-      throw error;
+      if (!run.failure) throw error;
+      // These are no bug to replay: the simulation cannot be recorded as it is written.
+      if (!isRetickError(error, "unsupported-state") && !isRetickError(error, "async-step")) return;
+      throw new RetickError(error.code, `Tick ${run.failure.tick}: ${error.message}`);
     }
     work.onProgress(run.tick, tickCount);
   }
@@ -44,12 +60,17 @@ export const recordJob: Job<RecordRequest, RecordResult> = async (request, host)
   });
   play(run, request, host);
   await run.finish();
-  if (run.sinkError) throw run.sinkError;
+  if (run.sinkError) throw run.sinkError.cause;
   const { failure } = run;
   return {
     name: simulation.name,
     ticks: run.tick,
     hasBot: simulation.bot !== undefined,
-    failure: failure && { tick: failure.tick, name: failure.name, message: failure.message, stack: failure.stack },
+    failure: failure && {
+      tick: failure.tick,
+      name: failure.name,
+      message: failure.message,
+      stack: failure.stack,
+    },
   };
 };

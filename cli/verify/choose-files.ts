@@ -20,7 +20,10 @@ export function parseShard(text: string): Shard {
 export function listFiles(paths: readonly string[]): string[] {
   const files = new Map(paths.flatMap(findReplayFiles).map((file) => [resolve(file), file]));
   if (files.size > 0) return [...files.keys()].sort().map((key) => files.get(key)!);
-  throw new RetickError("bad-input", `No tick was verified: there is no .replay file in ${paths.join(", ")}.`);
+  throw new RetickError(
+    "bad-input",
+    `No tick was verified: there is no .replay file in ${paths.join(", ")}.`,
+  );
 }
 
 export function shardOf(files: readonly string[], { index, count }: Shard): string[] {

@@ -13,7 +13,9 @@ function testCaseOf({ file, status, message, seconds, notices = [] }: Verdict): 
   const [firstLine] = message.split("\n");
   return [
     `    <testcase classname="retick.verify" name="${escapeXml(file)}" time="${seconds.toFixed(3)}">`,
-    ...(status === "passed" ? [] : [`      <${tag} message="${escapeXml(firstLine)}">${escapeXml(message)}</${tag}>`]),
+    ...(status === "passed"
+      ? []
+      : [`      <${tag} message="${escapeXml(firstLine)}">${escapeXml(message)}</${tag}>`]),
     ...(notices.length === 0 ? [] : [`      <system-out>${escapeXml(notices.join("\n"))}</system-out>`]),
     "    </testcase>",
   ].join("\n");

@@ -4,49 +4,60 @@ import type { Call } from "../frame/call.ts";
 import type { OnProgress } from "../frame/progress.ts";
 import type { RunOptions } from "../frame/session.ts";
 import { oneLine } from "../frame/terminal.ts";
-import { counted, describeFailure } from "../frame/words.ts";
+import { counted } from "../frame/words.ts";
 import type { VerifyResult } from "../jobs/verify.ts";
 import type { Verdict } from "./verdict.ts";
 
 export interface SuiteOptions {
   laneCount: number;
-  failsOnInvariants: boolean;
   onProgress: OnProgress;
 }
 
+type VerifyCall = Call<{ invariants?: boolean }>;
 type Judgement = Omit<Verdict, "file" | "seconds">;
 
-function faultOf({ error, mismatchTick, ticks }: VerifyResult): string | undefined {
-  if (mismatchTick !== null) return `The run departs from its recording at tick ${mismatchTick}. \`retick explain\` says why.`;
-  if (error) return describeFailure(error);
+/** With `--sim`, a recorded crash must be mended. On its own code, a replay need only reproduce it. */
+function faultOf({ error, mismatchTick, ticks }: VerifyResult, usesOtherCode: boolean): string | undefined {
+  if (mismatchTick !== null)
+    return `The run departs from its recording at tick ${mismatchTick}. \`retick explain\` says why.`;
+  if (error && (usesOtherCode || !error.recorded)) return oneLine(error.message);
   return ticks === 0 ? "It has no tick to verify." : undefined;
 }
 
-function judge(result: VerifyResult, failsOnInvariants: boolean): Judgement {
-  const fault = faultOf(result);
-  const broken = result.brokenInvariants.map(({ name, firstTick }) =>
+function judge(result: VerifyResult, { sim, invariants }: VerifyCall["options"]): Judgement {
+  const fault = faultOf(result, sim !== undefined);
+  const { ticks, error, brokenInvariants } = result;
+  const ending = error ? ` It ends as recorded: ${oneLine(error.message)}` : "";
+  const firstBreaks = brokenInvariants.filter(
+    ({ name }, index) => brokenInvariants.findIndex((broken) => broken.name === name) === index,
+  );
+  const lines = firstBreaks.map(({ name, firstTick }) =>
     oneLine(`The invariant "${name}" breaks at tick ${firstTick}.`),
   );
-  const hasFailed = fault !== undefined || (failsOnInvariants && broken.length > 0);
-  const message = [fault ?? `${counted(result.ticks, "tick")} verified.`, ...broken].join("\n");
-  return { status: hasFailed ? "failed" : "passed", message, ...result };
+  const hasFailed = fault !== undefined || (invariants === true && lines.length > 0);
+  const message = [fault ?? `${counted(ticks, "tick")} verified.${ending}`, ...lines].join("\n");
+  return { ...result, status: hasFailed ? "failed" : "passed", message };
 }
 
-async function verifyFile(call: Call, file: string, failsOnInvariants: boolean, how: RunOptions): Promise<Judgement> {
+async function verifyFile(call: VerifyCall, file: string, how: RunOptions): Promise<Judgement> {
   const { replay, close } = await openReplayFile(file, { scan: true });
   try {
     if (replay.corrupt) throw new RetickError("damaged", `${replay.damage} Get a fresh copy.`);
     const session = await call.sessionOf([file], [replay]);
     const result = await session.run("verify", undefined, how);
     if (replay.damage) result.notices.unshift(replay.damage);
-    return { ...judge(result, failsOnInvariants), engine: session.engine };
+    return { ...judge(result, call.options), engine: session.engine };
   } finally {
     close();
   }
 }
 
 /** Verifies files on several threads. Trouble with one does not stop the others. */
-export async function verifyFiles(call: Call, files: readonly string[], options: SuiteOptions): Promise<Verdict[]> {
+export async function verifyFiles(
+  call: VerifyCall,
+  files: readonly string[],
+  options: SuiteOptions,
+): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
   const queue = files.entries();
   let doneShare = 0;
@@ -60,9 +71,10 @@ export async function verifyFiles(call: Call, files: readonly string[], options:
         options.onProgress(doneShare, files.length);
       };
       const how = { onProgress, inThread: files.length > 1 };
-      const judgement = await verifyFile(call, file, options.failsOnInvariants, how).catch(
-        (error: unknown): Judgement => ({ status: "error", message: messageOf(error) }),
-      );
+      const judgement = await verifyFile(call, file, how).catch((error: unknown): Judgement => ({
+        status: "error",
+        message: messageOf(error),
+      }));
       onProgress(1, 1);
       verdicts[index] = { file, ...judgement, seconds: Math.round(performance.now() - startMs) / 1000 };
     }

@@ -23,7 +23,10 @@ function writeProject(folder: string): string {
   const library = `${folder}/node_modules/old-lib`;
   scratch.write(`${library}/package.json`, '{ "name": "old-lib", "browser": { "./server.js": false } }');
   scratch.write(`${library}/server.js`, "throw 1;");
-  scratch.write(`${library}/index.js`, 'require("fs"); require("./server.js"); exports.twice = (n) => n * 2;');
+  scratch.write(
+    `${library}/index.js`,
+    'require("fs"); require("./server.js"); exports.twice = (n) => n * 2;',
+  );
   scratch.write(`${folder}/shared/level.json`, '{ "size": 4 }');
   scratch.write(`${folder}/shared/lazy.js`, "export const later = await Promise.resolve(5);");
   scratch.write(`${folder}/src/retick/own.cjs`, "module.exports = 1;");
@@ -46,14 +49,24 @@ describe("a project with npm packages, CommonJS, JSON and top-level await", () =
   test("gives the same bundle wherever it lies, with no path of the user's", async () => {
     const here = await bundleSimulation(writeProject("alice"));
     const there = await bundleSimulation(relative(process.cwd(), writeProject("deep/er/Zoë's game")));
-    expect([there.code, there.sourceMap, there.hash]).toEqual([here.code, here.sourceMap, hashOfCode(here.code)]);
-    for (const secret of ["alice", "retick-test-", process.cwd()]) expect(here.code + here.sourceMap).not.toContain(secret);
+    expect([there.code, there.sourceMap, there.hash]).toEqual([
+      here.code,
+      here.sourceMap,
+      hashOfCode(here.code),
+    ]);
+    for (const secret of ["alice", "retick-test-", process.cwd()])
+      expect(here.code + here.sourceMap).not.toContain(secret);
   });
 
   test("names its sources by their place, and keeps sim-core's text out", async () => {
     const bundle = await bundleSimulation(writeProject("names"));
     expect(sourcesOf(bundle)).toEqual(
-      expect.arrayContaining(["index.ts", "../shared/lazy.js", "./retick/own.cjs", "node_modules/old-lib/index.js"]),
+      expect.arrayContaining([
+        "index.ts",
+        "../shared/lazy.js",
+        "./retick/own.cjs",
+        "node_modules/old-lib/index.js",
+      ]),
     );
     expect(sourceTextOf(bundle, "index.ts")).toBe(scratch.read("names/src/index.ts"));
     expect(sourceTextOf(bundle, "retick/sim-core.js")).toBeUndefined();
@@ -77,16 +90,28 @@ test("a linked package is named as an installed one", async () => {
 });
 
 test("absolute paths in a library's own source map are dropped", async () => {
-  const map = { version: 3, sources: ["/home/author/lib/src/a.ts"], sourcesContent: ["a"], names: [], mappings: "AAAA" };
+  const map = {
+    version: 3,
+    sources: ["/home/author/lib/src/a.ts"],
+    sourcesContent: ["a"],
+    names: [],
+    mappings: "AAAA",
+  };
   scratch.write("mapped/node_modules/lib/index.js.map", JSON.stringify(map));
-  scratch.write("mapped/node_modules/lib/index.js", "export const a = [1];\n//# sourceMappingURL=index.js.map");
-  const bundle = await bundleSimulation(scratch.write("mapped/sim.js", simulationOf("a", 'import { a } from "lib";')));
+  scratch.write(
+    "mapped/node_modules/lib/index.js",
+    "export const a = [1];\n//# sourceMappingURL=index.js.map",
+  );
+  const bundle = await bundleSimulation(
+    scratch.write("mapped/sim.js", simulationOf("a", 'import { a } from "lib";')),
+  );
   expect(sourcesOf(bundle)).toContain("external/a.ts");
   expect(bundle.sourceMap).not.toContain("author");
 });
 
 test("a CommonJS simulation can require retick", async () => {
-  const text = 'module.exports = require("retick").defineSimulation({ name: "c", init: () => 7, step() {} });';
+  const text =
+    'module.exports = require("retick").defineSimulation({ name: "c", init: () => 7, step() {} });';
   expect(await run("common.cjs", text)).toBe(7);
 });
 
@@ -104,7 +129,10 @@ test("powers reach Math.pow, and those of BigInts still work", async () => {
   const calls = [...pow.mock.calls];
   pow.mockRestore();
   expect(state).toEqual([27, 27, 27n, 27n]);
-  expect(calls).toEqual([[3, 3], [3, 3]]);
+  expect(calls).toEqual([
+    [3, 3],
+    [3, 3],
+  ]);
 });
 
 test("functions and classes keep their names, also those that sim-core uses", async () => {
@@ -115,7 +143,9 @@ test("functions and classes keep their names, also those that sim-core uses", as
 test("a stack maps to the source's line and column", async () => {
   const top = "type Unused = 1;\nfunction explode(): never {\n  throw new Error('x');\n}";
   const bundle = await bundleSimulation(scratch.write("throws.ts", simulationOf("explode()", top)));
-  const error = await loadSimulation(bundle).then(firstState).catch((thrown: Error) => thrown);
+  const error = await loadSimulation(bundle)
+    .then(firstState)
+    .catch((thrown: Error) => thrown);
   const [frame] = codeSourceOf(bundle).locate((error as Error).stack!);
   expect(frame).toEqual({ file: "throws.ts", line: 3, column: 9, functionName: "explode" });
 });
@@ -130,14 +160,22 @@ test.each([
   ["node", 'import fs from "node:fs"; fs.rm;', /node\.ts:1:16: "node:fs" is a Node module.*ctx\.asset/],
   ["package", 'import a from "absent"; a();', /package\.ts:1:15: Could not resolve "absent"\. Install/],
   ["address", 'import "https://example.invalid/a.js";', /address\.ts:1:8: .* is a web address/],
-  ["export", 'import { nothing } from "retick"; nothing();', /No matching export in "retick" for import "nothing"/],
+  [
+    "export",
+    'import { nothing } from "retick"; nothing();',
+    /No matching export in "retick" for import "nothing"/,
+  ],
 ])("a fault of %s is named with its place", async (name, top, message) => {
-  await expect(bundleSimulation(scratch.write(`${name}.ts`, simulationOf("1", top)))).rejects.toThrow(message);
+  await expect(bundleSimulation(scratch.write(`${name}.ts`, simulationOf("1", top)))).rejects.toThrow(
+    message,
+  );
 });
 
 test("a missing file and a missing default export are named", async () => {
   await expect(bundleSimulation(scratch.path("none.ts"))).rejects.toThrow(/none\.ts does not exist/);
-  await expect(bundleSimulation(scratch.write("bare.ts", "export const a = 1;"))).rejects.toThrow(/no default export/);
+  await expect(bundleSimulation(scratch.write("bare.ts", "export const a = 1;"))).rejects.toThrow(
+    /no default export/,
+  );
 });
 
 test("the simulation's own require of a Node module says why it fails", async () => {

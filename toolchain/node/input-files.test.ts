@@ -60,10 +60,16 @@ describe("fuzzing", () => {
 
   test("every way to save inputs gives them back", () => {
     fc.assert(
-      fc.property(inputs, encoders, fc.boolean(), fc.constantFrom("\n", "\r\n\r\n"), (lines, encode, asArray, end) => {
-        const text = asArray ? `[${lines.join(`,${end}`)}]` : lines.join(end);
-        expect(parse(encode(text))).toEqual(lines.map((line) => JSON.parse(line)));
-      }),
+      fc.property(
+        inputs,
+        encoders,
+        fc.boolean(),
+        fc.constantFrom("\n", "\r\n\r\n"),
+        (lines, encode, asArray, end) => {
+          const text = asArray ? `[${lines.join(`,${end}`)}]` : lines.join(end);
+          expect(parse(encode(text))).toEqual(lines.map((line) => JSON.parse(line)));
+        },
+      ),
       FUZZ,
     );
   });
@@ -79,7 +85,9 @@ describe("fuzzing", () => {
   });
 
   test("any bytes give inputs or a clear error", () => {
-    const damagedLines = fc.tuple(fc.array(damagedJson), encoders).map(([lines, encode]) => encode(lines.join("\n")));
+    const damagedLines = fc
+      .tuple(fc.array(damagedJson), encoders)
+      .map(([lines, encode]) => encode(lines.join("\n")));
     fc.assert(
       fc.property(fc.oneof(fc.uint8Array(), damagedLines), (bytes) => {
         try {

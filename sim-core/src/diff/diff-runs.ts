@@ -1,4 +1,4 @@
-import { RetickError } from "../errors.ts";
+import { isRetickError, RetickError } from "../errors.ts";
 import {
   compareReplays,
   findFirstDivergence,
@@ -36,7 +36,12 @@ interface TickDiff {
 
 const hasFilter = ({ tolerance, ignore }: DiffOptions): boolean => Boolean(tolerance || ignore?.length);
 
-async function diffAt([a, b]: Runs, tick: number, options: DiffOptions, work?: WorkOptions): Promise<TickDiff> {
+async function diffAt(
+  [a, b]: Runs,
+  tick: number,
+  options: DiffOptions,
+  work?: WorkOptions,
+): Promise<TickDiff> {
   const frames = [await a.seek(tick, work), await b.seek(tick, work)] as const;
   const changes = diffStates(frames[0].shown, frames[1].shown, options);
   if (changes.length > 0 || frames.every(({ status }) => status !== "mismatch")) {
@@ -81,7 +86,12 @@ function nearestRecordedInBoth(a: Replay, b: Replay, tick: number): number | und
 }
 
 /** Without code, the hashes still say whether the runs differ, and a stored state may show how. */
-async function diffOfStoredStates(runs: Runs, tick: number, differs: boolean, options: DiffOptions): Promise<TickDiff> {
+async function diffOfStoredStates(
+  runs: Runs,
+  tick: number,
+  differs: boolean,
+  options: DiffOptions,
+): Promise<TickDiff> {
   const storedTick = nearestRecordedInBoth(runs[0].replay, runs[1].replay, tick) ?? tick;
   const notice =
     `Tick ${tick} cannot be shown without the simulation's code, so this is tick ${storedTick}, ` +
@@ -100,13 +110,15 @@ async function chooseDiff(
     if (divergentTick === null) return await diffAt(runs, comparison.lastTick, options, options);
     return await firstBeyondFilter(runs, comparison, divergentTick, options);
   } catch (error) {
-    if (!(error instanceof RetickError) || error.code !== "no-code") throw error;
+    if (!isRetickError(error, "no-code")) throw error;
     return diffOfStoredStates(runs, divergentTick ?? comparison.lastTick, divergentTick !== null, options);
   }
 }
 
 function assertComparable(runs: Runs, labels: readonly string[], tick: number | undefined): void {
-  const spans = runs.map(({ replay }, side) => `${labels[side]} has ticks ${replay.firstTick} to ${replay.lastTick}`);
+  const spans = runs.map(
+    ({ replay }, side) => `${labels[side]} has ticks ${replay.firstTick} to ${replay.lastTick}`,
+  );
   const firstTick = Math.max(...runs.map(({ replay }) => replay.firstTick));
   const lastTick = Math.min(...runs.map(({ replay }) => replay.lastTick));
   if (firstTick > lastTick) {
@@ -123,11 +135,19 @@ export async function diffRuns(a: Player, b: Player, options: RunDiffOptions = {
   const { labels = ["A", "B"] } = options;
   assertComparable([a, b], labels, options.tick);
   const comparison = options.comparison ?? (await compareReplays(a.replay, b.replay, options));
-  const firstDivergentTick = await findFirstDivergence(a, b, comparison, options);
-  const { frames, changes, differs, notice } = await chooseDiff([a, b], comparison, firstDivergentTick, options);
-  const [sideA, sideB] = frames.map(
-    ({ tick, status, shown }, side): DiffSide => ({ label: labels[side], tick, status, state: shown }),
+  const firstDivergentTick = await findFirstDivergence(a, b, comparison);
+  const { frames, changes, differs, notice } = await chooseDiff(
+    [a, b],
+    comparison,
+    firstDivergentTick,
+    options,
   );
+  const [sideA, sideB] = frames.map(({ tick, status, shown }, side): DiffSide => ({
+    label: labels[side],
+    tick,
+    status,
+    state: shown,
+  }));
   const notices = [
     ...comparison.notices,
     ...frames.flatMap((frame, side) => frame.notices.map((text) => `${labels[side]}: ${text}`)),
