@@ -1,6 +1,7 @@
 // `npm run build` builds every part; `npm run build -- core cli` builds only those.
 import { buildCli } from "./build/cli.ts";
 import { buildCore } from "./build/core.ts";
+import { buildSamples } from "./build/samples.ts";
 import { buildToolchain } from "./build/toolchain.ts";
 import { buildTypes } from "./build/types.ts";
 
@@ -10,6 +11,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   toolchain: buildToolchain,
   cli: buildCli,
   types: buildTypes,
+  samples: buildSamples,
 };
 
 const chosen = process.argv.slice(2);

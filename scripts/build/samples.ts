@@ -1,0 +1,30 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { writeFileSafely } from "../../toolchain/node/safe-write.ts";
+import { bundleExample, REPLAYS } from "../samples/examples.ts";
+import { recordRun } from "../samples/record-run.ts";
+import { filesUnder, ROOT } from "./files.ts";
+
+const LIBRARIES = ["rapier", "matter", "planck", "bitecs"];
+const SOURCE_FOLDERS = ["sim-core/src", "toolchain/bundle", "scripts/samples"];
+
+function changedAtMs(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
+/** These recordings embed other people's libraries, so they are built and never committed. */
+export async function buildSamples(): Promise<void> {
+  const sources = [...SOURCE_FOLDERS.flatMap(filesUnder), join(ROOT, "package-lock.json")];
+  const sourcesMs = Math.max(...sources.map(changedAtMs));
+  for (const library of LIBRARIES) {
+    const target = join(REPLAYS, `library-${library}.replay`);
+    if (changedAtMs(target) > Math.max(sourcesMs, changedAtMs(join(ROOT, "examples", `${library}.ts`))))
+      continue;
+    const { bytes } = await recordRun({
+      bundle: await bundleExample(`${library}.ts`),
+      seed: 1,
+      tickCount: 900,
+    });
+    writeFileSafely(target, bytes);
+  }
+}
