@@ -6,6 +6,7 @@ import type { DesktopEvents, MenuCommand, OpenResult, Reply } from "../toolchain
 import type { Settings } from "../toolchain/host/settings.ts";
 import { CALL_CHANNEL, DROP_CHANNEL, EVENT_CHANNEL } from "./channels.ts";
 import { chooseSimulation, desktopCalls } from "./desktop-calls.ts";
+import { guardMemory } from "./memory-guard.ts";
 import { PAGE_URL } from "./page-origin.ts";
 import { lastPlacement, savePlacement } from "./window-bounds.ts";
 
@@ -44,6 +45,7 @@ export class AppWindow {
     window.on("closed", () => this.page.release());
     window.webContents.on("did-navigate", () => this.page.release());
     window.webContents.on("render-process-gone", (_event, { reason }) => this.#comeBack(reason));
+    guardMemory(window.webContents, (limitBytes) => this.send("outOfMemory", limitBytes));
     void window.loadURL(PAGE_URL);
   }
 

@@ -2,6 +2,9 @@ import { contextBridge, ipcRenderer, webUtils } from "electron";
 import type { Bridge } from "../toolchain/host/protocol.ts";
 import { CALL_CHANNEL, DROP_CHANNEL, EVENT_CHANNEL } from "./channels.ts";
 
+// Each of the page's workers has a listener.
+ipcRenderer.setMaxListeners(0);
+
 const bridge: Bridge = {
   call: (method, args) => ipcRenderer.invoke(CALL_CHANNEL, method, args),
   async openDropped(file) {

@@ -24,7 +24,7 @@ export class Windows implements WindowOwner {
   show(launch: Launch): void {
     const front = this.#windows.at(0);
     const onlyPaths = launch.tick === undefined && !launch.simulationPath && !launch.problems;
-    const isIdle = front && front.page.files.paths.length === 0 && !front.window.webContents.isLoading();
+    const isIdle = front?.page.hasStarted && front.page.files.paths.length === 0;
     if (front && onlyPaths && (isIdle || launch.paths.length === 0)) front.open(launch.paths);
     else this.#create(launch);
   }

@@ -38,6 +38,7 @@ export function browserHost(): Host {
     copyText: (text) => navigator.clipboard.writeText(text),
     setMenu() {},
     onMenuCommand: () => () => {},
+    onOutOfMemory: () => () => {},
     openDevTools: async () => false,
   };
 }

@@ -23,6 +23,7 @@ export function desktopHost(bridge: Bridge): Host {
     copyText: (text) => call("copyText", text),
     setMenu: (commands) => void call("setMenu", commands),
     onMenuCommand: (listener) => bridge.listen("menuCommand", listener),
+    onOutOfMemory: (listener) => bridge.listen("outOfMemory", listener),
     openDevTools: () => call("openDevTools"),
   };
 }

@@ -43,6 +43,8 @@ export interface Host {
   copyText(text: string): Promise<void>;
   setMenu(commands: MenuCommand[]): void;
   onMenuCommand(listener: (id: string) => void): Unsubscribe;
+  /** Repeats while the page holds more than the limit: its busy workers must end. A browser cannot tell. */
+  onOutOfMemory(listener: (limitBytes: number) => void): Unsubscribe;
   /** Resolves once a `debugger` statement in a worker would pause; false where the page cannot open them. */
   openDevTools(): Promise<boolean>;
 }

@@ -34,6 +34,8 @@ const pageKey = (key: string): string => `page:${key}`;
 export class PageSession {
   readonly files = new FileTable();
   launch: Launch;
+  /** Whether the page has asked what to open. Before that it would miss any event. */
+  hasStarted = false;
   readonly #options: PageSessionOptions;
   readonly #watches = new Map<string, SimulationWatch>();
   #unclaimedSimulationPath: string | undefined;
@@ -78,12 +80,14 @@ export class PageSession {
 
   /** Takes back all that the page was given, when it has gone. */
   release(): void {
+    this.hasStarted = false;
     for (const watchId of this.#watches.keys()) this.#stopWatching(watchId);
     this.files.closeAll();
   }
 
   #launchRequest(): LaunchRequest {
     const { paths, tick, simulationPath, problems = [] } = this.launch;
+    this.hasStarted = true;
     this.#unclaimedSimulationPath = simulationPath;
     const opened = [...this.openAll(paths), ...problems];
     return { opened, tick, simulation: simulationPath && basename(simulationPath) };

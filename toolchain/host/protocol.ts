@@ -73,6 +73,8 @@ export interface DesktopCalls extends SharedCalls {
 export interface DesktopEvents {
   openRequest: OpenResult[];
   menuCommand: string;
+  /** The limit that was passed, in bytes. */
+  outOfMemory: number;
 }
 
 export type Reply = { value?: unknown } | { error: string };
