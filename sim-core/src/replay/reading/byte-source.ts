@@ -6,7 +6,8 @@ export interface ByteSource {
   read(byteOffset: number, byteLength: number): Uint8Array | Promise<Uint8Array>;
 }
 
-const READ_AHEAD_BYTES = 64 * 1024;
+const LEAST_READ_BYTES = 16 * 1024;
+const MOST_READ_AHEAD_BYTES = 1024 * 1024;
 
 export function sourceOfBytes(bytes: Uint8Array): ByteSource {
   // A plain view, since a Node Buffer's `slice` would not copy.
@@ -17,7 +18,7 @@ export function sourceOfBytes(bytes: Uint8Array): ByteSource {
   };
 }
 
-/** Reads a little ahead, since chunks are small, mostly read in order, and a read may cross processes. */
+/** Reads ahead, and further while reads go on in order, since chunks are small and a read may cross processes. */
 export function readingAhead(source: ByteSource): ByteSource {
   let window: { byteOffset: number; bytes: Uint8Array } = { byteOffset: 0, bytes: new Uint8Array() };
   return {
@@ -26,11 +27,13 @@ export function readingAhead(source: ByteSource): ByteSource {
       const start = byteOffset - window.byteOffset;
       if (start >= 0 && start + byteLength <= window.bytes.length)
         return window.bytes.subarray(start, start + byteLength);
-      const wanted = Math.min(Math.max(byteLength, READ_AHEAD_BYTES), source.size - byteOffset);
+      const goesOn = start >= 0 && start < 4 * window.bytes.length;
+      const aheadBytes = goesOn ? Math.min(MOST_READ_AHEAD_BYTES, 2 * window.bytes.length) : 0;
+      const wanted = Math.min(Math.max(byteLength, aheadBytes, LEAST_READ_BYTES), source.size - byteOffset);
       const read = await source.read(byteOffset, wanted);
       if (read.length < byteLength) throw damaged("the file has become shorter since it was opened");
       const bytes = new Uint8Array(read.buffer, read.byteOffset, read.length);
-      if (wanted <= READ_AHEAD_BYTES) window = { byteOffset, bytes };
+      if (wanted <= MOST_READ_AHEAD_BYTES) window = { byteOffset, bytes };
       return bytes.subarray(0, byteLength);
     },
   };

@@ -1,0 +1,139 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import {
+  compareReplays,
+  decodeInert,
+  defineSimulation,
+  Player,
+  Replay,
+  startRecording,
+  verifyReplay,
+} from "../../index.ts";
+import { allRecords, herd, memorySink, pushAt, record } from "../testing/games.ts";
+
+const stepTo = (run, lastTick, input = pushAt) => {
+  while (run.tick < lastTick) run.step(input(run.tick + 1));
+};
+const wrong = () => ({ push: 9 });
+
+test("any mispredictions, once rolled back, leave the replay of a run that had none", async () => {
+  const round = fc.record({
+    ahead: fc.nat(90),
+    mispredicted: fc.nat(130),
+    confirms: fc.boolean(),
+    flushes: fc.boolean(),
+  });
+  const options = fc.record({
+    keyframeEvery: fc.integer({ min: 5, max: 300 }),
+    states: fc.constantFrom("keyframes", "all", { last: 20 }),
+    keepLast: fc.constantFrom(undefined, { minutes: 0.02 }),
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.array(round, { minLength: 1, maxLength: 8 }), options, async (rounds, chosen) => {
+      const sink = memorySink();
+      const run = await startRecording(herd, { ...chosen, sink });
+      for (const { ahead, mispredicted, confirms, flushes } of rounds) {
+        const known = run.tick + ahead;
+        stepTo(run, known);
+        stepTo(run, known + mispredicted, wrong);
+        if (flushes) run.flagDesync();
+        run.rollback(known);
+        if (confirms) run.confirm(known);
+      }
+      run.confirm(run.tick);
+      await run.finish();
+      const straight = await record(herd, run.tick);
+      for (const scan of [false, true]) {
+        const replay = await Replay.open(sink.bytes(), { scan });
+        expect(replay).toMatchObject({ lastTick: run.tick, confirmedTick: run.tick, complete: true });
+        expect((await allRecords(replay)).map(({ hash }) => hash)).toEqual(
+          straight.hashes.slice(replay.firstTick),
+        );
+        for (let tick = replay.firstTick; tick !== undefined; tick = replay.recordedTickAfter(tick)) {
+          expect((await replay.recordedState(tick)).hash).toBe(straight.hashes[tick]);
+        }
+        expect((await verifyReplay(replay, { code: herd })).ok).toBe(true);
+      }
+    }),
+    { numRuns: 40 },
+  );
+});
+
+test("a misprediction that was never confirmed is no divergence", async () => {
+  const run = await startRecording(herd, { rollback: true });
+  stepTo(run, 50);
+  run.confirm(50);
+  stepTo(run, 58, wrong);
+  const comparison = await compareReplays(
+    await Replay.open(await run.finish()),
+    (await record(herd, 58)).replay,
+  );
+  expect(comparison).toMatchObject({
+    lastTick: 50,
+    firstDivergentTick: null,
+    notices: [expect.stringContaining("did not confirm")],
+  });
+});
+
+test("rollbacks stay on the timeline, and the events that they took back do not", async () => {
+  const code = defineSimulation({
+    name: "s",
+    init: () => ({}),
+    step: (_, { input, emit }) => void (input.push === 9 && emit("guess")),
+  });
+  const run = await startRecording(code);
+  stepTo(run, 55);
+  stepTo(run, 65, wrong);
+  run.rollback(55);
+  stepTo(run, 70);
+  const marks = (await allRecords(await Replay.open(await run.finish()))).flatMap(({ marks }) => marks);
+  expect(marks.map(({ kind, tick, data }) => [kind, tick, decodeInert(data)])).toEqual([
+    ["rollback", 55, 65],
+  ]);
+});
+
+test("the first rollback gives back the clock values that its ticks had", async () => {
+  const code = defineSimulation({
+    name: "s",
+    init: () => ({ rolls: [] }),
+    step: (state) => void state.rolls.push(Math.random()),
+  });
+  const run = await startRecording(code);
+  stepTo(run, 10);
+  const rolls = run.state.rolls.slice(0, 6);
+  run.rollback(6);
+  expect(run.state.rolls).toEqual(rolls);
+});
+
+test("a rollback takes back a step that threw on a prediction", async () => {
+  const code = defineSimulation({
+    ...herd,
+    step: (state, ctx) => (ctx.input.push === 9 ? [][0].x : herd.step(state, ctx)),
+  });
+  const run = await startRecording(code);
+  stepTo(run, 20);
+  expect(() => run.step(wrong())).toThrow();
+  run.rollback(20);
+  stepTo(run, 30);
+  const player = await Player.open(await run.finish(), { code, tick: 30 });
+  expect([player.replay.failure, player.status]).toEqual([undefined, "verified"]);
+});
+
+test("a rollback that cannot be done says why", async () => {
+  const run = await startRecording(herd);
+  stepTo(run, 2000);
+  expect(() => run.rollback(2001)).toThrow(/has the ticks 0 to 2000/);
+  expect(() => run.rollback(5)).toThrow(/oldest tick still kept/);
+  run.rollback(1400);
+  run.confirm(1400);
+  expect(() => run.rollback(1399)).toThrow(/confirmed/);
+});
+
+test("hashes of confirmed ticks can still be read, and those taken back cannot", async () => {
+  const { hashes } = await record(herd, 30);
+  const run = await startRecording(herd);
+  stepTo(run, 30);
+  run.confirm(20);
+  run.rollback(25);
+  expect([run.hashAt(3), run.hash, run.hashAt(26)]).toEqual([hashes[3], hashes[25], undefined]);
+});
