@@ -6,6 +6,7 @@ import { angleOf } from "./fixed/trigonometry.ts";
 import { fixedNearlyEqual, type Tolerance } from "./nearly-equal.ts";
 import { cos, sin } from "./portable/circular.ts";
 import { Vec3 } from "./vec3.ts";
+import { withConstants } from "./with-constants.ts";
 
 export interface Quat {
   readonly x: Fixed;
@@ -84,9 +85,9 @@ function conjugate(q: Quat): Quat {
 }
 
 /** Rotations in 3D, right-handed, with angles in radians. No function changes its arguments. */
-export const Quat = /* @__PURE__ */ Object.freeze({
-  IDENTITY: /* @__PURE__ */ Object.freeze(/* @__PURE__ */ identity()) as Quat,
-
+export const Quat = /* @__PURE__ */ withConstants({
+IDENTITY: identity,
+}, {
   create: (x: Fixed, y: Fixed, z: Fixed, w: Fixed): Quat => ({ x, y, z, w }),
   toNumbers,
   /** The axis may have any length. A zero axis gives no rotation. */

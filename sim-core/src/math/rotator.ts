@@ -5,6 +5,7 @@ import { type Fixed, narrow, nearest, toNumber } from "./fixed/representation.ts
 import { angleOf, cosineOf, sin, sineOf } from "./fixed/trigonometry.ts";
 import { Quat } from "./quat.ts";
 import type { Vec3 } from "./vec3.ts";
+import { withConstants } from "./with-constants.ts";
 
 /**
  * Euler angles in radians, right-handed. A body rolls about x, then pitches about the fixed y axis, then yaws
@@ -43,9 +44,9 @@ function fromQuat(q: Quat): Rotator {
   };
 }
 
-export const Rotator = /* @__PURE__ */ Object.freeze({
-  ZERO: /* @__PURE__ */ Object.freeze(/* @__PURE__ */ fromAngles(() => narrow(0))) as Rotator,
-
+export const Rotator = /* @__PURE__ */ withConstants({
+ZERO: (): Rotator => (fromAngles(() => narrow(0))),
+}, {
   create: (roll: Fixed, pitch: Fixed, yaw: Fixed): Rotator => ({ roll, pitch, yaw }),
   fromDegrees: (degrees: Rotator): Rotator => fromAngles((key) => toRadians(degrees[key])),
   fromQuat,

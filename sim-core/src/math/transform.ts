@@ -2,6 +2,7 @@ import type { Fixed } from "./fixed/representation.ts";
 import type { Tolerance } from "./nearly-equal.ts";
 import { Quat } from "./quat.ts";
 import { Vec3 } from "./vec3.ts";
+import { withConstants } from "./with-constants.ts";
 
 /** Takes a point from a body's own space to its parent's: scales it, then rotates it, then moves it. */
 export interface Transform {
@@ -16,12 +17,7 @@ function create({
   rotation = Quat.IDENTITY,
   scale = Vec3.ONE,
 }: Partial<Transform> = {}): Transform {
-  // Copies, since a hash also covers which objects are shared.
-  return { position: { ...position }, rotation: { ...rotation }, scale: { ...scale } };
-}
-
-function identity(): Transform {
-  return Object.freeze({ position: Vec3.ZERO, rotation: Quat.IDENTITY, scale: Vec3.ONE });
+  return { position, rotation, scale };
 }
 
 /** For an offset or a velocity: scales and rotates, and does not move. */
@@ -38,9 +34,9 @@ function inverseApplyVector(transform: Transform, vector: Vec3): Vec3 {
   return Vec3.div(Quat.rotate(Quat.conjugate(transform.rotation), vector), transform.scale);
 }
 
-export const Transform = /* @__PURE__ */ Object.freeze({
-  IDENTITY: /* @__PURE__ */ identity(),
-
+export const Transform = /* @__PURE__ */ withConstants({
+IDENTITY: (): Transform => (create()),
+}, {
   create,
   apply,
   applyVector,

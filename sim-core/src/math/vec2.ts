@@ -4,6 +4,7 @@ import { fromInt, fromNumber } from "./fixed/conversion.ts";
 import { type Fixed, narrow, NARROW_LIMIT, nearest, nearestSmall, toNumber } from "./fixed/representation.ts";
 import { atan2, cos, sin } from "./fixed/trigonometry.ts";
 import { fixedNearlyEqual, type Tolerance } from "./nearly-equal.ts";
+import { withConstants } from "./with-constants.ts";
 
 export interface Vec2 {
   readonly x: Fixed;
@@ -35,17 +36,13 @@ function withLength(v: Vec2, length: Fixed): Vec2 {
   return { x: nearest(toNumber(v.x) * factor), y: nearest(toNumber(v.y) * factor) };
 }
 
-function constant(x: number, y: number): Vec2 {
-  return Object.freeze({ x: narrow(x), y: narrow(y) });
-}
-
 /** 2D vectors of Fixed. They are plain data, and no function changes its arguments. */
-export const Vec2 = /* @__PURE__ */ Object.freeze({
-  ZERO: /* @__PURE__ */ constant(0, 0),
-  ONE: /* @__PURE__ */ constant(1, 1),
-  UNIT_X: /* @__PURE__ */ constant(1, 0),
-  UNIT_Y: /* @__PURE__ */ constant(0, 1),
-
+export const Vec2 = /* @__PURE__ */ withConstants({
+ZERO: (): Vec2 => ({ x: narrow(0), y: narrow(0) }),
+ONE: (): Vec2 => ({ x: narrow(1), y: narrow(1) }),
+UNIT_X: (): Vec2 => ({ x: narrow(1), y: narrow(0) }),
+UNIT_Y: (): Vec2 => ({ x: narrow(0), y: narrow(1) }),
+}, {
   create: (x: Fixed, y: Fixed): Vec2 => ({ x, y }),
   fromInts: (x: number, y: number): Vec2 => ({ x: fromInt(x), y: fromInt(y) }),
   fromNumbers: (x: number, y: number): Vec2 => ({ x: fromNumber(x), y: fromNumber(y) }),

@@ -3,6 +3,7 @@ import { eq } from "./fixed/comparison.ts";
 import { fromInt, fromNumber } from "./fixed/conversion.ts";
 import { type Fixed, narrow, NARROW_LIMIT, nearest, nearestSmall, toNumber } from "./fixed/representation.ts";
 import { fixedNearlyEqual, type Tolerance } from "./nearly-equal.ts";
+import { withConstants } from "./with-constants.ts";
 
 export interface Vec3 {
   readonly x: Fixed;
@@ -53,18 +54,14 @@ function withLength(v: Vec3, length: Fixed): Vec3 {
   return { x: part(v.x), y: part(v.y), z: part(v.z) };
 }
 
-function constant(x: number, y: number, z: number): Vec3 {
-  return Object.freeze({ x: narrow(x), y: narrow(y), z: narrow(z) });
-}
-
 /** 3D vectors of Fixed. They are plain data, and no function changes its arguments. */
-export const Vec3 = /* @__PURE__ */ Object.freeze({
-  ZERO: /* @__PURE__ */ constant(0, 0, 0),
-  ONE: /* @__PURE__ */ constant(1, 1, 1),
-  UNIT_X: /* @__PURE__ */ constant(1, 0, 0),
-  UNIT_Y: /* @__PURE__ */ constant(0, 1, 0),
-  UNIT_Z: /* @__PURE__ */ constant(0, 0, 1),
-
+export const Vec3 = /* @__PURE__ */ withConstants({
+ZERO: (): Vec3 => ({ x: narrow(0), y: narrow(0), z: narrow(0) }),
+ONE: (): Vec3 => ({ x: narrow(1), y: narrow(1), z: narrow(1) }),
+UNIT_X: (): Vec3 => ({ x: narrow(1), y: narrow(0), z: narrow(0) }),
+UNIT_Y: (): Vec3 => ({ x: narrow(0), y: narrow(1), z: narrow(0) }),
+UNIT_Z: (): Vec3 => ({ x: narrow(0), y: narrow(0), z: narrow(1) }),
+}, {
   create: (x: Fixed, y: Fixed, z: Fixed): Vec3 => ({ x, y, z }),
   fromInts: (x: number, y: number, z: number): Vec3 => ({ x: fromInt(x), y: fromInt(y), z: fromInt(z) }),
   fromNumbers: (x: number, y: number, z: number): Vec3 => ({

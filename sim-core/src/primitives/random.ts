@@ -115,6 +115,7 @@ export class Random {
 
   /** An integer from `min` to `max`, both included. */
   rangeInclusive(min: number, max: number): number {
+    checkInteger("The end of a random range", max, min, Number.MAX_SAFE_INTEGER - 1);
     return this.range(min, max + 1);
   }
 

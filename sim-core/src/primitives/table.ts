@@ -52,7 +52,8 @@ export class Table<const Schema extends TableSchema> {
       if (row[name] !== undefined) checkCell(name, this.types[name], row[name]);
     }
     for (const name of Object.keys(this.types)) {
-      this.cellsOf(name)[index] = (row[name] as number) ?? (this.types[name] === "entity" ? Entity.NONE : 0);
+      const given = Object.hasOwn(row, name) ? (row[name] as number | undefined) : undefined;
+      this.cellsOf(name)[index] = given ?? (this.types[name] === "entity" ? Entity.NONE : 0);
     }
     (this.entities as Cells)[index] = entity;
     this.size++;
