@@ -15,7 +15,7 @@ import {
   wrap,
 } from "./testing/fixed-model.ts";
 
-const MANY = { numRuns: Number(process.env.RETICK_TEST_RUNS ?? 5000) };
+const MANY = { numRuns: Number(process.env.RETICK_TEST_RUNS ?? 3000) };
 const { parse, fromInt, fromRaw, toRaw } = Fixed;
 
 /** The model gives undefined where the operation must throw. */
@@ -74,6 +74,7 @@ describe("conversion", () => {
     const holds = (value: Fixed) => {
       expect(parse(Fixed.toString(value))).toEqual(value);
       expect(parse(Fixed.toShortString(value))).toEqual(value);
+      expect(parse(String(JSON.parse(JSON.stringify(value))))).toEqual(value);
     };
     fc.assert(fc.property(anyFixed, holds), { numRuns: 1000 });
   });

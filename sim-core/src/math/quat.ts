@@ -85,74 +85,77 @@ function conjugate(q: Quat): Quat {
 }
 
 /** Rotations in 3D, right-handed, with angles in radians. No function changes its arguments. */
-export const Quat = /* @__PURE__ */ withConstants({
-IDENTITY: identity,
-}, {
-  create: (x: Fixed, y: Fixed, z: Fixed, w: Fixed): Quat => ({ x, y, z, w }),
-  toNumbers,
-  /** The axis may have any length. A zero axis gives no rotation. */
-  fromAxisAngle: (axis: Vec3, angle: Fixed): Quat =>
-    rounded(turnAbout(toNumber(axis.x), toNumber(axis.y), toNumber(axis.z), angle)),
-  /** Turns about the x axis, then the fixed y axis, then the fixed z axis. */
-  fromEuler: (aboutX: Fixed, aboutY: Fixed, aboutZ: Fixed): Quat =>
-    rounded(
-      product(turnAbout(0, 0, 1, aboutZ), product(turnAbout(0, 1, 0, aboutY), turnAbout(1, 0, 0, aboutX))),
-    ),
-  /** A unit axis and an angle from 0 to pi. No rotation gives the x axis and 0. */
-  toAxisAngle(q: Quat): { readonly axis: Vec3; readonly angle: Fixed } {
-    const floats = toNumbers(q);
-    const sine = norm({ ...floats, w: 0 });
-    const axis = Vec3.normalize(sine === 0 ? Vec3.UNIT_X : floats.w < 0 ? Vec3.neg(q) : q);
-    return { axis, angle: nearest(2 * angleOf(sine, Math.abs(floats.w))) };
+export const Quat = /* @__PURE__ */ withConstants(
+  {
+    IDENTITY: identity,
   },
+  {
+    create: (x: Fixed, y: Fixed, z: Fixed, w: Fixed): Quat => ({ x, y, z, w }),
+    toNumbers,
+    /** The axis may have any length. A zero axis gives no rotation. */
+    fromAxisAngle: (axis: Vec3, angle: Fixed): Quat =>
+      rounded(turnAbout(toNumber(axis.x), toNumber(axis.y), toNumber(axis.z), angle)),
+    /** Turns about the x axis, then the fixed y axis, then the fixed z axis. */
+    fromEuler: (aboutX: Fixed, aboutY: Fixed, aboutZ: Fixed): Quat =>
+      rounded(
+        product(turnAbout(0, 0, 1, aboutZ), product(turnAbout(0, 1, 0, aboutY), turnAbout(1, 0, 0, aboutX))),
+      ),
+    /** A unit axis and an angle from 0 to pi. No rotation gives the x axis and 0. */
+    toAxisAngle(q: Quat): { readonly axis: Vec3; readonly angle: Fixed } {
+      const floats = toNumbers(q);
+      const sine = norm({ ...floats, w: 0 });
+      const axis = Vec3.normalize(sine === 0 ? Vec3.UNIT_X : floats.w < 0 ? Vec3.neg(q) : q);
+      return { axis, angle: nearest(2 * angleOf(sine, Math.abs(floats.w))) };
+    },
 
-  eq: (a: Quat, b: Quat): boolean => COMPONENTS.every((key) => eq(a[key], b[key])),
-  /** Whether they are nearly the same rotation, which a quaternion and its negative are. */
-  nearlyEqual(a: Quat, b: Quat, tolerance?: Tolerance<Fixed>): boolean {
-    const flipped = nearerSign(toNumbers(a), toNumbers(b)) < 0;
-    return COMPONENTS.every((key) => fixedNearlyEqual(a[key], flipped ? neg(b[key]) : b[key], tolerance));
-  },
-  dot: (a: Quat, b: Quat): Fixed => nearest(dot(toNumbers(a), toNumbers(b))),
-  length: (q: Quat): Fixed => nearest(norm(toNumbers(q))),
-  /** The angle of the shortest turn from one unit quaternion to another, from 0 to pi. */
-  angleBetween: (a: Quat, b: Quat): Fixed => nearest(2 * arcBetween(toNumbers(a), toNumbers(b))),
-  /** Zero gives the identity. */
-  normalize: (q: Quat): Quat => unit(toNumbers(q)),
+    eq: (a: Quat, b: Quat): boolean => COMPONENTS.every((key) => eq(a[key], b[key])),
+    /** Whether they are nearly the same rotation, which a quaternion and its negative are. */
+    nearlyEqual(a: Quat, b: Quat, tolerance?: Tolerance<Fixed>): boolean {
+      const flipped = nearerSign(toNumbers(a), toNumbers(b)) < 0;
+      return COMPONENTS.every((key) => fixedNearlyEqual(a[key], flipped ? neg(b[key]) : b[key], tolerance));
+    },
+    dot: (a: Quat, b: Quat): Fixed => nearest(dot(toNumbers(a), toNumbers(b))),
+    length: (q: Quat): Fixed => nearest(norm(toNumbers(q))),
+    /** The angle of the shortest turn from one unit quaternion to another, from 0 to pi. */
+    angleBetween: (a: Quat, b: Quat): Fixed => nearest(2 * arcBetween(toNumbers(a), toNumbers(b))),
+    /** Zero gives the identity. */
+    normalize: (q: Quat): Quat => unit(toNumbers(q)),
 
-  /** The rotation by `b`, then by `a`. */
-  mul: (a: Quat, b: Quat): Quat => rounded(product(toNumbers(a), toNumbers(b))),
-  /** The inverse of a unit quaternion, exactly. */
-  conjugate,
-  /** For any length. Zero gives the identity. */
-  inverse(q: Quat): Quat {
-    const floats = toNumbers(conjugate(q));
-    const sizeSquared = dot(floats, floats);
-    return sizeSquared === 0 ? identity() : rounded(floats, 1 / sizeSquared);
-  },
+    /** The rotation by `b`, then by `a`. */
+    mul: (a: Quat, b: Quat): Quat => rounded(product(toNumbers(a), toNumbers(b))),
+    /** The inverse of a unit quaternion, exactly. */
+    conjugate,
+    /** For any length. Zero gives the identity. */
+    inverse(q: Quat): Quat {
+      const floats = toNumbers(conjugate(q));
+      const sizeSquared = dot(floats, floats);
+      return sizeSquared === 0 ? identity() : rounded(floats, 1 / sizeSquared);
+    },
 
-  /** Keeps the vector's length even if the quaternion has drifted from unit length. */
-  rotate(q: Quat, v: Vec3): Vec3 {
-    const floats = toNumbers(q);
-    const { x, y, z, w } = floats;
-    const factor = 2 / (dot(floats, floats) || 1);
-    const crossX = (y * toNumber(v.z) - z * toNumber(v.y)) * factor;
-    const crossY = (z * toNumber(v.x) - x * toNumber(v.z)) * factor;
-    const crossZ = (x * toNumber(v.y) - y * toNumber(v.x)) * factor;
-    // Only the move is rounded, so the identity leaves even a wide vector as it is.
-    return {
-      x: add(v.x, nearest(w * crossX + y * crossZ - z * crossY)),
-      y: add(v.y, nearest(w * crossY + z * crossX - x * crossZ)),
-      z: add(v.z, nearest(w * crossZ + x * crossY - y * crossX)),
-    };
-  },
+    /** Keeps the vector's length even if the quaternion has drifted from unit length. */
+    rotate(q: Quat, v: Vec3): Vec3 {
+      const floats = toNumbers(q);
+      const { x, y, z, w } = floats;
+      const factor = 2 / (dot(floats, floats) || 1);
+      const crossX = (y * toNumber(v.z) - z * toNumber(v.y)) * factor;
+      const crossY = (z * toNumber(v.x) - x * toNumber(v.z)) * factor;
+      const crossZ = (x * toNumber(v.y) - y * toNumber(v.x)) * factor;
+      // Only the move is rounded, so the identity leaves even a wide vector as it is.
+      return {
+        x: add(v.x, nearest(w * crossX + y * crossZ - z * crossY)),
+        y: add(v.y, nearest(w * crossY + z * crossX - x * crossZ)),
+        z: add(v.z, nearest(w * crossZ + x * crossY - y * crossX)),
+      };
+    },
 
-  /** Between unit quaternions, at an even speed along the shorter way. */
-  slerp(from: Quat, to: Quat, amount: Fixed): Quat {
-    const start = toNumbers(from);
-    const end = toNumbers(to);
-    const arc = arcBetween(start, end);
-    if (arc === 0) return unit(start);
-    const share = toNumber(amount);
-    return unit(blend(start, sin((1 - share) * arc), end, nearerSign(start, end) * sin(share * arc)));
+    /** Between unit quaternions, at an even speed along the shorter way. */
+    slerp(from: Quat, to: Quat, amount: Fixed): Quat {
+      const start = toNumbers(from);
+      const end = toNumbers(to);
+      const arc = arcBetween(start, end);
+      if (arc === 0) return unit(start);
+      const share = toNumber(amount);
+      return unit(blend(start, sin((1 - share) * arc), end, nearerSign(start, end) * sin(share * arc)));
+    },
   },
-});
+);

@@ -44,37 +44,40 @@ function fromQuat(q: Quat): Rotator {
   };
 }
 
-export const Rotator = /* @__PURE__ */ withConstants({
-ZERO: (): Rotator => (fromAngles(() => narrow(0))),
-}, {
-  create: (roll: Fixed, pitch: Fixed, yaw: Fixed): Rotator => ({ roll, pitch, yaw }),
-  fromDegrees: (degrees: Rotator): Rotator => fromAngles((key) => toRadians(degrees[key])),
-  fromQuat,
-  toQuat,
-  /** The pitch and yaw that point the x axis along a direction, with no roll. */
-  fromDirection(direction: Vec3): Rotator {
-    const x = toNumber(direction.x);
-    const y = toNumber(direction.y);
-    const pitch = angleOf(-toNumber(direction.z), Math.sqrt(x * x + y * y));
-    return { roll: narrow(0), pitch: nearest(pitch), yaw: nearest(angleOf(y, x)) };
+export const Rotator = /* @__PURE__ */ withConstants(
+  {
+    ZERO: (): Rotator => fromAngles(() => narrow(0)),
   },
+  {
+    create: (roll: Fixed, pitch: Fixed, yaw: Fixed): Rotator => ({ roll, pitch, yaw }),
+    fromDegrees: (degrees: Rotator): Rotator => fromAngles((key) => toRadians(degrees[key])),
+    fromQuat,
+    toQuat,
+    /** The pitch and yaw that point the x axis along a direction, with no roll. */
+    fromDirection(direction: Vec3): Rotator {
+      const x = toNumber(direction.x);
+      const y = toNumber(direction.y);
+      const pitch = angleOf(-toNumber(direction.z), Math.sqrt(x * x + y * y));
+      return { roll: narrow(0), pitch: nearest(pitch), yaw: nearest(angleOf(y, x)) };
+    },
 
-  eq: (a: Rotator, b: Rotator): boolean => eq(a.roll, b.roll) && eq(a.pitch, b.pitch) && eq(a.yaw, b.yaw),
-  /** Angle by angle. To make one rotation after another, multiply their quaternions. */
-  add: (a: Rotator, b: Rotator): Rotator => fromAngles((key) => add(a[key], b[key])),
-  sub: (a: Rotator, b: Rotator): Rotator => fromAngles((key) => sub(a[key], b[key])),
-  scale: (r: Rotator, factor: Fixed): Rotator => fromAngles((key) => mul(r[key], factor)),
-  /** Brings each angle above -PI and to at most PI. */
-  normalize: (r: Rotator): Rotator => fromAngles((key) => wrapAngle(r[key])),
-  /** Each angle goes the shorter way round. */
-  lerp: (from: Rotator, to: Rotator, amount: Fixed): Rotator =>
-    fromAngles((key) => add(from[key], mul(wrapAngle(sub(to[key], from[key])), amount))),
+    eq: (a: Rotator, b: Rotator): boolean => eq(a.roll, b.roll) && eq(a.pitch, b.pitch) && eq(a.yaw, b.yaw),
+    /** Angle by angle. To make one rotation after another, multiply their quaternions. */
+    add: (a: Rotator, b: Rotator): Rotator => fromAngles((key) => add(a[key], b[key])),
+    sub: (a: Rotator, b: Rotator): Rotator => fromAngles((key) => sub(a[key], b[key])),
+    scale: (r: Rotator, factor: Fixed): Rotator => fromAngles((key) => mul(r[key], factor)),
+    /** Brings each angle above -PI and to at most PI. */
+    normalize: (r: Rotator): Rotator => fromAngles((key) => wrapAngle(r[key])),
+    /** Each angle goes the shorter way round. */
+    lerp: (from: Rotator, to: Rotator, amount: Fixed): Rotator =>
+      fromAngles((key) => add(from[key], mul(wrapAngle(sub(to[key], from[key])), amount))),
 
-  rotate: (r: Rotator, v: Vec3): Vec3 => Quat.rotate(toQuat(r), v),
-  /** Where the x axis points. */
-  forward: ({ pitch, yaw }: Rotator): Vec3 => ({
-    x: nearest(cosineOf(pitch) * cosineOf(yaw)),
-    y: nearest(cosineOf(pitch) * sineOf(yaw)),
-    z: neg(sin(pitch)),
-  }),
-});
+    rotate: (r: Rotator, v: Vec3): Vec3 => Quat.rotate(toQuat(r), v),
+    /** Where the x axis points. */
+    forward: ({ pitch, yaw }: Rotator): Vec3 => ({
+      x: nearest(cosineOf(pitch) * cosineOf(yaw)),
+      y: nearest(cosineOf(pitch) * sineOf(yaw)),
+      z: neg(sin(pitch)),
+    }),
+  },
+);

@@ -34,36 +34,39 @@ function inverseApplyVector(transform: Transform, vector: Vec3): Vec3 {
   return Vec3.div(Quat.rotate(Quat.conjugate(transform.rotation), vector), transform.scale);
 }
 
-export const Transform = /* @__PURE__ */ withConstants({
-IDENTITY: (): Transform => (create()),
-}, {
-  create,
-  apply,
-  applyVector,
-  /** Undoes `apply`. Throws if a scale is zero. */
-  inverseApply: (transform: Transform, point: Vec3): Vec3 =>
-    inverseApplyVector(transform, Vec3.sub(point, transform.position)),
-  inverseApplyVector,
+export const Transform = /* @__PURE__ */ withConstants(
+  {
+    IDENTITY: (): Transform => create(),
+  },
+  {
+    create,
+    apply,
+    applyVector,
+    /** Undoes `apply`. Throws if a scale is zero. */
+    inverseApply: (transform: Transform, point: Vec3): Vec3 =>
+      inverseApplyVector(transform, Vec3.sub(point, transform.position)),
+    inverseApplyVector,
 
-  /**
-   * The child, then the parent. A rotated child of a parent with unequal scales would be sheared, which a
-   * transform cannot hold: the scales are then multiplied axis by axis.
-   */
-  compose: (parent: Transform, child: Transform): Transform => ({
-    position: apply(parent, child.position),
-    rotation: Quat.mul(parent.rotation, child.rotation),
-    scale: Vec3.mul(parent.scale, child.scale),
-  }),
-  lerp: (from: Transform, to: Transform, amount: Fixed): Transform => ({
-    position: Vec3.lerp(from.position, to.position, amount),
-    rotation: Quat.slerp(from.rotation, to.rotation, amount),
-    scale: Vec3.lerp(from.scale, to.scale, amount),
-  }),
+    /**
+     * The child, then the parent. A rotated child of a parent with unequal scales would be sheared, which a
+     * transform cannot hold: the scales are then multiplied axis by axis.
+     */
+    compose: (parent: Transform, child: Transform): Transform => ({
+      position: apply(parent, child.position),
+      rotation: Quat.mul(parent.rotation, child.rotation),
+      scale: Vec3.mul(parent.scale, child.scale),
+    }),
+    lerp: (from: Transform, to: Transform, amount: Fixed): Transform => ({
+      position: Vec3.lerp(from.position, to.position, amount),
+      rotation: Quat.slerp(from.rotation, to.rotation, amount),
+      scale: Vec3.lerp(from.scale, to.scale, amount),
+    }),
 
-  eq: (a: Transform, b: Transform): boolean =>
-    Vec3.eq(a.position, b.position) && Quat.eq(a.rotation, b.rotation) && Vec3.eq(a.scale, b.scale),
-  nearlyEqual: (a: Transform, b: Transform, tolerance?: Tolerance<Fixed>): boolean =>
-    Vec3.nearlyEqual(a.position, b.position, tolerance) &&
-    Quat.nearlyEqual(a.rotation, b.rotation, tolerance) &&
-    Vec3.nearlyEqual(a.scale, b.scale, tolerance),
-});
+    eq: (a: Transform, b: Transform): boolean =>
+      Vec3.eq(a.position, b.position) && Quat.eq(a.rotation, b.rotation) && Vec3.eq(a.scale, b.scale),
+    nearlyEqual: (a: Transform, b: Transform, tolerance?: Tolerance<Fixed>): boolean =>
+      Vec3.nearlyEqual(a.position, b.position, tolerance) &&
+      Quat.nearlyEqual(a.rotation, b.rotation, tolerance) &&
+      Vec3.nearlyEqual(a.scale, b.scale, tolerance),
+  },
+);

@@ -35,7 +35,8 @@ describe("a scene that uses every primitive", () => {
   it("goes on alike after a restore", () => {
     const scene = played(createScene(), 40);
     const copy = restored(scene);
-    for (let tick = 0; tick < 40; tick++) expect(codec.hash(played(copy, 1))).toBe(codec.hash(played(scene, 1)));
+    for (let tick = 0; tick < 40; tick++)
+      expect(codec.hash(played(copy, 1))).toBe(codec.hash(played(scene, 1)));
     expect(changesBetween(scene, copy)).toEqual([]);
   });
 
@@ -59,7 +60,10 @@ describe("as data", () => {
     const set = new Set(["b", "10", "a", "2"]);
     set.delete("b");
     set.add("b");
-    expect([[...restored(map).keys()], [...restored(set)]]).toEqual([[3, 1, 2], ["10", "a", "2", "b"]]);
+    expect([[...restored(map).keys()], [...restored(set)]]).toEqual([
+      [3, 1, 2],
+      ["10", "a", "2", "b"],
+    ]);
     expect(codec.hash(map)).not.toBe(codec.hash(new Map([...map].reverse())));
     expect(changesBetween({ set }, { set: new Set([...set].reverse()) })).toEqual(["order set"]);
   });
@@ -68,7 +72,10 @@ describe("as data", () => {
     const scores = new SortedMap(Object.entries({ red: 1, blue: 2 }));
     expect(codec.hash(scores)).toBe(codec.hash(new SortedMap([...scores].reverse())));
     const changed = restored(scores).set("amber", 0).set("red", 5);
-    expect(changesBetween({ scores }, { scores: changed }).sort()).toEqual(['added scores.get("amber")', 'changed scores.get("red")']);
+    expect(changesBetween({ scores }, { scores: changed }).sort()).toEqual([
+      'added scores.get("amber")',
+      'changed scores.get("red")',
+    ]);
   });
 
   it("a table diffs by row and column", () => {
@@ -76,6 +83,6 @@ describe("as data", () => {
     units.add(Entity.create(5), { hp: 10 });
     const changed = restored(units);
     changed.set(Entity.create(5), "hp", 9);
-    expect(changesBetween({ units }, { units: changed })).toEqual(["changed units[5].hp"]);
+    expect(changesBetween({ units }, { units: changed })).toEqual(["changed units.get(5).hp"]);
   });
 });

@@ -131,7 +131,7 @@ describe("SortedMap and SortedSet", () => {
   });
 
   it("visit each key once while keys come and go", () => {
-    const set = new SortedSet([10, 20, 30, 40]);
+    const set = new SortedSet<number>([10, 20, 30, 40]);
     const visited: number[] = [];
     set.forEach((item) => {
       visited.push(item);
