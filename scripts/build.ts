@@ -1,4 +1,5 @@
 // `npm run build` builds every part; `npm run build -- core cli` builds only those.
+import { buildApp } from "./build/app.ts";
 import { buildCli } from "./build/cli.ts";
 import { buildCore } from "./build/core.ts";
 import { buildSamples } from "./build/samples.ts";
@@ -10,6 +11,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   core: buildCore,
   toolchain: buildToolchain,
   cli: buildCli,
+  app: buildApp,
   types: buildTypes,
   samples: buildSamples,
 };

@@ -1,0 +1,59 @@
+import type { ReactNode } from "react";
+import { Dialogs } from "../panels/dialogs/dialogs.tsx";
+import { DiffPanel } from "../panels/diff/diff-panel.tsx";
+import { Scenes } from "../panels/scene/scenes.tsx";
+import { StartScreen } from "../panels/start/start-screen.tsx";
+import { FieldMenu } from "../panels/state/field-menu.tsx";
+import { StatePanel } from "../panels/state/state-panel.tsx";
+import { Timeline } from "../panels/timeline/timeline.tsx";
+import { useComparison } from "../stores/comparison.ts";
+import { useRuns } from "../stores/runs.ts";
+import { Guard } from "../widgets/guard.tsx";
+import { Split } from "../widgets/split.tsx";
+import { Dock } from "./dock.tsx";
+import { DropTarget } from "./drop-target.tsx";
+import { Toasts } from "./toasts.tsx";
+import { TopBar } from "./top-bar.tsx";
+
+function Workbench({ isPair }: { isPair: boolean }): ReactNode {
+  const isPinned = useComparison((state) => state.pinned !== undefined);
+  return (
+    <>
+      <div className="workbench">
+        <Split
+          id={isPair ? "pair" : "single"}
+          label="Width of the scene"
+          orientation="horizontal"
+          firstPercent={isPair ? 59 : 69}
+        >
+          <Split id="tools" label="Height of the scene" orientation="vertical" firstPercent={56}>
+            <Scenes />
+            <Dock />
+          </Split>
+          <Split id="diff" label="Height of the state" orientation="vertical" firstPercent={56}>
+            <StatePanel />
+            {(isPair || isPinned) && <DiffPanel />}
+          </Split>
+        </Split>
+      </div>
+      <Guard>
+        <Timeline />
+      </Guard>
+    </>
+  );
+}
+
+export function App(): ReactNode {
+  const runCount = useRuns((state) => state.runs.length);
+  const isOpening = useRuns((state) => state.opening !== undefined);
+  return (
+    <>
+      <TopBar />
+      <main>{runCount > 0 ? <Workbench isPair={runCount > 1} /> : !isOpening && <StartScreen />}</main>
+      <FieldMenu />
+      <Dialogs />
+      <DropTarget />
+      <Toasts />
+    </>
+  );
+}

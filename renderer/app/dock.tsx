@@ -1,0 +1,65 @@
+import type { KeyboardEvent, ReactNode } from "react";
+import { BookmarksPanel } from "../panels/bookmarks/bookmarks-panel.tsx";
+import { CausePanel } from "../panels/cause/cause-panel.tsx";
+import { LastWritePanel } from "../panels/cause/last-write-panel.tsx";
+import { InputsPanel } from "../panels/inputs/inputs-panel.tsx";
+import { ConsolePanel } from "../panels/log/console-panel.tsx";
+import { EventsPanel } from "../panels/log/events-panel.tsx";
+import { TablePanel } from "../panels/table/table-panel.tsx";
+import { WatchesPanel } from "../panels/watches/watches-panel.tsx";
+import { showTab, TABS, usePreferences, type TabId } from "../stores/workspace.ts";
+import { keepFocusAway } from "../widgets/button.tsx";
+import { Guard } from "../widgets/guard.tsx";
+
+const PANELS: Record<TabId, () => ReactNode> = {
+  cause: CausePanel,
+  write: LastWritePanel,
+  watches: WatchesPanel,
+  table: TablePanel,
+  inputs: InputsPanel,
+  events: EventsPanel,
+  console: ConsolePanel,
+  bookmarks: BookmarksPanel,
+};
+
+const TAB_IDS = Object.keys(TABS) as TabId[];
+
+export function Dock(): ReactNode {
+  const active = usePreferences((state) => state.tab);
+  const Panel = PANELS[active];
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    const next = TAB_IDS[(TAB_IDS.indexOf(active) + step + TAB_IDS.length) % TAB_IDS.length];
+    showTab(next);
+    document.getElementById(`tab-${next}`)?.focus();
+  }
+
+  return (
+    <div className="panel">
+      <div className="panel-header tabs" role="tablist" aria-label="Tools" onKeyDown={onKeyDown}>
+        {TAB_IDS.map((tab) => (
+          <button
+            key={tab}
+            id={`tab-${tab}`}
+            role="tab"
+            aria-selected={tab === active}
+            aria-controls="dock-panel"
+            tabIndex={tab === active ? 0 : -1}
+            onMouseDown={keepFocusAway}
+            onClick={() => showTab(tab)}
+          >
+            {TABS[tab]}
+          </button>
+        ))}
+      </div>
+      <div id="dock-panel" className="panel" role="tabpanel" aria-labelledby={`tab-${active}`}>
+        <Guard key={active}>
+          <Panel />
+        </Guard>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import { Columns2, FolderOpen } from "lucide-react";
+import { useEffect, useState, type ReactNode } from "react";
+import { host } from "../host/index.ts";
+import { reportErrors } from "../session/jobs.ts";
+import { openFiles } from "../session/open.ts";
+import { useRuns } from "../stores/runs.ts";
+
+type Zone = "open" | "compare";
+
+const zoneOf = ({ target }: DragEvent): Zone =>
+  target instanceof Element && target.closest(".drop-open") ? "open" : "compare";
+
+/** Takes replays dropped anywhere on the window. With a run open, a single file goes beside it by default. */
+export function DropTarget(): ReactNode {
+  const [zone, setZone] = useState<Zone>();
+  const firstName = useRuns((state) => state.runs.at(0)?.name);
+
+  useEffect(() => {
+    const stop = new AbortController();
+    const on = (type: "dragover" | "dragleave" | "drop", listener: (event: DragEvent) => void): void =>
+      addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && listener(event), stop);
+    on("dragover", (event) => (event.preventDefault(), setZone(zoneOf(event))));
+    on("dragleave", (event) => !event.relatedTarget && setZone(undefined));
+    on("drop", (event) => {
+      event.preventDefault();
+      setZone(undefined);
+      const files = [...(event.dataTransfer?.files ?? [])];
+      const beside = zoneOf(event) === "compare";
+      void reportErrors(async () => openFiles(await host.openDropped(files), { beside }));
+    });
+    return () => stop.abort();
+  }, []);
+
+  if (!zone) return null;
+  return (
+    <div className="drop-target">
+      <div className="drop-open" data-active={zone === "open"}>
+        <FolderOpen aria-hidden /> Open
+      </div>
+      {firstName && (
+        <div data-active={zone === "compare"}>
+          <Columns2 aria-hidden /> Compare with {firstName}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import { Info, TriangleAlert, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { Prose } from "../panels/cause/finding-view.tsx";
+import { dismissToast, useOverlays } from "../stores/workspace.ts";
+import { Button } from "../widgets/button.tsx";
+
+export function Toasts(): ReactNode {
+  const toasts = useOverlays((state) => state.toasts);
+  return (
+    <div className="toasts">
+      {toasts.map(({ id, tone, text }) => (
+        <div key={id} className={`toast toast-${tone}`} role={tone === "error" ? "alert" : "status"}>
+          {tone === "error" ? <TriangleAlert size={15} aria-hidden /> : <Info size={15} aria-hidden />}
+          <p>
+            <Prose text={text} />
+          </p>
+          <Button icon={X} label="Dismiss" onClick={() => dismissToast(id)} />
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,50 @@
+import { host } from "../host/index.ts";
+import { useOverlays } from "../stores/workspace.ts";
+import { matchesKeys } from "./keys.ts";
+import { COMMAND_IDS, COMMANDS, isEnabled, runCommand, subscribeToCommands } from "./registry.ts";
+
+const MENU_SETTLE_MS = 50;
+
+/** Whether the focused control has its own use for the key. */
+function belongsToControl({ target, key, ctrlKey, metaKey }: KeyboardEvent): boolean {
+  if (target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement) {
+    return key.startsWith("Arrow") || !(ctrlKey || metaKey);
+  }
+  return key === " " && target instanceof HTMLButtonElement;
+}
+
+function onKeyDown(event: KeyboardEvent): void {
+  const { dialog, fieldMenu } = useOverlays.getState();
+  if (dialog || fieldMenu || event.defaultPrevented) return;
+  if (event.key === "Escape" && event.target instanceof HTMLInputElement) return event.target.blur();
+  if (belongsToControl(event)) return;
+  const id = COMMAND_IDS.find((candidate) => matchesKeys(COMMANDS[candidate].keys ?? "", event));
+  if (!id) return;
+  event.preventDefault();
+  if (!event.repeat || COMMANDS[id].repeats) runCommand(id);
+}
+
+function keepMenuCurrent(): void {
+  let sent = "";
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  function send(): void {
+    timer = undefined;
+    const enabled = COMMAND_IDS.map(isEnabled);
+    if (String(enabled) === sent) return;
+    sent = String(enabled);
+    host.setMenu(
+      COMMAND_IDS.map((id, index) => {
+        const { label, menu, keys } = COMMANDS[id];
+        return { id, label, menu, shortcut: keys, enabled: enabled[index] };
+      }),
+    );
+  }
+  send();
+  subscribeToCommands(() => (timer ??= setTimeout(send, MENU_SETTLE_MS)));
+}
+
+export function bindCommands(): void {
+  addEventListener("keydown", onKeyDown);
+  host.onMenuCommand((id) => COMMAND_IDS.filter((known) => known === id).forEach(runCommand));
+  keepMenuCurrent();
+}

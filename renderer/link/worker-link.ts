@@ -1,0 +1,138 @@
+import { messageOf } from "retick";
+import { host } from "../host/index.ts";
+import type { Call, Failure, FromWorker, ReadRequest, ReplayRef, ToWorker } from "../protocol/messages.ts";
+import type { Methods } from "../worker/methods.ts";
+import { Watchdog } from "./watchdog.ts";
+
+export type Method = keyof Methods;
+export type ArgsOf<Name extends Method> = Parameters<Methods[Name]>[0];
+export type ResultOf<Name extends Method> = Awaited<ReturnType<Methods[Name]>>;
+export type PartialOf<Name extends Method> = Methods[Name] extends (
+  args: never,
+  call: Call<infer Part>,
+) => unknown
+  ? Part
+  : never;
+
+export interface ReplaySource {
+  ref: ReplayRef;
+  read(byteOffset: number, byteLength: number): Promise<Uint8Array>;
+}
+
+export interface CallOptions<Part> {
+  signal?: AbortSignal;
+  onProgress?(fraction: number): void;
+  onPartial?(partial: Part): void;
+}
+
+interface PendingCall extends CallOptions<unknown> {
+  resolve(value: unknown): void;
+  reject(error: WorkerError): void;
+}
+
+export class WorkerError extends Error {
+  readonly code: string | undefined;
+
+  constructor(failure: Failure) {
+    super(String(failure.message));
+    this.code = failure.code;
+  }
+}
+
+export function failureOf(thrown: unknown): Failure {
+  return { message: messageOf(thrown), code: thrown instanceof WorkerError ? thrown.code : undefined };
+}
+
+export const CANCELLED: Failure = { code: "cancelled", message: "Cancelled." };
+const SILENCE_LIMIT_SECONDS = 10;
+
+/** The page's end of one worker, which can read the given replays and nothing else. */
+export class WorkerLink {
+  readonly #worker = new Worker("./worker.js");
+  readonly #port: MessagePort;
+  readonly #sources: readonly ReplaySource[];
+  readonly #pending = new Map<number, PendingCall>();
+  readonly #watchdog: Watchdog | undefined;
+  readonly #stopMemoryWatch: () => void;
+  #nextId = 0;
+  #ended: Failure | undefined;
+
+  /** `watched` is for a worker that runs a simulation's code, and is not meant to pause in it. */
+  constructor(sources: readonly ReplaySource[], { watched }: { watched: boolean }) {
+    this.#sources = sources;
+    // A private channel: what a simulation posts on the worker's own is never listened to.
+    const { port1, port2 } = new MessageChannel();
+    this.#port = port1;
+    port1.onmessage = (event: MessageEvent<FromWorker | null>) => event.data && this.#receive(event.data);
+    this.#worker.postMessage(null, [port2]);
+    this.#worker.onerror = (event) => {
+      event.preventDefault();
+      this.end({ code: "crashed", message: `The worker crashed: ${event.message || "it could not start"}.` });
+    };
+    this.#stopMemoryWatch = host.onOutOfMemory((limitBytes) => {
+      const message = `The work was stopped, since it used more than ${Math.round(limitBytes / 2 ** 30)} GB of memory.`;
+      if (this.#pending.size > 0) this.end({ code: "crashed", message });
+    });
+    const hung = `The simulation did not answer for ${SILENCE_LIMIT_SECONDS} seconds and was stopped. It may be in an endless loop.`;
+    if (watched)
+      this.#watchdog = new Watchdog(SILENCE_LIMIT_SECONDS, () => this.end({ code: "hung", message: hung }));
+  }
+
+  call<Name extends Method>(
+    method: Name,
+    args: ArgsOf<Name>,
+    options: CallOptions<PartialOf<Name>> = {},
+  ): Promise<ResultOf<Name>> {
+    if (this.#ended) return Promise.reject(new WorkerError(this.#ended));
+    const id = this.#nextId++;
+    options.signal?.addEventListener("abort", () => this.#post({ kind: "abort", id }));
+    this.#watchdog?.start();
+    this.#post({ kind: "call", id, method, args });
+    return new Promise((resolve, reject) =>
+      this.#pending.set(id, { ...options, resolve, reject } as PendingCall),
+    );
+  }
+
+  /** Terminates the worker. Calls that are pending, and later ones, fail with the reason. */
+  end(reason: Failure = CANCELLED): void {
+    this.#ended ??= reason;
+    this.#worker.terminate();
+    this.#port.close();
+    this.#stopMemoryWatch();
+    this.#watchdog?.stop();
+    for (const call of this.#pending.values()) call.reject(new WorkerError(reason));
+    this.#pending.clear();
+  }
+
+  #post(message: ToWorker): void {
+    this.#port.postMessage(message);
+  }
+
+  #receive(message: FromWorker): void {
+    this.#watchdog?.feed();
+    if (message.kind === "read") return void this.#serveRead(message);
+    const call = this.#pending.get(message.id);
+    if (!call) return;
+    if (message.kind === "progress") return call.onProgress?.(Number(message.fraction));
+    if (message.kind === "partial") return call.onPartial?.(message.value);
+    this.#pending.delete(message.id);
+    if (this.#pending.size === 0) this.#watchdog?.stop();
+    if (message.kind === "result") call.resolve(message.value);
+    else call.reject(new WorkerError(message.failure ?? { message: "The worker sent a malformed answer." }));
+  }
+
+  async #serveRead({ id, sourceId, byteOffset, byteLength }: ReadRequest): Promise<void> {
+    try {
+      const source = this.#sources.find(({ ref }) => ref.sourceId === sourceId);
+      const inRange = [byteOffset, byteLength].every((count) => Number.isSafeInteger(count) && count >= 0);
+      if (!source || !inRange) throw new Error("The worker asked for bytes that are not its own.");
+      const bytes = await source.read(
+        byteOffset,
+        Math.max(0, Math.min(byteLength, source.ref.size - byteOffset)),
+      );
+      this.#post({ kind: "bytes", id, bytes });
+    } catch (error) {
+      this.#post({ kind: "unreadable", id, message: messageOf(error) });
+    }
+  }
+}

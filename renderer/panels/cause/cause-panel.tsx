@@ -1,0 +1,103 @@
+import { CircleCheck, FileX } from "lucide-react";
+import type { ReactNode } from "react";
+import { formatCount, plural, runLetter } from "../../format.ts";
+import type { Finding, Survey } from "../../protocol/views.ts";
+import { compareRuns, explain } from "../../session/compare.ts";
+import { survey } from "../../session/survey.ts";
+import { useComparison } from "../../stores/comparison.ts";
+import { useFindings } from "../../stores/findings.ts";
+import { valueOf } from "../../stores/jobs.ts";
+import { useMarks } from "../../stores/marks.ts";
+import { useRuns, type Run } from "../../stores/runs.ts";
+import { Empty } from "../../widgets/empty.tsx";
+import { FindingView, Unfinished } from "./finding-view.tsx";
+
+const MAX_LISTED_INVARIANTS = 20;
+
+/** A step that threw, or else the broken invariants. */
+function faultOf({ info }: Run, surveyed: Survey | undefined, prefix: string): Finding | undefined {
+  const error = info.failure ?? surveyed?.error;
+  const broken = (surveyed?.brokenInvariants ?? []).slice(0, MAX_LISTED_INVARIANTS);
+  const sentences = broken.map(
+    ({ name, firstTick, lastTick }) =>
+      `The invariant \`${name}\` is broken ${firstTick === lastTick ? "at" : `from tick ${formatCount(firstTick)} to`} tick ${formatCount(lastTick)}.`,
+  );
+  if (error) {
+    const input = info.failure ? [`The input of that step was \`${info.failure.input}\`.`] : [];
+    const { tick, source, message } = error;
+    return {
+      label: `${prefix}The step threw`,
+      tick,
+      source,
+      sentences: [message, ...input, ...sentences],
+      fields: [],
+    };
+  }
+  const source = { stack: [], files: [] };
+  return (
+    broken[0] && {
+      label: `${prefix}Broken invariant`,
+      tick: broken[0].firstTick,
+      sentences,
+      source,
+      fields: [],
+    }
+  );
+}
+
+function Health({ run }: { run: Run }): ReactNode {
+  const outcome = useMarks((marks) => marks[run.id]?.survey);
+  if (!outcome) {
+    return (
+      <Empty icon={FileX} title="This replay has no code">
+        Its inputs, events and recorded states can be shown, but it cannot be simulated or verified.
+      </Empty>
+    );
+  }
+  if (outcome.state !== "done")
+    return (
+      <Unfinished outcome={outcome} runningTitle="Verifying every tick" retry={() => void survey(run)} />
+    );
+  return (
+    <Empty icon={CircleCheck} title="The replay reproduces">
+      {plural(outcome.value.verifiedTickCount, "tick")} re-simulated to the recorded hash. Open a second run
+      to compare with it.
+    </Empty>
+  );
+}
+
+function Agreement(): ReactNode {
+  const outcome = useComparison((state) => state.divergence) ?? { state: "running" };
+  if (outcome.state !== "done")
+    return <Unfinished outcome={outcome} runningTitle="Comparing hashes" retry={() => void compareRuns()} />;
+  const { comparedTickCount, notices } = outcome.value;
+  return (
+    <Empty
+      icon={comparedTickCount ? CircleCheck : FileX}
+      title={comparedTickCount ? "The runs agree" : "The runs have no tick in common"}
+    >
+      {comparedTickCount > 0 &&
+        `The hashes are the same on all ${plural(comparedTickCount, "compared tick")}. `}
+      {notices.join(" ")}
+    </Empty>
+  );
+}
+
+export function CausePanel(): ReactNode {
+  const runs = useRuns((state) => state.runs);
+  const explanation = useFindings((state) => state.explanation);
+  const marks = useMarks();
+  const faults = runs.flatMap(
+    (run, index) =>
+      faultOf(run, valueOf(marks[run.id]?.survey), runs.length > 1 ? `Run ${runLetter(index)}: ` : "") ?? [],
+  );
+  if (explanation && explanation.state !== "done") {
+    return (
+      <Unfinished outcome={explanation} runningTitle="Looking for the cause" retry={() => void explain()} />
+    );
+  }
+  const [first, ...others] = explanation ? [explanation.value, ...faults] : faults;
+  if (!first) return runs.length > 1 ? <Agreement /> : <Health run={runs[0]} />;
+  const besides = others.map(({ label, tick = 0 }) => `${label} at tick ${formatCount(tick)}.`);
+  return <FindingView finding={{ ...first, notices: [...(first.notices ?? []), ...besides] }} />;
+}

@@ -1,0 +1,123 @@
+import { CircleSlash, FileX, TriangleAlert } from "lucide-react";
+import { lazy, Suspense, useState, type ReactNode } from "react";
+import { baseName, formatCount } from "../../format.ts";
+import type { DiffRow, Finding, SourceTrace } from "../../protocol/views.ts";
+import { reveal } from "../../session/field.ts";
+import type { Outcome } from "../../stores/jobs.ts";
+import { seek } from "../../stores/playback.ts";
+import { Button, keepFocusAway } from "../../widgets/button.tsx";
+import { Empty, Loading } from "../../widgets/empty.tsx";
+
+// The editor is a third of the page's code, and the first picture does not need it.
+const CodeView = lazy(() => import("./code-view.tsx"));
+
+/** Messages mark code with backticks. */
+export function Prose({ text }: { text: string }): ReactNode {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
+
+function Source({ source }: { source: SourceTrace }): ReactNode {
+  const [depth, setDepth] = useState(0);
+  const frame = source.stack[depth] ?? source.stack[0];
+  const text = source.files.find(({ file }) => file === frame.file)?.text;
+  return (
+    <div className="panel source" role="group" aria-label="Source">
+      <div className="call-stack" role="group" aria-label="Call stack">
+        {source.stack.map((caller, index) => (
+          <Button
+            key={index}
+            aria-pressed={caller === frame}
+            title={`${caller.file}:${caller.line}:${caller.column}`}
+            onClick={() => setDepth(index)}
+          >
+            {caller.functionName && <b>{caller.functionName}</b>} {baseName(caller.file)}:{caller.line}
+          </Button>
+        ))}
+      </div>
+      {text === undefined ? (
+        <Empty icon={FileX} title={`${frame.file}:${frame.line}`}>
+          The replay does not hold the text of this file.
+        </Empty>
+      ) : (
+        <Suspense>
+          <CodeView file={frame.file} text={text} line={frame.line} />
+        </Suspense>
+      )}
+    </div>
+  );
+}
+
+function FieldLine({ field, tick }: { field: DiffRow; tick?: number }): ReactNode {
+  return (
+    <li>
+      <button onMouseDown={keepFocusAway} onClick={() => void reveal(field.path, undefined, tick)}>
+        {field.path}
+      </button>{" "}
+      <span className="ink-0">{field.a ?? "absent"}</span> <span className="dim">→</span>{" "}
+      <span className="ink-1">{field.b ?? "absent"}</span>
+    </li>
+  );
+}
+
+export function FindingView({ finding }: { finding: Finding }): ReactNode {
+  const { tick, source } = finding;
+  return (
+    <div className="side-by-side">
+      <div className="finding" role="group" aria-label="Explanation" tabIndex={0}>
+        <h3>
+          <span className="ellipsis">{finding.label}</span>
+          {tick !== undefined && (
+            <Button tone="outline" title="Move the playhead there" onClick={() => seek(tick)}>
+              tick {formatCount(tick)}
+            </Button>
+          )}
+        </h3>
+        {finding.sentences.map((sentence, index) => (
+          <p key={index}>
+            <Prose text={sentence} />
+          </p>
+        ))}
+        {finding.fields.length > 0 && (
+          <ul className="finding-fields mono" aria-label="Fields">
+            {finding.fields.map((field, index) => (
+              <FieldLine key={index} field={field} tick={tick} />
+            ))}
+          </ul>
+        )}
+        {finding.remedy && (
+          <p className="remedy">
+            <Prose text={finding.remedy} />
+          </p>
+        )}
+        {finding.notices?.map((notice, index) => (
+          <p key={index} className="dim">
+            <Prose text={notice} />
+          </p>
+        ))}
+      </div>
+      {source.stack.length > 0 && <Source key={JSON.stringify(source.stack)} source={source} />}
+    </div>
+  );
+}
+
+interface UnfinishedProps {
+  outcome: Exclude<Outcome<unknown>, { state: "done" }>;
+  runningTitle: string;
+  retry(): void;
+}
+
+/** What stands in for an answer that is not there yet, or never came. */
+export function Unfinished({ outcome, runningTitle, retry }: UnfinishedProps): ReactNode {
+  if (outcome.state === "running") return <Loading title={runningTitle} />;
+  const again = (
+    <Button tone="outline" onClick={retry}>
+      Try again
+    </Button>
+  );
+  if (outcome.state === "cancelled") return <Empty icon={CircleSlash} title="Cancelled" actions={again} />;
+  return (
+    <Empty icon={TriangleAlert} title="No answer" actions={again}>
+      <Prose text={outcome.message} />
+    </Empty>
+  );
+}

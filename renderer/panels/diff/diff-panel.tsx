@@ -1,0 +1,183 @@
+import { Equal, PinOff, TriangleAlert, Unlink } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { CommandButton } from "../../commands/command-button.tsx";
+import { formatCount, plural } from "../../format.ts";
+import type { DiffRow } from "../../protocol/views.ts";
+import { reveal } from "../../session/field.ts";
+import { useComparison, type DiffSide, type ShownDiff } from "../../stores/comparison.ts";
+import { valueOf } from "../../stores/jobs.ts";
+import { useGameNotes } from "../../stores/notes.ts";
+import { seek } from "../../stores/playback.ts";
+import { useSelection } from "../../stores/selection.ts";
+import { useWindows } from "../../stores/views.ts";
+import { RunBadge, StatusBadge } from "../../widgets/badges.tsx";
+import { Button } from "../../widgets/button.tsx";
+import { Empty, Loading } from "../../widgets/empty.tsx";
+import { RowList } from "../../widgets/row-list.tsx";
+import { SideValue } from "../../widgets/value.tsx";
+import { openFieldMenu } from "../state/field-menu.tsx";
+
+function Cell({ text, className }: { text: string; className?: string }): ReactNode {
+  return (
+    <span role="gridcell" className={className} title={text}>
+      {text}
+    </span>
+  );
+}
+
+function SideCell({ row, runIndex }: { row: DiffRow; runIndex: number }): ReactNode {
+  const [text, other] = runIndex === 0 ? [row.a, row.b] : [row.b, row.a];
+  if (text === undefined) return <Cell text="–" className="dim" />;
+  return (
+    <span role="gridcell" className={`ink-${runIndex}`}>
+      <SideValue text={text} other={other} />
+    </span>
+  );
+}
+
+function SideHeader({
+  side,
+  runIndex,
+  isPinned,
+}: {
+  side: DiffSide;
+  runIndex: number;
+  isPinned: boolean;
+}): ReactNode {
+  return (
+    <span role="columnheader" className="side-header" title={side.name}>
+      {isPinned ? `Tick ${formatCount(side.tick)}` : <RunBadge runIndex={runIndex} />}
+      {(side.status === "mismatch" || side.status === "unverified") && <StatusBadge status={side.status} />}
+    </span>
+  );
+}
+
+function Changes({ diff, isPinned }: { diff: ShownDiff; isPinned: boolean }): ReactNode {
+  const path = useSelection((state) => state.path);
+  // The keyboard's place, which must outlast the selection's round trip and the rows' scrolling away.
+  const [cursor, setCursor] = useState<{ index: number; path: string }>();
+  const position = diff.page.rows.findIndex((row) => row.path === path);
+  const activeIndex =
+    cursor && cursor.path === path ? cursor.index : position < 0 ? undefined : diff.page.start + position;
+  function choose(row: DiffRow, index: number): void {
+    setCursor({ index, path: row.path });
+    void reveal(
+      row.path,
+      isPinned ? undefined : row.a === undefined ? 1 : row.b === undefined ? 0 : undefined,
+    );
+  }
+  const header = (
+    <>
+      <span role="columnheader">Field</span>
+      {diff.sides.map((side, runIndex) => (
+        <SideHeader key={runIndex} side={side} runIndex={runIndex} isPinned={isPinned} />
+      ))}
+      <span role="columnheader">Change</span>
+    </>
+  );
+  return (
+    <RowList
+      role="grid"
+      aria-label="Differences"
+      className="mono diff-list"
+      header={header}
+      page={diff.page}
+      activeIndex={activeIndex}
+      onWindow={(window) => useWindows.setState({ diff: window })}
+      onMove={choose}
+    >
+      {(row, props, index) => (
+        <div
+          key={index}
+          {...props}
+          onClick={() => choose(row, index)}
+          onContextMenu={(event) => openFieldMenu(event, row.path)}
+        >
+          <Cell text={row.path} />
+          <SideCell row={row} runIndex={0} />
+          <SideCell row={row} runIndex={1} />
+          <Cell text={row.detail ?? row.kind} className="dim" />
+        </div>
+      )}
+    </RowList>
+  );
+}
+
+function NoChanges({ isPinned, isFiltered }: { isPinned: boolean; isFiltered: boolean }): ReactNode {
+  const firstTick = useComparison((state) => valueOf(state.divergence)?.ranges.at(0)?.firstTick);
+  const title = isFiltered
+    ? "No differences beyond the tolerance and ignored paths"
+    : "The states are the same";
+  const jump = !isPinned && firstTick !== undefined && (
+    <Button tone="outline" onClick={() => seek(firstTick)}>
+      Go to tick {formatCount(firstTick)}, where they part
+    </Button>
+  );
+  return (
+    <Empty icon={Equal} title={title} actions={jump}>
+      {isPinned && "Move the playhead to compare another tick with the pinned one."}
+    </Empty>
+  );
+}
+
+function Body({ isPinned, isFiltered }: { isPinned: boolean; isFiltered: boolean }): ReactNode {
+  const diff = useComparison((state) => state.diff);
+  const error = useComparison((state) => state.diffError);
+  const gap = useComparison((state) => state.diffGap);
+  if (error)
+    return (
+      <Empty icon={TriangleAlert} tone="error" title="The states cannot be compared">
+        {error}
+      </Empty>
+    );
+  if (gap)
+    return (
+      <Empty icon={Unlink} title="Nothing to compare at this tick">
+        {gap}
+      </Empty>
+    );
+  if (!diff) return <Loading title="Comparing" />;
+  return diff.page.total === 0 ? (
+    <NoChanges isPinned={isPinned} isFiltered={isFiltered} />
+  ) : (
+    <Changes diff={diff} isPinned={isPinned} />
+  );
+}
+
+function Summary(): ReactNode {
+  const diff = useComparison((state) => state.diff);
+  if (!diff) return null;
+  const [a, b] = diff.sides.map((side) => formatCount(side.tick));
+  return (
+    <span className="dim ellipsis">
+      {plural(diff.page.total, "change")} {a === b ? `at tick ${a}` : `from tick ${a} to ${b}`}
+    </span>
+  );
+}
+
+export function DiffPanel(): ReactNode {
+  const isPinned = useComparison((state) => state.pinned !== undefined);
+  const isFiltered = useGameNotes(
+    ({ diffSettings }) => diffSettings.tolerance > 0 || diffSettings.ignore.length > 0,
+  );
+  return (
+    <section className="panel" aria-label="Diff">
+      <header className="panel-header">
+        <h2>Diff</h2>
+        <Summary />
+        <div className="tools">
+          {isPinned && (
+            <Button
+              icon={PinOff}
+              label="Unpin the tick"
+              onClick={() => useComparison.setState({ pinned: undefined })}
+            />
+          )}
+          <CommandButton id="diffSettings" aria-pressed={isFiltered} />
+          <CommandButton id="exportDiff" tone="outline" withText />
+        </div>
+      </header>
+      <Body isPinned={isPinned} isFiltered={isFiltered} />
+    </section>
+  );
+}

@@ -1,0 +1,137 @@
+import {
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  type KeyboardEvent,
+  type PointerEvent,
+  type ReactNode,
+} from "react";
+import type { Drawing } from "retick";
+import { plural, runLetter } from "../../format.ts";
+import { clamp } from "../../numbers.ts";
+import type { FrameView } from "../../protocol/views.ts";
+import { reveal } from "../../session/field.ts";
+import { useCamera, type Box } from "../../stores/camera.ts";
+import { useComparison } from "../../stores/comparison.ts";
+import type { Run } from "../../stores/runs.ts";
+import { select, useSelection } from "../../stores/selection.ts";
+import { usePreferences } from "../../stores/workspace.ts";
+import { clearedContext, usePalette, useSize, useWheel } from "../../widgets/canvas.ts";
+import { anchorOf, centreOf, drawnPathOf, pathAt, type Point } from "./geometry.ts";
+import { paintScene } from "./paint-scene.ts";
+import { project, toWorld } from "./projection.ts";
+import { useTrail } from "./use-trail.ts";
+
+const CLICK_REACH_PIXELS = 8;
+const DRAG_START_PIXELS = 4;
+const ZOOM_PER_WHEEL_PIXEL = 1.002;
+const KEY_PAN_PIXELS = 40;
+const PAN_KEYS: Record<string, [number, number] | undefined> = {
+  ArrowLeft: [1, 0],
+  ArrowRight: [-1, 0],
+  ArrowUp: [0, 1],
+  ArrowDown: [0, -1],
+};
+const ZOOM_KEYS: Record<string, number | undefined> = { PageUp: 1.5, PageDown: 1 / 1.5 };
+
+interface SceneCanvasProps {
+  run: Run;
+  runIndex: number;
+  frame: FrameView;
+  home: Box;
+  ghost?: Drawing;
+}
+
+export function SceneCanvas({ run, runIndex, frame, home, ghost }: SceneCanvasProps): ReactNode {
+  const { picture } = frame;
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const drag = useRef<Point & { moved: boolean }>(undefined);
+  const size = useSize(canvas);
+  const palette = usePalette();
+  const camera = useCamera();
+  const differing = useComparison((state) => state.differing);
+  const selectedPath = useSelection((state) => drawnPathOf(picture.shapes, state.path));
+  const showsTrail = usePreferences((state) => state.trail);
+  const trail = useTrail(run, showsTrail ? selectedPath : undefined, frame.tick);
+
+  const { x, y } =
+    (camera.follows ? anchorOf(picture.shapes, selectedPath) : undefined) ?? camera.center ?? centreOf(home);
+  const yUp = picture.view?.yUp === true;
+  const projection = useMemo(
+    () => project(size, home, { x, y }, camera.zoom, yUp),
+    [size, home, x, y, camera.zoom, yUp],
+  );
+
+  useLayoutEffect(() => {
+    const context = clearedContext(canvas.current, projection);
+    if (context)
+      paintScene(
+        { context, projection, palette },
+        { picture, runIndex, ghost, differing, selectedPath, trail },
+      );
+  }, [projection, palette, picture, runIndex, ghost, differing, selectedPath, trail]);
+
+  function pan(pixelsX: number, pixelsY: number): void {
+    const from = (!camera.follows && useCamera.getState().center) || { x, y };
+    const center = { x: from.x - pixelsX / projection.scale, y: from.y - pixelsY / projection.scaleY };
+    useCamera.setState({ center, follows: false });
+  }
+
+  function zoomAbout(fixed: Point, factor: number): void {
+    const zoom = clamp(camera.zoom * factor, 1e-3, 1e6);
+    const shrink = camera.zoom / zoom;
+    useCamera.setState({
+      zoom,
+      center: { x: fixed.x + (x - fixed.x) * shrink, y: fixed.y + (y - fixed.y) * shrink },
+    });
+  }
+
+  const worldAt = (event: MouseEvent): Point => toWorld(projection, { x: event.offsetX, y: event.offsetY });
+
+  useWheel(canvas, (event) => {
+    event.preventDefault();
+    zoomAbout(worldAt(event), ZOOM_PER_WHEEL_PIXEL ** -event.deltaY);
+  });
+
+  function onPointerMove({ clientX, clientY }: PointerEvent): void {
+    const from = drag.current;
+    if (!from || (!from.moved && Math.hypot(clientX - from.x, clientY - from.y) < DRAG_START_PIXELS)) return;
+    pan(clientX - from.x, clientY - from.y);
+    drag.current = { x: clientX, y: clientY, moved: true };
+  }
+
+  function onPointerUp(event: PointerEvent): void {
+    const clicked = drag.current?.moved === false;
+    drag.current = undefined;
+    if (!clicked) return;
+    const path = pathAt(picture.shapes, worldAt(event.nativeEvent), CLICK_REACH_PIXELS / projection.scale);
+    if (path === undefined) select(undefined);
+    else void reveal(path, runIndex);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const direction = event.altKey ? PAN_KEYS[event.key] : undefined;
+    const factor = ZOOM_KEYS[event.key];
+    if (direction) pan(direction[0] * KEY_PAN_PIXELS, direction[1] * KEY_PAN_PIXELS);
+    if (factor) zoomAbout({ x, y }, factor);
+    if (direction || factor) event.preventDefault();
+  }
+
+  return (
+    <canvas
+      ref={canvas}
+      className="scene-canvas"
+      role="img"
+      tabIndex={0}
+      aria-label={`Scene of run ${runLetter(runIndex)} at tick ${frame.tick}, ${plural(picture.shapes.length, "shape")}`}
+      onPointerDown={(event) => {
+        event.currentTarget.setPointerCapture(event.pointerId);
+        drag.current = { x: event.clientX, y: event.clientY, moved: false };
+      }}
+      onPointerMove={onPointerMove}
+      onPointerUp={onPointerUp}
+      onPointerCancel={() => (drag.current = undefined)}
+      onKeyDown={onKeyDown}
+    />
+  );
+}

@@ -1,0 +1,145 @@
+import { Shapes, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { CommandButton } from "../../commands/command-button.tsx";
+import { formatCount } from "../../format.ts";
+import { restartPlayer } from "../../session/open.ts";
+import { useCamera } from "../../stores/camera.ts";
+import { seek } from "../../stores/playback.ts";
+import { useRuns, type Run } from "../../stores/runs.ts";
+import { useViews, type ShownView } from "../../stores/views.ts";
+import { usePreferences } from "../../stores/workspace.ts";
+import { RunBadge, StatusBadge } from "../../widgets/badges.tsx";
+import { Button } from "../../widgets/button.tsx";
+import { Empty, Loading } from "../../widgets/empty.tsx";
+import { SceneCanvas } from "./scene-canvas.tsx";
+
+const PROBLEM_TITLES: Record<string, string | undefined> = {
+  hung: "The simulation hung",
+  crashed: "The simulation crashed",
+  "simulation-threw": "The simulation threw",
+  damaged: "This part of the file is damaged",
+  "no-code": "No state is recorded here",
+};
+
+function Problem({ run, lastGoodTick }: { run: Run; lastGoodTick?: number }): ReactNode {
+  const backTick = lastGoodTick ?? run.info.firstTick;
+  const actions = (
+    <>
+      <Button tone="primary" onClick={() => (seek(backTick), restartPlayer(run, run.info.hasCode))}>
+        Restart at tick {formatCount(backTick)}
+      </Button>
+      {run.usesCode && (
+        <Button tone="outline" onClick={() => restartPlayer(run, false)}>
+          Show recorded states only
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <div className="scene-cover">
+      <Empty
+        icon={TriangleAlert}
+        tone="error"
+        title={PROBLEM_TITLES[run.problem?.code ?? ""] ?? "This tick cannot be shown"}
+        actions={actions}
+      >
+        {run.problem?.message}
+      </Empty>
+    </div>
+  );
+}
+
+function noticesOf({ info }: Run, { frame, askedTick }: ShownView): string[] {
+  const lost = info.damage ?? "The recording was cut off before its end.";
+  return [
+    ...(askedTick > info.lastTick ? [`This run ends at tick ${formatCount(info.lastTick)}.`] : []),
+    ...(askedTick < info.firstTick ? [`This run starts at tick ${formatCount(info.firstTick)}.`] : []),
+    ...(info.complete && !info.damage ? [] : [lost]),
+    ...frame.notices,
+  ];
+}
+
+function SceneBody({ run, runIndex, ghostRun }: { run: Run; runIndex: number; ghostRun?: Run }): ReactNode {
+  const view = useViews((state) => state.views[run.id]);
+  const ghost = useViews((state) => ghostRun && state.views[ghostRun.id]?.frame.picture);
+  const home = useCamera((state) => state.home);
+  const notices = view ? noticesOf(run, view) : [];
+  return (
+    <div className="scene-body">
+      {!view && !run.problem && <Loading title="Starting the simulation" />}
+      {view && home && (
+        <SceneCanvas run={run} runIndex={runIndex} frame={view.frame} home={home} ghost={ghost} />
+      )}
+      {view && !home && (
+        <Empty icon={Shapes} title="Nothing to draw">
+          Give the simulation a <code>draw(state, scene)</code>, or objects with an <code>x</code> and a{" "}
+          <code>y</code>.
+        </Empty>
+      )}
+      {notices.length > 0 && (
+        <ul className="scene-notices" aria-label="Notices" tabIndex={0}>
+          {notices.map((notice, index) => (
+            <li key={index}>{notice}</li>
+          ))}
+        </ul>
+      )}
+      {run.problem && <Problem run={run} lastGoodTick={view?.frame.tick} />}
+    </div>
+  );
+}
+
+function FrameLabel({ run, runIndex }: { run: Run; runIndex: number }): ReactNode {
+  const frame = useViews((state) => state.views[run.id]?.frame);
+  return (
+    <span className="frame-label" data-testid="frame">
+      <RunBadge runIndex={runIndex} />
+      {frame && <span>tick {formatCount(frame.tick)}</span>}
+      {frame && <StatusBadge status={frame.status} />}
+    </span>
+  );
+}
+
+function SlowSeek(): ReactNode {
+  const slowSeek = useViews((state) => state.slowSeek);
+  const label = slowSeek && `Simulating to tick ${formatCount(slowSeek.tick)}`;
+  return (
+    slowSeek && (
+      <div className="slow-seek">
+        {label} <progress aria-label={label} value={slowSeek.fraction || undefined} />
+      </div>
+    )
+  );
+}
+
+function SceneTools({ isPair }: { isPair: boolean }): ReactNode {
+  return (
+    <div className="tools">
+      {isPair && <CommandButton id="ghost" />}
+      <CommandButton id="trail" />
+      <CommandButton id="follow" />
+      <CommandButton id="fit" />
+    </div>
+  );
+}
+
+export function Scenes(): ReactNode {
+  const runs = useRuns((state) => state.runs);
+  // A run that cannot go on needs its own scene to say so.
+  const ghostRun = usePreferences((state) => (state.ghost && !runs[1]?.problem ? runs[1] : undefined));
+  const shown = ghostRun ? runs.slice(0, 1) : runs;
+  return (
+    <div className="side-by-side">
+      {shown.map((run, runIndex) => (
+        <section key={run.id} className="panel" aria-label={runIndex === 0 ? "Scene" : "Second scene"}>
+          <header className="panel-header">
+            <FrameLabel run={run} runIndex={runIndex} />
+            {ghostRun && <FrameLabel run={ghostRun} runIndex={1} />}
+            {run === shown.at(-1) && <SceneTools isPair={runs.length > 1} />}
+          </header>
+          <SceneBody run={run} runIndex={runIndex} ghostRun={ghostRun} />
+        </section>
+      ))}
+      <SlowSeek />
+    </div>
+  );
+}

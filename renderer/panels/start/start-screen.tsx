@@ -1,0 +1,81 @@
+import { Columns2, FileClock, Play } from "lucide-react";
+import { useEffect, useState, type ReactNode } from "react";
+import { CommandButton, Shortcut } from "../../commands/command-button.tsx";
+import { baseName } from "../../format.ts";
+import { host, type SampleEntry } from "../../host/index.ts";
+import { reportErrors } from "../../session/jobs.ts";
+import { openPaths } from "../../session/open.ts";
+import { JobList } from "../timeline/job-list.tsx";
+
+const MAX_RECENT_FILES = 8;
+
+function Samples({ samples }: { samples: SampleEntry[] }): ReactNode {
+  return (
+    <section aria-labelledby="samples-title">
+      <h2 id="samples-title">Samples</h2>
+      <ul className="cards">
+        {samples.map(({ title, description, paths }) => (
+          <li key={title}>
+            <button className="card" onClick={() => void openPaths(paths)}>
+              {paths.length > 1 ? <Columns2 size={16} aria-hidden /> : <Play size={16} aria-hidden />}
+              <strong>{title}</strong>
+              <span>{description}</span>
+            </button>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function Recent({ paths }: { paths: string[] }): ReactNode {
+  return (
+    <section aria-labelledby="recent-title">
+      <h2 id="recent-title">Recent</h2>
+      {paths.length === 0 && <p className="dim">The replays that you open will be listed here.</p>}
+      <ul>
+        {paths.slice(0, MAX_RECENT_FILES).map((path) => (
+          <li key={path}>
+            <button className="recent" title={path} onClick={() => void openPaths([path])}>
+              <FileClock size={14} aria-hidden />
+              <span className="ellipsis">{baseName(path)}</span>
+              <span className="dim ellipsis">{path.slice(0, -baseName(path).length - 1)}</span>
+            </button>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+export function StartScreen(): ReactNode {
+  const [samples, setSamples] = useState<SampleEntry[]>([]);
+  const [recent, setRecent] = useState<string[]>([]);
+  useEffect(() => {
+    void reportErrors(() => host.samples().then(setSamples));
+    void reportErrors(() => host.recentFiles().then(setRecent));
+  }, []);
+  return (
+    <div className="start">
+      <div>
+        <section className="welcome">
+          <h2>Find the tick, the field and the line.</h2>
+          <p className="dim">
+            Open a replay to scrub through it, or two to see where and why they part. Dropping them here works
+            too.
+          </p>
+          <div className="actions">
+            <CommandButton id="open" tone="primary" withText />
+            <CommandButton id="record" tone="outline" withText />
+          </div>
+          <JobList />
+        </section>
+        <Recent paths={recent} />
+        <p className="dim">
+          <Shortcut id="palette" /> lists every command, and <Shortcut id="shortcuts" /> the keys.
+        </p>
+      </div>
+      {samples.length > 0 && <Samples samples={samples} />}
+    </div>
+  );
+}

@@ -1,0 +1,77 @@
+import type { ReactNode, UIEvent } from "react";
+import { CommandButton } from "../../commands/command-button.tsx";
+import { formatCount, runLetter } from "../../format.ts";
+import { useRuns, type Run } from "../../stores/runs.ts";
+import { useSelection } from "../../stores/selection.ts";
+import { useViews } from "../../stores/views.ts";
+import { RunBadge } from "../../widgets/badges.tsx";
+import { FIELD_COMMANDS } from "./field-menu.tsx";
+import { StateSearch } from "./state-search.tsx";
+import { StateTree } from "./state-tree.tsx";
+
+function RunColumn({ run, runIndex, isPair }: { run: Run; runIndex: number; isPair: boolean }): ReactNode {
+  const view = useViews((state) => state.views[run.id]);
+  if (!view) return <div className="panel" />;
+  const { frame, askedTick } = view;
+  return (
+    <div className="panel">
+      <div
+        className="input-line"
+        role="group"
+        aria-label={`Input of run ${runLetter(runIndex)}`}
+        title={frame.input}
+      >
+        {isPair && <RunBadge runIndex={runIndex} />}
+        <span className="dim">Input</span> <span className="mono ellipsis">{frame.input ?? "none"}</span>
+      </div>
+      {(frame.tick !== askedTick || run.problem) && (
+        <p className="strip">The state of tick {formatCount(frame.tick)}</p>
+      )}
+      <StateTree run={run} runIndex={runIndex} page={view.tree} />
+    </div>
+  );
+}
+
+function FieldBar(): ReactNode {
+  const path = useSelection((state) => state.path);
+  const runIndex = useSelection((state) => state.runIndex);
+  const isPair = useRuns((state) => state.runs.length > 1);
+  return (
+    <div className="field-bar" role="group" aria-label="Selected field">
+      {path !== undefined && isPair && <RunBadge runIndex={runIndex} />}
+      <span className={`ellipsis ${path === undefined ? "dim" : "mono"}`} title={path}>
+        {path ?? "Select a field to trace it"}
+      </span>
+      <div className="tools">
+        {FIELD_COMMANDS.map((id) => (
+          <CommandButton key={id} id={id} />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+/** The tree under the pointer leads, so that the two never chase each other. */
+function scrollTogether({ target, currentTarget }: UIEvent): void {
+  if (!(target instanceof Element) || !target.matches("[role=tree]:hover")) return;
+  for (const tree of currentTarget.querySelectorAll("[role=tree]"))
+    if (tree !== target) tree.scrollTop = target.scrollTop;
+}
+
+export function StatePanel(): ReactNode {
+  const runs = useRuns((state) => state.runs);
+  return (
+    <section className="panel" aria-label="Inspector">
+      <header className="panel-header">
+        <h2>State</h2>
+        <StateSearch />
+      </header>
+      <div className="side-by-side" onScrollCapture={scrollTogether}>
+        {runs.map((run, runIndex) => (
+          <RunColumn key={run.id} run={run} runIndex={runIndex} isPair={runs.length > 1} />
+        ))}
+      </div>
+      <FieldBar />
+    </section>
+  );
+}

@@ -1,0 +1,117 @@
+import { ArrowDown, ArrowUp, Table2 } from "lucide-react";
+import { useEffect, useState, type CSSProperties, type ReactNode } from "react";
+import { plural } from "../../format.ts";
+import type { TablePage, TableSort } from "../../protocol/views.ts";
+import { reveal } from "../../session/field.ts";
+import { useActiveRun, useSelection } from "../../stores/selection.ts";
+import { FIRST_WINDOW, useViews, useWindows } from "../../stores/views.ts";
+import { keepFocusAway } from "../../widgets/button.tsx";
+import { Empty, Loading } from "../../widgets/empty.tsx";
+import { RowList } from "../../widgets/row-list.tsx";
+import { RunSwitch } from "../../widgets/run-switch.tsx";
+import { Value } from "../../widgets/value.tsx";
+import { isWithin } from "../../protocol/paths.ts";
+import { openFieldMenu } from "../state/field-menu.tsx";
+
+function ColumnHeader({ column, sort }: { column: string; sort?: TableSort }): ReactNode {
+  const own = sort?.column === column ? sort : undefined;
+  const Arrow = own?.descending ? ArrowDown : ArrowUp;
+  const next = own?.descending ? undefined : { column, descending: own !== undefined };
+  return (
+    <span role="columnheader" aria-sort={own && (own.descending ? "descending" : "ascending")}>
+      <button
+        title={`Sort by ${column}`}
+        onMouseDown={keepFocusAway}
+        onClick={() => useSelection.setState({ tableSort: next })}
+      >
+        {column}
+        {own && <Arrow size={11} aria-hidden />}
+      </button>
+    </span>
+  );
+}
+
+function EntityGrid({ page }: { page: TablePage }): ReactNode {
+  const { path, tableSort: sort } = useSelection();
+  const [window, setWindow] = useState(FIRST_WINDOW);
+  const [cursor, setCursor] = useState<number>();
+  useEffect(() => useWindows.setState(({ table }) => ({ table: table && { window } })), [window]);
+  const position = page.rows.findIndex((row) => path !== undefined && isWithin(path, row.path));
+  const isCursorFetched =
+    cursor !== undefined && cursor >= page.start && cursor < page.start + page.rows.length;
+  const header = [
+    <span key="" role="columnheader">
+      #
+    </span>,
+    ...page.columns.map((column) => <ColumnHeader key={`.${column}`} column={column} sort={sort} />),
+  ];
+  return (
+    <RowList
+      role="grid"
+      aria-label={`Table of ${page.path}`}
+      className="mono cell-grid"
+      style={{ "--columns": page.columns.length } as CSSProperties}
+      header={header}
+      page={page}
+      activeIndex={position >= 0 ? page.start + position : isCursorFetched ? undefined : cursor}
+      onWindow={setWindow}
+      onMove={(row, index) => (setCursor(index), void reveal(row.path))}
+    >
+      {(row, props, index) => (
+        <div key={index} {...props}>
+          <span role="rowheader" className="dim" onClick={() => void reveal(row.path)}>
+            {row.label}
+          </span>
+          {row.cells.map((cell, column) => (
+            <span
+              key={column}
+              role="gridcell"
+              onClick={() => void reveal(cell?.path ?? row.path)}
+              onContextMenu={(event) => openFieldMenu(event, cell?.path ?? row.path)}
+            >
+              {cell && <Value value={cell} />}
+            </span>
+          ))}
+        </div>
+      )}
+    </RowList>
+  );
+}
+
+export function TablePanel(): ReactNode {
+  const run = useActiveRun();
+  const page = useViews((state) => state.views[run.id]?.table);
+  useEffect(() => {
+    useWindows.setState({ table: { window: FIRST_WINDOW } });
+    return () => useWindows.setState({ table: undefined });
+  }, []);
+  if (!page) return <Loading title="Reading the table" />;
+  if (page.path === undefined) {
+    return (
+      <Empty icon={Table2} title="No list of objects at this tick">
+        An array, a Map or a table of entities in the state is shown here, a row for each.
+      </Empty>
+    );
+  }
+  return (
+    <div className="panel">
+      <div className="toolbar">
+        <RunSwitch />
+        <select
+          className="mono"
+          aria-label="Collection"
+          value={page.path}
+          onChange={({ target }) => useSelection.setState({ tablePath: target.value, tableSort: undefined })}
+        >
+          {[...new Set([...page.candidates, page.path])].map((path) => (
+            <option key={path} value={path}>
+              {path}
+            </option>
+          ))}
+        </select>
+        <span className="dim">{plural(page.total, "row")}</span>
+      </div>
+      <EntityGrid key={page.path} page={page} />
+    </div>
+  );
+}

@@ -1,0 +1,112 @@
+import { formatCount } from "../../format.ts";
+import { countBelow } from "../../numbers.ts";
+import type { MarkLane, TickRange } from "../../protocol/views.ts";
+import { valueOf } from "../../stores/jobs.ts";
+import type { RunMarks } from "../../stores/marks.ts";
+import type { Bookmark } from "../../stores/notes.ts";
+import type { Run } from "../../stores/runs.ts";
+
+export const RULER_HEIGHT = 22;
+export const LANE_HEIGHT = 14;
+
+export interface Span extends TickRange {
+  text: string;
+}
+
+export type Lane = { name: string; summary: string } & (
+  | { kind: "ticks"; ticksByRun: number[][] }
+  | { kind: "problems" | "bookmarks"; spans: Span[] }
+  | { kind: "divergence"; spans: Span[]; counts: [tick: number, count: number][] }
+);
+
+export const laneHeight = (lane: Lane): number => (lane.kind === "divergence" ? 22 : LANE_HEIGHT);
+
+const at = (tick: number, text: string): Span => ({ firstTick: tick, lastTick: tick, text });
+
+function tickLane(name: string, ticksByRun: number[][]): Lane {
+  return {
+    kind: "ticks",
+    name,
+    ticksByRun,
+    summary: formatCount(Math.max(...ticksByRun.map((ticks) => ticks.length))),
+  };
+}
+
+function problemsOf({ info }: Run, marks: RunMarks | undefined): Span[] {
+  const survey = valueOf(marks?.survey);
+  const error = info.failure ?? survey?.error;
+  return [
+    ...(survey?.brokenInvariants ?? []).map((broken) => ({
+      ...broken,
+      text: `Broken invariant: ${broken.name}`,
+    })),
+    ...(error ? [at(Math.min(error.tick, info.lastTick), `Error: ${error.message}`)] : []),
+    ...(survey?.mismatchTick === undefined
+      ? []
+      : [at(survey.mismatchTick, "The replay departs from its recording")]),
+    ...(marks?.lanes?.desyncs ?? []).map((tick) => at(tick, "The game flagged a desync")),
+  ];
+}
+
+export interface LaneSources {
+  runs: Run[];
+  marks: Record<string, RunMarks | undefined>;
+  bookmarks: Bookmark[];
+  divergentRanges: TickRange[];
+  counts: ReadonlyMap<number, number>;
+}
+
+/** Inputs, events and keyframes are always there; any other lane appears once it has a mark. */
+export function buildLanes({ runs, marks, bookmarks, divergentRanges, counts }: LaneSources): Lane[] {
+  const marked = (name: string, lane: MarkLane): Lane =>
+    tickLane(
+      name,
+      runs.map((run) => marks[run.id]?.lanes?.[lane] ?? []),
+    );
+  const problems = runs.flatMap((run) => problemsOf(run, marks[run.id]));
+  const notes = bookmarks.map(({ tick, note }) => at(tick, note || "Bookmark"));
+  const occasional: Lane[] = [
+    marked("Ambient", "ambient"),
+    marked("Rollbacks", "rollbacks"),
+    marked("Markers", "markers"),
+    marked("Writes", "writes"),
+    { kind: "problems", name: "Problems", spans: problems, summary: formatCount(problems.length) },
+    { kind: "bookmarks", name: "Bookmarks", spans: notes, summary: formatCount(notes.length) },
+  ];
+  const sampled = [...counts].sort(([left], [right]) => left - right);
+  const divergence: Lane = {
+    kind: "divergence",
+    name: "Divergence",
+    spans: divergentRanges.map((range) => ({ ...range, text: "The runs differ" })),
+    counts: sampled,
+    summary: formatCount(sampled.reduce((most, [, count]) => Math.max(most, count), 0)),
+  };
+  return [
+    marked("Inputs", "inputs"),
+    marked("Events", "events"),
+    tickLane(
+      "Keyframes",
+      runs.map((run) => run.info.keyframeTicks),
+    ),
+    ...occasional.filter((lane) => lane.summary !== "0"),
+    ...(runs.length > 1 ? [divergence] : []),
+  ];
+}
+
+export const indexOfTick = (ticks: number[], tick: number): number =>
+  countBelow(ticks.length, (i) => ticks[i], tick);
+
+/** What the lanes hold within `reach` ticks of a tick, for the pointer's tip. */
+export function describeMarks(lanes: Lane[], tick: number, reach: number): string[] {
+  return lanes.flatMap((lane) => {
+    if (lane.kind === "ticks") {
+      const isNear = (ticks: number[]): boolean => ticks[indexOfTick(ticks, tick - reach)] <= tick + reach;
+      return lane.ticksByRun.some(isNear) ? [lane.name] : [];
+    }
+    const near = lane.spans.filter((span) => span.firstTick <= tick + reach && span.lastTick >= tick - reach);
+    const sample = lane.kind === "divergence" && lane.counts.findLast(([sampled]) => sampled <= tick + reach);
+    if (near.length > 0 && sample)
+      return [`Differing fields: ${formatCount(sample[1])} at tick ${formatCount(sample[0])}`];
+    return [...new Set(near.map((span) => span.text))].slice(0, 3);
+  });
+}

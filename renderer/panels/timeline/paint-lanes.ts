@@ -1,0 +1,121 @@
+import { formatCount } from "../../format.ts";
+import type { TickRange } from "../../protocol/views.ts";
+import { contains, spanOf } from "../../stores/playback.ts";
+import { runColour, type Palette } from "../../widgets/canvas.ts";
+import { indexOfTick, laneHeight, RULER_HEIGHT, type Lane, type Span } from "./lanes.ts";
+
+export interface LaneCanvas {
+  context: CanvasRenderingContext2D;
+  width: number;
+  visible: TickRange;
+  palette: Palette;
+}
+
+const MIN_LABEL_PIXELS = 84;
+
+const xOf = ({ visible, width }: LaneCanvas, tick: number): number =>
+  ((tick - visible.firstTick) / (spanOf(visible) || 1)) * width;
+
+/** The smallest of 1, 2, 5, 10, 20… that is at least `tickCount`. */
+function roundStep(tickCount: number): number {
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, tickCount)));
+  return power * ([1, 2, 5].find((factor) => factor * power >= tickCount) ?? 10);
+}
+
+function paintRuler(canvas: LaneCanvas, height: number): void {
+  const { context, visible, palette, width } = canvas;
+  const step = roundStep((spanOf(visible) * MIN_LABEL_PIXELS) / width);
+  context.font = `10.5px ${palette.font}`;
+  for (let tick = Math.ceil(visible.firstTick / step) * step; tick <= visible.lastTick; tick += step) {
+    const x = Math.round(xOf(canvas, tick));
+    const label = formatCount(tick + 0);
+    context.fillStyle = palette.line;
+    context.fillRect(x, 6, 1, height);
+    context.fillStyle = palette.dim;
+    if (x + 5 + context.measureText(label).width < width) context.fillText(label, x + 5, 15);
+  }
+}
+
+/** Takes a search a pixel, however many marks there are. Denser pixels are darker. */
+function paintTicks(canvas: LaneCanvas, ticks: number[], top: number, height: number): void {
+  const { context, visible, width } = canvas;
+  const ticksPerPixel = (spanOf(visible) || 1) / width;
+  const markWidth = ticksPerPixel < 0.2 ? 3 : ticks.length < width / 6 ? 2 : 1;
+  let index = indexOfTick(ticks, visible.firstTick);
+  while (ticks[index] <= visible.lastTick) {
+    const x = Math.floor(xOf(canvas, ticks[index]));
+    const next = Math.max(index + 1, indexOfTick(ticks, visible.firstTick + (x + 1) * ticksPerPixel));
+    context.globalAlpha =
+      markWidth > 1 ? 0.85 : 0.45 + 0.4 * Math.min(1, (next - index) / Math.max(1, ticksPerPixel));
+    context.fillRect(Math.min(x, width - markWidth), top, markWidth, height);
+    index = next;
+  }
+  context.globalAlpha = 1;
+}
+
+function paintSpans(canvas: LaneCanvas, spans: Span[], top: number, height: number): void {
+  for (const { firstTick, lastTick } of spans) {
+    const left = Math.max(-8, xOf(canvas, firstTick));
+    const right = Math.min(canvas.width + 8, xOf(canvas, lastTick));
+    if (right > -8) canvas.context.fillRect(left, top, Math.max(2, right - left), height);
+  }
+}
+
+function paintDiamonds(canvas: LaneCanvas, spans: Span[], middle: number): void {
+  const { context, width, visible } = canvas;
+  context.beginPath();
+  for (const { firstTick } of spans.filter((span) => contains(visible, span.firstTick))) {
+    const x = Math.min(xOf(canvas, firstTick), width - 3);
+    context.moveTo(x - 5, middle);
+    context.lineTo(x, middle - 5);
+    context.lineTo(x + 5, middle);
+    context.lineTo(x, middle + 5);
+  }
+  context.fill();
+}
+
+function paintDivergence(
+  canvas: LaneCanvas,
+  lane: Lane & { kind: "divergence" },
+  top: number,
+  height: number,
+): void {
+  const { context, visible } = canvas;
+  context.fillStyle = canvas.palette.differs;
+  context.globalAlpha = 0.16;
+  paintSpans(canvas, lane.spans, top, height);
+  context.globalAlpha = 1;
+  paintSpans(canvas, lane.spans, top + height - 2, 2);
+  const shown = lane.counts.filter(([tick]) => contains(visible, tick));
+  const most = shown.reduce((highest, [, count]) => Math.max(highest, count), 1);
+  context.globalAlpha = 0.7;
+  for (const [tick, count] of shown) {
+    const barHeight = Math.ceil((count / most) * (height - 2));
+    context.fillRect(Math.floor(xOf(canvas, tick)), top + height - 2 - barHeight, 3, barHeight);
+  }
+  context.globalAlpha = 1;
+}
+
+function paintLane(canvas: LaneCanvas, lane: Lane, top: number, height: number): void {
+  const { context, palette } = canvas;
+  if (lane.kind === "divergence") return paintDivergence(canvas, lane, top, height);
+  if (lane.kind === "ticks") {
+    const share = height / lane.ticksByRun.length;
+    return lane.ticksByRun.forEach((ticks, runIndex) => {
+      context.fillStyle = runColour(palette, runIndex);
+      paintTicks(canvas, ticks, top + runIndex * share, share);
+    });
+  }
+  context.fillStyle = lane.kind === "problems" ? palette.danger : palette.text;
+  paintSpans(canvas, lane.spans, top + height / 2 - 1.5, 3);
+  paintDiamonds(canvas, lane.spans, top + height / 2);
+}
+
+export function paintLanes(canvas: LaneCanvas, lanes: Lane[], height: number): void {
+  paintRuler(canvas, height);
+  let top = RULER_HEIGHT;
+  for (const lane of lanes) {
+    paintLane(canvas, lane, top + 2, laneHeight(lane) - 4);
+    top += laneHeight(lane);
+  }
+}

@@ -1,0 +1,128 @@
+import { useEffect, useRef, useState, type CSSProperties, type PointerEvent, type ReactNode } from "react";
+import { formatCount, formatTime } from "../../format.ts";
+import { clamp } from "../../numbers.ts";
+import type { TickRange } from "../../protocol/views.ts";
+import {
+  contains,
+  panTimeline,
+  seek,
+  setLoop,
+  spanOf,
+  usePlayback,
+  zoomTimeline,
+} from "../../stores/playback.ts";
+import { clearedContext, usePalette, useSize, useWheel } from "../../widgets/canvas.ts";
+import { describeMarks, type Lane } from "./lanes.ts";
+import { paintLanes } from "./paint-lanes.ts";
+
+const TIP_REACH_PIXELS = 3;
+const ZOOM_PER_WHEEL_PIXEL = 1.003;
+/** The keys of a slider that the window's commands leave free, in ticks. */
+const SLIDER_KEYS: Record<string, number | undefined> = {
+  ArrowUp: 1,
+  ArrowDown: -1,
+  PageUp: 600,
+  PageDown: -600,
+};
+
+const shareOf = (within: TickRange, tick: number): number =>
+  (tick - within.firstTick) / (spanOf(within) || 1);
+export const percentOf = (within: TickRange, tick: number): string =>
+  `${clamp(shareOf(within, tick), 0, 1) * 100}%`;
+
+export function stretchOver(within: TickRange, part: TickRange): CSSProperties {
+  return {
+    left: percentOf(within, part.firstTick),
+    right: `calc(100% - ${percentOf(within, part.lastTick)})`,
+  };
+}
+
+export function tickUnder(event: { clientX: number }, element: Element, within: TickRange): number {
+  const box = element.getBoundingClientRect();
+  return within.firstTick + clamp((event.clientX - box.left) / box.width, 0, 1) * spanOf(within);
+}
+
+/** A wheel zooms about the pointer; sideways, or with Shift, it pans. */
+export function wheelTimeline(event: WheelEvent, element: Element): void {
+  event.preventDefault();
+  const { visible } = usePlayback.getState();
+  if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
+    panTimeline(((event.deltaX || event.deltaY) / element.clientWidth) * spanOf(visible));
+  } else {
+    zoomTimeline(ZOOM_PER_WHEEL_PIXEL ** event.deltaY, tickUnder(event, element, visible));
+  }
+}
+
+function Tip({ lanes, tick, reach }: { lanes: Lane[]; tick: number; reach: number }): ReactNode {
+  const { visible, tickRate } = usePlayback.getState();
+  return (
+    <div className="timeline-hover" style={{ left: percentOf(visible, tick) }}>
+      <div className="timeline-tip" style={{ translate: `-${percentOf(visible, tick)}` }}>
+        <b>{formatCount(tick)}</b> {formatTime(tick, tickRate)}
+        {describeMarks(lanes, tick, reach).map((line, index) => (
+          <div key={index}>{line}</div>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function Scrubber({ lanes }: { lanes: Lane[] }): ReactNode {
+  const { tick, range, visible, loop, tickRate } = usePlayback();
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const slider = useRef<HTMLDivElement>(null);
+  const loopStart = useRef<number>(undefined);
+  const [hoverTick, setHoverTick] = useState<number>();
+  const size = useSize(slider);
+  const palette = usePalette();
+
+  useEffect(() => {
+    const context = clearedContext(canvas.current, size);
+    if (context) paintLanes({ context, width: size.width, visible, palette }, lanes, size.height);
+  }, [lanes, visible, size, palette]);
+
+  useWheel(slider, (event) => slider.current && wheelTimeline(event, slider.current));
+
+  function onPointerMove(event: PointerEvent): void {
+    const pointed = Math.round(tickUnder(event, event.currentTarget, visible));
+    const dragging = event.currentTarget.hasPointerCapture(event.pointerId);
+    setHoverTick(dragging ? undefined : pointed);
+    if (!dragging) return;
+    if (loopStart.current !== undefined) setLoop(loopStart.current, pointed);
+    else seek(clamp(pointed, Math.ceil(visible.firstTick), Math.floor(visible.lastTick)));
+  }
+
+  function onPointerDown(event: PointerEvent): void {
+    if (event.button !== 0) return;
+    event.currentTarget.setPointerCapture(event.pointerId);
+    loopStart.current = event.shiftKey ? tickUnder(event, event.currentTarget, visible) : undefined;
+    onPointerMove(event);
+  }
+
+  return (
+    <div
+      ref={slider}
+      className="scrubber"
+      role="slider"
+      tabIndex={0}
+      aria-label="Timeline"
+      aria-valuemin={range.firstTick}
+      aria-valuemax={range.lastTick}
+      aria-valuenow={tick}
+      aria-valuetext={`Tick ${tick}, ${formatTime(tick, tickRate)}`}
+      onPointerDown={onPointerDown}
+      onPointerMove={onPointerMove}
+      onPointerLeave={() => setHoverTick(undefined)}
+      onKeyDown={({ key }) => SLIDER_KEYS[key] && seek(tick + SLIDER_KEYS[key])}
+    >
+      <canvas ref={canvas} />
+      {loop && <div className="timeline-loop" style={stretchOver(visible, loop)} />}
+      {hoverTick !== undefined && (
+        <Tip lanes={lanes} tick={hoverTick} reach={(TIP_REACH_PIXELS * spanOf(visible)) / size.width} />
+      )}
+      {contains(visible, tick) && (
+        <div className="playhead" style={{ translate: `${shareOf(visible, tick) * size.width}px` }} />
+      )}
+    </div>
+  );
+}

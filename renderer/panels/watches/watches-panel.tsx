@@ -1,0 +1,112 @@
+import { ChartLine, Eye, Plus, X } from "lucide-react";
+import { useEffect, useState, type ReactNode } from "react";
+import { formatCount, runLetter } from "../../format.ts";
+import { plotKey, startPlot, usePlots } from "../../session/plots.ts";
+import { removeWatch, setWatch, useGameNotes, type Watch } from "../../stores/notes.ts";
+import { useRuns, type Run } from "../../stores/runs.ts";
+import { useViews } from "../../stores/views.ts";
+import { RunBadge } from "../../widgets/badges.tsx";
+import { Button } from "../../widgets/button.tsx";
+import { Empty } from "../../widgets/empty.tsx";
+import { Plot } from "./plot.tsx";
+
+function CurrentValue({ run, expression }: { run: Run; expression: string }): ReactNode {
+  const value = useViews((state) =>
+    state.views[run.id]?.watches.find((watch) => watch.expression === expression),
+  );
+  return (
+    <span className={`ellipsis ${value?.failed ? "danger" : ""}`} title={value?.text}>
+      {value?.text}
+    </span>
+  );
+}
+
+function WatchPlot({ runs, expression }: { runs: Run[]; expression: string }): ReactNode {
+  const all = usePlots();
+  useEffect(() => runs.forEach((run) => void startPlot(run, expression)), [runs, expression]);
+  const plots = runs.map((run) => all[plotKey(run, expression)]);
+  const remarks = plots.flatMap((plot, runIndex) => {
+    const prefix = runs.length > 1 ? `${runLetter(runIndex)}: ` : "";
+    const doubt = plot?.samples.doubt;
+    if (plot?.outcome.state === "failed") return prefix + plot.outcome.message;
+    if (plot?.outcome.state === "cancelled") return `${prefix}cancelled`;
+    return doubt ? `${prefix}${doubt.status} from tick ${formatCount(doubt.tick)}` : [];
+  });
+  return (
+    <div className="watch-plot">
+      <Plot
+        expression={expression}
+        series={plots.map((plot) => plot?.samples ?? { ticks: [], values: [] })}
+      />
+      {remarks.length > 0 && <small>{remarks.join(" · ")}</small>}
+    </div>
+  );
+}
+
+function WatchRow({ watch: { expression, plotted }, runs }: { watch: Watch; runs: Run[] }): ReactNode {
+  return (
+    <li className={`watch ${plotted ? "watch-plotted" : ""}`} aria-label={expression}>
+      <div className="watch-text mono">
+        <b className="ellipsis" title={expression}>
+          {expression}
+        </b>
+        {runs.map((run, runIndex) => (
+          <div key={run.id}>
+            {runs.length > 1 && <RunBadge runIndex={runIndex} />}
+            <CurrentValue run={run} expression={expression} />
+          </div>
+        ))}
+      </div>
+      {plotted && <WatchPlot runs={runs} expression={expression} />}
+      <div className="tools">
+        <Button
+          icon={ChartLine}
+          label={`Plot ${expression}`}
+          aria-pressed={plotted}
+          onClick={() => setWatch({ expression, plotted: !plotted })}
+        />
+        <Button icon={X} label={`Remove ${expression}`} onClick={() => removeWatch(expression)} />
+      </div>
+    </li>
+  );
+}
+
+export function WatchesPanel(): ReactNode {
+  const watches = useGameNotes((state) => state.watches);
+  const runs = useRuns((state) => state.runs);
+  const [draft, setDraft] = useState("");
+  return (
+    <div className="panel">
+      <form
+        className="toolbar"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (draft.trim()) setWatch({ expression: draft.trim(), plotted: true });
+          setDraft("");
+        }}
+      >
+        <input
+          className="mono grow"
+          aria-label="Watch expression"
+          placeholder="A path or an expression over state, input, events and tick"
+          spellCheck={false}
+          value={draft}
+          onChange={(event) => setDraft(event.target.value)}
+        />
+        <Button type="submit" icon={Plus} label="Add the watch" />
+      </form>
+      {watches.length === 0 && (
+        <Empty icon={Eye} title="No watches yet">
+          Type an expression above, or select a field and press <kbd>P</kbd> to plot it over the whole run.
+        </Empty>
+      )}
+      {watches.length > 0 && (
+        <ul className="scroll" aria-label="Watches">
+          {watches.map((watch) => (
+            <WatchRow key={watch.expression} watch={watch} runs={runs} />
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+/** Names a replay whose bytes the worker asks the page for. */
+export interface ReplayRef {
+  sourceId: string;
+  size: number;
+  /** Made in the app a moment ago: what follows its fork is no run that happened. */
+  isUnsaved: boolean;
+}
+
+export interface Failure {
+  message: string;
+  /** A RetickError's code, or "hung" or "crashed" where the page lost the worker. */
+  code?: string;
+}
+
+export type ToWorker =
+  | { kind: "call"; id: number; method: string; args: unknown }
+  | { kind: "abort"; id: number }
+  | { kind: "bytes"; id: number; bytes: Uint8Array }
+  | { kind: "unreadable"; id: number; message: string };
+
+export interface ReadRequest {
+  kind: "read";
+  id: number;
+  sourceId: string;
+  byteOffset: number;
+  byteLength: number;
+}
+
+export type FromWorker =
+  | { kind: "result"; id: number; value: unknown }
+  | { kind: "failure"; id: number; failure: Failure }
+  | { kind: "progress"; id: number; fraction: number }
+  | { kind: "partial"; id: number; value: unknown }
+  | ReadRequest;
+
+/** What a method gets beside its arguments. It fits sim-core's `WorkOptions`. */
+export interface Call<Partial = never> {
+  readonly signal: { aborted: boolean };
+  readonly onProgress: (done: number, total: number) => void | Promise<void>;
+  /** Streams a part of the result. */
+  readonly send: (partial: Partial) => void;
+}

@@ -1,0 +1,203 @@
+import type { Drawing, Snapshot, StackFrame, StateStatus as Status, TickRange } from "retick";
+
+export type { Status, TickRange };
+
+export interface RowWindow {
+  start: number;
+  count: number;
+}
+
+/** The rows of a window, out of `total`. */
+export interface RowPage<Row> {
+  total: number;
+  start: number;
+  rows: Row[];
+}
+
+export interface RunInfo extends TickRange {
+  name: string;
+  seed: string;
+  engine: string;
+  tickRate: number;
+  hasCode: boolean;
+  complete: boolean;
+  damage?: string;
+  keyframeTicks: number[];
+  failure?: { tick: number; message: string; input: string; source: SourceTrace };
+  /** Tells this recording from others, wherever its file is moved. */
+  identity: string;
+}
+
+/** A call stack, with the text of those of its files that the replay holds. */
+export interface SourceTrace {
+  stack: StackFrame[];
+  files: { file: string; text: string }[];
+}
+
+export interface FrameView {
+  /** The tick of the state. It is not the playhead's beyond a run's ends, or where no state can be had. */
+  tick: number;
+  status: Status;
+  /** The input of the playhead's tick. */
+  input?: string;
+  picture: Drawing;
+  notices: string[];
+  /** Opaque to the page, which only hands it to the worker that compares. */
+  snapshot?: Snapshot;
+}
+
+export interface ValueText {
+  text: string;
+  kind: string;
+}
+
+export interface TreeRow extends ValueText {
+  path: string;
+  label: string;
+  depth: number;
+  position: number;
+  siblingCount: number;
+  /** Absent on a leaf. */
+  expanded?: boolean;
+  /** Set where the last tick changed the value, or anything in it. */
+  change?: { before?: string };
+}
+
+export interface TreeQuery {
+  expanded: string[];
+  window: RowWindow;
+  selectedPath?: string;
+}
+
+export interface TreePage extends RowPage<TreeRow> {
+  selected?: { path: string; index: number };
+}
+
+export interface TableSort {
+  column: string;
+  descending: boolean;
+}
+
+export interface TableQuery {
+  path?: string;
+  sort?: TableSort;
+  window: RowWindow;
+}
+
+export interface TableRow {
+  path: string;
+  label: string;
+  cells: ((ValueText & { path: string }) | undefined)[];
+}
+
+export interface TablePage extends RowPage<TableRow> {
+  path?: string;
+  /** The collections in the state that would make a table. */
+  candidates: string[];
+  columns: string[];
+}
+
+export interface WatchValue {
+  expression: string;
+  text: string;
+  failed?: boolean;
+}
+
+export interface ViewRequest {
+  tick: number;
+  /** The page still holds this tick's frame. */
+  skipFrame: boolean;
+  withSnapshot: boolean;
+  tree: TreeQuery;
+  table?: TableQuery;
+  watches: string[];
+}
+
+/** All that is on the screen of one run, from one tick. */
+export interface RunView {
+  frame?: FrameView;
+  tree: TreePage;
+  table?: TablePage;
+  watches: WatchValue[];
+}
+
+export interface SearchHit extends ValueText {
+  path: string;
+}
+
+export interface Divergence {
+  /** Where the runs differ; empty if they agree. */
+  ranges: TickRange[];
+  comparedTickCount: number;
+  notices: string[];
+}
+
+export interface DiffSettings {
+  tolerance: number;
+  ignore: string[];
+}
+
+export interface DiffRow {
+  path: string;
+  kind: string;
+  a?: string;
+  b?: string;
+  detail?: string;
+}
+
+export type MarkLane = "inputs" | "events" | "ambient" | "rollbacks" | "markers" | "writes" | "desyncs";
+
+/** Ascending ticks by lane. */
+export type LaneTicks = Record<MarkLane, number[]>;
+
+export interface LogRow {
+  tick: number;
+  kind: string;
+  label: string;
+  text: string;
+}
+
+export interface InputRow {
+  tick: number;
+  cells: string[];
+  /** Equal for equal inputs. */
+  digest: string;
+  changed: boolean;
+}
+
+export interface InputPage {
+  columns: string[];
+  rows: InputRow[];
+}
+
+export interface Survey {
+  verifiedTickCount: number;
+  mismatchTick?: number;
+  error?: { tick: number; message: string; source: SourceTrace };
+  brokenInvariants: (TickRange & { name: string })[];
+}
+
+/** An answer that ends at a line of source: an explanation, a last write, an error. */
+export interface Finding {
+  label: string;
+  tick?: number;
+  sentences: string[];
+  remedy?: string;
+  fields: DiffRow[];
+  notices?: string[];
+  source: SourceTrace;
+}
+
+/** A value holds from its tick until the next sample. */
+export interface Samples {
+  ticks: number[];
+  values: (number | null)[];
+  /** The first sample that is not known to have happened. */
+  doubt?: { tick: number; status: Status };
+}
+
+export interface TrailPoint {
+  tick: number;
+  x: number;
+  y: number;
+}

@@ -1,0 +1,23 @@
+import { formatCount } from "../format.ts";
+import { host } from "../host/index.ts";
+import { activeRun } from "../stores/selection.ts";
+import { toast } from "../stores/workspace.ts";
+import { tickIn } from "./field.ts";
+import { replaceable, runJob } from "./jobs.ts";
+
+const debugging = replaceable();
+
+/** Takes the playhead's step again in a worker of its own, where stepping through it can spoil nothing. */
+export async function debugTick(): Promise<void> {
+  const run = activeRun();
+  const tick = Math.max(tickIn(run), run.info.firstTick + 1);
+  if (!(await host.openDevTools())) toast("This pauses only while the browser's developer tools are open.");
+  const job = {
+    label: `Debugging tick ${formatCount(tick)}`,
+    runs: [run],
+    signal: debugging(),
+    mayPause: true,
+  };
+  const outcome = await runJob(job, "debugTick", { replay: run.source.ref, tick });
+  if (outcome.state === "failed") toast(outcome.message, "error");
+}

@@ -1,0 +1,93 @@
+import { messageOf } from "retick";
+import {
+  failureOf,
+  WorkerLink,
+  type ArgsOf,
+  type Method,
+  type PartialOf,
+  type ResultOf,
+} from "../link/worker-link.ts";
+import { useJobs, type Job, type Outcome } from "../stores/jobs.ts";
+import type { Run } from "../stores/runs.ts";
+import { toast } from "../stores/workspace.ts";
+
+/** Most jobs end sooner than this, and would only flicker in the list. */
+const LISTED_AFTER_MS = 250;
+
+export interface JobOptions {
+  label: string;
+  /** The replays that it may read. Closing one of them cancels the job. */
+  runs: Run[];
+  signal?: AbortSignal;
+  /** The worker may stand still in a debugger. */
+  mayPause?: boolean;
+}
+
+let nextJobId = 0;
+
+function list(label: string, cancel: () => void): { onProgress(fraction: number): void; remove(): void } {
+  const id = nextJobId++;
+  const update = (change: (jobs: Job[]) => Job[]): void =>
+    useJobs.setState(({ jobs }) => ({ jobs: change(jobs) }));
+  const timer = setTimeout(
+    () => update((jobs) => [...jobs, { id, label, fraction: 0, cancel }]),
+    LISTED_AFTER_MS,
+  );
+  return {
+    onProgress: (fraction) =>
+      update((jobs) => jobs.map((job) => (job.id === id ? { ...job, fraction } : job))),
+    remove() {
+      clearTimeout(timer);
+      update((jobs) => jobs.filter((job) => job.id !== id));
+    },
+  };
+}
+
+/** Runs long work in a worker of its own, so that scrubbing never waits and cancelling is at once. */
+export async function runJob<Name extends Method>(
+  { label, runs, signal, mayPause }: JobOptions,
+  method: Name,
+  args: ArgsOf<Name>,
+  onPartial?: (partial: PartialOf<Name>) => void,
+): Promise<Outcome<ResultOf<Name>>> {
+  const stopped = AbortSignal.any([...runs.map((run) => run.lifetime.signal), ...(signal ? [signal] : [])]);
+  if (stopped.aborted) return { state: "cancelled" };
+  const link = new WorkerLink(
+    runs.map((run) => run.source),
+    { watched: !mayPause },
+  );
+  const cancel = (): void => link.end();
+  const entry = list(label, cancel);
+  stopped.addEventListener("abort", cancel);
+  try {
+    return {
+      state: "done",
+      value: await link.call(method, args, { onProgress: entry.onProgress, onPartial }),
+    };
+  } catch (error) {
+    const { code, message } = failureOf(error);
+    return code === "cancelled" ? { state: "cancelled" } : { state: "failed", message };
+  } finally {
+    stopped.removeEventListener("abort", cancel);
+    entry.remove();
+    link.end();
+  }
+}
+
+/** A place for one piece of work at a time: each call aborts the signal that the last call gave. */
+export function replaceable(): () => AbortSignal {
+  let current: AbortController | undefined;
+  return () => {
+    current?.abort();
+    current = new AbortController();
+    return current.signal;
+  };
+}
+
+export async function reportErrors(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    if (failureOf(error).code !== "cancelled") toast(messageOf(error), "error");
+  }
+}

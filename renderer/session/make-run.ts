@@ -1,0 +1,117 @@
+import { create } from "zustand";
+import { stemOf } from "../format.ts";
+import { host, type BuiltSimulation } from "../host/index.ts";
+import type { TickRange } from "../protocol/views.ts";
+import type { Outcome } from "../stores/jobs.ts";
+import { openRuns, type Run } from "../stores/runs.ts";
+import { dismissToast, openDialog, toast } from "../stores/workspace.ts";
+import type { RecordSettings } from "../worker/jobs/make-run.ts";
+import { replaceable, reportErrors, runJob } from "./jobs.ts";
+import { loadBytes, setRuns } from "./open.ts";
+
+type SoundBuild = Exclude<BuiltSimulation, { error: string }>;
+
+interface SimulationFilesState {
+  /** The file that the first run is replayed on at each save. */
+  watched?: { name: string; failed: boolean };
+  /** The file that the record dialog is about. */
+  toRecord?: SoundBuild;
+}
+
+export const useSimulationFiles = create<SimulationFilesState>(() => ({}));
+
+const watching = replaceable();
+const rerunning = replaceable();
+let failureToastId: number | undefined;
+
+/** Opens a run that a job made, after `original` where there is one. */
+async function openMade(
+  outcome: Outcome<Uint8Array>,
+  name: string,
+  original?: Run,
+): Promise<Outcome<unknown>> {
+  if (outcome.state !== "done") return outcome;
+  await reportErrors(async () => {
+    const made = await loadBytes(`${name}.replay`, outcome.value);
+    setRuns(original && !original.lifetime.signal.aborted ? [original, made] : [made]);
+  });
+  return outcome;
+}
+
+export async function branch(
+  run: Run,
+  range: TickRange,
+  inputJson: string,
+  signal: AbortSignal,
+): Promise<Outcome<unknown>> {
+  const outcome = await runJob({ label: "Branching", runs: [run], signal }, "branch", {
+    replay: run.source.ref,
+    range,
+    inputJson,
+  });
+  // A branch of a branch still belongs beside the recording that it all started from.
+  const original = run.bytes ? openRuns()[0] : run;
+  if (outcome.state === "done") stopWatching();
+  return openMade(outcome, `${stemOf(original.name)}-branch-${range.firstTick}`, original);
+}
+
+export function stopWatching(): void {
+  watching();
+  rerunning();
+  useSimulationFiles.setState({ watched: undefined });
+}
+
+async function rerun(run: Run, built: BuiltSimulation): Promise<void> {
+  const signal = rerunning();
+  if (failureToastId !== undefined) dismissToast(failureToastId);
+  useSimulationFiles.setState({ watched: { name: built.name, failed: false } });
+  const outcome: Outcome<Uint8Array> =
+    "error" in built
+      ? { state: "failed", message: built.error }
+      : await runJob({ label: `Running on ${built.name}`, runs: [run], signal }, "rerun", {
+          replay: run.source.ref,
+          built,
+        });
+  if (signal.aborted) return;
+  if (outcome.state === "failed") {
+    failureToastId = toast(outcome.message, "error");
+    useSimulationFiles.setState({ watched: { name: built.name, failed: true } });
+  }
+  await openMade(outcome, `${stemOf(run.name)}-on-${stemOf(built.name)}`, run);
+}
+
+/** Replays the first run's inputs on a file from disk, now and at each save, into a second run. */
+export async function runOnFile(): Promise<void> {
+  const run = openRuns().at(0);
+  if (!run) return;
+  stopWatching();
+  const signal = watching();
+  const unwatch = await host.watchSimulation((built) => void (!signal.aborted && rerun(run, built)));
+  if (!unwatch) return;
+  if (signal.aborted) return unwatch();
+  signal.addEventListener("abort", unwatch);
+  run.lifetime.signal.addEventListener("abort", stopWatching, { signal });
+}
+
+export async function chooseSimulationToRecord(): Promise<void> {
+  let deliver: (built: BuiltSimulation) => void = () => undefined;
+  const firstBuild = new Promise<BuiltSimulation>((resolve) => (deliver = resolve));
+  const unwatch = await host.watchSimulation(deliver);
+  if (!unwatch) return;
+  const built = await firstBuild;
+  unwatch();
+  if ("error" in built) throw new Error(built.error);
+  useSimulationFiles.setState({ toRecord: built });
+  openDialog("record");
+}
+
+export async function recordRun(
+  built: SoundBuild,
+  settings: RecordSettings,
+  signal: AbortSignal,
+): Promise<Outcome<unknown>> {
+  return openMade(
+    await runJob({ label: "Recording", runs: [], signal }, "record", { built, settings }),
+    stemOf(built.name),
+  );
+}

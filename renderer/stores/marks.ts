@@ -1,0 +1,21 @@
+import { create } from "zustand";
+import type { LaneTicks, LogRow, Survey } from "../protocol/views.ts";
+import type { Outcome } from "./jobs.ts";
+
+/** What the passes over a whole run have found so far. */
+export interface RunMarks {
+  lanes?: LaneTicks;
+  survey?: Outcome<Survey>;
+  printed?: LogRow[];
+}
+
+/** By run id. */
+export const useMarks = create<Record<string, RunMarks | undefined>>(() => ({}));
+
+export function updateMarks(runId: string, change: (marks: RunMarks) => RunMarks): void {
+  useMarks.setState((all) => ({ [runId]: { ...all[runId], ...change(all[runId] ?? {}) } }));
+}
+
+export function forgetMarks(runId: string): void {
+  useMarks.setState(({ [runId]: _forgotten, ...others }) => others, true);
+}

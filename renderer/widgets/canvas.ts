@@ -1,0 +1,69 @@
+import { useEffect, useEffectEvent, useLayoutEffect, useState, type RefObject } from "react";
+import { usePreferences, type Theme } from "../stores/workspace.ts";
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export function useSize(ref: RefObject<HTMLElement | null>): Size {
+  const [size, setSize] = useState<Size>({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([{ contentRect }]) =>
+      setSize({ width: contentRect.width, height: contentRect.height }),
+    );
+    if (ref.current) observer.observe(ref.current);
+    return () => observer.disconnect();
+  }, [ref]);
+  return size;
+}
+
+/** Gives a cleared context that draws in CSS pixels. */
+export function clearedContext(
+  canvas: HTMLCanvasElement | null,
+  size: Size,
+): CanvasRenderingContext2D | undefined {
+  const context = canvas?.getContext("2d");
+  if (!canvas || !context || size.width === 0) return undefined;
+  const width = Math.round(size.width * devicePixelRatio);
+  const height = Math.round(size.height * devicePixelRatio);
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  context.reset();
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}
+
+/** React's own wheel listener is passive, and so cannot keep Ctrl+wheel from zooming the page. */
+export function useWheel(ref: RefObject<HTMLElement | null>, onWheel: (event: WheelEvent) => void): void {
+  const handle = useEffectEvent(onWheel);
+  useEffect(() => {
+    const element = ref.current;
+    const listener = (event: WheelEvent): void => handle(event);
+    element?.addEventListener("wheel", listener, { passive: false });
+    return () => element?.removeEventListener("wheel", listener);
+  }, [ref]);
+}
+
+const COLOURS = ["text", "dim", "line", "panel", "run-0", "run-1", "differs", "danger", "warning"] as const;
+
+export type Palette = Record<(typeof COLOURS)[number] | "font", string>;
+
+const palettes = new Map<Theme, Palette>();
+
+function paletteOf(theme: Theme): Palette {
+  let palette = palettes.get(theme);
+  if (!palette) {
+    const style = getComputedStyle(document.documentElement);
+    palette = Object.fromEntries(
+      [...COLOURS, "font"].map((name) => [name, style.getPropertyValue(`--${name}`)]),
+    ) as Palette;
+    palettes.set(theme, palette);
+  }
+  return palette;
+}
+
+/** The theme's colours, for what is painted on a canvas. */
+export const usePalette = (): Palette => paletteOf(usePreferences((state) => state.theme));
+
+export const runColour = (palette: Palette, runIndex: number): string =>
+  palette[runIndex === 0 ? "run-0" : "run-1"];

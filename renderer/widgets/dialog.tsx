@@ -1,0 +1,93 @@
+import { useLayoutEffect, useRef, type ReactNode } from "react";
+import { closeDialog } from "../stores/workspace.ts";
+import { Button } from "./button.tsx";
+
+interface ModalProps {
+  label: string;
+  className?: string;
+  children: ReactNode;
+}
+
+export function Modal({ label, className = "", children }: ModalProps): ReactNode {
+  const ref = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    const field = document.activeElement;
+    if (field instanceof HTMLInputElement) field.select();
+    // Closing, unlike removal, gives the focus back to where it was.
+    return () => dialog?.close();
+  }, []);
+  return (
+    <dialog
+      ref={ref}
+      className={`dialog ${className}`}
+      aria-label={label}
+      onCancel={closeDialog}
+      onMouseDown={(event) => event.target === event.currentTarget && closeDialog()}
+    >
+      {children}
+    </dialog>
+  );
+}
+
+interface FormDialogProps {
+  title: string;
+  /** The buttons that submit. */
+  actions: ReactNode;
+  error?: string;
+  /** Gets the fields' texts, and the name and value of the button that was pressed. */
+  onSubmit(fields: Record<string, string>): void;
+  children: ReactNode;
+}
+
+export function FormDialog({ title, actions, error, onSubmit, children }: FormDialogProps): ReactNode {
+  return (
+    <Modal label={title}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          const fields = new FormData(event.currentTarget, (event.nativeEvent as SubmitEvent).submitter);
+          onSubmit(Object.fromEntries(fields) as Record<string, string>);
+        }}
+        onKeyDown={(event) =>
+          event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
+        }
+      >
+        <h2>{title}</h2>
+        {children}
+        {error && (
+          <p role="alert" className="form-error">
+            {error}
+          </p>
+        )}
+        <div className="actions">
+          {actions}
+          <Button tone="outline" onClick={closeDialog}>
+            Cancel
+          </Button>
+        </div>
+      </form>
+    </Modal>
+  );
+}
+
+export function Field({
+  label,
+  hint,
+  children,
+}: {
+  label: string;
+  hint?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <div className="field">
+      <label>
+        <span>{label}</span>
+        {children}
+      </label>
+      {hint && <small>{hint}</small>}
+    </div>
+  );
+}

@@ -1,0 +1,37 @@
+import type { ReactNode } from "react";
+import type { ValueText } from "../protocol/views.ts";
+
+/** A narrow column may cut a number's digits, but never its exponent. */
+function Cut({ text, className }: { text: string; className: string }): ReactNode {
+  const [, digits = text, exponent] = /^([-\d.]*)(e[+-]\d+)$/.exec(text) ?? [];
+  return (
+    <>
+      <span className={className}>{digits}</span>
+      {exponent}
+    </>
+  );
+}
+
+export function Value({ value }: { value: ValueText }): ReactNode {
+  return (
+    <span className="value" data-kind={value.kind} title={value.text}>
+      <Cut text={value.text} className="value-cut" />
+    </span>
+  );
+}
+
+/** Texts that share fewer characters than this are simply two texts. */
+const LEAST_SHARED_LENGTH = 6;
+
+/** One side of a change. Where it is cut, what both sides share goes first, so that a last digit still shows. */
+export function SideValue({ text, other = "" }: { text: string; other?: string }): ReactNode {
+  let shared = 0;
+  while (shared < text.length && text[shared] === other[shared]) shared++;
+  if (shared < LEAST_SHARED_LENGTH) shared = 0;
+  return (
+    <span className="value" title={text}>
+      {shared > 0 && <span className="value-shared">{text.slice(0, shared)}</span>}
+      <Cut text={text.slice(shared)} className={shared > 0 ? "value-cut value-differing" : "value-cut"} />
+    </span>
+  );
+}

@@ -1,0 +1,23 @@
+import { compareReplays, findFirstDivergence, Player, type Comparison, type Replay } from "retick";
+import type { Call, ReplayRef } from "../../protocol/messages.ts";
+import type { Divergence } from "../../protocol/views.ts";
+import { openReplay } from "../replays.ts";
+
+/** Where hashes are thinned, the states may have parted before the first hash that differs. */
+async function narrow(replays: Replay[], comparison: Comparison): Promise<void> {
+  const [first] = comparison.divergentRanges;
+  if (!first || replays.every(({ header }) => header.hashEvery === 1)) return;
+  const [a, b] = await Promise.all(replays.map((replay) => Player.open(replay, { liveState: false })));
+  first.firstTick = (await findFirstDivergence(a, b, comparison)) ?? first.firstTick;
+}
+
+export async function compare(args: { a: ReplayRef; b: ReplayRef }, call: Call): Promise<Divergence> {
+  const [a, b] = await Promise.all([args.a, args.b].map(openReplay));
+  const comparison = await compareReplays(a, b, call);
+  await narrow([a, b], comparison);
+  return {
+    ranges: comparison.divergentRanges,
+    comparedTickCount: comparison.comparedTickCount,
+    notices: comparison.notices,
+  };
+}
