@@ -120,6 +120,7 @@ export class Call<Options = unknown> {
   ): Promise<Result> {
     assertNotInput(path, this.#inputPaths);
     const file = beginFile(path);
+    process.once("exit", file.discard);
     try {
       const result = await fill(file.write);
       assertNotInput(path, this.#inputPaths);

@@ -33,8 +33,8 @@ export function createJscBridge(): Bridge {
     },
     evaluate(code, url) {
       // Only code that came from a file has line numbers in jsc's stacks.
-      writeFile("bundle.js", `${code}\n//# sourceURL=${url}`);
-      return load("bundle.js");
+      writeFile(url, code);
+      return load(url);
     },
     send: (message) => print(JSC_MESSAGE_MARK + encodeBase64(new Uint8Array(message))),
   };

@@ -1,4 +1,8 @@
 import {
+  codeSourceOf,
+  describeThrown,
+  formatFrame,
+  type Run,
   loadSimulation,
   startRecording,
   type RecordingOptions,
@@ -27,13 +31,26 @@ export interface RecordResult {
   failure?: ThrownError & { tick: number };
 }
 
+function botInputOf(run: Run, { code }: JobHost): unknown {
+  try {
+    return run.botInput();
+  } catch (thrown) {
+    const { name, message, stack } = describeThrown(thrown, codeSourceOf(code!).locate);
+    const site = stack.length > 0 ? ` (${formatFrame(stack[0])})` : "";
+    throw new RetickError(
+      "simulation-threw",
+      `The bot threw at tick ${run.tick + 1}: ${name}: ${message}${site}`,
+    );
+  }
+}
+
 function play(
   run: Recording<unknown, unknown, unknown>,
   { tickCount, inputs = [] }: RecordRequest,
-  { work }: JobHost,
+  host: JobHost,
 ): void {
   while (run.tick < tickCount && !run.sinkError) {
-    const input = run.tick < inputs.length ? inputs[run.tick] : run.botInput();
+    const input = run.tick < inputs.length ? inputs[run.tick] : botInputOf(run, host);
     try {
       run.step(input);
     } catch (error) {
@@ -42,7 +59,7 @@ function play(
       if (!isRetickError(error, "unsupported-state") && !isRetickError(error, "async-step")) return;
       throw new RetickError(error.code, `Tick ${run.failure.tick}: ${error.message}`);
     }
-    work.onProgress(run.tick, tickCount);
+    host.work.onProgress(run.tick, tickCount);
   }
 }
 

@@ -1,5 +1,5 @@
-import { messageOf, RetickError } from "retick";
-import { openReplayFile } from "../../toolchain/node/index.ts";
+import { messageOf } from "retick";
+import { assertNotCorrupt, openReplayFile } from "../../toolchain/node/replay-files.ts";
 import type { Call } from "../frame/call.ts";
 import type { OnProgress } from "../frame/progress.ts";
 import type { RunOptions } from "../frame/session.ts";
@@ -42,7 +42,7 @@ function judge(result: VerifyResult, { sim, invariants }: VerifyCall["options"])
 async function verifyFile(call: VerifyCall, file: string, how: RunOptions): Promise<Judgement> {
   const { replay, close } = await openReplayFile(file, { scan: true });
   try {
-    if (replay.corrupt) throw new RetickError("damaged", `${replay.damage} Get a fresh copy.`);
+    assertNotCorrupt(file, replay);
     const session = await call.sessionOf([file], [replay]);
     const result = await session.run("verify", undefined, how);
     if (replay.damage) result.notices.unshift(replay.damage);

@@ -35,6 +35,11 @@ export function findReplayFiles(path: string): string[] {
     });
 }
 
+/** A file that was merely cut off still verifies; one with a bad checksum must not pass on its first part. */
+export function assertNotCorrupt(path: string, replay: Replay): void {
+  if (replay.corrupt) throw new RetickError("damaged", `${path}: ${replay.damage} Get a fresh copy.`);
+}
+
 /**
  * Re-simulates a replay on the given code, or on the simulation file of that path, and checks every hash.
  * The code inside the replay is never run.
@@ -46,6 +51,7 @@ export async function verifyReplayFile(
   const code = typeof simulation === "string" ? await bundleSimulation(simulation) : simulation;
   const { replay, close } = await openReplayFile(path, { scan: true });
   try {
+    assertNotCorrupt(path, replay);
     return await verifyReplay(replay, { code });
   } finally {
     close();

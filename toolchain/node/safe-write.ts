@@ -58,7 +58,7 @@ function beginAt(workPath: string, finalPath: string, shownPath: string, mode?: 
   };
 }
 
-/** A new file grows under its own name, so that a killed recording is found where it is expected. */
+/** A new or empty file grows under its own name, so that a killed recording is found where it is expected. */
 export function beginFile(path: string): PendingFile {
   return withFile("write", path, () => {
     const existing = statsOf(path);
@@ -68,6 +68,7 @@ export function beginFile(path: string): PendingFile {
       return { write, commit: close, discard: close };
     }
     const finalPath = realpathSync(path);
+    if (existing.size === 0n) return beginAt(finalPath, finalPath, path);
     const workPath = join(dirname(finalPath), `retick-${randomUUID().slice(0, 8)}.partial`);
     return beginAt(workPath, finalPath, path, Number(existing.mode) & 0o777);
   });

@@ -11,7 +11,7 @@ import {
   loadingModuleOf,
   loadingModuleText,
 } from "./generated-modules.ts";
-import { lowerPowers } from "./lower-powers.ts";
+import { exposeMath } from "./expose-math.ts";
 import { orderImports } from "./order-imports.ts";
 import { fileOfId, TrackedSimulation } from "./tracked-simulation.ts";
 
@@ -45,16 +45,16 @@ export function retick(options: RetickOptions = {}): Plugin[] {
   let simulations: TrackedSimulation[] = [];
   const settle = (): Promise<unknown> => Promise.all(simulations.map((simulation) => simulation.settle()));
 
-  const lowering = {
-    name: "retick:lower-powers",
+  const exposing = {
+    name: "retick:expose-math",
     async transform(code: string, id: string) {
       await settle();
       const isInSimulation = simulations.some((simulation) => simulation.includes(id));
-      return isInSimulation && JAVASCRIPT.test(fileOfId(id)) ? lowerPowers(code, id) : undefined;
+      return isInSimulation && JAVASCRIPT.test(fileOfId(id)) ? exposeMath(code, id) : undefined;
     },
   } satisfies Plugin;
   // Vite prepares dependencies apart, and keeps the result until a plugin's name changes.
-  const dependencyLowering = { ...lowering };
+  const dependencyExposing = { ...exposing };
 
   const attaching: Plugin = {
     name: "retick",
@@ -62,7 +62,7 @@ export function retick(options: RetickOptions = {}): Plugin[] {
     config: () => ({
       optimizeDeps: {
         include: packageRoot().includes("node_modules") ? ["retick", "retick/capture"] : [],
-        rolldownOptions: { plugins: [dependencyLowering] },
+        rolldownOptions: { plugins: [dependencyExposing] },
       },
       // Otherwise a shared chunk may run before the wrappers are in.
       build: { rolldownOptions: { output: { strictExecutionOrder: true } } },
@@ -73,7 +73,7 @@ export function retick(options: RetickOptions = {}): Plugin[] {
         (file) => new TrackedSimulation(file, () => bundleOptionsOf(config)),
       );
       await settle();
-      dependencyLowering.name = [lowering.name, ...simulations.flatMap(({ packages }) => [...packages])].join(
+      dependencyExposing.name = [exposing.name, ...simulations.flatMap(({ packages }) => [...packages])].join(
         " ",
       );
     },
@@ -113,5 +113,5 @@ export function retick(options: RetickOptions = {}): Plugin[] {
     },
   };
 
-  return [generating, { ...lowering, enforce: "post" }, attaching];
+  return [generating, { ...exposing, enforce: "post" }, attaching];
 }

@@ -1,0 +1,145 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, linkSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
+import { describe, expect, test, vi } from "vitest";
+import { RETICK, Scratch } from "../testing/scratch.ts";
+import { inputLines, walker } from "../testing/simulations.ts";
+
+const scratch = new Scratch();
+scratch.write("walker.ts", walker());
+scratch.write("keys.jsonl", inputLines(1, 2, 4));
+const stateOf = (file: string, ...args: string[]): unknown =>
+  scratch.retick("state", file, "--json", ...args).json.state;
+
+test("records a seed, a config and inputs, in files as Windows saves them", () => {
+  scratch.write("ma config é.json", Buffer.from('\uFEFF{\r\n"start": 100\r\n}', "utf16le"));
+  const options = [
+    "--seed",
+    "18446744073709551615",
+    "--config",
+    "ma config é.json",
+    "--inputs",
+    "keys.jsonl",
+  ];
+  expect(scratch.retick("record", "walker.ts", ...options, "-o", "a é.replay", "--json").json).toMatchObject({
+    ticks: 3,
+  });
+  expect(stateOf("a é.replay", "--tick", "1", "--path", "x")).toBe(101);
+  expect(scratch.retick("state", "a é.replay", "--path", "seed").stdout).toContain("18446744073709551615n");
+  expect(scratch.retick("info", "a é.replay", "--json").json).toMatchObject({
+    name: "walker",
+    ticks: 3,
+    complete: true,
+  });
+});
+
+test("the bot plays where the inputs end", () => {
+  scratch.write("bot.ts", walker({ keys: "bot: () => ({ dx: 10 })," }));
+  const { stderr } = scratch.retick(
+    "record",
+    "bot.ts",
+    "--inputs",
+    "keys.jsonl",
+    "--ticks",
+    "5",
+    "-o",
+    "bot.replay",
+  );
+  expect(stderr).toContain("The inputs end at tick 3");
+  expect(stateOf("bot.replay", "--path", "x")).toBe(27);
+});
+
+test.each(["v8", "jsc", "quickjs"])(
+  "on %s, assets are found and a step that throws names its line",
+  (engine) => {
+    const step = `state.x = ctx.assetText("level.txt") + ctx.assetText("extra");
+    if (input.dx === 4) input.no.such();`;
+    scratch.write("game/throws.ts", walker({ step }));
+    scratch.write("game/level.txt", "forest");
+    scratch.write("elsewhere.txt", " at night");
+    const file = `${engine}.replay`;
+    const options = ["--inputs", "keys.jsonl", "--asset", "extra=elsewhere.txt", "--engine", engine];
+    const { status, stderr } = scratch.retick("record", "game/throws.ts", ...options, "-o", file);
+    expect([status, stderr]).toEqual([2, expect.stringMatching(/tick 3 threw TypeError.*\n.*throws\.ts:7:/)]);
+    expect(scratch.retick("info", file, "--json").json).toMatchObject({ ticks: 2, failure: { tick: 3 } });
+    expect(stateOf(file, "--path", "x")).toBe("forest at night");
+  },
+);
+
+test("what a simulation prints stays out of standard output", () => {
+  const step =
+    'console.log("a"); console.table([1]); process.stdout.write("\\x1b[2J"); setInterval(() => {}, 1);';
+  scratch.write("noisy.ts", walker({ top: 'console.info("loading");', step }));
+  const recorded = scratch.retick("record", "noisy.ts", "--ticks", "2", "-o", "noisy.replay", "--json");
+  expect([recorded.json.ticks, recorded.stderr]).toEqual([2, expect.stringContaining("\\u001b[2J")]);
+  expect(scratch.retick("verify", "noisy.replay", "a é.replay", "--json").json.ok).toBe(true);
+});
+
+test("kill -9 leaves a replay that opens and verifies", async () => {
+  const args = [RETICK, "record", "walker.ts", "--ticks", "1000000000", "-o", "killed.replay"];
+  const child = spawn(process.execPath, args, { cwd: scratch.folder, env: scratch.env, stdio: "ignore" });
+  const hasTicks = (): void => expect(statSync(scratch.path("killed.replay")).size).toBeGreaterThan(60_000);
+  await vi.waitFor(hasTicks, { timeout: 120_000, interval: 10 }).finally(() => child.kill("SIGKILL"));
+  await once(child, "exit");
+  const { complete, ticks } = scratch.retick("info", "killed.replay", "--json").json;
+  expect([complete, ticks > 60]).toEqual([false, true]);
+  expect(scratch.retick("verify", "killed.replay", "--json").json).toMatchObject({ ok: true, ticks });
+});
+
+describe("no file is lost", () => {
+  test.each([
+    ["a syntax error", { step: "let = ;" }, /bad\.ts:6:/],
+    ["state that cannot be stored", { step: "if (tick === 200) state.act = () => 1;" }, /Tick 200: .*act/],
+    ["an async step", { step: "return Promise.resolve();" }, /promise|async/i],
+    ["a module that throws", { top: "null.x;" }, /modules loaded.*bad\.ts:1:/],
+    ["a bot that throws", { keys: "bot: () => null.x," }, /bot.*bad\.ts:3:/],
+    ["a setup that never ends", { keys: "setup: () => new Promise(() => {})," }, /nothing will resolve/],
+    ["a missing asset", { keys: 'setup: (ctx) => ctx.asset("none.bin"),' }, /none\.bin/],
+  ])("on %s", (_, parts, message) => {
+    scratch.write("bad.ts", walker(parts));
+    scratch.write("old/run.replay", "precious");
+    const { status, stdout, stderr } = scratch.retick("record", "bad.ts", "-o", "old/run.replay");
+    expect([status, stdout, stderr]).toEqual([2, "", expect.stringMatching(message)]);
+    expect([scratch.read("old/run.replay"), readdirSync(scratch.path("old"))]).toEqual([
+      "precious",
+      ["run.replay"],
+    ]);
+  });
+
+  test("a failure leaves no new file behind", () => {
+    scratch.write("early.ts", walker({ top: "null.x;" }));
+    expect(scratch.retick("record", "early.ts", "-o", "never.replay").status).toBe(2);
+    expect(existsSync(scratch.path("never.replay"))).toBe(false);
+  });
+
+  test("the output is never an input, by any name", () => {
+    scratch.write("own/part.ts", "export const part = 1;");
+    scratch.write("own/level.txt", "forest");
+    scratch.write("own/sim.ts", walker({ top: 'import "./part.ts";', step: 'ctx.asset("level.txt");' }));
+    symlinkSync("keys.jsonl", scratch.path("soft"));
+    linkSync(scratch.path("keys.jsonl"), scratch.path("hard"));
+    for (const output of ["own/../own/sim.ts", "own/part.ts", "own/level.txt", "soft", "hard"]) {
+      const before = scratch.read(output);
+      const { status, stderr } = scratch.retick(
+        "record",
+        "own/sim.ts",
+        "--inputs",
+        "keys.jsonl",
+        "-o",
+        output,
+      );
+      expect([status, stderr, scratch.read(output)]).toEqual([
+        2,
+        expect.stringContaining("would overwrite"),
+        before,
+      ]);
+    }
+  });
+
+  test("an output that is a link stays one", () => {
+    symlinkSync(scratch.write("target.replay", "old"), scratch.path("link.replay"));
+    scratch.retick("record", "walker.ts", "--ticks", "2", "-o", "link.replay");
+    expect(lstatSync(scratch.path("link.replay")).isSymbolicLink()).toBe(true);
+    expect(scratch.retick("info", "target.replay", "--json").json.ticks).toBe(2);
+  });
+});
