@@ -7,6 +7,7 @@ import { decodeUtf8 } from "./utf8.ts";
 
 /** Reads what BitWriter wrote. Reading past the end throws a RetickError with the code "damaged". */
 export class BitReader {
+  // The codec's generated code uses these fields by name.
   private readonly bytes: Uint8Array;
   private readonly view: DataView | undefined;
   /** Whole bytes read. */

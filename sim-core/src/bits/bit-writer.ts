@@ -10,6 +10,7 @@ import { utf8Length, writeUtf8 } from "./utf8.ts";
  * An integer that is too wide for its field keeps its low bits.
  */
 export class BitWriter {
+  // The codec's generated code uses these fields by name.
   private bytes: Uint8Array;
   private view: DataView | undefined = undefined;
   /** Whole bytes written. */

@@ -24,11 +24,11 @@ interface Keyed {
 }
 
 export function compareRecords(comparison: Comparison, pair: Pair): void {
-  const [a, b] = [pair.a, pair.b].map((record) => {
-    const keys = Object.keys(record);
-    return { keys, values: keys.map((key) => (record as Fields)[key]) };
-  });
-  compareKeyed(comparison, pair, "field", a, b);
+  compareKeyed(comparison, pair, "field", fieldsOf(pair.a as Fields), fieldsOf(pair.b as Fields));
+}
+
+function fieldsOf(record: Fields): Keyed {
+  return { keys: Object.keys(record), values: Object.values(record) };
 }
 
 export function compareArrays(comparison: Comparison, pair: Pair): void {
@@ -76,7 +76,8 @@ export function compareBinaries(comparison: Comparison, pair: Pair): void {
 }
 
 function at(list: List, index: number): unknown {
-  return index in list ? list[index] : ABSENT;
+  const element = list[index];
+  return element !== undefined || index in list ? element : ABSENT;
 }
 
 function compareByIds(comparison: Comparison, pair: Pair, a: List, b: List): boolean {
@@ -91,7 +92,8 @@ function compareByPosition(comparison: Comparison, pair: Pair, step: Step, a: Li
   const length = Math.max(a.length, b.length);
   let skippers: HoleSkipper[] | undefined;
   for (let index = 0; index < length; index++) {
-    const [elementOfA, elementOfB] = [at(a, index), at(b, index)];
+    const elementOfA = at(a, index);
+    const elementOfB = at(b, index);
     if (elementOfA !== ABSENT || elementOfB !== ABSENT) {
       comparison.compareChild(pair, step, index, index, elementOfA, elementOfB);
     } else {

@@ -56,7 +56,7 @@ export class Pair {
   }
 }
 
-interface Findings {
+export interface Findings {
   path: string;
   changes: Change[];
   /** The position of each change; they ascend. A change of the pair itself has -1. */

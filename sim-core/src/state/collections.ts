@@ -62,9 +62,9 @@ export function rowOf({ entities, columns }: TableFields, entity: unknown): Fiel
 export function idOf(element: unknown): Id | undefined {
   if (!isObject(element)) return undefined;
   const { id } = element as Fields;
-  return (typeof id === "number" && id === id) || typeof id === "string" || typeof id === "bigint"
-    ? id
-    : undefined;
+  const isId = (typeof id === "number" && id === id) || typeof id === "string" || typeof id === "bigint";
+  // A getter of its class would give an id to the live object and none to the shown one.
+  return isId && Object.hasOwn(element, "id") ? id : undefined;
 }
 
 /** The ids of the elements, if each has one and no two are equal. */

@@ -3,10 +3,12 @@ import { auditContainer, auditFields, Refusal } from "./refusal.ts";
 import type { Treatment } from "./type-table.ts";
 
 const ALWAYS_AUDITED = 32;
-const WALKS_PER_ROUND = 64;
-/** Listing the keys of a longer array makes a string of each index. */
-const LONGEST_CHEAP_ARRAY = 32;
-const LONGEST_AUDITED_ARRAY = 1 << 16;
+const WALKS_PER_ROUND = 128;
+/** Listing an array's keys makes a string of each index, so the longer it is, the more rarely it is searched. */
+const LONGEST_ARRAY = { always: 16, eachRound: 1024, whenAllAre: 1 << 16 };
+
+/** "some" is all on the first walk. */
+export type AuditScope = "all" | "some" | "none";
 
 /**
  * Decides which objects are searched for accessors, symbol keys and hidden or extra fields, which costs ten times
@@ -19,10 +21,10 @@ export class Auditor {
   private walkCount = 0;
   private auditsAll = false;
 
-  startWalk(auditsAll: boolean): void {
-    this.auditsAll = auditsAll || this.walkCount === 0;
+  startWalk(scope: AuditScope): void {
+    this.auditsAll = scope === "all" || this.walkCount === 0;
     this.walkCount++;
-    this.nextCount = 0;
+    this.nextCount = scope === "none" ? MAX_OBJECTS + 1 : 0;
   }
 
   audit(object: object, { kind }: Treatment, count: number): void {
@@ -38,10 +40,8 @@ export class Auditor {
       count + (this.auditsAll || count < ALWAYS_AUDITED ? 1 : walksUntilDue || WALKS_PER_ROUND);
     if (kind === "record") return auditFields(object);
     const length = (object as { length?: number }).length ?? 0;
-    const longest =
-      kind === "array" && (this.auditsAll || walksUntilDue === 0)
-        ? LONGEST_AUDITED_ARRAY
-        : LONGEST_CHEAP_ARRAY;
+    const occasion = this.auditsAll ? "whenAllAre" : walksUntilDue === 0 ? "eachRound" : "always";
+    const longest = LONGEST_ARRAY[kind === "array" ? occasion : "always"];
     if (kind !== "saved" && length <= longest) auditContainer(object);
   }
 }

@@ -1,3 +1,4 @@
+import type { AuditScope } from "./auditor.ts";
 import { Decoder } from "./decoder.ts";
 import { Encoder } from "./encoder.ts";
 import { explainRefusal } from "./explain-refusal.ts";
@@ -15,7 +16,7 @@ export const HASH_VERSION = 1;
  */
 export class Codec {
   private readonly types: TypeTable;
-  private readonly auditsAll: boolean;
+  private readonly auditScope: AuditScope;
   // Each is taken while it works, so a class's `save` or `load` can use the same Codec.
   private idleEncoder: Encoder | undefined;
   private idleDecoder: Decoder | undefined;
@@ -23,7 +24,7 @@ export class Codec {
 
   constructor(options: CodecOptions = {}) {
     this.types = new TypeTable(options);
-    this.auditsAll = options.auditsAll ?? false;
+    this.auditScope = options.auditsAll ? "all" : "some";
   }
 
   /** Equal values give equal bytes. `rootName` says in an error what the value is: "input", "config", "event". */
@@ -31,7 +32,7 @@ export class Codec {
     const encoder = this.idleEncoder ?? new Encoder(this.types);
     this.idleEncoder = undefined;
     try {
-      return encoder.encode(value, this.auditsAll || rootName !== "state");
+      return encoder.encode(value, rootName === "state" ? this.auditScope : "all");
     } catch (error) {
       throw error instanceof Refusal ? explainRefusal(error, value, rootName, encoder.openSaves) : error;
     } finally {
@@ -54,7 +55,7 @@ export class Codec {
     const hasher = this.idleHasher ?? new Hasher(this.types);
     this.idleHasher = undefined;
     try {
-      return hasher.hash(value, saltHi, saltLo, this.auditsAll);
+      return hasher.hash(value, saltHi, saltLo, this.auditScope);
     } catch (error) {
       throw error instanceof Refusal ? explainRefusal(error, value, "state", hasher.openSaves) : error;
     } finally {

@@ -1,25 +1,40 @@
 import { MAX_DEPTH } from "./format.ts";
 import { generate, quote } from "./generate.ts";
-import { FINGERPRINT_FIELDS, mixFingerprint } from "./identities.ts";
+import { FINGERPRINT_FIELDS, fingerprintSource } from "./identities.ts";
 import type { Shape } from "./shapes.ts";
 
 /** Writes the object and returns true if it has the shape; otherwise it does nothing and returns false. */
 export type WalkCode = (object: object) => boolean;
 export type WalkShape = Shape<WalkCode>;
 
+/**
+ * How generated code writes shapes and numbers without a call. It works on local variables, because engines
+ * inline only so much, and each call that is left boxes its float.
+ */
+export interface Dialect {
+  /** Declares the local variables. */
+  declare: string;
+  /** Fills them from `walker`, with room for one shape and `fieldCount` numbers. */
+  load(fieldCount: number): string;
+  /** Hands them back to `walker`. */
+  store: string;
+  /** Takes the place of `walker.writeShape(shape)`, and leaves the variables loaded. */
+  writeShape(shape: WalkShape): string;
+  /** One or more `if` statements, joined by `else`, that write the numbers which they can. */
+  writeNumber(name: string): string;
+}
+
 /** The part of a walker that generated code calls. */
 export interface FieldWalker {
+  readonly dialect: Dialect;
   depth: number;
   enter(object: object, fingerprint: number): boolean;
-  writeShape(shape: WalkShape): void;
-  writeNumber(value: number): void;
-  writeString(value: string): void;
   writeValue(value: unknown, guess: WalkShape): WalkShape;
 }
 
 /**
  * Generates the equivalent of `Walker.writeRecord` for one shape. Each property access in it meets one hidden
- * class, so the engine reads the fields directly and does not box their floats.
+ * class, so the engine reads the fields directly.
  */
 export function compileWalk(
   walker: FieldWalker,
@@ -28,31 +43,41 @@ export function compileWalk(
   noShape: WalkShape,
 ): WalkCode | undefined {
   const { keys } = shape;
+  const { dialect } = walker;
   const each = (line: (index: number) => string, count = keys.length): string =>
-    Array.from({ length: Math.min(count, keys.length) }, (_, index) => line(index)).join("\n");
-  const scope = { walker, shape, keys, prototype, noShape, mixFingerprint };
+    keys
+      .slice(0, count)
+      .map((_, index) => line(index))
+      .join("\n");
+  const writeField = (index: number): string => {
+    const [value, guess] = [`value${index}`, `guess${index}`];
+    return `${dialect.writeNumber(value)} else {
+      ${dialect.store}
+      if (typeof ${value} === "string") walker.writeString(${value});
+      else if (typeof ${value} !== "object" || ${value} === null || !${guess}.code(${value})) {
+        ${guess} = walker.writeValue(${value}, ${guess});
+      }
+      ${dialect.load(keys.length)}
+    }`;
+  };
   return generate(
-    scope,
-    `${each((i) => `let guess${i} = noShape;`)}
+    { walker, shape, prototype, noShape },
+    `${each((index) => `let guess${index} = noShape;`)}
     return (object) => {
       if (walker.depth >= ${MAX_DEPTH} || Array.isArray(object) || ArrayBuffer.isView(object)) return false;
-      let keyCount = 0;
-      for (const key in object) if (keyCount === ${keys.length} || key !== keys[keyCount++]) return false;
-      if (keyCount !== ${keys.length}) return false;
-      ${each((i) => `const value${i} = object[${quote(keys[i])}];`)}
+      const keys = Object.keys(object);
+      if (keys.length !== ${keys.length}) return false;
+      ${each((index) => `if (keys[${index}] !== ${quote(keys[index])}) return false;`)}
+      ${each((index) => `const value${index} = object[${quote(keys[index])}];`)}
       if (Object.getPrototypeOf(object) !== prototype) return false;
       let fingerprint = ${shape.digest};
-      ${each((i) => `fingerprint = mixFingerprint(fingerprint, value${i});`, FINGERPRINT_FIELDS)}
+      ${each((index) => fingerprintSource(`value${index}`), FINGERPRINT_FIELDS)}
       if (!walker.enter(object, fingerprint)) return true;
-      walker.writeShape(shape);
       walker.depth++;
-      ${each(
-        (i) => `if (typeof value${i} === "number") walker.writeNumber(value${i});
-        else if (typeof value${i} === "string") walker.writeString(value${i});
-        else if (typeof value${i} !== "object" || value${i} === null || !guess${i}.code(value${i})) {
-          guess${i} = walker.writeValue(value${i}, guess${i});
-        }`,
-      )}
+      ${dialect.declare}
+      ${dialect.writeShape(shape)}
+      ${each(writeField)}
+      ${dialect.store}
       walker.depth--;
       return true;
     };`,

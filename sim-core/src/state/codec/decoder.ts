@@ -1,5 +1,5 @@
 import { BitReader } from "../../bits/bit-reader.ts";
-import { RetickError } from "../../errors.ts";
+
 import type { Binary } from "../binary.ts";
 import { defineField, Family, placeholderPrototype, SAVED_KEY, type RecordType } from "../classes.ts";
 import { growSparsely } from "../sparse.ts";
@@ -7,14 +7,17 @@ import { compileBuild, type BuildCode, type BuildShape, type FieldReader } from 
 import {
   isDictionary,
   MAX_BIGINT_DIGITS,
+  LONGEST_STORED_RUN,
   MAX_DEPTH,
+  MAX_ENTRIES,
+  MAX_HOLES,
   MAX_OBJECTS,
   MAX_SAVED_DEPTH,
   SMALL_INTEGER_TAG,
   SMALL_SHAPE_TAG,
   Tag,
 } from "./format.ts";
-import { damaged, readCount, readMemory } from "./read-memory.ts";
+import { damaged, overLimit, readCount, readMemory } from "./read-memory.ts";
 import { Shape, ShapeTable, USES_BEFORE_COMPILING } from "./shapes.ts";
 import type { TypeTable } from "./type-table.ts";
 
@@ -23,33 +26,51 @@ const MAX_ARRAY_LENGTH = 0xffff_ffff;
 /** Stands in the list of objects for an instance whose `load` has not run yet. */
 const UNLOADED = /* @__PURE__ */ Symbol("unloaded");
 
+const NEEDS_LIST = /* @__PURE__ */ Symbol("needs list");
+const LEAST_BYTES_WITHOUT_LIST = 4096;
+
 /** Reads what the encoder wrote. It trusts no byte: time and memory follow the length of the data. */
 export class Decoder implements FieldReader {
-  objects: unknown[] = [];
+  objects: unknown[] | undefined;
+  objectCount = 0;
   private readonly types: TypeTable;
   private readonly shapeTable = new ShapeTable<BuildCode | undefined>(undefined);
   private readonly idleReader = new BitReader(NO_BYTES);
   private bytes: Uint8Array = NO_BYTES;
-  private reader = this.idleReader;
-  private shapes: BuildShape[] = [];
-  private strings: string[] = [];
+  reader = this.idleReader;
+  shapes: BuildShape[] = [];
+  strings: string[] = [];
   /** Last first. Undefined until the first one is met. */
   private binaries: Binary[] | undefined;
   private valueEnd = 0;
   private postponed: (() => void)[] = [];
-  private depth = 0;
+  depth = 0;
+  private storedHoleCount = 0;
+  private hasReferences = false;
   private savedDepth = 0;
 
   constructor(types: TypeTable) {
     this.types = types;
   }
 
+  /** Only references need a list of the objects. It is left out until a value turns out to have one. */
   decode(bytes: Uint8Array): unknown {
+    try {
+      return this.decodeOnce(bytes, this.hasReferences || bytes.length < LEAST_BYTES_WITHOUT_LIST);
+    } catch (error) {
+      if (error !== NEEDS_LIST) throw error;
+      this.hasReferences = true;
+      return this.decodeOnce(bytes, true);
+    }
+  }
+
+  private decodeOnce(bytes: Uint8Array, listsObjects: boolean): unknown {
+    this.objects = listsObjects ? [] : undefined;
     this.shapeTable.forgetIfLarge();
     this.bytes = bytes;
     this.reader = new BitReader(bytes);
     this.valueEnd = bytes.length;
-    this.depth = this.savedDepth = 0;
+    this.depth = this.savedDepth = this.objectCount = this.storedHoleCount = 0;
     try {
       const value = this.readWhole();
       if (this.reader.byteOffset !== this.valueEnd || this.binaries?.length)
@@ -58,7 +79,7 @@ export class Decoder implements FieldReader {
     } finally {
       this.bytes = NO_BYTES;
       this.reader = this.idleReader;
-      this.objects = [];
+      this.objects = undefined;
       this.shapes = [];
       this.strings = [];
       this.postponed = [];
@@ -73,8 +94,13 @@ export class Decoder implements FieldReader {
     return tag === Tag.float64 ? this.reader.readF64() : this.readTagged(tag);
   }
 
+  checkLimits(): void {
+    if (this.depth > MAX_DEPTH) throw damaged(`it is nested over ${MAX_DEPTH} deep`);
+    if (this.objectCount > MAX_OBJECTS) throw overLimit(MAX_OBJECTS, "objects");
+  }
+
   fillRecord(objectIndex: number, shape: BuildShape, values: unknown[]): object {
-    const record = this.objectAt(objectIndex);
+    const record = this.objects ? this.objectAt(objectIndex) : this.createEmpty(shape.type);
     shape.keys.forEach((key, index) => defineField(record, key, values[index]));
     return record;
   }
@@ -143,18 +169,22 @@ export class Decoder implements FieldReader {
   }
 
   private register<Value>(object: Value): Value {
-    if (this.objects.push(object) <= MAX_OBJECTS) return object;
-    throw new RetickError(
-      "limit",
-      `The stored value has over ${MAX_OBJECTS} objects, which no recording has.`,
-    );
+    this.objects?.push(object);
+    if (++this.objectCount > MAX_OBJECTS) throw overLimit(MAX_OBJECTS, "objects");
+    return object;
+  }
+
+  private listedObjects(): unknown[] {
+    if (this.objects === undefined) throw NEEDS_LIST;
+    return this.objects;
   }
 
   private objectAt(index: number): object {
-    const entry = entryOf(this.objects, index, "object");
+    const objects = this.listedObjects();
+    const entry = entryOf(objects, index, "object");
     if (entry === UNLOADED) throw damaged("an instance is part of its own saved data");
     // A cycle needs the record before its fields are read.
-    if (entry instanceof Shape) return (this.objects[index] = this.createEmpty(entry.type));
+    if (entry instanceof Shape) return (objects[index] = this.createEmpty(entry.type));
     return entry as object;
   }
 
@@ -163,10 +193,10 @@ export class Decoder implements FieldReader {
   }
 
   private readContainer(tag: number): object {
-    if (this.depth++ >= MAX_DEPTH) throw damaged(`it is nested over ${MAX_DEPTH} deep`);
+    if (isRecordTag(tag)) return this.readRecord(this.readShape(tag));
+    if (++this.depth > MAX_DEPTH) this.checkLimits();
     let container: object;
-    if (isRecordTag(tag)) container = this.readRecord(this.readShape(tag));
-    else if (tag === Tag.array) container = this.readElements(this.register([]), this.readArrayLength());
+    if (tag === Tag.array) container = this.readElements(this.register([]), this.readArrayLength());
     else container = this.readContainerHead(tag, (readContents) => readContents());
     this.depth--;
     return container;
@@ -208,13 +238,15 @@ export class Decoder implements FieldReader {
   }
 
   private readRecord(shape: BuildShape): object {
-    const objectIndex = this.objects.length;
-    this.register(shape);
-    if (shape.code !== undefined) return shape.code(objectIndex);
+    if (shape.code !== undefined) return shape.code();
     if (++shape.useCount === USES_BEFORE_COMPILING) {
       shape.code = compileBuild(this, shape, this.types.prototypeOf(shape.type));
     }
+    const objectIndex = this.objectCount;
+    this.register(shape);
+    if (++this.depth > MAX_DEPTH) this.checkLimits();
     const values = shape.keys.map(() => this.readField());
+    this.depth--;
     return this.fillRecord(objectIndex, shape, values);
   }
 
@@ -246,20 +278,31 @@ export class Decoder implements FieldReader {
 
   private readElements(array: unknown[], length: number): unknown[] {
     const { reader } = this;
+    let lastIndex = MAX_ENTRIES - 1;
     for (let index = 0; index < length;) {
       const tag = reader.readU8();
+      if (tag === Tag.holes) {
+        const holeCount = this.readHoleCount(length - index);
+        lastIndex += holeCount;
+        if ((index += holeCount) === length) growSparsely(array, length);
+      } else if (index > lastIndex) throw overLimit(MAX_ENTRIES, "entries in one collection");
       // Separate stores, so that engines keep arrays of numbers unboxed.
-      if (tag >= SMALL_INTEGER_TAG) array[index++] = tag - SMALL_INTEGER_TAG;
+      else if (tag >= SMALL_INTEGER_TAG) array[index++] = tag - SMALL_INTEGER_TAG;
       else if (tag === Tag.float64) array[index++] = reader.readF64();
-      else if (tag !== Tag.holes) array[index++] = this.readTagged(tag);
-      else {
-        const holeCount = reader.readVarint();
-        index += holeCount;
-        if (holeCount === 0 || index > length) throw damaged("a run of holes does not fit its array");
-        if (index === length) growSparsely(array, length);
-      }
+      else if (tag >= SMALL_SHAPE_TAG) array[index++] = this.readRecord(this.readShape(tag));
+      else if (tag === Tag.int16) array[index++] = (reader.readU16() << 16) >> 16;
+      else if (tag === Tag.int32) array[index++] = reader.readI32();
+      else array[index++] = this.readTagged(tag);
     }
     return array;
+  }
+
+  private readHoleCount(room: number): number {
+    const holeCount = this.reader.readVarint();
+    if (holeCount === 0 || holeCount > room) throw damaged("a run of holes does not fit its array");
+    this.storedHoleCount += Math.min(holeCount, LONGEST_STORED_RUN);
+    if (this.storedHoleCount > MAX_HOLES) throw overLimit(MAX_HOLES, "holes in its arrays");
+    return holeCount;
   }
 
   private readWideFixed(): object {
@@ -280,16 +323,18 @@ export class Decoder implements FieldReader {
   private readSaved(): object {
     if (this.savedDepth++ >= MAX_SAVED_DEPTH)
       throw damaged(`saved instances are nested over ${MAX_SAVED_DEPTH} deep`);
-    const objectIndex = this.objects.length;
+    // Asked for first, so that no `load` runs twice.
+    const objects = this.listedObjects();
+    const objectIndex = this.objectCount;
     this.register(UNLOADED);
     const name = this.reader.readString();
     const data = this.readWhole();
     this.savedDepth--;
     const entry = this.types.savedClassOf(name);
-    if (entry) return (this.objects[objectIndex] = entry.load(data));
+    if (entry) return (objects[objectIndex] = entry.load(data));
     const placeholder = Object.create(placeholderPrototype(Family.user, name)) as object;
     defineField(placeholder, SAVED_KEY, data);
-    return (this.objects[objectIndex] = placeholder);
+    return (objects[objectIndex] = placeholder);
   }
 }
 

@@ -1,5 +1,6 @@
 import { BitWriter } from "../../bits/bit-writer.ts";
-import type { WalkShape } from "./compile-walk.ts";
+import type { AuditScope } from "./auditor.ts";
+import type { Dialect, WalkShape } from "./compile-walk.ts";
 import { SMALL_INTEGER_TAG, SMALL_SHAPE_TAG, Tag } from "./format.ts";
 import { Walker } from "./walker.ts";
 
@@ -7,19 +8,44 @@ const FIRST_BYTE_CAPACITY = 256;
 /** A larger buffer is let go after use. */
 const MAX_KEPT_BYTES = 16 << 20;
 
+const MAX_NUMBER_BYTES = 9;
+
+/** Writes straight into the BitWriter's buffer. The encoder never leaves a byte half written. */
+function createDialect(): Dialect {
+  const load = (fieldCount: number): string => `
+    if (writer.offset + ${fieldCount * MAX_NUMBER_BYTES} > writer.alignedEnd) writer.reserve(${fieldCount * MAX_NUMBER_BYTES});
+    ({ view, offset } = writer);`;
+  return {
+    declare: "const { writer } = walker; let view, offset;",
+    load,
+    store: "writer.offset = offset;",
+    writeShape: (shape) => `walker.writeShape(shape); ${load(shape.keys.length)}`,
+    writeNumber: (
+      name,
+    ) => `if (typeof ${name} === "number" && (${name} | 0) !== ${name} && ${name} === ${name}) {
+      view.setUint8(offset, ${Tag.float64}); view.setFloat64(offset + 1, ${name}, true); offset += ${MAX_NUMBER_BYTES};
+    } else if (typeof ${name} === "number" && Object.is(${name} & 0x7f, ${name})) {
+      view.setUint8(offset++, ${SMALL_INTEGER_TAG} + (${name} & 0x7f));
+    } else if (typeof ${name} === "number" && Object.is((${name} << 16) >> 16, ${name})) {
+      view.setUint8(offset, ${Tag.int16}); view.setInt16(offset + 1, ${name}, true); offset += 3;
+    }`,
+  };
+}
+
 export class Encoder extends Walker {
+  readonly dialect = createDialect();
   private writer = new BitWriter(FIRST_BYTE_CAPACITY);
   private readonly stringIndexes = new Map<string, number>();
   private walkNumber = 0;
   private shapeCount = 0;
   private memoryPointerOffset = 0;
 
-  encode(value: unknown, auditsAll: boolean): Uint8Array {
+  encode(value: unknown, scope: AuditScope): Uint8Array {
     this.writer.reset();
     this.walkNumber++;
     this.shapeCount = 0;
     try {
-      this.walk(value, auditsAll);
+      this.walk(value, scope);
       return this.writer.finish();
     } finally {
       if (this.stringIndexes.size > 0) this.stringIndexes.clear();

@@ -37,8 +37,12 @@ export const MAX_DEPTH = 64;
 export const MAX_SHAPE_KEYS = 128;
 /** `load` needs its data whole, so saved instances cannot be put off like other deep containers. */
 export const MAX_SAVED_DEPTH = 256;
-/** Map, which tells objects apart, holds 2^24 entries in V8. */
-export const MAX_OBJECTS = 16_000_000;
+export const MAX_OBJECTS = 8_000_000;
+/** Of one array, Map, Set or dictionary. V8 holds no more in a Map. Holes do not count. */
+export const MAX_ENTRIES = 2 ** 24;
+/** Engines reserve memory for runs of holes up to this length, so each counts for up to that many. */
+export const LONGEST_STORED_RUN = 1024;
+export const MAX_HOLES = 2 ** 24;
 export const MAX_BIGINT_DIGITS = 1 << 18;
 
 /** Objects that are keyed by numbers or have very many keys would each bring a shape of their own. */

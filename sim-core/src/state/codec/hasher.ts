@@ -1,6 +1,7 @@
-import type { WalkShape } from "./compile-walk.ts";
+import type { AuditScope } from "./auditor.ts";
+import type { Dialect, WalkShape } from "./compile-walk.ts";
 import { Tag } from "./format.ts";
-import { avalanche, hashBytes, mix, mixText } from "./mix.ts";
+import { avalanche, hashBytes, mix, mixSource, mixText } from "./mix.ts";
 import { Walker } from "./walker.ts";
 
 /** A number enters as its high word and then its low word. A tag is the high word of a NaN, so none looks like a number. */
@@ -11,13 +12,27 @@ const FLOAT_LOW = 0;
 const FLOAT_HIGH = 1;
 const HASH = 2;
 
+function createDialect(): Dialect {
+  const load = `hash = words[${HASH}];`;
+  return {
+    declare: "const { words, floats } = walker; let hash;",
+    load: () => load,
+    store: `words[${HASH}] = hash;`,
+    writeShape: (shape) => load + mixSource(shape.digest),
+    writeNumber: (name) => `if (typeof ${name} === "number" && ${name} === ${name}) {
+      floats[0] = ${name}; ${mixSource(`words[${FLOAT_HIGH}]`)} ${mixSource(`words[${FLOAT_LOW}]`)}
+    }`,
+  };
+}
+
 export class Hasher extends Walker {
+  readonly dialect = createDialect();
   private readonly words = new Int32Array(4);
   private readonly floats = new Float64Array(this.words.buffer);
 
-  hash(value: unknown, saltHi: number, saltLo: number, auditsAll: boolean): number {
+  hash(value: unknown, saltHi: number, saltLo: number, scope: AuditScope): number {
     this.words[HASH] = mix(mix(TAG_WORD, saltHi), saltLo);
-    this.walk(value, auditsAll);
+    this.walk(value, scope);
     return avalanche(this.words[HASH]);
   }
 
@@ -33,7 +48,7 @@ export class Hasher extends Walker {
   }
 
   writeShape(shape: WalkShape): void {
-    this.words[HASH] = mix(mix(this.words[HASH], TAG_WORD | Tag.record), shape.digest);
+    this.words[HASH] = mix(this.words[HASH], shape.digest);
   }
 
   protected writeTag(tag: number): void {

@@ -1,4 +1,5 @@
 const FEW_OBJECTS = 8;
+const NO_OBJECT = {};
 
 /**
  * Numbers the objects of one walk and recognises those that come again. A Map would do, at twice the cost of
@@ -34,6 +35,15 @@ export class Identities {
       return -1;
     }
     return this.visitUnexpected(object, fingerprint);
+  }
+
+  repeatedInLastWalk(): Set<object> {
+    return new Set(this.repeats.map((index) => this.objects[index]));
+  }
+
+  /** Lets go of the objects of the last walk. The list keeps its length, so that the next walk need not grow it. */
+  forget(): void {
+    this.objects.fill(NO_OBJECT);
   }
 
   /** Must follow every walk, also one that failed. */
@@ -108,4 +118,10 @@ export const FINGERPRINT_FIELDS = 6;
 export function mixFingerprint(fingerprint: number, field: unknown): number {
   if (typeof field !== "number") return fingerprint;
   return Math.imul(((fingerprint << 11) | (fingerprint >>> 21)) ^ (field * 65_537), 0x2c1b_3c6d);
+}
+
+/** `fingerprint = mixFingerprint(fingerprint, field)`, for generated code. */
+export function fingerprintSource(field: string): string {
+  const rotated = "((fingerprint << 11) | (fingerprint >>> 21))";
+  return `if (typeof ${field} === "number") fingerprint = Math.imul(${rotated} ^ (${field} * 65537), 0x2c1b3c6d);`;
 }

@@ -90,6 +90,5 @@ function readsOtherwise(other: Binary, floats: Binary): boolean {
 function indexOfNaN(binary: Binary): number {
   if (!binaryKindOf(binary).startsWith("Float")) return -1;
   const floats = binary as Float64Array;
-  for (let index = 0; index < floats.length; index++) if (floats[index] !== floats[index]) return index;
-  return -1;
+  return floats.includes(NaN) ? floats.findIndex(Number.isNaN) : -1;
 }

@@ -1,4 +1,5 @@
 import { isArrayIndex } from "../sparse.ts";
+import { MAX_ENTRIES } from "./format.ts";
 
 /** What the codec met and cannot hold. It gets its path afterwards, so that walking pays nothing for paths. */
 export class Refusal {
@@ -18,7 +19,16 @@ export class Refusal {
   }
 }
 
-export function refuseSymbolKeys(object: object): void {
+export function checkSize(collection: object, entryCount: number): void {
+  if (entryCount <= MAX_ENTRIES) return;
+  throw new Refusal(
+    collection,
+    `past the limit of ${MAX_ENTRIES} entries`,
+    "Keep large data in typed arrays",
+  );
+}
+
+function refuseSymbolKeys(object: object): void {
   const symbols = Object.getOwnPropertySymbols(object);
   if (symbols.length === 0) return;
   throw new Refusal(object, `an object with the symbol key ${String(symbols[0])}`, "Use a string as the key");

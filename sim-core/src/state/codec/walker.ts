@@ -2,12 +2,26 @@ import type { WideFixed } from "../../math/wide-fixed.ts";
 import type { Binary } from "../binary.ts";
 import { Family, SAVED_KEY, type RecordType } from "../classes.ts";
 import { HoleSkipper } from "../sparse.ts";
-import { Auditor } from "./auditor.ts";
-import { compileWalk, type FieldWalker, type WalkCode, type WalkShape } from "./compile-walk.ts";
-import { isDictionary, MAX_BIGINT_DIGITS, MAX_DEPTH, MAX_SAVED_DEPTH, Tag } from "./format.ts";
+import { Auditor, type AuditScope } from "./auditor.ts";
+import {
+  compileWalk,
+  type Dialect,
+  type FieldWalker,
+  type WalkCode,
+  type WalkShape,
+} from "./compile-walk.ts";
+import {
+  isDictionary,
+  MAX_BIGINT_DIGITS,
+  LONGEST_STORED_RUN,
+  MAX_DEPTH,
+  MAX_HOLES,
+  MAX_SAVED_DEPTH,
+  Tag,
+} from "./format.ts";
 import { FINGERPRINT_FIELDS, Identities, mixFingerprint } from "./identities.ts";
 import { layOutMemory } from "./memory-layout.ts";
-import { auditFields, Refusal } from "./refusal.ts";
+import { auditFields, checkSize, Refusal } from "./refusal.ts";
 import { Shape, ShapeTable, USES_BEFORE_COMPILING } from "./shapes.ts";
 import type { TypeTable } from "./type-table.ts";
 
@@ -28,15 +42,17 @@ const matchesNothing: WalkCode = () => false;
  * A `guess` is the shape that the last object in the same place had. Methods return the next guess.
  */
 export abstract class Walker implements FieldWalker {
+  abstract readonly dialect: Dialect;
   depth = 0;
   /** Outermost first. After a refusal it still tells where the walk was. */
   openSaves: OpenSave[] = [];
   protected binaries: Binary[] = [];
   private readonly types: TypeTable;
-  private readonly identities = new Identities();
+  readonly identities = new Identities();
   private readonly auditor = new Auditor();
   private readonly shapes = new ShapeTable(matchesNothing);
   private readonly noShape = new Shape({ family: Family.plain, name: "" }, [], matchesNothing);
+  private storedHoleCount = 0;
   private rootGuess = this.noShape;
   /** Each writes the contents of a container that was too deep. */
   private postponed: (() => void)[] = [];
@@ -56,11 +72,11 @@ export abstract class Walker implements FieldWalker {
   protected abstract announceMemory(): void;
   protected abstract startMemory(): void;
 
-  protected walk(root: unknown, auditsAll: boolean): void {
+  protected walk(root: unknown, scope: AuditScope): void {
     if (this.shapes.forgetIfLarge()) this.rootGuess = this.noShape;
     if (this.openSaves.length > 0) this.openSaves = [];
-    this.auditor.startWalk(auditsAll);
-    this.depth = 0;
+    this.auditor.startWalk(scope);
+    this.depth = this.storedHoleCount = 0;
     try {
       this.rootGuess = this.writeGuessed(root, this.rootGuess);
       if (this.postponed.length > 0) this.writePostponed();
@@ -190,6 +206,7 @@ export abstract class Walker implements FieldWalker {
 
   private writeDictionary(record: Fields, type: RecordType, keys: string[]): void {
     if (!this.enter(record, keys.length)) return;
+    checkSize(record, keys.length);
     const isNow = this.startContainer();
     this.writeTag(Tag.dictionary);
     this.writeType(type);
@@ -229,6 +246,7 @@ export abstract class Walker implements FieldWalker {
 
   private writeElements(array: unknown[], guess: WalkShape): WalkShape {
     let skipper: HoleSkipper | undefined;
+    let holeCount = 0;
     this.depth++;
     for (let index = 0, { length } = array; index < length; index++) {
       const element = array[index];
@@ -238,15 +256,21 @@ export abstract class Walker implements FieldWalker {
         const end = (skipper ??= new HoleSkipper(array)).next(index);
         this.writeTag(Tag.holes);
         this.writeCount(end - index);
+        holeCount += end - index;
+        this.storedHoleCount += Math.min(end - index, LONGEST_STORED_RUN);
         index = end - 1;
       }
     }
+    checkSize(array, array.length - holeCount);
+    if (this.storedHoleCount > MAX_HOLES)
+      throw new Refusal(array, `past the limit of ${MAX_HOLES} holes`, "Use a Map");
     this.depth--;
     return guess;
   }
 
   private writeCollection(collection: Set<unknown>, kind: "map" | "set", guess: WalkShape): WalkShape {
     if (!this.enter(collection, collection.size)) return guess;
+    checkSize(collection, collection.size);
     const isNow = this.startContainer();
     this.writeTag(Tag[kind]);
     this.writeCount(collection.size);

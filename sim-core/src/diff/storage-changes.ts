@@ -1,7 +1,7 @@
 import { equalBytes } from "../bits/equal-bytes.ts";
-import { isRetickError } from "../errors.ts";
+
 import { memoryOf, type Binary } from "../state/binary.ts";
-import { Codec } from "../state/codec/codec.ts";
+
 import { groupByMemory, offsetOf, storedBytes } from "../state/codec/memory-layout.ts";
 import { kindOf } from "../state/kinds.ts";
 import { findHomes, segmentsOfHome } from "../state/paths/homes.ts";
@@ -16,9 +16,8 @@ interface View {
   place: string;
 }
 
-/** For states that look the same in every field: finds what else the codec and the hash tell apart. */
-export function findStorageChange(a: object, b: object): Change[] {
-  if (haveEqualBytes(a, b)) return [];
+/** For states that look the same in every field and hash differently: finds what tells them apart. */
+export function findStorageChanges(a: object, b: object): Change[] {
   const viewsOfB = new Map(viewsOf(b).map((view) => [view.path, view]));
   const changes: Change[] = [];
   for (const { binary, path, group, place } of viewsOf(a)) {
@@ -38,17 +37,6 @@ export function findStorageChange(a: object, b: object): Change[] {
   }
   const note = "the states are stored differently, though no field differs";
   return changes.length > 0 ? changes : [{ path: ROOT_PATH, kind: "type", a, b, note }];
-}
-
-function haveEqualBytes(a: object, b: object): boolean {
-  const codec = new Codec();
-  try {
-    return equalBytes(codec.encode(a), codec.encode(b));
-  } catch (error) {
-    // Live instances have no bytes without their class table.
-    if (isRetickError(error, "unsupported-state")) return true;
-    throw error;
-  }
 }
 
 function viewsOf(data: object): View[] {

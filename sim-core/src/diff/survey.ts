@@ -1,0 +1,29 @@
+import { Hasher } from "../state/codec/hasher.ts";
+import { Refusal } from "../state/codec/refusal.ts";
+import { TypeTable } from "../state/codec/type-table.ts";
+
+/** What one fast walk tells of a state. Both are undefined for data that has no hash, such as live instances. */
+export interface Survey {
+  hash: number | undefined;
+  /** The objects that are referred to more than once. */
+  shared: ReadonlySet<object> | undefined;
+}
+
+/** Kept from diff to diff for the code that it has generated. */
+let hasher: Hasher | undefined;
+
+export function survey(data: object): Survey {
+  hasher ??= new Hasher(new TypeTable({}));
+  try {
+    return { hash: hasher.hash(data, 0, 0, "none"), shared: hasher.identities.repeatedInLastWalk() };
+  } catch (error) {
+    if (error instanceof Refusal) return { hash: undefined, shared: undefined };
+    throw error;
+  } finally {
+    hasher.identities.forget();
+  }
+}
+
+export function mayBeShared({ shared }: Survey, object: object): boolean {
+  return shared === undefined || (shared.size > 0 && shared.has(object));
+}
