@@ -1,0 +1,79 @@
+import { type ByteSource, Player, Replay, Resimulation } from "retick";
+import { openFileSource } from "retick/node";
+import { measureAsync } from "../../measure.ts";
+
+export interface ColdSeeks {
+  medianMs: number;
+  worstMs: number;
+  /** For one seek, opening included. */
+  readBytes: number;
+}
+
+const SEEK_COUNT = 31;
+
+export async function withFile<Result>(
+  path: string,
+  work: (source: ByteSource) => Promise<Result>,
+): Promise<Result> {
+  const source = openFileSource(path);
+  try {
+    return await work(source);
+  } finally {
+    source.close();
+  }
+}
+
+/** Each seek opens the file, reads its index, loads its code and reaches a tick. The ticks are spread evenly. */
+export function coldSeeks(path: string, firstTick: number, lastTick: number): Promise<ColdSeeks> {
+  return withFile(path, async (file) => {
+    let readBytes = 0;
+    const source: ByteSource = {
+      size: file.size,
+      read(byteOffset, byteLength) {
+        readBytes += byteLength;
+        return file.read(byteOffset, byteLength);
+      },
+    };
+    const times: number[] = [];
+    for (let seek = 0; seek < SEEK_COUNT; seek++) {
+      const tick = Math.round(firstTick + ((seek + 0.5) / SEEK_COUNT) * (lastTick - firstTick));
+      const open = async (): Promise<void> => {
+        const { status } = await Player.open(source, { tick });
+        if (status !== "verified" && status !== "recorded") throw new Error(`Tick ${tick} is ${status}.`);
+      };
+      times.push(await measureAsync(open, 1));
+    }
+    times.sort((a, b) => a - b);
+    return {
+      medianMs: times[SEEK_COUNT >> 1],
+      worstMs: times[SEEK_COUNT - 1],
+      readBytes: readBytes / SEEK_COUNT,
+    };
+  });
+}
+
+/** Steps from tick 0 without hashing, which is the least that a player with no keyframes would do. */
+export function fromStartMs(path: string, tick: number): Promise<number> {
+  return withFile(path, (source) =>
+    measureAsync(async () => {
+      const replay = await Replay.open(source);
+      const run = await Resimulation.start(replay, (await replay.code())!);
+      for await (const records of replay.records(1, tick)) for (const record of records) run.step(record);
+    }, 1),
+  );
+}
+
+export function holdStepBack(
+  path: string,
+  fromTick: number,
+  count: number,
+): Promise<{ stepsPerTick: number; msPerTick: number }> {
+  return withFile(path, async (source) => {
+    const player = await Player.open(source, { tick: fromTick });
+    const stepsBefore = player.stepCount;
+    const elapsedMs = await measureAsync(async () => {
+      for (let done = 0; done < count; done++) await player.stepBack();
+    }, 1);
+    return { stepsPerTick: (player.stepCount - stepsBefore) / count, msPerTick: elapsedMs / count };
+  });
+}
