@@ -18,13 +18,11 @@ export interface PlayerOptions {
   draw?: boolean;
   /** With `false`, code runs only where data alone is not enough, and `state` may be undefined. */
   liveState?: boolean;
-  /** For the states kept between keyframes; 64 MB if absent. */
+  /** For the states kept between keyframes. Without it, 16 to 96 MiB, by the size of a state. */
   snapshotBudgetBytes?: number;
   /** Later ticks are a branch: no run that happened has them, so they are shown as unverified. */
   unverifiedAfter?: number;
 }
-
-const DEFAULT_BUDGET_BYTES = 64 * 1024 * 1024;
 
 type Reached = CachedState & { state?: unknown };
 
@@ -41,7 +39,7 @@ export class Player<State = unknown> {
   private constructor(replay: Replay, options: PlayerOptions) {
     this.replay = replay;
     this.options = options;
-    this.cache = new SnapshotCache(options.snapshotBudgetBytes ?? DEFAULT_BUDGET_BYTES);
+    this.cache = new SnapshotCache(options.snapshotBudgetBytes);
   }
 
   /** Opens a replay at its first tick, or at `options.tick`. Its code runs in this realm, with all its rights. */

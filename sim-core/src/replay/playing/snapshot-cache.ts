@@ -7,6 +7,9 @@ export interface CachedState {
   drawing?: Drawing;
 }
 
+const LEAST_BUDGET_BYTES = 16 * 1024 * 1024;
+const MOST_BUDGET_BYTES = 96 * 1024 * 1024;
+const STATES_WORTH_KEEPING = 96;
 const ENTRY_BYTES = 512;
 const SHAPE_BYTES = 160;
 const FILL_AFTER_THINNING = 0.75;
@@ -19,14 +22,22 @@ const roundness = (tick: number): number => (tick & -tick) >>> 0 || Infinity;
 
 /** Re-simulated states under a byte budget: dense near the playhead, and thinner far from it. */
 export class SnapshotCache {
-  readonly budgetBytes: number;
   /** The weight of the state that was added last. */
   typicalBytes = ENTRY_BYTES;
   private readonly states = new Map<number, CachedState>();
   private usedBytes = 0;
 
-  constructor(budgetBytes: number) {
-    this.budgetBytes = budgetBytes;
+  private readonly chosenBudgetBytes: number | undefined;
+  /** Where going back means starting again, a kept state saves far more work. */
+  isOnlyWayBack = false;
+
+  constructor(budgetBytes: number | undefined) {
+    this.chosenBudgetBytes = budgetBytes;
+  }
+
+  get budgetBytes(): number {
+    const wanted = this.isOnlyWayBack ? MOST_BUDGET_BYTES : this.typicalBytes * STATES_WORTH_KEEPING;
+    return this.chosenBudgetBytes ?? Math.min(MOST_BUDGET_BYTES, Math.max(LEAST_BUDGET_BYTES, wanted));
   }
 
   get byteLength(): number {

@@ -65,6 +65,7 @@ export class Traveller {
     const run = await this.startFor(destination);
     const startTick = run.tick;
     const canRestore = destination.strategy !== "from-start" && run.machine.simulation.snapshots !== false;
+    this.cache.isOnlyWayBack = !canRestore;
     const isWanted = planCaptures(
       { playheadTick: this.playheadTick, startTick, targetTick, canRestore },
       this.cache,
