@@ -11,6 +11,7 @@ export interface ChangeDescription {
 }
 
 const PREVIEW_LENGTH = 100;
+const DIFFERENCE_DIGITS = 6;
 /** A greater distance says nothing that the difference does not. */
 const MOST_TELLING_ULPS = 1_000_000;
 
@@ -28,7 +29,8 @@ export function describeChange(change: Change): ChangeDescription {
 function distanceText({ difference, ulps }: Change): string {
   if (difference === undefined) return "";
   if (ulps === 0) return "the sign of zero";
-  const signed = difference > 0 ? `+${difference}` : String(difference);
+  const isFraction = typeof difference === "number" && !Number.isInteger(difference);
+  const signed = `${difference > 0 ? "+" : ""}${isFraction ? Number(difference.toPrecision(DIFFERENCE_DIGITS)) : difference}`;
   if (ulps === undefined || ulps > MOST_TELLING_ULPS) return signed;
   return `${signed}, ${ulps} last ${ulps === 1 ? "place" : "places"}`;
 }

@@ -30,10 +30,11 @@ p { margin: 0; }
 .side.doubtful { background: var(--bad-back); }
 .side.doubtful strong { color: var(--bad); }
 .notice { margin-bottom: 12px; padding: 8px 14px; }
-table { width: 100%; border-spacing: 0; }
+table { width: 100%; border-spacing: 0; table-layout: fixed; }
+th:first-child { width: 104px; }
 th, td { padding: 5px 12px; text-align: left; vertical-align: top; }
 th { position: sticky; top: 0; background: var(--panel); color: var(--dim); font-size: 12px; font-weight: 600; border-radius: 6px; }
-td { border-top: 1px solid var(--line); font: 12.5px/1.5 ui-monospace, Menlo, Consolas, monospace; overflow-wrap: break-word; max-width: 420px; }
+td { border-top: 1px solid var(--line); font: 12.5px/1.5 ui-monospace, Menlo, Consolas, monospace;  }
 td:first-child { white-space: nowrap; color: var(--dim); }
 .added td:first-child { color: var(--good); }
 .removed td:first-child { color: var(--bad); }

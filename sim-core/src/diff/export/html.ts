@@ -48,7 +48,7 @@ ${changes.length > 0 ? tableOf(changes.slice(0, MAX_ROWS)) : ""}
 function countsOf(changes: readonly Change[]): string {
   const counts = new Map<string, number>();
   for (const { kind } of changes) counts.set(kind, (counts.get(kind) ?? 0) + 1);
-  return Array.from(counts, ([kind, count]) => `${count} ${kind}`).join(" · ");
+  return Array.from(counts, ([kind, count]) => `${kind} ${count}`).join(" · ");
 }
 
 function sideOf(run: "a" | "b", side: DiffSide): string {

@@ -13,6 +13,7 @@ import {
 import { expectSameGraph } from "../testing/expect-same.ts";
 import { classes, fuzzRuns, GraphMaker, Point, seeds, Wallet } from "../testing/graphs.ts";
 import { Codec } from "./codec.ts";
+import { avalanche } from "./mix.ts";
 
 const bytesOf = (hex: string): Uint8Array => Uint8Array.from(Buffer.from(hex.replaceAll(" ", ""), "hex"));
 
@@ -56,6 +57,18 @@ describe("the byte format", () => {
     const records = Array.from({ length: 65 }, (_, index) => ({ [`k${index}`]: 0 }));
     expect(new Codec().encode([...records, { k63: 1 }, { k64: 2 }]).slice(-5)).toEqual(
       bytesOf("7f 81 14 40 82"),
+    );
+  });
+
+  it("hashes the words that the specification lists", () => {
+    const mix = (hash: bigint, word: bigint): bigint => {
+      const sum = BigInt.asUintN(32, hash + word * 0x85eb_ca77n);
+      return BigInt.asUintN(32, ((sum << 13n) | (sum >> 19n)) * 0x9e37_79b1n);
+    };
+    const shape = [0n, 1n, 1n, 0x78n].reduce(mix, 0n);
+    const words = [1n, 2n, 0x7ff8_000dn, 2n, shape, 0x3ff8_0000n, 0n, 0x7ff8_0008n, 3n, 0x62_0061n, 0x63n];
+    expect(new Codec().hash([{ x: 1.5 }, "abc"], 1, 2)).toBe(
+      avalanche(Number(words.reduce(mix, 0x7ff8_0000n))),
     );
   });
 

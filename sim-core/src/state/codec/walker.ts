@@ -132,6 +132,10 @@ export abstract class Walker implements FieldWalker {
   }
 
   private writeObject(object: object, guess: WalkShape): WalkShape {
+    // With its length read first, an engine knows an array's prototype without asking for it.
+    if (Array.isArray(object) && object.length >= 0 && Object.getPrototypeOf(object) === Array.prototype) {
+      return this.writeArray(object, guess);
+    }
     const treatment = this.types.treatmentOf(object);
     switch (treatment.kind) {
       case "record":

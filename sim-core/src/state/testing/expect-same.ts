@@ -12,7 +12,10 @@ export function expectSameGraph(actual: unknown, expected: unknown): void {
     else if (partners.has(b)) assert.ok(partners.get(b) === a, "a shared object was split");
     else {
       assert.ok(!taken.has(a), "two objects were merged");
-      if (coreTypeOf(b) !== "Fixed") partners.set(b, a) && taken.add(a);
+      if (coreTypeOf(b) !== "Fixed") {
+        partners.set(b, a);
+        taken.add(a);
+      }
       assert.strictEqual(Object.getPrototypeOf(a), Object.getPrototypeOf(b));
       const [partsOfA, partsOfB] = [partsOf(a as object), partsOf(b)];
       assert.strictEqual(partsOfA.length, partsOfB.length);
