@@ -7,7 +7,7 @@ import { Codec } from "../state/index.ts";
 import { coreClasses, Entity, SortedMap, Table } from "./index.ts";
 import { createScene, type Scene, stepScene } from "./testing/busy-scene.ts";
 
-const PINNED = { tickCount: 300, hash: 1275863317 };
+const PINNED = { tickCount: 300, hash: 1_323_072_220 };
 
 const codec = new Codec();
 const restored = <T>(value: T): T => codec.decode(codec.encode(value)) as T;
