@@ -1,12 +1,13 @@
 import { totalmem } from "node:os";
 import { app, type WebContents } from "electron";
 
-const GIB = 2 ** 30;
+const MIB = 2 ** 20;
 const POLL_MS = 250;
 /** V8 ends the whole process at about 4 GiB of heap, and Chromium takes two seconds to stop a busy worker. */
-const STOP_WORKERS_BYTES = Math.min(2 * GIB, totalmem() / 3);
+const STOP_WORKERS_BYTES =
+  Number(process.env.RETICK_MEMORY_LIMIT_MB) * MIB || Math.min(2048 * MIB, totalmem() / 3);
 /** Buffers lie outside the heap, so nothing else would end a page that goes on growing. */
-const END_PAGE_BYTES = Math.min(8 * GIB, totalmem() / 1.5);
+const END_PAGE_BYTES = STOP_WORKERS_BYTES + Math.min(6144 * MIB, totalmem() / 3);
 
 /** A worker has no memory limit of its own, so this watches the process that it shares with the page. */
 export function guardMemory(contents: WebContents, stopWorkers: (limitBytes: number) => void): void {

@@ -7,6 +7,7 @@ export interface LaunchOptions {
   userData: string;
   /** A packaged app, in place of the checkout. */
   executablePath?: string;
+  env?: Record<string, string>;
 }
 
 /** The real app. Only its native dialogs are ever replaced. */
@@ -19,11 +20,11 @@ export class DesktopApp {
     this.page = page;
   }
 
-  static async launch(args: string[], { userData, executablePath }: LaunchOptions): Promise<DesktopApp> {
+  static async launch(args: string[], { userData, executablePath, env }: LaunchOptions): Promise<DesktopApp> {
     const electron = await _electron.launch({
       executablePath: executablePath ?? electronBinary(),
       args: [...rootSwitches(), `--user-data-dir=${userData}`, ...(executablePath ? [] : [ROOT]), ...args],
-      env: { ...process.env, RETICK_HOME: userData },
+      env: { ...process.env, RETICK_HOME: userData, ...env },
     });
     return new DesktopApp(electron, await electron.firstWindow());
   }

@@ -27,3 +27,16 @@ export function counterSource(stride: number): string {
 export function recordCounter(folder: string, name: string, stride = 1): string {
   return recordSource(folder, name, counterSource(stride));
 }
+
+/** Behaves while it is recorded, and does `mischief` at tick 5 when it finds itself in a page's worker. */
+export function simulationThat(mischief: string): string {
+  return `
+    export default {
+      name: "mischief",
+      init: () => ({ count: 0 }),
+      step(state, ctx) {
+        state.count++;
+        if (ctx.tick === 5 && typeof WorkerGlobalScope === "function") { ${mischief} }
+      },
+    };`;
+}
