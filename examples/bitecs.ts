@@ -1,5 +1,13 @@
 /* eslint-disable retick/no-module-state -- bitecs keeps components in the module; hence `snapshots: false`. */
-import { addComponents, addEntity, createWorld, query, removeEntity, type World } from "bitecs";
+import {
+  addComponents,
+  addEntity,
+  commitRemovals,
+  createWorld,
+  query,
+  removeEntity,
+  type World,
+} from "bitecs";
 import { defineSimulation, type Random, type Scene } from "retick";
 
 interface State {
@@ -54,7 +62,13 @@ export default defineSimulation({
   name: "bitecs",
   snapshots: false,
 
-  init: (): State => ({ world: createWorld(), wind: 0 }),
+  // A query registers itself and carries out pending removals. Both are done here and at the end of each step,
+  // so that the queries in `inspect` and `draw` change nothing.
+  init(): State {
+    const world = createWorld();
+    drops(world);
+    return { world, wind: 0 };
+  },
 
   bot: ({ tick, random }): Input => (tick % 60 === 0 ? { wind: random.range(-12, 13) / 1000 } : null),
 
@@ -62,6 +76,7 @@ export default defineSimulation({
     if (input) state.wind = input.wind;
     if (tick % 2 === 0) spray(state.world, random);
     fall(state);
+    commitRemovals(state.world);
   },
 
   inspect: ({ world, wind }) => ({

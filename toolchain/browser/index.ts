@@ -1,0 +1,9 @@
+export { blobSource } from "./blob-source.ts";
+export { downloadReplay, downloadSink } from "./download.ts";
+export { storageSink, type StorageSink } from "./storage-sink.ts";
+export {
+  deleteStoredRecording,
+  listStoredRecordings,
+  readStoredRecording,
+  type StoredRecording,
+} from "./stored-recordings.ts";
