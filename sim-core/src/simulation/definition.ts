@@ -85,7 +85,6 @@ function faultOf(simulation: Partial<Simulation>): string | undefined {
   if (ambient !== undefined && !AMBIENT_POLICIES.includes(ambient)) {
     return `has the \`ambient\` policy "${String(ambient)}"; choose "record", "portable" or "forbid"`;
   }
-  if (simulation.load && !simulation.save) return "has `load` but no `save`; add the `save` that it undoes";
   if (simulation.save && !simulation.load && snapshots !== false) {
     return "has `save` but no `load`; add `load`, or set `snapshots: false`";
   }
