@@ -1,33 +1,13 @@
 import { Random } from "retick";
-
-export interface Unit {
-  id: number;
-  team: number;
-  hp: number;
-  pos: { x: number; y: number };
-  vel: { x: number; y: number };
-  kind: string;
-}
+import { makeUnits, type Unit } from "../../workloads/moving-units.ts";
 
 export interface World {
   units: Unit[];
 }
 
-const KINDS = ["soldier", "archer", "tank"];
-
 /** Equal counts give equal worlds that share no object. */
 export function createWorld(unitCount: number): World {
-  const random = new Random(1);
-  const within = (range: number): number => (random.nextU32() / 2 ** 32) * range;
-  const units = Array.from({ length: unitCount }, (_, id) => ({
-    id,
-    team: id % 2,
-    hp: 100 - (id % 50),
-    pos: { x: within(1000), y: within(1000) },
-    vel: { x: within(2) - 1, y: within(2) - 1 },
-    kind: KINDS[id % KINDS.length],
-  }));
-  return { units };
+  return { units: makeUnits(unitCount, new Random(1)) };
 }
 
 export function moveUnits({ units }: World): void {
@@ -46,7 +26,7 @@ export function columnsOf({ units }: World): Record<string, Int32Array | Uint8Ar
     y: Float64Array.from(units, (unit) => unit.pos.y),
     vx: Float64Array.from(units, (unit) => unit.vel.x),
     vy: Float64Array.from(units, (unit) => unit.vel.y),
-    kind: Uint8Array.from(units, (unit) => KINDS.indexOf(unit.kind)),
+    kind: Uint8Array.from(units, (unit) => unit.kind.charCodeAt(0)),
   };
 }
 

@@ -2,7 +2,8 @@ import { MAX_OBJECTS } from "./format.ts";
 import { auditContainer, auditFields, Refusal } from "./refusal.ts";
 import type { Treatment } from "./type-table.ts";
 
-const ALWAYS_AUDITED = 32;
+/** A value of up to this many objects is searched whole each time. */
+const FEW_OBJECTS = 48;
 const WALKS_PER_ROUND = 128;
 /** Listing an array's keys makes a string of each index, so the longer it is, the more rarely it is searched. */
 const LONGEST_ARRAY = { always: 16, eachRound: 1024, whenAllAre: 1 << 16 };
@@ -12,16 +13,18 @@ export type AuditScope = "all" | "some" | "none";
 
 /**
  * Decides which objects are searched for accessors, symbol keys and hidden or extra fields, which costs ten times
- * as much as hashing them. The first walk searches all. Later ones search the first few objects and a share of
- * the others that moves on each time. (The walker also searches the first objects of each new shape.)
+ * as much as hashing them. The first walk searches all. Later ones search a large value by a share
+ * that moves on each time. (The walker also searches the first objects of each new shape.)
  */
 export class Auditor {
   /** The count of objects at which the next one is due. */
   nextCount = 0;
   private walkCount = 0;
+  private alwaysCount = 0;
   private auditsAll = false;
 
-  startWalk(scope: AuditScope): void {
+  startWalk(scope: AuditScope, lastObjectCount: number): void {
+    this.alwaysCount = lastObjectCount <= FEW_OBJECTS ? FEW_OBJECTS : 0;
     this.auditsAll = scope === "all" || this.walkCount === 0;
     this.walkCount++;
     this.nextCount = scope === "none" ? MAX_OBJECTS + 1 : 0;
@@ -37,7 +40,7 @@ export class Auditor {
     }
     const walksUntilDue = (this.walkCount - count) & (WALKS_PER_ROUND - 1);
     this.nextCount =
-      count + (this.auditsAll || count < ALWAYS_AUDITED ? 1 : walksUntilDue || WALKS_PER_ROUND);
+      count + (this.auditsAll || count < this.alwaysCount ? 1 : walksUntilDue || WALKS_PER_ROUND);
     if (kind === "record") return auditFields(object);
     const length = (object as { length?: number }).length ?? 0;
     const occasion = this.auditsAll ? "whenAllAre" : walksUntilDue === 0 ? "eachRound" : "always";

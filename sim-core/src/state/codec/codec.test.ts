@@ -111,6 +111,22 @@ describe("Codec", () => {
     expect("polluted" in {}).toBe(false);
   });
 
+  it("stores only the own fields of an old-style class", () => {
+    const Legacy = function () {} as unknown as new () => object;
+    Object.assign(Legacy.prototype, { hp: 1, update() {} });
+    const value = many((index) => Object.assign(new Legacy(), index === 150 ? { x: 0 } : { x: 0, hp: 2 }));
+    expectSameGraph(copyOf(value, new Codec({ classes: { Legacy } })), value);
+  });
+
+  it("calls `load` once for an instance, also in a large value with references", () => {
+    const load = vi.fn((coins: bigint) => new Wallet(coins));
+    const codec = new Codec({ classes: { Wallet: { class: Wallet, save: () => 1n, load } } });
+    const wallet = new Wallet(1n);
+    const value = [many((index) => ({ x: index / 3 }), 1000), wallet, wallet];
+    expectSameGraph(copyOf(value, codec), value);
+    expect(load).toHaveBeenCalledOnce();
+  });
+
   it("takes frozen objects and objects of another realm", () => {
     const source =
       "({ a: [1], m: new Map([[1, new Set([new Date(5)])]]), f: Float32Array.of(1), b: new ArrayBuffer(1) })";

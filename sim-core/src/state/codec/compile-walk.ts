@@ -61,13 +61,15 @@ export function compileWalk(
     }`;
   };
   return generate(
-    { walker, shape, prototype, noShape },
+    { walker, shape, keys, prototype, noShape },
     `${each((index) => `let guess${index} = noShape;`)}
     return (object) => {
       if (walker.depth >= ${MAX_DEPTH} || Array.isArray(object) || ArrayBuffer.isView(object)) return false;
-      const keys = Object.keys(object);
-      if (keys.length !== ${keys.length}) return false;
-      ${each((index) => `if (keys[${index}] !== ${quote(keys[index])}) return false;`)}
+      let keyCount = 0;
+      for (const key ${inheritsKeys(prototype) ? "of Object.keys(object)" : "in object"}) {
+        if (keyCount === ${keys.length} || key !== keys[keyCount++]) return false;
+      }
+      if (keyCount !== ${keys.length}) return false;
       ${each((index) => `const value${index} = object[${quote(keys[index])}];`)}
       if (Object.getPrototypeOf(object) !== prototype) return false;
       let fingerprint = ${shape.digest};
@@ -82,4 +84,10 @@ export function compileWalk(
       return true;
     };`,
   );
+}
+
+/** `for…in` lists keys without making an array, but it also lists the methods of an old-style class. */
+function inheritsKeys(prototype: object | null): boolean {
+  for (const _ in prototype) return true;
+  return false;
 }

@@ -26,6 +26,11 @@ export class Identities {
   private slotMask = -1;
   private readonly twins = new Map<object, number>();
 
+  /** Between walks, the count of the last one. */
+  get lastCount(): number {
+    return this.objects.length;
+  }
+
   /** Returns the number of an object that came before, or -1 for a new one, which gets the next number. */
   visit(object: object, fingerprint: number): number {
     const { count, objects } = this;

@@ -75,7 +75,7 @@ export abstract class Walker implements FieldWalker {
   protected walk(root: unknown, scope: AuditScope): void {
     if (this.shapes.forgetIfLarge()) this.rootGuess = this.noShape;
     if (this.openSaves.length > 0) this.openSaves = [];
-    this.auditor.startWalk(scope);
+    this.auditor.startWalk(scope, this.identities.lastCount);
     this.depth = this.storedHoleCount = 0;
     try {
       this.rootGuess = this.writeGuessed(root, this.rootGuess);
