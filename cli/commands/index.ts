@@ -1,6 +1,11 @@
 import type { AnyCommand } from "../frame/command.ts";
 import { attachCommand } from "./attach.ts";
+import { blameCommand } from "./blame.ts";
 import { diffCommand } from "./diff.ts";
+import { explainCommand } from "./explain.ts";
+import { findCommand } from "./find.ts";
+import { forkCommand } from "./fork.ts";
+import { historyCommand } from "./history.ts";
 import { infoCommand } from "./info.ts";
 import { openCommand } from "./open.ts";
 import { recordCommand } from "./record.ts";
@@ -15,5 +20,10 @@ export const COMMANDS: readonly AnyCommand[] = [
   stateCommand,
   diffCommand,
   verifyCommand,
+  explainCommand,
+  blameCommand,
+  historyCommand,
+  findCommand,
+  forkCommand,
   attachCommand,
 ];

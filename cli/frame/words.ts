@@ -1,8 +1,8 @@
-import { formatFrame, type ThrownError } from "retick";
+import type { ThrownError } from "retick";
+import { stackLines } from "./source-text.ts";
 import { oneLine } from "./terminal.ts";
 
 const SIZE_UNITS = ["B", "kB", "MB", "GB"];
-const MAX_FRAMES_SHOWN = 8;
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -20,11 +20,5 @@ export function formatDuration(seconds: number): string {
 
 /** A step's error, then its stack, a frame a line. */
 export function describeFailure({ tick, name, message, stack }: ThrownError & { tick: number }): string {
-  const frames = stack
-    .slice(0, MAX_FRAMES_SHOWN)
-    .map(
-      (frame) =>
-        `    at ${frame.functionName ? `${frame.functionName} (${formatFrame(frame)})` : formatFrame(frame)}`,
-    );
-  return [`The step of tick ${tick} threw ${name}: ${message}`, ...frames].map(oneLine).join("\n");
+  return [`The step of tick ${tick} threw ${name}: ${message}`, ...stackLines(stack)].map(oneLine).join("\n");
 }

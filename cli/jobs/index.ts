@@ -1,3 +1,4 @@
+import { blameJob, explainJob, findJob, forkJob, historyJob } from "./analysis.ts";
 import { diffJob } from "./diff.ts";
 import { recordJob } from "./record.ts";
 import { stateJob } from "./state.ts";
@@ -5,7 +6,12 @@ import { verifyJob } from "./verify.ts";
 
 /** Every job, by name. All that these import also runs in QuickJS and `jsc`: no Node, no DOM. */
 export const JOBS = {
+  blame: blameJob,
   diff: diffJob,
+  explain: explainJob,
+  find: findJob,
+  fork: forkJob,
+  history: historyJob,
   record: recordJob,
   state: stateJob,
   verify: verifyJob,

@@ -1,1 +1,17 @@
-export {};
+export { type Blame, blame } from "./blame.ts";
+export { debugTick } from "./debug-tick.ts";
+export { explain } from "./explain/explain.ts";
+export type {
+  Cause,
+  ExplainedChange,
+  ExplainOptions,
+  Explanation,
+  InputPattern,
+} from "./explain/explanation.ts";
+export { fork, type ForkOptions } from "./fork.ts";
+export type { AnalysisOptions } from "./play.ts";
+export { countDifferences, type CountOptions, type DifferenceCount } from "./query/count-differences.ts";
+export { type CompiledExpression, compileExpression, type ExpressionScope } from "./query/expression.ts";
+export { find, findChange, type FindOptions, type Match } from "./query/find.ts";
+export { history, type HistoryOptions, type HistoryRow } from "./query/history.ts";
+export type { Excerpt, SourceLine } from "./source-line.ts";

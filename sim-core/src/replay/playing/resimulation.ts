@@ -35,7 +35,7 @@ export async function codeFor(replay: Replay, code?: Code): Promise<CodeSource> 
 }
 
 /** Modules that loaded unwatched used the engine's own Math, so this engine's is the best guess. */
-function unwatchedLoading(scope: AmbientScope): AmbientHandler {
+export function unwatchedLoading(scope: AmbientScope): AmbientHandler {
   const portable = new ReplayedAmbient(
     { ...scope, policy: "portable" },
     "loading",

@@ -1,0 +1,64 @@
+import { type ExplainedChange, type Explanation, toJson } from "retick";
+import type { Call } from "../frame/call.ts";
+import { defineCommand } from "../frame/command.ts";
+import { mayRunOwnCode } from "../frame/own-code.ts";
+import { paragraphs, sourceJson, sourceLines } from "../frame/source-text.ts";
+import { notice, oneLine } from "../frame/terminal.ts";
+
+const MAX_CHANGES_SHOWN = 10;
+
+function changeLines({ changes, changeCount }: Explanation): string[] {
+  if (changeCount < 2) return [];
+  const lineOf = ({ path, aText, bText, detail }: ExplainedChange): string =>
+    `  ${path}: ${aText} → ${bText}${detail ? ` (${detail})` : ""}`;
+  const moreCount = changeCount - MAX_CHANGES_SHOWN;
+  return [
+    ...changes.slice(0, MAX_CHANGES_SHOWN).map(lineOf),
+    ...(moreCount > 0 ? [`  … and ${moreCount} more`] : []),
+  ];
+}
+
+function textOf(explanation: Explanation): string {
+  const { sentences, remedy, draw, source } = explanation;
+  const isOtherLine = draw?.source?.line !== source?.line || draw?.source?.file !== source?.file;
+  return paragraphs(
+    sentences,
+    changeLines(explanation),
+    sourceLines(explanation),
+    draw && isOtherLine ? sourceLines(draw) : [],
+    remedy ? [`Remedy: ${remedy}`] : [],
+  );
+}
+
+function jsonOf(explanation: Explanation): object {
+  const { changes, run = null, input = null, draw = null, remedy = null, sourceRun = null } = explanation;
+  return {
+    ...{ ...explanation, run, input, draw, remedy, sourceRun },
+    ...sourceJson(explanation),
+    changes: changes.map(({ path, kind, a, b, detail }) => ({
+      ...{ path, kind, detail },
+      ...(kind !== "added" && { a: toJson(a) }),
+      ...(kind !== "removed" && { b: toJson(b) }),
+    })),
+  };
+}
+
+export const explainCommand = defineCommand({
+  name: "explain",
+  summary: "find the tick, the fields, the cause and the source line of a desync",
+  details:
+    "With one replay, it says why that does not reproduce. Exit code 0 means that the runs are the same, or that " +
+    "the replay reproduces.",
+  examples: ["explain host.replay guest.replay", "explain old.replay --sim game.ts"],
+  arguments: { "<a>": "a replay", "[b]": "the other run" },
+  runsReplays: true,
+  async run(call: Call, a: string, b: string | undefined) {
+    const session = await call.openReplays(b === undefined ? [a] : [a, b]);
+    const runsOwnCode = await mayRunOwnCode(call, session);
+    const explanation = await session.run("explain", { runsOwnCode }, { label: "Explaining" });
+    for (const text of explanation.notices) notice(oneLine(text));
+    call.report({ json: jsonOf(explanation), text: textOf(explanation) });
+    if (explanation.cause === "none") return 0;
+    return explanation.tick === null ? 2 : 1;
+  },
+});

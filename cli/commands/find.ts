@@ -1,0 +1,62 @@
+import { Option } from "commander";
+import { compileExpression, type Match } from "retick";
+import type { Call } from "../frame/call.ts";
+import { defineCommand } from "../frame/command.ts";
+import { countOption } from "../frame/options.ts";
+import { noticeMismatch, tickRangeOf, tickRangeOptions, type TickRangeOptions } from "../frame/tick-range.ts";
+import { counted } from "../frame/words.ts";
+
+interface FindOptions extends TickRangeOptions {
+  backward?: boolean;
+  limit?: number;
+}
+
+const markOf = ({ status }: Match): string =>
+  status === "mismatch" || status === "unverified" ? ` (${status})` : "";
+
+/** A line for each stretch of ticks in a row. */
+function stretchesOf(matches: readonly Match[]): string[] {
+  const stretches: { first: Match; last: Match }[] = [];
+  for (const match of matches) {
+    const open = stretches.at(-1);
+    if (open && Math.abs(match.tick - open.last.tick) === 1 && markOf(match) === markOf(open.last))
+      open.last = match;
+    else stretches.push({ first: match, last: match });
+  }
+  return stretches.map(
+    ({ first, last }) => `${first.tick}${first === last ? "" : ` to ${last.tick}`}${markOf(first)}`,
+  );
+}
+
+export const findCommand = defineCommand({
+  name: "find",
+  summary: "list the ticks at which an expression is true",
+  details:
+    "The expression is JavaScript over state, input, events and tick. The state's fields can be named alone, and " +
+    "list[id=4] works as in a path. Where it throws, it counts as false. Exit code 1 means that a tick was found.",
+  examples: [
+    "find run.replay 'units[id=42].hp < 10' --limit 1",
+    `find run.replay 'events.some((event) => event.type === "death")' --backward --to 4812`,
+  ],
+  arguments: { "<file>": "a replay", "<expression>": "the condition" },
+  runsReplays: true,
+  options: [
+    ...tickRangeOptions(),
+    new Option("--backward", "search from the last tick toward the first"),
+    countOption("--limit <n>", "stop after this many ticks are found", 1),
+  ],
+  async run(call: Call<FindOptions>, file: string, expression: string) {
+    const { backward, limit } = call.options;
+    compileExpression(expression);
+    const session = await call.openReplays([file]);
+    const request = { ...tickRangeOf(session, call.options), expression, backward, limit };
+    const matches = await session.run("find", request, { label: "Searching" });
+    noticeMismatch(matches);
+    const summary = matches.length === 0 ? "True at no tick." : `True at ${counted(matches.length, "tick")}:`;
+    call.report({
+      json: { expression, ticks: matches.map(({ tick }) => tick), matches },
+      text: [summary, ...stretchesOf(matches)].join("\n"),
+    });
+    return matches.length > 0 ? 1 : 0;
+  },
+});

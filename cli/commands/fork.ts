@@ -1,0 +1,54 @@
+import { Option } from "commander";
+import { Replay } from "retick";
+import type { Call } from "../frame/call.ts";
+import { defineCommand } from "../frame/command.ts";
+import { countOption, inputsOption } from "../frame/options.ts";
+import { mayRunOwnCode } from "../frame/own-code.ts";
+import { notice, oneLine, writeError } from "../frame/terminal.ts";
+import { describeFailure } from "../frame/words.ts";
+
+interface ForkOptions {
+  output: string;
+  tick?: number;
+  inputs?: string;
+  cut?: boolean;
+}
+
+export const forkCommand = defineCommand({
+  name: "fork",
+  summary: "go on from a tick with other inputs or other code, into a new replay",
+  details:
+    "The first entry of --inputs is for the tick after --tick, and the fork ends with the last. Without --inputs " +
+    "it plays the recorded ones. A step that throws leaves a replay, and exit code 2.",
+  examples: [
+    "fork run.replay --tick 4800 --inputs retreat.jsonl -o retreat.replay",
+    "fork run.replay --tick 4800 --sim fixed.ts -o fixed.replay",
+  ],
+  arguments: { "<file>": "a replay" },
+  runsReplays: true,
+  writesReplay: true,
+  options: [
+    countOption("--tick <n>", "the last tick to keep (default: the first)"),
+    inputsOption(),
+    new Option("--cut", "leave the ticks before --tick out of the new file"),
+  ],
+  async run(call: Call<ForkOptions>, file: string) {
+    const { output, cut } = call.options;
+    const inputs = call.options.inputs === undefined ? undefined : call.readInputs(call.options.inputs);
+    const session = await call.openReplays([file]);
+    const { tick = session.replays[0].firstTick } = call.options;
+    session.replays[0].assertTick(tick);
+    const request = { tick, inputs, cut, runsOwnCode: await mayRunOwnCode(call, session) };
+    const { bytes, notices } = await session.run("fork", request, { label: "Forking" });
+    const { firstTick, lastTick, failure } = await Replay.open(bytes);
+    call.writeFile(output, bytes);
+    for (const text of notices) notice(oneLine(text));
+    if (failure)
+      writeError(`error: ${describeFailure(failure)}\nThe fork holds the run up to there, and that input.\n`);
+    call.report({
+      json: { file: output, tick, firstTick, lastTick, failed: failure !== undefined },
+      text: oneLine(`Forked at tick ${tick} to ${output}, which has ticks ${firstTick} to ${lastTick}.`),
+    });
+    return failure ? 2 : 0;
+  },
+});

@@ -1,0 +1,87 @@
+import { Option } from "commander";
+import { csvCell, describeValue, formatValue, type HistoryRow, kindOf, stringifyJson, toJson } from "retick";
+import type { Call } from "../frame/call.ts";
+import { defineCommand } from "../frame/command.ts";
+import { paragraphs } from "../frame/source-text.ts";
+import { noticeMismatch, tickRangeOf, tickRangeOptions, type TickRangeOptions } from "../frame/tick-range.ts";
+
+const FORMATS = ["text", "json", "csv"] as const;
+
+interface HistoryOptions extends TickRangeOptions {
+  format?: (typeof FORMATS)[number];
+  changes?: boolean;
+}
+
+function cellOf(value: unknown): string {
+  if (value === undefined) return "";
+  if (typeof value === "string") return value;
+  const isNested = typeof value === "object" && value !== null && kindOf(value) !== "fixed";
+  return isNested ? stringifyJson(toJson(value)) : formatValue(value);
+}
+
+function csvOf(fields: string[], rows: HistoryRow[]): string {
+  const lines = [
+    ["tick", ...fields, "status"],
+    ...rows.map(({ tick, values, status }) => [tick, ...values.map(cellOf), status]),
+  ];
+  return lines.map((cells) => `${cells.map(csvCell).join(",")}\r\n`).join("");
+}
+
+function jsonOf(fields: string[], rows: HistoryRow[]): object {
+  if (fields.length > 1)
+    return {
+      paths: fields,
+      rows: rows.map((row) => ({ ...row, values: row.values.map((value) => toJson(value)) })),
+    };
+  const values = rows.map(({ tick, status, values: [value] }) => ({
+    tick,
+    ...(value !== undefined && { value: toJson(value) }),
+    status,
+  }));
+  return { path: fields[0], values };
+}
+
+function textOf(fields: string[], rows: HistoryRow[]): string {
+  const width = Math.max("tick".length, String(rows.at(-1)?.tick).length);
+  const lines = rows.map(({ tick, values, status }) => {
+    const cells = values.map((value) => (value === undefined ? "absent" : describeValue(value).preview));
+    const mark = status === "mismatch" || status === "unverified" ? [`(${status})`] : [];
+    return [String(tick).padStart(width), ...cells, ...mark].join("  ");
+  });
+  return paragraphs([["tick".padStart(width), ...fields].join("  "), ...lines]);
+}
+
+function formatOf({ options }: Call<HistoryOptions>): (typeof FORMATS)[number] {
+  const byName = FORMATS.find((format) => options.output?.toLowerCase().endsWith(`.${format}`));
+  return options.format ?? (options.json ? "json" : byName) ?? "text";
+}
+
+export const historyCommand = defineCommand({
+  name: "history",
+  summary: "list the values of fields or expressions over a run",
+  details:
+    "JSON and CSV have a row for every tick, and text one for each change. Exit code 1 means that a re-simulated " +
+    "state does not match the recorded hash.",
+  examples: ["history run.replay 'units[id=42].hp' -o hp.csv", "history run.replay units.length gold --json"],
+  arguments: { "<file>": "a replay", "<paths...>": "fields of the state, or expressions as for find" },
+  runsReplays: true,
+  options: [
+    ...tickRangeOptions(),
+    new Option("--format <format>", "default: by the ending of -o, else text").choices(FORMATS),
+    new Option("--changes", "leave out the ticks at which nothing changes"),
+  ],
+  async run(call: Call<HistoryOptions>, file: string, fields: string[]) {
+    const format = formatOf(call);
+    const session = await call.openReplays([file]);
+    const request = {
+      ...tickRangeOf(session, call.options),
+      fields,
+      everyTick: format !== "text" && !call.options.changes,
+    };
+    const rows = await session.run("history", request, { label: "Reading" });
+    const hasMismatch = noticeMismatch(rows);
+    if (format === "json") call.report({ text: stringifyJson(jsonOf(fields, rows), 2) });
+    else call.report({ text: (format === "csv" ? csvOf : textOf)(fields, rows) });
+    return hasMismatch ? 1 : 0;
+  },
+});

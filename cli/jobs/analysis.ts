@@ -1,0 +1,42 @@
+import {
+  type Blame,
+  blame,
+  explain,
+  type Explanation,
+  find,
+  type FindOptions,
+  fork,
+  type ForkOptions,
+  history,
+  type HistoryOptions,
+  type HistoryRow,
+  type Match,
+} from "retick";
+import type { Job } from "./job.ts";
+
+export const explainJob: Job<{ runsOwnCode: boolean }, Explanation> = (request, { replays, code, work }) =>
+  explain(replays[0], replays[1], { ...request, code, ...work });
+
+export const blameJob: Job<{ path: string; tick: number }, Blame> = (
+  { path, tick },
+  { replays, code, work },
+) => blame(replays[0], path, tick, { code, ...work });
+
+type HistoryRequest = { fields: string[] } & Pick<HistoryOptions, "from" | "to" | "everyTick">;
+
+export const historyJob: Job<HistoryRequest, HistoryRow[]> = (request, { replays, code, work }) =>
+  history(replays[0], request.fields, { ...request, code, ...work });
+
+type FindRequest = { expression: string } & Pick<FindOptions, "from" | "to" | "backward" | "limit">;
+
+export const findJob: Job<FindRequest, Match[]> = (request, { replays, code, work }) =>
+  find(replays[0], request.expression, { ...request, code, ...work });
+
+type ForkRequest = Pick<ForkOptions, "tick" | "inputs" | "cut" | "runsOwnCode">;
+
+export const forkJob: Job<ForkRequest, { bytes: Uint8Array; notices: string[] }> = async (request, host) => {
+  const notices: string[] = [];
+  const onNotice = (text: string): void => void notices.push(text);
+  const bytes = await fork(host.replays[0], { ...request, code: host.code, onNotice, ...host.work });
+  return { bytes, notices };
+};

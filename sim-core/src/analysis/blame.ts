@@ -1,0 +1,126 @@
+import { Player, type Replay } from "../replay/index.ts";
+import { codeFor } from "../replay/playing/resimulation.ts";
+import { shownStateOf } from "../simulation/index.ts";
+import { ABSENT, compilePath, formatPath, parsePath, type StateStatus, valueAtPath } from "../state/index.ts";
+import type { AnalysisOptions } from "./play.ts";
+import { Field } from "./query/field.ts";
+import { type FieldChange, lastChangeUpTo } from "./query/find.ts";
+import { reproduce } from "./reproduce.ts";
+import { textOf } from "./shown.ts";
+import { formatLine, type SourceLine, sourceLineOf } from "./source-line.ts";
+import { changedFields } from "./trace/aspect.ts";
+import { findWrite } from "./trace/find-write.ts";
+
+/** How many of the changed fields under an object are traced, to find the one that was written last. */
+const MAX_TRACED_FIELDS = 32;
+
+export interface Blame extends SourceLine {
+  path: string;
+  /** The tick of the last change at or before the one asked about. */
+  tick: number;
+  /** "outside" is a write between two steps. It belongs to the tick after it. */
+  writer: "step" | "init" | "outside" | "before-recording" | "unknown";
+  /** Inert data; undefined where the field is absent, as the texts say. */
+  oldValue: unknown;
+  newValue: unknown;
+  oldText: string;
+  newText: string;
+  status: StateStatus;
+  sentences: string[];
+}
+
+type Authorship = Pick<Blame, "writer"> & SourceLine & { reason?: string };
+
+const unknown = (reason: string): Authorship => ({ writer: "unknown", stack: [], reason });
+
+async function findAuthor(
+  replay: Replay,
+  path: string,
+  tick: number,
+  options: AnalysisOptions,
+): Promise<Authorship> {
+  if (tick === replay.firstTick && !replay.header.startsWithInit)
+    return { writer: "before-recording", stack: [] };
+  const segments = parsePath(path);
+  const { write } = await replay.record(tick);
+  const recorded = write && (await replay.recordedState(tick));
+  if (
+    recorded &&
+    changedFields(segments, shownStateOf(write.after), shownStateOf(recorded), 1).length === 0
+  ) {
+    return { writer: "outside", stack: [] };
+  }
+  if (!options.code && !replay.hasCode)
+    return unknown("The replay holds no code to trace. Pass it with --sim.");
+
+  const code = await codeFor(replay, options.code);
+  const reproduction = await reproduce(replay, code, tick, options);
+  const { before, after, departureTick } = reproduction;
+  if (departureTick !== undefined || !after) {
+    return unknown(
+      `The replay does not reproduce at tick ${departureTick}, so the write cannot be traced. \`retick explain\` says why.`,
+    );
+  }
+  const beforeStep = write?.after ?? before;
+  const fields = changedFields(
+    segments,
+    beforeStep && shownStateOf(beforeStep),
+    shownStateOf(after),
+    MAX_TRACED_FIELDS,
+  );
+  const line = sourceLineOf(await findWrite(reproduction, fields, options), code.bundle);
+  const reason = line.source ? undefined : "The line of the write could not be found.";
+  return { writer: tick === 0 ? "init" : "step", ...line, reason };
+}
+
+function sentenceOf({ path, tick, writer, oldText, newText, source }: Omit<Blame, "sentences">): string {
+  const at = source ? `, at ${formatLine(source)}` : "";
+  if (writer === "init") return `${path} has been ${newText} since \`init\`${at}.`;
+  if (writer === "before-recording")
+    return `${path} has been ${newText} since the recording began, at tick ${tick}.`;
+  const change = `${path} last changed from ${oldText} to ${newText}`;
+  if (writer === "outside") return `${change} before tick ${tick}, by a write from outside the step.`;
+  return `${change} at tick ${tick}${at}.`;
+}
+
+/** Finds the write that gave a field the value that it has at a tick, or that removed it. */
+export async function blame(
+  replay: Replay,
+  path: string,
+  tick: number,
+  options: AnalysisOptions = {},
+): Promise<Blame> {
+  const segments = parsePath(path);
+  replay.assertTick(tick);
+  const player = await Player.open(replay, { code: options.code, liveState: false });
+  const frame = await player.seek(tick, options);
+  const value = compilePath(segments)(frame.shown.data, frame.shown.random);
+  const shownPath = formatPath(segments);
+  const found = await lastChangeUpTo(replay, new Field(shownPath, "path"), tick, options);
+  if (!found) valueAtPath(frame.shown, segments);
+
+  const first = { tick: replay.firstTick, status: frame.status, value };
+  const { before, after }: FieldChange = found ?? { before: { ...first, value: ABSENT }, after: first };
+  const status = [frame.status, before.status].includes("mismatch") ? "mismatch" : after.status;
+  const { reason, ...author } =
+    status === "mismatch"
+      ? unknown(
+          "These are not the states that happened: the replay does not reproduce. `retick explain` says why.",
+        )
+      : after.tick > before.tick + 1
+        ? unknown(
+            `The replay holds no code, so the change may be at any tick after ${before.tick}. Pass the code with --sim.`,
+          )
+        : await findAuthor(replay, shownPath, after.tick, options);
+  const result = {
+    path: shownPath,
+    tick: after.tick,
+    oldValue: before.value === ABSENT ? undefined : before.value,
+    newValue: after.value === ABSENT ? undefined : after.value,
+    oldText: textOf(before.value),
+    newText: textOf(after.value),
+    status,
+    ...author,
+  };
+  return { ...result, sentences: [sentenceOf(result), ...(reason ? [reason] : [])] };
+}

@@ -1,0 +1,67 @@
+import type { Replay } from "../../replay/index.ts";
+import { recordsOf, scriptOf } from "../play.ts";
+import type { Verdict } from "./explanation.ts";
+import { hasOtherBuild, type Side } from "./side.ts";
+import { listed } from "./wording.ts";
+
+/** A rollback this many ticks before a departure is worth a mention. */
+const NEAR_ROLLBACK_TICKS = 30;
+
+export const HIDDEN_STATE_REMEDY =
+  "Move what the step reads into the state, the config or the input: a module variable, a global, a cache, the " +
+  "camera or the page. `retick check SIM` finds those that outlive a run or miss a restore.";
+
+/** Whether a write between the tick before and this one would be in the file. */
+function wouldHoldWrite(replay: Replay, tick: number): boolean {
+  if (tick === replay.firstTick) return true;
+  const isKept = (at: number): boolean => at > replay.lastTick || replay.recordedTickAtOrBefore(at) === at;
+  return replay.header.states !== "keyframes" && isKept(tick) && isKept(tick - 1);
+}
+
+async function describeRollback({ replay, name }: Side, tick: number): Promise<string[]> {
+  const records = await recordsOf(
+    scriptOf(replay),
+    Math.max(replay.firstTick, tick - NEAR_ROLLBACK_TICKS),
+    tick,
+  );
+  const rollback = records.flatMap(({ marks }) => marks).findLast(({ kind }) => kind === "rollback");
+  return rollback
+    ? [`${name} had rolled back to tick ${rollback.tick}; what a rollback does not restore has this effect.`]
+    : [];
+}
+
+/** What can be said of runs that the code at hand does not reproduce. */
+export async function departureVerdict(sides: readonly Side[]): Promise<Verdict> {
+  const run = sides.length > 1 ? "both" : sides[0].label;
+  const tickOf = (side: Side): number => side.reproduction!.departureTick!;
+  const stranger = sides.find(hasOtherBuild);
+  if (stranger) {
+    return {
+      cause: "unknown",
+      run,
+      sentences: [
+        `${stranger.name} was recorded with another build, and the code at hand departs from it at tick ${tickOf(stranger)}.`,
+        "Without running that build, a change in the code cannot be told from a fault in it.",
+      ],
+      remedy: stranger.replay.hasCode
+        ? "Pass --trust, or leave out --sim, so that the replay's own code can run."
+        : "Add that build's code with `retick attach`, and explain again.",
+    };
+  }
+  const departures = sides.map((side) => `${side.name} departs from its own replay at tick ${tickOf(side)}`);
+  const sentences = [`${listed(departures)}: the same state, input and ambient values give another result.`];
+  for (const side of sides) sentences.push(...(await describeRollback(side, tickOf(side))));
+  const unwatched = sides.filter((side) => !wouldHoldWrite(side.replay, tickOf(side)));
+  if (unwatched.length === 0) {
+    sentences.push(
+      "Nothing wrote to the state between those ticks, so the simulation reads something that is not in its state.",
+    );
+    return { cause: "hidden-state", run, sentences, remedy: HIDDEN_STATE_REMEDY };
+  }
+  sentences.push(
+    "The file does not hold the states around that tick, so a write from outside the step cannot be told from state that is kept elsewhere.",
+  );
+  const names = listed(unwatched.map(({ name }) => name));
+  const remedy = `Record ${names} again with \`states: "all"\`, or with \`states: { last: n }\` and run.flagDesync().`;
+  return { cause: "unreproduced", run, sentences, remedy };
+}

@@ -1,0 +1,126 @@
+import { type Change, diffStates } from "../../diff/index.ts";
+import type { Comparison, WorkOptions } from "../../replay/index.ts";
+import { shownStateOf } from "../../simulation/index.ts";
+import { outcomeOf, scriptOf } from "../play.ts";
+import { departureVerdict, HIDDEN_STATE_REMEDY } from "./departure.ts";
+import { findNeededFactors } from "./experiment.ts";
+import type { Verdict } from "./explanation.ts";
+import { configVerdict, factorVerdict, seedVerdict, writeVerdict } from "./factor-verdict.ts";
+import { isSameData, mix } from "./factors.ts";
+import { differingInputTicks, inputVerdict } from "./input-verdict.ts";
+import { isReproduced, type Reproduced, type Side } from "./side.ts";
+import { listed } from "./wording.ts";
+
+/** Two runs at the first tick at which they differ. */
+export interface Divergence {
+  sides: readonly [Side, Side];
+  tick: number;
+  comparison: Comparison;
+  changes: readonly Change[];
+}
+
+const UNTESTED =
+  "The states part at the very tick at which that first differs; it could not be tested by replaying.";
+
+/** Each run reproduces, and nothing that the files hold turns one into the other. */
+async function unshownStateVerdict(
+  { tick, comparison }: Divergence,
+  sides: Reproduced[],
+  work: WorkOptions,
+): Promise<Verdict> {
+  if (tick === comparison.firstTick && sides.some(({ replay }) => !replay.header.startsWithInit)) {
+    return {
+      cause: "unknown",
+      sentences: ["That is the first tick that both runs have, so they parted at it or before."],
+      remedy: "Record from earlier on, or from the start of the game.",
+    };
+  }
+  const unrestorable: Side[] = [];
+  for (const side of sides) {
+    const { script, code, before } = side.reproduction;
+    if (!before || !script.header.snapshots) continue;
+    if ((await outcomeOf(script, code, { from: before, to: tick, work })) !== side.outcome)
+      unrestorable.push(side);
+  }
+  const names = listed(unrestorable.map(({ name }) => name));
+  return {
+    cause: "hidden-state",
+    run: unrestorable.length === 1 ? unrestorable[0].label : "both",
+    sentences: [
+      "The cause is state that is kept outside what is shown and hashed: each run reproduces from its own start, " +
+        "and none of the other's inputs or values turns it into the other.",
+      ...(names ? [`Restored from its state of tick ${tick - 1}, ${names} comes out otherwise.`] : []),
+    ],
+    remedy: HIDDEN_STATE_REMEDY,
+  };
+}
+
+/** Whether the fields that differ had been made to differ from outside, before the step. */
+async function isOutsideWrite({ sides, tick, changes }: Divergence): Promise<boolean> {
+  const [ofA, ofB] = await Promise.all(sides.map(({ replay }) => scriptOf(replay).record(tick)));
+  const write = ofA.write ?? ofB.write;
+  if (!write) return false;
+  const [a, b] = [ofA, ofB].map((record) => shownStateOf(record.write?.after ?? write.before));
+  const written = diffStates(a, b).map(({ path }) => path);
+  const isAlone = (await differingInputTicks(sides, tick, tick)).length === 0;
+  return written.some((path) => isAlone || changes.some((change) => change.path.startsWith(path)));
+}
+
+/** Whether the other run's input changes this tick; undefined if neither run can be brought to it. */
+async function inputMatters({ sides, tick }: Divergence, work: WorkOptions): Promise<boolean | undefined> {
+  const own = sides.find(isReproduced) ?? sides.find(({ reproduction }) => reproduction?.before);
+  if (!own?.reproduction) return undefined;
+  const { code, start, outcome } = own.reproduction;
+  const other = { script: scriptOf(sides[own === sides[0] ? 1 : 0].replay), code };
+  const { script } = mix(own.reproduction, other, ["input"]);
+  return (await outcomeOf(script, code, { from: start, to: tick, work })) !== outcome;
+}
+
+/** The causes that can be shown even where a run does not reproduce. */
+async function plainVerdict(divergence: Divergence, work: WorkOptions): Promise<Verdict | undefined> {
+  const { sides, tick, comparison } = divergence;
+  const [a, b] = sides.map(({ replay }) => replay.header);
+  const startsAlike = tick === 0 && a.startsWithInit && b.startsWithInit;
+  if (startsAlike && !isSameData(a.seed, b.seed)) return seedVerdict(sides, []);
+  const hasCode = sides.some(({ reproduction }) => reproduction);
+  if (startsAlike && !hasCode && !isSameData(a.config, b.config)) return configVerdict(sides, UNTESTED);
+  if (await isOutsideWrite(divergence)) return writeVerdict(sides, tick, []);
+
+  const inputTicks = await differingInputTicks(sides, (comparison.lastSameTick ?? tick) + 1, tick);
+  if (inputTicks.length === 0) return undefined;
+  const matters = await inputMatters(divergence, work);
+  if (matters)
+    return inputVerdict(
+      sides,
+      inputTicks[0],
+      "Replayed with the other's input, the tick comes out otherwise.",
+    );
+  const isFirst = matters === undefined && (await differingInputTicks(sides, 0, tick))[0] === inputTicks[0];
+  return isFirst ? inputVerdict(sides, inputTicks[0], UNTESTED) : undefined;
+}
+
+export async function diagnose(divergence: Divergence, work: WorkOptions): Promise<Verdict> {
+  const { sides, comparison } = divergence;
+  const reproduced = sides.filter(isReproduced).sort((a, b) => a.replay.firstTick - b.replay.firstTick);
+  if (reproduced.length === 2) {
+    const assetNames = comparison.differingAssets;
+    const found = await findNeededFactors(reproduced[0], reproduced[1], assetNames.length > 0, work);
+    if (!found) return unshownStateVerdict(divergence, reproduced, work);
+    return factorVerdict(sides, found.experiment, found.factors, assetNames);
+  }
+  const departed = sides.filter((side) => side.reproduction && !isReproduced(side));
+  const plain = await plainVerdict(divergence, work);
+  if (plain && plain.cause !== "outside-write") {
+    const also = departed.map(
+      ({ name, reproduction }) =>
+        `${name} also departs from its own replay, at tick ${reproduction!.departureTick}.`,
+    );
+    return { ...plain, sentences: [...plain.sentences, ...also] };
+  }
+  if (plain || departed.length > 0) return plain ?? departureVerdict(departed);
+  return {
+    cause: "unknown",
+    sentences: ["The replays hold no code, so no cause can be tested."],
+    remedy: "Pass the simulation with --sim, or add it with `retick attach`.",
+  };
+}

@@ -1,0 +1,92 @@
+import type { Change } from "../../diff/index.ts";
+import type { Code } from "../../simulation/index.ts";
+import type { AnalysisOptions } from "../play.ts";
+import type { DifferenceCount } from "../query/count-differences.ts";
+import type { SourceLine } from "../source-line.ts";
+
+export type Cause =
+  | "none"
+  | "seed"
+  | "config"
+  | "input"
+  | "code"
+  | "ambient"
+  | "engine-math"
+  | "outside-write"
+  | "hidden-state"
+  | "unreproduced"
+  | "unknown";
+
+export type RunLabel = "a" | "b";
+
+export interface ExplainedChange extends Change {
+  aText: string;
+  bText: string;
+  /** The difference, in words. */
+  detail: string;
+}
+
+/** How the second run's inputs relate to the first's, from `tick` on. */
+export interface InputPattern {
+  kind: "shifted" | "dropped" | "doubled" | "changed";
+  tick: number;
+  /** The run whose inputs are late, or that lacks or repeats one. */
+  run?: RunLabel;
+  /** By how many ticks the rest is shifted; 0 where it lines up. */
+  shiftTicks: number;
+  /** The part of the input that this holds for. */
+  path: string;
+}
+
+/** With one replay, "a" is the recording and "b" its re-simulation. */
+export interface Explanation extends SourceLine {
+  cause: Cause;
+  /** The first tick whose states differ. */
+  tick: number | null;
+  /** The first 1,000 fields that differ at that tick. Empty where one of the states cannot be known. */
+  paths: string[];
+  /** The first 20 of them. */
+  changes: ExplainedChange[];
+  changeCount: number;
+  /** The run whose code `source` is in. */
+  sourceRun?: RunLabel;
+  /** The run that was written to from outside, or that departs from its own replay. */
+  run?: RunLabel | "both";
+  input?: InputPattern;
+  /** The first draw from `ctx.random` that the runs do not share, counted from 1 within the tick. */
+  draw?: { number: number; run: RunLabel } & SourceLine;
+  /** The counts of differing fields in the ticks that follow. */
+  spread: DifferenceCount[];
+  sentences: string[];
+  remedy?: string;
+  notices: string[];
+}
+
+export interface ExplainOptions extends AnalysisOptions {
+  /** For the second run; `code` if absent. */
+  codeB?: Code;
+  /** With `code`: lets a replay's own code be tried where `code` does not reproduce it. */
+  runsOwnCode?: boolean;
+  /** What to call the runs; "A" and "B" if absent. */
+  names?: readonly [string, string];
+}
+
+/** A cause with its evidence. */
+export interface Verdict extends Pick<Explanation, "cause" | "run" | "input" | "remedy" | "sentences"> {
+  /** For a cause that is a call: its line. */
+  call?: SourceLine & { run: RunLabel };
+}
+
+export function emptyExplanation(cause: Cause, sentences: string[], notices: string[]): Explanation {
+  return {
+    cause,
+    tick: null,
+    paths: [],
+    changes: [],
+    changeCount: 0,
+    stack: [],
+    spread: [],
+    sentences,
+    notices,
+  };
+}

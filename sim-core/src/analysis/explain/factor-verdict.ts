@@ -1,0 +1,157 @@
+import { diffStates } from "../../diff/index.ts";
+import { describePhase } from "../../simulation/ambient/portable.ts";
+import { type AmbientValue, decodeInert, shownStateOf } from "../../simulation/index.ts";
+import { RANDOM_PATH } from "../../state/index.ts";
+import { scriptOf } from "../play.ts";
+import { counted, textOf } from "../shown.ts";
+import { formatLine, sourceLineOf } from "../source-line.ts";
+import { drawsBetween } from "../trace/draws.ts";
+import type { Experiment } from "./experiment.ts";
+import type { Verdict } from "./explanation.ts";
+import type { Factor } from "./factors.ts";
+import { findGuiltyCall, type GuiltyCall } from "./guilty-call.ts";
+import { findGuiltyInputTick, inputVerdict } from "./input-verdict.ts";
+import type { Side } from "./side.ts";
+import { describeChanges, describeDifference, listed } from "./wording.ts";
+
+type Pair = readonly [Side, Side];
+
+const FACTOR_NAMES: Record<Factor, string> = {
+  seed: "seed",
+  config: "config",
+  assets: "assets",
+  code: "code",
+  input: "input",
+  write: "state from before the step",
+  reads: "ambient values",
+  math: "Math results",
+};
+
+export const MATH_REMEDY =
+  'Set `ambient: "portable"` on the simulation, or call portableMath or Fixed there, so that every engine gives the same bits.';
+export const AMBIENT_REMEDY =
+  'Take randomness from ctx.random and time from ctx.tick, pass outside values in as input, or set `ambient: "portable"`.';
+
+export function seedVerdict([a, b]: Pair, evidence: string[]): Verdict {
+  const seeds = `${textOf(a.replay.header.seed)} in ${a.name} and ${textOf(b.replay.header.seed)} in ${b.name}`;
+  return {
+    cause: "seed",
+    sentences: [`The cause is the seed: it is ${seeds}.`, ...evidence],
+    remedy: "Start every peer with the same seed.",
+  };
+}
+
+export function configVerdict(sides: Pair, evidence: string): Verdict {
+  const difference = describeDifference(
+    "config",
+    sides[0].replay.header.config,
+    sides[1].replay.header.config,
+    sides,
+  );
+  return {
+    cause: "config",
+    sentences: [`The cause is the config: ${difference}.`, evidence],
+    remedy: "Start every peer with the same config.",
+  };
+}
+
+async function describeWrite({ replay, name }: Side, tick: number): Promise<string[]> {
+  const { write } = await scriptOf(replay).record(tick);
+  if (!write) return [];
+  const changes = diffStates(shownStateOf(write.before), shownStateOf(write.after));
+  const drawCount =
+    changes[0]?.path === RANDOM_PATH ? drawsBetween(write.before.random, write.after.random) : undefined;
+  if (drawCount) return [`${name} took ${counted(drawCount, "draw")} from the simulation's generator there.`];
+  return [
+    `In ${name}, ${describeChanges(changes, [{ name: "the step's result" }, { name: "what the next step got" }])}.`,
+  ];
+}
+
+export async function writeVerdict(sides: Pair, tick: number, evidence: string[]): Promise<Verdict> {
+  const [ofA, ofB] = [await describeWrite(sides[0], tick), await describeWrite(sides[1], tick)];
+  return {
+    cause: "outside-write",
+    run: ofA.length > 0 ? (ofB.length > 0 ? "both" : "a") : "b",
+    sentences: [
+      `The cause is a write from outside the simulation, between ticks ${tick - 1} and ${tick}.`,
+      ...ofA,
+      ...ofB,
+      ...evidence,
+    ],
+    remedy:
+      "Only `step` may change the state or draw from ctx.random. Give render, UI and preview code a copy and a " +
+      "generator of its own, and send what must change as input.",
+  };
+}
+
+function callVerdict(call: GuiltyCall, { own, other }: Experiment): Verdict {
+  const line = sourceLineOf(call.stack, own.reproduction.code.bundle);
+  const valueText = (value: AmbientValue): string =>
+    textOf(call.name.startsWith("ctx.ambient") ? decodeInert(value as Uint8Array) : value);
+  const what = `${call.name}${call.args ? `(${call.args.join(", ")})` : ""}`;
+  const where = `${line.source ? ` at ${formatLine(line.source)},` : ""} ${describePhase(call.phase)}`;
+  const results = `${valueText(call.ownValue)} in ${own.name} and ${valueText(call.otherValue)} in ${other.name}`;
+  const engines = new Set([own, other].map(({ replay }) => replay.header.engine));
+  return {
+    cause: call.args ? "engine-math" : "ambient",
+    call: { ...line, run: own.label },
+    sentences: [
+      `The cause is the call of ${what}${where}: it gave ${results}.`,
+      ...(call.args && engines.size > 1 ? [`The runs were recorded on ${listed([...engines])}.`] : []),
+      `Giving ${own.name} that result changes its outcome.`,
+    ],
+    remedy: call.args ? MATH_REMEDY : AMBIENT_REMEDY,
+  };
+}
+
+/** Words what an experiment has shown. `sides` are in the order that the user gave. */
+export async function factorVerdict(
+  sides: Pair,
+  experiment: Experiment,
+  factors: readonly Factor[],
+  assetNames: readonly string[],
+): Promise<Verdict> {
+  const { own, other, tick } = experiment;
+  // Other inputs or code make other ambient calls, whose recorded results then come along without being a cause.
+  const causes = factors.filter((factor, index) => index === 0 || (factor !== "reads" && factor !== "math"));
+  const given = listed(causes.map((factor) => FACTOR_NAMES[factor]));
+  const evidence = `Replayed with the ${given} of ${other.name}, ${own.name} comes out as ${other.name} did.`;
+  switch (factors[0]) {
+    case "seed":
+      return seedVerdict(sides, [evidence]);
+    case "config":
+      return configVerdict(sides, evidence);
+    case "assets": {
+      const names = listed(assetNames.map((name) => `"${name}"`));
+      const sentence = `The cause is what the runs were started with: their assets differ in ${names}.`;
+      return {
+        cause: "config",
+        sentences: [sentence, evidence],
+        remedy: "Give every peer the same asset files.",
+      };
+    }
+    case "code": {
+      const remedy = "Run the same build on every peer; compare the code hash when they connect.";
+      return {
+        cause: "code",
+        sentences: ["The cause is the code: the runs are of different builds.", evidence],
+        remedy,
+      };
+    }
+    case "input":
+      return inputVerdict(sides, await findGuiltyInputTick(experiment, factors), evidence);
+    case "write":
+      return writeVerdict(sides, tick, [evidence]);
+    default: {
+      const call = await findGuiltyCall(experiment, factors);
+      if (call) return callVerdict(call, experiment);
+      const isMath = factors[0] === "math";
+      const sentences = [`The cause is in the ${given}, though no single call could be named.`, evidence];
+      return {
+        cause: isMath ? "engine-math" : "ambient",
+        sentences,
+        remedy: isMath ? MATH_REMEDY : AMBIENT_REMEDY,
+      };
+    }
+  }
+}

@@ -1,0 +1,106 @@
+import { diffStates } from "../../diff/index.ts";
+import { ABSENT, Codec, compilePath, formatPath, parsePath, type PathSegment } from "../../state/index.ts";
+import { isObject } from "../../state/kinds.ts";
+import type { InputPattern, RunLabel } from "./explanation.ts";
+
+export const MAX_SHIFT_TICKS = 30;
+/** How many ticks after the first difference must fit a pattern. */
+export const PATTERN_TICKS = 120;
+/** Inputs that are mostly idle fit any shift, so this many changes of input must line up. */
+const LEAST_MATCHED_CHANGES = 2;
+
+/** Both runs' inputs for the same ticks. `at` is the index of the first difference. */
+export interface InputWindow {
+  a: readonly unknown[];
+  b: readonly unknown[];
+  at: number;
+  tick: number;
+}
+
+type Found = Omit<InputPattern, "tick" | "path">;
+
+function isIdle(input: unknown): boolean {
+  if (!isObject(input)) return !input || input === ABSENT;
+  return Object.values(input).every(isIdle);
+}
+
+/** The index in `early` from which `late` has the same inputs `shift` ticks later, to the window's end. */
+function shiftHoldsFrom(
+  early: readonly number[],
+  late: readonly number[],
+  at: number,
+  shift: number,
+): number | undefined {
+  let from = late.length - shift;
+  let changeCount = 0;
+  for (; from > at && early[from - 1] === late[from - 1 + shift]; from--) {
+    if (early[from - 1] !== early[from - 2]) changeCount++;
+  }
+  return from === at && changeCount >= LEAST_MATCHED_CHANGES ? from : undefined;
+}
+
+function findShift(keys: Record<RunLabel, number[]>, at: number): Found | undefined {
+  for (let shiftTicks = 1; shiftTicks <= MAX_SHIFT_TICKS; shiftTicks++) {
+    for (const [early, late] of [
+      ["a", "b"],
+      ["b", "a"],
+    ] as const) {
+      if (shiftHoldsFrom(keys[early], keys[late], at, shiftTicks) === undefined) continue;
+      if (shiftTicks > 1) return { kind: "shifted", run: late, shiftTicks };
+      if (keys[late][at] === keys[late][at - 1]) return { kind: "doubled", run: late, shiftTicks };
+      // A tick that one run has in excess is one that the other lacks.
+      return late === "a"
+        ? { kind: "dropped", run: early, shiftTicks }
+        : { kind: "shifted", run: late, shiftTicks };
+    }
+  }
+  return undefined;
+}
+
+/** One input that is missing, repeated or moved, where all the others line up. */
+function findSlip(
+  keys: Record<RunLabel, number[]>,
+  idle: Record<RunLabel, boolean[]>,
+  at: number,
+): Found | undefined {
+  const differing = keys.a.flatMap((key, index) => (index >= at && key !== keys.b[index] ? index : []));
+  for (const [has, lacks] of [
+    ["a", "b"],
+    ["b", "a"],
+  ] as const) {
+    if (idle[has][at]) continue;
+    const next = differing[1];
+    const isMoved = idle[lacks][at] && next - at <= MAX_SHIFT_TICKS && keys[lacks][next] === keys[has][at];
+    if (isMoved && idle[has][next]) return { kind: "shifted", run: lacks, shiftTicks: next - at };
+    if (next === at + 1) continue;
+    const isRepeat = keys[has][at] === keys[has][at - 1];
+    // An idle tick in the middle of a held key is a loss, and not a repeat by the other run.
+    if (isRepeat && keys[has][at] !== keys[has][at + 1]) return { kind: "doubled", run: has, shiftTicks: 0 };
+    if (idle[lacks][at]) return { kind: "dropped", run: lacks, shiftTicks: 0 };
+  }
+  return undefined;
+}
+
+function patternAt(window: InputWindow, segments: readonly PathSegment[], codec: Codec): Found | undefined {
+  const read = compilePath(segments);
+  const [a, b] = [window.a.map((input) => read(input)), window.b.map((input) => read(input))];
+  const keyOf = (value: unknown): number => (value === ABSENT ? -1 : codec.hash(value));
+  const keys = { a: a.map(keyOf), b: b.map(keyOf) };
+  return findShift(keys, window.at) ?? findSlip(keys, { a: a.map(isIdle), b: b.map(isIdle) }, window.at);
+}
+
+/** Tries the whole input and then ever smaller parts, since only one player's inputs may be out of step. */
+export function findInputPattern(window: InputWindow): InputPattern {
+  const { a, b, at, tick } = window;
+  const [change] = diffStates({ data: a[at], random: 0n }, { data: b[at], random: 0n }, { limit: 1 });
+  const segments = change ? parsePath(change.path) : [];
+  const codec = new Codec();
+  for (let depth = 0; depth <= segments.length; depth++) {
+    const found = patternAt(window, segments.slice(0, depth), codec);
+    const isLeaf = depth > 0 && depth === segments.length && change.kind === "changed";
+    // A number that is 0 in one run is another value, and no lost input.
+    const isOtherValue = isLeaf && found?.shiftTicks === 0 && change.a !== null && change.b !== null;
+    if (found && !isOtherValue) return { ...found, tick, path: formatPath(segments.slice(0, depth)) };
+  }
+  return { kind: "changed", tick, shiftTicks: 0, path: formatPath(segments) };
+}

@@ -1,0 +1,66 @@
+import type { Replay } from "../../replay/index.ts";
+import { type Code, type CodeSource, codeSourceOf, type Snapshot } from "../../simulation/index.ts";
+import { type Outcome, scriptOf } from "../play.ts";
+import { reproduce, type Reproduction } from "../reproduce.ts";
+import type { ExplainOptions, RunLabel } from "./explanation.ts";
+
+/** One run at the tick in question. */
+export interface Side {
+  label: RunLabel;
+  name: string;
+  replay: Replay;
+  /** Absent where there is no code. */
+  reproduction?: Reproduction;
+  /** What happened, by the file or by a re-simulation that matches it. Absent where it cannot be known. */
+  outcome?: Outcome;
+  state?: Snapshot;
+  /** The state that the step began with, after any outside write. */
+  stateBeforeStep?: Snapshot;
+}
+
+export type Reproduced = Side & { reproduction: Reproduction };
+
+export function isReproduced(side: Side): side is Reproduced {
+  return side.reproduction !== undefined && side.reproduction.departureTick === undefined;
+}
+
+/** Whether the code at hand is known to be another build than the one that made the recording. */
+export function hasOtherBuild({ replay, reproduction }: Side): boolean {
+  const [recorded, used] = [replay.header.codeHash, reproduction?.code.bundle?.hash];
+  return recorded !== undefined && used !== undefined && recorded !== used;
+}
+
+/** The codes to try on a replay, in order. One with no code borrows the other's, since the hashes check it. */
+export async function codesFor(
+  replay: Replay,
+  given: Code | undefined,
+  other: Replay | undefined,
+  { runsOwnCode }: ExplainOptions,
+): Promise<CodeSource[]> {
+  const own = given && !runsOwnCode ? undefined : await replay.code();
+  const first = given ?? own ?? (await other?.code());
+  const codes = first ? [codeSourceOf(first)] : [];
+  return own && own.code !== codes[0].bundle?.code ? [...codes, codeSourceOf(own)] : codes;
+}
+
+export async function examine(
+  run: Pick<Side, "label" | "name" | "replay">,
+  codes: readonly CodeSource[],
+  tick: number,
+  options: ExplainOptions,
+): Promise<Side> {
+  const { replay } = run;
+  const side: Side = { ...run };
+  for (const code of codes) {
+    if (!isReproduced(side)) side.reproduction = await reproduce(replay, code, tick, options);
+  }
+  const { hash, write } = await scriptOf(replay).record(tick);
+  const recordedAt = async (at: number): Promise<Snapshot | undefined> =>
+    at >= replay.firstTick && at <= replay.lastTick ? replay.recordedState(at) : undefined;
+  const threw = tick === replay.failure?.tick;
+  side.state =
+    (await recordedAt(tick)) ?? (isReproduced(side) && !threw ? side.reproduction.after : undefined);
+  side.outcome = threw ? "threw" : (hash ?? side.state?.hash);
+  side.stateBeforeStep = write?.after ?? side.reproduction?.before ?? (await recordedAt(tick - 1));
+  return side;
+}

@@ -1,0 +1,100 @@
+import { diffStates } from "../../diff/index.ts";
+import { type Replay, type Verification, verifyReplay } from "../../replay/index.ts";
+import { codeFor } from "../../replay/playing/resimulation.ts";
+import { type CodeSource, shownStateOf } from "../../simulation/index.ts";
+import { outcomeOf, recordsOf, scriptOf } from "../play.ts";
+import { reproduceFrom } from "../reproduce.ts";
+import { formatLine, sourceLineOf } from "../source-line.ts";
+import { departureVerdict, HIDDEN_STATE_REMEDY } from "./departure.ts";
+import { emptyExplanation, type ExplainOptions, type Explanation, type Verdict } from "./explanation.ts";
+import { writeVerdict } from "./factor-verdict.ts";
+import { locateWrite } from "./locate.ts";
+import { codesFor, examine, isReproduced, type Side } from "./side.ts";
+import { changesOf, describeChanges } from "./wording.ts";
+
+const NAMES = [{ name: "the recording" }, { name: "the re-simulation" }] as const;
+/** How many keyframes of a replay that plays from its start are also restored. */
+const TRIED_KEYFRAMES = 4;
+
+async function describeFailedRestore(
+  replay: Replay,
+  code: CodeSource,
+  options: ExplainOptions,
+): Promise<string[]> {
+  const ticks = replay.header.snapshots ? replay.keyframeTicks.slice(1, TRIED_KEYFRAMES + 1) : [];
+  for (const tick of ticks) {
+    const to = Math.min(replay.lastTick, 2 * tick - replay.keyframeTickAtOrBefore(tick - 1)!);
+    const last = (await recordsOf(scriptOf(replay), tick, to)).findLast(({ hash }) => hash !== undefined)!;
+    const from = await replay.recordedState(tick);
+    if ((await outcomeOf(scriptOf(replay), code, { from, to: last.tick, work: options })) === last.hash)
+      continue;
+    return [
+      `Restored from its keyframe of tick ${tick}, the run has departed by tick ${last.tick}, so a snapshot misses something. ${HIDDEN_STATE_REMEDY}`,
+    ];
+  }
+  return [];
+}
+
+function departureTickOf({ mismatch, error }: Verification): number | undefined {
+  return mismatch?.tick ?? (error?.recorded ? undefined : error?.tick);
+}
+
+async function verdictOn(side: Side, truth: Side, tick: number): Promise<Verdict> {
+  if (isReproduced(truth) && truth.reproduction.code !== side.reproduction?.code) {
+    return {
+      cause: "code",
+      sentences: [
+        "The cause is the code: the replay's own code reproduces that tick, and the code given does not.",
+      ],
+      remedy:
+        "If the change is meant, record the replay again. Otherwise look at what changed in the line shown.",
+    };
+  }
+  const { write } = await scriptOf(side.replay).record(tick);
+  if (write && !side.replay.header.snapshots)
+    return { ...(await writeVerdict([side, side], tick, [])), run: "a" };
+  return departureVerdict([isReproduced(truth) ? side : truth]);
+}
+
+/** Explains why a replay does not come out as it was recorded, when it is played from its first tick. */
+export async function explainSingle(replay: Replay, options: ExplainOptions): Promise<Explanation> {
+  const code = await codeFor(replay, options.code);
+  const verification = await verifyReplay(replay, { ...options, code });
+  const tick = departureTickOf(verification);
+  if (tick === undefined) {
+    const sentence = `The replay reproduces: every hash from tick ${replay.firstTick} to ${replay.lastTick} matches.`;
+    const notices = [...verification.notices, ...(await describeFailedRestore(replay, code, options))];
+    return emptyExplanation("none", [sentence], notices);
+  }
+
+  const run = { label: "a", name: options.names?.[0] ?? "The run", replay } as const;
+  const reproduction = await reproduceFrom(replay, code, tick, undefined, options);
+  const truth = await examine(
+    run,
+    (await codesFor(replay, code, undefined, options)).reverse().slice(0, 1),
+    tick,
+    options,
+  );
+  const { cause, run: atFault, remedy, sentences } = await verdictOn({ ...run, reproduction }, truth, tick);
+  const { after } = reproduction;
+  const changes = truth.state && after ? diffStates(shownStateOf(truth.state), shownStateOf(after)) : [];
+  const { stateBeforeStep } = truth;
+  const witnesses = [{ label: "b", reproduction, stateBeforeStep } as const, ...[truth].filter(isReproduced)];
+  const write = cause === "outside-write" ? undefined : await locateWrite(changes, witnesses, options);
+  const { source, stack, excerpt } = write ?? sourceLineOf(verification.error?.stack, code.bundle);
+  const detail =
+    verification.error?.message ??
+    (changes.length > 0 ? `${describeChanges(changes, NAMES)}.` : "its hash differs.");
+  return {
+    ...{ cause, tick, run: atFault, remedy, source, stack, excerpt },
+    ...changesOf(changes),
+    sourceRun: write?.run,
+    spread: [],
+    sentences: [
+      `The replay does not reproduce from tick ${tick}: ${detail}`,
+      ...sentences,
+      ...(write?.source ? [`${write.path} is written at ${formatLine(write.source)}.`] : []),
+    ],
+    notices: verification.notices,
+  };
+}

@@ -1,0 +1,77 @@
+import { type DiffOptions, diffStates } from "../../diff/index.ts";
+import { type Frame, Player, type Replay, type WorkOptions } from "../../replay/index.ts";
+import { isSimulationFault } from "../../replay/playing/resimulation.ts";
+import { reportProgress } from "../../replay/work.ts";
+import type { Code } from "../../simulation/index.ts";
+import type { RangeOptions } from "./scan.ts";
+
+export interface DifferenceCount {
+  tick: number;
+  changeCount: number;
+}
+
+export interface CountOptions extends RangeOptions {
+  /** For the second run; `code` if absent. */
+  codeB?: Code;
+  /** How many ticks to look at, evenly spread; 200 if absent. */
+  pointCount?: number;
+  /** The ticks to look at, ascending, in place of those. */
+  ticks?: readonly number[];
+  diff?: DiffOptions;
+  /** Gets the counts as they are found, and is waited for. */
+  onBatch?(counts: DifferenceCount[]): unknown;
+}
+
+export function spreadEvenly(firstTick: number, lastTick: number, pointCount: number): number[] {
+  const count = Math.min(Math.max(2, pointCount), lastTick - firstTick + 1);
+  const stride = (lastTick - firstTick) / Math.max(1, count - 1);
+  return Array.from({ length: count }, (_, index) => firstTick + Math.round(index * stride));
+}
+
+/** The frame of a tick, unless its true state cannot be had. */
+async function trueFrame(player: Player, tick: number, work: WorkOptions): Promise<Frame | undefined> {
+  if (!player.canSimulate && player.replay.recordedTickAtOrBefore(tick) !== tick) return undefined;
+  try {
+    const frame = await player.seek(tick, work);
+    return frame.status === "mismatch" ? undefined : frame;
+  } catch (error) {
+    if (!isSimulationFault(error)) throw error;
+    return undefined;
+  }
+}
+
+/** How many fields differ between two runs, over time. A tick whose true states cannot be had is left out. */
+export async function countDifferences(
+  a: Replay,
+  b: Replay,
+  options: CountOptions = {},
+): Promise<DifferenceCount[]> {
+  const { from = 0, to = Infinity, pointCount = 200, code, codeB = code } = options;
+  const firstTick = Math.max(a.firstTick, b.firstTick, from);
+  const lastTick = Math.min(a.confirmedTick, b.confirmedTick, to);
+  const ticks = (options.ticks ?? spreadEvenly(firstTick, lastTick, pointCount)).filter(
+    (tick) => tick >= firstTick && tick <= lastTick,
+  );
+  const playerA = await Player.open(a, { code, liveState: false });
+  const playerB = await Player.open(b, { code: codeB, liveState: false });
+  const counts: DifferenceCount[] = [];
+
+  async function countAt(tick: number, work: WorkOptions): Promise<number | undefined> {
+    const [{ hash }, ofB] = [await a.record(tick), await b.record(tick)];
+    if (hash !== undefined && hash === ofB.hash) return 0;
+    const frameA = await trueFrame(playerA, tick, work);
+    const frameB = frameA && (await trueFrame(playerB, tick, work));
+    return frameA && frameB && diffStates(frameA.shown, frameB.shown, options.diff).length;
+  }
+
+  for (const [index, tick] of ticks.entries()) {
+    const onProgress = (): Promise<void> => reportProgress(options, index, ticks.length);
+    const changeCount = await countAt(tick, { onProgress });
+    if (changeCount !== undefined) {
+      counts.push({ tick, changeCount });
+      await options.onBatch?.(counts.slice(-1));
+    }
+    await onProgress();
+  }
+  return counts;
+}

@@ -1,0 +1,76 @@
+import type { Recording, RecordingOptions, TickRecord } from "../replay/index.ts";
+import { unwatchedLoading } from "../replay/playing/resimulation.ts";
+import { startDerivedRecording } from "../replay/recording/start.ts";
+import type { OutsideWorld } from "../simulation/ambient/live.ts";
+import { realm } from "../simulation/ambient/realm.ts";
+import { ReplayedAmbient } from "../simulation/ambient/replayed.ts";
+import {
+  type AmbientHandler,
+  type Code,
+  decodeInert,
+  loadSimulation,
+  type Simulation,
+  type Snapshot,
+  type TickAmbient,
+} from "../simulation/index.ts";
+import type { Script } from "./play.ts";
+
+export interface RetakeOptions extends Pick<RecordingOptions, "states" | "rollback" | "code" | "seed"> {
+  /** Starts from this state instead of the script's beginning. */
+  from?: Snapshot;
+  /** Takes `Math` results from this engine instead of the script. */
+  liveMath?: boolean;
+  fork?: { tick: number };
+}
+
+export function withLiveMath(handler: AmbientHandler): AmbientHandler {
+  return {
+    math: (name, args) => realm().nativeMath[name](...args),
+    read: (request) => handler.read(request),
+  };
+}
+
+/** A new recording that gets its seed, config, assets and ambient values from an earlier one. */
+export class Retake {
+  readonly simulation: Simulation;
+  readonly run: Recording;
+  private readonly served: { ambient: TickAmbient | undefined };
+
+  private constructor(simulation: Simulation, run: Recording, served: Retake["served"]) {
+    this.simulation = simulation;
+    this.run = run;
+    this.served = served;
+  }
+
+  /** A bundle gets a fresh module instance, and a loaded simulation goes on in the one that it has. */
+  static async start(script: Script, code: Code, options: RetakeOptions = {}): Promise<Retake> {
+    const { header } = script;
+    const { seed, config, metadata, hashEvery, firstTick } = header;
+    const early = await script.setupAmbient();
+    const served = { ambient: options.from ? undefined : (await script.record(firstTick)).ambient };
+    const outside: OutsideWorld = (scope, phase) => {
+      if (phase === "loading" && !header.loadingCaptured) return unwatchedLoading(scope);
+      const recorded = typeof phase === "number" ? served.ambient : early[phase];
+      const handler = new ReplayedAmbient(scope, phase, recorded, () => undefined);
+      return options.liveMath ? withLiveMath(handler) : handler;
+    };
+    const bundle = "step" in code ? undefined : "locate" in code ? code.bundle : code;
+    const simulation = bundle ? await loadSimulation(bundle, outside) : (code as Simulation);
+    const from = options.from ?? (header.startsWithInit ? undefined : await script.recordedState(firstTick));
+    const conditions = { seed, config, metadata, hashEvery, assets: await script.assets() };
+    const run = await startDerivedRecording(simulation, { ...conditions, ...options, from, outside });
+    return new Retake(simulation, run, served);
+  }
+
+  /** Steps with a record's input and ambient values. Gives false if the step threw, which is recorded. */
+  step({ input, ambient }: Pick<TickRecord, "input" | "ambient">): boolean {
+    this.served.ambient = ambient;
+    try {
+      this.run.step(decodeInert(input));
+      return true;
+    } catch (thrown) {
+      if (!this.run.failure) throw thrown;
+      return false;
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import { type Change, diffStates } from "../../diff/index.ts";
+import {
+  ABSENT,
+  compilePath,
+  formatSegment,
+  parsePath,
+  type PathSegment,
+  type ShownState,
+} from "../../state/index.ts";
+import { isObject, kindOf, numericValueOf } from "../../state/kinds.ts";
+import { listChildren } from "../../state/paths/children.ts";
+
+/** What about a field is watched. Writes below the field count for none of them. */
+export type Aspect = "value" | "presence" | "order";
+
+export interface WatchedField {
+  segments: readonly PathSegment[];
+  aspect: Aspect;
+}
+
+function aspectOf({ kind, a, b }: Change): Aspect {
+  if (kind === "order") return "order";
+  return (kind === "added" && isObject(b)) || (kind === "removed" && isObject(a)) ? "presence" : "value";
+}
+
+/** The fields at or under a path that differ between two states. Without `before`, the field is new. */
+export function changedFields(
+  segments: readonly PathSegment[],
+  before: ShownState | undefined,
+  after: ShownState,
+  limit: number,
+): WatchedField[] {
+  const read = compilePath(segments);
+  const [old, now] = [before ? read(before.data, before.random) : ABSENT, read(after.data, after.random)];
+  if (Object.is(old, now)) return [];
+  if (!isObject(old) && !isObject(now)) return [{ segments, aspect: "value" }];
+  if (old === ABSENT || now === ABSENT) return [{ segments, aspect: "presence" }];
+  return diffStates({ data: old, random: 0n }, { data: now, random: 0n }, { limit }).map((change) => ({
+    segments: [...segments, ...parsePath(change.path)],
+    aspect: aspectOf(change),
+  }));
+}
+
+function orderOf(container: unknown): string {
+  const { count, segmentAt } = listChildren(container);
+  return Array.from({ length: count }, (_, position) => formatSegment(segmentAt(position))).join("");
+}
+
+/** Something that `Object.is` tells apart when that aspect of the value has changed. */
+export function lookOf(value: unknown, aspect: Aspect): unknown {
+  if (aspect === "presence") return value !== ABSENT;
+  if (!isObject(value)) return value;
+  if (aspect === "order") return orderOf(value);
+  const kind = kindOf(value);
+  if (kind === "date") return `date ${numericValueOf(value)}`;
+  return kind === "fixed" ? `fixed ${Object.values(value).join()}` : value;
+}

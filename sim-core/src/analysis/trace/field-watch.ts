@@ -1,0 +1,86 @@
+import { ABSENT, compilePath, type PathReader, type PathSegment, readChild } from "../../state/index.ts";
+import { isObject, storedKindOf } from "../../state/kinds.ts";
+import { type Aspect, lookOf, type WatchedField } from "./aspect.ts";
+import { Origins, partFor } from "./origins.ts";
+import type { Activation, Place, TraceObserver } from "./site.ts";
+
+function childrenOf(object: object): Iterable<unknown> {
+  const kind = storedKindOf(object);
+  if (kind === "map") return [...(object as Map<unknown, unknown>)].flat();
+  if (kind === "set") return object as Set<unknown>;
+  if (kind === "binary") return [];
+  return Object.values(Object.getOwnPropertyDescriptors(object)).map(({ value }) => value as unknown);
+}
+
+export function objectsIn(root: unknown): Set<object> {
+  const objects = new Set<object>(isObject(root) ? [root] : []);
+  for (const object of objects)
+    for (const child of childrenOf(object)) if (isObject(child)) objects.add(child);
+  return objects;
+}
+
+/** Finds the last write to a field of a live state, in one step. */
+export class FieldWatch implements TraceObserver {
+  private readonly segments: readonly PathSegment[];
+  private readonly aspect: Aspect;
+  private readonly root: unknown;
+  private readonly oldObjects: ReadonlySet<object>;
+  private readonly read: PathReader;
+  private readonly origins: Origins;
+  private value: unknown;
+  private look: unknown;
+  private lastChange: Activation | undefined;
+
+  /** `root` is the state before the step, and `oldObjects` all that it holds. */
+  constructor({ segments, aspect }: WatchedField, root: unknown, oldObjects: ReadonlySet<object>) {
+    this.segments = segments;
+    this.aspect = aspect;
+    this.root = root;
+    this.oldObjects = oldObjects;
+    this.read = compilePath(segments);
+    this.origins = new Origins(segments.at(-1) ?? { kind: "random" }, aspect, oldObjects);
+    this.value = this.read(root);
+    this.look = lookOf(this.value, aspect);
+  }
+
+  touching(object: object): void {
+    this.origins.touching(object);
+  }
+
+  finished(activation: Activation, result: unknown): void {
+    this.origins.finished(activation, result);
+    if (activation.site.kind === "literal") return;
+    const value = this.read(this.root);
+    // Reading an order takes long, and it cannot change unless its container is touched.
+    const isUntouched = value === this.value && !activation.touched?.includes(value as object);
+    if (this.aspect === "order" && isUntouched) return;
+    const look = lookOf(value, this.aspect);
+    if (!Object.is(look, this.look)) this.lastChange = activation;
+    this.value = value;
+    this.look = look;
+  }
+
+  /** `root` is the state after the step. */
+  writeIn(root: unknown): Place | undefined {
+    const chain = [root];
+    for (const segment of this.segments) chain.push(readChild(chain.at(-1), segment));
+    const holder = chain.at(-2);
+    const value = chain.at(-1);
+    const own = this.origins.placeOf(holder);
+    if (own && !this.oldObjects.has(holder as object)) return own;
+    if (this.lastChange && Object.is(this.look, lookOf(value, this.aspect)))
+      return { activation: this.lastChange };
+    return own ?? this.nearestBirth(chain);
+  }
+
+  /** An old object that was put in a new place was put there by the expression that made its new parent. */
+  private nearestBirth(chain: readonly unknown[]): Place | undefined {
+    for (let depth = Math.max(0, chain.length - 2); depth >= 0; depth--) {
+      const activation = chain[depth] === ABSENT ? undefined : this.origins.birthOf(chain[depth]);
+      const segment = this.segments[depth] as PathSegment | undefined;
+      if (activation)
+        return { activation, offset: segment && partFor(activation, chain[depth], segment).offset };
+    }
+    return undefined;
+  }
+}
