@@ -3,8 +3,9 @@ import { PlaceQueue } from "../state/paths/homes.ts";
 import { ABSENT } from "../state/paths/read-path.ts";
 import { appendSegment, formatSegment, segmentOfKey } from "../state/paths/segments.ts";
 import type { Change, ChangeKind } from "./change.ts";
-import { Likeness, type Glance } from "./glance.ts";
+import type { Glance } from "./glance.ts";
 import { isIgnored, narrowFilter } from "./ignore.ts";
+import { Likeness } from "./likeness.ts";
 import { findingsOf, Pair, segmentOf, type Findings, type Step } from "./pair.ts";
 import { changeOfValues } from "./value-change.ts";
 

@@ -159,6 +159,26 @@ describe("diffStates", () => {
     expect(summary(stateOf(1), stateOf(2), { ignore: ["cache"] })).toEqual(["changed world.point.x"]);
   });
 
+  it("finds the one odd unit among many of one shape", () => {
+    const ids = Array.from({ length: 200 }, (_, id) => id);
+    const b: object[] = unitsOf(...ids);
+    b[100] = { id: 100, hp: 9, pos: { x: -0 } };
+    b[110] = { id: 110, pos: { x: 0 }, hp: 9 };
+    b[120] = { id: 120, hp: 9, pos: { x: 0, y: 0 } };
+    b[130] = { id: 130, hp: 9, pos: Object.assign(new Point(), { x: 0 }) };
+    b[140] = { id: 140, hp: 9, pos: null };
+    b[150] = { ...b[149], id: 150 };
+    const codec = new Codec({ classes: { Point } });
+    expect(summary(unitsOf(...ids), new Codec().decode(codec.encode(b)))).toEqual([
+      "changed [id=100].pos.x",
+      "order [id=110]",
+      "added [id=120].pos.y",
+      "type [id=130].pos",
+      "changed [id=140].pos",
+      "sharing [id=150].pos",
+    ]);
+  });
+
   it("goes to the end of a long chain", () => {
     const [change] = diff(chainOf(50_000, 1), chainOf(50_000, 2));
     expect(compilePath(change.path)(chainOf(50_000, 3))).toBe(3);

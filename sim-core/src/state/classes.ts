@@ -34,7 +34,9 @@ export function placeholderPrototype(family: Family, name: string): object {
   let prototype = placeholders.get(family + name);
   if (prototype === undefined) {
     if (placeholders.size >= MAX_KEPT_PLACEHOLDERS) placeholders.clear();
-    prototype = Object.defineProperty({}, PLACEHOLDER, { value: { family, name } });
+    // With Object as its constructor it would pass for a plain object in quick tests.
+    const constructor = { value: undefined, writable: true };
+    prototype = Object.defineProperties({}, { constructor, [PLACEHOLDER]: { value: { family, name } } });
     placeholders.set(family + name, prototype);
   }
   return prototype;

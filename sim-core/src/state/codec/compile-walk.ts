@@ -1,5 +1,5 @@
 import { MAX_DEPTH } from "./format.ts";
-import { generate, quote } from "./generate.ts";
+import { generate, keyCheckSource, quote } from "./generate.ts";
 import { FINGERPRINT_FIELDS, fingerprintSource } from "./identities.ts";
 import type { Shape } from "./shapes.ts";
 
@@ -65,11 +65,7 @@ export function compileWalk(
     `${each((index) => `let guess${index} = noShape;`)}
     return (object) => {
       if (walker.depth >= ${MAX_DEPTH} || Array.isArray(object) || ArrayBuffer.isView(object)) return false;
-      let keyCount = 0;
-      for (const key ${inheritsKeys(prototype) ? "of Object.keys(object)" : "in object"}) {
-        if (keyCount === ${keys.length} || key !== keys[keyCount++]) return false;
-      }
-      if (keyCount !== ${keys.length}) return false;
+      ${keyCheckSource(inheritsKeys(prototype) ? "of Object.keys(object)" : "in object", keys.length, "false")}
       ${each((index) => `const value${index} = object[${quote(keys[index])}];`)}
       if (Object.getPrototypeOf(object) !== prototype) return false;
       let fingerprint = ${shape.digest};

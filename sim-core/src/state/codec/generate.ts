@@ -22,3 +22,12 @@ export function generate<Code>(scope: Record<string, unknown>, body: string): Co
 export function quote(text: string): string {
   return JSON.stringify(text);
 }
+
+/** Code that returns `mismatch` unless the loop, such as "in object", gives just the `keys` of its scope. */
+export function keyCheckSource(loop: string, keyCount: number, mismatch: string): string {
+  return `{
+    let index = 0;
+    for (const key ${loop}) if (index === ${keyCount} || key !== keys[index++]) return ${mismatch};
+    if (index !== ${keyCount}) return ${mismatch};
+  }`;
+}

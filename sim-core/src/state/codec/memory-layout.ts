@@ -13,6 +13,8 @@ export interface MemoryLayout {
   placements: Placement[];
 }
 
+const FLOATS_PER_SUM = 4096;
+
 /** The bytes of the one NaN that is stored, by the size of a float. */
 const STORED_NAN: Record<number, number[]> = {
   2: [0, 0x7e],
@@ -90,5 +92,27 @@ function readsOtherwise(other: Binary, floats: Binary): boolean {
 function indexOfNaN(binary: Binary): number {
   if (!binaryKindOf(binary).startsWith("Float")) return -1;
   const floats = binary as Float64Array;
-  return floats.includes(NaN) ? floats.findIndex(Number.isNaN) : -1;
+  for (let start = 0; start < floats.length; start += FLOATS_PER_SUM) {
+    const end = Math.min(start + FLOATS_PER_SUM, floats.length);
+    if (!Number.isNaN(sumOf(floats, start, end))) continue;
+    for (let index = start; index < end; index++) if (Number.isNaN(floats[index])) return index;
+  }
+  return -1;
+}
+
+/** A NaN spreads through a sum, and adding in four lanes is faster than testing each float. */
+function sumOf(floats: Float64Array, start: number, end: number): number {
+  let a = 0;
+  let b = 0;
+  let c = 0;
+  let d = 0;
+  let index = start;
+  for (; index + 3 < end; index += 4) {
+    a += floats[index];
+    b += floats[index + 1];
+    c += floats[index + 2];
+    d += floats[index + 3];
+  }
+  for (; index < end; index++) a += floats[index];
+  return a + b + c + d;
 }

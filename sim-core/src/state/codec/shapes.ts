@@ -47,7 +47,7 @@ export class ShapeTable<Code> {
     return (branch.shape ??= new Shape(type, keys, this.initialCode));
   }
 
-  /** Call it between walks only. Returns whether the shapes given so far must no longer be used. */
+  /** Returns whether it did. Equal keys then give another Shape, so a walker calls it only between walks. */
   forgetIfLarge(): boolean {
     if (this.branchCount <= MAX_KEPT_BRANCHES) return false;
     this.roots = [];
