@@ -3,6 +3,7 @@ import { formatValue, parsePath, ROOT_PATH, shownStateOf, toJson, valueAtPath } 
 import type { Call } from "../frame/call.ts";
 import { defineCommand } from "../frame/command.ts";
 import { countOption } from "../frame/options.ts";
+import { SANDBOX_DOUBT } from "../frame/session.ts";
 import { notice, oneLine } from "../frame/terminal.ts";
 
 const MISMATCH =
@@ -29,6 +30,7 @@ export const stateCommand = defineCommand({
     const { snapshot, status, notices } = await session.run("state", { tick }, { label: "Seeking" });
     for (const text of notices) notice(oneLine(text));
     if (status === "mismatch") notice(MISMATCH);
+    if (status === "mismatch" && session.engine === "quickjs") notice(SANDBOX_DOUBT);
     const value = valueAtPath(shownStateOf(snapshot), segments);
     call.report(
       json

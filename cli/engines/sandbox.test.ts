@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createConnection, createServer, type AddressInfo } from "node:net";
+import { join } from "node:path";
 import { attachCode, Replay } from "retick";
 import { beforeAll, expect, test, vi } from "vitest";
-import { bundleSimulation } from "../../toolchain/bundle/index.ts";
+import { bundleSimulation, packageRoot } from "../../toolchain/bundle/index.ts";
 import { Scratch } from "../testing/scratch.ts";
 import { walker } from "../testing/simulations.ts";
 
@@ -35,6 +36,14 @@ test("code runs on V8 for its builder, with --sim or with --trust, and else in Q
   ].map((all) => scratch.retickAsStranger(...all));
   for (const { json, stderr } of [scratch.retick(...args), ...trusted])
     expect([json.engine, stderr]).toEqual(["v8", ""]);
+});
+
+test("a shipped sample's code is trusted, and gives the same hashes in QuickJS", () => {
+  const sample = join(packageRoot(), "replays/skirmish-host.replay");
+  expect(scratch.retickAsStranger("state", sample, "--tick", "1", "--json").json.engine).toBe("v8");
+  const simulation = join(packageRoot(), "examples/skirmish/skirmish.ts");
+  scratch.retick("record", simulation, "--ticks", "30", "--engine", "quickjs", "-o", "skirmish");
+  expect(scratch.retick("verify", "skirmish").status).toBe(0);
 });
 
 test("one untrusted replay puts the pair in the sandbox", async () => {
@@ -91,6 +100,7 @@ test.each([
     [],
     /WebAssembly.*--trust/,
   ],
+  ["embeds WebAssembly", { top: 'if (atob("AGFzbQEAAAA=")) for (;;); WebAssembly.compile();' }, [], /needs WebAssembly/],
   ["waits for ever", { keys: "setup: () => new Promise(() => {})," }, [], /nothing will resolve/],
   [
     "recurses for ever",
@@ -113,6 +123,7 @@ test("a run that uses the platform and ambient values verifies in the sandbox", 
   const step = `state.units = structuredClone(state.units);
     state.text = [new TextDecoder().decode(new TextEncoder().encode("é😀")), atob(btoa("ab")), new Function("return 1")()];
     state.ambient = [Math.random(), Date.now(), performance.now(), crypto.randomUUID(), (1234.5).toLocaleString("de")];
+    state.corners = [BigInt.asUintN(64, -BigInt(tick)), BigInt.asUintN(32, 0xf0000000n), Math.random().toString(36)];
     state.math = [Math.sin(tick), 1.001 ** (700 + tick), crypto.getRandomValues(new Uint8Array(3))];`;
   scratch.write(
     "platform.ts",

@@ -9,12 +9,17 @@ import type { Engine } from "../jobs/job.ts";
 import { withProgress, type OnProgress } from "./progress.ts";
 import { notice, writeError } from "./terminal.ts";
 
-const SANDBOX_CAPS: TimeCaps = { totalSeconds: 600, stallSeconds: 15 };
+const SANDBOX_CAPS: TimeCaps = { totalSeconds: 600, stallSeconds: 20 };
 /** Timers hold a delay of at most 2^31 ms. */
 const MAX_TIME_LIMIT_SECONDS = 2_000_000;
 const SANDBOX_NOTICE =
   "This replay's code was not built by you, so it runs in a sandbox (QuickJS), which is much slower. " +
   "Pass --trust if you trust its sender, or --sim FILE to use your own code.";
+
+/** For a mismatch that was found in the sandbox. */
+export const SANDBOX_DOUBT =
+  "QuickJS differs from V8 in rare corners, such as a sort with an inconsistent comparator. " +
+  "Confirm a mismatch with --sim or --trust.";
 
 export interface SessionSetup {
   replayPaths: readonly string[];

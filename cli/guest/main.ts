@@ -6,8 +6,12 @@ import { bufferOf, type Bridge } from "./bridge.ts";
 import { createConsole } from "./console.ts";
 import { createJscBridge } from "./jsc-bridge.ts";
 import { supplyPlatform } from "./platform.ts";
+import { repairQuickJs } from "./quickjs-repairs.ts";
+
+const BASE64_WASM_START = "AGFzbQEAAAA";
 
 const realm = globalThis as { retickBridge?: Bridge };
+if (realm.retickBridge) repairQuickJs();
 const bridge = realm.retickBridge ?? createJscBridge();
 delete realm.retickBridge;
 
@@ -25,6 +29,13 @@ function refuse(feature: string): never {
   throw error;
 }
 
+/** Unpacking an embedded module can outlast the time limit before the first call of WebAssembly. */
+function evaluate(code: string, url: string): unknown {
+  const embedsWasm = code.includes(BASE64_WASM_START) && code.includes("WebAssembly.");
+  if (embedsWasm && task.engine === "quickjs") refuse("WebAssembly");
+  return bridge.evaluate(code, url);
+}
+
 function openReplay(replayIndex: number): Promise<Replay> {
   const read = (start: number, length: number): Uint8Array =>
     new Uint8Array(bridge.readReplay(replayIndex, start, length));
@@ -35,7 +46,7 @@ supplyPlatform(
   createConsole((text) => send({ kind: "print", text })),
   refuse,
 );
-configureHost({ evaluate: bridge.evaluate, isolateGlobals: true });
+configureHost({ evaluate, isolateGlobals: true });
 performTask(task, {
   openReplays: () => Promise.all(task.replayPaths.map((_, index) => openReplay(index))),
   readAsset(name) {

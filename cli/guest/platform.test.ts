@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import * as base64 from "./base64.ts";
+import { fractionInRadix } from "./quickjs-repairs.ts";
 import * as cloning from "./structured-clone.ts";
 import * as text from "./text-codecs.ts";
 
@@ -27,6 +28,16 @@ test("TextDecoder, malformed bytes included", () => {
       expect(new text.TextDecoder().decode(bytes)).toBe(new TextDecoder().decode(bytes));
     }),
     { numRuns: 1000 },
+  );
+});
+
+test("fractions in another radix", () => {
+  const value = fc.oneof(fc.double({ min: -1e9, max: 1e9, noNaN: true }), fc.nat().map((n) => n / 2_147_483_659));
+  fc.assert(
+    fc.property(value, fc.constantFrom(2, 3, 16, 35, 36), (number, radix) => {
+      expect(fractionInRadix(number, radix)).toBe(number.toString(radix));
+    }),
+    { numRuns: 2000 },
   );
 });
 

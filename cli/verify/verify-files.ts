@@ -2,7 +2,7 @@ import { messageOf } from "retick";
 import { assertNotCorrupt, openReplayFile } from "../../toolchain/node/replay-files.ts";
 import type { Call } from "../frame/call.ts";
 import type { OnProgress } from "../frame/progress.ts";
-import type { RunOptions } from "../frame/session.ts";
+import { SANDBOX_DOUBT, type RunOptions } from "../frame/session.ts";
 import { oneLine } from "../frame/terminal.ts";
 import { counted } from "../frame/words.ts";
 import type { VerifyResult } from "../jobs/verify.ts";
@@ -46,6 +46,7 @@ async function verifyFile(call: VerifyCall, file: string, how: RunOptions): Prom
     const session = await call.sessionOf([file], [replay]);
     const result = await session.run("verify", undefined, how);
     if (replay.damage) result.notices.unshift(replay.damage);
+    if (result.mismatchTick !== null && session.engine === "quickjs") result.notices.push(SANDBOX_DOUBT);
     return { ...judge(result, call.options), engine: session.engine };
   } finally {
     close();
