@@ -34,12 +34,12 @@ test("changed code fails at its tick, in JSON and in JUnit", () => {
     "--sim",
     "changed.ts",
     "--junit",
-    "out.xml",
+    "reports/out.xml",
     "--json",
   );
   expect([status, json.passed, json.results[2].mismatchTick]).toEqual([1, 2, 2]);
-  expect(scratch.read("out.xml")).toContain('tests="3" failures="1" errors="0"');
-  expect(scratch.read("out.xml")).toMatch(
+  expect(scratch.read("reports/out.xml")).toContain('tests="3" failures="1" errors="0"');
+  expect(scratch.read("reports/out.xml")).toMatch(
     /name="suite\/two &#60;&#38;&#62;.replay".*\n.*<failure message=".* tick 2/,
   );
 });

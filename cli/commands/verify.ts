@@ -1,5 +1,8 @@
+import { mkdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { dirname } from "node:path";
 import { Option } from "commander";
+import { withFile } from "../../toolchain/node/file-errors.ts";
 import { assertNotInput } from "../../toolchain/node/safe-write.ts";
 import type { Call } from "../frame/call.ts";
 import { defineCommand } from "../frame/command.ts";
@@ -46,7 +49,10 @@ export const verifyCommand = defineCommand({
     const { sim, shard, junit, jobs = availableParallelism() } = call.options;
     const allFiles = listFiles(paths).map((file) => call.noteInput(file));
     const files = shard ? shardOf(allFiles, shard) : allFiles;
-    if (junit !== undefined) assertNotInput(junit, allFiles);
+    if (junit !== undefined) {
+      assertNotInput(junit, allFiles);
+      withFile("write", junit, () => mkdirSync(dirname(junit), { recursive: true }));
+    }
     // Code that does not compile is one error, not one for each file.
     if (sim !== undefined) await call.bundle(sim);
     const verdicts = await withProgress("Verifying", (onProgress) =>

@@ -46,6 +46,16 @@ test("a shipped sample's code is trusted, and gives the same hashes in QuickJS",
   expect(scratch.retick("verify", "skirmish").status).toBe(0);
 });
 
+test("every primitive gives V8's bits in QuickJS", () => {
+  const scene = JSON.stringify(join(packageRoot(), "sim-core/src/primitives/testing/busy-scene.ts"));
+  scratch.write(
+    "busy.ts",
+    walker({ top: `import sceneHash from ${scene};`, step: "state.x = sceneHash(40);" }),
+  );
+  scratch.retick("record", "busy.ts", "--ticks", "1", "--engine", "quickjs", "-o", "busy");
+  expect(scratch.retick("verify", "busy", "--json").json).toMatchObject({ ok: true, ticks: 1 });
+});
+
 test("one untrusted replay puts the pair in the sandbox", async () => {
   const forged = await forge({ step: "console.log(typeof process);" });
   expect(scratch.retick("diff", "own", forged, "--tick", "1").stderr).toMatch(/sandbox.*\nundefined\n/);
@@ -100,7 +110,12 @@ test.each([
     [],
     /WebAssembly.*--trust/,
   ],
-  ["embeds WebAssembly", { top: 'if (atob("AGFzbQEAAAA=")) for (;;); WebAssembly.compile();' }, [], /needs WebAssembly/],
+  [
+    "embeds WebAssembly",
+    { top: 'if (atob("AGFzbQEAAAA=")) for (;;); WebAssembly.compile();' },
+    [],
+    /needs WebAssembly/,
+  ],
   ["waits for ever", { keys: "setup: () => new Promise(() => {})," }, [], /nothing will resolve/],
   [
     "recurses for ever",

@@ -32,7 +32,10 @@ test("TextDecoder, malformed bytes included", () => {
 });
 
 test("fractions in another radix", () => {
-  const value = fc.oneof(fc.double({ min: -1e9, max: 1e9, noNaN: true }), fc.nat().map((n) => n / 2_147_483_659));
+  const value = fc.oneof(
+    fc.double({ min: -1e9, max: 1e9, noNaN: true }),
+    fc.nat().map((n) => n / 2_147_483_659),
+  );
   fc.assert(
     fc.property(value, fc.constantFrom(2, 3, 16, 35, 36), (number, radix) => {
       expect(fractionInRadix(number, radix)).toBe(number.toString(radix));

@@ -49,6 +49,8 @@ export function repairQuickJs(): void {
   const { toString } = Number.prototype;
   Number.prototype.toString = function (this: number, radix?: number): string {
     const text = toString.call(this, radix);
-    return radix && Number(radix) !== 10 && text.includes(".") ? fractionInRadix(Number(this), Math.trunc(radix)) : text;
+    return radix && Number(radix) !== 10 && text.includes(".")
+      ? fractionInRadix(Number(this), Math.trunc(radix))
+      : text;
   };
 }

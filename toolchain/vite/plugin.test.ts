@@ -1,9 +1,12 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { chromium, type Browser, type Page } from "playwright";
 import { Replay, sourceTextOf } from "retick";
 import { build, createServer, preview } from "vite";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { Scratch } from "../../cli/testing/scratch.ts";
 import { findChromium } from "../../scripts/setup/system-packages.mjs";
+import { packageRoot } from "../bundle/index.ts";
 import { writeGame } from "./testing/game.ts";
 
 const scratch = new Scratch();
@@ -94,6 +97,36 @@ test("the code can be left out, and the policy covers loading", async () => {
   expect(
     scratch.retick("diff", "first.replay", "second.replay", "--json").json.firstDivergentTick,
   ).toBeNull();
+});
+
+test("a simulation in a web worker is recorded with its code", async () => {
+  const root = writeGame(scratch, "threaded");
+  const config = scratch.read("threaded/vite.config.js");
+  const worker = 'worker: { format: "es", plugins: () => [retick()] }, define:';
+  scratch.write("threaded/vite.config.js", config.replace("define:", worker));
+  scratch.write("threaded/src/worker.ts", 'import "./main.ts"; play().then(postMessage);');
+  scratch.write(
+    "threaded/index.html",
+    `<script type="module">
+      const start = () => new Worker(new URL("./src/worker.ts", import.meta.url), { type: "module" });
+      globalThis.play = () => new Promise((done) => (start().onmessage = ({ data }) => done(data)));
+    </script>`,
+  );
+  await play(await openBuilt(root), "threaded.replay");
+  expectVerified("threaded.replay");
+});
+
+test("the game's own Vitest tests run under the plugin", () => {
+  const root = writeGame(scratch, "tested");
+  scratch.write(
+    "tested/src/game.test.ts",
+    `import { writeFileSync } from "node:fs";
+    import "./main.ts";
+    test("plays", async () => writeFileSync("../tested.replay", Uint8Array.from((await play()).bytes)));`,
+  );
+  const vitest = join(packageRoot(), "node_modules/vitest/vitest.mjs");
+  execFileSync(process.execPath, [vitest, "run", "--globals"], { cwd: root, env: scratch.env });
+  expect(scratch.retick("info", "tested.replay", "--json").json).toMatchObject({ ticks: 20, hasCode: true });
 });
 
 test("a simulation that does not compile fails the build at its line", async () => {
