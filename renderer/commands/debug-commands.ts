@@ -101,7 +101,7 @@ export const DEBUG_COMMANDS = inMenu("Debug", {
     enabled: canStep,
     run: () => openDialog("branch"),
   },
-  debugTick: { label: "Debug this tick", icon: Bug, keys: "F8", enabled: hasCode, run: debugTick },
+  debugTick: { label: "Debug this tick", icon: Bug, keys: "F8", enabled: hasCode, run: () => debugTick() },
   cancelJobs: {
     label: "Cancel background work",
     keys: "CmdOrCtrl+.",

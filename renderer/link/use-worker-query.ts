@@ -16,18 +16,21 @@ export function useWorkerQuery<Name extends Method>(
 ): Answer<ResultOf<Name>> {
   const [answer, setAnswer] = useState<Answer<ResultOf<Name>> & { link?: WorkerLink }>({});
   const argsJson = JSON.stringify(args);
-  const latestJson = useRef(argsJson);
+  const latest = useRef<{ args: string; stale?: AbortSignal }>({ args: argsJson });
   const ask = useRef<() => void>(undefined);
 
   useEffect(() => {
     if (!link) return;
     let current = true;
     ask.current = coalesce(async () => {
-      const next = await link.call(method, JSON.parse(latestJson.current)).then(
-        (value) => ({ value }),
-        (error: unknown) => ({ error: failureOf(error).message }),
-      );
-      if (current) setAnswer({ ...next, link });
+      const { args: json, stale } = latest.current;
+      try {
+        const value = await link.call(method, JSON.parse(json), { signal: stale });
+        if (current) setAnswer({ value, link });
+      } catch (error) {
+        const { code, message } = failureOf(error);
+        if (current && code !== "cancelled") setAnswer({ error: message, link });
+      }
     });
     return () => {
       current = false;
@@ -36,8 +39,10 @@ export function useWorkerQuery<Name extends Method>(
   }, [link, method]);
 
   useEffect(() => {
-    latestJson.current = argsJson;
+    const replaced = new AbortController();
+    latest.current = { args: argsJson, stale: replaced.signal };
     ask.current?.();
+    return () => replaced.abort();
   }, [link, method, argsJson, revision]);
 
   return answer.link === link ? answer : {};

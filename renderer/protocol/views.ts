@@ -185,6 +185,8 @@ export interface Finding {
   remedy?: string;
   fields: DiffRow[];
   notices?: string[];
+  /** The run whose code the source is in, where it is not the one being inspected. */
+  runIndex?: number;
   source: SourceTrace;
 }
 

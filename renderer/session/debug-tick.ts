@@ -7,10 +7,9 @@ import { replaceable, runJob } from "./jobs.ts";
 
 const debugging = replaceable();
 
-/** Takes the playhead's step again in a worker of its own, where stepping through it can spoil nothing. */
-export async function debugTick(): Promise<void> {
-  const run = activeRun();
-  const tick = Math.max(tickIn(run), run.info.firstTick + 1);
+/** Takes a tick's step again in a worker of its own, where stepping through it can spoil nothing. */
+export async function debugTick(run = activeRun(), wantedTick = tickIn(run)): Promise<void> {
+  const tick = Math.max(wantedTick, run.info.firstTick + 1);
   if (!(await host.openDevTools())) toast("This pauses only while the browser's developer tools are open.");
   const job = {
     label: `Debugging tick ${formatCount(tick)}`,

@@ -24,6 +24,8 @@ const watching = replaceable();
 const rerunning = replaceable();
 let failureToastId: number | undefined;
 
+const showNotice = (text: string): void => void toast(String(text));
+
 /** Opens a run that a job made, after `original` where there is one. */
 async function openMade(
   outcome: Outcome<Uint8Array>,
@@ -44,11 +46,16 @@ export async function branch(
   inputJson: string,
   signal: AbortSignal,
 ): Promise<Outcome<unknown>> {
-  const outcome = await runJob({ label: "Branching", runs: [run], signal }, "branch", {
-    replay: run.source.ref,
-    range,
-    inputJson,
-  });
+  const outcome = await runJob(
+    { label: "Branching", runs: [run], signal },
+    "branch",
+    {
+      replay: run.source.ref,
+      range,
+      inputJson,
+    },
+    showNotice,
+  );
   // A branch of a branch still belongs beside the recording that it all started from.
   const original = run.bytes ? openRuns()[0] : run;
   if (outcome.state === "done") stopWatching();
@@ -68,10 +75,15 @@ async function rerun(run: Run, built: BuiltSimulation): Promise<void> {
   const outcome: Outcome<Uint8Array> =
     "error" in built
       ? { state: "failed", message: built.error }
-      : await runJob({ label: `Running on ${built.name}`, runs: [run], signal }, "rerun", {
-          replay: run.source.ref,
-          built,
-        });
+      : await runJob(
+          { label: `Running on ${built.name}`, runs: [run], signal },
+          "rerun",
+          {
+            replay: run.source.ref,
+            built,
+          },
+          showNotice,
+        );
   if (signal.aborted) return;
   if (outcome.state === "failed") {
     failureToastId = toast(outcome.message, "error");

@@ -1,6 +1,9 @@
 import * as diff from "./diff-view.ts";
 import * as compare from "./jobs/compare.ts";
+import * as explaining from "./jobs/explain.ts";
 import * as exporting from "./jobs/export.ts";
+import * as makeRun from "./jobs/make-run.ts";
+import * as questions from "./jobs/questions.ts";
 import * as surveying from "./jobs/survey.ts";
 import * as trails from "./jobs/trail.ts";
 import * as player from "./player/player-methods.ts";
@@ -12,8 +15,11 @@ export const methods = {
   ...reader,
   ...diff,
   ...compare,
+  ...explaining,
+  ...questions,
   ...surveying,
   ...trails,
+  ...makeRun,
   ...exporting,
 };
 

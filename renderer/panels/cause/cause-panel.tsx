@@ -87,10 +87,14 @@ export function CausePanel(): ReactNode {
   const runs = useRuns((state) => state.runs);
   const explanation = useFindings((state) => state.explanation);
   const marks = useMarks();
-  const faults = runs.flatMap(
-    (run, index) =>
-      faultOf(run, valueOf(marks[run.id]?.survey), runs.length > 1 ? `Run ${runLetter(index)}: ` : "") ?? [],
-  );
+  const faults = runs.flatMap((run, runIndex) => {
+    const fault = faultOf(
+      run,
+      valueOf(marks[run.id]?.survey),
+      runs.length > 1 ? `Run ${runLetter(runIndex)}: ` : "",
+    );
+    return fault ? { ...fault, runIndex } : [];
+  });
   if (explanation && explanation.state !== "done") {
     return (
       <Unfinished outcome={explanation} runningTitle="Looking for the cause" retry={() => void explain()} />

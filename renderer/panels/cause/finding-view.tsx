@@ -1,10 +1,13 @@
-import { CircleSlash, FileX, TriangleAlert } from "lucide-react";
+import { Bug, CircleSlash, FileX, TriangleAlert } from "lucide-react";
 import { lazy, Suspense, useState, type ReactNode } from "react";
 import { baseName, formatCount } from "../../format.ts";
 import type { DiffRow, Finding, SourceTrace } from "../../protocol/views.ts";
+import { debugTick } from "../../session/debug-tick.ts";
 import { reveal } from "../../session/field.ts";
+import { reportErrors } from "../../session/jobs.ts";
 import type { Outcome } from "../../stores/jobs.ts";
 import { seek } from "../../stores/playback.ts";
+import { openRuns } from "../../stores/runs.ts";
 import { Button, keepFocusAway } from "../../widgets/button.tsx";
 import { Empty, Loading } from "../../widgets/empty.tsx";
 
@@ -16,23 +19,26 @@ export function Prose({ text }: { text: string }): ReactNode {
   return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 }
 
-function Source({ source }: { source: SourceTrace }): ReactNode {
+function Source({ source, onDebug }: { source: SourceTrace; onDebug?(): void }): ReactNode {
   const [depth, setDepth] = useState(0);
   const frame = source.stack[depth] ?? source.stack[0];
   const text = source.files.find(({ file }) => file === frame.file)?.text;
   return (
     <div className="panel source" role="group" aria-label="Source">
-      <div className="call-stack" role="group" aria-label="Call stack">
-        {source.stack.map((caller, index) => (
-          <Button
-            key={index}
-            aria-pressed={caller === frame}
-            title={`${caller.file}:${caller.line}:${caller.column}`}
-            onClick={() => setDepth(index)}
-          >
-            {caller.functionName && <b>{caller.functionName}</b>} {baseName(caller.file)}:{caller.line}
-          </Button>
-        ))}
+      <div className="toolbar">
+        <div className="call-stack" role="group" aria-label="Call stack">
+          {source.stack.map((caller, index) => (
+            <Button
+              key={index}
+              aria-pressed={caller === frame}
+              title={`${caller.file}:${caller.line}:${caller.column}`}
+              onClick={() => setDepth(index)}
+            >
+              {caller.functionName && <b>{caller.functionName}</b>} {baseName(caller.file)}:{caller.line}
+            </Button>
+          ))}
+        </div>
+        {onDebug && <Button icon={Bug} label="Debug that step" onClick={onDebug} />}
       </div>
       {text === undefined ? (
         <Empty icon={FileX} title={`${frame.file}:${frame.line}`}>
@@ -60,7 +66,9 @@ function FieldLine({ field, tick }: { field: DiffRow; tick?: number }): ReactNod
 }
 
 export function FindingView({ finding }: { finding: Finding }): ReactNode {
-  const { tick, source } = finding;
+  const { tick, source, runIndex } = finding;
+  const debug = (): void =>
+    void reportErrors(() => debugTick(runIndex === undefined ? undefined : openRuns()[runIndex], tick));
   return (
     <div className="side-by-side">
       <div className="finding" role="group" aria-label="Explanation" tabIndex={0}>
@@ -95,7 +103,9 @@ export function FindingView({ finding }: { finding: Finding }): ReactNode {
           </p>
         ))}
       </div>
-      {source.stack.length > 0 && <Source key={JSON.stringify(source.stack)} source={source} />}
+      {source.stack.length > 0 && (
+        <Source key={JSON.stringify(source.stack)} source={source} onDebug={tick ? debug : undefined} />
+      )}
     </div>
   );
 }

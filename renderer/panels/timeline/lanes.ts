@@ -79,7 +79,8 @@ export function buildLanes({ runs, marks, bookmarks, divergentRanges, counts }: 
     name: "Divergence",
     spans: divergentRanges.map((range) => ({ ...range, text: "The runs differ" })),
     counts: sampled,
-    summary: formatCount(sampled.reduce((most, [, count]) => Math.max(most, count), 0)),
+    summary:
+      sampled.length === 0 ? "" : formatCount(sampled.reduce((most, [, count]) => Math.max(most, count), 0)),
   };
   return [
     marked("Inputs", "inputs"),

@@ -42,7 +42,11 @@ export async function survey(args: { replay: ReplayRef }, call: Call<LogRow[]>):
   });
   const { verifiedTickCount, mismatch, error, brokenInvariants } = await verifyReplay(replay, {
     ...call,
-    onStep: (_, record) => void (tick = record.tick + 1),
+    onStep(_, record) {
+      tick = record.tick + 1;
+      // A batch of slow steps must not look like a hang.
+      void call.onProgress(record.tick - replay.firstTick, replay.lastTick - replay.firstTick);
+    },
   }).finally(lines.flush);
   return {
     verifiedTickCount,

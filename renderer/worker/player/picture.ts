@@ -81,7 +81,7 @@ export function plotPositions(data: unknown): Shape[] {
 }
 
 /** The path as the tree and the diff write it: by id, where `draw` gave an index. Undefined if it is no path. */
-function treePathOf(data: unknown, path: string): string | undefined {
+export function treePathOf(data: unknown, path: string): string | undefined {
   if (/^[\w$]+\[id=\d+\]$/.test(path)) return path;
   try {
     let value = data;

@@ -19,6 +19,7 @@ import { pictureOf } from "./picture.ts";
 import { searchState } from "./search.ts";
 import { TableRows } from "./table-rows.ts";
 import { TreeRows } from "./tree-rows.ts";
+import { evaluateWatches } from "./watches.ts";
 
 const SNAPSHOT_BUDGET_BYTES = 48 * 1024 * 1024;
 const INPUT_TEXT_LENGTH = 300;
@@ -85,7 +86,7 @@ async function watchesOf(current: Shown, expressions: string[]): Promise<WatchVa
   const key = JSON.stringify(expressions);
   if (current.watches?.key === key) return current.watches.values;
   const record = await (await opened).player.replay.record(current.frame.tick);
-  return (current.watches = { key, values: [] }).values;
+  return (current.watches = { key, values: evaluateWatches(expressions, current.frame, record) }).values;
 }
 
 export async function view(request: ViewRequest, call: Call): Promise<RunView> {

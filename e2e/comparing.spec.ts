@@ -1,0 +1,122 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "./support/fixtures.ts";
+import { recordDesync, recordHive, retick, samplePath } from "./support/games.ts";
+import { Workbench } from "./support/workbench.ts";
+
+test("a second run opens beside the first, and the first difference exports as the command line's", async ({
+  launchApp,
+  scratch,
+}) => {
+  const [host, guest] = [samplePath("skirmish-host"), samplePath("skirmish-guest")];
+  const expected = JSON.parse(retick(scratch, "diff", host, guest, "--json"));
+  const app = await launchApp([host]);
+  const bench = await Workbench.of(app);
+  await app.answerOpenDialog(guest);
+  await bench.button("Compare with…").click();
+  await bench.button("First difference").click();
+  await bench.expectTick(expected.firstDivergentTick);
+  await expect(bench.frame("B")).toContainText(`tick ${expected.firstDivergentTick.toLocaleString("en-US")}`);
+  await expect(bench.rowsOf(bench.differences).first()).toContainText(expected.changes[0].path);
+
+  const file = join(scratch, "diff.json");
+  await app.answerSaveDialog(file);
+  await bench.button("Export diff").click();
+  await expect(app.page.getByRole("status")).toContainText("to diff.json");
+  const { tick, firstDivergentTick, changes } = expected;
+  expect(JSON.parse(readFileSync(file, "utf8"))).toMatchObject({ tick, firstDivergentTick, changes });
+});
+
+test("the extension picks the format, and an export before the runs part is of their first difference", async ({
+  launchApp,
+  scratch,
+}) => {
+  const app = await launchApp(recordDesync(scratch));
+  const bench = await Workbench.of(app);
+  const formats = {
+    html: /^<!doctype html>.*bees\[id=1\]\.pos\.x/is,
+    csv: /,wind,/,
+    txt: /4 changes at tick 120/,
+    patch: /"path": ?"\/wind"/,
+  };
+  for (const [extension, content] of Object.entries(formats)) {
+    await app.answerSaveDialog(join(scratch, `out.${extension}`));
+    await bench.button("Export diff").click();
+    await expect(app.page.getByRole("status")).toHaveText(
+      `Exported 4 changes at tick 120 to out.${extension}`,
+    );
+    expect(readFileSync(join(scratch, `out.${extension}`), "utf8")).toMatch(content);
+  }
+  await app.answerSaveDialog(join(scratch, "out.xyz"));
+  await bench.button("Export diff").click();
+  await expect(app.page.getByRole("alert")).toContainText("names no format");
+  expect(existsSync(join(scratch, "out.xyz"))).toBe(false);
+});
+
+test("differences are walked, marked in the tree, counted, and narrowed by tolerance and ignored paths", async ({
+  launchApp,
+  scratch,
+}) => {
+  const bench = await Workbench.of(await launchApp(recordDesync(scratch)));
+  const { page } = bench;
+  const rows = bench.rowsOf(bench.differences);
+  await expect(page.getByText("The states are the same")).toBeVisible();
+  await bench.button("Next difference").click();
+  await bench.expectTick(120);
+  await bench.press("Shift+ArrowRight");
+  await bench.button("Previous difference").click();
+  await bench.expectTick(120);
+  await expect(rows).toHaveCount(4);
+  await expect(bench.lane("Divergence")).toHaveText("Divergence 4");
+  await expect(bench.field("wind", "B").getByRole("img", { name: "differs" })).toBeVisible();
+  await expect(bench.field("honey", "B").getByRole("img", { name: "differs" })).toHaveCount(0);
+
+  await rows.filter({ hasText: "bees[id=3].pos.x" }).click();
+  await expect(bench.field("bees[id=3].pos.x", "B")).toHaveAttribute("aria-selected", "true");
+
+  await bench.button("Diff settings…").click();
+  await page.getByLabel("Ignored paths").fill("bees[");
+  await bench.button("Apply").click();
+  await expect(page.getByRole("alert")).toContainText("bees[");
+  await page.getByLabel("Ignored paths").fill("bees[*].pos");
+  await bench.button("Apply").click();
+  await expect(rows).toHaveText([/^wind/]);
+  await bench.button("Diff settings…").click();
+  await page.getByLabel("Tolerance").fill("0.01");
+  await bench.button("Apply").click();
+  await expect(page.getByText("No differences beyond the tolerance")).toBeVisible();
+});
+
+test("runs of different lengths compare as far as both go", async ({ launchApp, scratch }) => {
+  const bench = await Workbench.of(
+    await launchApp([recordHive(scratch), recordHive(scratch, "short", {}, 100)]),
+  );
+  await expect(bench.page.getByRole("tabpanel")).toContainText(/The runs agree.*differ in length/);
+  await bench.press("End");
+  await bench.expectTick(300);
+  await expect(bench.frame("B")).toContainText("tick 100");
+  await expect(bench.page.getByText("This run ends at tick 100.")).toBeVisible();
+  await expect(bench.page.getByText("Nothing to compare at this tick")).toBeVisible();
+});
+
+test("two ticks of one run compare and export", async ({ launchApp, scratch }) => {
+  const app = await launchApp([recordHive(scratch), "--tick", "49"]);
+  const bench = await Workbench.of(app);
+  await bench.button("Pin this tick to compare").click();
+  await expect(app.page.getByText("The states are the same")).toBeVisible();
+  await bench.goTo(100);
+  await expect(app.page.getByText("41 changes from tick 49 to 100")).toBeVisible();
+  await expect(bench.rowsOf(bench.differences).first().getByRole("gridcell")).toHaveText([
+    "honey",
+    "0",
+    "2",
+    "+2",
+  ]);
+  await app.answerSaveDialog(join(scratch, "ticks.json"));
+  await bench.button("Export diff").click();
+  await expect(app.page.getByRole("status")).toContainText("Exported 41 changes");
+  expect(JSON.parse(readFileSync(join(scratch, "ticks.json"), "utf8"))).toMatchObject({
+    a: { tick: 49 },
+    b: { tick: 100 },
+  });
+});

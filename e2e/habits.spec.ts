@@ -1,0 +1,134 @@
+import { readFileSync } from "node:fs";
+import { AxeBuilder } from "@axe-core/playwright";
+import type { Page } from "@playwright/test";
+import { expect, test } from "./support/fixtures.ts";
+import { recordDesync, recordHive } from "./support/games.ts";
+import { Workbench } from "./support/workbench.ts";
+
+async function expectAccessible(page: Page): Promise<void> {
+  // Electron cannot open the blank page that axe otherwise uses to join its results.
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect
+    .soft(
+      serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+    )
+    .toEqual([]);
+}
+
+test("the menu, the palette and the shortcut sheet offer the same commands", async ({
+  launchApp,
+  scratch,
+}) => {
+  const app = await launchApp([recordHive(scratch)]);
+  const bench = await Workbench.of(app);
+  await expect(() => app.clickMenu("end")).toPass();
+  await bench.expectTick(300);
+  for (const [typed, tick] of [
+    ["second back", 240],
+    ["123", 123],
+  ] as const) {
+    await bench.press("ControlOrMeta+k");
+    await app.page.keyboard.type(typed);
+    await bench.press("Enter");
+    await bench.expectTick(tick);
+  }
+  await bench.press("?");
+  await expect(app.page.getByRole("dialog", { name: "Keyboard shortcuts" })).toContainText(
+    "Jump a second backShift+←",
+  );
+  await bench.press("Escape", "ArrowRight");
+  await bench.expectTick(124);
+});
+
+test("theme, layout, watches and bookmarks come back, and the replay is not changed", async ({
+  launchApp,
+  scratch,
+}) => {
+  const replay = recordHive(scratch);
+  const bytes = readFileSync(replay);
+  const first = await launchApp([replay, "--tick", "88"]);
+  let bench = await Workbench.of(first);
+  const background = () => bench.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const treeWidth = async () => Math.round((await bench.tree().boundingBox())!.width);
+  const before = { background: await background(), treeWidth: await treeWidth() };
+
+  await bench.button("Switch theme").click();
+  await bench.page.getByRole("separator", { name: "Width of the scene" }).press("ArrowLeft");
+  await expect.poll(treeWidth).toBeGreaterThan(before.treeWidth);
+  await bench.field("honey").click();
+  await bench.press("Shift+W", "b");
+  await bench.page.keyboard.type("the bees drift");
+  await bench.press("Enter");
+  await expect(bench.lane("Bookmarks")).toHaveText("Bookmarks 1");
+  const changed = { background: await background(), treeWidth: await treeWidth() };
+  expect(changed.background).not.toBe(before.background);
+  await first.close();
+
+  bench = await Workbench.of(await launchApp([replay]));
+  await expect
+    .poll(async () => ({ background: await background(), treeWidth: await treeWidth() }))
+    .toEqual(changed);
+  await expect(bench.page.getByRole("list", { name: "Watches" })).toHaveText("honey0");
+  await bench.showTab("Bookmarks");
+  await expect(bench.page.getByLabel("Note at tick 88")).toHaveValue("the bees drift");
+  await bench.button("tick 88").click();
+  await bench.expectTick(88);
+  expect(readFileSync(replay).equals(bytes)).toBe(true);
+});
+
+test("the keyboard alone reaches a nested field and its last write", async ({ launchApp, scratch }) => {
+  const bench = await Workbench.of(await launchApp([recordHive(scratch), "--tick", "10"]));
+  await expect(bench.field("bees[id=1]")).toBeVisible();
+  await expect(async () => {
+    await bench.press("Tab");
+    await expect(bench.tree()).toBeFocused({ timeout: 1 });
+  }).toPass({ intervals: [0] });
+  await bench.press("ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight");
+  await expect(bench.field("bees[id=1].pos")).toBeVisible();
+  await bench.press("ArrowDown", "ArrowDown", "ArrowDown", "Enter");
+  await expect(bench.field("bees[id=1].pos.x")).toHaveText("x 25");
+  await bench.press("ArrowDown", "ArrowRight");
+  await expect(bench.field("bees[id=1].pos.x")).toHaveText("x 25.5");
+  await bench.press("w");
+  await expect(bench.guiltyLine).toContainText("bee.pos.x +=");
+});
+
+for (const theme of ["light", "dark"]) {
+  test(`axe finds no serious violation on any screen in the ${theme} theme`, async ({
+    launchApp,
+    scratch,
+  }) => {
+    const app = await launchApp();
+    const { page } = app;
+    await expect(page.getByRole("heading", { name: "Samples" })).toBeVisible();
+    if ((await page.locator("html").getAttribute("data-theme")) !== theme)
+      await page.getByRole("button", { name: "Switch theme" }).click();
+    await expectAccessible(page);
+
+    await app.answerOpenDialog(...recordDesync(scratch));
+    await page.getByRole("button", { name: "Open replay…" }).click();
+    const bench = await Workbench.of(app);
+    await bench.explanation.getByRole("button", { name: "wind" }).click();
+    await expect(bench.guiltyLine).toBeVisible();
+    await expectAccessible(page);
+    await bench.press("p", "b", "Enter");
+    for (const [tab, role] of Object.entries({
+      Watches: "img",
+      Table: "grid",
+      Inputs: "grid",
+      Events: "grid",
+      Console: "grid",
+      Bookmarks: "list",
+    } as const)) {
+      await expect((await bench.showTab(tab)).getByRole(role).first()).toBeVisible();
+      await expectAccessible(page);
+    }
+    for (const key of ["ControlOrMeta+k", "?", "e", "u"]) {
+      await bench.press(key);
+      await expect(page.getByRole("dialog")).toBeVisible();
+      await expectAccessible(page);
+      await bench.press("Escape");
+    }
+  });
+}

@@ -1,0 +1,75 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { attachCode } from "../sim-core/src/index.ts";
+import { expect, test } from "./support/fixtures.ts";
+import { recordHive } from "./support/games.ts";
+import { Workbench } from "./support/workbench.ts";
+
+test("a simulation that hangs leaves the window alive, with a way on", async ({ launchApp, scratch }) => {
+  const bench = await Workbench.of(
+    await launchApp([recordHive(scratch, "hangs", { hangAt: 70 }), "--tick", "69"]),
+  );
+  const { page } = bench;
+  await expect(page.getByRole("progressbar", { name: "Verifying hangs.replay" })).toBeVisible();
+  await bench.button("Cancel: Verifying hangs.replay").click();
+  await expect(await bench.showTab("Cause")).toContainText("Cancelled");
+
+  await bench.press("ArrowRight");
+  await expect(page.getByRole("alert")).toContainText("The simulation hung");
+  await expect(bench.frame()).toContainText("tick 69");
+  await bench.button("Restart at tick 69").click();
+  await bench.press("ArrowLeft");
+  await bench.expectTick(68);
+  await expect(page.getByRole("alert")).toHaveCount(0);
+});
+
+test("after a worker's crash the recorded states can still be seen", async ({ launchApp, scratch }) => {
+  const bench = await Workbench.of(await launchApp([recordHive(scratch, "crashes", { crashAt: 70 })]));
+  await bench.goTo(71);
+  await expect(async () => {
+    await bench.press("ArrowRight");
+    await expect(bench.page.getByRole("alert")).toContainText("The simulation crashed", { timeout: 1000 });
+  }).toPass();
+  await bench.button("Show recorded states only").click();
+  await expect(bench.frame()).toHaveText("Atick 0recorded");
+  await expect(bench.page.getByRole("list", { name: "Notices" })).toContainText("Without code");
+});
+
+test("a step that threw is shown at its source line, with its input", async ({ launchApp, scratch }) => {
+  const bench = await Workbench.of(await launchApp([recordHive(scratch, "throws", { throwAt: 205 })]));
+  await expect(bench.explanation).toContainText(/tick 205.*the queen has left.*\{boost: 2\}/);
+  await expect(bench.guiltyLine).toContainText('throw new Error("the queen has left")');
+  await expect(bench.lane("Problems")).toHaveText("Problems 1");
+});
+
+test("a replay without code shows its inputs and recorded states, each under its own tick", async ({
+  launchApp,
+  scratch,
+}) => {
+  const bare = join(scratch, "bare.replay");
+  writeFileSync(bare, await attachCode(readFileSync(recordHive(scratch)), undefined));
+  const bench = await Workbench.of(await launchApp([bare, "--tick", "1"]));
+  await expect(bench.frame()).toHaveText("Atick 0recorded");
+  await expect(bench.page.getByText("The state of tick 0", { exact: true })).toBeVisible();
+  await expect(bench.page.getByRole("group", { name: "Input of run A" })).toContainText("{boost: 0}");
+  await expect(bench.button("Debug this tick")).toBeDisabled();
+});
+
+test("a cut file opens as far as it is whole, and another kind of file leaves it open", async ({
+  launchApp,
+  scratch,
+}) => {
+  const [cut, other] = [join(scratch, "cut.replay"), join(scratch, "notes.replay")];
+  writeFileSync(cut, readFileSync(recordHive(scratch)).subarray(0, -20));
+  writeFileSync(other, "These are not the bytes of a replay.");
+  const app = await launchApp([cut]);
+  const bench = await Workbench.of(app);
+  await expect(app.page.getByRole("list", { name: "Open runs" })).toContainText("incomplete");
+  await expect(app.page.getByRole("list", { name: "Notices" })).toContainText("are lost");
+
+  await app.answerOpenDialog(other);
+  await bench.button("Open replay…").click();
+  await expect(app.page.getByRole("alert")).toContainText(/notes\.replay.*not a .*replay/i);
+  await bench.press("ArrowRight");
+  await bench.expectTick(1);
+});

@@ -1,0 +1,75 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "./support/fixtures.ts";
+import { gamePath, recordHive, retick } from "./support/games.ts";
+import { Workbench } from "./support/workbench.ts";
+
+const honeyAtEnd = (folder: string, replay: string, tick = 300): unknown =>
+  JSON.parse(retick(folder, "state", replay, "--tick", `${tick}`, "--json", "--trust")).state.honey;
+
+test("an edited input branches beside the original, and the branch saves", async ({ launchApp, scratch }) => {
+  const app = await launchApp([recordHive(scratch), "--tick", "100"]);
+  const bench = await Workbench.of(app);
+  const input = app.page.getByRole("dialog").getByLabel("Input", { exact: true });
+  await bench.press("e");
+  await expect(input).toHaveValue(/"boost": 0/);
+  await input.fill("{boost: 10}");
+  await bench.button("Branch").click();
+  await expect(app.page.getByRole("alert")).toContainText("not valid JSON");
+  await input.fill('{"boost": 10}');
+  await bench.button("Branch").click();
+
+  await expect(bench.field("honey", "B")).toContainText("honey 12");
+  await expect(bench.field("honey", "A")).toContainText("honey 2");
+  await expect(bench.frame("B")).toContainText("unverified");
+  await expect(bench.explanation).toContainText("Different inputs");
+
+  const saved = join(scratch, "branch.replay");
+  await app.answerSaveDialog(saved);
+  await bench.button("Save").click();
+  await expect(app.page.getByRole("status")).toHaveText("Saved branch.replay");
+  expect(honeyAtEnd(scratch, saved)).toBe(18);
+});
+
+test("a replay runs on a file from disk at each save, and shows where the new code departs", async ({
+  launchApp,
+  scratch,
+}) => {
+  const file = join(scratch, "edited.ts");
+  const source = readFileSync(gamePath("hive"), "utf8");
+  writeFileSync(file, source.replace("1 + boost", "1 + 2 * boost"));
+  const app = await launchApp([recordHive(scratch)]);
+  const bench = await Workbench.of(app);
+  await app.answerOpenDialog(file);
+  await bench.button("Run on a simulation file…").click();
+  await bench.expectTick(200);
+  await expect(bench.explanation).toContainText("Different code");
+  await expect(bench.field("honey", "B")).toContainText("honey 8");
+
+  writeFileSync(file, source.replace("1 + boost", "1 +"));
+  await expect(app.page.getByRole("alert")).toContainText("edited.ts");
+  writeFileSync(file, source.replace("1 + boost", "2 + boost"));
+  await bench.expectTick(50);
+  await expect(app.page.getByRole("alert")).toHaveCount(0);
+  writeFileSync(file, source);
+  await expect(app.page.getByText("The runs agree")).toBeVisible();
+});
+
+test("a new run is recorded from a simulation file", async ({ launchApp, scratch }) => {
+  const app = await launchApp();
+  await app.answerOpenDialog(gamePath("hive"));
+  await app.page.getByRole("button", { name: "Record a new run…" }).click();
+  await app.page.getByLabel("Ticks").fill("250");
+  await app.page.getByLabel("Config").fill('{"gustAt": 9}');
+  await app.page.getByRole("button", { name: "Record", exact: true }).click();
+  const bench = await Workbench.of(app);
+  await bench.press("End");
+  await bench.expectTick(250);
+  await expect(bench.field("honey")).toHaveText("honey 7");
+  await expect(bench.lane("Ambient")).toHaveText("Ambient 1");
+
+  await app.answerSaveDialog(join(scratch, "new.replay"));
+  await bench.press("ControlOrMeta+s");
+  await expect(app.page.getByRole("status")).toHaveText("Saved new.replay");
+  expect(honeyAtEnd(scratch, join(scratch, "new.replay"), 250)).toBe(7);
+});
