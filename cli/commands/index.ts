@@ -1,6 +1,7 @@
 import type { AnyCommand } from "../frame/command.ts";
 import { attachCommand } from "./attach.ts";
 import { blameCommand } from "./blame.ts";
+import { checkCommand } from "./check.ts";
 import { diffCommand } from "./diff.ts";
 import { explainCommand } from "./explain.ts";
 import { findCommand } from "./find.ts";
@@ -9,6 +10,7 @@ import { historyCommand } from "./history.ts";
 import { infoCommand } from "./info.ts";
 import { openCommand } from "./open.ts";
 import { recordCommand } from "./record.ts";
+import { shrinkCommand } from "./shrink.ts";
 import { stateCommand } from "./state.ts";
 import { verifyCommand } from "./verify.ts";
 
@@ -24,6 +26,8 @@ export const COMMANDS: readonly AnyCommand[] = [
   blameCommand,
   historyCommand,
   findCommand,
+  checkCommand,
   forkCommand,
+  shrinkCommand,
   attachCommand,
 ];

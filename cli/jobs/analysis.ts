@@ -11,6 +11,9 @@ import {
   type HistoryOptions,
   type HistoryRow,
   type Match,
+  shrink,
+  type ShrinkOptions,
+  type Shrunk,
 } from "retick";
 import type { Job } from "./job.ts";
 
@@ -40,3 +43,8 @@ export const forkJob: Job<ForkRequest, { bytes: Uint8Array; notices: string[] }>
   const bytes = await fork(host.replays[0], { ...request, code: host.code, onNotice, ...host.work });
   return { bytes, notices };
 };
+
+export const shrinkJob: Job<Pick<ShrinkOptions, "invariant" | "maxSteps">, Shrunk> = (
+  request,
+  { replays, code, work },
+) => shrink(replays[0], { ...request, code, ...work });

@@ -1,4 +1,5 @@
-import { blameJob, explainJob, findJob, forkJob, historyJob } from "./analysis.ts";
+import { blameJob, explainJob, findJob, forkJob, historyJob, shrinkJob } from "./analysis.ts";
+import { checkJob, compareEnginesJob, rerunJob } from "./check.ts";
 import { diffJob } from "./diff.ts";
 import { recordJob } from "./record.ts";
 import { stateJob } from "./state.ts";
@@ -7,12 +8,16 @@ import { verifyJob } from "./verify.ts";
 /** Every job, by name. All that these import also runs in QuickJS and `jsc`: no Node, no DOM. */
 export const JOBS = {
   blame: blameJob,
+  check: checkJob,
+  compareEngines: compareEnginesJob,
   diff: diffJob,
   explain: explainJob,
   find: findJob,
   fork: forkJob,
   history: historyJob,
   record: recordJob,
+  rerun: rerunJob,
+  shrink: shrinkJob,
   state: stateJob,
   verify: verifyJob,
 };

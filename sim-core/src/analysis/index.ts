@@ -1,4 +1,7 @@
 export { type Blame, blame } from "./blame.ts";
+export { check, type CheckOptions, type CheckResult } from "./check/check.ts";
+export { compareEngines } from "./check/engines.ts";
+export type { Finding, FindingKind } from "./check/finding.ts";
 export { debugTick } from "./debug-tick.ts";
 export { explain } from "./explain/explain.ts";
 export type {
@@ -14,4 +17,5 @@ export { countDifferences, type CountOptions, type DifferenceCount } from "./que
 export { type CompiledExpression, compileExpression, type ExpressionScope } from "./query/expression.ts";
 export { find, findChange, type FindOptions, type Match } from "./query/find.ts";
 export { history, type HistoryOptions, type HistoryRow } from "./query/history.ts";
+export { shrink, type ShrinkOptions, type Shrunk } from "./shrink/shrink.ts";
 export type { Excerpt, SourceLine } from "./source-line.ts";

@@ -19,7 +19,7 @@ export interface InputWindow {
 
 type Found = Omit<InputPattern, "tick" | "path">;
 
-function isIdle(input: unknown): boolean {
+export function isIdle(input: unknown): boolean {
   if (!isObject(input)) return !input || input === ABSENT;
   return Object.values(input).every(isIdle);
 }

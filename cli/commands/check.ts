@@ -1,0 +1,151 @@
+import { mkdirSync, mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Option } from "commander";
+import { type Finding, RetickError, type Seed, toJson } from "retick";
+import { withFile } from "../../toolchain/node/file-errors.ts";
+import type { Call } from "../frame/call.ts";
+import { defineCommand } from "../frame/command.ts";
+import { assetOption, configOption, countOption, inputsOption, seedOption } from "../frame/options.ts";
+import type { Session } from "../frame/session.ts";
+import { paragraphs, sourceJson, sourceLines } from "../frame/source-text.ts";
+import { oneLine, writeError } from "../frame/terminal.ts";
+import { counted, describeFailure } from "../frame/words.ts";
+import { type Engine, ENGINES } from "../jobs/job.ts";
+
+interface CheckOptions {
+  ticks?: number;
+  runs?: number;
+  seed?: Seed;
+  seeds?: number;
+  inputs?: string;
+  config?: string;
+  asset?: string[];
+  engine?: Engine;
+  replays?: string;
+}
+
+type SavedFinding = Omit<Finding, "replay" | "reference"> & {
+  replay: string | null;
+  reference: string | null;
+};
+
+function seedsOf({ seed = 0, seeds = 1 }: CheckOptions): Seed[] {
+  if (seeds === 1) return [seed];
+  if (typeof seed === "string")
+    throw new RetickError("bad-input", "--seeds counts up from --seed, so give a number as the seed.");
+  return Array.from({ length: seeds }, (_, index) =>
+    typeof seed === "bigint" ? seed + BigInt(index) : seed + index,
+  );
+}
+
+async function findOnEngine(
+  session: Session,
+  runs: readonly Uint8Array[],
+  engine: Engine,
+): Promise<Finding[]> {
+  for (const reference of runs) {
+    const other = await session.run("rerun", { bytes: reference }, { label: `Running on ${engine}`, engine });
+    const finding = await session.run("compareEngines", { reference, other }, { label: "Comparing" });
+    if (finding) return [finding];
+  }
+  return [];
+}
+
+/** Gives the function that writes a replay once, however many findings it shows, and tells its path. */
+function replaySaver(
+  call: Call<CheckOptions>,
+): (bytes: Uint8Array | undefined, name: string) => string | null {
+  const paths = new Map<Uint8Array, string>();
+  let folder: string | undefined;
+  return (bytes, name) => {
+    if (!bytes) return null;
+    const wanted = call.options.replays;
+    if (wanted !== undefined) withFile("write", wanted, () => mkdirSync(wanted, { recursive: true }));
+    folder ??= wanted ?? mkdtempSync(join(tmpdir(), "retick-check-"));
+    if (!paths.has(bytes)) {
+      paths.set(bytes, join(folder, `${paths.size + 1}-${name}.replay`));
+      call.writeFile(paths.get(bytes)!, bytes);
+    }
+    return paths.get(bytes)!;
+  };
+}
+
+function textOf(finding: SavedFinding): string {
+  const { kind, tick, seed, message, remedy, replay, reference } = finding;
+  const files =
+    replay === null ? [] : [reference === null ? `Replay: ${replay}` : `Replays: ${reference} ${replay}`];
+  return paragraphs([
+    `${kind}, tick ${tick}, seed ${seed}: ${message}`,
+    ...sourceLines(finding),
+    `Remedy: ${remedy}`,
+    ...files,
+  ]);
+}
+
+export const checkCommand = defineCommand({
+  name: "check",
+  summary: "find what would make two peers part, on one machine",
+  details:
+    "It runs the simulation again in the same and in fresh module instances, restores it at many ticks, rolls it " +
+    "back from wrong predictions, and watches ambient calls, comparators, async work and invariants. Exit code 1 " +
+    "means a finding. A step that throws leaves a replay, and exit code 2.",
+  examples: ["check game.ts --ticks 3600 --seeds 20", "check game.ts --runs 1000 --engine jsc"],
+  arguments: { "<simulation>": "a TypeScript or JavaScript file whose default export is a simulation" },
+  options: [
+    countOption("--ticks <n>", "how many ticks a run has (default: the number of inputs, or 600)", 1),
+    countOption("--runs <n>", "how often to run each seed in one module instance (default: 2)", 1),
+    seedOption(),
+    countOption("--seeds <n>", "try this many seeds, counting up from --seed", 1),
+    inputsOption(),
+    configOption(),
+    assetOption(),
+    new Option("--engine <engine>", "also compare with a run on this JS engine").choices(ENGINES),
+    new Option("--replays <folder>", "where the findings' replays go (default: a new temporary folder)"),
+  ],
+  async run(call: Call<CheckOptions>, file: string) {
+    const { ticks, runs, engine } = call.options;
+    const request = {
+      ...{ ticks, runs, seeds: seedsOf(call.options), keepsRuns: engine !== undefined },
+      inputs: call.options.inputs === undefined ? undefined : call.readInputs(call.options.inputs),
+      config: call.readConfig(call.options.config),
+      assets: call.readAssets(call.options.asset),
+    };
+    const session = await call.openSimulation(file);
+    const result = await session.run("check", request, { label: "Checking" });
+    const save = replaySaver(call);
+    const findings = [
+      ...result.findings,
+      ...(engine ? await findOnEngine(session, result.runs, engine) : []),
+    ].map((finding): SavedFinding => ({
+      ...finding,
+      reference: save(finding.reference, "first-run"),
+      replay: save(finding.replay, finding.kind),
+    }));
+    const failure = result.failure && { ...result.failure, replay: save(result.failure.replay, "error") };
+    if (failure) {
+      const where = oneLine(`That was with seed ${failure.seed}; the replay is ${failure.replay}.`);
+      writeError(
+        `error: ${describeFailure(failure)}\n${where} Without a \`bot\` or --inputs, every input is null.\n`,
+      );
+    }
+    const summary =
+      findings.length > 0
+        ? `${counted(findings.length, "finding")}.`
+        : failure
+          ? "No finding before the error."
+          : "No finding.";
+    call.report({
+      json: {
+        findings: findings.map((finding) => ({
+          ...finding,
+          seed: toJson(finding.seed),
+          ...sourceJson(finding),
+        })),
+        failure: failure ? { ...failure, seed: toJson(failure.seed) } : null,
+      },
+      text: [...findings.map(textOf), summary].join("\n\n"),
+    });
+    return findings.length > 0 ? 1 : failure ? 2 : 0;
+  },
+});

@@ -1,0 +1,48 @@
+import { Option } from "commander";
+import type { Call } from "../frame/call.ts";
+import { defineCommand } from "../frame/command.ts";
+import { countOption } from "../frame/options.ts";
+import { paragraphs } from "../frame/source-text.ts";
+import { notice } from "../frame/terminal.ts";
+import { counted } from "../frame/words.ts";
+
+interface ShrinkOptions {
+  output: string;
+  invariant?: string;
+  maxSteps?: number;
+}
+
+export const shrinkCommand = defineCommand({
+  name: "shrink",
+  summary: "cut a replay that throws or breaks an invariant down to few ticks and inputs",
+  details: "The new replay fails in the same way: at the same line, or by the same invariant.",
+  examples: ["shrink crash.replay -o small.replay"],
+  arguments: { "<file>": "a replay" },
+  runsReplays: true,
+  writesReplay: true,
+  options: [
+    new Option(
+      "--invariant <name>",
+      "keep this invariant broken (default: the error, else the first to break)",
+    ),
+    countOption("--max-steps <n>", "about how many steps the search may simulate", 1),
+  ],
+  async run(call: Call<ShrinkOptions>, file: string) {
+    const { output, invariant, maxSteps } = call.options;
+    const session = await call.openReplays([file]);
+    const { bytes, ...result } = await session.run("shrink", { invariant, maxSteps }, { label: "Shrinking" });
+    const { goal, before, after, firstTick, isMinimal } = result;
+    call.writeFile(output, bytes);
+    if (!isMinimal) notice("The search ran out of steps; a higher --max-steps may give a smaller replay.");
+    if (firstTick > session.replays[0].firstTick)
+      notice(`The failure needs many ticks, so the new replay starts from the state of tick ${firstTick}.`);
+    const sizeOf = ({ tickCount, inputCount }: typeof after): string =>
+      `${counted(tickCount, "tick")} with ${counted(inputCount, "input")}`;
+    const failure = goal.kind === "error" ? `throws ${goal.name}` : `breaks the invariant "${goal.name}"`;
+    call.report({
+      json: { file: output, ticks: after.tickCount, ...result },
+      text: paragraphs([`Shrank ${sizeOf(before)} to ${sizeOf(after)}. ${output} still ${failure}.`]),
+    });
+    return 0;
+  },
+});

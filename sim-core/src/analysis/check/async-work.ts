@@ -1,0 +1,55 @@
+import type { WorkOptions } from "../../replay/index.ts";
+import { type AmbientPhase, describePhase } from "../../simulation/ambient/portable.ts";
+import { realm } from "../../simulation/ambient/realm.ts";
+import type { AmbientHandler, SimulationBundle } from "../../simulation/index.ts";
+import { outcomeOf, scriptOf } from "../play.ts";
+import { sourceLineOf } from "../source-line.ts";
+import type { Activation } from "../trace/site.ts";
+import { tracedCodeOf } from "../trace/traced-code.ts";
+import { tickOf } from "./ambient.ts";
+import type { CallSite } from "./call-watch.ts";
+import type { Observation } from "./finding.ts";
+import type { FirstRun } from "./first-run.ts";
+import { type Patch, withPatches } from "./patch.ts";
+
+type AsyncSite = Pick<CallSite, "name" | "phase" | "stack">;
+
+export const ASYNC_REMEDY =
+  "A step must finish at once. Load things in `setup`, count ticks in place of timers, and pass the result of " +
+  "async work in as the input of a later tick.";
+
+/** The first `await` that `init` or a step reaches. No built-in is called for one, so it takes a probe. */
+export async function findAwait(
+  { bundle, replay }: FirstRun,
+  quiet: Patch[],
+  work: WorkOptions,
+): Promise<AsyncSite | undefined> {
+  if (!/\bawait\b/.test(bundle.code)) return undefined;
+  const code = tracedCodeOf(bundle, "awaits");
+  let running: { handler: AmbientHandler; phase: AmbientPhase } | undefined;
+  let found: AsyncSite | undefined;
+  const intercept = (handler: AmbientHandler, phase: AmbientPhase): AmbientHandler =>
+    (running = { handler, phase }).handler;
+  const finished = (activation: Activation): void => {
+    if (typeof running?.phase !== "number" || realm().handler !== running.handler) return;
+    found ??= { name: "an `await`", phase: running.phase, stack: code.stackOf({ activation }) };
+  };
+  code.probes.observe([{ finished }]);
+  try {
+    const options = { to: replay.lastTick + 1, intercept, onTick: () => found !== undefined, work };
+    await withPatches(quiet, () => outcomeOf(scriptOf(replay), code, options));
+  } finally {
+    code.probes.observe(undefined);
+  }
+  return found;
+}
+
+export function asyncObservation({ name, phase, stack }: AsyncSite, bundle: SimulationBundle): Observation {
+  return {
+    kind: "async",
+    tick: tickOf(phase),
+    ...sourceLineOf(stack, bundle),
+    message: `The simulation starts async work ${describePhase(phase)}, with ${name}. It ends at no fixed tick.`,
+    remedy: ASYNC_REMEDY,
+  };
+}

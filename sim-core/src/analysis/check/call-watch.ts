@@ -1,0 +1,104 @@
+import { LiveAmbient, type OutsideWorld } from "../../simulation/ambient/live.ts";
+import type { AmbientPhase, AmbientScope } from "../../simulation/ambient/portable.ts";
+import { realm, withHandler } from "../../simulation/ambient/realm.ts";
+import type { StackFrame } from "../../simulation/index.ts";
+import { ambientStack, currentStack } from "../call-stack.ts";
+import type { AmbientCall } from "../explain/guilty-call.ts";
+import { formatLine, isLibraryFrame, userFrameOf } from "../source-line.ts";
+import type { Patch } from "./patch.ts";
+
+/** A line that calls a function which a simulation should not. */
+export interface CallSite {
+  name: string;
+  /** Of the first call. */
+  phase: AmbientPhase;
+  stack: StackFrame[];
+  /** Whether only libraries make the call, on this line's behalf. */
+  isIndirect: boolean;
+  calls: AmbientCall[];
+}
+
+/** A stack costs far more than a step's arithmetic, so after this many a function's calls are sampled. */
+const FULLY_TRACED_CALLS = 5000;
+const SAMPLE_EVERY = 17;
+const MAX_CALLS_KEPT = 20_000;
+const TIMERS = [
+  "setTimeout",
+  "setInterval",
+  "setImmediate",
+  "queueMicrotask",
+  "requestAnimationFrame",
+  "requestIdleCallback",
+];
+
+/** Every engine gives a whole power exactly, where a float can hold it. */
+function isExactPower(name: string, [base, exponent]: number[], result: number): boolean {
+  if (name !== "pow" || !Number.isInteger(base) || !Number.isInteger(exponent)) return false;
+  return base === 2 || (exponent >= 0 && Number.isSafeInteger(result));
+}
+
+/** Notes the ambient calls of a live run, and the async work that it starts. */
+export class CallWatch {
+  readonly ambientSites = new Map<string, CallSite>();
+  readonly asyncSites = new Map<string, CallSite>();
+  private readonly callCounts = new Map<string, number>();
+  private running: { scope: AmbientScope; phase: AmbientPhase } | undefined;
+
+  readonly outside: OutsideWorld = (scope, phase) => {
+    this.running = { scope, phase };
+    let index = 0;
+    return {
+      math: (name, args) => {
+        const result = realm().nativeMath[name](...args);
+        const call = { phase, index: index++, name: `Math.${name}`, args };
+        if (!isExactPower(name, args, result)) this.noteAmbient(call, scope);
+        return result;
+      },
+      read: ({ name, deliberate, live }) => {
+        const call = { phase, index: index++, name };
+        if (!deliberate) this.noteAmbient(call, scope);
+        return withHandler(undefined, live);
+      },
+    };
+  };
+
+  /** A timer that a step starts is not passed on, so that it can neither change the run nor outlive it. */
+  patches(): Patch[] {
+    const noteAsync = (name: string): boolean => {
+      const { running } = this;
+      if (!(realm().handler instanceof LiveAmbient) || typeof running?.phase !== "number") return false;
+      const call = { phase: running.phase, index: 0, name };
+      this.note(this.asyncSites, call, running.scope.locate(currentStack()));
+      return true;
+    };
+    const timers = TIMERS.map((name): Patch => [
+      globalThis,
+      name,
+      (native) => Object.assign((...args: unknown[]) => (noteAsync(name) ? 0 : native(...args)), native),
+    ]);
+    const then: Patch[2] = (native) =>
+      function (...args) {
+        noteAsync("a promise's `then`");
+        return native.apply(this, args);
+      };
+    return [...timers, [Promise.prototype, "then", then]];
+  }
+
+  private noteAmbient(call: AmbientCall, { locate }: AmbientScope): void {
+    const count = (this.callCounts.get(call.name) ?? 0) + 1;
+    this.callCounts.set(call.name, count);
+    if (count > FULLY_TRACED_CALLS && count % SAMPLE_EVERY !== 0) return;
+    this.note(this.ambientSites, call, locate(ambientStack()));
+  }
+
+  private note(sites: Map<string, CallSite>, call: AmbientCall, stack: StackFrame[]): void {
+    const frame = userFrameOf(stack);
+    // While `setup` waits, the host's own calls come here too.
+    if (!frame) return;
+    const isIndirect = isLibraryFrame(stack[0]);
+    const key = `${call.name} ${formatLine(frame)} ${isIndirect}`;
+    const site = sites.get(key) ?? { name: call.name, phase: call.phase, stack, isIndirect, calls: [] };
+    if (site.calls.length < MAX_CALLS_KEPT) site.calls.push(call);
+    sites.set(key, site);
+  }
+}

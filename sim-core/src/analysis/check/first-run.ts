@@ -1,0 +1,100 @@
+import { isRetickError, type RetickError } from "../../errors.ts";
+import type { Seed } from "../../primitives/index.ts";
+import { type Recording, Replay, type RunOptions, type WorkOptions } from "../../replay/index.ts";
+import { startDerivedRecording } from "../../replay/recording/start.ts";
+import { reportProgress } from "../../replay/work.ts";
+import {
+  codeSourceOf,
+  loadSimulation,
+  type Simulation,
+  type SimulationBundle,
+  type Snapshot,
+} from "../../simulation/index.ts";
+import { simulationError } from "../../simulation/stack.ts";
+import { spreadEvenly } from "../query/count-differences.ts";
+import { CallWatch } from "./call-watch.ts";
+import { withPatches } from "./patch.ts";
+
+export interface PlayPlan extends Pick<RunOptions, "config" | "assets" | "readAsset">, WorkOptions {
+  seed: Seed;
+  tickCount: number;
+  /** From tick 1. After them the bot plays. */
+  inputs?: readonly unknown[];
+}
+
+/** The run that all the others are compared with. */
+export interface FirstRun {
+  bundle: SimulationBundle;
+  /** Its module instance, with whatever the run left in it. */
+  simulation: Simulation;
+  bytes: Uint8Array;
+  replay: Replay;
+  /** The states to restore from, ascending. */
+  snapshots: Snapshot[];
+}
+
+export interface Recorded {
+  watch: CallWatch;
+  /** Absent if not even the first state could be recorded. */
+  first?: FirstRun;
+  error?: RetickError;
+}
+
+const EVEN_RESTORES = 12;
+const TICKS_PER_PAUSE = 32;
+/** Up to this length every state is kept, so that fields can be named even if no replay gives them again. */
+const MOST_KEPT_TICKS = 1200;
+
+/** The first ticks have the most special cases. Odd ticks keep the rest out of step with a game's periods. */
+function restoreTicks(tickCount: number): Set<number> {
+  const spread = spreadEvenly(0, tickCount, EVEN_RESTORES + 1).map((tick, index) => tick + index);
+  return new Set([0, 1, 2, 5, ...spread].filter((tick) => tick < tickCount));
+}
+
+export async function playBot(
+  run: Pick<Recording, "tick" | "step" | "botInput">,
+  plan: PlayPlan,
+  beforeStep?: () => void,
+): Promise<void> {
+  const { tickCount, inputs = [] } = plan;
+  while (run.tick < tickCount) {
+    beforeStep?.();
+    run.step(run.tick < inputs.length ? inputs[run.tick] : run.botInput());
+    if (run.tick % TICKS_PER_PAUSE === 0) await reportProgress(plan, run.tick, tickCount);
+  }
+}
+
+/** Records a live run on a fresh module instance, and watches what it calls. */
+export async function recordFirstRun(bundle: SimulationBundle, plan: PlayPlan): Promise<Recorded> {
+  const watch = new CallWatch();
+  const { outside } = watch;
+  const { seed, config, assets, readAsset, tickCount } = plan;
+  const snapshots: Snapshot[] = [];
+  const wanted = restoreTicks(tickCount);
+  const started: { simulation?: Simulation; run?: Recording } = {};
+  const states = tickCount <= MOST_KEPT_TICKS ? "all" : "keyframes";
+
+  const error = await withPatches(watch.patches(), async () => {
+    const simulation = (started.simulation = await loadSimulation(bundle, outside));
+    const options = { seed, config, assets, readAsset, outside, states } as const;
+    const run = (started.run = await startDerivedRecording(simulation, options));
+    await playBot(run, plan, () => {
+      if (simulation.snapshots !== false && wanted.has(run.tick)) snapshots.push(run.snapshot());
+    });
+    return undefined;
+  }).catch((thrown: unknown) => {
+    if (isRetickError(thrown, "cancelled")) throw thrown;
+    const tick = started.run && started.run.tick + 1;
+    return simulationError(
+      thrown,
+      tick ? `at tick ${tick}` : "before its first tick",
+      codeSourceOf(bundle).locate,
+      tick,
+    );
+  });
+
+  const { simulation, run } = started;
+  if (!simulation || !run) return { watch, error };
+  const bytes = await run.finish();
+  return { watch, error, first: { bundle, simulation, bytes, replay: await Replay.open(bytes), snapshots } };
+}

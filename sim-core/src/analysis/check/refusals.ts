@@ -1,0 +1,56 @@
+import type { RetickError } from "../../errors.ts";
+import type { WorkOptions } from "../../replay/index.ts";
+import {
+  codeSourceOf,
+  describeThrown,
+  MATH_FUNCTIONS,
+  type SimulationBundle,
+  type StackFrame,
+} from "../../simulation/index.ts";
+import { parsePath } from "../../state/index.ts";
+import { AMBIENT_REMEDY, MATH_REMEDY } from "../explain/factor-verdict.ts";
+import { reproduce } from "../reproduce.ts";
+import { sourceLineOf } from "../source-line.ts";
+import { findWrite } from "../trace/find-write.ts";
+import { ASYNC_REMEDY } from "./async-work.ts";
+import type { Observation } from "./finding.ts";
+import type { FirstRun } from "./first-run.ts";
+import { unsupportedState } from "./trial.ts";
+
+async function findUnsupportedWrite(
+  { replay, bundle }: FirstRun,
+  path: string,
+  work: WorkOptions,
+): Promise<StackFrame[] | undefined> {
+  if (!replay.failure || replay.failure.stack.length > 0) return replay.failure?.stack;
+  const reproduction = await reproduce(replay, codeSourceOf(bundle), replay.failure.tick, work);
+  return findWrite(reproduction, [{ segments: parsePath(path), aspect: "value" }], work);
+}
+
+/** The finding in an error with which sim-core ended a run. An error of the simulation's own is none. */
+export async function refusalObservation(
+  error: RetickError,
+  bundle: SimulationBundle,
+  first: FirstRun | undefined,
+  work: WorkOptions,
+): Promise<Observation[]> {
+  const { code, message, path } = error;
+  const tick = first?.replay.failure?.tick ?? error.tick ?? first?.replay.lastTick ?? 0;
+  if (code === "async-step") return [{ kind: "async", tick, message, remedy: ASYNC_REMEDY }];
+  if (code === "unsupported-state") {
+    const stack = first && path !== undefined ? await findUnsupportedWrite(first, path, work) : undefined;
+    return [{ ...unsupportedState(message, path, tick), ...sourceLineOf(stack, bundle) }];
+  }
+  if (code !== "forbidden-ambient") return [];
+  const isMath = MATH_FUNCTIONS.some((name) => message.startsWith(`Math.${name} `));
+  const line = sourceLineOf(describeThrown(error, codeSourceOf(bundle).locate).stack, bundle);
+  return [
+    {
+      kind: isMath ? "engine-math" : "ambient",
+      tick,
+      ...line,
+      message,
+      remedy: isMath ? MATH_REMEDY : AMBIENT_REMEDY,
+    },
+  ];
+}

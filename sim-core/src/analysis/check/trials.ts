@@ -1,0 +1,123 @@
+import { isRetickError } from "../../errors.ts";
+import { Random } from "../../primitives/index.ts";
+import { Resimulation, startRun, type TickRecord, type WorkOptions } from "../../replay/index.ts";
+import { reportProgress } from "../../replay/work.ts";
+import { loadSimulation, type Simulation, type Snapshot } from "../../simulation/index.ts";
+import { recordsOf, scriptOf } from "../play.ts";
+import { type Retake, withLiveMath } from "../retake.ts";
+import { type FirstRun, playBot, type PlayPlan } from "./first-run.ts";
+import type { Trial } from "./trial.ts";
+
+/** How far a restored run steps on. A restore can look right and still go wrong hundreds of ticks later. */
+const RESTORED_TICKS = 1200;
+const MAX_RELAY_TICKS = 2000;
+const MAX_PREDICTED_TICKS = 8;
+const ROLLBACK_EVERY = 5;
+const FRESH_RUN_EVERY = 10;
+
+const RERUN_REMEDY =
+  "Keep counters, caches and pools in the state, or reset them in `init`. A module variable or a global outlives a run.";
+const RESTORE_REMEDY =
+  "A snapshot must hold all that a step reads. Move module variables and caches into the state, or into `save` " +
+  "and `load`, and see that those lose nothing; `snapshots: false` turns restoring off.";
+
+const ignoreUnlessCancelled = (error: unknown): void => {
+  if (isRetickError(error, "cancelled")) throw error;
+};
+
+/** An instance that has played another game, whose leftovers the same seed would not show. */
+async function usedByOtherSeed({ bundle, replay }: FirstRun, plan: PlayPlan): Promise<Simulation> {
+  const simulation = await loadSimulation(bundle);
+  const seed = Random.stream(plan.seed, "another game").nextU32();
+  const other = {
+    ...plan,
+    inputs: simulation.bot ? [] : plan.inputs,
+    tickCount: Math.min(replay.lastTick, RESTORED_TICKS),
+  };
+  await startRun(simulation, { ...plan, seed })
+    .then((run) => playBot(run, other))
+    .catch(ignoreUnlessCancelled);
+  return simulation;
+}
+
+export function* rerunTrials(first: FirstRun, plan: PlayPlan, runCount: number): Generator<Trial> {
+  const rerun = { kind: "rerun", remedy: RERUN_REMEDY } as const;
+  for (let number = 2; number <= runCount; number++) {
+    yield { ...rerun, title: `Run ${number} in one module instance`, instance: async () => first.simulation };
+    if (number % FRESH_RUN_EVERY === 2) yield { ...rerun, title: "A run in a fresh module instance" };
+  }
+  // `setup` runs once for each instance, and may well depend on the seed.
+  if (first.simulation.setup) return;
+  yield {
+    ...rerun,
+    title: "A run after one with another seed",
+    instance: () => usedByOtherSeed(first, plan),
+  };
+}
+
+export function restoreTrial({ replay }: FirstRun, from: Snapshot, index = 1): Trial {
+  const lastTick = index % 4 === 0 ? replay.lastTick : Math.min(replay.lastTick, from.tick + RESTORED_TICKS);
+  return {
+    kind: "restore",
+    title: `A fresh module instance, restored at tick ${from.tick},`,
+    remedy: RESTORE_REMEDY,
+    from,
+    lastTick,
+  };
+}
+
+/**
+ * Two instances take turns, each from the other's last state, which tries a restore at every tick for the
+ * price of one run. Gives the state whose restore went wrong.
+ */
+export async function findBadHandover(
+  { replay, bundle }: FirstRun,
+  work: WorkOptions,
+): Promise<Snapshot | undefined> {
+  const intercept = replay.header.ambient === "record" ? withLiveMath : undefined;
+  const runs = [
+    await Resimulation.start(replay, bundle, { intercept }),
+    await Resimulation.start(replay, bundle, { intercept }),
+  ];
+  const lastTick = Math.min(replay.lastTick, MAX_RELAY_TICKS);
+  let state = runs[0].capture();
+  try {
+    for await (const records of replay.records(1, lastTick)) {
+      for (const record of records) {
+        const run = runs[record.tick % 2];
+        run.restore(state);
+        run.step({ ...record, write: undefined });
+        const next = run.capture();
+        if (next.hash !== record.hash) return state;
+        state = next;
+      }
+      await reportProgress(work, state.tick, lastTick);
+    }
+  } catch (error) {
+    ignoreUnlessCancelled(error);
+    return state;
+  }
+  return undefined;
+}
+
+/** Before some ticks, steps a few ticks with the inputs of other ticks, and rolls back. */
+export async function rollbackTrial({ replay }: FirstRun): Promise<Trial> {
+  const records = await recordsOf(scriptOf(replay), 1, Math.min(replay.lastTick, RESTORED_TICKS));
+  const beforeTick = (retake: Retake, { tick, ambient }: TickRecord): void => {
+    const random = Random.stream(tick, "prediction");
+    if (random.nextInt(ROLLBACK_EVERY) > 0) return;
+    const predictedCount = random.rangeInclusive(1, MAX_PREDICTED_TICKS);
+    // A wrong input may make the step throw, which a rollback takes back as well.
+    for (let count = 0; count < predictedCount && !retake.run.failure; count++) {
+      retake.step({ input: random.pick(records).input, ambient });
+    }
+    retake.run.rollback(tick - 1);
+  };
+  return {
+    kind: "restore",
+    title: "A run that rolls back from wrong predictions",
+    remedy: RESTORE_REMEDY,
+    rollback: true,
+    beforeTick,
+  };
+}

@@ -1,0 +1,100 @@
+import { RetickError } from "../../errors.ts";
+import type { Replay } from "../../replay/index.ts";
+import { codeFor } from "../../replay/playing/resimulation.ts";
+import { reportProgress } from "../../replay/work.ts";
+import type { Code } from "../../simulation/index.ts";
+import { type AnalysisOptions, play, recordsOf, scriptOf } from "../play.ts";
+import { Retake } from "../retake.ts";
+import { type Goal, Prober, scriptWith } from "./goal.ts";
+import { costOf, findIdleInput, Search, type Turns } from "./search.ts";
+
+export interface ShrinkOptions extends AnalysisOptions {
+  /** The invariant to keep broken. If absent: the error, or else the first invariant that breaks. */
+  invariant?: string;
+  /** About how many steps the search may simulate; a million, or 20 times the replay, if absent. */
+  maxSteps?: number;
+}
+
+export interface Shrunk {
+  /** A replay that fails in the same way, at its end. */
+  bytes: Uint8Array<ArrayBuffer>;
+  goal: Goal;
+  /** Steps, and those among them whose input is not the idle one. */
+  before: { tickCount: number; inputCount: number };
+  after: { tickCount: number; inputCount: number };
+  /** Later than the replay's own where the failure needs many ticks, so that the file starts from a state. */
+  firstTick: number;
+  /** False if the search ran out of steps. */
+  isMinimal: boolean;
+}
+
+const LEAST_STEPS = 1_000_000;
+const STEPS_PER_TICK = 20;
+/** A failure that needs more ticks than this gets a file that starts from a state shortly before it. */
+const MOST_TICKS_KEPT = 600;
+const TICKS_AFTER_A_CUT = 60;
+
+/** Records the turns; only the last `keptCount`, from a state. Gives nothing if that no longer fails alike. */
+async function record(
+  replay: Replay,
+  code: Code,
+  turns: Turns,
+  goal: Goal,
+  keptCount: number,
+  work: AnalysisOptions,
+): Promise<Uint8Array<ArrayBuffer> | undefined> {
+  const script = scriptWith(replay, turns);
+  const skippedCount = turns.length - keptCount;
+  const from =
+    skippedCount > 0
+      ? (await play(script, code, { to: replay.firstTick + skippedCount, work })).capture()
+      : undefined;
+  const retake = await Retake.start(script, code, { from });
+  for (const [index, turn] of turns.slice(skippedCount).entries()) {
+    retake.step(turn);
+    await reportProgress(work, index, keptCount);
+  }
+  const { simulation, run } = retake;
+  const fails =
+    goal.kind === "error"
+      ? run.failure?.name === goal.name
+      : !from || !holds(simulation.invariants![goal.name], run.state);
+  return fails ? run.finish() : undefined;
+}
+
+function holds(invariant: (state: unknown) => boolean, state: unknown): boolean {
+  try {
+    return invariant(state);
+  } catch {
+    return false;
+  }
+}
+
+/** Cuts a replay that throws or breaks an invariant down to few ticks and inputs that still do. */
+export async function shrink(replay: Replay, options: ShrinkOptions = {}): Promise<Shrunk> {
+  const code = await codeFor(replay, options.code);
+  const all = await recordsOf(scriptOf(replay), replay.firstTick + 1, Infinity);
+  const { maxSteps = Math.max(LEAST_STEPS, STEPS_PER_TICK * all.length) } = options;
+  const onProgress = (): Promise<void> =>
+    reportProgress(options, Math.min(maxSteps, costOf(prober)), maxSteps);
+  const prober: Prober = new Prober(replay, code, { onProgress });
+  const { goal, turnCount } = await prober.chooseGoal(all, options.invariant);
+  const search = new Search(prober, goal, await findIdleInput(prober, all));
+  const turns = await search.run(all.slice(0, turnCount), maxSteps);
+
+  const isLong = turns.length > MOST_TICKS_KEPT && replay.header.snapshots;
+  const cut = isLong ? await record(replay, code, turns, goal, TICKS_AFTER_A_CUT, options) : undefined;
+  const kept = cut ? turns.slice(-TICKS_AFTER_A_CUT) : turns;
+  const bytes = cut ?? (await record(replay, code, turns, goal, turns.length, options));
+  if (!bytes)
+    throw new RetickError(
+      "bad-simulation",
+      "The same inputs fail in one run and not in the next. `retick check` finds out why.",
+    );
+  const sizeOf = (list: Turns): Shrunk["after"] => ({
+    tickCount: list.length,
+    inputCount: list.filter(search.isBusy).length,
+  });
+  const firstTick = replay.firstTick + turns.length - kept.length;
+  return { bytes, goal, before: sizeOf(all), after: sizeOf(kept), firstTick, isMinimal: !search.hasRunOut };
+}
