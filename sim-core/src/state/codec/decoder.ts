@@ -10,6 +10,7 @@ import {
   LONGEST_STORED_RUN,
   MAX_DEPTH,
   MAX_ENTRIES,
+  MAX_HEAVY_OBJECTS,
   MAX_HOLES,
   MAX_OBJECTS,
   MAX_SAVED_DEPTH,
@@ -22,6 +23,8 @@ import { Shape, ShapeTable, USES_BEFORE_COMPILING } from "./shapes.ts";
 import type { TypeTable } from "./type-table.ts";
 
 const NO_BYTES = /* @__PURE__ */ new Uint8Array(0);
+/** A short array starts as a slice of these. Grown from nothing, it would reserve room for 17 elements. */
+const ZEROS: unknown[] = [0, 0, 0, 0, 0, 0, 0, 0];
 const MAX_ARRAY_LENGTH = 0xffff_ffff;
 /** Stands in the list of objects for an instance whose `load` has not run yet. */
 const UNLOADED = /* @__PURE__ */ Symbol("unloaded");
@@ -46,6 +49,7 @@ export class Decoder implements FieldReader {
   private postponed: (() => void)[] = [];
   depth = 0;
   private storedHoleCount = 0;
+  private collectionCount = 0;
   private hasReferences = false;
   private savedDepth = 0;
 
@@ -70,7 +74,7 @@ export class Decoder implements FieldReader {
     this.bytes = bytes;
     this.reader = new BitReader(bytes);
     this.valueEnd = bytes.length;
-    this.depth = this.savedDepth = this.objectCount = this.storedHoleCount = 0;
+    this.depth = this.savedDepth = this.objectCount = this.storedHoleCount = this.collectionCount = 0;
     try {
       const value = this.readWhole();
       if (this.reader.byteOffset !== this.valueEnd || this.binaries?.length)
@@ -196,8 +200,13 @@ export class Decoder implements FieldReader {
     if (isRecordTag(tag)) return this.readRecord(this.readShape(tag));
     if (++this.depth > MAX_DEPTH) this.checkLimits();
     let container: object;
-    if (tag === Tag.array) container = this.readElements(this.register([]), this.readArrayLength());
-    else container = this.readContainerHead(tag, (readContents) => readContents());
+    if (tag === Tag.array) {
+      const length = this.readArrayLength();
+      container = this.readElements(
+        this.register(length <= ZEROS.length ? ZEROS.slice(0, length) : []),
+        length,
+      );
+    } else container = this.readContainerHead(tag, (readContents) => readContents());
     this.depth--;
     return container;
   }
@@ -216,6 +225,9 @@ export class Decoder implements FieldReader {
       return container;
     };
     const { reader } = this;
+    if ((tag === Tag.map || tag === Tag.set) && ++this.collectionCount > MAX_HEAVY_OBJECTS) {
+      throw overLimit(MAX_HEAVY_OBJECTS, "Maps and Sets");
+    }
     if (tag === Tag.map)
       return fill(new Map(), readCount(reader), (map) => map.set(this.readField(), this.readField()));
     if (tag === Tag.set) return fill(new Set(), readCount(reader), (set) => set.add(this.readField()));
@@ -283,6 +295,7 @@ export class Decoder implements FieldReader {
       const tag = reader.readU8();
       if (tag === Tag.holes) {
         const holeCount = this.readHoleCount(length - index);
+        if (array.length > index) array.length = index;
         lastIndex += holeCount;
         if ((index += holeCount) === length) growSparsely(array, length);
       } else if (index > lastIndex) throw overLimit(MAX_ENTRIES, "entries in one collection");

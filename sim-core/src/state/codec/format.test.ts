@@ -100,9 +100,16 @@ describe("the byte format", () => {
   });
 });
 
-it("refuses a few bytes that ask for much memory", () => {
-  const manyHoles = bytesOf(`0d a08d06 ${"0d e807 0e e707 80".repeat(100_000)}`);
-  expect(() => new Codec().decode(manyHoles)).toThrow(expect.objectContaining({ code: "limit" }));
+it.each(
+  [
+    ["holes", `0d a08d06 ${"0d e807 0e e707 80".repeat(100_000)}`],
+    ["objects", `0d c0cb9602 13 00 00 ${"40".repeat(4_500_000)}`],
+    ["Maps and Sets", `0d e0c65b ${"1000".repeat(1_500_000)}`],
+    ["entries", `0f 81808008 ${"80".repeat(2 ** 24 + 1)}`],
+  ].map(([things, hex]) => ({ things, hex })),
+)("refuses bytes that ask for too many $things", ({ things, hex }) => {
+  const refusal = expect.objectContaining({ code: "limit", message: expect.stringContaining(things) });
+  expect(() => new Codec().decode(bytesOf(hex))).toThrow(refusal);
 });
 
 describe("damaged bytes", () => {

@@ -37,7 +37,9 @@ export const MAX_DEPTH = 64;
 export const MAX_SHAPE_KEYS = 128;
 /** `load` needs its data whole, so saved instances cannot be put off like other deep containers. */
 export const MAX_SAVED_DEPTH = 256;
-export const MAX_OBJECTS = 8_000_000;
+export const MAX_OBJECTS = 4_000_000;
+/** Maps and Sets together, and binaries apart: each takes several times the memory of an object. */
+export const MAX_HEAVY_OBJECTS = 1_000_000;
 /** Of one array, Map, Set or dictionary. V8 holds no more in a Map. Holes do not count. */
 export const MAX_ENTRIES = 2 ** 24;
 /** Engines reserve memory for runs of holes up to this length, so each counts for up to that many. */

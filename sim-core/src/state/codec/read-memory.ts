@@ -1,7 +1,7 @@
 import type { BitReader } from "../../bits/bit-reader.ts";
 import { RetickError } from "../../errors.ts";
 import { BINARY_KINDS, createBinary, type Binary } from "../binary.ts";
-import { MAX_ENTRIES, MAX_OBJECTS } from "./format.ts";
+import { MAX_ENTRIES, MAX_HEAVY_OBJECTS } from "./format.ts";
 
 export function damaged(what: string): RetickError {
   return new RetickError("damaged", `The stored value is damaged: ${what}. Get another copy of the file.`);
@@ -24,10 +24,10 @@ export function readCount(reader: BitReader, limit = MAX_ENTRIES): number {
 /** Reads the section that holds the memory of all typed arrays, and makes them. */
 export function readMemory(reader: BitReader): Binary[] {
   const buffers: ArrayBuffer[] = [];
-  for (let left = readCount(reader, MAX_OBJECTS); left > 0; left--)
+  for (let left = readCount(reader, MAX_HEAVY_OBJECTS); left > 0; left--)
     buffers.push(new Uint8Array(reader.readBytes()).buffer);
   const binaries: Binary[] = [];
-  for (let left = readCount(reader, MAX_OBJECTS); left > 0; left--) {
+  for (let left = readCount(reader, MAX_HEAVY_OBJECTS); left > 0; left--) {
     const kind = BINARY_KINDS[reader.readVarint()];
     const buffer = buffers[reader.readVarint()];
     if (kind === undefined || buffer === undefined) throw damaged("a typed array has no kind or no memory");

@@ -1,5 +1,5 @@
 import { isArrayIndex } from "../sparse.ts";
-import { MAX_ENTRIES } from "./format.ts";
+import { MAX_ENTRIES, MAX_HEAVY_OBJECTS } from "./format.ts";
 
 /** What the codec met and cannot hold. It gets its path afterwards, so that walking pays nothing for paths. */
 export class Refusal {
@@ -26,6 +26,11 @@ export function checkSize(collection: object, entryCount: number): void {
     `past the limit of ${MAX_ENTRIES} entries`,
     "Keep large data in typed arrays",
   );
+}
+
+export function checkHeavyCount(object: object, count: number, things: string): void {
+  if (count <= MAX_HEAVY_OBJECTS) return;
+  throw new Refusal(object, `past the limit of ${MAX_HEAVY_OBJECTS} ${things}`, "Use fewer and larger ones");
 }
 
 function refuseSymbolKeys(object: object): void {

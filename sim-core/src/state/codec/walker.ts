@@ -21,7 +21,7 @@ import {
 } from "./format.ts";
 import { FINGERPRINT_FIELDS, Identities, mixFingerprint } from "./identities.ts";
 import { layOutMemory } from "./memory-layout.ts";
-import { auditFields, checkSize, Refusal } from "./refusal.ts";
+import { auditFields, checkHeavyCount, checkSize, Refusal } from "./refusal.ts";
 import { Shape, ShapeTable, USES_BEFORE_COMPILING } from "./shapes.ts";
 import type { TypeTable } from "./type-table.ts";
 
@@ -53,6 +53,7 @@ export abstract class Walker implements FieldWalker {
   private readonly shapes = new ShapeTable(matchesNothing);
   private readonly noShape = new Shape({ family: Family.plain, name: "" }, [], matchesNothing);
   private storedHoleCount = 0;
+  private collectionCount = 0;
   private rootGuess = this.noShape;
   /** Each writes the contents of a container that was too deep. */
   private postponed: (() => void)[] = [];
@@ -76,7 +77,7 @@ export abstract class Walker implements FieldWalker {
     if (this.shapes.forgetIfLarge()) this.rootGuess = this.noShape;
     if (this.openSaves.length > 0) this.openSaves = [];
     this.auditor.startWalk(scope, this.identities.lastCount);
-    this.depth = this.storedHoleCount = 0;
+    this.depth = this.storedHoleCount = this.collectionCount = 0;
     try {
       this.rootGuess = this.writeGuessed(root, this.rootGuess);
       if (this.postponed.length > 0) this.writePostponed();
@@ -157,6 +158,7 @@ export abstract class Walker implements FieldWalker {
         break;
       case "binary":
         if (!this.enter(object, 0)) break;
+        checkHeavyCount(object, this.binaries.length + 1, "typed arrays");
         this.writeTag(Tag.binary);
         if (this.binaries.push(object as Binary) === 1) this.announceMemory();
         break;
@@ -275,6 +277,7 @@ export abstract class Walker implements FieldWalker {
   private writeCollection(collection: Set<unknown>, kind: "map" | "set", guess: WalkShape): WalkShape {
     if (!this.enter(collection, collection.size)) return guess;
     checkSize(collection, collection.size);
+    checkHeavyCount(collection, ++this.collectionCount, "Maps and Sets");
     const isNow = this.startContainer();
     this.writeTag(Tag[kind]);
     this.writeCount(collection.size);
