@@ -45,6 +45,8 @@ export class CallWatch {
   private running: { scope: AmbientScope; phase: AmbientPhase } | undefined;
 
   readonly outside: OutsideWorld = (scope, phase) => {
+    // The modules load a second time once their policy is known.
+    if (phase === "loading") this.ambientSites.clear();
     this.running = { scope, phase };
     let index = 0;
     return {

@@ -1,10 +1,10 @@
 import { isRetickError } from "../../errors.ts";
 import { Random } from "../../primitives/index.ts";
-import { Resimulation, startRun, type TickRecord, type WorkOptions } from "../../replay/index.ts";
+import { Resimulation, type TickRecord, type WorkOptions } from "../../replay/index.ts";
 import { reportProgress } from "../../replay/work.ts";
-import { loadSimulation, type Simulation, type Snapshot } from "../../simulation/index.ts";
+import type { Code, Snapshot } from "../../simulation/index.ts";
 import { recordsOf, scriptOf } from "../play.ts";
-import { type Retake, withLiveMath } from "../retake.ts";
+import { Retake, withLiveMath } from "../retake.ts";
 import { type FirstRun, playBot, type PlayPlan } from "./first-run.ts";
 import type { Trial } from "./trial.ts";
 
@@ -26,18 +26,15 @@ const ignoreUnlessCancelled = (error: unknown): void => {
 };
 
 /** An instance that has played another game, whose leftovers the same seed would not show. */
-async function usedByOtherSeed({ bundle, replay }: FirstRun, plan: PlayPlan): Promise<Simulation> {
-  const simulation = await loadSimulation(bundle);
+async function usedByOtherSeed({ bundle, replay }: FirstRun, plan: PlayPlan): Promise<Code> {
   const seed = Random.stream(plan.seed, "another game").nextU32();
-  const other = {
-    ...plan,
-    inputs: simulation.bot ? [] : plan.inputs,
-    tickCount: Math.min(replay.lastTick, RESTORED_TICKS),
-  };
-  await startRun(simulation, { ...plan, seed })
-    .then((run) => playBot(run, other))
-    .catch(ignoreUnlessCancelled);
-  return simulation;
+  const options = { seed, liveMath: true, code: false } as const;
+  const other = await Retake.start(scriptOf(replay), bundle, options).catch(ignoreUnlessCancelled);
+  if (!other) return bundle;
+  const inputs = other.simulation.bot ? [] : plan.inputs;
+  const tickCount = Math.min(replay.lastTick, RESTORED_TICKS);
+  await playBot(other.run, { ...plan, inputs, tickCount }).catch(ignoreUnlessCancelled);
+  return other.simulation;
 }
 
 export function* rerunTrials(first: FirstRun, plan: PlayPlan, runCount: number): Generator<Trial> {

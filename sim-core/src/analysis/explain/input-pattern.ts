@@ -24,19 +24,16 @@ export function isIdle(input: unknown): boolean {
   return Object.values(input).every(isIdle);
 }
 
-/** The index in `early` from which `late` has the same inputs `shift` ticks later, to the window's end. */
-function shiftHoldsFrom(
-  early: readonly number[],
-  late: readonly number[],
-  at: number,
-  shift: number,
-): number | undefined {
-  let from = late.length - shift;
+/** Whether `late` has the inputs of `early` from `at` on, `shift` ticks later, and only so. */
+function isShifted(early: readonly number[], late: readonly number[], at: number, shift: number): boolean {
   let changeCount = 0;
-  for (; from > at && early[from - 1] === late[from - 1 + shift]; from--) {
-    if (early[from - 1] !== early[from - 2]) changeCount++;
+  for (let index = at; index + shift < late.length; index++) {
+    if (early[index] !== late[index + shift]) return false;
+    if (early[index] !== early[index - 1]) changeCount++;
   }
-  return from === at && changeCount >= LEAST_MATCHED_CHANGES ? from : undefined;
+  // Inputs that repeat in a cycle fit a shift by its length, though they also line up as they are.
+  const linesUp = early.every((key, index) => index < at + shift || key === late[index]);
+  return changeCount >= LEAST_MATCHED_CHANGES && !linesUp;
 }
 
 function findShift(keys: Record<RunLabel, number[]>, at: number): Found | undefined {
@@ -45,7 +42,7 @@ function findShift(keys: Record<RunLabel, number[]>, at: number): Found | undefi
       ["a", "b"],
       ["b", "a"],
     ] as const) {
-      if (shiftHoldsFrom(keys[early], keys[late], at, shiftTicks) === undefined) continue;
+      if (!isShifted(keys[early], keys[late], at, shiftTicks)) continue;
       if (shiftTicks > 1) return { kind: "shifted", run: late, shiftTicks };
       if (keys[late][at] === keys[late][at - 1]) return { kind: "doubled", run: late, shiftTicks };
       // A tick that one run has in excess is one that the other lacks.
