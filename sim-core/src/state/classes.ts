@@ -59,6 +59,8 @@ export function constructorOf(prototype: object): Class | undefined {
 /** The name of the engine's own class that has this prototype, also for one from another realm. */
 export function builtInName(prototype: object): string | undefined {
   if (prototype === Object.prototype) return "Object";
+  // Fake timers and other wrappers of the clock put their own function in place of its constructor.
+  if (prototype === Date.prototype) return "Date";
   const constructor = constructorOf(prototype);
   if (constructor?.prototype !== prototype) return undefined;
   const isNative = /^function[^{]*\{\s*\[native code\]\s*\}\s*$/.test(

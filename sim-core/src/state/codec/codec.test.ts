@@ -127,6 +127,16 @@ describe("Codec", () => {
     expect(load).toHaveBeenCalledOnce();
   });
 
+  it("takes a Date while its constructor is wrapped", () => {
+    const expected = new Codec().encode(new Date(5));
+    Date.prototype.constructor = function wrapper() {};
+    try {
+      expect(new Codec().encode(new Date(5))).toEqual(expected);
+    } finally {
+      Date.prototype.constructor = Date;
+    }
+  });
+
   it("takes frozen objects and objects of another realm", () => {
     const source =
       "({ a: [1], m: new Map([[1, new Set([new Date(5)])]]), f: Float32Array.of(1), b: new ArrayBuffer(1) })";
