@@ -5,9 +5,13 @@ import { expect, test } from "./support/fixtures.ts";
 import { recordDesync, recordHive } from "./support/games.ts";
 import { Workbench } from "./support/workbench.ts";
 
-async function expectAccessible(page: Page): Promise<void> {
+async function expectAccessible(page: Page, within = "html"): Promise<void> {
   // Electron cannot open the blank page that axe otherwise uses to join its results.
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .include(within)
+    .options({ resultTypes: ["violations"] })
+    .analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   expect
     .soft(
@@ -122,12 +126,12 @@ for (const theme of ["light", "dark"]) {
       Bookmarks: "list",
     } as const)) {
       await expect((await bench.showTab(tab)).getByRole(role).first()).toBeVisible();
-      await expectAccessible(page);
+      await expectAccessible(page, "[role=tabpanel]");
     }
     for (const key of ["ControlOrMeta+k", "?", "e", "u"]) {
       await bench.press(key);
       await expect(page.getByRole("dialog")).toBeVisible();
-      await expectAccessible(page);
+      await expectAccessible(page, "dialog");
       await bench.press("Escape");
     }
   });

@@ -75,7 +75,13 @@ function countSoon(): void {
   const onPartial = (more: [number, number][]): void =>
     useComparison.setState(({ counts }) => ({ counts: new Map([...counts, ...more]) }));
   setTimeout(
-    () => void runJob({ label: "Counting differences", runs, signal }, "countDifferences", args, onPartial),
+    () =>
+      void runJob(
+        { label: "Counting differences", runs, signal, queue: "count" },
+        "countDifferences",
+        args,
+        onPartial,
+      ),
     ZOOM_SETTLE_MS,
   );
 }

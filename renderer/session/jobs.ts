@@ -10,6 +10,7 @@ import {
 import { useJobs, type Job, type Outcome } from "../stores/jobs.ts";
 import type { Run } from "../stores/runs.ts";
 import { toast } from "../stores/workspace.ts";
+import { JobQueue } from "./job-queue.ts";
 
 /** Most jobs end sooner than this, and would only flicker in the list. */
 const LISTED_AFTER_MS = 250;
@@ -19,10 +20,13 @@ export interface JobOptions {
   /** The replays that it may read. Closing one of them cancels the job. */
   runs: Run[];
   signal?: AbortSignal;
+  /** For work that nobody asked for: it waits for all other work, and for the earlier jobs of this queue. */
+  queue?: string;
   /** The worker may stand still in a debugger. */
   mayPause?: boolean;
 }
 
+const jobQueue = new JobQueue();
 let nextJobId = 0;
 
 function list(label: string, cancel: () => void): { onProgress(fraction: number): void; remove(): void } {
@@ -45,13 +49,17 @@ function list(label: string, cancel: () => void): { onProgress(fraction: number)
 
 /** Runs long work in a worker of its own, so that scrubbing never waits and cancelling is at once. */
 export async function runJob<Name extends Method>(
-  { label, runs, signal, mayPause }: JobOptions,
+  { label, runs, signal, queue, mayPause }: JobOptions,
   method: Name,
   args: ArgsOf<Name>,
   onPartial?: (partial: PartialOf<Name>) => void,
 ): Promise<Outcome<ResultOf<Name>>> {
   const stopped = AbortSignal.any([...runs.map((run) => run.lifetime.signal), ...(signal ? [signal] : [])]);
-  if (stopped.aborted) return { state: "cancelled" };
+  const leaveQueue = mayPause ? undefined : await jobQueue.admit(queue);
+  if (stopped.aborted) {
+    leaveQueue?.();
+    return { state: "cancelled" };
+  }
   const link = new WorkerLink(
     runs.map((run) => run.source),
     { watched: !mayPause },
@@ -70,6 +78,7 @@ export async function runJob<Name extends Method>(
   } finally {
     stopped.removeEventListener("abort", cancel);
     entry.remove();
+    leaveQueue?.();
     link.end();
   }
 }

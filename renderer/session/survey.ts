@@ -23,7 +23,7 @@ export function scanLanes(run: Run): Promise<void> {
 export async function survey(run: Run): Promise<void> {
   updateMarks(run.id, () => ({ survey: { state: "running" }, printed: [] }));
   const outcome = await runJob(
-    { label: `Verifying ${run.name}`, runs: [run] },
+    { label: `Verifying ${run.name}`, runs: [run], queue: "verify" },
     "survey",
     { replay: run.source.ref },
     (lines) => updateMarks(run.id, ({ printed = [] }) => ({ printed: printed.concat(lines) })),

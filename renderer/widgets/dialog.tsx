@@ -13,7 +13,8 @@ export function Modal({ label, className = "", children }: ModalProps): ReactNod
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
-    const field = document.activeElement;
+    const field = dialog?.querySelector<HTMLElement>("input, textarea");
+    field?.focus();
     if (field instanceof HTMLInputElement) field.select();
     // Closing, unlike removal, gives the focus back to where it was.
     return () => dialog?.close();
