@@ -9,6 +9,9 @@ export async function buildCli(): Promise<void> {
     ...NODE_BUILD,
     entryPoints: { retick: "cli/retick.ts", worker: "cli/engines/worker.ts" },
     outdir: "dist/cli",
+    // With sim-core inside, a command starts without loading its hundreds of modules one by one.
+    external: [],
+    splitting: true,
   });
   // One plain script with sim-core inside, for QuickJS and jsc.
   await build({
