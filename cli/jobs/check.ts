@@ -26,9 +26,9 @@ export const checkJob: Job<CheckRequest, CheckResult & { runs: Uint8Array[] }> =
   return { ...(await check(code!, { ...request, readAsset, onRun, ...work })), runs };
 };
 
-/** Records a run again with this engine's own Math. */
+/** Records a run again with this engine's own Math. No other engine may give its states again, so all are kept. */
 export const rerunJob: Job<{ bytes: Uint8Array }, Uint8Array> = async ({ bytes }, { code, work }) =>
-  fork(await Replay.open(bytes), { tick: 0, liveMath: true, code, ...work });
+  fork(await Replay.open(bytes), { tick: 0, liveMath: true, states: "all", code, ...work });
 
 export const compareEnginesJob: Job<{ reference: Uint8Array; other: Uint8Array }, Finding | undefined> = (
   { reference, other },

@@ -11,6 +11,8 @@ import { reproduce } from "./reproduce.ts";
 import { Insertions } from "./trace/insertions.ts";
 import { parseBundle } from "./trace/instrument.ts";
 
+/** In two parts, or build tools would take it for this file's own. */
+const MAP_COMMENT = /* @__PURE__ */ ["//# sourceMapping", "URL=data:application/json;base64,"].join("");
 const PAUSE_FLAG = "__retickPauses";
 const PAUSE = `if(globalThis.${PAUSE_FLAG}){globalThis.${PAUSE_FLAG}=false;debugger}`;
 
@@ -28,7 +30,7 @@ function withPause(bundle: SimulationBundle, stepText: string): SimulationBundle
   };
   simple(parseBundle(code), { Function: pauseIn });
   const mapText = sourceMap && base64Of(encodeUtf8(sourceMap));
-  const mapComment = mapText ? `\n//# sourceMappingURL=data:application/json;base64,${mapText}\n` : "";
+  const mapComment = mapText ? `\n${MAP_COMMENT}${mapText}\n` : "";
   return { ...bundle, code: insertions.applyTo(code) + mapComment };
 }
 

@@ -7,7 +7,7 @@ import { encodeInert } from "../simulation/snapshot.ts";
 import { type AnalysisOptions, scriptOf } from "./play.ts";
 import { Retake, type RetakeOptions } from "./retake.ts";
 
-export interface ForkOptions extends AnalysisOptions {
+export interface ForkOptions extends AnalysisOptions, Pick<RetakeOptions, "states"> {
   /** The last tick that the fork shares with the replay. At the first tick, other code runs its own `init`. */
   tick: number;
   /** The inputs from the next tick on; the fork ends with them. Without them it plays the recorded ones. */
@@ -120,7 +120,7 @@ export async function fork(replay: Replay, options: ForkOptions): Promise<Uint8A
   const { tick, liveMath, cut } = options;
   replay.assertTick(tick);
   const code = options.code ?? (await codeFor(replay));
-  const retaking = { fork: { tick }, liveMath };
+  const retaking = { fork: { tick }, liveMath, states: options.states };
   let retake = cut && tick > replay.firstTick ? undefined : await retakeUpTo(replay, code, retaking, options);
   if (!retake) {
     const from = await stateToGoOnFrom(replay, options);

@@ -19,3 +19,4 @@ export { find, findChange, type FindOptions, type Match } from "./query/find.ts"
 export { history, type HistoryOptions, type HistoryRow } from "./query/history.ts";
 export { shrink, type ShrinkOptions, type Shrunk } from "./shrink/shrink.ts";
 export type { Excerpt, SourceLine } from "./source-line.ts";
+export type { OuterVariable } from "./trace/outer-variables.ts";

@@ -70,9 +70,10 @@ export async function outcomeOf(
   script: Script,
   code: Code,
   options: PlayOptions,
+  measure = (run: Resimulation): number => run.hash(),
 ): Promise<Outcome | undefined> {
   try {
-    return (await play(script, code, options)).hash();
+    return measure(await play(script, code, options));
   } catch (error) {
     if (!isSimulationFault(error)) throw error;
     return (error.tick ?? options.to) === options.to ? "threw" : undefined;

@@ -32,8 +32,12 @@ const FAULTY: Record<string, [expected: object, source: string]> = {
     `let bonus;
     export default { init: () => ({ v: 0 }), step(s, { seed }) { s.v = bonus ??= seed; } }`,
   ],
+  "a draw that sorts the state": [
+    { kind: "rerun", tick: 1 },
+    `export default { init: () => ({ ys: [2, 1] }), step() {}, draw(s) { s.ys.sort(); } }`,
+  ],
   "state on globalThis": [
-    { kind: "restore", paths: ["v"] },
+    { kind: "restore", paths: ["v"], message: expect.stringContaining("globalThis.heat (game.ts:2)") },
     `export default { init() { globalThis.heat = 0; return { v: 0 }; }, step(s) {
       globalThis.heat = (globalThis.heat ?? 0) + 1;
       s.v = globalThis.heat; // here

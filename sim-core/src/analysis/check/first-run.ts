@@ -1,6 +1,12 @@
 import { isRetickError, type RetickError } from "../../errors.ts";
 import type { Seed } from "../../primitives/index.ts";
-import { type Recording, Replay, type RunOptions, type WorkOptions } from "../../replay/index.ts";
+import {
+  type Recording,
+  Replay,
+  type RunOptions,
+  type StatesOption,
+  type WorkOptions,
+} from "../../replay/index.ts";
 import { startDerivedRecording } from "../../replay/recording/start.ts";
 import { reportProgress } from "../../replay/work.ts";
 import {
@@ -42,8 +48,8 @@ export interface Recorded {
 
 const EVEN_RESTORES = 12;
 const TICKS_PER_PAUSE = 32;
-/** Up to this length every state is kept, so that fields can be named even if no replay gives them again. */
-const MOST_KEPT_TICKS = 1200;
+/** Up to about this size every state is kept, so that fields can be named even if no replay gives them again. */
+const MOST_KEPT_BYTES = 32 * 1024 * 1024;
 
 /** The first ticks have the most special cases. Odd ticks keep the rest out of step with a game's periods. */
 function restoreTicks(tickCount: number): Set<number> {
@@ -72,12 +78,17 @@ export async function recordFirstRun(bundle: SimulationBundle, plan: PlayPlan): 
   const snapshots: Snapshot[] = [];
   const wanted = restoreTicks(tickCount);
   const started: { simulation?: Simulation; run?: Recording } = {};
-  const states = tickCount <= MOST_KEPT_TICKS ? "all" : "keyframes";
+  const start = async (states: StatesOption): Promise<Required<typeof started>> => {
+    const simulation = await loadSimulation(bundle, outside);
+    const run = await startDerivedRecording(simulation, { seed, config, assets, readAsset, outside, states });
+    return Object.assign(started, { simulation, run });
+  };
 
   const error = await withPatches(watch.patches(), async () => {
-    const simulation = (started.simulation = await loadSimulation(bundle, outside));
-    const options = { seed, config, assets, readAsset, outside, states } as const;
-    const run = (started.run = await startDerivedRecording(simulation, options));
+    let { simulation, run } = await start("all");
+    const firstState = await (await Replay.open(run.bytes())).recordedState(0);
+    if (firstState!.shown.length * tickCount > MOST_KEPT_BYTES)
+      ({ simulation, run } = await start("keyframes"));
     await playBot(run, plan, () => {
       if (simulation.snapshots !== false && wanted.has(run.tick)) snapshots.push(run.snapshot());
     });

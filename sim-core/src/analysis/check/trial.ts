@@ -8,6 +8,7 @@ import {
 } from "../../replay/index.ts";
 import { reportProgress } from "../../replay/work.ts";
 import type { Code } from "../../simulation/index.ts";
+import { describeOuterVariables } from "../explain/departure.ts";
 import { explain } from "../explain/explain.ts";
 import { scriptOf } from "../play.ts";
 import { Retake, type RetakeOptions } from "../retake.ts";
@@ -89,8 +90,16 @@ export async function runTrial(
       return unsupportedState(thrown.message, thrown.path, tick);
     return { kind, tick, message: `${title} threw at tick ${tick}: ${messageOf(thrown)}`, remedy };
   }
-  const { paths, source, stack, excerpt, sentences } = await compareRuns(first.bytes, departure.bytes, work);
-  const message = `${title} departs from the first run. ${sentences[0]}`;
+  const { paths, source, stack, excerpt, sentences, outerVariables } = await compareRuns(
+    first.bytes,
+    departure.bytes,
+    work,
+  );
+  const message = [
+    `${title} departs from the first run.`,
+    sentences[0],
+    ...describeOuterVariables(outerVariables),
+  ].join(" ");
   return {
     kind,
     tick,

@@ -2,6 +2,7 @@ import { isRetickError } from "../../errors.ts";
 import { Random } from "../../primitives/index.ts";
 import { Resimulation, type TickRecord, type WorkOptions } from "../../replay/index.ts";
 import { reportProgress } from "../../replay/work.ts";
+import { SceneRecorder } from "../../simulation/drawing.ts";
 import type { Code, Snapshot } from "../../simulation/index.ts";
 import { recordsOf, scriptOf } from "../play.ts";
 import { Retake, withLiveMath } from "../retake.ts";
@@ -17,6 +18,8 @@ const FRESH_RUN_EVERY = 10;
 
 const RERUN_REMEDY =
   "Keep counters, caches and pools in the state, or reset them in `init`. A module variable or a global outlives a run.";
+const DRAW_REMEDY =
+  "`draw` may only read. Copy a list before sorting it, and keep animation out of the state.";
 const RESTORE_REMEDY =
   "A snapshot must hold all that a step reads. Move module variables and caches into the state, or into `save` " +
   "and `load`, and see that those lose nothing; `snapshots: false` turns restoring off.";
@@ -37,12 +40,22 @@ async function usedByOtherSeed({ bundle, replay }: FirstRun, plan: PlayPlan): Pr
   return other.simulation;
 }
 
+function draw({ simulation, run }: Retake): void {
+  try {
+    simulation.draw?.(run.state, new SceneRecorder());
+  } catch {
+    // A picture that fails parts no peers.
+  }
+}
+
 export function* rerunTrials(first: FirstRun, plan: PlayPlan, runCount: number): Generator<Trial> {
   const rerun = { kind: "rerun", remedy: RERUN_REMEDY } as const;
   for (let number = 2; number <= runCount; number++) {
     yield { ...rerun, title: `Run ${number} in one module instance`, instance: async () => first.simulation };
     if (number % FRESH_RUN_EVERY === 2) yield { ...rerun, title: "A run in a fresh module instance" };
   }
+  if (first.simulation.draw)
+    yield { kind: "rerun", title: "A run that draws each tick", remedy: DRAW_REMEDY, beforeTick: draw };
   // `setup` runs once for each instance, and may well depend on the seed.
   if (first.simulation.setup) return;
   yield {

@@ -1,11 +1,14 @@
 import type { Replay } from "../../replay/index.ts";
 import { recordsOf, scriptOf } from "../play.ts";
-import type { Verdict } from "./explanation.ts";
+import { formatLine } from "../source-line.ts";
+import type { OuterVariable } from "../trace/outer-variables.ts";
+import type { Cause, Verdict } from "./explanation.ts";
 import { hasOtherBuild, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
 
 /** A rollback this many ticks before a departure is worth a mention. */
 const NEAR_ROLLBACK_TICKS = 30;
+const MAX_VARIABLES_NAMED = 5;
 
 export const HIDDEN_STATE_REMEDY =
   "Move what the step reads into the state, the config or the input: a module variable, a global, a cache, the " +
@@ -64,4 +67,17 @@ export async function departureVerdict(sides: readonly Side[]): Promise<Verdict>
   const names = listed(unwatched.map(({ name }) => name));
   const remedy = `Record ${names} again with \`states: "all"\`, or with \`states: { last: n }\` and run.flagDesync().`;
   return { cause: "unreproduced", run, sentences, remedy };
+}
+
+export function mayBeHiddenState(cause: Cause): boolean {
+  return cause === "hidden-state" || cause === "unreproduced";
+}
+
+export function describeOuterVariables(variables: readonly OuterVariable[]): string[] {
+  const names = variables
+    .slice(0, MAX_VARIABLES_NAMED)
+    .map(({ name, source }) => `${name} (${formatLine(source)})`);
+  return names.length === 0
+    ? []
+    : [`The code of that tick uses ${listed(names)}, which the state does not hold.`];
 }

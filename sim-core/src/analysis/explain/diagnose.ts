@@ -1,5 +1,5 @@
-import { type Change, diffStates } from "../../diff/index.ts";
-import type { Comparison, WorkOptions } from "../../replay/index.ts";
+import { diffStates } from "../../diff/index.ts";
+import type { WorkOptions } from "../../replay/index.ts";
 import { shownStateOf } from "../../simulation/index.ts";
 import { outcomeOf, scriptOf } from "../play.ts";
 import { departureVerdict, HIDDEN_STATE_REMEDY } from "./departure.ts";
@@ -8,16 +8,8 @@ import type { Verdict } from "./explanation.ts";
 import { configVerdict, factorVerdict, seedVerdict, writeVerdict } from "./factor-verdict.ts";
 import { isSameData, mix } from "./factors.ts";
 import { differingInputTicks, inputVerdict } from "./input-verdict.ts";
-import { isReproduced, type Reproduced, type Side } from "./side.ts";
+import { type Divergence, isReproduced, type Reproduced, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
-
-/** Two runs at the first tick at which they differ. */
-export interface Divergence {
-  sides: readonly [Side, Side];
-  tick: number;
-  comparison: Comparison;
-  changes: readonly Change[];
-}
 
 const UNTESTED =
   "The states part at the very tick at which that first differs; it could not be tested by replaying.";
@@ -103,10 +95,14 @@ export async function diagnose(divergence: Divergence, work: WorkOptions): Promi
   const { sides, comparison } = divergence;
   const reproduced = sides.filter(isReproduced).sort((a, b) => a.replay.firstTick - b.replay.firstTick);
   if (reproduced.length === 2) {
-    const assetNames = comparison.differingAssets;
-    const found = await findNeededFactors(reproduced[0], reproduced[1], assetNames.length > 0, work);
+    const found = await findNeededFactors(
+      reproduced[0],
+      reproduced[1],
+      comparison.differingAssets.length > 0,
+      work,
+    );
     if (!found) return unshownStateVerdict(divergence, reproduced, work);
-    return factorVerdict(sides, found.experiment, found.factors, assetNames);
+    return factorVerdict(divergence, found.experiment, found.factors);
   }
   const departed = sides.filter((side) => side.reproduction && !isReproduced(side));
   const plain = await plainVerdict(divergence, work);

@@ -1,6 +1,8 @@
-import type { WorkOptions } from "../../replay/index.ts";
+import type { Resimulation, WorkOptions } from "../../replay/index.ts";
+import { ABSENT, compilePath, ROOT_PATH } from "../../state/index.ts";
 import { type Outcome, outcomeOf, type PlayOptions } from "../play.ts";
 import { type Start, startsOf } from "../reproduce.ts";
+import { readableData } from "../shown.ts";
 import { differingFactors, type Factor, type Given, mix } from "./factors.ts";
 import type { Reproduced } from "./side.ts";
 
@@ -31,8 +33,18 @@ export class Experiment {
     return mix(this.own.reproduction, this.other.reproduction, factors);
   }
 
-  run({ script, code }: Given, intercept?: PlayOptions["intercept"]): Promise<Outcome | undefined> {
-    return outcomeOf(script, code, { from: this.start, to: this.tick, intercept, work: this.work });
+  /** With a path, the outcome is the hash of that field alone. */
+  run(
+    { script, code }: Given,
+    intercept?: PlayOptions["intercept"],
+    path = ROOT_PATH,
+  ): Promise<Outcome | undefined> {
+    const hashOfField = ({ machine }: Resimulation): number => {
+      const value = compilePath(path)(readableData(machine), machine.random.getState());
+      return value === ABSENT ? -1 : machine.codec.hash(value);
+    };
+    const options = { from: this.start, to: this.tick, intercept, work: this.work };
+    return outcomeOf(script, code, options, path === ROOT_PATH ? undefined : hashOfField);
   }
 
   async becomesOther(factors: readonly Factor[]): Promise<boolean> {

@@ -188,6 +188,15 @@ describe("ambient calls", () => {
     } }`,
     ],
     [
+      "one beside a stopwatch that only matters if its two ends are mixed up",
+      20,
+      `export default { init: () => ({ roll: 0, slow: false }), step(s, { tick }) {
+      const start = performance.now();
+      s.slow = performance.now() < start;
+      if (tick === 20) s.roll = Math.random(); // here
+    } }`,
+    ],
+    [
       "a random id in a helper",
       33,
       `const newId = () =>
@@ -288,6 +297,7 @@ describe("state that is not in the file", () => {
     const used = await record(bundle, { simulation, states });
     const found = await (run === "a" ? explain(used, clean) : explain(clean, used));
     expect(found).toMatchObject({ cause, tick: 50, run, paths, ...(states === "all" && { source: here }) });
+    expect(found.outerVariables).toMatchObject([{ name: "serial", source: here }]);
     expect(await explain(used)).toMatchObject({ cause, tick: 50, paths });
     expect((await explain(clean)).cause).toBe("none");
   });
@@ -327,6 +337,22 @@ describe("state that is not in the file", () => {
     const b = await record(bundle, { input: (tick) => +(tick === 20) });
     delete globalThis.__retickWind;
     expect(await explain(a, b)).toMatchObject({ cause: "input", tick: 20 });
+  });
+
+  test("each run has its own, so neither reproduces", async () => {
+    const { bundle, here } = await game(`export default { init: () => ({ x: 0 }), step(s, { tick }) {
+      if (tick > 9) s.x += globalThis.__retickWind ?? 1; // here
+    } }`);
+    const withWind = (wind) => ({
+      states: "all",
+      before: (_, tick) => (globalThis.__retickWind = tick < 150 ? wind : undefined),
+    });
+    expect(await pairOf(bundle, withWind(2), withWind(3))).toMatchObject({
+      cause: "hidden-state",
+      tick: 10,
+      run: "both",
+      source: here,
+    });
   });
 
   test("an earlier input acts through it", async () => {

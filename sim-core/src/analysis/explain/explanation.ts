@@ -3,6 +3,7 @@ import type { Code } from "../../simulation/index.ts";
 import type { AnalysisOptions } from "../play.ts";
 import type { DifferenceCount } from "../query/count-differences.ts";
 import type { SourceLine } from "../source-line.ts";
+import type { OuterVariable } from "../trace/outer-variables.ts";
 
 export type Cause =
   | "none"
@@ -55,6 +56,8 @@ export interface Explanation extends SourceLine {
   input?: InputPattern;
   /** The first draw from `ctx.random` that the runs do not share, counted from 1 within the tick. */
   draw?: { number: number; run: RunLabel } & SourceLine;
+  /** For hidden state, where to look: the module variables and globals that the tick's code uses. */
+  outerVariables: OuterVariable[];
   /** The counts of differing fields in the ticks that follow. */
   spread: DifferenceCount[];
   sentences: string[];
@@ -85,6 +88,7 @@ export function emptyExplanation(cause: Cause, sentences: string[], notices: str
     changes: [],
     changeCount: 0,
     stack: [],
+    outerVariables: [],
     spread: [],
     sentences,
     notices,

@@ -11,7 +11,7 @@ import type { Verdict } from "./explanation.ts";
 import type { Factor } from "./factors.ts";
 import { findGuiltyCall, type GuiltyCall } from "./guilty-call.ts";
 import { findGuiltyInputTick, inputVerdict } from "./input-verdict.ts";
-import type { Side } from "./side.ts";
+import type { Divergence, Side } from "./side.ts";
 import { describeChanges, describeDifference, listed } from "./wording.ts";
 
 type Pair = readonly [Side, Side];
@@ -104,12 +104,11 @@ function callVerdict(call: GuiltyCall, { own, other }: Experiment): Verdict {
   };
 }
 
-/** Words what an experiment has shown. `sides` are in the order that the user gave. */
+/** Words what an experiment has shown. */
 export async function factorVerdict(
-  sides: Pair,
+  { sides, comparison, changes }: Divergence,
   experiment: Experiment,
   factors: readonly Factor[],
-  assetNames: readonly string[],
 ): Promise<Verdict> {
   const { own, other, tick } = experiment;
   // Other inputs or code make other ambient calls, whose recorded results then come along without being a cause.
@@ -122,7 +121,7 @@ export async function factorVerdict(
     case "config":
       return configVerdict(sides, evidence);
     case "assets": {
-      const names = listed(assetNames.map((name) => `"${name}"`));
+      const names = listed(comparison.differingAssets.map((name) => `"${name}"`));
       const sentence = `The cause is what the runs were started with: their assets differ in ${names}.`;
       return {
         cause: "config",
@@ -143,7 +142,7 @@ export async function factorVerdict(
     case "write":
       return writeVerdict(sides, tick, [evidence]);
     default: {
-      const call = await findGuiltyCall(experiment, factors);
+      const call = await findGuiltyCall(experiment, factors, changes[0]?.path);
       if (call) return callVerdict(call, experiment);
       const isMath = factors[0] === "math";
       const sentences = [`The cause is in the ${given}, though no single call could be named.`, evidence];

@@ -40,12 +40,13 @@ function isSameValue(a: AmbientValue, b: AmbientValue): boolean {
 }
 
 /**
- * The call whose result changes the outcome. The run is given the other's results up to some call and its own
- * after it; a search finds the call at which that makes it come out otherwise.
+ * The call whose result changes the field at `path`, or else the outcome. The run is given the other's results
+ * up to some call and its own after it; a search finds the call at which that makes it come out otherwise.
  */
 export async function findGuiltyCall(
   experiment: Experiment,
   factors: readonly Factor[],
+  path?: string,
 ): Promise<GuiltyCall | undefined> {
   const othersValues = new Map<AmbientPhase, AmbientValue[]>();
   const log = answering(({ phase, index }, value) => {
@@ -56,6 +57,7 @@ export async function findGuiltyCall(
   await experiment.run(experiment.taking(factors), log);
 
   const own = experiment.own.reproduction;
+  const unchanged = await experiment.run(own, undefined, path);
   const runSwapping = async (
     swapLimit: number,
   ): Promise<{ isChanged: boolean; swapCount: number; last?: GuiltyCall }> => {
@@ -69,11 +71,12 @@ export async function findGuiltyCall(
         last = { ...call, ownValue, otherValue, stack: own.code.locate(ambientStack()) };
       return otherValue;
     });
-    return { isChanged: (await experiment.run(own, swap)) !== own.outcome, swapCount, last };
+    return { isChanged: (await experiment.run(own, swap, path)) !== unchanged, swapCount, last };
   };
 
   const all = await runSwapping(Infinity);
-  if (!all.isChanged || all.swapCount === 0) return undefined;
+  if (!all.isChanged || all.swapCount === 0)
+    return path === undefined ? undefined : findGuiltyCall(experiment, factors);
   const count = await findTurningPoint(all.swapCount, async (limit) => (await runSwapping(limit)).isChanged);
   return (await runSwapping(count)).last;
 }

@@ -11,7 +11,9 @@ import { type CodeSource, shownStateOf } from "../../simulation/index.ts";
 import { RANDOM_PATH } from "../../state/index.ts";
 import { counted } from "../shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "../source-line.ts";
-import { diagnose, type Divergence } from "./diagnose.ts";
+import { findOuterVariables } from "../trace/outer-variables.ts";
+import { describeOuterVariables, mayBeHiddenState } from "./departure.ts";
+import { diagnose } from "./diagnose.ts";
 import {
   emptyExplanation,
   type ExplainOptions,
@@ -20,7 +22,7 @@ import {
   type Verdict,
 } from "./explanation.ts";
 import { locateDraw, locateWrite } from "./locate.ts";
-import { codesFor, examine, isReproduced } from "./side.ts";
+import { codesFor, type Divergence, examine, isReproduced, type Reproduced } from "./side.ts";
 import { describeSpread, measureSpread } from "./spread.ts";
 import { changesOf, describeChanges } from "./wording.ts";
 
@@ -81,7 +83,7 @@ function describeDivergence({ sides, tick, changes, comparison }: Divergence): s
 type Located = Pick<Explanation, "draw" | "sentences"> & { line?: SourceLine & { run: RunLabel } };
 
 async function locate(
-  { sides, changes }: Divergence,
+  { sides, tick, changes }: Divergence,
   verdict: Verdict,
   options: ExplainOptions,
 ): Promise<Located> {
@@ -91,7 +93,16 @@ async function locate(
   const witnesses = sides.filter(isReproduced).reverse();
   const drawsDiffer = changes.at(-1)?.path === RANDOM_PATH && verdict.cause !== "seed";
   const draw = drawsDiffer ? await locateDraw(witnesses, options) : undefined;
-  const write = verdict.call ? undefined : await locateWrite(changes, witnesses, options);
+  // Where neither run reproduces, a re-simulation that begins the tick alike still shows who writes the field.
+  const standIns = sides.filter(
+    (side): side is Reproduced =>
+      side.reproduction?.before !== undefined || (tick === 0 && side.reproduction !== undefined),
+  );
+  const write = verdict.call
+    ? undefined
+    : await locateWrite(changes, witnesses.length > 0 ? witnesses : standIns, options);
+  const writer =
+    write && (witnesses.length > 0 ? nameOf(write.run) : `A re-simulation of ${nameOf(write.run)}`);
   const failing = sides.find(({ outcome }) => outcome === "threw");
   const thrown = failing && {
     ...sourceLineOf(failing.replay.failure!.stack, failing.reproduction?.code.bundle),
@@ -101,7 +112,7 @@ async function locate(
     draw,
     line: verdict.call ?? write ?? draw ?? thrown,
     sentences: [
-      ...(write?.source ? [`${nameOf(write.run)} wrote ${write.path} at ${formatLine(write.source)}.`] : []),
+      ...(write?.source ? [`${writer} wrote ${write.path} at ${formatLine(write.source)}.`] : []),
       ...(draw?.source
         ? [
             `The first draw from ctx.random that differs is number ${draw.number} of the tick, made by ${nameOf(draw.run)} at ${formatLine(draw.source)}.`,
@@ -133,6 +144,9 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   const verdict = await diagnose(divergence, options);
   const { cause, run, input, remedy } = verdict;
   const { line, draw, sentences } = await locate(divergence, verdict, options);
+  const { reproduction } = sides.find(isReproduced) ?? sides[0];
+  const outerVariables =
+    mayBeHiddenState(cause) && reproduction ? await findOuterVariables(reproduction, options) : [];
   const spread = await measureSpread(divergence, options);
   const ownNotices = sides.flatMap(
     ({ name, reproduction }) => reproduction?.notices.map((text) => `${name}: ${text}`) ?? [],
@@ -145,10 +159,12 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
     stack: line?.stack ?? [],
     excerpt: line?.excerpt,
     draw,
+    outerVariables,
     spread,
     sentences: [
       ...describeDivergence(divergence),
       ...verdict.sentences,
+      ...describeOuterVariables(outerVariables),
       ...sentences,
       ...describeSpread(spread, divergence),
     ],

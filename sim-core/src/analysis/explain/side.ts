@@ -1,4 +1,5 @@
-import type { Replay } from "../../replay/index.ts";
+import type { Change } from "../../diff/index.ts";
+import type { Comparison, Replay } from "../../replay/index.ts";
 import { type Code, type CodeSource, codeSourceOf, type Snapshot } from "../../simulation/index.ts";
 import { type Outcome, scriptOf } from "../play.ts";
 import { reproduce, type Reproduction } from "../reproduce.ts";
@@ -63,4 +64,12 @@ export async function examine(
   side.outcome = threw ? "threw" : (hash ?? side.state?.hash);
   side.stateBeforeStep = write?.after ?? side.reproduction?.before ?? (await recordedAt(tick - 1));
   return side;
+}
+
+/** Two runs at the first tick at which they differ. */
+export interface Divergence {
+  sides: readonly [Side, Side];
+  tick: number;
+  comparison: Comparison;
+  changes: readonly Change[];
 }

@@ -1,11 +1,17 @@
 import { diffStates } from "../../diff/index.ts";
-import { type Replay, type Verification, verifyReplay } from "../../replay/index.ts";
+import { type Replay, type Verification, verifyReplay, type WorkOptions } from "../../replay/index.ts";
 import { codeFor } from "../../replay/playing/resimulation.ts";
 import { type CodeSource, shownStateOf } from "../../simulation/index.ts";
 import { outcomeOf, recordsOf, scriptOf } from "../play.ts";
 import { reproduceFrom } from "../reproduce.ts";
 import { formatLine, sourceLineOf } from "../source-line.ts";
-import { departureVerdict, HIDDEN_STATE_REMEDY } from "./departure.ts";
+import { findOuterVariables } from "../trace/outer-variables.ts";
+import {
+  departureVerdict,
+  describeOuterVariables,
+  HIDDEN_STATE_REMEDY,
+  mayBeHiddenState,
+} from "./departure.ts";
 import { emptyExplanation, type ExplainOptions, type Explanation, type Verdict } from "./explanation.ts";
 import { writeVerdict } from "./factor-verdict.ts";
 import { locateWrite } from "./locate.ts";
@@ -39,8 +45,13 @@ function departureTickOf({ mismatch, error }: Verification): number | undefined 
   return mismatch?.tick ?? (error?.recorded ? undefined : error?.tick);
 }
 
-async function verdictOn(side: Side, truth: Side, tick: number): Promise<Verdict> {
-  if (isReproduced(truth) && truth.reproduction.code !== side.reproduction?.code) {
+async function verdictOn(side: Side, truth: Side, tick: number, work: WorkOptions): Promise<Verdict> {
+  const ownCode = truth.reproduction!.code;
+  const own =
+    ownCode === side.reproduction?.code
+      ? side.reproduction
+      : await reproduceFrom(side.replay, ownCode, tick, undefined, work);
+  if (own.departureTick === undefined && own !== side.reproduction) {
     return {
       cause: "code",
       sentences: [
@@ -53,7 +64,7 @@ async function verdictOn(side: Side, truth: Side, tick: number): Promise<Verdict
   const { write } = await scriptOf(side.replay).record(tick);
   if (write && !side.replay.header.snapshots)
     return { ...(await writeVerdict([side, side], tick, [])), run: "a" };
-  return departureVerdict([isReproduced(truth) ? side : truth]);
+  return departureVerdict([{ ...side, reproduction: own }]);
 }
 
 /** Explains why a replay does not come out as it was recorded, when it is played from its first tick. */
@@ -75,13 +86,19 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
     tick,
     options,
   );
-  const { cause, run: atFault, remedy, sentences } = await verdictOn({ ...run, reproduction }, truth, tick);
+  const {
+    cause,
+    run: atFault,
+    remedy,
+    sentences,
+  } = await verdictOn({ ...run, reproduction }, truth, tick, options);
   const { after } = reproduction;
   const changes = truth.state && after ? diffStates(shownStateOf(truth.state), shownStateOf(after)) : [];
   const { stateBeforeStep } = truth;
   const witnesses = [{ label: "b", reproduction, stateBeforeStep } as const, ...[truth].filter(isReproduced)];
   const write = cause === "outside-write" ? undefined : await locateWrite(changes, witnesses, options);
   const { source, stack, excerpt } = write ?? sourceLineOf(verification.error?.stack, code.bundle);
+  const outerVariables = mayBeHiddenState(cause) ? await findOuterVariables(reproduction, options) : [];
   const detail =
     verification.error?.message ??
     (changes.length > 0 ? `${describeChanges(changes, NAMES)}.` : "its hash differs.");
@@ -89,10 +106,12 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
     ...{ cause, tick, run: atFault, remedy, source, stack, excerpt },
     ...changesOf(changes),
     sourceRun: write?.run,
+    outerVariables,
     spread: [],
     sentences: [
       `The replay does not reproduce from tick ${tick}: ${detail}`,
       ...sentences,
+      ...describeOuterVariables(outerVariables),
       ...(write?.source ? [`${write.path} is written at ${formatLine(write.source)}.`] : []),
     ],
     notices: verification.notices,

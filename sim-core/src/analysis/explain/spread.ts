@@ -1,8 +1,7 @@
 import type { WorkOptions } from "../../replay/index.ts";
 import { countDifferences, type DifferenceCount } from "../query/count-differences.ts";
 import { counted } from "../shown.ts";
-import type { Divergence } from "./diagnose.ts";
-import { isReproduced } from "./side.ts";
+import { type Divergence, isReproduced } from "./side.ts";
 import { listed } from "./wording.ts";
 
 const TICKS_AFTER = [1, 2, 5, 10, 30, 60, 120];

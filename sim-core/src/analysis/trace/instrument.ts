@@ -114,7 +114,7 @@ class Instrumenter {
     const key = keyOf(node);
     if (node.computed) visit(node.key, at, "Expression");
     if (!value) return;
-    const inner = { scope: { name: at.nameHint }, nameHint: key };
+    const inner = { scope: { name: at.nameHint, start: node.start }, nameHint: key };
     if (isFunctionOrClass(value) || this.coverage === "awaits") return visit(value, inner, "Expression");
     const inside = (): void => {
       this.insertions.add(value.start, `${PROBES}.touch(this),`);
@@ -132,7 +132,7 @@ class Instrumenter {
         this.wrap(node, ` ${PROBES}.${operand}(`, "))", () => visit(node, at));
       },
       Function: (node, at, visit) => {
-        base.Function!(node, { scope: { name: node.id?.name ?? at.nameHint } }, visit);
+        base.Function!(node, { scope: { name: node.id?.name ?? at.nameHint, start: node.start } }, visit);
       },
       Class: (node, at, visit) => base.Class!(node, named(at, node.id?.name ?? at.nameHint), visit),
       MethodDefinition: (node, at, visit) => {

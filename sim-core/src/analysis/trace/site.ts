@@ -17,7 +17,7 @@ export interface Site {
   /** The place to name: in a chain of calls over several lines, that of the method. */
   offset: number;
   /** The same for all sites in one function. */
-  scope: { name: string | undefined };
+  scope: { name: string | undefined; start?: number };
   /** Of a literal, or the one part of a class field. */
   parts?: LiteralPart[];
 }

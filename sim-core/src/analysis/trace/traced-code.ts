@@ -52,32 +52,34 @@ export class TracedCode implements CodeSource {
 
   /** Innermost first. */
   stackOf(place: Place): StackFrame[] {
-    const frames = [this.frameAt(place.activation.site, place.offset)];
+    const frameOf = ({ site }: Activation, offset = site.offset): StackFrame | undefined =>
+      this.frameAt(offset, site.scope.name);
+    const frames = [frameOf(place.activation, place.offset)];
     for (
       let inner = place.activation;
       inner.parent && frames.length < MAX_STACK_DEPTH;
       inner = inner.parent
     ) {
-      if (!isOperandOf(inner, inner.parent)) frames.push(this.frameAt(inner.parent.site));
+      if (!isOperandOf(inner, inner.parent)) frames.push(frameOf(inner.parent));
     }
     return frames.filter((frame) => frame !== undefined);
   }
 
   isInUserCode(site: Site): boolean {
     if (!this.userSites.has(site)) {
-      const frame = this.frameAt(site);
+      const frame = this.frameAt(site.offset);
       this.userSites.set(site, frame !== undefined && !isLibraryFrame(frame));
     }
     return this.userSites.get(site)!;
   }
 
-  private frameAt(site: Site, offset = site.offset): StackFrame | undefined {
+  /** Undefined for sim-core's own code and the bundler's. */
+  frameAt(offset: number, functionName?: string): StackFrame | undefined {
     let line = 0;
     for (let stride = 1 << 30; stride > 0; stride >>= 1) {
       if (this.lineStarts[line + stride] <= offset) line += stride;
     }
     const position = { file: "", line: line + 1, column: offset - this.lineStarts[line] + 1 };
-    const functionName = site.scope.name;
     return originalFrame(this.original, functionName ? { ...position, functionName } : position);
   }
 }

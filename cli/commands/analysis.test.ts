@@ -1,0 +1,138 @@
+import { existsSync } from "node:fs";
+import { beforeAll, expect, test } from "vitest";
+import { Scratch } from "../testing/scratch.ts";
+
+const scratch = new Scratch();
+
+const GAME = `import { defineSimulation } from "retick";
+export default defineSimulation({
+  name: "well",
+  init: () => ({ depth: 0, note: "=1+1" }),
+  step(state, { input }) {
+    state.depth += input?.dig ?? 0;
+    if (state.depth > 50) throw new Error("flooded");
+  },
+});`;
+
+const inputs = (digAt: Record<number, number>): string =>
+  Array.from({ length: 40 }, (_, index) => JSON.stringify({ dig: digAt[index + 1] ?? 0 })).join("\n");
+
+beforeAll(() => {
+  scratch.write("well.ts", GAME);
+  for (const [name, digAt] of Object.entries({
+    a: { 5: 1, 20: 2 },
+    b: { 5: 1 },
+    flood: { 3: 30, 9: 1, 30: 30 },
+  })) {
+    scratch.write(`${name}.jsonl`, inputs(digAt));
+    scratch.retick("record", "well.ts", "--inputs", `${name}.jsonl`, "-o", `${name}.replay`);
+  }
+});
+
+test("explain gives sentences, the marked line and the remedy", () => {
+  const { status, stdout } = scratch.retick("explain", "a.replay", "b.replay");
+  expect(status).toBe(1);
+  expect(stdout).toContain("The runs first differ at tick 20: depth is 3 in A and 1 in B");
+  expect(stdout).toMatch(/> 6 \| +state\.depth \+=/);
+  expect(stdout).toContain("Remedy: ");
+  expect(scratch.retick("explain", "a.replay", "--json")).toMatchObject({
+    status: 0,
+    json: { cause: "none", tick: null },
+  });
+});
+
+test("explain and blame trace a stranger's replay in the sandbox", () => {
+  const { json, stderr } = scratch.retickAsStranger("explain", "a.replay", "b.replay", "--json");
+  expect(stderr).toContain("sandbox");
+  expect(json).toMatchObject({
+    cause: "input",
+    tick: 20,
+    paths: ["depth"],
+    source: { file: "well.ts", line: 6 },
+  });
+  const blamed = scratch.retickAsStranger("blame", "a.replay", "depth", "--tick", "19", "--json");
+  expect(blamed.json).toMatchObject({ tick: 5, oldValue: 0, newValue: 1, source: { line: 6 } });
+});
+
+test("--sim does not let a stranger's code run beside it", () => {
+  scratch.write("deeper.ts", GAME.replace("?? 0;", "?? 0; state.depth++;"));
+  const args = ["explain", "a.replay", "--sim", "deeper.ts", "--json"];
+  expect(scratch.retick(...args).json).toMatchObject({ cause: "code", tick: 1 });
+  expect(scratch.retickAsStranger(...args).json).toMatchObject({
+    cause: "unknown",
+    remedy: expect.stringContaining("--trust"),
+  });
+});
+
+test("history writes JSON, and CSV without formulas", () => {
+  const { values } = scratch.retick("history", "a.replay", "depth", "--json").json;
+  expect([values.length, values[20]]).toEqual([41, { tick: 20, value: 3, status: "verified" }]);
+  scratch.retick("history", "a.replay", "depth", "note", "--changes", "--to", "5", "-o", "depth.csv");
+  expect(scratch.read("depth.csv")).toBe(
+    "tick,depth,note,status\r\n0,0,'=1+1,verified\r\n5,1,'=1+1,verified\r\n",
+  );
+});
+
+test("find tells by its exit code whether a tick was found", () => {
+  expect(scratch.retick("find", "a.replay", "depth === 1")).toMatchObject({
+    status: 1,
+    stdout: "True at 15 ticks:\n5 to 19\n",
+  });
+  expect(scratch.retick("find", "a.replay", "depth > 9", "--json")).toMatchObject({
+    status: 0,
+    json: { ticks: [] },
+  });
+  expect(scratch.retick("find", "a.replay", "depth = 9")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("==="),
+  });
+});
+
+test("fork and shrink write new replays, and never over their input", () => {
+  scratch.write("more.jsonl", '{"dig":7}\n{"dig":0}');
+  expect(
+    scratch.retick("fork", "a.replay", "--tick", "10", "--inputs", "more.jsonl", "-o", "fork.replay").status,
+  ).toBe(0);
+  expect(scratch.retick("state", "fork.replay", "--json").json).toMatchObject({
+    tick: 12,
+    state: { depth: 8 },
+  });
+  expect(scratch.retick("shrink", "flood.replay", "-o", "small.replay", "--json")).toMatchObject({
+    status: 0,
+    json: { ticks: 2 },
+  });
+  expect(scratch.retick("shrink", "flood.replay", "-o", "flood.replay").status).toBe(2);
+  expect(scratch.retick("shrink", "a.replay", "-o", "none.replay").status).toBe(2);
+  expect(existsSync(scratch.path("none.replay"))).toBe(false);
+});
+
+test("check leaves replays that show a finding", () => {
+  scratch.write("leaky.ts", `let games = 0;\n${GAME.replace("depth: 0", "depth: games++")}`);
+  const { status, json } = scratch.retick(
+    "check",
+    "leaky.ts",
+    "--ticks",
+    "20",
+    "--replays",
+    "found",
+    "--json",
+  );
+  expect([status, json.findings]).toMatchObject([
+    1,
+    [{ kind: "rerun", tick: 0, paths: ["depth"], source: { line: 5 } }],
+  ]);
+  const [{ reference, replay }] = json.findings;
+  expect(scratch.retick("diff", reference, replay, "--json").json.firstDivergentTick).toBe(0);
+});
+
+test.each(["jsc", "quickjs"])("check compares with %s", (engine) => {
+  const args = ["--ticks", "20", "--engine", engine, "--replays", engine, "--json"];
+  expect(scratch.retick("check", "well.ts", ...args)).toMatchObject({ status: 0, json: { findings: [] } });
+  scratch.write(
+    "wording.ts",
+    GAME.replace("state.depth +=", "try { null.x; } catch (error) { state.note = error.message; }\n$&"),
+  );
+  expect(scratch.retick("check", "wording.ts", ...args).json.findings).toMatchObject([
+    { kind: "rerun", tick: 1, paths: ["note"] },
+  ]);
+});
