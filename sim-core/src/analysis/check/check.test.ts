@@ -176,6 +176,9 @@ const FAULTY: Record<string, [expected: object, source: string]> = {
 };
 
 const SOUND: Record<string, string> = {
+  "planck under the portable policy": `import { Box, World } from "planck";
+    export default { snapshots: false, ambient: "portable", step(s) { s.world.step(1 / 60); }, inspect: (s) => s.body.getAngle(),
+    init() { const world = new World(); const body = world.createDynamicBody({ angularVelocity: 1 }); body.createFixture(new Box(1, 1), 1); return { world, body }; } }`,
   "exact Math": `export default { init: () => ({ v: 2 }), step(s, { tick }) { s.v = Math.sqrt(s.v + tick) + Math.floor(tick / 2 ** 3) + tick ** 2 + Math.fround(0.1); } }`,
   "the portable policy": `const table = [Math.sin(1)];
     export default { ambient: "portable", init: () => ({ v: 0 }), step(s, { tick }) { s.v += Math.cos(tick) + Math.random() + Date.now() + table[0]; } }`,

@@ -52,12 +52,12 @@ export async function departureVerdict(sides: readonly Side[]): Promise<Verdict>
     };
   }
   const departures = sides.map((side) => `${side.name} departs from its own replay at tick ${tickOf(side)}`);
-  const sentences = [`${listed(departures)}: the same state, input and ambient values give another result.`];
+  const sentences = [`${listed(departures)}: given all that the file holds, the code gives another result.`];
   for (const side of sides) sentences.push(...(await describeRollback(side, tickOf(side))));
   const unwatched = sides.filter((side) => !wouldHoldWrite(side.replay, tickOf(side)));
   if (unwatched.length === 0) {
     sentences.push(
-      "Nothing wrote to the state between those ticks, so the simulation reads something that is not in its state.",
+      "Nothing wrote to the state from outside there, so the simulation reads something that is not in its state.",
     );
     return { cause: "hidden-state", run, sentences, remedy: HIDDEN_STATE_REMEDY };
   }

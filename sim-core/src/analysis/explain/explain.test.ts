@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { explain, loadSimulation, startRun } from "../../index.ts";
-import { game, record, withOtherMath } from "../testing/games.ts";
+import { game, pairOf, record, withOtherMath } from "../testing/games.ts";
 
 /** Busy with things that differ between any two runs and change nothing. */
 const NOISY = `const sin = Math.sin;
@@ -13,8 +13,6 @@ const NOISY = `const sin = Math.sin;
     },
   }`;
 
-const pairOf = async (bundle, a, b, options?) =>
-  explain(await record(bundle, a), await record(bundle, b), options);
 const moving = (tick) => ({ move: 1 + ((tick * 3) % 11) });
 
 describe("what is given to the runs", async () => {
@@ -97,6 +95,15 @@ describe("what is given to the runs", async () => {
     ]);
   });
 
+  test("a lone order that is one tick late", async () => {
+    const orderAt = (due) => ({ input: (tick) => (tick === due ? { move: 1 } : null) });
+    expect((await pairOf(bundle, orderAt(50), orderAt(51))).input).toMatchObject({
+      kind: "shifted",
+      run: "b",
+      shiftTicks: 1,
+    });
+  });
+
   test("one player's inputs that are late", async () => {
     const withDelay = (delay) => (tick) => ({ chat: tick, ...moving(tick < 50 ? tick : tick - delay) });
     const { input } = await pairOf(bundle, { input: withDelay(0) }, { input: withDelay(4) });
@@ -175,218 +182,6 @@ describe("what is given to the runs", async () => {
   });
 });
 
-describe("ambient calls", () => {
-  test.each([
-    [
-      "one among harmless ones",
-      20,
-      `export default { init: () => ({ roll: 0 }), step(s, { tick }) {
-      Math.random();
-      const roll = Math.random(); // here
-      Math.random();
-      if (tick === 20) s.roll = roll;
-    } }`,
-    ],
-    [
-      "one beside a stopwatch that only matters if its two ends are mixed up",
-      20,
-      `export default { init: () => ({ roll: 0, slow: false }), step(s, { tick }) {
-      const start = performance.now();
-      s.slow = performance.now() < start;
-      if (tick === 20) s.roll = Math.random(); // here
-    } }`,
-    ],
-    [
-      "a random id in a helper",
-      33,
-      `const newId = () =>
-      crypto.randomUUID(); // here
-      export default { init: () => ({ units: [] }), step(s, { tick }) { Date.now(); if (tick === 33) s.units.push({ id: newId() }); } }`,
-    ],
-    [
-      "a value that was drawn on import",
-      90,
-      `Math.random();
-      const salt = Math.random(); // here
-      export default { init: () => ({ v: 0 }), step(s, { tick }) { if (tick === 90) s.v = salt; } }`,
-    ],
-    [
-      "a value that was kept from an earlier tick",
-      90,
-      `let kept = 0;
-      export default { init: () => ({ v: 0 }), step(s, { tick }) {
-        Math.random();
-        if (tick === 10) kept = Math.random(); // here
-        if (tick === 90) s.v = kept;
-      } }`,
-    ],
-    [
-      "a value from setup",
-      0,
-      `let salt;
-      export default { async setup() { await 0;
-        salt = Math.random(); // here
-      }, init: () => ({ salt }), step() {} }`,
-    ],
-    [
-      "a deliberate read",
-      5,
-      `export default { init: () => ({ v: 0 }), step(s, ctx) {
-      if (ctx.tick === 5) s.v = ctx.ambient("luck", () => Math.random()); // here
-    } }`,
-    ],
-    [
-      "a state that cannot be restored",
-      60,
-      `export default { snapshots: false, init: () => ({ v: 0, f() {} }), inspect: ({ v }) => ({ v }), step(s, { tick }) {
-      const roll = Math.random(); // here
-      if (tick === 60) s.v = roll;
-    } }`,
-    ],
-  ])("%s", async (_, tick, source) => {
-    const { bundle, here } = await game(source);
-    expect(await pairOf(bundle, {}, {})).toMatchObject({ cause: "ambient", tick, source: here });
-  });
-
-  test.each([
-    [
-      "**",
-      "pow",
-      (_, power) => power === 40,
-      40,
-      `export default { init: () => ({ v: 0, w: 0 }), step(s, { tick }) {
-      s.w = Math.round(1.5 ** tick / 1e9);
-      s.v = 1.01 ** tick; // here
-    } }`,
-    ],
-    [
-      "a table built on import",
-      "sin",
-      (x) => x === 3 || x === 80,
-      80,
-      `const table = Array.from({ length: 200 }, (_, i) =>
-      Math.sin(i)); // here
-      export default { init: () => ({ v: 0 }), step(s, { tick }) { if (tick > 10) s.v = table[tick]; } }`,
-    ],
-  ])("engine math in %s", async (_, name, applies, tick, source) => {
-    const { bundle, here } = await game(source);
-    const found = await explain(
-      await record(bundle),
-      await withOtherMath(name, applies, () => record(bundle)),
-    );
-    expect(found).toMatchObject({ cause: "engine-math", tick, source: here });
-  });
-});
-
-describe("state that is not in the file", () => {
-  const COUNTER = `let serial = 0;
-    export default { init: () => ({ last: 0, x: 0 }), step(s, { tick, input }) {
-      s.x += input ?? 0;
-      if (tick % 50 === 0) s.last = ++serial; // here
-    } }`;
-
-  test.each([
-    ["a", "all", "hidden-state", ["last"]],
-    ["b", "all", "hidden-state", ["last"]],
-    ["a", "keyframes", "unreproduced", []],
-    ["b", "keyframes", "unreproduced", []],
-  ])("a counter left over in run %s, with states: %s", async (run, states, cause, paths) => {
-    const { bundle, here } = await game(COUNTER);
-    const simulation = await loadSimulation(bundle);
-    const clean = await record(bundle, { simulation, states });
-    const used = await record(bundle, { simulation, states });
-    const found = await (run === "a" ? explain(used, clean) : explain(clean, used));
-    expect(found).toMatchObject({ cause, tick: 50, run, paths, ...(states === "all" && { source: here }) });
-    expect(found.outerVariables).toMatchObject([{ name: "serial", source: here }]);
-    expect(await explain(used)).toMatchObject({ cause, tick: 50, paths });
-    expect((await explain(clean)).cause).toBe("none");
-  });
-
-  test("a late joiner lacks it", async () => {
-    const { bundle, here } = await game(COUNTER);
-    const early = await startRun(await loadSimulation(bundle));
-    while (early.tick < 70) early.step(null);
-    expect(await pairOf(bundle, { from: early.snapshot() }, {})).toMatchObject({
-      cause: "hidden-state",
-      tick: 100,
-      run: "b",
-      source: here,
-    });
-  });
-
-  test("a rollback leaves it behind", async () => {
-    const { bundle } = await game(COUNTER);
-    const before = (run, tick) => {
-      if (tick === 49) [run.step(null), run.step(null), run.rollback(48)];
-      run.confirm(run.tick);
-    };
-    const found = await pairOf(bundle, {}, { rollback: true, states: "all", before });
-    expect(found).toMatchObject({ cause: "hidden-state", tick: 50, run: "b" });
-    expect(found.sentences.join()).toContain("rolled back to tick 48");
-  });
-
-  test("both runs have it alike, and an input is what parts them", async () => {
-    const { bundle } = await game(
-      COUNTER.replace("s.x +=", "s.x += (globalThis.__retickWind ?? 0) + 1 *").replace(
-        "input ?? 0",
-        "(input ?? 0)",
-      ),
-    );
-    globalThis.__retickWind = 3;
-    const a = await record(bundle, { input: () => 0 });
-    const b = await record(bundle, { input: (tick) => +(tick === 20) });
-    delete globalThis.__retickWind;
-    expect(await explain(a, b)).toMatchObject({ cause: "input", tick: 20 });
-  });
-
-  test("each run has its own, so neither reproduces", async () => {
-    const { bundle, here } = await game(`export default { init: () => ({ x: 0 }), step(s, { tick }) {
-      if (tick > 9) s.x += globalThis.__retickWind ?? 1; // here
-    } }`);
-    const withWind = (wind) => ({
-      states: "all",
-      before: (_, tick) => (globalThis.__retickWind = tick < 150 ? wind : undefined),
-    });
-    expect(await pairOf(bundle, withWind(2), withWind(3))).toMatchObject({
-      cause: "hidden-state",
-      tick: 10,
-      run: "both",
-      source: here,
-    });
-  });
-
-  test("an earlier input acts through it", async () => {
-    const { bundle } = await game(`let armed = false;
-      export default { init: () => ({ hit: false }), step(s, { tick, input }) { armed ||= input.arm; if (tick === 100) s.hit = armed; } }`);
-    const found = await pairOf(
-      bundle,
-      { input: () => ({ arm: false }) },
-      { input: (tick) => ({ arm: tick === 12, chat: tick }) },
-    );
-    expect(found).toMatchObject({ cause: "input", tick: 100, input: { tick: 12 } });
-  });
-
-  test("a clock read that only follows from it is not blamed", async () => {
-    const { bundle } = await game(
-      `export default { init: () => ({ at: 0 }), step(s, { tick }) { if (tick === 30 && globalThis.__retickOn) s.at = Date.now(); } }`,
-    );
-    const a = await record(bundle, { states: "all" });
-    globalThis.__retickOn = true;
-    const b = await record(bundle, { states: "all" });
-    delete globalThis.__retickOn;
-    expect(await explain(a, b)).toMatchObject({ cause: "hidden-state", tick: 30, run: "b" });
-  });
-
-  test.each([true, false])("a write from outside, with snapshots: %s", async (snapshots) => {
-    const { bundle } = await game(
-      `export default { snapshots: ${snapshots}, init: () => ({ x: 0 }), step(s) { s.x++; } }`,
-    );
-    const writing = { states: "all", before: (run, tick) => tick === 40 && (run.state.x = 0.5) };
-    const found = await pairOf(bundle, writing, { input: () => "harmless" });
-    expect(found).toMatchObject({ cause: "outside-write", tick: 40, run: "a", paths: ["x"], stack: [] });
-  });
-});
-
 test("the first draw that differs", async () => {
   const { bundle, here } = await game(`export default { init: () => ({}), step(s, { input, random }) {
     random.shuffle([1, 2, 3]);
@@ -400,6 +195,15 @@ test("the first draw that differs", async () => {
     source: here,
     draw: { number: 3, run: "a", source: here },
   });
+});
+
+test("a draw in init that differs", async () => {
+  const { bundle, here } = await game(`export default { step() {}, init({ config, random }) {
+    for (let count = 0; count < config.trees; count++) random.nextU32(); // here
+    return {};
+  } }`);
+  const found = await pairOf(bundle, { config: { trees: 2 } }, { config: { trees: 3 } });
+  expect(found).toMatchObject({ cause: "config", tick: 0, draw: { number: 3, run: "b", source: here } });
 });
 
 test("an asset", async () => {

@@ -36,14 +36,18 @@ function isShifted(early: readonly number[], late: readonly number[], at: number
   return changeCount >= LEAST_MATCHED_CHANGES && !linesUp;
 }
 
-function findShift(keys: Record<RunLabel, number[]>, at: number): Found | undefined {
+function findShift(
+  keys: Record<RunLabel, number[]>,
+  idle: Record<RunLabel, boolean[]>,
+  at: number,
+): Found | undefined {
   for (let shiftTicks = 1; shiftTicks <= MAX_SHIFT_TICKS; shiftTicks++) {
     for (const [early, late] of [
       ["a", "b"],
       ["b", "a"],
     ] as const) {
       if (!isShifted(keys[early], keys[late], at, shiftTicks)) continue;
-      if (shiftTicks > 1) return { kind: "shifted", run: late, shiftTicks };
+      if (shiftTicks > 1 || idle[late][at]) return { kind: "shifted", run: late, shiftTicks };
       if (keys[late][at] === keys[late][at - 1]) return { kind: "doubled", run: late, shiftTicks };
       // A tick that one run has in excess is one that the other lacks.
       return late === "a"
@@ -83,7 +87,8 @@ function patternAt(window: InputWindow, segments: readonly PathSegment[], codec:
   const [a, b] = [window.a.map((input) => read(input)), window.b.map((input) => read(input))];
   const keyOf = (value: unknown): number => (value === ABSENT ? -1 : codec.hash(value));
   const keys = { a: a.map(keyOf), b: b.map(keyOf) };
-  return findShift(keys, window.at) ?? findSlip(keys, { a: a.map(isIdle), b: b.map(isIdle) }, window.at);
+  const idle = { a: a.map(isIdle), b: b.map(isIdle) };
+  return findShift(keys, idle, window.at) ?? findSlip(keys, idle, window.at);
 }
 
 /** Tries the whole input and then ever smaller parts, since only one player's inputs may be out of step. */

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll } from "vitest";
 import { bundleSimulation } from "../../../../toolchain/bundle/index.ts";
-import { configureHost, loadSimulation, Replay, startRecording } from "../../index.ts";
+import { configureHost, explain, loadSimulation, Replay, startRecording } from "../../index.ts";
 import { realm } from "../../simulation/ambient/realm.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "retick-analysis-"));
@@ -66,4 +66,9 @@ export async function record(
     if (!run.failure) throw error;
   }
   return Replay.open(await run.finish());
+}
+
+/** Records two runs, each with its own options, and explains them. */
+export async function pairOf(bundle, a, b, options?) {
+  return explain(await record(bundle, a), await record(bundle, b), options);
 }

@@ -75,10 +75,13 @@ export async function findDraws(
   work: WorkOptions,
 ): Promise<{ stack: StackFrame[]; drawCount: number | undefined }[] | undefined> {
   const { bundle } = reproduction.code;
-  if (!bundle || reproduction.tick === 0) return undefined;
+  if (!bundle) return undefined;
   const code = tracedCodeOf(bundle, "fields");
-  const traced = await traceTick(reproduction, code, (machine) => new DrawLog(machine!.random), work);
-  return traced?.observer.calls.map(({ activation, from, to }) => ({
+  const { seed } = reproduction.script.header;
+  const traced = await traceTick(reproduction, code, (machine) => new DrawLog(machine?.random, seed), work);
+  if (!traced || (traced.observer.random ?? traced.machine.random) !== traced.machine.random)
+    return undefined;
+  return traced.observer.calls.map(({ activation, from, to }) => ({
     stack: code.stackOf({ activation }),
     drawCount: drawsBetween(from, to),
   }));

@@ -1,0 +1,116 @@
+import { describe, expect, test } from "vitest";
+import { explain, loadSimulation, startRun } from "../../index.ts";
+import { game, pairOf, record } from "../testing/games.ts";
+
+describe("state that is not in the file", () => {
+  const COUNTER = `let serial = 0;
+    export default { init: () => ({ last: 0, x: 0 }), step(s, { tick, input }) {
+      s.x += input ?? 0;
+      if (tick % 50 === 0) s.last = ++serial; // here
+    } }`;
+
+  test.each([
+    ["a", "all", "hidden-state", ["last"]],
+    ["b", "all", "hidden-state", ["last"]],
+    ["a", "keyframes", "unreproduced", []],
+    ["b", "keyframes", "unreproduced", []],
+  ])("a counter left over in run %s, with states: %s", async (run, states, cause, paths) => {
+    const { bundle, here } = await game(COUNTER);
+    const simulation = await loadSimulation(bundle);
+    const clean = await record(bundle, { simulation, states });
+    const used = await record(bundle, { simulation, states });
+    const found = await (run === "a" ? explain(used, clean) : explain(clean, used));
+    expect(found).toMatchObject({ cause, tick: 50, run, paths, ...(states === "all" && { source: here }) });
+    expect(found.outerVariables).toMatchObject([{ name: "serial", source: here }]);
+    expect(await explain(used)).toMatchObject({ cause, tick: 50, paths });
+    expect((await explain(clean)).cause).toBe("none");
+  });
+
+  test("a late joiner lacks it", async () => {
+    const { bundle, here } = await game(COUNTER);
+    const early = await startRun(await loadSimulation(bundle));
+    while (early.tick < 70) early.step(null);
+    expect(await pairOf(bundle, { from: early.snapshot() }, {})).toMatchObject({
+      cause: "hidden-state",
+      tick: 100,
+      run: "b",
+      source: here,
+    });
+  });
+
+  test("a rollback leaves it behind", async () => {
+    const { bundle } = await game(COUNTER);
+    const before = (run, tick) => {
+      if (tick === 49) {
+        run.step(null);
+        run.step(null);
+        run.rollback(48);
+      }
+      run.confirm(run.tick);
+    };
+    const found = await pairOf(bundle, {}, { rollback: true, states: "all", before });
+    expect(found).toMatchObject({ cause: "hidden-state", tick: 50, run: "b" });
+    expect(found.sentences.join()).toContain("rolled back to tick 48");
+  });
+
+  test("both runs have it alike, and an input is what parts them", async () => {
+    const { bundle } = await game(
+      COUNTER.replace("s.x +=", "s.x += (globalThis.__retickWind ?? 0) + 1 *").replace(
+        "input ?? 0",
+        "(input ?? 0)",
+      ),
+    );
+    globalThis.__retickWind = 3;
+    const a = await record(bundle, { input: () => 0 });
+    const b = await record(bundle, { input: (tick) => +(tick === 20) });
+    delete globalThis.__retickWind;
+    expect(await explain(a, b)).toMatchObject({ cause: "input", tick: 20 });
+  });
+
+  test("each run has its own, so neither reproduces", async () => {
+    const { bundle, here } = await game(`export default { init: () => ({ x: 0 }), step(s, { tick }) {
+      if (tick > 9) s.x += globalThis.__retickWind ?? 1; // here
+    } }`);
+    const withWind = (wind) => ({
+      states: "all",
+      before: (_, tick) => (globalThis.__retickWind = tick < 150 ? wind : undefined),
+    });
+    expect(await pairOf(bundle, withWind(2), withWind(3))).toMatchObject({
+      cause: "hidden-state",
+      tick: 10,
+      run: "both",
+      source: here,
+    });
+  });
+
+  test("an earlier input acts through it", async () => {
+    const { bundle } = await game(`let armed = false;
+      export default { init: () => ({ hit: false }), step(s, { tick, input }) { armed ||= input.arm; if (tick === 100) s.hit = armed; } }`);
+    const found = await pairOf(
+      bundle,
+      { input: () => ({ arm: false }) },
+      { input: (tick) => ({ arm: tick === 12, chat: tick }) },
+    );
+    expect(found).toMatchObject({ cause: "input", tick: 100, input: { tick: 12 } });
+  });
+
+  test("a clock read that only follows from it is not blamed", async () => {
+    const { bundle } = await game(
+      `export default { init: () => ({ at: 0 }), step(s, { tick }) { if (tick === 30 && globalThis.__retickOn) s.at = Date.now(); } }`,
+    );
+    const a = await record(bundle, { states: "all" });
+    globalThis.__retickOn = true;
+    const b = await record(bundle, { states: "all" });
+    delete globalThis.__retickOn;
+    expect(await explain(a, b)).toMatchObject({ cause: "hidden-state", tick: 30, run: "b" });
+  });
+
+  test.each([true, false])("a write from outside, with snapshots: %s", async (snapshots) => {
+    const { bundle } = await game(
+      `export default { snapshots: ${snapshots}, init: () => ({ x: 0 }), step(s) { s.x++; } }`,
+    );
+    const writing = { states: "all", before: (run, tick) => tick === 40 && (run.state.x = 0.5) };
+    const found = await pairOf(bundle, writing, { input: () => "harmless" });
+    expect(found).toMatchObject({ cause: "outside-write", tick: 40, run: "a", paths: ["x"], stack: [] });
+  });
+});
