@@ -61,6 +61,7 @@ const FAULTS: Record<string, string[]> = {
     inStep("state.units.sort((a, b) => (a.hp > b.hp ? 1 : 0))"),
     inStep("state.units.sort((a, b) => a.hp - b.hp || a.id < b.id)"),
     inStep("state.units.toSorted(byHp)", "function byHp(a, b) { if (a.dead) return 1; return a.hp < b.hp; }"),
+    inStep("state.units.sort((a, b) => (a.hp > b.hp ? 1 : -1))"),
     inStep("state.speeds.sort(Fixed.lt)"),
     inStep("state.units.sort((a, b) => Fixed.gt(a.x, b.x))"),
   ],
@@ -157,6 +158,7 @@ const SOUND = [
   inStep('state.sum = createHash("sha1")', 'import { createHash } from "node:crypto";'),
   inStep("state.units.sort((a, b) => a.hp - b.hp || (a.id < b.id ? -1 : 1)); state.xs.sort(Fixed.compare)"),
   inStep("state.units.sort((a, b) => (a.hp > b.hp) - (a.hp < b.hp))"),
+  inStep("state.units.sort((a, b) => (a.id > b.id ? 1 : -1)); state.names.sort((a, b) => (a > b ? 1 : -1))"),
   inStep("state.lights.ambient(0.5)"),
   inStep(
     "state.kind = KINDS.get(1); [...ORDER].sort(); ORDER.slice().reverse()",

@@ -1,5 +1,6 @@
 import { defineRule } from "../define-rule.ts";
 import {
+  descendants,
   isFunction,
   keyOf,
   methodNameOf,
@@ -11,6 +12,7 @@ import {
 import { kindOf, returnsBoolean } from "../value-kinds.ts";
 
 const LOCALE_METHODS = /^(localeCompare|toLocale(Date|Time)?String|toLocale(Lower|Upper)Case)$/;
+const UNIQUE_FIELD = /^(id|key|name|index|entity)$|(Id|Key|Index)$/;
 
 function signOf(node: Node): number | undefined {
   if (node.type === "Literal" && typeof node.value === "number") return Math.sign(node.value);
@@ -35,6 +37,19 @@ function givesBoolean(source: Source, comparator: Node): boolean {
   return isOneSided || results.some((result) => kindOf(source, result) === "boolean");
 }
 
+/** `a.hp > b.hp ? 1 : -1` puts each of two equals first. That is harmless on whole values and on unique keys. */
+function neverTies(source: Source, comparator: Node): boolean {
+  const fn = resolve(source, comparator);
+  if (!isFunction(fn)) return false;
+  const signs = returnedValues(source, fn).flatMap(branchesOf).map(signOf);
+  const fields = [...descendants(source, fn.body)]
+    .filter((node) => node.type === "MemberExpression")
+    .map(keyOf);
+  const mayBeUnique =
+    fields.length === 0 || fields.some((field) => field === undefined || UNIQUE_FIELD.test(field));
+  return !mayBeUnique && signs.length > 1 && signs.every((sign) => sign === 1 || sign === -1);
+}
+
 export const noUnorderedIteration = defineRule({
   description: "Forbid for…in and weak references, whose order or contents a run does not control",
   messages: {
@@ -56,6 +71,8 @@ export const noUnstableSort = defineRule({
   messages: {
     locale:
       "{{name}} depends on the user's locale. Order text with compareKeys or sortBy, and format it in draw.",
+    noTies:
+      "A comparator that never returns 0 orders equal items differently on each engine. Break ties by id, or use sortBy.",
     boolean:
       "A comparator that gives only yes or no sorts differently on each engine. Return a - b or compareKeys(a, b), or use sortBy.",
   },
@@ -70,7 +87,9 @@ export const noUnstableSort = defineRule({
       CallExpression(node) {
         const [comparator] = node.arguments;
         const isSort = ["sort", "toSorted"].includes(methodNameOf(node) ?? "");
-        if (isSort && comparator && givesBoolean(source, comparator)) report(comparator, "boolean");
+        if (!isSort || !comparator) return;
+        if (givesBoolean(source, comparator)) report(comparator, "boolean");
+        else if (neverTies(source, comparator)) report(comparator, "noTies");
       },
     };
   },
