@@ -25,7 +25,7 @@ function addBox(
 function hangBall(world: RAPIER.World): number {
   const anchor = world.createRigidBody(RAPIER.RigidBodyDesc.fixed().setTranslation(0, 14));
   const ball = world.createRigidBody(RAPIER.RigidBodyDesc.dynamic().setTranslation(-11.5, 14));
-  world.createCollider(RAPIER.ColliderDesc.ball(1.2).setDensity(6), ball);
+  world.createCollider(RAPIER.ColliderDesc.ball(1.2).setDensity(30), ball);
   world.createImpulseJoint(RAPIER.JointData.revolute({ x: 0, y: 0 }, { x: 11.5, y: 0 }), anchor, ball, true);
   return ball.handle;
 }
@@ -66,7 +66,7 @@ export default defineSimulation({
     return { world, ball: hangBall(world) };
   },
 
-  bot: ({ tick, random }): Input => (tick % 120 === 0 ? { push: random.range(-200, 200) } : null),
+  bot: ({ tick, random }): Input => (tick % 120 === 0 ? { push: random.range(-900, 900) } : null),
 
   step({ world, ball }, { input }) {
     if (input) world.getRigidBody(ball).applyImpulse({ x: input.push, y: 0 }, true);

@@ -20,8 +20,8 @@ const BUMPERS = [30, 55, 80, 105, 130].flatMap((x, column) =>
   (column % 2 === 0 ? [16, 52] : [34, 70]).map((y) => ({ x, y })),
 );
 
-function launch(id: number, elevation: number): Shell {
-  return { id, pos: { x: 4, y: 4 }, vel: { x: 2.2 * Math.cos(elevation), y: 2.2 * Math.sin(elevation) } };
+function launch(id: number, climb: number): Shell {
+  return { id, pos: { x: 4, y: 4 }, vel: { x: 2.4 - climb, y: climb } };
 }
 
 /** Each bounce off a round bumper magnifies a difference, until the last bit has become a metre. */
@@ -66,7 +66,7 @@ function draw({ shells }: State, scene: Scene): void {
 export default defineSimulation({
   name: "projectile",
   init: ({ random }): State => ({
-    shells: Array.from({ length: SHELL_COUNT }, (_, id) => launch(id, 0.2 + random.nextFloat() * 1.2)),
+    shells: Array.from({ length: SHELL_COUNT }, (_, id) => launch(id, 0.4 + random.nextFloat() * 1.6)),
   }),
   step({ shells }) {
     shells.forEach(fly);
