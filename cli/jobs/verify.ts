@@ -17,7 +17,7 @@ export const verifyJob: Job<undefined, VerifyResult> = async (
   const { firstTick, lastTick } = replay;
   const { verifiedTickCount, mismatch, error, brokenInvariants, notices } = await verifyReplay(replay, {
     code,
-    onStep: (_run, { tick }) => work.onProgress(tick - firstTick, lastTick - firstTick),
+    onStep: ({ tick }) => work.onProgress(tick - firstTick, lastTick - firstTick),
   });
   return {
     ticks: verifiedTickCount,

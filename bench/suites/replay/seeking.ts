@@ -1,4 +1,12 @@
-import { type ByteSource, Player, Replay, Resimulation } from "retick";
+import {
+  type ByteSource,
+  decodeInert,
+  loadSimulation,
+  Player,
+  Random,
+  Replay,
+  type StepContext,
+} from "retick";
 import { openFileSource } from "retick/node";
 import { measureAsync } from "../../measure.ts";
 
@@ -52,13 +60,21 @@ export function coldSeeks(path: string, firstTick: number, lastTick: number): Pr
   });
 }
 
-/** Steps from tick 0 without hashing, which is the least that a player with no keyframes would do. */
+/** Steps from tick 0 in a bare loop, with no hashing, which is the least that a player with no keyframes would do. */
 export function fromStartMs(path: string, tick: number): Promise<number> {
   return withFile(path, (source) =>
     measureAsync(async () => {
       const replay = await Replay.open(source);
-      const run = await Resimulation.start(replay, (await replay.code())!);
-      for await (const records of replay.records(1, tick)) for (const record of records) run.step(record);
+      const simulation = await loadSimulation((await replay.code())!);
+      const { config, seed } = replay.header;
+      const context = { config, random: new Random(seed), input: undefined as unknown };
+      const state: unknown = simulation.init(context as StepContext);
+      for await (const records of replay.records(1, tick)) {
+        for (const { input } of records) {
+          context.input = decodeInert(input);
+          simulation.step(state, context as StepContext);
+        }
+      }
     }, 1),
   );
 }

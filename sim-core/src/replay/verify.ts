@@ -8,8 +8,8 @@ import { reportProgress, type WorkOptions } from "./work.ts";
 export interface VerifyOptions extends WorkOptions {
   /** Used in place of the replay's own code. */
   code?: Code;
-  /** Called for each tick that has been simulated, the first included. It must not change the run. */
-  onStep?(resimulation: Resimulation, record: TickRecord): void;
+  /** Called for each tick that has been simulated, the first included. */
+  onStep?(record: TickRecord): void;
 }
 
 export interface BrokenInvariant extends TickRange {
@@ -61,7 +61,7 @@ async function checkTicks(
       const { tick } = record;
       if (tick > firstTick) run.step(record);
       const status = run.statusAt(record);
-      options.onStep?.(run, record);
+      options.onStep?.(record);
       if (status === "mismatch") {
         result.mismatch = { tick };
         return;
