@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { BrowserWindow, type IpcMainInvokeEvent, nativeTheme, type Session } from "electron";
+import { BrowserWindow, dialog, type IpcMainInvokeEvent, nativeTheme, type Session } from "electron";
 import { answer, type CallTable, isText } from "../toolchain/host/calls.ts";
 import { type Launch, PageSession } from "../toolchain/host/page-session.ts";
 import type { DesktopEvents, MenuCommand, OpenResult, Reply } from "../toolchain/host/protocol.ts";
@@ -9,6 +9,9 @@ import { chooseSimulation, desktopCalls } from "./desktop-calls.ts";
 import { guardMemory } from "./memory-guard.ts";
 import { PAGE_URL } from "./page-origin.ts";
 import { lastPlacement, savePlacement } from "./window-bounds.ts";
+
+/** A page that dies this soon after coming back will do so every time. */
+const RELAPSE_MS = 2000;
 
 /** What a window needs from the app around it. */
 export interface WindowOwner {
@@ -25,6 +28,7 @@ export class AppWindow {
   readonly window: BrowserWindow;
   readonly page: PageSession;
   menuCommands: MenuCommand[] = [];
+  #cameBackAtMs = -Infinity;
 
   constructor(owner: WindowOwner, launch: Launch) {
     const window = (this.window = createWindow(owner));
@@ -79,7 +83,15 @@ export class AppWindow {
 
   /** A worker that runs out of memory takes the page's process with it. Its files stay shut, or it would again. */
   #comeBack(reason: string): void {
-    if (reason === "clean-exit" || reason === "launch-failed" || this.window.isDestroyed()) return;
+    if (reason === "clean-exit" || this.window.isDestroyed()) return;
+    if (performance.now() - this.#cameBackAtMs < RELAPSE_MS) {
+      dialog.showErrorBox(
+        "Retick cannot show its window",
+        `Its process ended again (${reason}). Try "retick open --browser".`,
+      );
+      return this.window.close();
+    }
+    this.#cameBackAtMs = performance.now();
     const name = this.page.files.paths.map((path) => basename(path)).join(" and ") || "Retick";
     const error = `The window's process ended (${reason}), as it does when a simulation uses up its memory. No file was changed. "retick verify" runs a replay outside the window.`;
     this.page.launch = { paths: [], problems: [{ name, error }] };
