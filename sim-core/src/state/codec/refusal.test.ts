@@ -100,3 +100,9 @@ it("names a bad entry of the class table", () => {
     /classes\.Wallet must be/,
   );
 });
+
+it("stores a Map that a library has frozen, with its writing methods replaced", () => {
+  const guarded = (key: string) => Object.freeze(Object.assign(new Map([[1, 2]]), { [key]: () => 0 }));
+  expect(new Codec().encode(guarded("set"))).toEqual(new Codec().encode(new Map([[1, 2]])));
+  expect(errorOf(() => new Codec().encode(guarded("onChange"))).code).toBe("unsupported-state");
+});

@@ -45,6 +45,8 @@ export function auditFields(object: object): void {
   for (const key of Object.getOwnPropertyNames(object)) auditField(object, key);
 }
 
+const WRITING_METHOD = /^(set|add|clear|delete|getOrInsert(Computed)?)$/;
+
 /** For arrays, typed arrays, Map, Set and Date, which are stored by their contents alone. */
 export function auditContainer(container: object): void {
   refuseSymbolKeys(container);
@@ -52,6 +54,7 @@ export function auditContainer(container: object): void {
   const hasIndexes = isArray || ArrayBuffer.isView(container);
   for (const key of Object.getOwnPropertyNames(container)) {
     if (isArray && key === "length") continue;
+    if (!hasIndexes && isWriteGuard(container, key)) continue;
     if (hasIndexes && isArrayIndex(key)) auditField(container, key);
     else
       throw new Refusal(
@@ -61,6 +64,12 @@ export function auditContainer(container: object): void {
         key,
       );
   }
+}
+
+/** Freezing does not stop `set` or `add`, so libraries such as immer also hide those behind ones that throw. */
+function isWriteGuard(collection: object, key: string): boolean {
+  const { value } = Object.getOwnPropertyDescriptor(collection, key)!;
+  return Object.isFrozen(collection) && typeof value === "function" && WRITING_METHOD.test(key);
 }
 
 function auditField(object: object, key: string): void {
