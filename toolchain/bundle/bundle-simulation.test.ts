@@ -1,6 +1,14 @@
 import { symlinkSync } from "node:fs";
 import { relative } from "node:path";
-import { codeSourceOf, loadSimulation, sourceTextOf, type Simulation } from "retick";
+import {
+  codeSourceOf,
+  loadSimulation,
+  Replay,
+  sourceTextOf,
+  startRecording,
+  verifyReplay,
+  type Simulation,
+} from "retick";
 import { describe, expect, test, vi } from "vitest";
 import { Scratch } from "../../cli/testing/scratch.ts";
 import { bundleSimulation, hashOfCode, isTrustedCode } from "./index.ts";
@@ -181,3 +189,28 @@ test("a missing file and a missing default export are named", async () => {
 test("the simulation's own require of a Node module says why it fails", async () => {
   await expect(run("own.js", simulationOf("1", 'require("fs");'))).rejects.toThrow(/"fs" is a Node module/);
 });
+
+test("a library does not take the bundle for Node, and the user's own code still can", async () => {
+  const isNode = 'typeof process.versions.node === "string"';
+  scratch.write(
+    "node_modules/glue/index.js",
+    `exports.seen = [${isNode}, !!globalThis.process?.versions?.node];`,
+  );
+  expect(await run("glued.js", simulationOf(`[...seen, ${isNode}]`, 'import { seen } from "glue";'))).toEqual(
+    [false, false, true],
+  );
+});
+
+test.each(["record", "portable", "forbid"])(
+  "`**` in a game that was not bundled replays, under %s",
+  async (ambient) => {
+    const text = `export default { name: "s", ambient: "${ambient}", init: () => ({}), step(s, { tick }) { s.x = (1 + tick / 7) ** (tick + 0.3); } };`;
+    const file = scratch.write(`power-${ambient}.mjs`, text);
+    const live = await startRecording((await import(file)).default);
+    while (live.tick < 100) live.step();
+    const verification = await verifyReplay(await Replay.open(await live.finish()), {
+      code: await bundleSimulation(file),
+    });
+    expect(verification).toMatchObject({ ok: true, notices: [] });
+  },
+);

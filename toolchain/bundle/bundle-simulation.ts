@@ -7,7 +7,7 @@ import { corePreludeFor, coreStandIn } from "./core-prelude.ts";
 import { outsideModules } from "./outside-modules.ts";
 import { bundleSourceMap } from "./source-map.ts";
 import { createSourceNamer } from "./source-names.ts";
-import { redirectPowers, renameModules, restoreClassNames } from "./tidy-output.ts";
+import { hideNodeFromLibraries, redirectPowers, renameModules, restoreClassNames } from "./tidy-output.ts";
 import { hashOfCode, trustCode } from "./trust-store.ts";
 
 export interface BundleOptions {
@@ -94,7 +94,7 @@ export async function bundleSimulation(file: string, options: BundleOptions = {}
   const nameOf = createSourceNamer(entryFolder);
   const modules = Object.keys(metafile.inputs);
   const renamed = renameModules(outputText(".js"), new Map(modules.map((path) => [path, nameOf(path)])));
-  const userCode = restoreClassNames(redirectPowers(renamed));
+  const userCode = restoreClassNames(redirectPowers(hideNodeFromLibraries(renamed)));
   const prelude = `(async function (retickHost) { "use strict"; ${await corePreludeFor(userCode)}`;
   const code = `${prelude}\n${userCode}})`;
   trustCode(code);

@@ -50,7 +50,7 @@ export async function corePreludeFor(userCode: string): Promise<string> {
   return [
     outputFiles[0].text.trimEnd(),
     "const retickCore = (name) => retickExports[name];",
-    powerFunction("retickPower"),
+    powerFunction("retickPower", "retickHost.nativePowers"),
     "retickHost.begin(retickExports.bundleRuntime);",
   ].join(" ");
 }

@@ -5,6 +5,8 @@ import { POWER_HELPER } from "./powers.ts";
 const PATH_COMMENT = /^(\/\/ (?:(?:import|require)\(.*\) in )?)(.+)$/gm;
 const MODULE_KEY = /^( {2}(?:async )?)("(?:[^"\\\n]|\\.)+")(?=\([\w, ]*\) \{$)/gm;
 const RENAMED_CLASS = /^var (\w+) = class _\1( extends [\w.]+)? \{$/gm;
+const MODULE_START = /^(?=\/\/ \S+$)/m;
+const NODE_TEST = /(\bprocess\??\.versions\??\.)node(?![.\w])/g;
 
 /** Replaces the paths in esbuild's comments and in the keys of its CommonJS wrappers. */
 export function renameModules(code: string, names: ReadonlyMap<string, string>): string {
@@ -25,4 +27,12 @@ export function restoreClassNames(code: string): string {
     RENAMED_CLASS,
     '$& static { if (this.name === "_$1") Object.defineProperty(this, "name", { value: "$1" }); }',
   );
+}
+
+/** A library that finds Node, as Emscripten's loaders do, reaches for its files, which a bundle does not have. */
+export function hideNodeFromLibraries(code: string): string {
+  return code
+    .split(MODULE_START)
+    .map((module) => (module.startsWith("// node_modules/") ? module.replace(NODE_TEST, "$1none") : module))
+    .join("");
 }

@@ -21,7 +21,7 @@ export interface RunDiffOptions extends DiffOptions, WorkOptions {
 }
 
 export interface RunDiff extends DiffReport {
-  /** Also true with no changes, where the recorded hashes differ and the states behind them are not known. */
+  /** Also true with no changes, where the states behind differing hashes are not known, or only one run threw. */
   differs: boolean;
 }
 
@@ -130,6 +130,11 @@ function assertComparable(runs: Runs, labels: readonly string[], tick: number | 
   }
 }
 
+/** Whether a run got through the step at which the other threw. */
+function outlasts(run: Replay, { failure, confirmedTick, lastTick }: Replay): boolean {
+  return failure !== undefined && confirmedTick === lastTick && run.confirmedTick >= failure.tick;
+}
+
 /** Compares two runs over the ticks that both have, and gives a report for `exportDiff`. It moves the players. */
 export async function diffRuns(a: Player, b: Player, options: RunDiffOptions = {}): Promise<RunDiff> {
   const { labels = ["A", "B"] } = options;
@@ -148,10 +153,20 @@ export async function diffRuns(a: Player, b: Player, options: RunDiffOptions = {
     status,
     state: shown,
   }));
+  const partsByError =
+    options.tick === undefined && (outlasts(a.replay, b.replay) || outlasts(b.replay, a.replay));
   const notices = [
     ...comparison.notices,
     ...frames.flatMap((frame, side) => frame.notices.map((text) => `${labels[side]}: ${text}`)),
     ...(notice ? [notice] : []),
   ];
-  return { tick: sideA.tick, firstDivergentTick, a: sideA, b: sideB, changes, notices, differs };
+  return {
+    tick: sideA.tick,
+    firstDivergentTick,
+    a: sideA,
+    b: sideB,
+    changes,
+    notices,
+    differs: differs || partsByError,
+  };
 }

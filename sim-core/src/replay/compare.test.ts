@@ -69,3 +69,13 @@ test("verifying gives each stretch in which an invariant is broken", async () =>
     { name: "small", firstTick: 9, lastTick: 9 },
   ]);
 });
+
+test("finds runs that part after their last thinned hash", async () => {
+  const [a, b] = [
+    await replayOf(50, { hashEvery: 20 }),
+    await replayOf(50, { hashEvery: 20, input: oneAt([45, 50]) }),
+  ];
+  const players = [await Player.open(a, { code }), await Player.open(b, { code })] as const;
+  expect(await findFirstDivergence(...players, await compareReplays(a, b))).toBe(45);
+  expect(await findFirstDivergence(players[0], players[0], await compareReplays(a, a))).toBe(null);
+});

@@ -108,19 +108,19 @@ export async function compareReplays(a: Replay, b: Replay, work?: WorkOptions): 
 
 /**
  * The first tick whose states differ. Where hashes are thinned, it re-simulates the gap before the first
- * that differs, and relies on that only if both runs then reach their recorded hash. It moves the players.
+ * that differs, and relies on that only if both runs then reach their recorded hash. If none differs, it
+ * searches the ticks after the last hash. It moves the players.
  */
 export async function findFirstDivergence(
   a: Player,
   b: Player,
   comparison: Comparison,
 ): Promise<number | null> {
-  const { firstDivergentTick, lastSameTick, firstTick } = comparison;
+  const { firstDivergentTick, lastSameTick, firstTick, lastTick } = comparison;
   const gapStart = lastSameTick === null ? firstTick : lastSameTick + 1;
-  if (firstDivergentTick === null || gapStart === firstDivergentTick || !a.canSimulate || !b.canSimulate)
-    return firstDivergentTick;
+  if (gapStart === firstDivergentTick || !a.canSimulate || !b.canSimulate) return firstDivergentTick;
   let found: number | undefined;
-  for (let tick = gapStart; tick <= firstDivergentTick; tick++) {
+  for (let tick = gapStart; tick <= (firstDivergentTick ?? lastTick); tick++) {
     const frames = [await a.seek(tick), await b.seek(tick)];
     if (frames.some(({ status }) => status === "mismatch")) return firstDivergentTick;
     if (frames[0].snapshot.hash !== frames[1].snapshot.hash) found ??= tick;

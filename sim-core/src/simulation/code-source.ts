@@ -19,11 +19,17 @@ import { parseStack, simulationError, type StackFrame } from "./stack.ts";
 
 export type LoadingHandler = (scope: AmbientScope) => AmbientHandler;
 
+export interface LoadOptions {
+  /** Saves a second load: the policy covers loading, but is known only after it. */
+  likelyPolicy?: AmbientPolicy;
+  /** Leaves `**` to the engine, as it was in a run whose code no bundler of ours had lowered. */
+  nativePowers?: boolean;
+}
+
 /** Where module instances come from. */
 export interface CodeSource {
   readonly bundle?: SimulationBundle;
-  /** `likelyPolicy` saves a second load: the policy covers loading, but is known only after it. */
-  load(handlerFor: LoadingHandler, likelyPolicy?: AmbientPolicy): Promise<SimulationInstance>;
+  load(handlerFor: LoadingHandler, options?: LoadOptions): Promise<SimulationInstance>;
   locate(stack: string): StackFrame[];
 }
 
@@ -31,6 +37,7 @@ export interface CodeSource {
 export type Code = SimulationBundle | Simulation | CodeSource;
 
 interface BundleHost {
+  nativePowers: boolean;
   begin(runtime: BundleRuntime): void;
   provide(simulation: unknown): void;
 }
@@ -56,12 +63,12 @@ class BundleSource implements CodeSource {
 
   async load(
     handlerFor: LoadingHandler,
-    likelyPolicy: AmbientPolicy = "record",
+    { likelyPolicy = "record", nativePowers = false }: LoadOptions = {},
   ): Promise<SimulationInstance> {
     const tried = this.policy ?? likelyPolicy;
-    const instance = await this.loadUnder(tried, handlerFor);
+    const instance = await this.loadUnder(tried, handlerFor, nativePowers);
     this.policy = instance.simulation.ambient ?? "record";
-    return this.policy === tried ? instance : this.loadUnder(this.policy, handlerFor);
+    return this.policy === tried ? instance : this.loadUnder(this.policy, handlerFor, nativePowers);
   }
 
   private compile(): RunModules {
@@ -75,11 +82,16 @@ class BundleSource implements CodeSource {
     }
   }
 
-  private async loadUnder(policy: AmbientPolicy, handlerFor: LoadingHandler): Promise<SimulationInstance> {
+  private async loadUnder(
+    policy: AmbientPolicy,
+    handlerFor: LoadingHandler,
+    nativePowers: boolean,
+  ): Promise<SimulationInstance> {
     installWrappers();
     const activate = isolatedGlobals();
     const loaded: { runtime?: BundleRuntime; simulation?: unknown } = {};
     const host: BundleHost = {
+      nativePowers,
       begin: (runtime) => {
         assertKnownInterface(runtime);
         loaded.runtime = runtime;

@@ -10,7 +10,8 @@ export interface RunConditions {
   seed: Seed;
   /** Encoded, so that each machine gets a copy of its own. */
   config: Uint8Array;
-  asset(name: string): Uint8Array | undefined;
+  /** A live run that lacks the asset takes `inherited`, which an earlier run gave to `setup`. */
+  asset(name: string, inherited?: Uint8Array): Uint8Array | undefined;
 }
 
 export interface EmittedEvent {

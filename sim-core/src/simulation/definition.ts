@@ -1,5 +1,5 @@
 import { RetickError } from "../errors.ts";
-import type { Random, Seed } from "../primitives/index.ts";
+import type { Random } from "../primitives/index.ts";
 import type { ClassTable } from "../state/index.ts";
 import type { Scene } from "./scene.ts";
 
@@ -9,7 +9,8 @@ export const AMBIENT_POLICIES: readonly AmbientPolicy[] = ["record", "portable",
 export const DEFAULT_TICK_RATE = 60;
 
 export interface SetupContext<Config = unknown> {
-  readonly seed: Seed;
+  /** The run's seed as it was given: a number, unless it was a bigint or text. */
+  readonly seed: Untyped;
   /** A copy of the run's config; `{}` where none was given. */
   readonly config: Config;
   /** A file that is stored in the replay, such as a level or a `.wasm` module. */
@@ -37,7 +38,7 @@ export interface BotContext<State = unknown> {
   readonly state: State;
 }
 
-// Where nothing gives an input's or a config's type, the simulation may read any field of it.
+// Where nothing gives the type of an input, a config or a seed, the simulation may use it in any way.
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
 export type Untyped = any;
 
@@ -103,10 +104,20 @@ export function assertSimulation(value: unknown): asserts value is Simulation {
   if (fault) throw new RetickError("bad-simulation", `The simulation ${fault}.`);
 }
 
+/** TypeScript settles the input's type at `step`, so a `bot` that follows it can type only the run. */
+type OrIfUntyped<Type, Fallback> = 0 extends 1 & Type ? Fallback : Type;
+
 /** Checks a simulation and infers the types of its state, input and config. */
-export function defineSimulation<State, Input = Untyped, Config = Untyped, Saved = Untyped>(
-  simulation: Simulation<State, Input, Config, Saved>,
-): Simulation<State, Input, Config, Saved> {
+export function defineSimulation<
+  State,
+  Input = Untyped,
+  Config = Untyped,
+  Saved = Untyped,
+  BotInput = Untyped,
+>(
+  simulation: Simulation<State, Input, Config, Saved> & { bot?(ctx: BotContext<NoInfer<State>>): BotInput },
+): Simulation<State, OrIfUntyped<Input, BotInput>, Config, Saved>;
+export function defineSimulation(simulation: Simulation): Simulation {
   assertSimulation(simulation);
   return simulation;
 }

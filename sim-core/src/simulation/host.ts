@@ -1,7 +1,7 @@
 export interface HostOptions {
   /** Runs a script and gives its value. `url` is the name that its frames should have in a stack. */
   evaluate?(code: string, url: string): unknown;
-  /** Keeps the globals that one module instance adds from the others. Only for a realm that runs no game. */
+  /** Keeps the globals that one module instance adds or patches from the others. Only for a realm that runs no game. */
   isolateGlobals?: boolean;
 }
 
@@ -16,19 +16,38 @@ export function evaluateScript(code: string, url: string): unknown {
   return host.evaluate ? host.evaluate(code, url) : (0, eval)(`${code}\n//# sourceURL=${url}`);
 }
 
-type Globals = Map<string, PropertyDescriptor>;
+type Properties = Map<string, PropertyDescriptor>;
 
-let visible: { globals: Globals; namesBefore: Set<string> } | undefined;
+/** An object that all instances share, with the properties that it had before any of them ran. */
+interface Shared {
+  owner: object;
+  original: Properties;
+}
 
-function hideVisibleGlobals(): Set<string> {
-  const names = Object.getOwnPropertyNames(globalThis);
-  if (!visible) return new Set(names);
-  for (const name of names) {
-    if (visible.namesBefore.has(name) || name.startsWith("__retick")) continue;
-    const descriptor = Object.getOwnPropertyDescriptor(globalThis, name);
-    if (descriptor && Reflect.deleteProperty(globalThis, name)) visible.globals.set(name, descriptor);
+let shared: Shared[] | undefined;
+/** What the instance that ran last has changed, for each shared object. */
+let visible: Properties[] | undefined;
+
+function propertiesOf(owner: object): Properties {
+  return new Map(Object.entries(Object.getOwnPropertyDescriptors(owner)));
+}
+
+/** Games add globals, and replace `Math.random` or a clock with their own. */
+function findShared(): Shared[] {
+  const { performance = {} } = globalThis as { performance?: object };
+  return [globalThis, Math, Date, performance].map((owner) => ({ owner, original: propertiesOf(owner) }));
+}
+
+function moveChanges({ owner, original }: Shared, changes: Properties): void {
+  for (const name of Object.getOwnPropertyNames(owner)) {
+    const before = original.get(name);
+    // A host replaces globals of its own, as when it loads one at its first use.
+    if (owner === globalThis && (before || name.startsWith("__retick"))) continue;
+    const now = Object.getOwnPropertyDescriptor(owner, name) as PropertyDescriptor;
+    if (before && Object.is(before.value, now.value)) continue;
+    if (before ? Reflect.defineProperty(owner, name, before) : Reflect.deleteProperty(owner, name))
+      changes.set(name, now);
   }
-  return visible.namesBefore;
 }
 
 /**
@@ -37,11 +56,15 @@ function hideVisibleGlobals(): Set<string> {
  */
 export function isolatedGlobals(): (() => void) | undefined {
   if (!host.isolateGlobals) return undefined;
-  const globals: Globals = new Map();
+  const objects = (shared ??= findShared());
+  const own = objects.map((): Properties => new Map());
   return () => {
-    if (visible?.globals === globals) return;
-    visible = { globals, namesBefore: hideVisibleGlobals() };
-    for (const [name, descriptor] of globals) Reflect.defineProperty(globalThis, name, descriptor);
-    globals.clear();
+    if (visible === own) return;
+    objects.forEach((object, at) => {
+      if (visible) moveChanges(object, visible[at]);
+      for (const [name, descriptor] of own[at]) Reflect.defineProperty(object.owner, name, descriptor);
+      own[at].clear();
+    });
+    visible = own;
   };
 }

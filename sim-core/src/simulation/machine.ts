@@ -3,12 +3,13 @@ import type { Random } from "../primitives/index.ts";
 import { Codec } from "../state/index.ts";
 import type { AmbientHandler, TickAmbient } from "./ambient/handler.ts";
 import { type AmbientScope, PortableAmbient } from "./ambient/portable.ts";
-import { realm, withHandler, withHandlerAsync } from "./ambient/realm.ts";
+import { withHandler, withHandlerAsync } from "./ambient/realm.ts";
 import { type EmittedEvent, emittedEvent, type RunConditions, setupContext } from "./context.ts";
 import { DEFAULT_TICK_RATE, type SetupContext, type Simulation, type StepContext } from "./definition.ts";
 import { SceneRecorder } from "./drawing.ts";
 import type { SimulationInstance } from "./instance.ts";
 import type { Drawing } from "./scene.ts";
+import { setUpOnce } from "./setup.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
@@ -26,6 +27,7 @@ export class Machine {
   readonly random: Random;
   tick = 0;
   state: unknown;
+  private readonly conditions: RunConditions;
   private readonly base: SetupContext;
 
   constructor(instance: SimulationInstance, conditions: RunConditions) {
@@ -37,6 +39,7 @@ export class Machine {
     this.scope = { runtime, locate, seed, policy, tickRate: simulation.tickRate ?? DEFAULT_TICK_RATE };
     this.codec = codecFor(instance);
     this.random = new runtime.Random(seed);
+    this.conditions = conditions;
     this.base = setupContext(conditions, this.codec);
   }
 
@@ -47,19 +50,15 @@ export class Machine {
     onFirstAwait?: () => void,
   ): Promise<TickAmbient | undefined> {
     const { simulation } = this;
-    const { setups } = realm();
     if (!simulation.setup) return Promise.resolve(undefined);
-    const earlier = setups.get(simulation) as Promise<TickAmbient | undefined> | undefined;
-    if (earlier) return earlier;
-    const done = withHandlerAsync(handler, async () => {
-      this.instance.activate?.();
-      const pending = simulation.setup?.(this.base);
-      onFirstAwait?.();
-      await pending;
-    }).then(given);
-    setups.set(simulation, done);
-    done.catch(() => setups.delete(simulation));
-    return done;
+    return setUpOnce(simulation, this.conditions, this.base, (context) =>
+      withHandlerAsync(handler, async () => {
+        this.instance.activate?.();
+        const pending = simulation.setup?.(context);
+        onFirstAwait?.();
+        await pending;
+      }).then(given),
+    );
   }
 
   init(handler: AmbientHandler): EmittedEvent[] {

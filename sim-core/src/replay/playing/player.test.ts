@@ -233,3 +233,12 @@ test("`dispose` is given each state that a restore replaces", async () => {
   while (player.tick > 1) await player.stepBack();
   expect([...alive]).toEqual([{ n: 1 }]);
 });
+
+test("a restore that went wrong is noticed on the way to a tick with no hash", async () => {
+  const code = bundleOf(
+    'let count = 0; const simulation = { name: "s", init: () => ({}), step(state) { state.n = ++count; } };',
+  );
+  const { replay } = await record(code, 50, { hashEvery: 10, keyframeEvery: 30 });
+  const player = await Player.open(replay);
+  expect((await player.seek(45)).shown.data).toEqual({ n: 45 });
+});

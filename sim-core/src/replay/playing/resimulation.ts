@@ -101,7 +101,7 @@ export class Resimulation {
         header.loadingCaptured
           ? values.handler(scope, "loading", recorded.loading)
           : values.intercepted(unwatchedLoading(scope), "loading"),
-      header.ambient,
+      { likelyPolicy: header.ambient, nativePowers: !header.loadingCaptured },
     );
     const machine = new Machine(instance, {
       seed: header.seed,

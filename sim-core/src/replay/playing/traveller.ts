@@ -70,6 +70,9 @@ export class Traveller {
       { playheadTick: this.playheadTick, startTick, targetTick, canRestore },
       this.cache,
     );
+    // Where the target has no hash, the last one before it still shows a restore that went wrong.
+    const checksAfterTick =
+      targetTick - (destination.expectedHash === undefined ? this.replay.header.hashEvery : 0);
     if (checksEveryTick) this.compare(run, (await this.replay.record(startTick)).hash);
 
     walk: for await (const records of this.replay.records(startTick + 1, targetTick)) {
@@ -78,7 +81,7 @@ export class Traveller {
         run.step(record);
         this.stepCount++;
         if (record.tick === targetTick) break walk;
-        if (checksEveryTick) this.compare(run, record.hash);
+        if (checksEveryTick || record.tick > checksAfterTick) this.compare(run, record.hash);
         if (isWanted(record.tick)) this.keepPassing(run, record.hash, canRestore, targetTick);
         if (this.current !== run) return this.travel(destination, work);
       }

@@ -25,8 +25,8 @@ export class RunAssets {
     for (const [name, content] of entries) this.add(name, content);
   }
 
-  get(name: string): Uint8Array | undefined {
-    const content = this.known.has(name) ? undefined : this.readAsset?.(name);
+  get(name: string, inherited?: Uint8Array): Uint8Array | undefined {
+    const content = this.known.has(name) ? undefined : (this.readAsset?.(name) ?? inherited);
     if (content !== undefined) this.add(name, content);
     return this.known.get(name);
   }

@@ -17,10 +17,11 @@ function itemCountOf({ marks, ambient }: TickRecord): number {
 
 /** Roughly what a tick adds to a chunk before compression. */
 export function weightOf(record: TickRecord): number {
-  const { input, write } = record;
-  return (
-    input.length + itemCountOf(record) * BYTES_PER_ITEM + (write ? 2 * snapshotByteLength(write.after) : 0)
-  );
+  const { input, write, marks, ambient } = record;
+  let weight = input.length + itemCountOf(record) * BYTES_PER_ITEM;
+  for (const { data } of marks) weight += data.length;
+  for (const { value } of ambient?.reads ?? []) weight += typeof value === "number" ? 0 : value.length;
+  return weight + (write ? 2 * snapshotByteLength(write.after) : 0);
 }
 
 /** Refuses to write what a reader would refuse to read. */

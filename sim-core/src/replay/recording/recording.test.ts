@@ -280,3 +280,16 @@ test.each([
 ])("the keyframe interval for %s", (_, bytes, stepMs, interval) =>
   expect(keyframeInterval(bytes, stepMs)).toBe(interval),
 );
+
+test("large events and ambient values end a chunk early", async () => {
+  const big = new Uint8Array(9 << 20);
+  const step = (_, { emit, ambient }) =>
+    emit(
+      "frame",
+      ambient("camera", () => big),
+    );
+  const sink = memorySink();
+  const run = await startRecording({ name: "s", init: () => ({}), step }, { sink });
+  run.step();
+  expect(sink.parts).toHaveLength(2);
+});

@@ -21,8 +21,9 @@ export class RollbackHistory {
     return this.snapshots[0].tick;
   }
 
+  /** A tick with an outside write must be restorable, so that the write's two states need not be held. */
   add(record: TickRecord, restorable: Snapshot | undefined): void {
-    this.records.push(record);
+    this.records.push(record.write ? { ...record, write: undefined } : record);
     if (!restorable) return;
     this.snapshots.push(restorable);
     this.forgetBefore(record.tick - ROLLBACK_TICKS);
@@ -43,13 +44,10 @@ export class RollbackHistory {
     }
     dropAfter(this.snapshots, tick);
     dropAfter(this.records, tick);
-    const restore = (snapshot: Snapshot): void =>
-      machine.restore(snapshot, new LiveAmbient(machine.scope, snapshot.tick));
     const nearest = this.snapshots[this.snapshots.length - 1];
-    restore(nearest);
+    machine.restore(nearest, new LiveAmbient(machine.scope, nearest.tick));
     if (nearest.tick === tick && !machine.simulation.load) return { isExact: true };
     for (const record of this.records.slice(nearest.tick + 1 - this.records[0].tick)) {
-      if (record.write) restore(record.write.after);
       machine.step(
         record.input,
         new ReplayedAmbient(machine.scope, record.tick, record.ambient, () => undefined),

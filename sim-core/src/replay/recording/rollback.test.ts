@@ -137,3 +137,21 @@ test("hashes of confirmed ticks can still be read, and those taken back cannot",
   run.rollback(25);
   expect([run.hashAt(3), run.hash, run.hashAt(26)]).toEqual([hashes[3], hashes[25], undefined]);
 });
+
+test("confirming a tick before the first confirms nothing more", async () => {
+  const run = await startRecording(herd);
+  stepTo(run, 2);
+  run.confirm(run.tick - 5);
+  expect((await Replay.open(await run.finish())).confirmedTick).toBe(0);
+});
+
+test("a first rollback goes back past writes made between ticks", async () => {
+  const { run, hashes } = await record(herd, 30, {
+    states: "all",
+    before: (run, tick) => tick % 7 || run.state.leader.x++,
+  });
+  for (const tick of [24, 21, 20, 3]) {
+    run.rollback(tick);
+    expect(run.snapshot().hash).toBe(hashes[tick]);
+  }
+});

@@ -161,6 +161,8 @@ export class Run<State = unknown, Input = unknown> {
 
   /** Says that the ticks up to this one are final. Only confirmed ticks are compared between runs. */
   confirm(tick: number): void {
+    // `confirm(run.tick - delay)` starts before the first tick, which is final anyway.
+    if (Number.isInteger(tick) && tick < this.firstTick) return this.confirm(this.firstTick);
     this.assertReached("confirm", tick);
     if (this.confirmed !== undefined && tick <= this.confirmed) return;
     this.confirmed = tick;
@@ -234,7 +236,8 @@ export class Run<State = unknown, Input = unknown> {
     const { machine, recorder, history } = this;
     const { schedule, hashEvery } = this.parts;
     const isKeyframe = record.tick === this.firstTick || schedule.isDue(record.tick);
-    const isRestorable = isKeyframe || (history !== undefined && this.confirmed !== undefined);
+    const isRestorable =
+      isKeyframe || (history !== undefined && (this.confirmed !== undefined || record.write !== undefined));
     const keepsState = recorder !== undefined && recorder.statesOption !== "keyframes";
     const snapshot = isRestorable || keepsState ? machine.capture(isRestorable) : undefined;
     record.hash = snapshot?.hash ?? (record.tick % hashEvery === 0 ? machine.hash() : undefined);

@@ -1,5 +1,6 @@
 import { applyCorrection, correctionKey, hashArguments } from "./corrections.ts";
 import type { AmbientRequest, AmbientValue, MathFunctionName, TickAmbient } from "./handler.ts";
+import { ImpliedOrder } from "./implied-order.ts";
 import { type AmbientPhase, type AmbientScope, PortableAmbient } from "./portable.ts";
 
 interface ReadQueue {
@@ -17,6 +18,7 @@ export class ReplayedAmbient extends PortableAmbient {
   private queues: Map<string, ReadQueue> | undefined;
   /** Apart from this handler, so that calls made inside a `ctx.ambient` use up no recorded value. */
   private fallback: PortableAmbient | undefined;
+  private order: ImpliedOrder | undefined;
   private callCounts: number[] | undefined;
 
   constructor(
@@ -54,6 +56,8 @@ export class ReplayedAmbient extends PortableAmbient {
     // Another engine's sort may compare the same pair once more.
     const last = queue?.values.at(-1);
     if (request.key !== undefined && last !== undefined && typeof last !== "object") return last;
+    const implied = (this.order ??= new ImpliedOrder(this.recorded?.reads ?? [])).answer(request);
+    if (implied !== undefined) return implied;
     this.reportMissing(request.name, request.deliberate);
     return (this.fallback ??= new PortableAmbient(this.scope, this.phase)).read(request);
   }
