@@ -143,3 +143,29 @@ describe("no file is lost", () => {
     expect(scratch.retick("info", "target.replay", "--json").json.ticks).toBe(2);
   });
 });
+
+test("an error in `setup` or `init` names its line", () => {
+  scratch.write("early.ts", walker({ keys: 'setup() { throw new Error("no level"); },' }));
+  const { status, stderr } = scratch.retick("record", "early.ts", "-o", "early.replay");
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/no level \(early\.ts:3:/)]);
+});
+
+test("a game that replaces Math.random leaves it alone for the next replay", () => {
+  scratch.write(
+    "own.ts",
+    walker({ top: "let n = 0; Math.random = () => n++;", step: "state.x = Math.random();" }),
+  );
+  scratch.write("plain.ts", walker({ step: "state.x = Math.random();" }));
+  for (const name of ["own", "plain"])
+    scratch.retick("record", `${name}.ts`, "--ticks", "5", "-o", `${name}.replay`);
+  expect(scratch.retick("verify", "own.replay", "plain.replay", "--jobs", "1", "--json").json.passed).toBe(2);
+});
+
+test("runs differ if only one of them threw", () => {
+  scratch.write("fragile.ts", walker({ step: 'if (input?.dx === 4) throw new Error("too far");' }));
+  scratch.retick("record", "fragile.ts", "--inputs", "keys.jsonl", "-o", "threw.replay");
+  scratch.write("gentle.jsonl", inputLines(1, 2, 3));
+  scratch.retick("record", "fragile.ts", "--inputs", "gentle.jsonl", "-o", "went-on.replay");
+  expect(scratch.retick("diff", "threw.replay", "went-on.replay").status).toBe(1);
+  expect(scratch.retick("diff", "threw.replay", "threw.replay").status).toBe(0);
+});

@@ -90,6 +90,8 @@ export async function runOnQuickJs(task: Task, send: Send): Promise<void> {
   const sources = task.replayPaths.map(openFileSource);
   try {
     const context = await createContext(send);
+    // On a busy machine starting is slow, and that is not the simulation's fault.
+    send({ kind: "progress", done: 0, total: 1 });
     installBridge(context, task, sources, send);
     context.unwrapResult(
       context.evalCode(readFileSync(GUEST_SCRIPT_PATH, "utf8"), "retick", { type: "global" }),

@@ -139,6 +139,8 @@ test("a run that uses the platform and ambient values verifies in the sandbox", 
     state.text = [new TextDecoder().decode(new TextEncoder().encode("é😀")), atob(btoa("ab")), new Function("return 1")()];
     state.ambient = [Math.random(), Date.now(), performance.now(), crypto.randomUUID(), (1234.5).toLocaleString("de")];
     state.corners = [BigInt.asUintN(64, -BigInt(tick)), BigInt.asUintN(32, 0xf0000000n), Math.random().toString(36)];
+    state.shuffled = Array.from({ length: 70 }, (_, at) => at).sort(() => ctx.random.nextFloat() - 0.5);
+    state.sorted = [[3, , undefined, 1].sort((a, b) => a - b), ["b", "Á", "a"].toSorted((a, b) => a.localeCompare(b))];
     state.math = [Math.sin(tick), 1.001 ** (700 + tick), crypto.getRandomValues(new Uint8Array(3))];`;
   scratch.write(
     "platform.ts",
@@ -147,4 +149,11 @@ test("a run that uses the platform and ambient values verifies in the sandbox", 
   scratch.retick("record", "platform.ts", "--ticks", "70", "-o", "platform");
   const { results } = scratch.retickAsStranger("verify", "platform", "--json").json;
   expect(results).toMatchObject([{ status: "passed", ticks: 70, engine: "quickjs", notices: [] }]);
+});
+
+test("a global that the sandbox lacks is trouble, and no failure of the run", async () => {
+  scratch.write("events.ts", walker({ step: "new EventTarget();" }));
+  scratch.retick("record", "events.ts", "--ticks", "3", "-o", "events");
+  const { status, stderr } = scratch.retickAsStranger("verify", "events");
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/EventTarget.*--trust/)]);
 });

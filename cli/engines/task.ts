@@ -49,6 +49,7 @@ export async function performTask(task: Task, { openReplays, readAsset, send }: 
     lastProgressMs = nowMs;
     send({ kind: "progress", done, total });
   };
+  onProgress(0, 1);
   return job(task.request, {
     engine: task.engine,
     replays: await openReplays(),

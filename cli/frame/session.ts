@@ -18,7 +18,7 @@ const SANDBOX_NOTICE =
 
 /** For a mismatch that was found in the sandbox. */
 export const SANDBOX_DOUBT =
-  "QuickJS differs from V8 in rare corners, such as a sort with an inconsistent comparator. " +
+  "QuickJS differs from V8 in rare corners, such as the wording of errors. " +
   "Confirm a mismatch with --sim or --trust.";
 
 export interface SessionSetup {

@@ -1,3 +1,5 @@
+import { sortAsV8 } from "./v8-sort.ts";
+
 /* Where QuickJS gives other bits than V8, a sound replay would look as if it did not reproduce. */
 
 const scratch = new DataView(new ArrayBuffer(8));
@@ -38,6 +40,31 @@ export function fractionInRadix(value: number, radix: number): string {
   return `${value < 0 ? "-" : ""}${whole}${fraction && "."}${fraction}`;
 }
 
+type Comparator = (a: unknown, b: unknown) => number;
+
+/** Without a comparator every engine gives one order, and the native sort also words the refusal of a bad one. */
+function replaceSorts(): void {
+  const methods = Array.prototype as unknown as Record<string, (compare?: Comparator) => unknown[]>;
+  const { sort, toSorted } = methods;
+  methods.sort = function (this: unknown[], compare) {
+    if (typeof compare !== "function") return sort.call(this, compare);
+    const { length } = this;
+    const values: unknown[] = [];
+    let presentCount = 0;
+    for (let at = 0; at < length; at++) {
+      if (at in this) presentCount++;
+      if (this[at] !== undefined) values.push(this[at]);
+    }
+    sortAsV8(values, compare);
+    for (let at = 0; at < presentCount; at++) this[at] = values[at];
+    for (let at = presentCount; at < length; at++) Reflect.deleteProperty(this, at);
+    return this;
+  };
+  methods.toSorted = function (this: unknown[], compare) {
+    return typeof compare === "function" ? Array.from(this).sort(compare) : toSorted.call(this, compare);
+  };
+}
+
 export function repairQuickJs(): void {
   const { asIntN } = BigInt;
   // Its own gives a negative result when the top bit is set, from 32 bits up.
@@ -45,6 +72,8 @@ export function repairQuickJs(): void {
     const signed = asIntN(bitCount, value);
     return signed < 0n ? signed + (1n << BigInt(bitCount)) : signed;
   };
+
+  replaceSorts();
 
   const { toString } = Number.prototype;
   Number.prototype.toString = function (this: number, radix?: number): string {

@@ -31,16 +31,17 @@ export interface RecordResult {
   failure?: ThrownError & { tick: number };
 }
 
-function botInputOf(run: Run, { code }: JobHost): unknown {
+function locatedError(thrown: unknown, lead: string, { code }: JobHost): RetickError {
+  const { name, message, stack } = describeThrown(thrown, codeSourceOf(code!).locate);
+  const site = stack.length > 0 ? ` (${formatFrame(stack[0])})` : "";
+  return new RetickError("simulation-threw", `${lead}: ${name}: ${message}${site}`);
+}
+
+function botInputOf(run: Run, host: JobHost): unknown {
   try {
     return run.botInput();
   } catch (thrown) {
-    const { name, message, stack } = describeThrown(thrown, codeSourceOf(code!).locate);
-    const site = stack.length > 0 ? ` (${formatFrame(stack[0])})` : "";
-    throw new RetickError(
-      "simulation-threw",
-      `The bot threw at tick ${run.tick + 1}: ${name}: ${message}${site}`,
-    );
+    throw locatedError(thrown, `The bot threw at tick ${run.tick + 1}`, host);
   }
 }
 
@@ -74,6 +75,10 @@ export const recordJob: Job<RecordRequest, RecordResult> = async (request, host)
     readAsset: host.readAsset,
     sink: host.write,
     onSinkError: () => undefined,
+  }).catch((thrown: unknown) => {
+    throw isRetickError(thrown)
+      ? thrown
+      : locatedError(thrown, "The simulation threw before its first step", host);
   });
   play(run, request, host);
   await run.finish();

@@ -1,4 +1,4 @@
-import { messageOf } from "retick";
+import { messageOf, RetickError } from "retick";
 import { assertNotCorrupt, openReplayFile } from "../../toolchain/node/replay-files.ts";
 import type { Call } from "../frame/call.ts";
 import type { OnProgress } from "../frame/progress.ts";
@@ -39,6 +39,18 @@ function judge(result: VerifyResult, { sim, invariants }: VerifyCall["options"])
   return { ...result, status: hasFailed ? "failed" : "passed", message };
 }
 
+/** What the sandbox lacks or does in its own way is no fault of the run. */
+function doubtSandbox({ error, mismatchTick, notices }: VerifyResult): void {
+  const newError = error && !error.recorded ? oneLine(error.message) : undefined;
+  if (newError?.includes(": ReferenceError: ")) {
+    throw new RetickError(
+      "limit",
+      `${newError}. The sandbox may lack it. If you trust the code, pass --trust.`,
+    );
+  }
+  if (newError !== undefined || mismatchTick !== null) notices.push(SANDBOX_DOUBT);
+}
+
 async function verifyFile(call: VerifyCall, file: string, how: RunOptions): Promise<Judgement> {
   const { replay, close } = await openReplayFile(file, { scan: true });
   try {
@@ -46,7 +58,7 @@ async function verifyFile(call: VerifyCall, file: string, how: RunOptions): Prom
     const session = await call.sessionOf([file], [replay]);
     const result = await session.run("verify", undefined, how);
     if (replay.damage) result.notices.unshift(replay.damage);
-    if (result.mismatchTick !== null && session.engine === "quickjs") result.notices.push(SANDBOX_DOUBT);
+    if (session.engine === "quickjs") doubtSandbox(result);
     return { ...judge(result, call.options), engine: session.engine };
   } finally {
     close();
