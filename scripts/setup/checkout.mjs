@@ -15,7 +15,7 @@ const BUILD_STAMP = "node_modules/.cache/retick/build-stamp";
 export function ensurePackages() {
   if (hasLockedPackages(ROOT)) return;
   console.error("Installing packages…");
-  npm("ci", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error");
+  npm("ci", "--include=dev", "--prefer-offline", "--no-audit", "--no-fund", "--loglevel=error");
 }
 
 /**
