@@ -1,16 +1,48 @@
-import type { WorkOptions } from "../../replay/index.ts";
-import { countDifferences, type DifferenceCount } from "../query/count-differences.ts";
+import { diffStates } from "../../diff/index.ts";
+import type { Resimulation, TickRecord, WorkOptions } from "../../replay/index.ts";
+import { isSimulationFault } from "../../replay/playing/resimulation.ts";
+import { shownStateOf, type Snapshot } from "../../simulation/index.ts";
+import { play } from "../play.ts";
+import type { DifferenceCount } from "../query/count-differences.ts";
+import { startsOf } from "../reproduce.ts";
 import { counted } from "../shown.ts";
-import { type Divergence, isReproduced } from "./side.ts";
+import { type Divergence, isReproduced, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
 
 const TICKS_AFTER = [1, 2, 5, 10, 30, 60, 120];
+
+/** The states that happened at these ticks, where the file holds them or the run goes on to match them. */
+async function statesAt(
+  side: Side,
+  ticks: readonly number[],
+  work: WorkOptions,
+): Promise<(Snapshot | undefined)[]> {
+  const states: (Snapshot | undefined)[] = [];
+  for (const tick of ticks) states.push(await side.replay.recordedState(tick));
+  if (!isReproduced(side)) return states;
+  const { script, code } = side.reproduction;
+  const onTick = (run: Resimulation, record: TickRecord): boolean => {
+    const index = ticks.indexOf(record.tick);
+    if (index < 0) return false;
+    if (run.statusAt(record) === "mismatch") return true;
+    states[index] ??= run.capture(false);
+    return false;
+  };
+  for (const from of startsOf(side.reproduction)) {
+    if (!states.includes(undefined)) break;
+    await play(script, code, { from, to: ticks[states.lastIndexOf(undefined)], onTick, work }).catch(
+      (error: unknown) => {
+        if (!isSimulationFault(error)) throw error;
+      },
+    );
+  }
+  return states;
+}
 
 export async function measureSpread(
   { sides, tick, comparison }: Divergence,
   work: WorkOptions,
 ): Promise<DifferenceCount[]> {
-  const [a, b] = sides;
   // Of a run that does not reproduce, only the recorded states are true.
   const known = TICKS_AFTER.map((distance) =>
     sides.reduce(
@@ -19,9 +51,11 @@ export async function measureSpread(
     ),
   );
   const ticks = [...new Set(known)].filter((at) => at <= comparison.lastTick);
-  const { onProgress, signal } = work;
-  const codes = { code: a.reproduction?.code, codeB: b.reproduction?.code };
-  return countDifferences(a.replay, b.replay, { ...codes, ticks, onProgress, signal });
+  const [ofA, ofB] = [await statesAt(sides[0], ticks, work), await statesAt(sides[1], ticks, work)];
+  return ticks.flatMap((at, index) => {
+    const [a, b] = [ofA[index], ofB[index]];
+    return a && b ? { tick: at, changeCount: diffStates(shownStateOf(a), shownStateOf(b)).length } : [];
+  });
 }
 
 export function describeSpread(

@@ -15,8 +15,6 @@ export interface CountOptions extends RangeOptions {
   codeB?: Code;
   /** How many ticks to look at, evenly spread; 200 if absent. */
   pointCount?: number;
-  /** The ticks to look at, ascending, in place of those. */
-  ticks?: readonly number[];
   diff?: DiffOptions;
   /** Gets the counts as they are found, and is waited for. */
   onBatch?(counts: DifferenceCount[]): unknown;
@@ -49,9 +47,7 @@ export async function countDifferences(
   const { from = 0, to = Infinity, pointCount = 200, code, codeB = code } = options;
   const firstTick = Math.max(a.firstTick, b.firstTick, from);
   const lastTick = Math.min(a.confirmedTick, b.confirmedTick, to);
-  const ticks = (options.ticks ?? spreadEvenly(firstTick, lastTick, pointCount)).filter(
-    (tick) => tick >= firstTick && tick <= lastTick,
-  );
+  const ticks = spreadEvenly(firstTick, lastTick, pointCount);
   const playerA = await Player.open(a, { code, liveState: false });
   const playerB = await Player.open(b, { code: codeB, liveState: false });
   const counts: DifferenceCount[] = [];
