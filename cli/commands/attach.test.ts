@@ -36,3 +36,18 @@ test("refuses to do nothing, or to write over its input", () => {
   expect(scratch.retick("attach", "bare", "-o", "copy").stderr).toContain("Give either");
   expect(scratch.retick("attach", "bare", "walker.ts", "-o", "bare").stderr).toContain("would overwrite");
 });
+
+test("a replay with no code is compared on the code of the other", () => {
+  scratch.write("lender.ts", walker());
+  scratch.retick("record", "lender.ts", "--ticks", "9", "-o", "lender.replay");
+  scratch.retick("record", "lender.ts", "--ticks", "9", "--no-code", "-o", "borrower.replay");
+  const { status, json } = scratch.retick(
+    "diff",
+    "lender.replay",
+    "borrower.replay",
+    "--tick",
+    "5",
+    "--json",
+  );
+  expect([status, json.b.status]).toEqual([0, "verified"]);
+});

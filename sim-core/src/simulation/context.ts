@@ -2,6 +2,7 @@ import { decodeUtf8 } from "../bits/index.ts";
 import { RetickError } from "../errors.ts";
 import type { Seed } from "../primitives/index.ts";
 import type { Codec } from "../state/index.ts";
+import { readDeliberately } from "./ambient/deliberate.ts";
 import { realm, withHandler } from "./ambient/realm.ts";
 import type { SetupContext } from "./definition.ts";
 
@@ -47,15 +48,7 @@ export function setupContext(conditions: RunConditions, codec: Codec): SetupCont
     const shared = realm();
     if (!shared.handler) return read();
     shared.caller = ambient;
-    const live = (): Uint8Array => codec.encode(read(), "ambient value");
-    const name = `ctx.ambient(${reason})`;
-    const bytes = shared.handler.read({
-      name,
-      deliberate: true,
-      live,
-      portable: (world) => withHandler(world, live),
-    });
-    return codec.decode(bytes as Uint8Array) as Value;
+    return readDeliberately(shared.handler, reason, read, codec);
   }
 
   return {

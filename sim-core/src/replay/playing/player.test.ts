@@ -242,3 +242,14 @@ test("a restore that went wrong is noticed on the way to a tick with no hash", a
   const player = await Player.open(replay);
   expect((await player.seek(45)).shown.data).toEqual({ n: 45 });
 });
+
+test("opens an ArrayBuffer, and says how to open a path", async () => {
+  expect((await Player.open((await record(herd, 3)).bytes.buffer)).replay.lastTick).toBe(3);
+  await expect(Player.open("run.replay")).rejects.toThrow(/openFileSource/);
+});
+
+test("applies a write to a plain state again, also with `snapshots: false`", async () => {
+  const code = { ...herd, snapshots: false };
+  const { replay } = await record(code, 9, { states: { last: 2 }, before: (run) => run.state.leader.x++ });
+  expect((await Player.open(replay, { code, tick: 9 })).status).toBe("verified");
+});

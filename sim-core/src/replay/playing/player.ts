@@ -2,7 +2,7 @@ import { RetickError } from "../../errors.ts";
 import type { Code } from "../../simulation/code-source.ts";
 import type { Snapshot } from "../../simulation/snapshot.ts";
 import type { StateStatus } from "../../state/index.ts";
-import type { ByteSource } from "../reading/byte-source.ts";
+import type { ReplaySource } from "../reading/byte-source.ts";
 import { Replay } from "../reading/replay.ts";
 import type { TickRecord } from "../tick-record.ts";
 import type { WorkOptions } from "../work.ts";
@@ -44,10 +44,11 @@ export class Player<State = unknown> {
 
   /** Opens a replay at its first tick, or at `options.tick`. Its code runs in this realm, with all its rights. */
   static async open<State = unknown>(
-    source: Replay | ByteSource | Uint8Array,
+    source: Replay | ReplaySource,
     options: PlayerOptions & { tick?: number } = {},
   ): Promise<Player<State>> {
-    const replay = "header" in source ? source : await Replay.open(source);
+    const replay =
+      "header" in Object(source) ? (source as Replay) : await Replay.open(source as ReplaySource);
     const player = new Player<State>(replay, options);
     await player.seek(options.tick ?? replay.firstTick);
     return player;

@@ -189,8 +189,12 @@ export class Resimulation {
 
   private applyWrite({ before, after }: OutsideWrite): void {
     const { machine } = this;
+    const { save, inspect } = machine.simulation;
     if (equalBytes(before.shown, after.shown)) machine.random.setState(after.random);
     else if (machine.canRestore(after)) this.restore(after);
+    // What `snapshots: false` keeps outside a plain state is right as it stands.
+    else if (!save && !inspect)
+      this.guard("while applying a write", after.tick, () => machine.restore(after));
     else if (!this.values.notices.has("write")) {
       const notice = `The game changed the state before tick ${after.tick + 1}, and with \`snapshots: false\` that write cannot be applied again.`;
       this.values.notices.set("write", notice);

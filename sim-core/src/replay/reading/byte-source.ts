@@ -1,3 +1,4 @@
+import { RetickError } from "../../errors.ts";
 import { damaged } from "../format/limits.ts";
 
 /** All that the reader needs of a file. */
@@ -6,10 +7,12 @@ export interface ByteSource {
   read(byteOffset: number, byteLength: number): Uint8Array | Promise<Uint8Array>;
 }
 
+export type ReplaySource = ByteSource | Uint8Array | ArrayBuffer;
+
 const LEAST_READ_BYTES = 16 * 1024;
 const MOST_READ_AHEAD_BYTES = 1024 * 1024;
 
-export function sourceOfBytes(bytes: Uint8Array): ByteSource {
+function sourceOfBytes(bytes: Uint8Array): ByteSource {
   // A plain view, since a Node Buffer's `slice` would not copy.
   const view = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
   return {
@@ -19,7 +22,7 @@ export function sourceOfBytes(bytes: Uint8Array): ByteSource {
 }
 
 /** Reads ahead, and further while reads go on in order, since chunks are small and a read may cross processes. */
-export function readingAhead(source: ByteSource): ByteSource {
+function readingAhead(source: ByteSource): ByteSource {
   let window: { byteOffset: number; bytes: Uint8Array } = { byteOffset: 0, bytes: new Uint8Array() };
   return {
     size: source.size,
@@ -37,4 +40,15 @@ export function readingAhead(source: ByteSource): ByteSource {
       return bytes.subarray(0, byteLength);
     },
   };
+}
+
+export function byteSourceOf(input: ReplaySource): ByteSource {
+  if (ArrayBuffer.isView(input)) return sourceOfBytes(input);
+  if (input instanceof ArrayBuffer) return sourceOfBytes(new Uint8Array(input));
+  if (typeof input?.read === "function") return readingAhead(input);
+  throw new RetickError(
+    "bad-input",
+    "A replay opens from its bytes, or from { size, read }. Read a path with `openFileSource` of retick/node, " +
+      "and a Blob with `arrayBuffer()`.",
+  );
 }

@@ -3,7 +3,7 @@ import { isRetickError, RetickError } from "../../errors.ts";
 import { type ChunkLabel, chunkTypeName, openChunk, PREAMBLE_BYTES, readPreamble } from "../format/chunk.ts";
 import type { ChunkEntry } from "../format/index-chunk.ts";
 import { checkLimit, damaged, MAX_CHUNK_BYTES } from "../format/limits.ts";
-import { type ByteSource, readingAhead, sourceOfBytes } from "./byte-source.ts";
+import { type ByteSource, byteSourceOf, type ReplaySource } from "./byte-source.ts";
 import { Contents } from "./contents.ts";
 import { type ChunkListing, listByIndex, listByScan } from "./list-chunks.ts";
 
@@ -29,8 +29,8 @@ export class ChunkFile {
     this.contents = new Contents(listing.entries);
   }
 
-  static async open(input: ByteSource | Uint8Array, scan: boolean): Promise<ChunkFile> {
-    const source = "read" in input ? readingAhead(input) : sourceOfBytes(input);
+  static async open(input: ReplaySource, scan: boolean): Promise<ChunkFile> {
+    const source = byteSourceOf(input);
     const formatVersion = readPreamble(await source.read(0, Math.min(PREAMBLE_BYTES, source.size)));
     const listing = (scan ? undefined : await listByIndex(source)) ?? (await listByScan(source));
     return new ChunkFile(source, formatVersion, listing);

@@ -7,7 +7,7 @@ import { readFailure } from "../format/failure-chunk.ts";
 import { readHeader, type ReplayHeader } from "../format/header.ts";
 import { checkLimit, damaged, MAX_CHAIN_BYTES } from "../format/limits.ts";
 import type { Failure, TickRecord } from "../tick-record.ts";
-import type { ByteSource } from "./byte-source.ts";
+import type { ReplaySource } from "./byte-source.ts";
 import { ChunkFile } from "./chunk-file.ts";
 import { StateStore } from "./state-store.ts";
 import { type HashBatch, TickStore } from "./tick-store.ts";
@@ -67,7 +67,7 @@ export class Replay {
     this.states = new StateStore(file, this);
   }
 
-  static async open(source: ByteSource | Uint8Array, options: OpenOptions = {}): Promise<Replay> {
+  static async open(source: ReplaySource, options: OpenOptions = {}): Promise<Replay> {
     const file = await ChunkFile.open(source, options.scan ?? false);
     const [headerEntry] = file.contents.ofType(ChunkType.header);
     if (!headerEntry)
