@@ -37,6 +37,7 @@ export default function CodeView({
       parent: parent.current ?? undefined,
       extensions: [
         lineNumbers(),
+        EditorView.lineWrapping,
         javascript({ typescript: /\.[cm]?tsx?$/.test(file), jsx: file.endsWith("x") }),
         syntaxHighlighting(HIGHLIGHTS),
         EditorState.readOnly.of(true),

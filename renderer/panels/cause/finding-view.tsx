@@ -34,7 +34,8 @@ function Source({ source, onDebug }: { source: SourceTrace; onDebug?(): void }):
               title={`${caller.file}:${caller.line}:${caller.column}`}
               onClick={() => setDepth(index)}
             >
-              {caller.functionName && <b>{caller.functionName}</b>} {baseName(caller.file)}:{caller.line}
+              {caller.functionName !== "eval" && <b>{caller.functionName}</b>} {baseName(caller.file)}:
+              {caller.line}
             </Button>
           ))}
         </div>

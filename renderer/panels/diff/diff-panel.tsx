@@ -13,7 +13,7 @@ import { useWindows } from "../../stores/views.ts";
 import { RunBadge, StatusBadge } from "../../widgets/badges.tsx";
 import { Button } from "../../widgets/button.tsx";
 import { Empty, Loading } from "../../widgets/empty.tsx";
-import { RowList } from "../../widgets/row-list.tsx";
+import { rowAt, RowList } from "../../widgets/row-list.tsx";
 import { SideValue } from "../../widgets/value.tsx";
 import { openFieldMenu } from "../state/field-menu.tsx";
 
@@ -54,11 +54,11 @@ function SideHeader({
 
 function Changes({ diff, isPinned }: { diff: ShownDiff; isPinned: boolean }): ReactNode {
   const path = useSelection((state) => state.path);
-  // The keyboard's place, which must outlast the selection's round trip and the rows' scrolling away.
+  // The keyboard's place, for when its row has scrolled out of the fetched ones.
   const [cursor, setCursor] = useState<{ index: number; path: string }>();
   const position = diff.page.rows.findIndex((row) => row.path === path);
-  const activeIndex =
-    cursor && cursor.path === path ? cursor.index : position < 0 ? undefined : diff.page.start + position;
+  const isScrolledAway = cursor && cursor.path === path && !rowAt(diff.page, cursor.index);
+  const activeIndex = position >= 0 ? diff.page.start + position : isScrolledAway ? cursor.index : undefined;
   function choose(row: DiffRow, index: number): void {
     setCursor({ index, path: row.path });
     void reveal(
