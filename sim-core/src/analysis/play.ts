@@ -1,5 +1,10 @@
-import { isSimulationFault, type ReplayStart } from "../replay/playing/resimulation.ts";
-import { type Replay, Resimulation, type ResimulationOptions, type TickRecord } from "../replay/index.ts";
+import {
+  isSimulationFault,
+  type ReplayStart,
+  Resimulation,
+  type ResimulationOptions,
+} from "../replay/playing/resimulation.ts";
+import type { Replay, TickRecord } from "../replay/index.ts";
 import { reportProgress, type WorkOptions } from "../replay/work.ts";
 import type { Code } from "../simulation/index.ts";
 

@@ -1,5 +1,5 @@
-import type { Replay, Resimulation, TickRecord, WorkOptions } from "../replay/index.ts";
-import { isSimulationFault } from "../replay/playing/resimulation.ts";
+import type { Replay, TickRecord, WorkOptions } from "../replay/index.ts";
+import { type Resimulation, isSimulationFault } from "../replay/playing/resimulation.ts";
 import type { CodeSource, Snapshot } from "../simulation/index.ts";
 import { type Outcome, play, type Script, scriptOf } from "./play.ts";
 

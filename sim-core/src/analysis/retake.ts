@@ -5,7 +5,6 @@ import type { OutsideWorld } from "../simulation/ambient/live.ts";
 import { realm } from "../simulation/ambient/realm.ts";
 import { ReplayedAmbient } from "../simulation/ambient/replayed.ts";
 import {
-  type AmbientHandler,
   type Code,
   decodeInert,
   loadSimulation,
@@ -13,6 +12,7 @@ import {
   type Snapshot,
   type TickAmbient,
 } from "../simulation/index.ts";
+import type { AmbientHandler } from "../simulation/ambient/handler.ts";
 import type { Script } from "./play.ts";
 
 export interface RetakeOptions extends Pick<RecordingOptions, "states" | "rollback" | "code" | "seed"> {

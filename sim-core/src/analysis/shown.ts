@@ -1,4 +1,5 @@
-import { decodeInert, type Machine } from "../simulation/index.ts";
+import { decodeInert } from "../simulation/index.ts";
+import type { Machine } from "../simulation/machine.ts";
 import { ABSENT, describeValue } from "../state/index.ts";
 
 /** The data that paths are read from. It is the live state itself wherever that reads the same. */

@@ -4,7 +4,6 @@ export { FORMAT_VERSION } from "./format/chunk.ts";
 export type { ReplayHeader, StatesOption } from "./format/header.ts";
 export type { Frame } from "./playing/frame.ts";
 export { Player, type PlayerOptions } from "./playing/player.ts";
-export { Resimulation, type ResimulationOptions } from "./playing/resimulation.ts";
 export type { ByteSource } from "./reading/byte-source.ts";
 export { type OpenOptions, Replay } from "./reading/replay.ts";
 export type { AssetContent, LiveStart, RecordingOptions, RunOptions } from "./recording/options.ts";

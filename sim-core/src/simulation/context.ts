@@ -13,6 +13,8 @@ export interface RunConditions {
   config: Uint8Array;
   /** A live run that lacks the asset takes `inherited`, which an earlier run gave to `setup`. */
   asset(name: string, inherited?: Uint8Array): Uint8Array | undefined;
+  /** Searches every object of every state for what cannot be stored, instead of a sample. */
+  auditsAll?: boolean;
 }
 
 export interface EmittedEvent {

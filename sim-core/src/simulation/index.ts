@@ -1,12 +1,5 @@
 export { MATH_FUNCTIONS } from "./ambient/handler.ts";
-export type {
-  AmbientHandler,
-  AmbientRead,
-  AmbientRequest,
-  AmbientValue,
-  MathFunctionName,
-  TickAmbient,
-} from "./ambient/handler.ts";
+export type { AmbientRead, MathFunctionName, TickAmbient } from "./ambient/handler.ts";
 export { type Code, type CodeSource, codeSourceOf, loadSimulation } from "./code-source.ts";
 export { defineSimulation } from "./definition.ts";
 export type {
@@ -19,7 +12,6 @@ export type {
 } from "./definition.ts";
 export { configureHost, type HostOptions } from "./host.ts";
 export { attachBundle, ModuleLoading, type SimulationBundle } from "./instance.ts";
-export type { Machine } from "./machine.ts";
 export { bundleRuntime } from "./runtime.ts";
 export type * from "./scene.ts";
 export { decodeInert, shownStateOf, type Snapshot } from "./snapshot.ts";

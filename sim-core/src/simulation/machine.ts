@@ -14,8 +14,8 @@ import type { Snapshot } from "./snapshot.ts";
 
 const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
 
-export function codecFor({ simulation, runtime }: SimulationInstance): Codec {
-  return new Codec({ classes: simulation.classes, coreClasses: runtime.coreClasses });
+export function codecFor({ simulation, runtime }: SimulationInstance, auditsAll = false): Codec {
+  return new Codec({ classes: simulation.classes, coreClasses: runtime.coreClasses, auditsAll });
 }
 
 /** One running state of a simulation. Live runs, the player and every analysis step through this. */
@@ -37,7 +37,7 @@ export class Machine {
     this.simulation = simulation;
     const policy = simulation.ambient ?? "record";
     this.scope = { runtime, locate, seed, policy, tickRate: simulation.tickRate ?? DEFAULT_TICK_RATE };
-    this.codec = codecFor(instance);
+    this.codec = codecFor(instance, conditions.auditsAll);
     this.random = new runtime.Random(seed);
     this.conditions = conditions;
     this.base = setupContext(conditions, this.codec);

@@ -1,14 +1,10 @@
 import { diffStates } from "../../diff/index.ts";
-import { Player, type Resimulation, type TickRecord, type WorkOptions } from "../../replay/index.ts";
-import { isSimulationFault } from "../../replay/playing/resimulation.ts";
+import { Player, type TickRecord, type WorkOptions } from "../../replay/index.ts";
+import { type Resimulation, isSimulationFault } from "../../replay/playing/resimulation.ts";
 import { applyCorrection } from "../../simulation/ambient/corrections.ts";
 import { type AmbientPhase, describePhase } from "../../simulation/ambient/portable.ts";
-import {
-  type AmbientValue,
-  shownStateOf,
-  type SimulationBundle,
-  type Snapshot,
-} from "../../simulation/index.ts";
+import { shownStateOf, type SimulationBundle, type Snapshot } from "../../simulation/index.ts";
+import type { AmbientValue } from "../../simulation/ambient/handler.ts";
 import { AMBIENT_REMEDY, MATH_REMEDY } from "../explain/factor-verdict.ts";
 import { type AmbientCall, answering } from "../explain/guilty-call.ts";
 import { changesOf } from "../explain/wording.ts";

@@ -1,7 +1,8 @@
 import type { WorkOptions } from "../../replay/index.ts";
 import { type AmbientPhase, describePhase } from "../../simulation/ambient/portable.ts";
 import { realm } from "../../simulation/ambient/realm.ts";
-import type { AmbientHandler, SimulationBundle } from "../../simulation/index.ts";
+import type { SimulationBundle } from "../../simulation/index.ts";
+import type { AmbientHandler } from "../../simulation/ambient/handler.ts";
 import { outcomeOf, scriptOf } from "../play.ts";
 import { sourceLineOf } from "../source-line.ts";
 import type { Activation } from "../trace/site.ts";

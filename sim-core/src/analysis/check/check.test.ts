@@ -140,6 +140,12 @@ const FAULTY: Record<string, [expected: object, source: string]> = {
       if (tick === 8) s.timers.push({ fire: () => 1 }); // here
     } }`,
   ],
+  "a getter that one of many objects has for one tick": [
+    { kind: "unsupported-state", tick: 8, paths: ["cells[700].heat"] },
+    `export default { init: () => ({ cells: Array.from({ length: 900 }, () => ({ heat: 0 })) }), step(s, { tick }) {
+      s.cells[700] = tick === 8 ? { get heat() { return 1; } } : { heat: 0 }; // here
+    } }`,
+  ],
   "an unregistered class": [
     { kind: "unsupported-state", tick: 0, paths: ["hero"] },
     `class Hero {}

@@ -80,7 +80,15 @@ export async function recordFirstRun(bundle: SimulationBundle, plan: PlayPlan): 
   const started: { simulation?: Simulation; run?: Recording } = {};
   const start = async (states: StatesOption): Promise<Required<typeof started>> => {
     const simulation = await loadSimulation(bundle, outside);
-    const run = await startDerivedRecording(simulation, { seed, config, assets, readAsset, outside, states });
+    const run = await startDerivedRecording(simulation, {
+      seed,
+      config,
+      assets,
+      readAsset,
+      outside,
+      states,
+      auditsAll: true,
+    });
     return Object.assign(started, { simulation, run });
   };
 

@@ -1,6 +1,7 @@
 import { type Change, diffStates } from "../../diff/index.ts";
 import { verifyReplay, type WorkOptions } from "../../replay/index.ts";
-import { codeSourceOf, type Machine, shownStateOf } from "../../simulation/index.ts";
+import { codeSourceOf, shownStateOf } from "../../simulation/index.ts";
+import type { Machine } from "../../simulation/machine.ts";
 import { compilePath, parsePath } from "../../state/index.ts";
 import { isObject } from "../../state/kinds.ts";
 import { locateWrite } from "../explain/locate.ts";

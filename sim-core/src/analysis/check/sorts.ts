@@ -1,7 +1,9 @@
-import type { Resimulation, TickRecord, WorkOptions } from "../../replay/index.ts";
+import type { TickRecord, WorkOptions } from "../../replay/index.ts";
+import type { Resimulation } from "../../replay/playing/resimulation.ts";
 import { type AmbientPhase, describePhase } from "../../simulation/ambient/portable.ts";
 import { realm, withHandler } from "../../simulation/ambient/realm.ts";
-import { type AmbientHandler, codeSourceOf } from "../../simulation/index.ts";
+import { codeSourceOf } from "../../simulation/index.ts";
+import type { AmbientHandler } from "../../simulation/ambient/handler.ts";
 import { currentStack } from "../call-stack.ts";
 import { outcomeOf, scriptOf } from "../play.ts";
 import { sourceLineOf } from "../source-line.ts";

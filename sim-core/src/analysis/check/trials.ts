@@ -1,6 +1,7 @@
 import { isRetickError } from "../../errors.ts";
 import { Random } from "../../primitives/index.ts";
-import { Resimulation, type TickRecord, type WorkOptions } from "../../replay/index.ts";
+import type { TickRecord, WorkOptions } from "../../replay/index.ts";
+import { Resimulation } from "../../replay/playing/resimulation.ts";
 import { reportProgress } from "../../replay/work.ts";
 import { SceneRecorder } from "../../simulation/drawing.ts";
 import type { Code, Snapshot } from "../../simulation/index.ts";

@@ -1,4 +1,5 @@
-import type { Resimulation, WorkOptions } from "../../replay/index.ts";
+import type { WorkOptions } from "../../replay/index.ts";
+import type { Resimulation } from "../../replay/playing/resimulation.ts";
 import { ABSENT, compilePath, ROOT_PATH } from "../../state/index.ts";
 import { type Outcome, outcomeOf, type PlayOptions } from "../play.ts";
 import { type Start, startsOf } from "../reproduce.ts";

@@ -1,6 +1,7 @@
 import { diffStates } from "../../diff/index.ts";
 import { describePhase } from "../../simulation/ambient/portable.ts";
-import { type AmbientValue, decodeInert, shownStateOf } from "../../simulation/index.ts";
+import { decodeInert, shownStateOf } from "../../simulation/index.ts";
+import type { AmbientValue } from "../../simulation/ambient/handler.ts";
 import { RANDOM_PATH } from "../../state/index.ts";
 import { scriptOf } from "../play.ts";
 import { counted, textOf } from "../shown.ts";

@@ -1,6 +1,7 @@
 import { equalBytes } from "../../bits/index.ts";
 import type { AmbientPhase } from "../../simulation/ambient/portable.ts";
-import type { AmbientHandler, AmbientValue, StackFrame } from "../../simulation/index.ts";
+import type { StackFrame } from "../../simulation/index.ts";
+import type { AmbientHandler, AmbientValue } from "../../simulation/ambient/handler.ts";
 import { ambientStack } from "../call-stack.ts";
 import type { PlayOptions } from "../play.ts";
 import { type Experiment, findTurningPoint } from "./experiment.ts";

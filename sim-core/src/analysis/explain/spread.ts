@@ -1,6 +1,6 @@
 import { diffStates } from "../../diff/index.ts";
-import type { Resimulation, TickRecord, WorkOptions } from "../../replay/index.ts";
-import { isSimulationFault } from "../../replay/playing/resimulation.ts";
+import type { TickRecord, WorkOptions } from "../../replay/index.ts";
+import { type Resimulation, isSimulationFault } from "../../replay/playing/resimulation.ts";
 import { shownStateOf, type Snapshot } from "../../simulation/index.ts";
 import { play } from "../play.ts";
 import type { DifferenceCount } from "../query/count-differences.ts";

@@ -1,11 +1,5 @@
-import {
-  Player,
-  type Replay,
-  type Resimulation,
-  type TickRange,
-  type TickRecord,
-} from "../../replay/index.ts";
-import { codeFor, isSimulationFault } from "../../replay/playing/resimulation.ts";
+import { Player, type Replay, type TickRange, type TickRecord } from "../../replay/index.ts";
+import { type Resimulation, codeFor, isSimulationFault } from "../../replay/playing/resimulation.ts";
 import { reportProgress } from "../../replay/work.ts";
 import { decodeInert } from "../../simulation/index.ts";
 import { Codec, type ShownState, type StateStatus } from "../../state/index.ts";

@@ -1,6 +1,6 @@
 import { RetickError } from "../../errors.ts";
-import type { Replay, Resimulation, TickRecord, WorkOptions } from "../../replay/index.ts";
-import { isSimulationFault } from "../../replay/playing/resimulation.ts";
+import type { Replay, TickRecord, WorkOptions } from "../../replay/index.ts";
+import { type Resimulation, isSimulationFault } from "../../replay/playing/resimulation.ts";
 import { type CodeSource, describeThrown, type StackFrame } from "../../simulation/index.ts";
 import { play, type Script, scriptOf } from "../play.ts";
 import { formatLine } from "../source-line.ts";

@@ -1,5 +1,6 @@
 import type { WorkOptions } from "../../replay/index.ts";
-import type { Machine, StackFrame } from "../../simulation/index.ts";
+import type { StackFrame } from "../../simulation/index.ts";
+import type { Machine } from "../../simulation/machine.ts";
 import { ABSENT, compilePath } from "../../state/index.ts";
 import { isObject } from "../../state/kinds.ts";
 import type { Reproduction } from "../reproduce.ts";

@@ -1,6 +1,7 @@
-import type { Resimulation, WorkOptions } from "../../replay/index.ts";
-import { isSimulationFault } from "../../replay/playing/resimulation.ts";
-import type { AmbientHandler, Machine } from "../../simulation/index.ts";
+import type { WorkOptions } from "../../replay/index.ts";
+import { type Resimulation, isSimulationFault } from "../../replay/playing/resimulation.ts";
+import type { AmbientHandler } from "../../simulation/ambient/handler.ts";
+import type { Machine } from "../../simulation/machine.ts";
 import type { AmbientPhase } from "../../simulation/ambient/portable.ts";
 import { play } from "../play.ts";
 import { type Reproduction, type Start, startsOf } from "../reproduce.ts";

@@ -49,10 +49,11 @@ export interface RecordingOptions<State = unknown, Config = unknown> extends Run
   metadata?: unknown;
 }
 
-/** What only a fork sets. */
+/** What only an analysis sets. */
 export interface DerivedRunOptions {
   outside?: OutsideWorld;
   fork?: { tick: number };
+  auditsAll?: boolean;
 }
 
 const COUNT = "a whole number of ticks, at least 1";

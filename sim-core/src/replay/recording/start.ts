@@ -46,7 +46,12 @@ async function prepare(simulation: Simulation, options: AllOptions): Promise<Pre
   const { seed = 0, hashEvery = 1, outside } = options;
   const assets = new RunAssets(options);
   const config = codecFor(instance).encode(options.config ?? {}, "config");
-  const machine = new Machine(instance, { seed, config, asset: assets.get.bind(assets) });
+  const machine = new Machine(instance, {
+    seed,
+    config,
+    asset: assets.get.bind(assets),
+    auditsAll: options.auditsAll,
+  });
   const watcher = new LiveAmbient(machine.scope, "setup", outside);
   const setupAmbient = await machine.setup(
     watcher,
