@@ -33,7 +33,11 @@ export function Palette(): ReactNode {
         <Command.List label="Commands">
           <Command.Empty>No command matches.</Command.Empty>
           {tick && (
-            <Command.Item key={tick} onSelect={() => closeThen(() => seek(Number(tick)))}>
+            <Command.Item
+              key={tick}
+              value={`Go to tick ${tick}`}
+              onSelect={() => closeThen(() => seek(Number(tick)))}
+            >
               Go to tick {tick}
             </Command.Item>
           )}
