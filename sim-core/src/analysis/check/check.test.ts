@@ -143,7 +143,7 @@ const FAULTY: Record<string, [expected: object, source: string]> = {
   "a getter that one of many objects has for one tick": [
     { kind: "unsupported-state", tick: 8, paths: ["cells[700].heat"] },
     `export default { init: () => ({ cells: Array.from({ length: 900 }, () => ({ heat: 0 })) }), step(s, { tick }) {
-      s.cells[700] = tick === 8 ? { get heat() { return 1; } } : { heat: 0 }; // here
+      s.cells[700] = tick === 8 ? { get heat() { return 1; } } : { heat: 0 };
     } }`,
   ],
   "an unregistered class": [
