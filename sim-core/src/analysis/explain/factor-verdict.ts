@@ -88,7 +88,7 @@ export async function writeVerdict(sides: Pair, tick: number, evidence: string[]
 function callVerdict(call: GuiltyCall, { own, other }: Experiment): Verdict {
   const line = sourceLineOf(call.stack, own.reproduction.code.bundle);
   const valueText = (value: AmbientValue): string =>
-    textOf(call.name.startsWith("ctx.ambient") ? decodeInert(value as Uint8Array) : value);
+    textOf(call.name.startsWith("ctx.ambient") && typeof value === "object" ? decodeInert(value) : value);
   const what = `${call.name}${call.args ? `(${call.args.join(", ")})` : ""}`;
   const where = `${line.source ? ` at ${formatLine(line.source)},` : ""} ${describePhase(call.phase)}`;
   const results = `${valueText(call.ownValue)} in ${own.name} and ${valueText(call.otherValue)} in ${other.name}`;
