@@ -10,7 +10,7 @@ const honeyAtEnd = (folder: string, replay: string, tick = 300): unknown =>
 test("an edited input branches beside the original, and the branch saves", async ({ launchApp, scratch }) => {
   const app = await launchApp([recordHive(scratch), "--tick", "100"]);
   const bench = await Workbench.of(app);
-  const input = app.page.getByRole("dialog").getByLabel("Input", { exact: true });
+  const input = app.page.getByRole("dialog").getByRole("textbox", { name: "Input" });
   await bench.press("e");
   await expect(input).toHaveValue(/"boost": 0/);
   await input.fill("{boost: 10}");

@@ -66,7 +66,7 @@ function Health({ run }: { run: Run }): ReactNode {
   );
 }
 
-function Agreement(): ReactNode {
+function Agreement({ besides }: { besides: string[] }): ReactNode {
   const outcome = useComparison((state) => state.divergence) ?? { state: "running" };
   if (outcome.state !== "done")
     return <Unfinished outcome={outcome} runningTitle="Comparing hashes" retry={() => void compareRuns()} />;
@@ -78,7 +78,7 @@ function Agreement(): ReactNode {
     >
       {comparedTickCount > 0 &&
         `The hashes are the same on all ${plural(comparedTickCount, "compared tick")}. `}
-      {notices.join(" ")}
+      {[...notices, ...besides].join(" ")}
     </Empty>
   );
 }
@@ -100,8 +100,12 @@ export function CausePanel(): ReactNode {
       <Unfinished outcome={explanation} runningTitle="Looking for the cause" retry={() => void explain()} />
     );
   }
-  const [first, ...others] = explanation ? [explanation.value, ...faults] : faults;
-  if (!first) return runs.length > 1 ? <Agreement /> : <Health run={runs[0]} />;
-  const besides = others.map(({ label, tick = 0 }) => `${label} at tick ${formatCount(tick)}.`);
+  // Of two runs the question is whether they agree; only a line that threw comes before that.
+  const first =
+    explanation?.value ?? faults.find((fault) => runs.length === 1 || fault.source.stack.length > 0);
+  const besides = faults
+    .filter((fault) => fault !== first)
+    .map(({ label, tick = 0 }) => `${label} at tick ${formatCount(tick)}.`);
+  if (!first) return runs.length > 1 ? <Agreement besides={besides} /> : <Health run={runs[0]} />;
   return <FindingView finding={{ ...first, notices: [...(first.notices ?? []), ...besides] }} />;
 }
