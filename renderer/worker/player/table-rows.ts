@@ -50,8 +50,6 @@ function sortedPositions(collection: unknown, segments: PathSegment[], descendin
   });
   const compare = (a: string | number | undefined, b: string | number | undefined): number => {
     if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
-    // The rows' own labels already give their ids.
-    if (childrenOf(collection, 0, 1)[0]?.segment.kind === "id" && columns.size > 1) columns.delete("id");
     const order = typeof a !== typeof b ? (typeof a === "number" ? -1 : 1) : Number(a > b) - Number(a < b);
     return descending ? -order : order;
   };
@@ -78,6 +76,8 @@ export class TableRows {
     for (const { value } of childrenOf(collection, 0, SAMPLED_ROWS)) addColumns(columns, value);
     for (const { value } of childrenOf(collection, Math.max(0, total - SAMPLED_ROWS)))
       addColumns(columns, value);
+    // The rows' own labels already give their ids.
+    if (childrenOf(collection, 0, 1)[0]?.segment.kind === "id" && columns.size > 1) columns.delete("id");
     const order = this.#orderOf(path, collection, columns, sort);
     const children = order
       ? order
