@@ -14,6 +14,7 @@ export default defineConfig({
   test: {
     include: ["**/*.test.{ts,tsx}"],
     exclude: ["**/node_modules", "**/dist", "release"],
+    maxWorkers: "100%",
     setupFiles: ["sim-core/src/testing/seed-properties.ts"],
     // No test measures time; the limit only ends a hang, also on a busy machine.
     testTimeout: 180_000,
