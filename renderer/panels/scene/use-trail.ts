@@ -9,7 +9,7 @@ const SETTLE_MS = 120;
 
 /** Where a drawn object has been in the ticks up to `tick`. It is fetched a stretch at a time. */
 export function useTrail(run: Run, path: string | undefined, tick: number): TrailPoint[] {
-  const [trail, setTrail] = useState<{ key: string; points: TrailPoint[] }>();
+  const [trail, setTrail] = useState<{ key: string; lastTick: number; points: TrailPoint[] }>();
   const stretch = Math.floor(tick / TRAIL_TICKS);
   const key = `${run.id} ${path}`;
 
@@ -20,7 +20,7 @@ export function useTrail(run: Run, path: string | undefined, tick: number): Trai
     const timer = setTimeout(async () => {
       const job = { label: "Tracing the trail", runs: [run], signal: stop.signal };
       const outcome = await runJob(job, "trail", { replay: run.source.ref, path, range });
-      if (outcome.state === "done") setTrail({ key, points: outcome.value });
+      if (outcome.state === "done") setTrail({ key, lastTick: range.lastTick, points: outcome.value });
     }, SETTLE_MS);
     return () => {
       clearTimeout(timer);
@@ -30,7 +30,8 @@ export function useTrail(run: Run, path: string | undefined, tick: number): Trai
 
   return useMemo(
     () =>
-      trail?.key === key
+      // An earlier stretch would end short of the object, as if it were another's trail.
+      trail?.key === key && tick <= trail.lastTick
         ? trail.points.filter((point) => point.tick <= tick && point.tick > tick - TRAIL_TICKS)
         : [],
     [trail, key, tick],

@@ -39,6 +39,7 @@ test("`load` without `save` is given the state, to rebuild what hangs on it", as
 });
 
 test.each([
+  ["a plain object's method", "    at Object.Unit.hit (unit.js:3:7)", "unit.js"],
   [
     "V8",
     "Error: x\n    at Unit.hit (C:\\my game\\unit.js:3:7)\n    at Array.map (<anonymous>)",

@@ -25,7 +25,9 @@ export function parseStack(stack: string): StackFrame[] {
   return stack.split("\n").flatMap((text) => {
     const match = text.length > MAX_FRAME_LENGTH ? null : (V8_FRAME.exec(text) ?? JSC_FRAME.exec(text));
     if (!match) return [];
-    const [, functionName, file, line, column] = match;
+    const [, calledAs, file, line, column] = match;
+    // V8 names a method after its receiver, which for a simulation's hooks says nothing.
+    const functionName = calledAs?.replace(/^Object\./, "");
     return [{ file, line: Number(line), column: Number(column), ...(functionName && { functionName }) }];
   });
 }
