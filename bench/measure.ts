@@ -11,8 +11,6 @@ export interface Row {
   met?: boolean;
 }
 
-export type Suite = () => Promise<Row[]>;
-
 export interface MeasureOptions {
   /** For each task, warm-up included. */
   budgetMs?: number;

@@ -1,6 +1,7 @@
 import { RetickError } from "../errors.ts";
 import type { Random } from "../primitives/index.ts";
 import { Codec } from "../state/index.ts";
+import { isObject } from "../state/kinds.ts";
 import type { AmbientHandler, TickAmbient } from "./ambient/handler.ts";
 import { type AmbientScope, PortableAmbient } from "./ambient/portable.ts";
 import { withHandler, withHandlerAsync } from "./ambient/realm.ts";
@@ -11,8 +12,6 @@ import type { SimulationInstance } from "./instance.ts";
 import type { Drawing } from "./scene.ts";
 import { setUpOnce } from "./setup.ts";
 import type { Snapshot } from "./snapshot.ts";
-
-const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
 
 export function codecFor({ simulation, runtime }: SimulationInstance, auditsAll = false): Codec {
   return new Codec({ classes: simulation.classes, coreClasses: runtime.coreClasses, auditsAll });
