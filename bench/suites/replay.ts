@@ -5,7 +5,7 @@ import { formatBytes, formatMs, formatRatio, measure, measureAsync, type Row } f
 import { think } from "../workloads/moving-units.ts";
 import { inScratchFolder } from "../workloads/process.ts";
 import { recordUnits, TICKS_PER_HOUR, TICKS_PER_MINUTE } from "../workloads/record-units.ts";
-import { coldSeeks, fromStartMs, holdStepBack, withFile } from "./replay/seeking.ts";
+import { coldSeeks, farSeekMs, fromStartMs, holdStepBack, withFile } from "./replay/seeking.ts";
 
 const UNIT_COUNT = 1000;
 const LAST_MINUTE = [TICKS_PER_HOUR - TICKS_PER_MINUTE, TICKS_PER_HOUR] as const;
@@ -22,6 +22,7 @@ async function hourRows(path: string): Promise<Row[]> {
   const wholeMs = await fromStartMs(path, TICKS_PER_HOUR - TICKS_PER_MINUTE / 2);
   const late = await coldSeeks(path, ...LAST_MINUTE);
   const early = await coldSeeks(path, 0, TICKS_PER_MINUTE);
+  const farMs = await farSeekMs(path, ...LAST_MINUTE);
   const back = await holdStepBack(path, TICKS_PER_HOUR, TICKS_PER_MINUTE);
   return [
     {
@@ -44,6 +45,13 @@ async function hourRows(path: string): Promise<Row[]> {
       peer: `first minute: ${formatMs(early.medianMs)}`,
       target: "no slower (within 20%)",
       met: late.medianMs <= 1.2 * early.medianMs,
+    },
+    {
+      work: "The same seek in an open player, whose code has run",
+      ours: `${formatMs(farMs)} (${formatRatio(wholeMs / farMs)})`,
+      peer: `re-simulating from tick 0: ${formatMs(wholeMs)}`,
+      target: "100× faster",
+      met: wholeMs / farMs >= 100,
     },
     {
       work: "Holding step back for a minute",

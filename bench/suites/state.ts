@@ -168,6 +168,14 @@ function tenTimesRows(): Row[] {
       return () => diff(a, b, unitCount * 2);
     }),
     ...codecGrowthRows("ten million cells", 10_000_000, createCells),
+    {
+      ...growthRow("For scale, a plain copy of those cells", 10_000_000, (cellCount) => {
+        const cells = createCells(cellCount);
+        return () => cells.slice();
+      }),
+      target: "",
+      met: undefined,
+    },
     growthRow("Diff ten million cells with one change", 10_000_000, (cellCount) => {
       const [a, b] = [createCells(cellCount), createCells(cellCount).fill(-1, -1)];
       return () => diff(a, b, 1);

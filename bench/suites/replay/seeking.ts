@@ -19,6 +19,15 @@ export interface ColdSeeks {
 
 const SEEK_COUNT = 31;
 
+const spreadTicks = (firstTick: number, lastTick: number): number[] =>
+  Array.from({ length: SEEK_COUNT }, (_, seek) =>
+    Math.round(firstTick + ((seek + 0.5) / SEEK_COUNT) * (lastTick - firstTick)),
+  );
+
+function assertSound({ tick, status }: Pick<Player, "tick" | "status">): void {
+  if (status !== "verified" && status !== "recorded") throw new Error(`Tick ${tick} is ${status}.`);
+}
+
 export async function withFile<Result>(
   path: string,
   work: (source: ByteSource) => Promise<Result>,
@@ -43,20 +52,28 @@ export function coldSeeks(path: string, firstTick: number, lastTick: number): Pr
       },
     };
     const times: number[] = [];
-    for (let seek = 0; seek < SEEK_COUNT; seek++) {
-      const tick = Math.round(firstTick + ((seek + 0.5) / SEEK_COUNT) * (lastTick - firstTick));
-      const open = async (): Promise<void> => {
-        const { status } = await Player.open(source, { tick });
-        if (status !== "verified" && status !== "recorded") throw new Error(`Tick ${tick} is ${status}.`);
-      };
-      times.push(await measureAsync(open, 1));
-    }
+    for (const tick of spreadTicks(firstTick, lastTick))
+      times.push(await measureAsync(async () => assertSound(await Player.open(source, { tick })), 1));
     times.sort((a, b) => a - b);
     return {
       medianMs: times[SEEK_COUNT >> 1],
       worstMs: times[SEEK_COUNT - 1],
       readBytes: readBytes / SEEK_COUNT,
     };
+  });
+}
+
+/** The median of one open player's jumps from the first minutes to ticks spread evenly, with nothing kept on the way. */
+export function farSeekMs(path: string, firstTick: number, lastTick: number): Promise<number> {
+  return withFile(path, async (source) => {
+    const player = await Player.open(source, { snapshotBudgetBytes: 0 });
+    const times: number[] = [];
+    for (const [seek, tick] of spreadTicks(firstTick, lastTick).entries()) {
+      // Far enough apart that the reader keeps none of the last seek's keyframes and inputs.
+      for (const away of [1, 2, 3]) await player.seek(2000 * away + seek);
+      times.push(await measureAsync(async () => assertSound(await player.seek(tick)), 1));
+    }
+    return times.sort((a, b) => a - b)[SEEK_COUNT >> 1];
   });
 }
 

@@ -15,6 +15,8 @@ export interface RunConditions {
   asset(name: string, inherited?: Uint8Array): Uint8Array | undefined;
   /** Searches every object of every state for what cannot be stored, instead of a sample. */
   auditsAll?: boolean;
+  /** With `false`, even the first state is only sampled, since a recording has stored it before. */
+  auditsFirst?: boolean;
 }
 
 export interface EmittedEvent {

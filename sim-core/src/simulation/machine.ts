@@ -13,8 +13,11 @@ import type { Drawing } from "./scene.ts";
 import { setUpOnce } from "./setup.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-export function codecFor({ simulation, runtime }: SimulationInstance, auditsAll = false): Codec {
-  return new Codec({ classes: simulation.classes, coreClasses: runtime.coreClasses, auditsAll });
+export function codecFor(
+  { simulation, runtime }: SimulationInstance,
+  { auditsAll, auditsFirst }: Partial<RunConditions> = {},
+): Codec {
+  return new Codec({ classes: simulation.classes, coreClasses: runtime.coreClasses, auditsAll, auditsFirst });
 }
 
 /** One running state of a simulation. Live runs, the player and every analysis step through this. */
@@ -36,7 +39,7 @@ export class Machine {
     this.simulation = simulation;
     const policy = simulation.ambient ?? "record";
     this.scope = { runtime, locate, seed, policy, tickRate: simulation.tickRate ?? DEFAULT_TICK_RATE };
-    this.codec = codecFor(instance, conditions.auditsAll);
+    this.codec = codecFor(instance, conditions);
     this.random = new runtime.Random(seed);
     this.conditions = conditions;
     this.base = setupContext(conditions, this.codec);
@@ -90,19 +93,14 @@ export class Machine {
   }
 
   hash(): number {
-    return this.hashOf(this.shownData());
+    return this.codec.hash(this.shownData(), this.random.hi, this.random.lo);
   }
 
   /** With `restorable` false, what only a restore needs is left out. */
   capture(restorable = true): Snapshot {
-    const data = this.shownData();
-    const { tick, simulation, codec } = this;
-    const snapshot: Snapshot = {
-      tick,
-      hash: this.hashOf(data),
-      random: this.random.getState(),
-      shown: codec.encode(data),
-    };
+    const { tick, simulation, codec, random } = this;
+    const { hash, bytes } = codec.hashAndEncode(this.shownData(), random.hi, random.lo);
+    const snapshot: Snapshot = { tick, hash, random: random.getState(), shown: bytes };
     if (restorable && simulation.inspect && simulation.snapshots !== false)
       snapshot.saved = codec.encode(this.savedData());
     return snapshot;
@@ -161,10 +159,6 @@ export class Machine {
   private savedData(): unknown {
     const { simulation, state } = this;
     return simulation.save ? this.observe(() => simulation.save?.(state)) : state;
-  }
-
-  private hashOf(data: unknown): number {
-    return this.codec.hash(data, this.random.hi, this.random.lo);
   }
 
   private context(tick: number, input: unknown, events: EmittedEvent[]): StepContext {

@@ -107,6 +107,7 @@ export class Resimulation {
       seed: header.seed,
       config: encodeInert(header.config),
       asset: (name) => assets.get(name),
+      auditsFirst: options.from === undefined,
     });
     const resimulation = new Resimulation(machine, values);
     await machine

@@ -3,7 +3,10 @@ const TARGET_SEEK_MS = 70;
 /** What keyframes cost where steps are cheap: 12 MB an hour at 60 ticks a second. */
 const USUAL_BYTES_PER_TICK = 56;
 /** What they may cost where slow steps need more of them. */
-const MOST_BYTES_PER_TICK = 1024;
+const RAISED_BYTES_PER_TICK = 1024;
+/** A large state would otherwise slow a seek twice over: by its steps, and by its rarer keyframes. */
+const SLOWEST_SEEK_MS = 1000;
+const MOST_BYTES_PER_TICK = 8192;
 const USUAL_INTERVAL = 256;
 const SHORTEST_INTERVAL = 16;
 const LONGEST_INTERVAL = 16_384;
@@ -15,10 +18,14 @@ const powerOfTwoAtOrBelow = (value: number): number => 1 << (31 - Math.clz32(Mat
 
 /** A power of two, so that two runs of one game have keyframes at the same ticks even if their intervals differ. */
 export function keyframeInterval(keyframeBytes: number, stepMs: number): number {
-  const bySize = powerOfTwoAtOrAbove(Math.max(USUAL_INTERVAL, keyframeBytes / USUAL_BYTES_PER_TICK));
-  const byTime = powerOfTwoAtOrBelow(Math.min(LONGEST_INTERVAL, TARGET_SEEK_MS / stepMs));
-  const affordable = powerOfTwoAtOrAbove(keyframeBytes / MOST_BYTES_PER_TICK);
-  return Math.min(LONGEST_INTERVAL, Math.max(SHORTEST_INTERVAL, affordable, Math.min(bySize, byTime)));
+  const costing = (bytesPerTick: number): number => powerOfTwoAtOrAbove(keyframeBytes / bytesPerTick);
+  const seekingIn = (ms: number): number => powerOfTwoAtOrBelow(Math.min(LONGEST_INTERVAL, ms / stepMs));
+  const shortest = Math.min(
+    Math.max(USUAL_INTERVAL, costing(USUAL_BYTES_PER_TICK)),
+    Math.max(seekingIn(TARGET_SEEK_MS), costing(RAISED_BYTES_PER_TICK)),
+    Math.max(seekingIn(SLOWEST_SEEK_MS), costing(MOST_BYTES_PER_TICK)),
+  );
+  return Math.min(LONGEST_INTERVAL, Math.max(SHORTEST_INTERVAL, shortest));
 }
 
 /** Says at which ticks a keyframe is due, from the cost of a step and the size of the last keyframe. */

@@ -276,7 +276,8 @@ test.each([
   ["a small, quick game", 500, 0.01, 256],
   ["a large state", 28_000, 0.01, 512],
   ["a slow step", 28_000, 1, 64],
-  ["a huge state, even with a slow step", 3_000_000, 5, 4096],
+  ["a huge state with a cheap step", 3_000_000, 0.1, 4096],
+  ["a huge state whose seeks would take seconds", 3_000_000, 5, 512],
 ])("the keyframe interval for %s", (_, bytes, stepMs, interval) =>
   expect(keyframeInterval(bytes, stepMs)).toBe(interval),
 );

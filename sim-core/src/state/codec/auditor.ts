@@ -8,12 +8,12 @@ const WALKS_PER_ROUND = 128;
 /** Listing an array's keys makes a string of each index, so the longer it is, the more rarely it is searched. */
 const LONGEST_ARRAY = { always: 16, eachRound: 1024, whenAllAre: 1 << 16 };
 
-/** "some" is all on the first walk. */
-export type AuditScope = "all" | "some" | "none";
+/** "first" is all on the first walk, and some on later ones. */
+export type AuditScope = "all" | "first" | "some" | "none";
 
 /**
  * Decides which objects are searched for accessors, symbol keys and hidden or extra fields, which costs ten times
- * as much as hashing them. The first walk searches all. Later ones search a large value by a share
+ * as much as hashing them. Of a large value, "some" is a share
  * that moves on each time. (The walker also searches the first objects of each new shape.)
  */
 export class Auditor {
@@ -25,7 +25,7 @@ export class Auditor {
 
   startWalk(scope: AuditScope, lastObjectCount: number): void {
     this.alwaysCount = lastObjectCount <= FEW_OBJECTS ? FEW_OBJECTS : 0;
-    this.auditsAll = scope === "all" || this.walkCount === 0;
+    this.auditsAll = scope === "all" || (scope === "first" && this.walkCount === 0);
     this.walkCount++;
     this.nextCount = scope === "none" ? MAX_OBJECTS + 1 : 0;
   }

@@ -8,8 +8,12 @@ import { chainOf, classes, fuzzRuns, GraphMaker, Point, seeds, Wallet } from "..
 import { Codec } from "./codec.ts";
 import { hashBytes } from "./mix.ts";
 
-const copyOf = <Value>(value: Value, codec = new Codec({ classes })): Value =>
-  codec.decode(codec.encode(value)) as Value;
+/** A Codec's first walk over a small value is generic, and its second uses generated code. */
+function copyOf<Value>(value: Value, codec = new Codec({ classes })): Value {
+  const [first, second] = [codec.hashAndEncode(value), codec.hashAndEncode(value)];
+  expect(first.hash === second.hash && equalBytes(first.bytes, second.bytes)).toBe(true);
+  return codec.decode(second.bytes) as Value;
+}
 const many = <Item>(make: (index: number) => Item, length = 200): Item[] =>
   Array.from({ length }, (_, index) => make(index));
 
@@ -45,10 +49,8 @@ describe("Codec", () => {
   it("gives the same where a content policy forbids generated code", async () => {
     const maker = new GraphMaker(1);
     const graph = many((id) => ({ id, x: id / 3, big: id * 999, zero: -0, nan: NaN, rest: maker.root() }));
-    const expected = {
-      hash: new Codec({ classes }).hash(graph),
-      bytes: new Codec({ classes }).encode(graph),
-    };
+    const warm = new Codec({ classes });
+    const [, expected] = [warm.hashAndEncode(graph), warm.hashAndEncode(graph)];
     vi.resetModules();
     const codec = new (await import("./codec.ts")).Codec({ classes });
     const forbid = vi.fn(() => {

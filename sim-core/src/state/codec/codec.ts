@@ -23,21 +23,19 @@ export class Codec {
   private idleHasher: Hasher | undefined;
 
   constructor(options: CodecOptions = {}) {
+    const { auditsAll = false, auditsFirst = true } = options;
     this.types = new TypeTable(options);
-    this.auditScope = options.auditsAll ? "all" : "some";
+    this.auditScope = auditsAll ? "all" : auditsFirst ? "first" : "some";
   }
 
   /** Equal values give equal bytes. `rootName` says in an error what the value is: "input", "config", "event". */
   encode(value: unknown, rootName = "state"): Uint8Array {
-    const encoder = this.idleEncoder ?? new Encoder(this.types);
-    this.idleEncoder = undefined;
-    try {
-      return encoder.encode(value, rootName === "state" ? this.auditScope : "all");
-    } catch (error) {
-      throw error instanceof Refusal ? explainRefusal(error, value, rootName, encoder.openSaves) : error;
-    } finally {
-      this.idleEncoder = encoder;
-    }
+    return this.encodeAuditing(value, rootName, rootName === "state" ? this.auditScope : "all");
+  }
+
+  /** Cheaper than the two calls, since only the hash searches for what cannot be stored. */
+  hashAndEncode(value: unknown, saltHi = 0, saltLo = 0): { hash: number; bytes: Uint8Array } {
+    return { hash: this.hash(value, saltHi, saltLo), bytes: this.encodeAuditing(value, "state", "none") };
   }
 
   decode(bytes: Uint8Array): unknown {
@@ -60,6 +58,18 @@ export class Codec {
       throw error instanceof Refusal ? explainRefusal(error, value, "state", hasher.openSaves) : error;
     } finally {
       this.idleHasher = hasher;
+    }
+  }
+
+  private encodeAuditing(value: unknown, rootName: string, scope: AuditScope): Uint8Array {
+    const encoder = this.idleEncoder ?? new Encoder(this.types);
+    this.idleEncoder = undefined;
+    try {
+      return encoder.encode(value, scope);
+    } catch (error) {
+      throw error instanceof Refusal ? explainRefusal(error, value, rootName, encoder.openSaves) : error;
+    } finally {
+      this.idleEncoder = encoder;
     }
   }
 }

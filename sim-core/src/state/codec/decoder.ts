@@ -30,7 +30,8 @@ const MAX_ARRAY_LENGTH = 0xffff_ffff;
 const UNLOADED = /* @__PURE__ */ Symbol("unloaded");
 
 const NEEDS_LIST = /* @__PURE__ */ Symbol("needs list");
-const LEAST_BYTES_WITHOUT_LIST = 4096;
+const LARGE_VALUE_BYTES = 4096;
+const MOST_EARLY_SHAPES = 32;
 
 /** Reads what the encoder wrote. It trusts no byte: time and memory follow the length of the data. */
 export class Decoder implements FieldReader {
@@ -52,6 +53,7 @@ export class Decoder implements FieldReader {
   private collectionCount = 0;
   private hasReferences = false;
   private savedDepth = 0;
+  private earlyShapeCount = 0;
 
   constructor(types: TypeTable) {
     this.types = types;
@@ -60,7 +62,7 @@ export class Decoder implements FieldReader {
   /** Only references need a list of the objects. It is left out until a value turns out to have one. */
   decode(bytes: Uint8Array): unknown {
     try {
-      return this.decodeOnce(bytes, this.hasReferences || bytes.length < LEAST_BYTES_WITHOUT_LIST);
+      return this.decodeOnce(bytes, this.hasReferences || bytes.length < LARGE_VALUE_BYTES);
     } catch (error) {
       if (error !== NEEDS_LIST) throw error;
       this.hasReferences = true;
@@ -251,8 +253,10 @@ export class Decoder implements FieldReader {
 
   private readRecord(shape: BuildShape): object {
     if (shape.code !== undefined) return shape.code();
-    if (++shape.useCount === USES_BEFORE_COMPILING) {
+    if (!shape.isSettled && this.isDueForCode(shape)) {
+      shape.isSettled = true;
       shape.code = compileBuild(this, shape, this.types.prototypeOf(shape.type));
+      if (shape.code !== undefined) return shape.code();
     }
     const objectIndex = this.objectCount;
     this.register(shape);
@@ -260,6 +264,15 @@ export class Decoder implements FieldReader {
     const values = shape.keys.map(() => this.readField());
     this.depth--;
     return this.fillRecord(objectIndex, shape, values);
+  }
+
+  /**
+   * Records that are filled field by field get another layout, and even a few of them slow every later step. So in
+   * a large value the first shapes get their code at once.
+   */
+  private isDueForCode(shape: BuildShape): boolean {
+    if (++shape.useCount >= USES_BEFORE_COMPILING) return true;
+    return this.bytes.length >= LARGE_VALUE_BYTES && ++this.earlyShapeCount <= MOST_EARLY_SHAPES;
   }
 
   private readShape(tag: number): BuildShape {

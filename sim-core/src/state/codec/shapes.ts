@@ -13,6 +13,8 @@ export class Shape<Code> {
   readonly digest: number;
   code: Code;
   useCount = 0;
+  /** Whether its code has been generated, or found impossible. */
+  isSettled = false;
   /** For the encoder: the last walk that met this shape, and the number that it got there. */
   walkNumber = -1;
   index = 0;

@@ -20,6 +20,8 @@ export interface CodecOptions {
   coreClasses?: Readonly<Record<string, Class>>;
   /** Looks for accessors, symbol keys and hidden fields in every object each time, at several times the cost. */
   auditsAll?: boolean;
+  /** With `false`, even the first call only samples. For states that have been stored before. */
+  auditsFirst?: boolean;
 }
 
 /** How the codec treats the objects that have one prototype. */

@@ -34,6 +34,8 @@ export interface OpenSave {
 }
 
 const matchesNothing: WalkCode = () => false;
+/** New code runs slowly until the engine has optimized it, which a walker that is used once rarely earns back. */
+const USES_IN_A_FIRST_WALK = 4096;
 
 /**
  * Goes through a value in the order of the byte format and hands each part to a subclass. The encoder and the
@@ -52,6 +54,7 @@ export abstract class Walker implements FieldWalker {
   private readonly auditor = new Auditor();
   private readonly shapes = new ShapeTable(matchesNothing);
   private readonly noShape = new Shape({ family: Family.plain, name: "" }, [], matchesNothing);
+  private isFirstWalk = true;
   private storedHoleCount = 0;
   private collectionCount = 0;
   private rootGuess = this.noShape;
@@ -83,6 +86,7 @@ export abstract class Walker implements FieldWalker {
       if (this.postponed.length > 0) this.writePostponed();
       if (this.binaries.length > 0) this.writeMemory();
     } finally {
+      this.isFirstWalk = false;
       this.identities.finishWalk();
       if (this.postponed.length > 0) this.postponed = [];
       if (this.binaries.length > 0) this.binaries = [];
@@ -185,7 +189,7 @@ export abstract class Walker implements FieldWalker {
       return void this.writeSaved(record, type.name, () => record[SAVED_KEY]);
     }
     const shape = this.shapes.shapeOf(type, keys);
-    if (shape.useCount < USES_BEFORE_COMPILING) this.warmUp(shape, record);
+    if (!shape.isSettled) this.warmUp(shape, record);
     if (shape.code(record)) return shape;
 
     let fingerprint = shape.digest;
@@ -204,8 +208,9 @@ export abstract class Walker implements FieldWalker {
   }
 
   private warmUp(shape: WalkShape, record: object): void {
-    auditFields(record);
-    if (++shape.useCount < USES_BEFORE_COMPILING) return;
+    if (++shape.useCount <= USES_BEFORE_COMPILING) auditFields(record);
+    if (shape.useCount < (this.isFirstWalk ? USES_IN_A_FIRST_WALK : USES_BEFORE_COMPILING)) return;
+    shape.isSettled = true;
     const prototype = Object.getPrototypeOf(record) as object | null;
     shape.code = compileWalk(this, shape, prototype, this.noShape) ?? matchesNothing;
   }
