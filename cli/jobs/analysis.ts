@@ -13,7 +13,7 @@ import {
   type Match,
   shrink,
   type ShrinkOptions,
-  type Shrunk,
+  type ShrinkResult,
 } from "retick";
 import type { Job } from "./job.ts";
 
@@ -44,7 +44,7 @@ export const forkJob: Job<ForkRequest, { bytes: Uint8Array; notices: string[] }>
   return { bytes, notices };
 };
 
-export const shrinkJob: Job<Pick<ShrinkOptions, "invariant" | "maxSteps">, Shrunk> = (
+export const shrinkJob: Job<Pick<ShrinkOptions, "invariant" | "maxSteps">, ShrinkResult> = (
   request,
   { replays, code, work },
 ) => shrink(replays[0], { ...request, code, ...work });

@@ -1,6 +1,6 @@
 import type { Function as FunctionNode } from "acorn";
 import { simple } from "acorn-walk";
-import { encodeUtf8 } from "../bits/index.ts";
+import { encodeUtf8 } from "../bits/utf8.ts";
 import { RetickError } from "../errors.ts";
 import type { Replay } from "../replay/index.ts";
 import { codeFor } from "../replay/playing/resimulation.ts";

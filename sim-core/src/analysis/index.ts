@@ -13,10 +13,15 @@ export type {
 } from "./explain/explanation.ts";
 export { fork, type ForkOptions } from "./fork.ts";
 export type { AnalysisOptions } from "./play.ts";
-export { countDifferences, type CountOptions, type DifferenceCount } from "./query/count-differences.ts";
+export {
+  countDifferences,
+  type CountDifferencesOptions,
+  type DifferenceCount,
+} from "./query/count-differences.ts";
 export { type CompiledExpression, compileExpression, type ExpressionScope } from "./query/expression.ts";
 export { find, findChange, type FindOptions, type Match } from "./query/find.ts";
 export { history, type HistoryOptions, type HistoryRow } from "./query/history.ts";
-export { shrink, type ShrinkOptions, type Shrunk } from "./shrink/shrink.ts";
+export type { ShrinkGoal } from "./shrink/goal.ts";
+export { shrink, type ShrinkOptions, type ShrinkResult } from "./shrink/shrink.ts";
 export type { Excerpt, SourceLine } from "./source-line.ts";
 export type { OuterVariable } from "./trace/outer-variables.ts";

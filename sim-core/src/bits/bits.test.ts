@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Entity, Fixed } from "../index.ts";
-import { BitReader, BitWriter, decodeUtf8, encodeUtf8, equalBytes } from "./index.ts";
+import { decodeUtf8, encodeUtf8 } from "./utf8.ts";
+import { equalBytes } from "./equal-bytes.ts";
+import { BitReader, BitWriter } from "./index.ts";
 
 function bytesOf(write: (writer: BitWriter) => void): number[] {
   const writer = new BitWriter();

@@ -1,16 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import {
-  ABSENT,
-  BoundedList,
-  Codec,
-  compilePath,
-  Entity,
-  equalBytes,
-  Fixed,
-  SortedMap,
-  Table,
-} from "../index.ts";
+import { equalBytes } from "../bits/equal-bytes.ts";
+import { ABSENT, BoundedList, Codec, compilePath, Entity, Fixed, SortedMap, Table } from "../index.ts";
 import { chainOf, fuzzRuns, Point, seeds } from "../state/testing/graphs.ts";
 import { diffStates, type Change, type DiffOptions } from "./index.ts";
 import { changedGraphs } from "./testing/changed-graphs.ts";

@@ -1,7 +1,5 @@
 import { equalBytes } from "../bits/equal-bytes.ts";
-
 import { memoryOf, type Binary } from "../state/binary.ts";
-
 import { groupByMemory, offsetOf, storedBytes } from "../state/codec/memory-layout.ts";
 import { kindOf } from "../state/kinds.ts";
 import { findHomes, segmentsOfHome } from "../state/paths/homes.ts";

@@ -4,7 +4,8 @@ import { coreTypeOf } from "../core-type.ts";
 import { diffStates } from "../diff/index.ts";
 import { Fixed, portableMath, Quat, Rotator, Transform, Vec2, Vec3 } from "../math/index.ts";
 import { Codec } from "../state/index.ts";
-import { coreClasses, Entity, SortedMap, Table } from "./index.ts";
+import { coreClasses } from "./core-classes.ts";
+import { Entity, SortedMap, Table } from "./index.ts";
 import { createScene, type Scene, stepScene } from "./testing/busy-scene.ts";
 
 const PINNED = { tickCount: 300, hash: 1_323_072_220 };

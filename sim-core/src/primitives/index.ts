@@ -1,5 +1,4 @@
 export { BoundedList } from "./bounded-list.ts";
-export { coreClasses } from "./core-classes.ts";
 export { Entity } from "./entity.ts";
 export { EntityPool } from "./entity-pool.ts";
 export { IdGenerator } from "./id-generator.ts";

@@ -1,4 +1,4 @@
-import { equalBytes } from "../bits/index.ts";
+import { equalBytes } from "../bits/equal-bytes.ts";
 import { encodeInert } from "../simulation/snapshot.ts";
 import type { Player } from "./playing/player.ts";
 import type { Replay } from "./reading/replay.ts";

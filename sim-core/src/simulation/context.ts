@@ -1,4 +1,4 @@
-import { decodeUtf8 } from "../bits/index.ts";
+import { decodeUtf8 } from "../bits/utf8.ts";
 import { RetickError } from "../errors.ts";
 import type { Seed } from "../primitives/index.ts";
 import type { Codec } from "../state/index.ts";

@@ -1,5 +1,6 @@
 import { PORTABLE_MATH_VERSION, portableMath } from "../math/index.ts";
-import { coreClasses, Random } from "../primitives/index.ts";
+import { coreClasses } from "../primitives/core-classes.ts";
+import { Random } from "../primitives/index.ts";
 import type { MathFunctions } from "./ambient/handler.ts";
 
 /** The version of what passes between a bundle and the player. */

@@ -1,4 +1,4 @@
-import { equalBytes } from "../bits/index.ts";
+import { equalBytes } from "../bits/equal-bytes.ts";
 import type { Seed } from "../primitives/index.ts";
 import type { TickAmbient } from "./ambient/handler.ts";
 import { realm } from "./ambient/realm.ts";

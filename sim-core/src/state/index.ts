@@ -1,5 +1,5 @@
 export type { Class, ClassTable, SavedClass } from "./classes.ts";
-export { Codec, HASH_VERSION } from "./codec/codec.ts";
+export { Codec } from "./codec/codec.ts";
 export type { CodecOptions } from "./codec/type-table.ts";
 export { describeValue, type ValueDescription } from "./describe.ts";
 export { fromJson } from "./json/from-json.ts";

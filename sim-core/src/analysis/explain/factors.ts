@@ -1,4 +1,4 @@
-import { equalBytes } from "../../bits/index.ts";
+import { equalBytes } from "../../bits/equal-bytes.ts";
 import type { TickRecord } from "../../replay/index.ts";
 import type { CodeSource, TickAmbient } from "../../simulation/index.ts";
 import { encodeInert } from "../../simulation/snapshot.ts";

@@ -1,4 +1,4 @@
-import { equalBytes } from "../../bits/index.ts";
+import { equalBytes } from "../../bits/equal-bytes.ts";
 import type { AmbientPhase } from "../../simulation/ambient/portable.ts";
 import type { StackFrame } from "../../simulation/index.ts";
 import type { AmbientHandler, AmbientValue } from "../../simulation/ambient/handler.ts";

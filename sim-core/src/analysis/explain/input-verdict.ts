@@ -1,4 +1,4 @@
-import { equalBytes } from "../../bits/index.ts";
+import { equalBytes } from "../../bits/equal-bytes.ts";
 import { decodeInert } from "../../simulation/index.ts";
 import { ROOT_PATH } from "../../state/index.ts";
 import { type Script, scriptOf } from "../play.ts";

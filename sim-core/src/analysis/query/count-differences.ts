@@ -10,7 +10,7 @@ export interface DifferenceCount {
   changeCount: number;
 }
 
-export interface CountOptions extends RangeOptions {
+export interface CountDifferencesOptions extends RangeOptions {
   /** For the second run; `code` if absent. */
   codeB?: Code;
   /** How many ticks to look at, evenly spread; 200 if absent. */
@@ -42,7 +42,7 @@ async function trueFrame(player: Player, tick: number, work: WorkOptions): Promi
 export async function countDifferences(
   a: Replay,
   b: Replay,
-  options: CountOptions = {},
+  options: CountDifferencesOptions = {},
 ): Promise<DifferenceCount[]> {
   const { from = 0, to = Infinity, pointCount = 200, code, codeB = code } = options;
   const firstTick = Math.max(a.firstTick, b.firstTick, from);

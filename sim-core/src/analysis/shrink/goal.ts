@@ -6,7 +6,7 @@ import { play, type Script, scriptOf } from "../play.ts";
 import { formatLine } from "../source-line.ts";
 
 /** What a shrunk replay must still do. */
-export type Goal =
+export type ShrinkGoal =
   { kind: "invariant"; name: string } | { kind: "error"; name: string; message: string; source?: StackFrame };
 
 /** What one tick is given. Its number follows from its place in a list. */
@@ -15,7 +15,7 @@ export type Turn = Pick<TickRecord, "input" | "ambient">;
 const TURNS_PER_BATCH = 256;
 
 /** A message may hold a tick or a value, so an error is known by its line where it has one. */
-function identityOf(goal: Goal): string {
+function identityOf(goal: ShrinkGoal): string {
   if (goal.kind === "invariant") return `invariant ${goal.name}`;
   return `${goal.name} ${goal.source ? formatLine(goal.source) : goal.message}`;
 }
@@ -57,10 +57,13 @@ export class Prober {
   }
 
   /** Each way in which the run fails, in order, with the turns that it took. It stops at `wanted`. */
-  async failures(turns: readonly Turn[], wanted?: Goal): Promise<{ goal: Goal; turnCount: number }[]> {
+  async failures(
+    turns: readonly Turn[],
+    wanted?: ShrinkGoal,
+  ): Promise<{ goal: ShrinkGoal; turnCount: number }[]> {
     const { replay, code, work } = this;
-    const found = new Map<string, { goal: Goal; turnCount: number }>();
-    const note = (goal: Goal, tick: number): void => {
+    const found = new Map<string, { goal: ShrinkGoal; turnCount: number }>();
+    const note = (goal: ShrinkGoal, tick: number): void => {
       if (!found.has(identityOf(goal)))
         found.set(identityOf(goal), { goal, turnCount: tick - replay.firstTick });
     };
@@ -82,7 +85,7 @@ export class Prober {
   }
 
   /** The turns up to the one that fails in that way, if one does. */
-  async cutAt(goal: Goal, turns: readonly Turn[]): Promise<readonly Turn[] | undefined> {
+  async cutAt(goal: ShrinkGoal, turns: readonly Turn[]): Promise<readonly Turn[] | undefined> {
     const hit = (await this.failures(turns, goal)).find(
       (failure) => identityOf(failure.goal) === identityOf(goal),
     );
@@ -93,7 +96,7 @@ export class Prober {
   async chooseGoal(
     turns: readonly Turn[],
     invariant: string | undefined,
-  ): Promise<{ goal: Goal; turnCount: number }> {
+  ): Promise<{ goal: ShrinkGoal; turnCount: number }> {
     const failures = await this.failures(turns);
     const chosen = failures.find(({ goal }) =>
       invariant === undefined ? goal.kind === "error" : goal.kind === "invariant" && goal.name === invariant,

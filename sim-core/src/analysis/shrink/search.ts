@@ -1,6 +1,6 @@
-import { equalBytes } from "../../bits/index.ts";
+import { equalBytes } from "../../bits/equal-bytes.ts";
 import { decodeInert, encodeInert } from "../../simulation/snapshot.ts";
-import type { Goal, Prober, Turn } from "./goal.ts";
+import type { ShrinkGoal, Prober, Turn } from "./goal.ts";
 import { idleInputCandidates, simplerValues } from "./inputs.ts";
 import { minimize } from "./minimize.ts";
 
@@ -23,11 +23,11 @@ export async function findIdleInput(prober: Prober, turns: Turns): Promise<Uint8
 export class Search {
   hasRunOut = false;
   private readonly prober: Prober;
-  private readonly goal: Goal;
+  private readonly goal: ShrinkGoal;
   private readonly idle: Uint8Array | undefined;
   private limit = 0;
 
-  constructor(prober: Prober, goal: Goal, idle: Uint8Array | undefined) {
+  constructor(prober: Prober, goal: ShrinkGoal, idle: Uint8Array | undefined) {
     this.prober = prober;
     this.goal = goal;
     this.idle = idle;

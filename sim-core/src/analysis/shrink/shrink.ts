@@ -5,7 +5,7 @@ import { reportProgress } from "../../replay/work.ts";
 import type { Code } from "../../simulation/index.ts";
 import { type AnalysisOptions, play, recordsOf, scriptOf } from "../play.ts";
 import { Retake } from "../retake.ts";
-import { type Goal, Prober, scriptWith } from "./goal.ts";
+import { type ShrinkGoal, Prober, scriptWith } from "./goal.ts";
 import { costOf, findIdleInput, Search, type Turns } from "./search.ts";
 
 export interface ShrinkOptions extends AnalysisOptions {
@@ -15,10 +15,10 @@ export interface ShrinkOptions extends AnalysisOptions {
   maxSteps?: number;
 }
 
-export interface Shrunk {
+export interface ShrinkResult {
   /** A replay that fails in the same way, at its end. */
   bytes: Uint8Array<ArrayBuffer>;
-  goal: Goal;
+  goal: ShrinkGoal;
   /** Steps, and those among them whose input is not the idle one. */
   before: { tickCount: number; inputCount: number };
   after: { tickCount: number; inputCount: number };
@@ -39,7 +39,7 @@ async function record(
   replay: Replay,
   code: Code,
   turns: Turns,
-  goal: Goal,
+  goal: ShrinkGoal,
   keptCount: number,
   work: AnalysisOptions,
 ): Promise<Uint8Array<ArrayBuffer> | undefined> {
@@ -71,7 +71,7 @@ function holds(invariant: (state: unknown) => boolean, state: unknown): boolean 
 }
 
 /** Cuts a replay that throws or breaks an invariant down to few ticks and inputs that still do. */
-export async function shrink(replay: Replay, options: ShrinkOptions = {}): Promise<Shrunk> {
+export async function shrink(replay: Replay, options: ShrinkOptions = {}): Promise<ShrinkResult> {
   const code = await codeFor(replay, options.code);
   const all = await recordsOf(scriptOf(replay), replay.firstTick + 1, Infinity);
   const { maxSteps = Math.max(LEAST_STEPS, STEPS_PER_TICK * all.length) } = options;
@@ -91,7 +91,7 @@ export async function shrink(replay: Replay, options: ShrinkOptions = {}): Promi
       "bad-simulation",
       "The same inputs fail in one run and not in the next. `retick check` finds out why.",
     );
-  const sizeOf = (list: Turns): Shrunk["after"] => ({
+  const sizeOf = (list: Turns): ShrinkResult["after"] => ({
     tickCount: list.length,
     inputCount: list.filter(search.isBusy).length,
   });

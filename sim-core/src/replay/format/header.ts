@@ -3,7 +3,7 @@ import { RetickError } from "../../errors.ts";
 import type { Seed } from "../../primitives/index.ts";
 import { AMBIENT_POLICIES, type AmbientPolicy } from "../../simulation/definition.ts";
 import { decodeInert, encodeInert } from "../../simulation/snapshot.ts";
-import { HASH_VERSION } from "../../state/index.ts";
+import { HASH_VERSION } from "../../state/codec/codec.ts";
 import { buildChunk, type Chunk, ChunkType } from "./chunk.ts";
 import { damaged, MAX_TICK } from "./limits.ts";
 import { readPacked, writePacked } from "./packed.ts";

@@ -1,4 +1,4 @@
-import { equalBytes } from "../../bits/index.ts";
+import { equalBytes } from "../../bits/equal-bytes.ts";
 import { RetickError } from "../../errors.ts";
 import type { AmbientHandler, TickAmbient } from "../../simulation/ambient/handler.ts";
 import { type AmbientPhase, type AmbientScope, describePhase } from "../../simulation/ambient/portable.ts";

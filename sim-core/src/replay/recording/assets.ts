@@ -1,4 +1,4 @@
-import { encodeUtf8 } from "../../bits/index.ts";
+import { encodeUtf8 } from "../../bits/utf8.ts";
 import { RetickError } from "../../errors.ts";
 import type { AssetContent, RunOptions } from "./options.ts";
 

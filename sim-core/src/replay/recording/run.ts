@@ -1,4 +1,4 @@
-import { equalBytes } from "../../bits/index.ts";
+import { equalBytes } from "../../bits/equal-bytes.ts";
 import { RetickError } from "../../errors.ts";
 import type { Random } from "../../primitives/index.ts";
 import { LiveAmbient, type OutsideWorld } from "../../simulation/ambient/live.ts";

@@ -6,7 +6,7 @@ import { instanceOf } from "../../simulation/instance.ts";
 import { codecFor, Machine } from "../../simulation/machine.ts";
 import { decodeInert } from "../../simulation/snapshot.ts";
 import { withoutSources } from "../../simulation/strip-sources.ts";
-import { HASH_VERSION } from "../../state/index.ts";
+import { HASH_VERSION } from "../../state/codec/codec.ts";
 import { codeChunk, setupChunk } from "../format/attachment-chunks.ts";
 import type { ReplayHeader } from "../format/header.ts";
 import { RunAssets } from "./assets.ts";

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { equalBytes, Fixed, isRetickError } from "../../index.ts";
+import { equalBytes } from "../../bits/equal-bytes.ts";
+import { Fixed, isRetickError } from "../../index.ts";
 import { Codec, formatValue, fromJson, stringifyJson, toJson } from "../index.ts";
 import { chainOf, classes, fuzzRuns, GraphMaker, seeds } from "../testing/graphs.ts";
 
