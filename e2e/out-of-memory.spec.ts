@@ -20,7 +20,9 @@ test("the app stops a simulation that passes the memory limit, and goes on", asy
 }) => {
   const replay = recordSource(scratch, "hog", BUFFER_HOG);
   const { page } = await launchApp([replay, "--tick", "6"], { env: { RETICK_MEMORY_LIMIT_MB: "500" } });
-  await expect(page.getByRole("alert").filter({ hasText: "memory" }).first()).toBeVisible();
+  await expect(
+    page.getByRole("alert").filter({ hasText: "more than 500 MB of memory" }).first(),
+  ).toBeVisible();
   await expect(page.getByRole("slider", { name: "Timeline" })).toBeVisible();
 });
 

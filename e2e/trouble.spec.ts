@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { attachCode } from "../sim-core/src/index.ts";
 import { expect, test } from "./support/fixtures.ts";
 import { recordHive } from "./support/games.ts";
+import { recordSource } from "./support/own-simulations.ts";
 import { Workbench } from "./support/workbench.ts";
 
 test("a simulation that hangs leaves the window alive, with a way on", async ({ launchApp, scratch }) => {
@@ -21,6 +22,27 @@ test("a simulation that hangs leaves the window alive, with a way on", async ({ 
   await bench.press("ArrowLeft");
   await bench.expectTick(68);
   await expect(page.getByRole("alert")).toHaveCount(0);
+});
+
+test("slow steps are no hang, though one batch of them outlasts the watchdog", async ({
+  launchApp,
+  scratch,
+}) => {
+  // An event's time stamp is a clock that a replay does not serve from its recording.
+  const source = `
+    const now = () => new Event("").timeStamp;
+    export default {
+      name: "slow",
+      init: () => ({ count: 0 }),
+      step(state) {
+        state.count++;
+        if (typeof WorkerGlobalScope === "function") for (const end = now() + 450; now() < end; );
+      },
+    };`;
+  const bench = await Workbench.of(await launchApp([recordSource(scratch, "slow", source)]));
+  await bench.button("Cancel: Verifying slow.replay").click();
+  await bench.branch("1");
+  await expect(bench.tree("B").or(bench.page.getByRole("alert"))).toHaveRole("tree", { timeout: 120_000 });
 });
 
 test("after a worker's crash the recorded states can still be seen", async ({ launchApp, scratch }) => {

@@ -48,6 +48,13 @@ export class Workbench {
     await expect(this.timeline).toHaveAttribute("aria-valuenow", String(tick));
   }
 
+  /** Asks for a branch with this input at the playhead. */
+  async branch(inputJson: string): Promise<void> {
+    await this.press("e");
+    await this.page.getByRole("dialog").getByRole("textbox", { name: "Input" }).fill(inputJson);
+    await this.button("Branch").click();
+  }
+
   async showTab(name: string): Promise<Locator> {
     await this.page.getByRole("tab", { name }).click();
     return this.page.getByRole("tabpanel", { name });

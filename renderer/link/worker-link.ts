@@ -1,4 +1,5 @@
 import { messageOf } from "retick";
+import { formatCount } from "../format.ts";
 import { host } from "../host/index.ts";
 import type { Call, Failure, FromWorker, ReadRequest, ReplayRef, ToWorker } from "../protocol/messages.ts";
 import type { Methods } from "../worker/methods.ts";
@@ -70,7 +71,7 @@ export class WorkerLink {
       this.end({ code: "crashed", message: `The worker crashed: ${event.message || "it could not start"}.` });
     };
     this.#stopMemoryWatch = host.onOutOfMemory((limitBytes) => {
-      const message = `The work was stopped, since it used more than ${Math.round(limitBytes / 2 ** 30)} GB of memory.`;
+      const message = `The work was stopped, since it used more than ${formatCount(Math.round(limitBytes / 2 ** 20))} MB of memory.`;
       if (this.#pending.size > 0) this.end({ code: "crashed", message });
     });
     const hung = `The simulation did not answer for ${SILENCE_LIMIT_SECONDS} seconds and was stopped. It may be in an endless loop.`;
@@ -110,6 +111,7 @@ export class WorkerLink {
 
   #receive(message: FromWorker): void {
     this.#watchdog?.feed();
+    if (message.kind === "alive") return;
     if (message.kind === "read") return void this.#serveRead(message);
     const call = this.#pending.get(message.id);
     if (!call) return;

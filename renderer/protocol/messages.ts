@@ -31,6 +31,7 @@ export type FromWorker =
   | { kind: "failure"; id: number; failure: Failure }
   | { kind: "progress"; id: number; fraction: number }
   | { kind: "partial"; id: number; value: unknown }
+  | { kind: "alive" }
   | ReadRequest;
 
 /** What a method gets beside its arguments. It fits sim-core's `WorkOptions`. */

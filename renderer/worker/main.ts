@@ -1,8 +1,15 @@
 import { configureHost } from "retick";
+import type { FromWorker } from "../protocol/messages.ts";
 import { muteConsole } from "./console.ts";
 import { methods } from "./methods.ts";
+import { evaluatorWith, pulse } from "./pulse.ts";
 import { serve } from "./serve.ts";
 
-configureHost({ isolateGlobals: true });
+function start(port: MessagePort): void {
+  const post: (message: FromWorker) => void = port.postMessage.bind(port);
+  configureHost({ isolateGlobals: true, evaluate: evaluatorWith(pulse(() => post({ kind: "alive" }))) });
+  serve(port, methods);
+}
+
 muteConsole();
-addEventListener("message", (event) => serve(event.ports[0], methods), { once: true });
+addEventListener("message", (event) => start(event.ports[0]), { once: true });
