@@ -8,6 +8,7 @@ import { CALL_CHANNEL, DROP_CHANNEL, EVENT_CHANNEL } from "./channels.ts";
 import { chooseSimulation, desktopCalls } from "./desktop-calls.ts";
 import { guardMemory } from "./memory-guard.ts";
 import { PAGE_URL } from "./page-origin.ts";
+import { guardUnsaved } from "./unsaved-guard.ts";
 import { lastPlacement, savePlacement } from "./window-bounds.ts";
 
 /** A page that dies this soon after coming back will do so every time. */
@@ -50,6 +51,7 @@ export class AppWindow {
     window.webContents.on("did-navigate", () => this.page.release());
     window.webContents.on("render-process-gone", (_event, { reason }) => this.#comeBack(reason));
     guardMemory(window.webContents, (limitBytes) => this.send("outOfMemory", limitBytes));
+    guardUnsaved(window, () => this.send("menuCommand", "save"));
     void window.loadURL(PAGE_URL);
   }
 
@@ -93,7 +95,7 @@ export class AppWindow {
     }
     this.#cameBackAtMs = performance.now();
     const name = this.page.files.paths.map((path) => basename(path)).join(" and ") || "Retick";
-    const error = `The window's process ended (${reason}), as it does when a simulation uses up its memory. No file was changed. "retick verify" runs a replay outside the window.`;
+    const error = `The window's process ended (${reason}), as it does when a simulation uses up its memory. No file was changed, but any run that was not saved is lost. "retick verify" runs a replay outside the window.`;
     this.page.launch = { paths: [], problems: [{ name, error }] };
     setImmediate(() => void this.window.loadURL(PAGE_URL));
   }

@@ -9,6 +9,7 @@ import { reportErrors } from "./session/jobs.ts";
 import { runOnFile } from "./session/make-run.ts";
 import { openFiles } from "./session/open.ts";
 import { keepNotes, keepPreferences } from "./session/persist.ts";
+import { guardUnload } from "./session/unsaved.ts";
 import { startViewLoop } from "./session/view-loop.ts";
 import "./styles/index.css";
 
@@ -20,6 +21,7 @@ async function openLaunchRequest(): Promise<void> {
 
 await keepPreferences();
 keepNotes();
+guardUnload();
 startViewLoop();
 startDiffLoop();
 startComparing();

@@ -43,6 +43,22 @@ export class DesktopApp {
     }, path);
   }
 
+  /** Closes the window as its own button does, and answers so if it asks. Gives the question. */
+  closeWindow(answer: string): Promise<string> {
+    return this.electron.evaluate(({ BrowserWindow, dialog }, wanted) => {
+      const [window] = BrowserWindow.getAllWindows();
+      return new Promise<string>((resolve) => {
+        const reply = (_window: unknown, { message, buttons }: { message: string; buttons: string[] }) => {
+          resolve(message);
+          return buttons.indexOf(wanted);
+        };
+        Object.assign(dialog, { showMessageBoxSync: reply });
+        window.once("closed", () => resolve(""));
+        window.close();
+      });
+    }, answer);
+  }
+
   /** Clicks the native menu's item for a command id. */
   async clickMenu(commandId: string): Promise<void> {
     await this.electron.evaluate(({ Menu }, id) => {

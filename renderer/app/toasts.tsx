@@ -1,8 +1,8 @@
 import { Info, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { Prose } from "../panels/cause/finding-view.tsx";
 import { dismissToast, useOverlays } from "../stores/workspace.ts";
 import { Button } from "../widgets/button.tsx";
+import { Prose } from "../widgets/prose.tsx";
 
 export function Toasts(): ReactNode {
   const toasts = useOverlays((state) => state.toasts);

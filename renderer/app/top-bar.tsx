@@ -1,5 +1,5 @@
 import { Eye, LoaderCircle, Save, TriangleAlert, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { useEffect, type ReactNode } from "react";
 import { CommandButton } from "../commands/command-button.tsx";
 import { plural, runLetter } from "../format.ts";
 import { reportErrors } from "../session/jobs.ts";
@@ -24,7 +24,7 @@ function RunChip({ run, runIndex }: { run: Run; runIndex: number }): ReactNode {
       <span className="ellipsis">{name}</span>
       {!info.complete && <span className="tag tag-warning">incomplete</span>}
       {!info.hasCode && <span className="tag">no code</span>}
-      {run.bytes && (
+      {run.isUnsaved && (
         <Button icon={Save} title={`Save ${name}`} onClick={() => void reportErrors(() => saveRun(run))}>
           Save
         </Button>
@@ -32,7 +32,7 @@ function RunChip({ run, runIndex }: { run: Run; runIndex: number }): ReactNode {
       <Button
         icon={X}
         label={`Close run ${runLetter(runIndex)}`}
-        onClick={() => setRuns(openRuns().filter(({ id }) => id !== run.id))}
+        onClick={() => void setRuns(openRuns().filter(({ id }) => id !== run.id))}
       />
     </li>
   );
@@ -55,6 +55,9 @@ function WatchedFile(): ReactNode {
 
 export function TopBar(): ReactNode {
   const { runs, opening } = useRuns();
+  useEffect(() => {
+    document.title = runs.length > 0 ? `${runs.map((run) => run.name).join(" and ")} – Retick` : "Retick";
+  }, [runs]);
   return (
     <header className="top-bar">
       <h1>

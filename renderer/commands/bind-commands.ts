@@ -1,4 +1,5 @@
 import { host } from "../host/index.ts";
+import { useUnsavedQuestion } from "../session/unsaved.ts";
 import { useOverlays } from "../stores/workspace.ts";
 import { matchesKeys } from "./keys.ts";
 import { COMMAND_IDS, COMMANDS, isEnabled, runCommand, subscribeToCommands } from "./registry.ts";
@@ -15,7 +16,7 @@ function belongsToControl({ target, key, ctrlKey, metaKey }: KeyboardEvent): boo
 
 function onKeyDown(event: KeyboardEvent): void {
   const { dialog, fieldMenu } = useOverlays.getState();
-  if (dialog || fieldMenu || event.defaultPrevented) return;
+  if (dialog || fieldMenu || useUnsavedQuestion.getState().question || event.defaultPrevented) return;
   if (event.key === "Escape" && event.target instanceof HTMLInputElement) return event.target.blur();
   if (belongsToControl(event)) return;
   const id = COMMAND_IDS.find((candidate) => matchesKeys(COMMANDS[candidate].keys ?? "", event));

@@ -8,11 +8,11 @@ import {
 } from "../session/make-run.ts";
 import { openFiles, setRuns } from "../session/open.ts";
 import { exportDiff, saveRun } from "../session/save.ts";
-import { useComparison } from "../stores/comparison.ts";
 import { openRuns, type Run } from "../stores/runs.ts";
-import { always, hasPair, inMenu } from "./command.ts";
+import { always, hasDiff, hasPair, inMenu } from "./command.ts";
 
-const madeRun = (): Run | undefined => openRuns().findLast((run) => run.bytes);
+const madeRun = (): Run | undefined =>
+  openRuns().findLast((run) => run.isUnsaved) ?? openRuns().findLast((run) => run.bytes);
 
 export const FILE_COMMANDS = inMenu("File", {
   open: {
@@ -46,7 +46,7 @@ export const FILE_COMMANDS = inMenu("File", {
     label: "Export diff",
     icon: Download,
     keys: "CmdOrCtrl+E",
-    enabled: () => hasPair() || useComparison.getState().pinned !== undefined,
+    enabled: hasDiff,
     run: exportDiff,
   },
   swap: {

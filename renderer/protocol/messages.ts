@@ -2,8 +2,8 @@
 export interface ReplayRef {
   sourceId: string;
   size: number;
-  /** Made in the app a moment ago: what follows its fork is no run that happened. */
-  isUnsaved: boolean;
+  /** Made in the app, not opened from a file: what follows its fork is no run that happened. */
+  isMadeHere: boolean;
 }
 
 export interface Failure {

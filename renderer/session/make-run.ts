@@ -1,3 +1,4 @@
+import { messageOf } from "retick";
 import { create } from "zustand";
 import { stemOf } from "../format.ts";
 import { host, type BuiltSimulation } from "../host/index.ts";
@@ -6,8 +7,8 @@ import type { Outcome } from "../stores/jobs.ts";
 import { openRuns, type Run } from "../stores/runs.ts";
 import { dismissToast, openDialog, toast } from "../stores/workspace.ts";
 import type { RecordSettings } from "../worker/jobs/make-run.ts";
-import { replaceable, reportErrors, runJob } from "./jobs.ts";
-import { loadBytes, setRuns } from "./open.ts";
+import { replaceable, runJob } from "./jobs.ts";
+import { closeRun, loadBytes, setRuns } from "./open.ts";
 
 type SoundBuild = Exclude<BuiltSimulation, { error: string }>;
 
@@ -23,21 +24,34 @@ export const useSimulationFiles = create<SimulationFilesState>(() => ({}));
 const watching = replaceable();
 const rerunning = replaceable();
 let failureToastId: number | undefined;
+/** The run of the watched file's last save, which the next save replaces unasked. */
+let lastRerunId: string | undefined;
 
 const showNotice = (text: string): void => void toast(String(text));
 
-/** Opens a run that a job made, after `original` where there is one. */
+interface Placement {
+  name: string;
+  signal: AbortSignal;
+  /** The run that it opens beside. */
+  original?: Run;
+  supersededId?: string;
+}
+
+/** Opens the run that a job made. It counts as cancelled where the user keeps an unsaved run instead. */
 async function openMade(
   outcome: Outcome<Uint8Array>,
-  name: string,
-  original?: Run,
-): Promise<Outcome<unknown>> {
+  { name, signal, original, supersededId }: Placement,
+): Promise<Outcome<Run>> {
   if (outcome.state !== "done") return outcome;
-  await reportErrors(async () => {
+  try {
     const made = await loadBytes(`${name}.replay`, outcome.value);
-    setRuns(original && !original.lifetime.signal.aborted ? [original, made] : [made]);
-  });
-  return outcome;
+    const runs = original && !original.lifetime.signal.aborted ? [original, made] : [made];
+    if (signal.aborted) closeRun(made);
+    else if (await setRuns(runs, { supersededId })) return { state: "done", value: made };
+    return { state: "cancelled" };
+  } catch (error) {
+    return { state: "failed", message: messageOf(error) };
+  }
 }
 
 export async function branch(
@@ -58,13 +72,16 @@ export async function branch(
   );
   // A branch of a branch still belongs beside the recording that it all started from.
   const original = run.bytes ? openRuns()[0] : run;
-  if (outcome.state === "done") stopWatching();
-  return openMade(outcome, `${stemOf(original.name)}-branch-${range.firstTick}`, original);
+  const name = `${stemOf(original.name)}-branch-${range.firstTick}`;
+  const opened = await openMade(outcome, { name, signal, original });
+  if (opened.state === "done") stopWatching();
+  return opened;
 }
 
 export function stopWatching(): void {
   watching();
   rerunning();
+  lastRerunId = undefined;
   useSimulationFiles.setState({ watched: undefined });
 }
 
@@ -84,12 +101,16 @@ async function rerun(run: Run, built: BuiltSimulation): Promise<void> {
           },
           showNotice,
         );
+  const name = `${stemOf(run.name)}-on-${stemOf(built.name)}`;
+  const opened = await openMade(outcome, { name, signal, original: run, supersededId: lastRerunId });
   if (signal.aborted) return;
-  if (outcome.state === "failed") {
-    failureToastId = toast(outcome.message, "error");
+  if (opened.state === "done") lastRerunId = opened.value.id;
+  // The user kept the run that this one would replace, and is not to be asked again at each save.
+  if (outcome.state === "done" && opened.state === "cancelled") stopWatching();
+  if (opened.state === "failed") {
+    failureToastId = toast(opened.message, "error");
     useSimulationFiles.setState({ watched: { name: built.name, failed: true } });
   }
-  await openMade(outcome, `${stemOf(run.name)}-on-${stemOf(built.name)}`, run);
 }
 
 /** Replays the first run's inputs on a file from disk, now and at each save, into a second run. */
@@ -122,8 +143,6 @@ export async function recordRun(
   settings: RecordSettings,
   signal: AbortSignal,
 ): Promise<Outcome<unknown>> {
-  return openMade(
-    await runJob({ label: "Recording", runs: [], signal }, "record", { built, settings }),
-    stemOf(built.name),
-  );
+  const outcome = await runJob({ label: "Recording", runs: [], signal }, "record", { built, settings });
+  return openMade(outcome, { name: stemOf(built.name), signal });
 }

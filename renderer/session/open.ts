@@ -10,6 +10,7 @@ import { useSelection } from "../stores/selection.ts";
 import { showTab, toast } from "../stores/workspace.ts";
 import { reportErrors } from "./jobs.ts";
 import { scanLanes, surveySoon } from "./survey.ts";
+import { mayClose } from "./unsaved.ts";
 
 let nextRunId = 0;
 
@@ -29,10 +30,10 @@ async function loadRun(
   name: string,
   size: number,
   read: ReplaySource["read"],
-  isUnsaved = false,
+  isMadeHere = false,
 ): Promise<Run> {
   const id = `run-${nextRunId++}`;
-  const source = { ref: { sourceId: id, size, isUnsaved }, read };
+  const source = { ref: { sourceId: id, size, isMadeHere }, read };
   const reader = new WorkerLink([source], { watched: false });
   const player = startPlayer(source, true);
   try {
@@ -61,7 +62,7 @@ export async function loadBytes(name: string, bytes: Uint8Array): Promise<Run> {
     async (offset, length) => bytes.slice(offset, offset + length),
     true,
   );
-  return { ...run, bytes };
+  return { ...run, bytes, isUnsaved: true };
 }
 
 async function loadFile(file: OpenedFile): Promise<Run[]> {
@@ -76,20 +77,37 @@ async function loadFile(file: OpenedFile): Promise<Run[]> {
   }
 }
 
-function close(run: Run): void {
+export function closeRun(run: Run): void {
   run.lifetime.abort();
   run.player.end();
   run.reader.end();
   forgetMarks(run.id);
 }
 
-/** Every way to open, close or reorder runs ends here. */
-export function setRuns(wanted: Run[], tick?: number): void {
+const isAmong = (runs: Run[], run: Run): boolean => runs.some(({ id }) => id === run.id);
+
+interface ChangeOptions {
+  tick?: number;
+  /** The id of an unsaved run that may go without a question. */
+  supersededId?: string;
+}
+
+/** Every way to open, close or reorder runs ends here. False where the user kept an unsaved run instead. */
+export async function setRuns(wanted: Run[], { tick, supersededId }: ChangeOptions = {}): Promise<boolean> {
+  const leaving = openRuns().filter((run) => !isAmong(wanted, run) && run.id !== supersededId);
+  const arriving = wanted.filter((run) => !isAmong(openRuns(), run));
+  const isAgreed = await mayClose(leaving);
+  if (isAgreed) showRuns(wanted, tick);
+  else arriving.forEach(closeRun);
+  return isAgreed;
+}
+
+function showRuns(wanted: Run[], tick: number | undefined): void {
   const before = openRuns();
-  const isOpen = (run: Run): boolean => before.some(({ id }) => id === run.id);
+  const isOpen = (run: Run): boolean => isAmong(before, run);
   const runs = wanted.map((run) => before.find(({ id }) => id === run.id) ?? run);
   const startsAfresh = !runs.some(isOpen);
-  before.filter((run) => !runs.includes(run)).forEach(close);
+  before.filter((run) => !runs.includes(run)).forEach(closeRun);
   if (startsAfresh) {
     useSelection.setState(useSelection.getInitialState(), true);
     usePlayback.setState(usePlayback.getInitialState(), true);
@@ -104,7 +122,6 @@ export function setRuns(wanted: Run[], tick?: number): void {
     if (tick !== undefined) seek(tick);
   }
   useRuns.setState({ runs });
-  document.title = runs.length > 0 ? `${runs.map((run) => run.name).join(" and ")} – Retick` : "Retick";
   for (const run of runs.filter((candidate) => !isOpen(candidate))) {
     if (run.info.failure) showTab("cause");
     void scanLanes(run);
@@ -126,11 +143,11 @@ export async function openFiles(
   if (files.length === 0) return;
   useRuns.setState({ opening: files.map((file) => file.name).join(" and ") });
   const loaded = (await Promise.all(files.map(loadFile))).flat();
-  if (loaded.length > 0)
-    setRuns([...openRuns().slice(0, beside && files.length === 1 ? 1 : 0), ...loaded], tick);
+  const kept = openRuns().slice(0, beside && files.length === 1 ? 1 : 0);
+  const isShown = loaded.length > 0 && (await setRuns([...kept, ...loaded], { tick }));
   useRuns.setState({ opening: undefined });
   const { range } = usePlayback.getState();
-  if (loaded.length > 0 && tick !== undefined && !contains(range, tick)) {
+  if (isShown && tick !== undefined && !contains(range, tick)) {
     toast(`There is no tick ${tick}: the ticks go from ${range.firstTick} to ${range.lastTick}.`, "error");
   }
 }

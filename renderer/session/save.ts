@@ -42,13 +42,15 @@ export async function exportDiff(): Promise<void> {
   toast(`Exported ${plural(changeCount, "change")} at tick ${formatCount(tick)} to ${target.name}`);
 }
 
-export async function saveRun({ id, name, bytes }: Run): Promise<void> {
+/** False when the user cancels. */
+export async function saveRun({ id, name, bytes }: Run): Promise<boolean> {
   const target = await host.chooseSaveTarget({
     suggestedName: name,
     filters: [{ name: "Replay", extensions: ["replay"] }],
   });
-  if (!target || !bytes) return;
+  if (!target || !bytes) return false;
   await target.write(bytes);
-  updateRun(id, { name: target.name });
+  updateRun(id, { name: target.name, isUnsaved: false });
   toast(`Saved ${target.name}`);
+  return true;
 }

@@ -11,8 +11,13 @@ export interface Bookmark {
   note: string;
 }
 
+export interface GameNotes {
+  watches: Watch[];
+  diffSettings: DiffSettings;
+}
+
 /** Kept by simulation, so that they come back with every replay of the game. */
-export const useGameNotes = create<{ watches: Watch[]; diffSettings: DiffSettings }>(() => ({
+export const useGameNotes = create<GameNotes>(() => ({
   watches: [],
   diffSettings: { tolerance: 0, ignore: [] },
 }));

@@ -8,8 +8,10 @@ export interface Run {
   name: string;
   source: ReplaySource;
   info: RunInfo;
-  /** Set on a run that the app made, which exists only in memory. */
+  /** Set on a run that the app made. */
   bytes?: Uint8Array;
+  /** Those bytes are in no file yet. */
+  isUnsaved?: boolean;
   /** Hosts the player. */
   player: WorkerLink;
   /** Serves lanes, inputs and events, and runs no simulation code. */

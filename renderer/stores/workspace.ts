@@ -14,7 +14,7 @@ export const TABS = {
 export type TabId = keyof typeof TABS;
 export type Theme = "light" | "dark";
 
-interface PreferencesState {
+export interface Preferences {
   theme: Theme;
   tab: TabId;
   /** The panes' shares, by the id of their split. */
@@ -25,7 +25,7 @@ interface PreferencesState {
 }
 
 /** Kept between launches. */
-export const usePreferences = create<PreferencesState>(() => ({
+export const usePreferences = create<Preferences>(() => ({
   theme: matchMedia("(prefers-color-scheme: light)").matches ? "light" : "dark",
   tab: "events",
   layouts: {},

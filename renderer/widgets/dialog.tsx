@@ -1,14 +1,22 @@
-import { useLayoutEffect, useRef, type ReactNode } from "react";
+import { useLayoutEffect, useRef, type MouseEvent, type ReactNode } from "react";
 import { closeDialog } from "../stores/workspace.ts";
 import { Button } from "./button.tsx";
+import { Prose } from "./prose.tsx";
 
 interface ModalProps {
   label: string;
   className?: string;
+  onCancel?(): void;
   children: ReactNode;
 }
 
-export function Modal({ label, className = "", children }: ModalProps): ReactNode {
+/** A press on the dialog's own scrollbar has the same target as one on the backdrop. */
+function isOnBackdrop({ target, currentTarget, clientX, clientY }: MouseEvent): boolean {
+  const { left, right, top, bottom } = currentTarget.getBoundingClientRect();
+  return target === currentTarget && (clientX < left || clientX > right || clientY < top || clientY > bottom);
+}
+
+export function Modal({ label, className = "", onCancel = closeDialog, children }: ModalProps): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current;
@@ -24,8 +32,8 @@ export function Modal({ label, className = "", children }: ModalProps): ReactNod
       ref={ref}
       className={`dialog ${className}`}
       aria-label={label}
-      onCancel={closeDialog}
-      onMouseDown={(event) => event.target === event.currentTarget && closeDialog()}
+      onCancel={onCancel}
+      onMouseDown={(event) => isOnBackdrop(event) && onCancel()}
     >
       {children}
     </dialog>
@@ -39,12 +47,20 @@ interface FormDialogProps {
   error?: string;
   /** Gets the fields' texts, and the name and value of the button that was pressed. */
   onSubmit(fields: Record<string, string>): void;
+  onCancel?(): void;
   children: ReactNode;
 }
 
-export function FormDialog({ title, actions, error, onSubmit, children }: FormDialogProps): ReactNode {
+export function FormDialog({
+  title,
+  actions,
+  error,
+  onSubmit,
+  onCancel = closeDialog,
+  children,
+}: FormDialogProps): ReactNode {
   return (
-    <Modal label={title}>
+    <Modal label={title} onCancel={onCancel}>
       <form
         onSubmit={(event) => {
           event.preventDefault();
@@ -59,12 +75,12 @@ export function FormDialog({ title, actions, error, onSubmit, children }: FormDi
         {children}
         {error && (
           <p role="alert" className="form-error">
-            {error}
+            <Prose text={error} />
           </p>
         )}
         <div className="actions">
           {actions}
-          <Button tone="outline" onClick={closeDialog}>
+          <Button tone="outline" onClick={onCancel}>
             Cancel
           </Button>
         </div>

@@ -1,5 +1,6 @@
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { Prose } from "./prose.tsx";
 
 interface EmptyProps {
   icon: LucideIcon;
@@ -17,7 +18,7 @@ export function Empty({ icon: Icon, title, tone, actions, children }: EmptyProps
         <Icon size={16} className={Icon === LoaderCircle ? "spin" : undefined} aria-hidden />
         {title}
       </strong>
-      {children && <p>{children}</p>}
+      {children && <p>{typeof children === "string" ? <Prose text={children} /> : children}</p>}
       {actions && <div className="actions">{actions}</div>}
     </div>
   );

@@ -28,7 +28,7 @@ export async function openPlayer(
     ...options,
     liveState: false,
     draw: simulates && options.draw,
-    unverifiedAfter: ref.isUnsaved ? replay.header.fork?.tick : undefined,
+    unverifiedAfter: ref.isMadeHere ? replay.header.fork?.tick : undefined,
   });
   return {
     player,

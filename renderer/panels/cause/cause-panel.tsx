@@ -10,7 +10,8 @@ import { valueOf } from "../../stores/jobs.ts";
 import { useMarks } from "../../stores/marks.ts";
 import { useRuns, type Run } from "../../stores/runs.ts";
 import { Empty } from "../../widgets/empty.tsx";
-import { FindingView, Unfinished } from "./finding-view.tsx";
+import { Unfinished } from "../../widgets/unfinished.tsx";
+import { FindingView } from "./finding-view.tsx";
 
 const MAX_LISTED_INVARIANTS = 20;
 

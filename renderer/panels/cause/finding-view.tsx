@@ -1,23 +1,18 @@
-import { Bug, CircleSlash, FileX, TriangleAlert } from "lucide-react";
+import { Bug, FileX } from "lucide-react";
 import { lazy, Suspense, useState, type ReactNode } from "react";
 import { baseName, formatCount } from "../../format.ts";
 import type { DiffRow, Finding, SourceTrace } from "../../protocol/views.ts";
 import { debugTick } from "../../session/debug-tick.ts";
 import { reveal } from "../../session/field.ts";
 import { reportErrors } from "../../session/jobs.ts";
-import type { Outcome } from "../../stores/jobs.ts";
 import { seek } from "../../stores/playback.ts";
 import { openRuns } from "../../stores/runs.ts";
 import { Button, keepFocusAway } from "../../widgets/button.tsx";
-import { Empty, Loading } from "../../widgets/empty.tsx";
+import { Empty } from "../../widgets/empty.tsx";
+import { Prose } from "../../widgets/prose.tsx";
 
 // The editor is a third of the page's code, and the first picture does not need it.
 const CodeView = lazy(() => import("./code-view.tsx"));
-
-/** Messages mark code with backticks. */
-export function Prose({ text }: { text: string }): ReactNode {
-  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
-}
 
 function Source({ source, onDebug }: { source: SourceTrace; onDebug?(): void }): ReactNode {
   const [depth, setDepth] = useState(0);
@@ -108,27 +103,5 @@ export function FindingView({ finding }: { finding: Finding }): ReactNode {
         <Source key={JSON.stringify(source.stack)} source={source} onDebug={tick ? debug : undefined} />
       )}
     </div>
-  );
-}
-
-interface UnfinishedProps {
-  outcome: Exclude<Outcome<unknown>, { state: "done" }>;
-  runningTitle: string;
-  retry(): void;
-}
-
-/** What stands in for an answer that is not there yet, or never came. */
-export function Unfinished({ outcome, runningTitle, retry }: UnfinishedProps): ReactNode {
-  if (outcome.state === "running") return <Loading title={runningTitle} />;
-  const again = (
-    <Button tone="outline" onClick={retry}>
-      Try again
-    </Button>
-  );
-  if (outcome.state === "cancelled") return <Empty icon={CircleSlash} title="Cancelled" actions={again} />;
-  return (
-    <Empty icon={TriangleAlert} title="No answer" actions={again}>
-      <Prose text={outcome.message} />
-    </Empty>
   );
 }

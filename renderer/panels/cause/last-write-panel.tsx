@@ -3,7 +3,8 @@ import type { ReactNode } from "react";
 import { whoWrote } from "../../session/field.ts";
 import { useFindings } from "../../stores/findings.ts";
 import { Empty } from "../../widgets/empty.tsx";
-import { FindingView, Unfinished } from "./finding-view.tsx";
+import { Unfinished } from "../../widgets/unfinished.tsx";
+import { FindingView } from "./finding-view.tsx";
 
 export function LastWritePanel(): ReactNode {
   const lastWrite = useFindings((state) => state.lastWrite);

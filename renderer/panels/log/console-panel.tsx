@@ -8,7 +8,7 @@ import type { Run } from "../../stores/runs.ts";
 import { useActiveRun } from "../../stores/selection.ts";
 import { FIRST_WINDOW } from "../../stores/views.ts";
 import { Empty } from "../../widgets/empty.tsx";
-import { Unfinished } from "../cause/finding-view.tsx";
+import { Unfinished } from "../../widgets/unfinished.tsx";
 import { LogView } from "./log-view.tsx";
 
 function NoLines({ run, filter }: { run: Run; filter: string }): ReactNode {

@@ -19,6 +19,7 @@ const inputColumns: Columns = new Map();
 const sameBytes = (a: Uint8Array, b: Uint8Array | undefined): boolean =>
   a === b || (a.length === b?.length && a.every((byte, index) => byte === b[index]));
 
+/** Bookmarks are stored under this, so it must stay the same in every release. */
 async function identityOf({ header, lastTick, byteSize }: Replay): Promise<string> {
   let hashSum = 0;
   for await (const { hashes } of replay.hashes(lastTick - IDENTITY_TICKS))

@@ -1,0 +1,56 @@
+import { useState, type ReactNode } from "react";
+import { diffStates, messageOf } from "retick";
+import { useGameNotes } from "../../stores/notes.ts";
+import { closeDialog } from "../../stores/workspace.ts";
+import { Button } from "../../widgets/button.tsx";
+import { Field, FormDialog } from "../../widgets/dialog.tsx";
+
+const NO_STATE = { data: null, random: 0n };
+
+export function DiffSettingsDialog(): ReactNode {
+  const { tolerance, ignore } = useGameNotes((state) => state.diffSettings);
+  const [error, setError] = useState<string>();
+  function onSubmit(fields: Record<string, string>): void {
+    const paths = fields.ignore.split("\n").flatMap((line) => line.trim() || []);
+    try {
+      // Comparing nothing with nothing checks the paths.
+      diffStates(NO_STATE, NO_STATE, { ignore: paths });
+    } catch (thrown) {
+      return setError(messageOf(thrown));
+    }
+    useGameNotes.setState({ diffSettings: { tolerance: Number(fields.tolerance), ignore: paths } });
+    closeDialog();
+  }
+  return (
+    <FormDialog
+      title="Diff settings"
+      actions={
+        <Button type="submit" tone="primary">
+          Apply
+        </Button>
+      }
+      error={error}
+      onSubmit={onSubmit}
+    >
+      <Field label="Tolerance" hint="Numbers that are at most this far apart count as the same.">
+        <input name="tolerance" type="number" min={0} step="any" defaultValue={tolerance} />
+      </Field>
+      <Field
+        label="Ignored paths"
+        hint={
+          <>
+            One a line, such as <code>units[*].sprite</code> or <code>$random</code>.
+          </>
+        }
+      >
+        <textarea
+          name="ignore"
+          className="mono"
+          rows={4}
+          spellCheck={false}
+          defaultValue={ignore.join("\n")}
+        />
+      </Field>
+    </FormDialog>
+  );
+}
