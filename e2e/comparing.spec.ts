@@ -91,7 +91,7 @@ test("runs of different lengths compare as far as both go", async ({ launchApp, 
   const bench = await Workbench.of(
     await launchApp([recordHive(scratch), recordHive(scratch, "short", {}, 100)]),
   );
-  await expect(bench.page.getByRole("tabpanel")).toContainText(/The runs agree.*differ in length/);
+  await expect(bench.page.getByRole("tabpanel")).toContainText(/The runs agree.*differ in length/s);
   await bench.press("End");
   await bench.expectTick(300);
   await expect(bench.frame("B")).toContainText("tick 100");

@@ -45,6 +45,19 @@ test("the menu, the palette and the shortcut sheet offer the same commands", asy
   await bench.expectTick(124);
 });
 
+test("a dialog closes at a press beside it, but not on its scrollbar", async ({ launchApp }) => {
+  const app = await launchApp();
+  const { page } = app;
+  await app.resize(900, 560);
+  await page.getByRole("button", { name: "Keyboard shortcuts" }).click();
+  const sheet = page.getByRole("dialog");
+  const { x, y, width, height } = (await sheet.boundingBox())!;
+  await page.mouse.click(x + width - 5, y + height - 25);
+  await expect.poll(() => sheet.evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(0);
+  await page.mouse.click(2, 2);
+  await expect(sheet).toHaveCount(0);
+});
+
 test("theme, layout, watches and bookmarks come back, and the replay is not changed", async ({
   launchApp,
   scratch,

@@ -13,7 +13,7 @@ test("a simulation that hangs leaves the window alive, with a way on", async ({ 
   const { page } = bench;
   await expect(page.getByRole("progressbar", { name: "Verifying hangs.replay" })).toBeVisible();
   await bench.button("Cancel: Verifying hangs.replay").click();
-  await expect(await bench.showTab("Cause")).toContainText("Cancelled");
+  await expect(await bench.showTab("Cause")).toContainText("Verifying every tick was cancelled");
 
   await bench.press("ArrowRight");
   await expect(page.getByRole("alert")).toContainText("The simulation hung");
@@ -22,6 +22,18 @@ test("a simulation that hangs leaves the window alive, with a way on", async ({ 
   await bench.press("ArrowLeft");
   await bench.expectTick(68);
   await expect(page.getByRole("alert")).toHaveCount(0);
+});
+
+test("where a run hangs before its first state, every panel says so and none waits", async ({
+  launchApp,
+  scratch,
+}) => {
+  const replays = [recordHive(scratch), recordHive(scratch, "hangs", { hangAt: 70 })];
+  const bench = await Workbench.of(await launchApp([...replays, "--tick", "75"]));
+  await expect(bench.page.getByRole("region", { name: "Inspector" })).toContainText("No state to show");
+  await expect(await bench.showTab("Cause")).toContainText(/Run B could not be verified.*endless loop/);
+  await bench.press("x");
+  await expect(await bench.showTab("Table")).toContainText("No state to show");
 });
 
 test("slow steps are no hang, though one batch of them outlasts the watchdog", async ({

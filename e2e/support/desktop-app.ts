@@ -8,6 +8,7 @@ export interface LaunchOptions {
   /** A packaged app, in place of the checkout. */
   executablePath?: string;
   env?: Record<string, string>;
+  cwd?: string;
 }
 
 /** The real app. Only its native dialogs are ever replaced. */
@@ -20,11 +21,15 @@ export class DesktopApp {
     this.page = page;
   }
 
-  static async launch(args: string[], { userData, executablePath, env }: LaunchOptions): Promise<DesktopApp> {
+  static async launch(
+    args: string[],
+    { userData, executablePath, env, cwd }: LaunchOptions,
+  ): Promise<DesktopApp> {
     const electron = await _electron.launch({
       executablePath: executablePath ?? electronBinary(),
       args: [...rootSwitches(), `--user-data-dir=${userData}`, ...(executablePath ? [] : [ROOT]), ...args],
       env: { ...process.env, RETICK_HOME: userData, ...env },
+      cwd,
     });
     return new DesktopApp(electron, await electron.firstWindow());
   }

@@ -1,13 +1,13 @@
 import { host } from "../host/index.ts";
+import { clamp } from "../numbers.ts";
+import { ancestorsOf } from "../protocol/paths.ts";
 import { useFindings } from "../stores/findings.ts";
 import { setWatch, useGameNotes } from "../stores/notes.ts";
 import { playhead, seek } from "../stores/playback.ts";
 import type { Run } from "../stores/runs.ts";
 import { activeRun, select, setExpanded, useSelection } from "../stores/selection.ts";
 import { showTab, toast } from "../stores/workspace.ts";
-import { clamp } from "../numbers.ts";
 import { replaceable, reportErrors, runJob } from "./jobs.ts";
-import { ancestorsOf } from "../protocol/paths.ts";
 
 const blaming = replaceable();
 

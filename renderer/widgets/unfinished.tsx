@@ -6,6 +6,7 @@ import { Empty, Loading } from "./empty.tsx";
 
 interface UnfinishedProps {
   outcome: Exclude<Outcome<unknown>, { state: "done" }>;
+  /** The work, as in "Verifying every tick". */
   runningTitle: string;
   retry(): void;
 }
@@ -18,9 +19,10 @@ export function Unfinished({ outcome, runningTitle, retry }: UnfinishedProps): R
       Try again
     </Button>
   );
-  if (outcome.state === "cancelled") return <Empty icon={CircleSlash} title="Cancelled" actions={again} />;
+  if (outcome.state === "cancelled")
+    return <Empty icon={CircleSlash} title={`${runningTitle} was cancelled`} actions={again} />;
   return (
-    <Empty icon={TriangleAlert} title="No answer" actions={again}>
+    <Empty icon={TriangleAlert} title={`${runningTitle} failed`} actions={again}>
       {outcome.message}
     </Empty>
   );

@@ -72,14 +72,13 @@ function Agreement({ besides }: { besides: string[] }): ReactNode {
   if (outcome.state !== "done")
     return <Unfinished outcome={outcome} runningTitle="Comparing hashes" retry={() => void compareRuns()} />;
   const { comparedTickCount, notices } = outcome.value;
+  const agreement = `The hashes are the same on all ${plural(comparedTickCount, "compared tick")}.`;
   return (
     <Empty
       icon={comparedTickCount ? CircleCheck : FileX}
       title={comparedTickCount ? "The runs agree" : "The runs have no tick in common"}
     >
-      {comparedTickCount > 0 &&
-        `The hashes are the same on all ${plural(comparedTickCount, "compared tick")}. `}
-      {[...notices, ...besides].join(" ")}
+      {[...(comparedTickCount > 0 ? [agreement] : []), ...notices, ...besides].join("\n")}
     </Empty>
   );
 }
@@ -104,9 +103,17 @@ export function CausePanel(): ReactNode {
   // Of two runs the question is whether they agree; only a line that threw comes before that.
   const first =
     explanation?.value ?? faults.find((fault) => runs.length === 1 || fault.source.stack.length > 0);
-  const besides = faults
-    .filter((fault) => fault !== first)
-    .map(({ label, tick = 0 }) => `${label} at tick ${formatCount(tick)}.`);
+  const besides = [
+    ...faults
+      .filter((fault) => fault !== first)
+      .map(({ label, tick = 0 }) => `${label} at tick ${formatCount(tick)}.`),
+    ...runs.flatMap((run, runIndex) => {
+      const outcome = marks[run.id]?.survey;
+      return outcome?.state === "failed"
+        ? `Run ${runLetter(runIndex)} could not be verified. ${outcome.message}`
+        : [];
+    }),
+  ];
   if (!first) return runs.length > 1 ? <Agreement besides={besides} /> : <Health run={runs[0]} />;
   return <FindingView finding={{ ...first, notices: [...(first.notices ?? []), ...besides] }} />;
 }

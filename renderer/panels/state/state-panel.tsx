@@ -1,3 +1,4 @@
+import { CircleSlash } from "lucide-react";
 import type { ReactNode, UIEvent } from "react";
 import { CommandButton } from "../../commands/command-button.tsx";
 import { formatCount, runLetter } from "../../format.ts";
@@ -5,13 +6,17 @@ import { useRuns, type Run } from "../../stores/runs.ts";
 import { useSelection } from "../../stores/selection.ts";
 import { useViews } from "../../stores/views.ts";
 import { RunBadge } from "../../widgets/badges.tsx";
+import { Empty } from "../../widgets/empty.tsx";
 import { FIELD_COMMANDS } from "./field-menu.tsx";
 import { StateSearch } from "./state-search.tsx";
 import { StateTree } from "./state-tree.tsx";
 
 function RunColumn({ run, runIndex, isPair }: { run: Run; runIndex: number; isPair: boolean }): ReactNode {
   const view = useViews((state) => state.views[run.id]);
-  if (!view) return <div className="panel" />;
+  if (!view)
+    return (
+      <div className="panel">{run.problem && <Empty icon={CircleSlash} title="No state to show" />}</div>
+    );
   const { frame, askedTick } = view;
   return (
     <div className="panel">
@@ -40,7 +45,7 @@ function FieldBar(): ReactNode {
     <div className="field-bar" role="group" aria-label="Selected field">
       {path !== undefined && isPair && <RunBadge runIndex={runIndex} />}
       <span className={`ellipsis ${path === undefined ? "dim" : "mono"}`} title={path}>
-        {path ?? "Select a field to trace it"}
+        {path ?? "Select a field"}
       </span>
       <div className="tools">
         {FIELD_COMMANDS.map((id) => (

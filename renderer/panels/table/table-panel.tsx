@@ -1,6 +1,7 @@
 import { ArrowDown, ArrowUp, Table2 } from "lucide-react";
 import { useEffect, useState, type CSSProperties, type ReactNode } from "react";
 import { plural } from "../../format.ts";
+import { isWithin } from "../../protocol/paths.ts";
 import type { TablePage, TableSort } from "../../protocol/views.ts";
 import { reveal } from "../../session/field.ts";
 import { useActiveRun, useSelection } from "../../stores/selection.ts";
@@ -10,7 +11,6 @@ import { Empty, Loading } from "../../widgets/empty.tsx";
 import { RowList } from "../../widgets/row-list.tsx";
 import { RunSwitch } from "../../widgets/run-switch.tsx";
 import { Value } from "../../widgets/value.tsx";
-import { isWithin } from "../../protocol/paths.ts";
 import { openFieldMenu } from "../state/field-menu.tsx";
 
 function ColumnHeader({ column, sort }: { column: string; sort?: TableSort }): ReactNode {
@@ -85,6 +85,7 @@ export function TablePanel(): ReactNode {
     useWindows.setState({ table: { window: FIRST_WINDOW } });
     return () => useWindows.setState({ table: undefined });
   }, []);
+  if (!page && run.problem) return <Empty icon={Table2} title="No state to show" actions={<RunSwitch />} />;
   if (!page) return <Loading title="Reading the table" />;
   if (page.path === undefined) {
     return (
