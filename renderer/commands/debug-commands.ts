@@ -26,7 +26,7 @@ import { useJobs, valueOf } from "../stores/jobs.ts";
 import { playhead, seek } from "../stores/playback.ts";
 import { activeRun, useSelection } from "../stores/selection.ts";
 import { openDialog } from "../stores/workspace.ts";
-import { hasCode, hasDiff, hasField, hasPair, inMenu, type Command } from "./command.ts";
+import { hasCode, hasDiff, hasField, inMenu, type Command } from "./command.ts";
 
 const divergentRanges = (): TickRange[] => valueOf(useComparison.getState().divergence)?.ranges ?? [];
 const canStep = (): boolean => hasCode() && activeRun().info.lastTick > activeRun().info.firstTick;
