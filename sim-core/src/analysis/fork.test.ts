@@ -43,6 +43,17 @@ test("a write from outside before the fork is kept", async () => {
   expect(await forked({ tick: 20, inputs: [{ move: 0 }] }, written)).toEqual([20, 21, 21, 112]);
 });
 
+test("a fork of an unbundled run leaves `**` to the engine, as that run did", async () => {
+  const SUM = "s.sum = (1 + tick / 1000) ** (tick * 7.3);";
+  const simulation = { name: "game", init: () => ({ sum: 0 }), step: new Function("s", "{ tick }", SUM) };
+  const powers = await game(`export default { init: () => ({ sum: 0 }), step(s, { tick }) { ${SUM} } }`);
+  const parent = await record(undefined, { simulation, code: powers.bundle });
+  const branch = await Replay.open(await fork(parent, { tick: 140 }));
+  expect(branch.header).toMatchObject({ firstTick: 0, loadingCaptured: false });
+  expect((await compareReplays(parent, branch)).firstDivergentTick).toBeNull();
+  expect((await verifyReplay(branch)).ok).toBe(true);
+});
+
 test("a step that throws ends the fork, with its error", async () => {
   const branch = await Replay.open(await fork(replay, { tick: 5, inputs: [{ move: 1 }, null, { move: 1 }] }));
   expect(branch.failure).toMatchObject({ tick: 7, name: "TypeError" });

@@ -1,4 +1,4 @@
-import type { Recording, RecordingOptions, TickRecord } from "../replay/index.ts";
+import type { Recording, RecordingOptions, ReplayHeader, TickRecord } from "../replay/index.ts";
 import { unwatchedLoading } from "../replay/playing/resimulation.ts";
 import { startDerivedRecording } from "../replay/recording/start.ts";
 import type { OutsideWorld } from "../simulation/ambient/live.ts";
@@ -6,6 +6,7 @@ import { realm } from "../simulation/ambient/realm.ts";
 import { ReplayedAmbient } from "../simulation/ambient/replayed.ts";
 import {
   type Code,
+  codeSourceOf,
   decodeInert,
   loadSimulation,
   type Simulation,
@@ -13,6 +14,7 @@ import {
   type TickAmbient,
 } from "../simulation/index.ts";
 import type { AmbientHandler } from "../simulation/ambient/handler.ts";
+import { registerInstance } from "../simulation/instance.ts";
 import type { Script } from "./play.ts";
 
 export interface RetakeOptions extends Pick<RecordingOptions, "states" | "rollback" | "code" | "seed"> {
@@ -28,6 +30,15 @@ export function withLiveMath(handler: AmbientHandler): AmbientHandler {
     math: (name, args) => realm().nativeMath[name](...args),
     read: (request) => handler.read(request),
   };
+}
+
+/** Loads the code as the recorded run's was loaded, so that the new file says the same of itself. */
+async function loadLike(header: ReplayHeader, code: Code, outside: OutsideWorld): Promise<Simulation> {
+  const source = codeSourceOf(code);
+  if (source.bundle && header.loadingCaptured) return loadSimulation(source.bundle, outside);
+  const instance = await source.load(unwatchedLoading, { likelyPolicy: header.ambient, nativePowers: true });
+  registerInstance(instance);
+  return instance.simulation;
 }
 
 /** A new recording that gets its seed, config, assets and ambient values from an earlier one. */
@@ -49,13 +60,11 @@ export class Retake {
     const early = await script.setupAmbient();
     const served = { ambient: options.from ? undefined : (await script.record(firstTick)).ambient };
     const outside: OutsideWorld = (scope, phase) => {
-      if (phase === "loading" && !header.loadingCaptured) return unwatchedLoading(scope);
       const recorded = typeof phase === "number" ? served.ambient : early[phase];
       const handler = new ReplayedAmbient(scope, phase, recorded, () => undefined);
       return options.liveMath ? withLiveMath(handler) : handler;
     };
-    const bundle = "step" in code ? undefined : "locate" in code ? code.bundle : code;
-    const simulation = bundle ? await loadSimulation(bundle, outside) : (code as Simulation);
+    const simulation = await loadLike(header, code, outside);
     const from = options.from ?? (header.startsWithInit ? undefined : await script.recordedState(firstTick));
     const conditions = { seed, config, metadata, hashEvery, assets: await script.assets() };
     const run = await startDerivedRecording(simulation, { ...conditions, ...options, from, outside });

@@ -46,6 +46,17 @@ test("a failure that takes long starts from a state, and a small budget is repor
   expect((await verifyReplay(small)).brokenInvariants).toMatchObject([{ firstTick: 900 }]);
 });
 
+test("a live simulation can stand for the code", async () => {
+  const simulation = {
+    name: "game",
+    init: () => ({ n: 0 }),
+    step: (s, { input }) => void (s.n += input),
+    invariants: { small: (s) => s.n < 2 },
+  };
+  const replay = await record(undefined, { simulation, input: (tick) => +(tick % 50 === 0) });
+  expect((await shrink(replay, { code: simulation })).after).toEqual({ tickCount: 2, inputCount: 2 });
+});
+
 test("a replay that does not fail is refused", async () => {
   await expect(shrink(await record(bundle, { ticks: 30, input }))).rejects.toThrow(
     "neither throws nor breaks",
