@@ -14,6 +14,13 @@ const WRITES: Record<string, [path: string, tick: number, source: string]> = {
     s.x = s.x;
   } }`,
   ],
+  "a swap in a list of names": [
+    "turns",
+    50,
+    `export default { init: () => ({ turns: ["ann", "bo"] }), step({ turns }) {
+    [turns[0], turns[1]] = [turns[1], turns[0]]; // here
+  } }`,
+  ],
   "a write long ago": [
     "door.open",
     7,
@@ -314,6 +321,14 @@ test("a run that probes would change gets no line", async () => {
   const found = await blame(await record(bundle), "n", 9);
   expect(found).toMatchObject({ tick: 9, stack: [] });
   expect(found.sentences[1]).toContain("could not be found");
+});
+
+test("a change that the previews of a large value hide is named", async () => {
+  const { bundle } = await game(
+    `export default { init: () => ({ grid: Array(200).fill(0) }), step(s, { tick }) { s.grid[100 + tick]++; } }`,
+  );
+  const { sentences } = await blame(await record(bundle, { ticks: 20 }), "grid", 9);
+  expect(sentences[1]).toBe("That changed grid[109] from 0 to 1.");
 });
 
 test("a field that never was is an error", async () => {

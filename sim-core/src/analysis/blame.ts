@@ -1,18 +1,30 @@
+import { diffStates } from "../diff/index.ts";
 import { Player, type Replay } from "../replay/index.ts";
 import { codeFor } from "../replay/playing/resimulation.ts";
 import { shownStateOf } from "../simulation/index.ts";
-import { ABSENT, compilePath, formatPath, parsePath, type StateStatus, valueAtPath } from "../state/index.ts";
+import {
+  ABSENT,
+  compilePath,
+  formatPath,
+  parsePath,
+  ROOT_PATH,
+  type StateStatus,
+  valueAtPath,
+} from "../state/index.ts";
+import { isObject } from "../state/kinds.ts";
+import { explainChange, listed } from "./explain/wording.ts";
 import type { AnalysisOptions } from "./play.ts";
 import { Field } from "./query/field.ts";
 import { type FieldChange, lastChangeUpTo } from "./query/find.ts";
 import { reproduce } from "./reproduce.ts";
-import { textOf } from "./shown.ts";
+import { counted, textOf } from "./shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "./source-line.ts";
 import { changedFields } from "./trace/aspect.ts";
 import { findWrite } from "./trace/find-write.ts";
 
 /** How many of the changed fields under an object are traced, to find the one that was written last. */
 const MAX_TRACED_FIELDS = 32;
+const MAX_NAMED_FIELDS = 3;
 
 export interface Blame extends SourceLine {
   path: string;
@@ -83,6 +95,20 @@ function sentenceOf({ path, tick, writer, oldText, newText, source }: Omit<Blame
   return `${change} at tick ${tick}${at}.`;
 }
 
+/** The previews of a large object may well read the same, so the fields that changed in it are named. */
+function describeInside(path: string, before: unknown, after: unknown): string[] {
+  if (!isObject(before) || !isObject(after)) return [];
+  const changes = diffStates({ data: before, random: 0n }, { data: after, random: 0n });
+  const inside = changes.filter((change) => change.path !== ROOT_PATH);
+  const named = inside.slice(0, MAX_NAMED_FIELDS).map((change) => {
+    const field = formatPath([...parsePath(path), ...parsePath(change.path)]);
+    const { aText, bText } = explainChange(change);
+    return `${change.kind === "order" ? "the order of " : ""}${field} from ${aText} to ${bText}`;
+  });
+  const more = inside.length > named.length ? [counted(inside.length - named.length, "more field")] : [];
+  return named.length > 0 ? [`That changed ${listed([...named, ...more])}.`] : [];
+}
+
 /** Finds the write that gave a field the value that it has at a tick, or that removed it. */
 export async function blame(
   replay: Replay,
@@ -122,5 +148,7 @@ export async function blame(
     status,
     ...author,
   };
-  return { ...result, sentences: [sentenceOf(result), ...(reason ? [reason] : [])] };
+  const isCut = `${result.oldText}${result.newText}`.includes("…");
+  const inside = isCut ? describeInside(shownPath, before.value, after.value) : [];
+  return { ...result, sentences: [sentenceOf(result), ...inside, ...(reason ? [reason] : [])] };
 }

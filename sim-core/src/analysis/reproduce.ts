@@ -85,7 +85,12 @@ export async function reproduce(
     if (result.departureTick === undefined) return result;
     failed.push(result);
   }
-  return failed.findLast(({ before }) => before) ?? failed.at(-1)!;
+  const furthest = failed.findLast(({ before }) => before) ?? failed.at(-1)!;
+  // A run that had rolled back may be matched only by a restore just before the tick.
+  const [nearest] = startsOf(furthest);
+  if (nearest === furthest.start) return furthest;
+  const restored = await reproduceFrom(replay, code, tick, nearest, work);
+  return restored.departureTick === undefined ? restored : furthest;
 }
 
 /** The starts that are worth trying for another run of the same tick, the cheapest first. */

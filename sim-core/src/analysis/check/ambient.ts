@@ -5,8 +5,8 @@ import { applyCorrection } from "../../simulation/ambient/corrections.ts";
 import { type AmbientPhase, describePhase } from "../../simulation/ambient/portable.ts";
 import { shownStateOf, type SimulationBundle, type Snapshot } from "../../simulation/index.ts";
 import type { AmbientValue } from "../../simulation/ambient/handler.ts";
-import { AMBIENT_REMEDY, MATH_REMEDY } from "../explain/factor-verdict.ts";
 import { type AmbientCall, answering } from "../explain/guilty-call.ts";
+import { ambientRemedy, MATH_REMEDY } from "../explain/remedies.ts";
 import { changesOf } from "../explain/wording.ts";
 import { play, scriptOf } from "../play.ts";
 import { sourceLineOf } from "../source-line.ts";
@@ -79,7 +79,7 @@ export async function ambientObservations(
     if (site.isIndirect && !paths) continue;
     const isMath = site.calls[0].args !== undefined;
     const caller = site.isIndirect ? "A library calls" : "The simulation calls";
-    const risk = isMath ? "JS engines differ in its last bits" : "two peers get different results";
+    const risk = isMath ? "JS engines differ in its last bits" : "two peers can get different results";
     const effect = paths ? ` Another result changes ${paths[0] ?? "the run"}.` : "";
     found.push({
       kind: isMath ? "engine-math" : "ambient",
@@ -87,7 +87,9 @@ export async function ambientObservations(
       paths,
       ...sourceLineOf(site.stack, bundle),
       message: `${caller} ${site.name} ${describePhase(site.phase)}, and ${risk}.${effect}`,
-      remedy: isMath ? MATH_REMEDY : `${AMBIENT_REMEDY} Mark a deliberate read with ctx.ambient(reason, fn).`,
+      remedy: isMath
+        ? MATH_REMEDY
+        : `${ambientRemedy(site.name)} Mark a deliberate read with ctx.ambient(reason, fn).`,
     });
   }
   return found;

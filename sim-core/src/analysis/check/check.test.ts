@@ -43,6 +43,25 @@ const FAULTY: Record<string, [expected: object, source: string]> = {
       s.v = globalThis.heat; // here
     } }`,
   ],
+  "a static cache": [
+    { kind: "restore", message: expect.stringContaining("uses Paths (game.ts:2), which") },
+    `class Paths { static cache = {};
+      static to(goal, now) { return (Paths.cache[goal] ??= now); } }
+    export default { init() { Paths.cache = {}; return { x: 0 }; }, step(s, { tick }) { s.x = Paths.to(tick % 5, tick); } }`,
+  ],
+  "a timer in a closure": [
+    { kind: "restore", message: expect.stringContaining("uses left (game.ts:2), which") },
+    `function makeTimer() { let left = 0;
+      return () => (left = (left + 1) % 6) === 0; }
+    const isDue = makeTimer();
+    export default { init: () => ({ n: 0 }), step(s) { let gain = 0; [1].forEach((n) => { gain += n; }); if (isDue()) s.n += gain; } }`,
+  ],
+  "a comparison by locale": [
+    { kind: "ambient", remedy: expect.stringContaining("compareKeys") },
+    `export default { init: () => ({ names: ["b", "A"] }), step(s) {
+      s.names.sort((a, b) => a.localeCompare(b)); // here
+    } }`,
+  ],
   "a WeakMap beside the state": [
     { kind: "restore", paths: ["hero.shots"] },
     `const cooldowns = new WeakMap();
@@ -143,7 +162,13 @@ const FAULTY: Record<string, [expected: object, source: string]> = {
   "a getter that one of many objects has for one tick": [
     { kind: "unsupported-state", tick: 8, paths: ["cells[700].heat"] },
     `export default { init: () => ({ cells: Array.from({ length: 900 }, () => ({ heat: 0 })) }), step(s, { tick }) {
-      s.cells[700] = tick === 8 ? { get heat() { return 1; } } : { heat: 0 };
+      s.cells[700] = tick === 8 ? { get heat() { return 1; } } : { heat: 0 }; // here
+    } }`,
+  ],
+  "a getter that a new object has for one tick": [
+    { kind: "unsupported-state", tick: 8, paths: ["fx.heat"] },
+    `export default { init: () => ({ fx: null, cells: Array.from({ length: 900 }, () => ({ heat: 0 })) }), step(s, { tick }) {
+      s.fx = tick === 8 ? { get heat() { return 1; } } : null; // here
     } }`,
   ],
   "an unregistered class": [
@@ -251,6 +276,21 @@ test("a library's call counts only if its result changes the run", async () => {
   expect((await check(bundle, { ticks })).findings).toMatchObject([
     { kind: "ambient", source: here, paths: ["v"] },
   ]);
+});
+
+test("a library's own counter is named", async () => {
+  const { bundle } = await game(
+    `import { uniqueId } from "./node_modules/lib/index.js";
+    export default { init: () => ({ id: 0 }), step(s) { s.id = uniqueId(); } }`,
+    { "node_modules/lib/index.js": "let uid = 0;\nexport const uniqueId = () => ++uid;" },
+  );
+  const [finding] = (await check(bundle, { ticks })).findings;
+  expect(finding.message).toContain("uses uid (node_modules/lib/index.js:2)");
+});
+
+test("a check of no seeds is refused", async () => {
+  const { bundle } = await game(SOUND["exact Math"]);
+  await expect(check(bundle, { seeds: [] })).rejects.toMatchObject({ code: "bad-input" });
 });
 
 test("more runs and more seeds find what is rare", async () => {

@@ -107,6 +107,7 @@ export async function check(bundle: SimulationBundle, options: CheckOptions = {}
       `There is nothing to check in ${ticks} ticks. Give at least one tick or input.`,
     );
   }
+  if (seeds.length === 0) throw new RetickError("bad-input", "There is nothing to check with no seeds.");
   const findings = new Map<string, Finding>();
   let failure: CheckResult["failure"];
   for (const [index, seed] of seeds.entries()) {

@@ -8,7 +8,7 @@ import {
   type StackFrame,
 } from "../../simulation/index.ts";
 import { parsePath } from "../../state/index.ts";
-import { AMBIENT_REMEDY, MATH_REMEDY } from "../explain/factor-verdict.ts";
+import { ambientRemedy, MATH_REMEDY } from "../explain/remedies.ts";
 import { reproduce } from "../reproduce.ts";
 import { sourceLineOf } from "../source-line.ts";
 import { findWrite } from "../trace/find-write.ts";
@@ -24,7 +24,12 @@ async function findUnsupportedWrite(
 ): Promise<StackFrame[] | undefined> {
   if (!replay.failure || replay.failure.stack.length > 0) return replay.failure?.stack;
   const reproduction = await reproduce(replay, codeSourceOf(bundle), replay.failure.tick, work);
-  return findWrite(reproduction, [{ segments: parsePath(path), aspect: "value" }], work);
+  // Only `check` searches every object, so a re-simulation may get a hash for this tick in one run and none in the next.
+  return findWrite(
+    { ...reproduction, outcome: "threw" },
+    [{ segments: parsePath(path), aspect: "value" }],
+    work,
+  );
 }
 
 /** The finding in an error with which sim-core ended a run. An error of the simulation's own is none. */
@@ -50,7 +55,7 @@ export async function refusalObservation(
       tick,
       ...line,
       message,
-      remedy: isMath ? MATH_REMEDY : AMBIENT_REMEDY,
+      remedy: isMath ? MATH_REMEDY : ambientRemedy(message),
     },
   ];
 }

@@ -8,8 +8,11 @@ import {
 } from "../../replay/index.ts";
 import { reportProgress } from "../../replay/work.ts";
 import type { Code } from "../../simulation/index.ts";
+import { tryConstants } from "../constants/try-constants.ts";
+import { describeConstants } from "../explain/constant-verdict.ts";
 import { describeOuterVariables } from "../explain/departure.ts";
 import { explain } from "../explain/explain.ts";
+import { CONSTANT_REMEDY } from "../explain/remedies.ts";
 import { scriptOf } from "../play.ts";
 import { Retake, type RetakeOptions } from "../retake.ts";
 import type { Observation } from "./finding.ts";
@@ -73,6 +76,18 @@ export async function compareRuns(
   return explain(await Replay.open(reference), await Replay.open(other), { ...work, names });
 }
 
+/** Says so if the trial's restore goes wrong only because it copies constants. */
+async function blameConstants(
+  { replay, bundle }: FirstRun,
+  { kind, from }: Trial,
+  tick: number,
+  work: WorkOptions,
+): Promise<string | undefined> {
+  if (kind !== "restore") return undefined;
+  const effect = await tryConstants(scriptOf(replay), bundle, [from?.tick ?? tick - 1], tick, work);
+  return effect && effect.kept === (await replay.record(tick)).hash ? describeConstants(effect) : undefined;
+}
+
 export async function runTrial(
   first: FirstRun,
   trial: Trial,
@@ -95,10 +110,11 @@ export async function runTrial(
     departure.bytes,
     work,
   );
+  const constants = await blameConstants(first, trial, tick, work);
   const message = [
     `${title} departs from the first run.`,
     sentences[0],
-    ...describeOuterVariables(outerVariables),
+    ...(constants ? [constants] : describeOuterVariables(outerVariables)),
   ].join(" ");
   return {
     kind,
@@ -108,7 +124,7 @@ export async function runTrial(
     stack,
     excerpt,
     message,
-    remedy,
+    remedy: constants ? CONSTANT_REMEDY : remedy,
     replay: departure.bytes,
     reference: first.bytes,
   };

@@ -105,6 +105,19 @@ describe("state that is not in the file", () => {
     expect(await explain(a, b)).toMatchObject({ cause: "hidden-state", tick: 30, run: "b" });
   });
 
+  test("a harmless write is not blamed for a field whose name starts alike", async () => {
+    const { bundle } = await game(`export default { init: () => ({ x: 0, xp: 0 }), step(s, { input }) {
+      s.x = globalThis.__retickWind ?? 0;
+      s.xp += input;
+    } }`);
+    globalThis.__retickWind = 3;
+    const before = (run, tick) => tick === 20 && (run.state.x = 9);
+    const a = await record(bundle, { states: "all", input: () => 0 });
+    const b = await record(bundle, { states: "all", input: (tick) => +(tick === 20), before });
+    delete globalThis.__retickWind;
+    expect(await explain(a, b)).toMatchObject({ cause: "input", tick: 20, paths: ["xp"] });
+  });
+
   test.each([true, false])("a write from outside, with snapshots: %s", async (snapshots) => {
     const { bundle } = await game(
       `export default { snapshots: ${snapshots}, init: () => ({ x: 0 }), step(s) { s.x++; } }`,

@@ -2,17 +2,14 @@ import type { Replay } from "../../replay/index.ts";
 import { recordsOf, scriptOf } from "../play.ts";
 import { formatLine } from "../source-line.ts";
 import type { OuterVariable } from "../trace/outer-variables.ts";
-import type { Cause, Verdict } from "./explanation.ts";
+import type { Verdict } from "./explanation.ts";
+import { CONSTANT_REMEDY, HIDDEN_STATE_REMEDY } from "./remedies.ts";
 import { hasOtherBuild, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
 
 /** A rollback this many ticks before a departure is worth a mention. */
 const NEAR_ROLLBACK_TICKS = 30;
 const MAX_VARIABLES_NAMED = 5;
-
-export const HIDDEN_STATE_REMEDY =
-  "Move what the step reads into the state, the config or the input: a module variable, a global, a cache, the " +
-  "camera or the page. `retick check SIM` finds those that outlive a run or miss a restore.";
 
 /** Whether a write between the tick before and this one would be in the file. */
 function wouldHoldWrite(replay: Replay, tick: number): boolean {
@@ -29,7 +26,9 @@ async function describeRollback({ replay, name }: Side, tick: number): Promise<s
   );
   const rollback = records.flatMap(({ marks }) => marks).findLast(({ kind }) => kind === "rollback");
   return rollback
-    ? [`${name} had rolled back to tick ${rollback.tick}; what a rollback does not restore has this effect.`]
+    ? [
+        `${name} had rolled back to tick ${rollback.tick}; anything that a rollback does not restore could do this.`,
+      ]
     : [];
 }
 
@@ -64,13 +63,14 @@ export async function departureVerdict(sides: readonly Side[]): Promise<Verdict>
   sentences.push(
     "The file does not hold the states around that tick, so a write from outside the step cannot be told from state that is kept elsewhere.",
   );
-  const names = listed(unwatched.map(({ name }) => name));
+  const names = listed(unwatched.map(({ name }) => name.replace(/^The /, "the ")));
   const remedy = `Record ${names} again with \`states: "all"\`, or with \`states: { last: n }\` and run.flagDesync().`;
   return { cause: "unreproduced", run, sentences, remedy };
 }
 
-export function mayBeHiddenState(cause: Cause): boolean {
-  return cause === "hidden-state" || cause === "unreproduced";
+/** Whether variables outside the state are worth a search: nothing more exact has been found. */
+export function needsOuterVariables({ cause, remedy }: Verdict): boolean {
+  return cause === "unreproduced" || (cause === "hidden-state" && remedy !== CONSTANT_REMEDY);
 }
 
 export function describeOuterVariables(variables: readonly OuterVariable[]): string[] {

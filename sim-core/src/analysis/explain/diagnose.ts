@@ -2,12 +2,14 @@ import { diffStates } from "../../diff/index.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import { shownStateOf } from "../../simulation/index.ts";
 import { outcomeOf, scriptOf } from "../play.ts";
-import { departureVerdict, HIDDEN_STATE_REMEDY } from "./departure.ts";
+import { pairConstantVerdict } from "./constant-verdict.ts";
+import { departureVerdict } from "./departure.ts";
 import { findNeededFactors } from "./experiment.ts";
 import type { Verdict } from "./explanation.ts";
 import { configVerdict, factorVerdict, seedVerdict, writeVerdict } from "./factor-verdict.ts";
 import { isSameData, mix } from "./factors.ts";
 import { differingInputTicks, inputVerdict } from "./input-verdict.ts";
+import { HIDDEN_STATE_REMEDY } from "./remedies.ts";
 import { type Divergence, isReproduced, type Reproduced, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
 
@@ -39,13 +41,16 @@ async function unshownStateVerdict(
     cause: "hidden-state",
     run: unrestorable.length === 1 ? unrestorable[0].label : "both",
     sentences: [
-      "The cause is state that is kept outside what is shown and hashed: each run reproduces from its own start, " +
+      "The cause is state that is kept outside what is shown and hashed: each run's tick can be reproduced, " +
         "and none of the other's inputs or values turns it into the other.",
       ...(names ? [`Restored from its state of tick ${tick - 1}, ${names} comes out otherwise.`] : []),
     ],
     remedy: HIDDEN_STATE_REMEDY,
   };
 }
+
+const isWithin = (path: string, outer: string): boolean =>
+  path.startsWith(outer) && /^($|[.[])/.test(path.slice(outer.length));
 
 /** Whether the fields that differ had been made to differ from outside, before the step. */
 async function isOutsideWrite({ sides, tick, changes }: Divergence): Promise<boolean> {
@@ -55,7 +60,7 @@ async function isOutsideWrite({ sides, tick, changes }: Divergence): Promise<boo
   const [a, b] = [ofA, ofB].map((record) => shownStateOf(record.write?.after ?? write.before));
   const written = diffStates(a, b).map(({ path }) => path);
   const isAlone = (await differingInputTicks(sides, tick, tick)).length === 0;
-  return written.some((path) => isAlone || changes.some((change) => change.path.startsWith(path)));
+  return written.some((path) => isAlone || changes.some((change) => isWithin(change.path, path)));
 }
 
 /** Whether the other run's input changes this tick; undefined if neither run can be brought to it. */
@@ -101,7 +106,10 @@ export async function diagnose(divergence: Divergence, work: WorkOptions): Promi
       comparison.differingAssets.length > 0,
       work,
     );
-    if (!found) return unshownStateVerdict(divergence, reproduced, work);
+    if (!found)
+      return (
+        (await pairConstantVerdict(divergence, work)) ?? unshownStateVerdict(divergence, reproduced, work)
+      );
     return factorVerdict(divergence, found.experiment, found.factors);
   }
   const departed = sides.filter((side) => side.reproduction && !isReproduced(side));
@@ -113,7 +121,8 @@ export async function diagnose(divergence: Divergence, work: WorkOptions): Promi
     );
     return { ...plain, sentences: [...plain.sentences, ...also] };
   }
-  if (plain || departed.length > 0) return plain ?? departureVerdict(departed);
+  if (plain) return plain;
+  if (departed.length > 0) return (await pairConstantVerdict(divergence, work)) ?? departureVerdict(departed);
   return {
     cause: "unknown",
     sentences: ["The replays hold no code, so no cause can be tested."],

@@ -56,7 +56,7 @@ export interface Explanation extends SourceLine {
   input?: InputPattern;
   /** The first draw from `ctx.random` that the runs do not share, counted from 1 within the tick. */
   draw?: { number: number; run: RunLabel } & SourceLine;
-  /** For hidden state, where to look: the module variables and globals that the tick's code uses. */
+  /** For hidden state, where to look: the variables outside the state that the tick's code uses. */
   outerVariables: OuterVariable[];
   /** The counts of differing fields in the ticks that follow. */
   spread: DifferenceCount[];

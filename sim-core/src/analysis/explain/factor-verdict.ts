@@ -12,6 +12,7 @@ import type { Verdict } from "./explanation.ts";
 import type { Factor } from "./factors.ts";
 import { findGuiltyCall, type GuiltyCall } from "./guilty-call.ts";
 import { findGuiltyInputTick, inputVerdict } from "./input-verdict.ts";
+import { ambientRemedy, MATH_REMEDY } from "./remedies.ts";
 import type { Divergence, Side } from "./side.ts";
 import { describeChanges, describeDifference, listed } from "./wording.ts";
 
@@ -27,11 +28,6 @@ const FACTOR_NAMES: Record<Factor, string> = {
   reads: "ambient values",
   math: "Math results",
 };
-
-export const MATH_REMEDY =
-  'Set `ambient: "portable"` on the simulation, or call portableMath or Fixed there, so that every engine gives the same bits.';
-export const AMBIENT_REMEDY =
-  'Take randomness from ctx.random and time from ctx.tick, pass outside values in as input, or set `ambient: "portable"`.';
 
 export function seedVerdict([a, b]: Pair, evidence: string[]): Verdict {
   const seeds = `${textOf(a.replay.header.seed)} in ${a.name} and ${textOf(b.replay.header.seed)} in ${b.name}`;
@@ -101,7 +97,7 @@ function callVerdict(call: GuiltyCall, { own, other }: Experiment): Verdict {
       ...(call.args && engines.size > 1 ? [`The runs were recorded on ${listed([...engines])}.`] : []),
       `Giving ${own.name} that result changes its outcome.`,
     ],
-    remedy: call.args ? MATH_REMEDY : AMBIENT_REMEDY,
+    remedy: call.args ? MATH_REMEDY : ambientRemedy(call.name),
   };
 }
 
@@ -150,7 +146,7 @@ export async function factorVerdict(
       return {
         cause: isMath ? "engine-math" : "ambient",
         sentences,
-        remedy: isMath ? MATH_REMEDY : AMBIENT_REMEDY,
+        remedy: isMath ? MATH_REMEDY : ambientRemedy(),
       };
     }
   }

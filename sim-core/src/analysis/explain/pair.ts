@@ -12,7 +12,7 @@ import { RANDOM_PATH } from "../../state/index.ts";
 import { counted } from "../shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "../source-line.ts";
 import { findOuterVariables } from "../trace/outer-variables.ts";
-import { describeOuterVariables, mayBeHiddenState } from "./departure.ts";
+import { describeOuterVariables, needsOuterVariables } from "./departure.ts";
 import { diagnose } from "./diagnose.ts";
 import {
   emptyExplanation,
@@ -146,7 +146,7 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   const { line, draw, sentences } = await locate(divergence, verdict, options);
   const { reproduction } = sides.find(isReproduced) ?? sides[0];
   const outerVariables =
-    mayBeHiddenState(cause) && reproduction ? await findOuterVariables(reproduction, options) : [];
+    needsOuterVariables(verdict) && reproduction ? await findOuterVariables(reproduction, options) : [];
   const spread = await measureSpread(divergence, options);
   const ownNotices = sides.flatMap(
     ({ name, reproduction }) => reproduction?.notices.map((text) => `${name}: ${text}`) ?? [],

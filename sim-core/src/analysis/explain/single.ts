@@ -2,19 +2,17 @@ import { diffStates } from "../../diff/index.ts";
 import { type Replay, type Verification, verifyReplay, type WorkOptions } from "../../replay/index.ts";
 import { codeFor } from "../../replay/playing/resimulation.ts";
 import { type CodeSource, shownStateOf } from "../../simulation/index.ts";
+import { tryConstants } from "../constants/try-constants.ts";
 import { outcomeOf, recordsOf, scriptOf } from "../play.ts";
 import { reproduceFrom } from "../reproduce.ts";
 import { formatLine, sourceLineOf } from "../source-line.ts";
 import { findOuterVariables } from "../trace/outer-variables.ts";
-import {
-  departureVerdict,
-  describeOuterVariables,
-  HIDDEN_STATE_REMEDY,
-  mayBeHiddenState,
-} from "./departure.ts";
+import { departureConstantVerdict, describeConstants } from "./constant-verdict.ts";
+import { departureVerdict, describeOuterVariables, needsOuterVariables } from "./departure.ts";
 import { emptyExplanation, type ExplainOptions, type Explanation, type Verdict } from "./explanation.ts";
 import { writeVerdict } from "./factor-verdict.ts";
 import { locateWrite } from "./locate.ts";
+import { CONSTANT_REMEDY, HIDDEN_STATE_REMEDY } from "./remedies.ts";
 import { codesFor, examine, isReproduced, type Side } from "./side.ts";
 import { changesOf, describeChanges } from "./wording.ts";
 
@@ -34,8 +32,12 @@ async function describeFailedRestore(
     const from = await replay.recordedState(tick);
     if ((await outcomeOf(scriptOf(replay), code, { from, to: last.tick, work: options })) === last.hash)
       continue;
+    const departure = `Restored from its keyframe of tick ${tick}, the run has departed by tick ${last.tick}`;
+    const effect = await tryConstants(scriptOf(replay), code, [tick], last.tick, options);
     return [
-      `Restored from its keyframe of tick ${tick}, the run has departed by tick ${last.tick}, so a snapshot misses something. ${HIDDEN_STATE_REMEDY}`,
+      effect && effect.kept === last.hash
+        ? `${departure}. ${describeConstants(effect)} ${CONSTANT_REMEDY}`
+        : `${departure}, so a snapshot misses something. ${HIDDEN_STATE_REMEDY}`,
     ];
   }
   return [];
@@ -64,7 +66,8 @@ async function verdictOn(side: Side, truth: Side, tick: number, work: WorkOption
   const { write } = await scriptOf(side.replay).record(tick);
   if (write && !side.replay.header.snapshots)
     return { ...(await writeVerdict([side, side], tick, [])), run: "a" };
-  return departureVerdict([{ ...side, reproduction: own }]);
+  const departed = { ...side, reproduction: own, outcome: truth.outcome };
+  return (await departureConstantVerdict(departed, work)) ?? departureVerdict([departed]);
 }
 
 /** Explains why a replay does not come out as it was recorded, when it is played from its first tick. */
@@ -86,19 +89,15 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
     tick,
     options,
   );
-  const {
-    cause,
-    run: atFault,
-    remedy,
-    sentences,
-  } = await verdictOn({ ...run, reproduction }, truth, tick, options);
+  const verdict = await verdictOn({ ...run, reproduction }, truth, tick, options);
+  const { cause, run: atFault, remedy, sentences } = verdict;
   const { after } = reproduction;
   const changes = truth.state && after ? diffStates(shownStateOf(truth.state), shownStateOf(after)) : [];
   const { stateBeforeStep } = truth;
   const witnesses = [{ label: "b", reproduction, stateBeforeStep } as const, ...[truth].filter(isReproduced)];
   const write = cause === "outside-write" ? undefined : await locateWrite(changes, witnesses, options);
   const { source, stack, excerpt } = write ?? sourceLineOf(verification.error?.stack, code.bundle);
-  const outerVariables = mayBeHiddenState(cause) ? await findOuterVariables(reproduction, options) : [];
+  const outerVariables = needsOuterVariables(verdict) ? await findOuterVariables(reproduction, options) : [];
   const detail =
     verification.error?.message ??
     (changes.length > 0 ? `${describeChanges(changes, NAMES)}.` : "its hash differs.");

@@ -33,8 +33,12 @@ export function describeChanges(changes: readonly Change[], [a, b]: Names, rootN
       ? `${rootName}${/^[[$]/.test(path) ? "" : "."}${path.replace(/^\$/, "")}`
       : rooted;
   const subject = kind === "order" ? `the order of ${name}` : name;
-  const note = detail && kind !== "order" ? ` (${detail})` : "";
-  const first = `${subject} is ${aText} in ${a.name} and ${bText} in ${b.name}${note}`;
+  // A diff's notes call the states A and B.
+  const [, inA, inB] = /^(.*) in A, (.*) in B$/.exec(detail) ?? [];
+  const sided = (ofA: string, ofB: string): string => `${ofA} in ${a.name} and ${ofB} in ${b.name}`;
+  const remark = inA === undefined ? detail : sided(inA, inB);
+  const note = remark && kind !== "order" ? ` (${remark})` : "";
+  const first = `${subject} is ${kind === "sharing" && inA !== undefined ? remark : sided(aText, bText) + note}`;
   const moreCount = changes.length - 1;
   return moreCount === 0
     ? first

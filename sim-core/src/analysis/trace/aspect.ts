@@ -9,6 +9,7 @@ import {
 } from "../../state/index.ts";
 import { isObject, kindOf, numericValueOf } from "../../state/kinds.ts";
 import { listChildren } from "../../state/paths/children.ts";
+import { literalOf } from "../../state/text.ts";
 
 /** What about a field is watched. Writes below the field count for none of them. */
 export type Aspect = "value" | "presence" | "order";
@@ -41,9 +42,14 @@ export function changedFields(
   }));
 }
 
+/** Children that have neither a key nor an id are told apart by their values, as in a list of turns. */
 function orderOf(container: unknown): string {
-  const { count, segmentAt } = listChildren(container);
-  return Array.from({ length: count }, (_, position) => formatSegment(segmentAt(position))).join("");
+  const { count, segmentAt, valueAt, elements } = listChildren(container);
+  const nameAt = (position: number): string =>
+    elements && !isObject(valueAt(position))
+      ? literalOf(valueAt(position))
+      : formatSegment(segmentAt(position));
+  return Array.from({ length: count }, (_, position) => nameAt(position)).join();
 }
 
 /** Something that `Object.is` tells apart when that aspect of the value has changed. */

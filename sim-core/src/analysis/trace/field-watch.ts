@@ -1,23 +1,7 @@
 import { ABSENT, compilePath, type PathReader, type PathSegment, readChild } from "../../state/index.ts";
-import { isObject, storedKindOf } from "../../state/kinds.ts";
 import { type Aspect, lookOf, type WatchedField } from "./aspect.ts";
 import { Origins, partFor } from "./origins.ts";
 import type { Activation, Place, TraceObserver } from "./site.ts";
-
-function childrenOf(object: object): Iterable<unknown> {
-  const kind = storedKindOf(object);
-  if (kind === "map") return [...(object as Map<unknown, unknown>)].flat();
-  if (kind === "set") return object as Set<unknown>;
-  if (kind === "binary") return [];
-  return Object.values(Object.getOwnPropertyDescriptors(object)).map(({ value }) => value as unknown);
-}
-
-export function objectsIn(root: unknown): Set<object> {
-  const objects = new Set<object>(isObject(root) ? [root] : []);
-  for (const object of objects)
-    for (const child of childrenOf(object)) if (isObject(child)) objects.add(child);
-  return objects;
-}
 
 /** Finds the last write to a field of a live state, in one step. */
 export class FieldWatch implements TraceObserver {
