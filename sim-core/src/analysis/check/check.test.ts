@@ -278,14 +278,15 @@ test("a library's call counts only if its result changes the run", async () => {
   ]);
 });
 
-test("a library's own counter is named", async () => {
+test("a library's own counter is named, after the game's variables", async () => {
   const { bundle } = await game(
     `import { uniqueId } from "./node_modules/lib/index.js";
-    export default { init: () => ({ id: 0 }), step(s) { s.id = uniqueId(); } }`,
+    const seen = new Set();
+    export default { init: () => ({ id: 0 }), step(s) { seen.add((s.id = uniqueId())); } }`,
     { "node_modules/lib/index.js": "let uid = 0;\nexport const uniqueId = () => ++uid;" },
   );
   const [finding] = (await check(bundle, { ticks })).findings;
-  expect(finding.message).toContain("uses uid (node_modules/lib/index.js:2)");
+  expect(finding.message).toContain("uses seen (game.ts:3) and uid (node_modules/lib/index.js:2)");
 });
 
 test("a check of no seeds is refused", async () => {

@@ -15,7 +15,7 @@ export interface OuterVariable {
 
 /**
  * The outer variables that the functions which run in a tick mention: where to look for hidden state. A library's
- * are given only if the user's code has none, and only those that a function of this tick changes.
+ * come last, and only those that a function of this tick changes.
  */
 export async function findOuterVariables(
   reproduction: Reproduction,
@@ -38,5 +38,5 @@ export async function findOuterVariables(
     const counts = found === own || [...changedIn].some((start) => ran.has(start));
     if (counts && !found.has(variable)) found.set(variable, { name, source });
   }
-  return [...(own.size > 0 ? own : ofLibraries).values()];
+  return [...own.values(), ...ofLibraries.values()];
 }
