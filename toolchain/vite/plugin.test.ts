@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { chromium, type Browser, type Page } from "playwright";
 import { Replay, sourceTextOf } from "retick";
-import { build, createServer, preview } from "vite";
+import { build, createLogger, createServer, preview } from "vite";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { Scratch } from "../../cli/testing/scratch.ts";
 import { findChromium } from "../../scripts/setup/system-packages.mjs";
@@ -36,7 +36,10 @@ async function openBuilt(root: string): Promise<Page> {
 }
 
 async function openServed(root: string): Promise<Page> {
-  return openPage(await (await createServer({ root, server: LOOPBACK, logLevel: "error" })).listen());
+  const customLogger = { ...createLogger("silent"), error: vi.fn() };
+  const page = await openPage(await (await createServer({ root, server: LOOPBACK, customLogger })).listen());
+  expect(customLogger.error.mock.calls).toEqual([]);
+  return page;
 }
 
 async function play(page: Page, file: string): Promise<Replay> {

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { Loader } from "esbuild";
 import { RetickError, type AmbientPolicy } from "retick";
 import type { Plugin, ResolvedConfig } from "vite";
 import { packageRoot } from "../bundle/index.ts";
@@ -26,7 +27,7 @@ export interface RetickOptions {
   code?: boolean;
 }
 
-const JAVASCRIPT = /\.[mc]?[jt]sx?$/;
+const SCRIPT = /\.[mc]?([jt]sx?)$/;
 
 function simulationFilesOf({ simulation }: RetickOptions, root: string): string[] {
   const files = simulation
@@ -45,16 +46,27 @@ export function retick(options: RetickOptions = {}): Plugin[] {
   let simulations: TrackedSimulation[] = [];
   const settle = (): Promise<unknown> => Promise.all(simulations.map((simulation) => simulation.settle()));
 
-  const exposing = {
+  const expose = async (code: string, id: string, loader: Loader): ReturnType<typeof exposeMath> => {
+    await settle();
+    const isInSimulation = simulations.some((simulation) => simulation.includes(id));
+    return isInSimulation && SCRIPT.test(fileOfId(id)) ? exposeMath(code, id, loader) : undefined;
+  };
+
+  const exposing: Plugin = {
     name: "retick:expose-math",
-    async transform(code: string, id: string) {
-      await settle();
-      const isInSimulation = simulations.some((simulation) => simulation.includes(id));
-      return isInSimulation && JAVASCRIPT.test(fileOfId(id)) ? exposeMath(code, id) : undefined;
+    enforce: "post",
+    transform: (code, id) => expose(code, id, "js"),
+  };
+
+  // Vite prepares dependencies apart, with their types still in, and keeps the result until a plugin's name changes.
+  const dependencyExposing = {
+    name: exposing.name,
+    transform(code: string, id: string) {
+      const loader = SCRIPT.exec(fileOfId(id))?.[1] as Loader;
+      // Its search for them also passes the game's own files, whose syntax may depend on their tsconfig.
+      return loader === "js" || id.includes("node_modules") ? expose(code, id, loader) : undefined;
     },
-  } satisfies Plugin;
-  // Vite prepares dependencies apart, and keeps the result until a plugin's name changes.
-  const dependencyExposing = { ...exposing };
+  };
 
   const attaching: Plugin = {
     name: "retick",
@@ -113,5 +125,5 @@ export function retick(options: RetickOptions = {}): Plugin[] {
     },
   };
 
-  return [generating, { ...exposing, enforce: "post" }, attaching];
+  return [generating, exposing, attaching];
 }

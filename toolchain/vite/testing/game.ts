@@ -13,13 +13,17 @@ const GAME_FILES = {
     exports.salt = random();
     exports.jitter = () => random();
     exports.drag = (speed) => speed ** 731;`,
+  "node_modules/typed-physics/package.json":
+    '{ "name": "typed-physics", "version": "1.0.0", "main": "index.ts" }',
+  "node_modules/typed-physics/index.ts": "export const lift = (speed: number): number => speed ** 613;",
   "src/level.txt": "forest",
   "src/unit.ts": `
-    export const luck = Math.random();
+    export const luck: number = Math.random();
     export const steps = { count: 0 };
     export class Unit { x = 0; }`,
   "src/simulation.ts": `
     import { drag, jitter, salt } from "old-physics";
+    import { lift } from "typed-physics";
     import { defineSimulation } from "retick";
     import { luck, steps, Unit } from "@game/unit.ts";
     import level from "./level.txt?raw";
@@ -32,6 +36,7 @@ const GAME_FILES = {
         state.unit.x = 1.001 + tick / 1000;
         state.unit.x **= 555;
         state.unit.x += drag(1 + tick / 999) + jitter() + Math.pow(1.1, tick) + Number(2n ** BigInt(tick));
+        state.unit.x *= lift(1 + tick / 777);
         Math.random();
         state.fixed = [Math.random(), 1.0001 ** 9999, Math.pow(1.0003, 7777), Math.sin(1e6), Math.cbrt(27)];
       },
