@@ -37,7 +37,8 @@ test("__proto__ is just a key", () => {
 test.each([
   ['{"a":1}\r\n\r\n{"a":\r\n{"a":3}', "line 3: expected a value, but found the end of the line"],
   ["1\n{a:1}", "line 2: expected a name in double quotes, but found `a:1}`"],
-  ["[\n1,\n2,\n]", "line 4: expected a value, but found `]`"],
+  ["[\n1,\n2,\n]", "line 3: JSON allows no comma before ]"],
+  ['1\n{"a":\u00a01}', "line 2: expected a value, but found the invisible character U+00A0"],
   ["[\n1\n2\n]", "line 3: expected a comma or ], but found `2`"],
   ["[1,\n2\n\n", "line 2: expected a comma or ]"],
   ["\n \n", "holds no inputs"],

@@ -6,18 +6,26 @@ import { findJsonFault } from "./json-fault.ts";
 
 const EXCERPT_LENGTH = 24;
 const INPUTS_REMEDY = "Write one JSON value a line, or one JSON array.";
+/** Pasted text brings spaces and marks that look like nothing. */
+const INVISIBLE = /^[\p{Z}\p{C}]/u;
+
+function describeFault(text: string): { offset: number; fault: string } {
+  const { offset, expected } = findJsonFault(text) ?? { offset: 0, expected: "JSON" };
+  const before = text.slice(0, offset).trimEnd();
+  const [rest] = text.slice(offset, offset + EXCERPT_LENGTH).split(LINE_BREAK);
+  if (before.endsWith(",") && /^[\]}]/.test(rest))
+    return { offset: before.length, fault: `JSON allows no comma before ${rest[0]}` };
+  const codePoint = rest.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
+  const shown = INVISIBLE.test(rest) ? `the invisible character U+${codePoint}` : `\`${rest.trim()}\``;
+  return { offset, fault: `expected ${expected}, but found ${rest ? shown : "the end of the line"}` };
+}
 
 function parseJson(text: string, fileName: string, firstLine: number, remedy: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    const { offset, expected } = findJsonFault(text) ?? { offset: 0, expected: "JSON" };
+    const { offset, fault } = describeFault(text);
     const line = firstLine + text.slice(0, offset).split(LINE_BREAK).length - 1;
-    const found = text
-      .slice(offset, offset + EXCERPT_LENGTH)
-      .split(LINE_BREAK)[0]
-      .trim();
-    const fault = `expected ${expected}, but found ${found ? `\`${found}\`` : "the end of the line"}`;
     throw new RetickError("bad-input", `${fileName}, line ${line}: ${fault}. ${remedy}`);
   }
 }
@@ -53,5 +61,7 @@ export function readInputsFile(path: string): unknown[] {
 
 export function readConfigFile(path: string): unknown {
   const remedy = "A config is one JSON value, with no comments or trailing commas.";
-  return parseJson(decodeText(readBytes(path), path), path, 1, remedy);
+  const text = decodeText(readBytes(path), path);
+  if (text.trim() === "") throw new RetickError("bad-input", `${path} is empty. ${remedy}`);
+  return parseJson(text, path, 1, remedy);
 }
