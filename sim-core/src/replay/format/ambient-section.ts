@@ -3,7 +3,7 @@ import type { AmbientRead, AmbientValue, TickAmbient } from "../../simulation/am
 import { checkLimit, damaged, MAX_ITEMS_PER_CHUNK } from "./limits.ts";
 import { readMathCalls, writeMathCalls } from "./math-section.ts";
 import { NameReader, NameWriter } from "./name-table.ts";
-import { readSection, writeSection } from "./packed.ts";
+import { assertUsedUp, readSection, writeSection } from "./packed.ts";
 
 const Form = { integerStep: 0, float: 1, text: 2, bytes: 3 } as const;
 const HAS_KEY = 4;
@@ -55,7 +55,7 @@ function readReads(reader: BitReader, tickCount: number): AmbientRead[][] {
     return value;
   }
 
-  return Array.from({ length: tickCount }, () => {
+  const readsByTick = Array.from({ length: tickCount }, () => {
     const count = isEmpty ? 0 : reader.readVarint();
     totalCount = checkLimit("The count of ambient reads in a chunk", totalCount + count, MAX_ITEMS_PER_CHUNK);
     return Array.from({ length: count }, (): AmbientRead => {
@@ -65,6 +65,8 @@ function readReads(reader: BitReader, tickCount: number): AmbientRead[][] {
       return { name, key, value: readValue(name, flags & ~HAS_KEY) };
     });
   });
+  assertUsedUp(reader);
+  return readsByTick;
 }
 
 export function writeAmbient(writer: BitWriter, ticks: readonly (TickAmbient | undefined)[]): void {

@@ -13,10 +13,13 @@ export interface ChunkEntry extends ChunkLabel {
 /** Lists each chunk that is written in about five bytes, so a recorder's memory stays nearly flat. */
 export class IndexWriter {
   private readonly entries = new BitWriter();
+  // The index and the end marker count too.
+  private chunkCount = 2;
   private previousTick = 0;
   private byteOffset = PREAMBLE_BYTES;
 
   add({ type, firstTick, tickCount, bytes }: Chunk): void {
+    checkLimit("The count of chunks", ++this.chunkCount, MAX_CHUNK_COUNT);
     this.entries.writeU8(type);
     this.entries.writeVarint(bytes.length);
     this.entries.writeSignedVarint(firstTick - this.previousTick);

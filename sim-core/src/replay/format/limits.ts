@@ -5,8 +5,9 @@ export const MAX_CHUNK_BYTES = 256 * 1024 * 1024;
 /** For the states of one chunk together, once their deltas are applied. */
 export const MAX_CHAIN_BYTES = 2 * MAX_CHUNK_BYTES;
 export const MAX_TICKS_PER_CHUNK = 4096;
-/** For marks, ambient reads and corrections in one chunk. */
+/** For ambient reads, and for corrections, in one chunk. */
 export const MAX_ITEMS_PER_CHUNK = 4 * 1024 * 1024;
+export const MAX_MARKS_PER_CHUNK = 1024 * 1024;
 export const MAX_CHUNK_COUNT = 4 * 1024 * 1024;
 export const MAX_TICK = 0xffff_ffff;
 

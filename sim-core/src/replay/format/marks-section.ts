@@ -1,10 +1,11 @@
 import type { BitReader, BitWriter } from "../../bits/index.ts";
 import { type Mark, MARK_KINDS } from "../tick-record.ts";
-import { checkLimit, damaged, MAX_ITEMS_PER_CHUNK } from "./limits.ts";
+import { checkLimit, damaged, MAX_MARKS_PER_CHUNK } from "./limits.ts";
 import { NameReader, NameWriter } from "./name-table.ts";
 import { readSection, writeSection } from "./packed.ts";
 
 export function writeMarks(writer: BitWriter, firstTick: number, marks: readonly Mark[]): void {
+  checkLimit("The count of events in one second", marks.length, MAX_MARKS_PER_CHUNK);
   writeSection(writer, (section) => {
     const labels = new NameWriter();
     let previousTick = firstTick;
@@ -24,7 +25,7 @@ export function readMarks(reader: BitReader, firstTick: number, tickCount: numbe
   const marks: Mark[] = [];
   let tick = firstTick;
   while (section.remainingBytes > 0) {
-    checkLimit("The count of events in a chunk", marks.length + 1, MAX_ITEMS_PER_CHUNK);
+    checkLimit("The count of events in a chunk", marks.length + 1, MAX_MARKS_PER_CHUNK);
     tick += section.readSignedVarint();
     if (tick < firstTick || tick >= firstTick + tickCount)
       throw damaged("it holds an event outside its ticks");

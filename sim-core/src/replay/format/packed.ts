@@ -56,6 +56,11 @@ export function writeSection(writer: BitWriter, writeContent: (section: BitWrite
   writePacked(writer, section.finish());
 }
 
+/** What is read from a section keeps all of it in memory, so none may hold more than its content. */
+export function assertUsedUp(section: BitReader): void {
+  if (section.remainingBytes > 0) throw damaged("bytes follow the end of a section");
+}
+
 export function readSection(reader: BitReader): BitReader {
   return new BitReader(readPacked(reader));
 }

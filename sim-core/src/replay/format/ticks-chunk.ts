@@ -4,7 +4,7 @@ import { readAmbient, writeAmbient } from "./ambient-section.ts";
 import { buildChunk, type Chunk, type ChunkLabel, ChunkType } from "./chunk.ts";
 import { checkLimit, MAX_TICKS_PER_CHUNK } from "./limits.ts";
 import { readMarks, writeMarks } from "./marks-section.ts";
-import { readSection, writeSection } from "./packed.ts";
+import { assertUsedUp, readSection, writeSection } from "./packed.ts";
 
 function writeHashes(writer: BitWriter, records: readonly TickRecord[]): void {
   const hasAll = records.every(({ hash }) => hash !== undefined);
@@ -34,7 +34,9 @@ function readInputs(reader: BitReader, tickCount: number): Uint8Array[] {
   const changed = Array.from({ length: tickCount }, (_, at) => at === 0 || reader.readBoolean());
   reader.alignToByte();
   let input: Uint8Array;
-  return changed.map((isChanged) => (isChanged ? (input = reader.readBytes()) : input));
+  const inputs = changed.map((isChanged) => (isChanged ? (input = reader.readBytes()) : input));
+  assertUsedUp(reader);
+  return inputs;
 }
 
 export function ticksChunk(records: readonly TickRecord[]): Chunk {

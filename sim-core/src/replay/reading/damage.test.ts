@@ -2,9 +2,13 @@ import { deflateSync } from "fflate";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { decodeInert, isRetickError, Player, Replay, shownStateOf, startRecording } from "../../index.ts";
+import { BitWriter } from "../../bits/index.ts";
 import { assembleFile } from "../format/assemble.ts";
 import { buildChunk, ChunkType } from "../format/chunk.ts";
 import { crc32 } from "../format/crc32.ts";
+import { IndexWriter } from "../format/index-chunk.ts";
+import { MAX_CHUNK_COUNT, MAX_MARKS_PER_CHUNK } from "../format/limits.ts";
+import { writeMarks } from "../format/marks-section.ts";
 import { allRecords, bundleOf, herd, pushAt } from "../testing/games.ts";
 import { ChunkFile } from "./chunk-file.ts";
 
@@ -163,6 +167,19 @@ describe("limits", () => {
       /stated size/,
     ),
   );
+
+  test("a recorder writes no more chunks or events than a reader takes", () => {
+    const [index, chunk] = [new IndexWriter(), buildChunk(ChunkType.confirm, 0, 0)];
+    for (let count = 2; count < MAX_CHUNK_COUNT; count++) index.add(chunk);
+    expect(() => index.add(chunk)).toThrow(/count of chunks/);
+    const marks = Array(MAX_MARKS_PER_CHUNK + 1).fill({
+      kind: "event",
+      tick: 0,
+      label: "",
+      data: Uint8Array.of(0),
+    });
+    expect(() => writeMarks(new BitWriter(), 0, marks)).toThrow(/count of events/);
+  });
 
   test("a chunk that claims billions of ticks is refused", () =>
     expect(Replay.open(assembleFile([...chunksOf(), buildChunk(ChunkType.ticks, 15, 4e9)]))).rejects.toThrow(

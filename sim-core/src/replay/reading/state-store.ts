@@ -5,7 +5,8 @@ import { readSnapshots } from "../format/snapshot-chunk.ts";
 import type { TickRange } from "../tick-record.ts";
 import type { ChunkFile } from "./chunk-file.ts";
 import type { LiveEntry } from "./contents.ts";
-import { RecentCache } from "./recent-cache.ts";
+import { memoryOfSnapshots } from "./memory-use.ts";
+import { RecentCache, type Weighed } from "./recent-cache.ts";
 
 // A keyframe comes first: where there is `inspect`, it alone can be restored.
 const STATE_CHUNKS = [ChunkType.keyframe, ChunkType.states];
@@ -46,14 +47,14 @@ export class StateStore {
     return tick >= this.range.firstTick && tick <= this.range.lastTick ? tick : undefined;
   }
 
-  private load(entry: LiveEntry): Promise<Snapshot[]> {
+  private load(entry: LiveEntry): Promise<Weighed<Snapshot[]>> {
     return this.file.read(entry, (payload) => {
       const snapshots = readSnapshots(payload);
       const fits =
         snapshots.length === entry.tickCount &&
         snapshots.every(({ tick }, at) => tick === entry.firstTick + at);
       if (!fits) throw damaged("its states are not those of its ticks");
-      return snapshots;
+      return { value: snapshots, byteLength: memoryOfSnapshots(snapshots) };
     });
   }
 }

@@ -1,5 +1,5 @@
 import { ChunkType } from "../format/chunk.ts";
-import { damaged } from "../format/limits.ts";
+import { checkLimit, damaged, MAX_CHAIN_BYTES } from "../format/limits.ts";
 import { readMarks } from "../format/marks-section.ts";
 import { readSnapshots } from "../format/snapshot-chunk.ts";
 import { addMarks, readHashes, readTicks } from "../format/ticks-chunk.ts";
@@ -7,11 +7,10 @@ import type { Snapshot } from "../../simulation/snapshot.ts";
 import type { OutsideWrite, TickRecord } from "../tick-record.ts";
 import type { ChunkFile } from "./chunk-file.ts";
 import type { LiveEntry } from "./contents.ts";
-import { RecentCache } from "./recent-cache.ts";
+import { memoryOfMarks, memoryOfSnapshots, memoryOfTicks } from "./memory-use.ts";
+import { RecentCache, type Weighed } from "./recent-cache.ts";
 
 const CACHED_CHUNKS = 32;
-// These hold whole states.
-const CACHED_CHUNKS_WITH_WRITES = 2;
 
 export interface HashBatch {
   firstTick: number;
@@ -23,15 +22,18 @@ function pairWrites(snapshots: Snapshot[]): OutsideWrite[] {
   return snapshots.flatMap((before, at) => (at % 2 === 0 ? { before, after: snapshots[at + 1] } : []));
 }
 
+/** Any number of chunks can add to the same ticks, so a limit on each of them is not enough. */
+function checkJoined(byteLength: number): number {
+  return checkLimit("The size of the markers and writes of one chunk's ticks", byteLength, MAX_CHAIN_BYTES);
+}
+
 /** Reads what a file holds for each tick, joined from its kinds of chunk. */
 export class TickStore {
   private readonly file: ChunkFile;
-  private readonly cache: RecentCache<LiveEntry, TickRecord[]>;
+  private readonly cache = new RecentCache<LiveEntry, TickRecord[]>(CACHED_CHUNKS);
 
   constructor(file: ChunkFile) {
     this.file = file;
-    const hasWrites = file.contents.ofType(ChunkType.writes).length > 0;
-    this.cache = new RecentCache(hasWrites ? CACHED_CHUNKS_WITH_WRITES : CACHED_CHUNKS);
   }
 
   async *records(firstTick: number, lastTick: number): AsyncGenerator<TickRecord[]> {
@@ -49,8 +51,8 @@ export class TickStore {
     }
   }
 
-  /** Gives each of these consecutive records the write that was made before its step. */
-  async addWrites(records: readonly TickRecord[]): Promise<void> {
+  /** Gives each of these consecutive records the write that was made before its step, and tallies their size. */
+  async addWrites(records: readonly TickRecord[], joinedBytes = 0): Promise<number> {
     const firstTick = records[0].tick;
     for (const entry of this.file.contents.overlapping(
       ChunkType.writes,
@@ -58,10 +60,12 @@ export class TickStore {
       firstTick + records.length - 1,
     )) {
       for (const write of await this.file.read(entry, (payload) => pairWrites(readSnapshots(payload)))) {
+        joinedBytes = checkJoined(joinedBytes + memoryOfSnapshots([write.before, write.after]));
         const record: TickRecord | undefined = records[write.after.tick + 1 - firstTick];
         if (record && record.tick <= entry.lastTick) record.write = write;
       }
     }
+    return joinedBytes;
   }
 
   private slices(firstTick: number, lastTick: number): [entry: LiveEntry, start: number, end: number][] {
@@ -75,17 +79,19 @@ export class TickStore {
       ]);
   }
 
-  private async load(entry: LiveEntry): Promise<TickRecord[]> {
+  private async load(entry: LiveEntry): Promise<Weighed<TickRecord[]>> {
     const { file } = this;
     const records = await file.read(entry, readTicks);
+    const ownBytes = entry.byteLength + memoryOfTicks(records);
+    let joinedBytes = 0;
     records.length = entry.lastTick - entry.firstTick + 1;
     for (const markers of file.contents.overlapping(ChunkType.markers, entry.firstTick, entry.lastTick)) {
-      addMarks(
-        records,
-        await file.read(markers, (payload) => readMarks(payload, markers.firstTick, markers.tickCount)),
+      const marks = await file.read(markers, (payload) =>
+        readMarks(payload, markers.firstTick, markers.tickCount),
       );
+      joinedBytes = checkJoined(joinedBytes + markers.byteLength + memoryOfMarks(marks));
+      addMarks(records, marks);
     }
-    await this.addWrites(records);
-    return records;
+    return { value: records, byteLength: ownBytes + (await this.addWrites(records, joinedBytes)) };
   }
 }

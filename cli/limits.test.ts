@@ -1,0 +1,218 @@
+import { spawnSync } from "node:child_process";
+import { appendFileSync, statSync, truncateSync } from "node:fs";
+import { beforeAll, describe, expect, test } from "vitest";
+import {
+  chunk,
+  join,
+  keyframe,
+  MiB,
+  packed,
+  repeat,
+  replayOf,
+  sized,
+  snapshot,
+  tick,
+  times,
+  u32,
+  varint,
+} from "./testing/handmade-replays.ts";
+import { RETICK, Scratch } from "./testing/scratch.ts";
+import { walker } from "./testing/simulations.ts";
+
+const HEAP_CAP_MIB = 1024;
+/** Buffers lie outside the heap. */
+const RESIDENT_CAP_MIB = 1536;
+const TIMEOUT_MS = 90_000;
+const REPORT_PEAK = `data:text/javascript,import { writeSync } from "node:fs"; import { isMainThread } from "node:worker_threads";
+  if (isMainThread) process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));`;
+
+const scratch = new Scratch();
+const SIM = ["--sim", "sim.ts"];
+
+const INFO = ["info", "bad"];
+const STATE = ["state", "bad", ...SIM];
+const VERIFY = ["verify", "bad", ...SIM];
+const DIFF = ["diff", "good", "bad", ...SIM];
+
+// The commands that read each part of a file.
+const READ_TICKS = [STATE, VERIFY, DIFF];
+const READ_KEYFRAME = [
+  ["state", "bad", "--tick", "0"],
+  ["diff", "good", "bad", "--tick", "0"],
+];
+const READ_ALL = [INFO, ...READ_TICKS];
+
+function runCapped(args: string[]): { status: number | null; stdout: string; stderr: string } {
+  const { status, stdout, stderr, output } = spawnSync(
+    process.execPath,
+    [`--max-old-space-size=${HEAP_CAP_MIB}`, "--import", REPORT_PEAK, RETICK, ...args],
+    {
+      cwd: scratch.folder,
+      env: scratch.env,
+      encoding: "utf8",
+      stdio: Array(4).fill("pipe"),
+      timeout: TIMEOUT_MS,
+    },
+  );
+  const shown = `retick ${args.join(" ")}\n${stderr.slice(0, 1000)}`;
+  expect(output[3], shown).toMatch(/^\d+$/);
+  expect(Number(output[3]) / 1024, shown).toBeLessThan(RESIDENT_CAP_MIB);
+  return { status, stdout, stderr };
+}
+
+function expectRefused(commands: string[][], message: RegExp): void {
+  for (const args of commands) {
+    const stderr = expect.stringMatching(new RegExp(`^error: .*${message.source}`, "m"));
+    expect({ args, ...runCapped(args) }).toEqual({ args, status: 2, stdout: "", stderr });
+  }
+}
+
+function writeBad(...chunks: Uint8Array[]): void {
+  scratch.write("bad", replayOf(...chunks));
+}
+
+const START = join(keyframe([0x80]), tick(0));
+const marksOf = (count: number, data: Uint8Array | number[] = [1]): Buffer =>
+  packed(join([0, 1, 0, 0], sized(data), repeat(join([0, 1, 0], sized(data)), count - 1)));
+/** Zeros in 1 MiB pieces, each copied from the first of a chain. */
+const zerosOf = (mebibytes: number): Buffer =>
+  join(
+    varint(mebibytes * MiB),
+    [0, 0],
+    varint(MiB),
+    repeat([0, ...varint(2 * MiB - 1), ...varint(MiB)], mebibytes - 1),
+  );
+const chainOf = (tickNumber: number, count: number, mebibytes: number): Buffer =>
+  packed(
+    join(
+      snapshot(tickNumber, varint(MiB), sized(Buffer.alloc(MiB))),
+      repeat(snapshot(tickNumber, zerosOf(mebibytes)), count - 1),
+    ),
+  );
+
+beforeAll(() => {
+  scratch.write("sim.ts", walker());
+  scratch.write("good", replayOf(START, ...times(40, (at) => tick(at + 1))));
+});
+
+describe("a file past a limit of the format is refused", () => {
+  test("a chunk's size", () => {
+    writeBad(START);
+    appendFileSync(scratch.path("bad"), join([5], u32(2 ** 31)));
+    truncateSync(scratch.path("bad"), statSync(scratch.path("bad")).size + 2 ** 31 + 4);
+    expectRefused(READ_ALL, /size of a chunk is 2147483657.*limit/);
+  });
+
+  test("the count of chunks", () => {
+    const count = 2 ** 22 + 1;
+    const body = replayOf(repeat(chunk(200, 0, 0), count));
+    const index = chunk(13, 0, 0, packed(repeat([200, 11, 0, 0], count)));
+    scratch.write("bad", join(body, index, chunk(14, 0, 0, u32(body.length), u32(0))));
+    expectRefused([INFO, STATE], /count of chunks.*limit/);
+  });
+
+  test.each<[string, () => Buffer[], string[][], RegExp]>([
+    ["ticks in a chunk", () => [START, chunk(5, 1, 4e9)], READ_ALL, /count of ticks.*limit/],
+    ["a tick's number", () => [START, chunk(6, 2 ** 40, 1)], READ_ALL, /A tick is.*limit/],
+    [
+      "a decompressed size",
+      () => [START, tick(1, { input: packed([0], 2 ** 40) })],
+      READ_TICKS,
+      /decompressed size.*limit/,
+    ],
+    [
+      "a size that is understated",
+      () => [START, tick(1, { input: packed(Buffer.alloc(300 * MiB), MiB) })],
+      READ_TICKS,
+      /more than its stated size/,
+    ],
+    [
+      "a state's size",
+      () => [chunk(6, 0, 1, packed(snapshot(0, varint(2 ** 40)))), tick(0)],
+      READ_KEYFRAME,
+      /size of a state.*limit/,
+    ],
+    ["events", () => [START, tick(1, { marks: marksOf(2 ** 23) })], READ_TICKS, /count of events.*limit/],
+    [
+      "ambient reads",
+      () => [START, tick(1, { reads: packed(varint(2 ** 40)) })],
+      READ_TICKS,
+      /count of ambient reads.*limit/,
+    ],
+    [
+      "the states of one chunk together",
+      () => [chunk(6, 0, 1, chainOf(0, 100, 200)), tick(0)],
+      READ_KEYFRAME,
+      /size of the states.*limit/,
+    ],
+  ])("%s", (_, chunks, commands, message) => {
+    writeBad(...chunks());
+    expectRefused(commands, message);
+  });
+});
+
+describe("chunks that are each within the limits, many times over", () => {
+  test("assets are refused", () => {
+    const content = packed(Buffer.alloc(100 * MiB));
+    writeBad(...times(40, (at) => chunk(3, 0, 0, sized([at]), content)), START, tick(1));
+    expectRefused([INFO, DIFF], /size of all assets.*limit/);
+  });
+
+  test.each([
+    ["many markers", () => marksOf(500_000)],
+    ["large markers", () => marksOf(1, Buffer.alloc(100 * MiB))],
+  ])("%s on one tick are refused", (_, marks) => {
+    writeBad(START, repeat(chunk(9, 1, 1, marks()), 100), tick(1));
+    expectRefused([VERIFY], /size of the markers and writes.*limit/);
+  });
+
+  test("writes on the ticks of one chunk are refused", () => {
+    const inputs = packed(join(Buffer.alloc(5), sized([1])));
+    const ticks = chunk(5, 1, 40, Buffer.alloc(6), inputs, [1], packed([]), packed([]));
+    writeBad(START, ...times(40, (at) => chunk(8, at + 1, 1, chainOf(at, 2, 200))), ticks);
+    expectRefused(READ_TICKS, /size of the markers and writes.*limit/);
+  });
+
+  test.each([
+    ["input", () => packed(join(sized([1]), Buffer.alloc(100 * MiB)))],
+    ["reads", () => packed(join([1, 0, 0, 3], sized([1]), Buffer.alloc(100 * MiB)))],
+  ])("padding after a tick's %s is refused", (section, content) => {
+    const sections = { [section]: content() };
+    writeBad(START, ...times(40, (at) => tick(at + 1, sections)));
+    expectRefused([VERIFY], /damaged in the ticks chunk.*bytes follow/);
+  });
+
+  // A long recording may be like these, so they must be read, in little memory at a time.
+  test.each([
+    ["many events", () => marksOf(300_000)],
+    ["large events", () => marksOf(1, Buffer.alloc(50 * MiB))],
+  ])("%s at every tick are read", (_, content) => {
+    const marks = content();
+    writeBad(START, ...times(32, (at) => tick(at + 1, { marks })));
+    const { status, stdout } = runCapped([...STATE, "--json"]);
+    expect([status, JSON.parse(stdout).tick]).toEqual([0, 32]);
+  });
+});
+
+const arrayOf = (count: number, element: Uint8Array | number[]): Buffer =>
+  join([0x0d], varint(count), repeat(element, count));
+
+describe.each<[string, () => Buffer, RegExp]>([
+  ["nesting", () => repeat([0x0d, 1], 1e6), /nested over 64/],
+  ["nesting of saved instances", () => repeat([0x16, 0], 1e6), /nested over 256/],
+  ["objects", () => arrayOf(2e7, [0x0d, 0]), /over 4000000 objects/],
+  ["Maps", () => arrayOf(2e7, [0x0f, 0]), /over 1000000 Maps/],
+  ["entries", () => arrayOf(2 ** 25, [0x80]), /over 16777216 entries/],
+  ["holes", () => arrayOf(1e6, [0x0d, ...varint(1000), 0x0e, ...varint(999), 0x80]), /over 16777216 holes/],
+  ["a BigInt's digits", () => join([0x0a], sized(Buffer.alloc(MiB, "f"))), /BigInt/],
+])("a value past the codec's limit on %s is refused", (_, value, message) => {
+  test("as a keyframe", () => {
+    writeBad(keyframe(value()), tick(0));
+    expectRefused(READ_KEYFRAME, message);
+  });
+
+  test("as an input", () => {
+    writeBad(START, tick(1, { input: packed(sized(value())) }));
+    expectRefused([VERIFY], message);
+  });
+});
