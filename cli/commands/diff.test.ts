@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { applyPatch } from "fast-json-patch";
 import { beforeAll, expect, test } from "vitest";
 import { Scratch } from "../testing/scratch.ts";
@@ -37,6 +38,15 @@ test("a tolerance or an ignored path leads on to the first difference that count
   expect(changes).toMatchObject([{ path: "units[id=7].hp", a: 10, b: 9 }]);
   const { status, stdout } = scratch.retick("diff", "a", "b", "--ignore", "x", "--ignore", "units");
   expect([status, stdout]).toEqual([0, expect.stringContaining("within the tolerance or ignored")]);
+});
+
+test("damage that shows only while comparing names its file", () => {
+  const bytes = readFileSync(scratch.path("b"));
+  // Inside the code chunk, which opening does not read.
+  bytes[2000] ^= 1;
+  scratch.write("flipped", bytes);
+  const { status, stderr } = scratch.retick("diff", "a", "flipped");
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/^error: flipped: The replay is damaged in/)]);
 });
 
 test("the patch turns A's state into B's", () => {

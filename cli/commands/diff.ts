@@ -1,8 +1,8 @@
 import { Option } from "commander";
-import { compareReplays, DIFF_FORMATS, diffFormatOfFileName, RetickError, type DiffFormat } from "retick";
+import { compareReplays, DIFF_FORMATS, diffFormatOfFileName, type DiffFormat } from "retick";
 import type { Call } from "../frame/call.ts";
 import { defineCommand } from "../frame/command.ts";
-import { amountOption, countOption, listOption } from "../frame/options.ts";
+import { amountOption, assertFormatFitsJson, countOption, listOption } from "../frame/options.ts";
 import { notice, oneLine } from "../frame/terminal.ts";
 
 interface DiffCommandOptions {
@@ -13,12 +13,7 @@ interface DiffCommandOptions {
 }
 
 function formatOf({ format, json, output }: Call<DiffCommandOptions>["options"]): DiffFormat {
-  if (json && format !== undefined && format !== "json" && format !== "patch") {
-    throw new RetickError(
-      "bad-input",
-      `--json and --format ${format} ask for different things. Give one of them.`,
-    );
-  }
+  assertFormatFitsJson({ format, json }, ["json", "patch"]);
   return format ?? (json ? "json" : (diffFormatOfFileName(output ?? "") ?? "text"));
 }
 

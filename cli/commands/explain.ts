@@ -1,7 +1,6 @@
 import { type ExplainedChange, type Explanation, toJson } from "retick";
 import type { Call } from "../frame/call.ts";
 import { defineCommand } from "../frame/command.ts";
-import { mayRunOwnCode } from "../frame/own-code.ts";
 import { paragraphs, sourceJson, sourceLines } from "../frame/source-text.ts";
 import { notice, oneLine } from "../frame/terminal.ts";
 
@@ -54,7 +53,7 @@ export const explainCommand = defineCommand({
   runsReplays: true,
   async run(call: Call, a: string, b: string | undefined) {
     const session = await call.openReplays(b === undefined ? [a] : [a, b]);
-    const runsOwnCode = await mayRunOwnCode(call, session);
+    const runsOwnCode = await call.trustsCodeOf(session.replays);
     const explanation = await session.run("explain", { runsOwnCode }, { label: "Explaining" });
     for (const text of explanation.notices) notice(oneLine(text));
     call.report({ json: jsonOf(explanation), text: textOf(explanation) });

@@ -3,7 +3,6 @@ import { Replay } from "retick";
 import type { Call } from "../frame/call.ts";
 import { defineCommand } from "../frame/command.ts";
 import { countOption, inputsOption } from "../frame/options.ts";
-import { mayRunOwnCode } from "../frame/own-code.ts";
 import { notice, oneLine, writeError } from "../frame/terminal.ts";
 import { describeFailure } from "../frame/words.ts";
 
@@ -38,7 +37,7 @@ export const forkCommand = defineCommand({
     const session = await call.openReplays([file]);
     const { tick = session.replays[0].firstTick } = call.options;
     session.replays[0].assertTick(tick);
-    const request = { tick, inputs, cut, runsOwnCode: await mayRunOwnCode(call, session) };
+    const request = { tick, inputs, cut, runsOwnCode: await call.trustsCodeOf(session.replays) };
     const { bytes, notices } = await session.run("fork", request, { label: "Forking" });
     const { firstTick, lastTick, failure } = await Replay.open(bytes);
     call.writeFile(output, bytes);

@@ -2,6 +2,7 @@ import { Option } from "commander";
 import { csvCell, describeValue, formatValue, type HistoryRow, kindOf, stringifyJson, toJson } from "retick";
 import type { Call } from "../frame/call.ts";
 import { defineCommand } from "../frame/command.ts";
+import { assertFormatFitsJson } from "../frame/options.ts";
 import { paragraphs } from "../frame/source-text.ts";
 import { noticeMismatch, tickRangeOf, tickRangeOptions, type TickRangeOptions } from "../frame/tick-range.ts";
 
@@ -52,6 +53,7 @@ function textOf(fields: string[], rows: HistoryRow[]): string {
 }
 
 function formatOf({ options }: Call<HistoryOptions>): (typeof FORMATS)[number] {
+  assertFormatFitsJson(options, ["json"]);
   const byName = FORMATS.find((format) => options.output?.toLowerCase().endsWith(`.${format}`));
   return options.format ?? (options.json ? "json" : byName) ?? "text";
 }

@@ -91,6 +91,18 @@ test("--time-limit ends a hang in the user's own code", () => {
   expect([status, stderr]).toEqual([2, expect.stringContaining("time limit")]);
 });
 
+test("a replay's text stays text in the JUnit report", () => {
+  const text = '"/></failure><forged a="&amp;]]>\x00\x1b\ud800\uffff';
+  scratch.write("markup.ts", walker({ step: `throw new Error(${JSON.stringify(text)});` }));
+  scratch.retick("verify", "suite/one.replay", "--sim", "markup.ts", "--junit", "markup.xml");
+  const xml = scratch.read("markup.xml");
+  expect(xml.match(/<\/?\w+/g)!.join(" ")).toBe(
+    "<testsuites <testsuite <testcase <failure </failure </testcase </testsuite </testsuites",
+  );
+  expect(xml).toContain("&#60;forged a=&#34;&#38;amp;]]&#62;\\u0000\\u001b");
+  expect(xml).not.toMatch(/[^\n -\ufffd]/);
+});
+
 test("the JUnit report never replaces a replay", () => {
   expect(scratch.retick("verify", "suite", "--junit", "suite/one.replay").stderr).toContain(
     "would overwrite",

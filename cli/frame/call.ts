@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { stringifyJson, type Replay, type SimulationBundle } from "retick";
+import { isRetickError, RetickError, stringifyJson, Replay, type SimulationBundle } from "retick";
 import { bundleSimulation } from "../../toolchain/bundle/index.ts";
 import { withFile } from "../../toolchain/node/file-errors.ts";
 import {
@@ -10,6 +10,7 @@ import {
 } from "../../toolchain/node/index.ts";
 import { assertNotInput, beginFile, writeFileSafely } from "../../toolchain/node/safe-write.ts";
 import { isTrustedReplay } from "../engines/trust.ts";
+import { pathToReopen } from "./piped-replay.ts";
 import { Session, type SessionSetup } from "./session.ts";
 import { escapeControls, notice, oneLine, writeOut } from "./terminal.ts";
 
@@ -32,6 +33,7 @@ export class Call<Options = unknown> {
   readonly options: Options & SharedOptions;
   readonly #writesReplay: boolean;
   readonly #inputPaths = new Set<string>();
+  readonly #sessionFiles = new Map<string, ReplayFile>();
   readonly #bundles = new Map<string, Promise<SimulationBundle>>();
 
   constructor(options: Options & SharedOptions, writesReplay: boolean) {
@@ -88,25 +90,42 @@ export class Call<Options = unknown> {
 
   /** Opens replays to run jobs on, with the code of `--sim` or else their own. */
   async openReplays(paths: readonly string[]): Promise<Session> {
-    const replays: Replay[] = [];
-    for (const path of paths) replays.push((await this.openReplay(path)).replay);
-    return this.sessionOf(paths, replays);
+    const files: ReplayFile[] = [];
+    for (const path of paths) files.push(await this.openReplay(path));
+    files.forEach((file, at) => this.#sessionFiles.set(paths[at], file));
+    return this.sessionOf(paths, files);
   }
 
-  async sessionOf(replayPaths: readonly string[], replays: readonly Replay[]): Promise<Session> {
-    const { sim, trust } = this.options;
+  async sessionOf(paths: readonly string[], files: readonly ReplayFile[]): Promise<Session> {
+    const { sim } = this.options;
+    const replays = files.map(({ replay }) => replay);
+    const replayPaths = files.map(({ source }, at) => pathToReopen(paths[at], source));
     const simulation = sim === undefined ? undefined : { file: sim, code: await this.bundle(sim) };
-    const isTrusted =
-      simulation !== undefined ||
-      trust === true ||
-      (await Promise.all(replays.map(isTrustedReplay))).every(Boolean);
+    const isTrusted = simulation !== undefined || (await this.trustsCodeOf(replays));
     return this.#session({ replayPaths, replays, simulation, isTrusted });
+  }
+
+  /** Whether the replays' own code may run on V8. `--sim` puts a session there, but does not allow that. */
+  async trustsCodeOf(replays: readonly Replay[]): Promise<boolean> {
+    return this.options.trust === true || (await Promise.all(replays.map(isTrustedReplay))).every(Boolean);
   }
 
   /** Bundles a simulation file to run jobs on. */
   async openSimulation(file: string): Promise<Session> {
     const simulation = { file, code: await this.bundle(file) };
     return this.#session({ replayPaths: [], replays: [], simulation, isTrusted: true });
+  }
+
+  /** Chunks are checked as they are read, far from any file's name, and with two replays the user needs it. */
+  async nameDamagedFile(error: unknown): Promise<unknown> {
+    if (!isRetickError(error, "damaged") || this.#sessionFiles.size < 2) return error;
+    const damagedPaths: string[] = [];
+    for (const [path, { source }] of this.#sessionFiles) {
+      const scanned = await Replay.open(source, { scan: true }).catch(() => undefined);
+      if (!scanned || scanned.corrupt) damagedPaths.push(path);
+    }
+    if (damagedPaths.length === 0) return error;
+    return new RetickError("damaged", `${oneLine(damagedPaths.join(" and "))}: ${error.message}`);
   }
 
   writeFile(path: string, data: string | Uint8Array): void {

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import type { Seed } from "retick";
+import { RetickError, type Seed } from "retick";
 
 /** A whole number from `minimum` up. */
 export function countOption(flags: string, description: string, minimum = 0): Option {
@@ -27,6 +27,17 @@ export function listOption(flags: string, description: string): Option {
     ...earlier,
     text,
   ]);
+}
+
+export function assertFormatFitsJson(
+  { format, json }: { format?: string; json?: boolean },
+  jsonFormats: readonly string[],
+): void {
+  if (!json || format === undefined || jsonFormats.includes(format)) return;
+  throw new RetickError(
+    "bad-input",
+    `--json and --format ${format} ask for different things. Give one of them.`,
+  );
 }
 
 function parseSeed(text: string): Seed {

@@ -17,6 +17,7 @@ function shell(script: string): string {
 beforeAll(() => {
   const step = `state[${JSON.stringify(HOSTILE)}] = ${JSON.stringify(HOSTILE)}; state.cells = Array(200_000).fill(tick);`;
   scratch.write("sim.ts", walker({ name: HOSTILE, step }));
+  scratch.write("empty.json", "\uFEFF\r\n");
   scratch.retick("record", "sim.ts", "--ticks", "2", "-o", "run");
 });
 
@@ -39,6 +40,9 @@ test.each([
   [["state", "run", "--tick", "3"], "has ticks 0 to 2"],
   [["state", "run", "--path", "unit"], "units"],
   [["diff", "run", "run", "--format", "xml"], "text, json, patch, csv, html"],
+  [["diff", "run", "run", "--format", "csv", "--json"], "ask for different things"],
+  [["history", "run", "x", "--format", "csv", "--json"], "ask for different things"],
+  [["record", "sim.ts", "-o", "x", "--config", "empty.json"], "empty.json is empty"],
 ])("retick %j is trouble, with a message and no stack", (args, message) => {
   const { status, stdout, stderr } = scratch.retick(...args);
   expect([status, stdout, stderr]).toEqual([2, "", expect.stringContaining(message)]);
@@ -66,8 +70,11 @@ test("long output survives a slow reader, and one that leaves early", () => {
   expect(shell('"$0" "$1" state run --json | head -n 1')).toBe("{\n");
 });
 
-test("a replay can come through a pipe", () => {
+test("a replay can come through a pipe, also for a job in another thread", () => {
   expect(JSON.parse(shell('cat run | "$0" "$1" info /dev/stdin --json')).ticks).toBe(2);
+  const inSandbox =
+    'cat run | RETICK_HOME=.stranger "$0" "$1" state /dev/stdin --tick 1 --path x --json 2>/dev/null';
+  expect(JSON.parse(shell(inSandbox))).toMatchObject({ engine: "quickjs", status: "verified" });
 });
 
 test("the progress bar shows the share done and the time left", () => {

@@ -36,7 +36,11 @@ function addCommand(
   command.addHelpText("after", ["", examples.length > 1 ? "Examples:" : "Example:", ...examples].join("\n"));
   command.action(async () => {
     const call = new Call<unknown>(command.opts<SharedOptions>(), spec.writesReplay ?? false);
-    onExit(await spec.run(call, ...command.processedArgs));
+    try {
+      onExit(await spec.run(call, ...command.processedArgs));
+    } catch (error) {
+      throw await call.nameDamagedFile(error);
+    }
   });
 }
 

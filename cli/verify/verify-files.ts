@@ -52,10 +52,11 @@ function doubtSandbox({ error, mismatchTick, notices }: VerifyResult): void {
 }
 
 async function verifyFile(call: VerifyCall, file: string, how: RunOptions): Promise<Judgement> {
-  const { replay, close } = await openReplayFile(file, { scan: true });
+  const opened = await openReplayFile(file, { scan: true });
+  const { replay, close } = opened;
   try {
     assertNotCorrupt(file, replay);
-    const session = await call.sessionOf([file], [replay]);
+    const session = await call.sessionOf([file], [opened]);
     const result = await session.run("verify", undefined, how);
     if (replay.damage) result.notices.unshift(replay.damage);
     if (session.engine === "quickjs") doubtSandbox(result);
