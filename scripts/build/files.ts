@@ -30,7 +30,5 @@ export function removeBuilt(folder: string, ending: string): void {
 
 /** The toolchain's folders that package.json's `exports` name. */
 export function toolchainEntries(): string[] {
-  return ["node", "browser", "vite", "eslint"]
-    .map((name) => join(ROOT, "toolchain", name, "index.ts"))
-    .filter((file) => existsSync(file));
+  return ["node", "browser", "vite", "eslint"].map((name) => join(ROOT, "toolchain", name, "index.ts"));
 }
