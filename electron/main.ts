@@ -8,7 +8,11 @@ import { Windows } from "./windows.ts";
 /** macOS names the files of one request one at a time. */
 const OPEN_FILE_GAP_MS = 50;
 
+/** The page and each worker have a heap. By default V8 lets each hold many times more garbage than data. */
+const SMALL_HEAPS = "--max-semi-space-size=4 --heap-growing-percent=30";
+
 function start(launch: Launch): void {
+  if (!app.commandLine.hasSwitch("js-flags")) app.commandLine.appendSwitch("js-flags", SMALL_HEAPS);
   registerPageScheme();
   const windows = app.whenReady().then(() => new Windows(join(__dirname, "../..")));
   const show = (request: Launch): void => void windows.then((all) => all.show(request));

@@ -94,6 +94,11 @@ export class WorkerLink {
     );
   }
 
+  /** Asks long work to leave the processor to others for a moment. */
+  rest(): void {
+    this.#post({ kind: "rest" });
+  }
+
   /** Terminates the worker. Calls that are pending, and later ones, fail with the reason. */
   end(reason: Failure = CANCELLED): void {
     this.#ended ??= reason;

@@ -15,6 +15,7 @@ export interface Failure {
 export type ToWorker =
   | { kind: "call"; id: number; method: string; args: unknown }
   | { kind: "abort"; id: number }
+  | { kind: "rest" }
   | { kind: "bytes"; id: number; bytes: Uint8Array }
   | { kind: "unreadable"; id: number; message: string };
 

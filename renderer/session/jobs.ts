@@ -8,12 +8,15 @@ import {
   type ResultOf,
 } from "../link/worker-link.ts";
 import { useJobs, type Job, type Outcome } from "../stores/jobs.ts";
+import { usePlayback } from "../stores/playback.ts";
 import type { Run } from "../stores/runs.ts";
 import { toast } from "../stores/workspace.ts";
 import { JobQueue } from "./job-queue.ts";
 
 /** Most jobs end sooner than this, and would only flicker in the list. */
 const LISTED_AFTER_MS = 250;
+/** A move of the playhead keeps the page, the player and the compositor busy. */
+const FEW_CORES = 4;
 
 export interface JobOptions {
   label: string;
@@ -47,6 +50,13 @@ function list(label: string, cancel: () => void): { onProgress(fraction: number)
   };
 }
 
+/** Gives the function that ends it. Playback does not count, since it may go on for an hour. */
+function restWhileUserMoves(link: WorkerLink): () => void {
+  return usePlayback.subscribe(({ tick, direction }, before) => {
+    if (tick !== before.tick && direction === 0 && navigator.hardwareConcurrency <= FEW_CORES) link.rest();
+  });
+}
+
 /** Runs long work in a worker of its own, so that scrubbing never waits and cancelling is at once. */
 export async function runJob<Name extends Method>(
   { label, runs, signal, queue, mayPause }: JobOptions,
@@ -66,6 +76,7 @@ export async function runJob<Name extends Method>(
   );
   const cancel = (): void => link.end();
   const entry = list(label, cancel);
+  const stopResting = queue === undefined ? undefined : restWhileUserMoves(link);
   stopped.addEventListener("abort", cancel);
   try {
     return {
@@ -77,6 +88,7 @@ export async function runJob<Name extends Method>(
     return code === "cancelled" ? { state: "cancelled" } : { state: "failed", message };
   } finally {
     stopped.removeEventListener("abort", cancel);
+    stopResting?.();
     entry.remove();
     leaveQueue?.();
     link.end();

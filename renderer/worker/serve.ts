@@ -3,6 +3,10 @@ import type { Call, FromWorker, ReadRequest, ToWorker } from "../protocol/messag
 
 /** How long work goes on before it looks at its messages. A seek that is shorter is never given up. */
 const SLICE_MS = 50;
+/** Work that is asked to rest waits until it has not been asked for this long, but never stops for good. */
+const REST_MS = { each: 250, longest: 2000 };
+/** The page has no call of this id, so its progress is only a sign of life. */
+const IDLE_ID = -1;
 
 // Taken before any simulation has wrapped or replaced them.
 export const nowMs = performance.now.bind(performance);
@@ -13,6 +17,7 @@ type Handler = (args: never, call: Call<unknown>) => unknown;
 const signals = new Map<number, { aborted: boolean }>();
 const reads = new Map<number, { resolve(bytes: Uint8Array): void; reject(error: Error): void }>();
 let nextReadId = 0;
+let restEndMs = 0;
 let post: (message: FromWorker) => void;
 
 /** The worker has no files and no network: the page reads for it. */
@@ -20,6 +25,13 @@ export function readFromPage(request: Omit<ReadRequest, "kind" | "id">): Promise
   const id = nextReadId++;
   post({ kind: "read", id, ...request });
   return new Promise((resolve, reject) => reads.set(id, { resolve, reject }));
+}
+
+async function pause(): Promise<void> {
+  const latestMs = nowMs() + REST_MS.longest;
+  let waitMs = 0;
+  do await new Promise((resolve) => later(resolve, waitMs));
+  while ((waitMs = Math.min(restEndMs, latestMs) - nowMs()) > 0);
 }
 
 function callOf(id: number, signal: Call["signal"]): Call<unknown> {
@@ -31,9 +43,14 @@ function callOf(id: number, signal: Call["signal"]): Call<unknown> {
       if (nowMs() < sliceEndMs) return undefined;
       post({ kind: "progress", id, fraction: done / total || 0 });
       sliceEndMs = nowMs() + SLICE_MS;
-      return new Promise((resolve) => later(resolve));
+      return pause().then(() => void (sliceEndMs = nowMs() + SLICE_MS));
     },
   };
+}
+
+/** Starts work that nobody waits for, after the answer that is under way has gone out. */
+export function whenIdle(work: (call: Call) => void): void {
+  later(() => work(callOf(IDLE_ID, { aborted: false })));
 }
 
 async function answer(id: number, handler: Handler, args: unknown): Promise<void> {
@@ -56,6 +73,7 @@ export function serve(port: MessagePort, handlers: Record<string, Handler>): voi
   post = port.postMessage.bind(port);
   port.onmessage = ({ data: message }: MessageEvent<ToWorker>) => {
     if (message.kind === "call") return void answer(message.id, handlers[message.method], message.args);
+    if (message.kind === "rest") return void (restEndMs = nowMs() + REST_MS.each);
     if (message.kind === "abort") return void Object.assign(signals.get(message.id) ?? {}, { aborted: true });
     const read = reads.get(message.id);
     reads.delete(message.id);

@@ -14,6 +14,9 @@ const INDENT_PIXELS = 12;
 /** Deeper rows indent no further, or a long linked list would leave the panel. */
 const MAX_INDENT_LEVELS = 14;
 
+/** One element for all rows, so that React need not render it again at each tick. */
+const CHEVRON = <ChevronRight size={12} aria-hidden />;
+
 function Row({ row, props, runIndex }: { row: TreeRow; props: RowProps; runIndex: number }): ReactNode {
   const differs = useComparison((state) => state.differing.has(row.path));
   const toggle = (): void => setExpanded([row.path], !row.expanded);
@@ -37,7 +40,7 @@ function Row({ row, props, runIndex }: { row: TreeRow; props: RowProps; runIndex
         className="twisty"
         onClick={(event) => row.expanded !== undefined && (event.stopPropagation(), toggle())}
       >
-        {row.expanded !== undefined && <ChevronRight size={12} aria-hidden />}
+        {row.expanded !== undefined && CHEVRON}
       </span>
       <span className="key">{row.label}</span> <Value value={row} />
       {row.change && (

@@ -42,11 +42,7 @@ export async function survey(args: { replay: ReplayRef }, call: Call<LogRow[]>):
   });
   const { verifiedTickCount, mismatch, error, brokenInvariants } = await verifyReplay(replay, {
     ...call,
-    onStep(record) {
-      tick = record.tick + 1;
-      // A batch of slow steps must not look like a hang.
-      void call.onProgress(record.tick - replay.firstTick, replay.lastTick - replay.firstTick);
-    },
+    onStep: (record) => void (tick = record.tick + 1),
   }).finally(lines.flush);
   return {
     verifiedTickCount,

@@ -85,6 +85,19 @@ function indexOfRow(branch: Branch, [segment, ...rest]: PathSegment[]): number |
   return innerIndex === undefined ? undefined : index + 1 + innerIndex;
 }
 
+const GLANCE = { children: 4, depth: 3 };
+
+/** Looks at the first few values only, which is enough where most of a large container changes each tick. */
+function differsAtAGlance(value: unknown, before: unknown, depth: number): boolean {
+  if (typeof value === "number" && typeof before === "number") return !Object.is(value, before);
+  if (depth === 0) return false;
+  const earlier = childrenOf(before, 0, GLANCE.children);
+  return childrenOf(value, 0, GLANCE.children).some(
+    (child, position) =>
+      position < earlier.length && differsAtAGlance(child.value, earlier[position].value, depth - 1),
+  );
+}
+
 /** The rows of one tick's tree. */
 export class TreeRows {
   readonly #state: ShownState;
@@ -182,7 +195,8 @@ export class TreeRows {
     if (typeof value !== "object" || value === null) return { before: valueText(before).text };
     const hasChanged =
       this.#changes.get(value) ??
-      diffStates({ data: before, random: 0n }, { data: value, random: 0n }, { limit: 1 }).length > 0;
+      (differsAtAGlance(value, before, GLANCE.depth) ||
+        diffStates({ data: before, random: 0n }, { data: value, random: 0n }, { limit: 1 }).length > 0);
     this.#changes.set(value, hasChanged);
     return hasChanged ? {} : undefined;
   }

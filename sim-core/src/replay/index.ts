@@ -3,7 +3,7 @@ export { compareReplays, type Comparison, findFirstDivergence } from "./compare.
 export { FORMAT_VERSION } from "./format/chunk.ts";
 export type { ReplayHeader, StatesOption } from "./format/header.ts";
 export type { Frame } from "./playing/frame.ts";
-export { Player, type PlayerOptions } from "./playing/player.ts";
+export { Player, type PlayerOptions, type SeekOptions } from "./playing/player.ts";
 export type { ByteSource } from "./reading/byte-source.ts";
 export { type OpenOptions, Replay } from "./reading/replay.ts";
 export type { AssetContent, LiveStart, RecordingOptions, RunOptions } from "./recording/options.ts";

@@ -24,6 +24,11 @@ export interface PlayerOptions {
   unverifiedAfter?: number;
 }
 
+export interface SeekOptions extends WorkOptions {
+  /** With `false`, a player that draws may leave this frame's drawing out, which is quicker. */
+  draw?: boolean;
+}
+
 type Reached = CachedState & { state?: unknown };
 
 /** Seeks through a replay. Calls that overlap take turns. */
@@ -85,8 +90,8 @@ export class Player<State = unknown> {
     return this.cache.byteLength;
   }
 
-  seek(tick: number, work?: WorkOptions): Promise<Frame> {
-    return this.inTurn(() => tick, work);
+  seek(tick: number, options?: SeekOptions): Promise<Frame> {
+    return this.inTurn(() => tick, options);
   }
 
   /** Stays put at the last tick. */
@@ -99,20 +104,21 @@ export class Player<State = unknown> {
     return this.inTurn(() => Math.max(this.tick - 1, this.replay.firstTick));
   }
 
-  private inTurn(target: () => number, work?: WorkOptions): Promise<Frame> {
+  private inTurn(target: () => number, work?: SeekOptions): Promise<Frame> {
     const frame = this.turn.then(async () => (this.shownFrame = await this.find(target(), work)));
     this.turn = frame.catch(() => undefined);
     return frame;
   }
 
-  private async find(tick: number, work?: WorkOptions): Promise<Frame> {
+  private async find(tick: number, work?: SeekOptions): Promise<Frame> {
     const { replay, options } = this;
     const record = await replay.record(tick);
     const recorded = await replay.recordedState(tick);
     const hasCode = this.canSimulate;
+    const draws = options.draw === true && work?.draw !== false;
     if (!hasCode && !recorded) throw this.notRecorded(tick);
     this.liveState = undefined;
-    if (recorded && (!hasCode || (options.liveState === false && !options.draw)))
+    if (recorded && (!hasCode || (options.liveState === false && !draws)))
       return this.frameOf(record, recorded, undefined, []);
 
     const seeker = (this.seeker ??= new Seeker(
@@ -123,8 +129,8 @@ export class Player<State = unknown> {
     ));
     try {
       const reached =
-        (options.liveState === false ? seeker.cachedAt(tick) : undefined) ??
-        (await seeker.reach(tick, recorded, work));
+        (options.liveState === false ? seeker.cachedAt(tick, draws) : undefined) ??
+        (await seeker.reach(tick, recorded, draws, work));
       const expectedHash = recorded?.hash ?? record.hash;
       return this.frameOf(record, recorded, reached, seeker.notices(reached.snapshot.hash !== expectedHash));
     } catch (error) {

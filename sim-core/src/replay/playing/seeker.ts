@@ -35,9 +35,9 @@ export class Seeker {
     this.strategy = replay.header.snapshots ? "restore" : "from-start";
   }
 
-  /** A state that can be shown without running code, where running it would mean starting again. */
-  cachedAt(tick: number): CachedState | undefined {
-    return this.strategy === "from-start" ? this.cache.at(tick) : undefined;
+  /** A state that can be shown without running code. It has its drawing only where no restore is possible. */
+  cachedAt(tick: number, draws: boolean): CachedState | undefined {
+    return this.strategy === "from-start" || !draws ? this.cache.at(tick) : undefined;
   }
 
   notices(isMismatch: boolean): string[] {
@@ -50,11 +50,16 @@ export class Seeker {
   }
 
   /** `recorded` is the file's state for that tick, if it has one. */
-  async reach(tick: number, recorded: Snapshot | undefined, work?: WorkOptions): Promise<Arrival> {
+  async reach(
+    tick: number,
+    recorded: Snapshot | undefined,
+    draws: boolean,
+    work?: WorkOptions,
+  ): Promise<Arrival> {
     const expectedHash = recorded?.hash ?? (await this.replay.record(tick)).hash;
     const attempt = (strategy: Strategy, checksEveryTick = false): Promise<Outcome> =>
       this.traveller
-        .travel({ tick, expectedHash, strategy, checksEveryTick }, work)
+        .travel({ tick, expectedHash, strategy, checksEveryTick, draws }, work)
         .catch((error: unknown) => {
           this.traveller.dropMachine();
           if (!isSimulationFault(error)) throw error;

@@ -17,6 +17,7 @@ export interface Destination {
   strategy: Strategy;
   /** Stops at the first tick that does not match. */
   checksEveryTick: boolean;
+  draws: boolean;
 }
 
 export interface Arrival extends CachedState {
@@ -90,7 +91,8 @@ export class Traveller {
 
     const snapshot = run.capture(canRestore);
     if (run.tick === targetTick) this.noteHash(snapshot.hash, destination.expectedHash);
-    const drawing = this.draw(run, snapshot);
+    // A state that cannot be restored is drawn now or never.
+    const drawing = destination.draws || !canRestore ? this.draw(run, snapshot) : undefined;
     this.keep({ snapshot, drawing: canRestore ? undefined : drawing }, canRestore, targetTick);
     this.playheadTick = targetTick;
     this.lastNotices = run.notices;

@@ -1,0 +1,93 @@
+import { isRetickError, type Drawing, type Frame, type WorkOptions } from "retick";
+import type { WatchValue } from "../../protocol/views.ts";
+import type { OpenPlayer } from "../replays.ts";
+import { pictureOf } from "./picture.ts";
+import type { TableRows } from "./table-rows.ts";
+import { TreeRows } from "./tree-rows.ts";
+
+/** One tick, with what has been worked out about it. */
+export interface Shown {
+  frame: Frame;
+  picture: Drawing;
+  tree: TreeRows;
+  table?: TableRows;
+  watches?: { key: string; values: WatchValue[] };
+}
+
+/** A tick that is being made ready before it is asked for. */
+interface Guess {
+  tick: number;
+  shown: Promise<Shown | undefined>;
+  isDropped: boolean;
+  /** The request that has come for it meanwhile. */
+  waiter?: WorkOptions;
+}
+
+/** Keeps the tick that is on the screen. While the user steps back, it also makes the next one ready. */
+export class ShownTicks {
+  current: Shown | undefined;
+  readonly #opened: OpenPlayer;
+  #guess: Guess | undefined;
+  #isSteppingBack = false;
+
+  constructor(opened: OpenPlayer) {
+    this.#opened = opened;
+  }
+
+  async show(tick: number, work: WorkOptions): Promise<Shown> {
+    const before = this.current;
+    if (before?.frame.tick === tick) return before;
+    this.#isSteppingBack = false;
+    this.current = (await this.#takeGuess(tick, work)) ?? (await this.#build(tick, work));
+    this.#isSteppingBack = before?.frame.tick === tick + 1;
+    return this.current;
+  }
+
+  /** Call it once a view has gone out. `idle` is for the time in which no request waits. */
+  guessNext(idle: WorkOptions, prepare: (shown: Shown) => void): void {
+    const tick = (this.current?.frame.tick ?? 0) - 1;
+    const { player, nearestTick } = this.#opened;
+    if (!this.#isSteppingBack || this.#guess || tick < player.replay.firstTick || nearestTick(tick) !== tick)
+      return;
+    const work: WorkOptions = {
+      signal: {
+        get aborted() {
+          return guess.isDropped || guess.waiter?.signal?.aborted === true;
+        },
+      },
+      onProgress: (done, total) => (guess.waiter ?? idle).onProgress?.(done, total),
+    };
+    const shown = this.#build(tick, work).then((built) => (prepare(built), built));
+    // A failure comes again, and is told, if the tick is asked for.
+    const guess: Guess = (this.#guess = { tick, isDropped: false, shown: shown.catch(() => undefined) });
+  }
+
+  async #takeGuess(tick: number, work: WorkOptions): Promise<Shown | undefined> {
+    const guess = this.#guess;
+    if (!guess) return undefined;
+    this.#guess = undefined;
+    guess.isDropped = guess.tick !== tick;
+    guess.waiter = work;
+    const shown = await guess.shown;
+    return guess.isDropped ? undefined : shown;
+  }
+
+  async #build(tick: number, work: WorkOptions): Promise<Shown> {
+    const previous = await this.#frameBefore(tick, work);
+    const frame = await this.#opened.player.seek(tick, work);
+    // A true state must not be marked against one that did not happen.
+    const before = previous?.status === "mismatch" && frame.status !== "mismatch" ? undefined : previous;
+    return { frame, picture: pictureOf(frame), tree: new TreeRows(frame.shown, before?.shown) };
+  }
+
+  /** Changes are marked against it. */
+  async #frameBefore(tick: number, { signal, onProgress }: WorkOptions): Promise<Frame | undefined> {
+    const { player, nearestTick } = this.#opened;
+    if (tick === player.replay.firstTick || nearestTick(tick - 1) !== tick - 1) return undefined;
+    if (this.current?.frame.tick === tick - 1) return this.current.frame;
+    return player.seek(tick - 1, { signal, onProgress, draw: false }).catch((error: unknown) => {
+      if (isRetickError(error, "cancelled")) throw error;
+      return undefined;
+    });
+  }
+}
