@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { app } from "electron";
 import { parseLaunch, READY_LINE, READY_SWITCH } from "../toolchain/desktop/launch-arguments.ts";
 import type { Launch } from "../toolchain/host/page-session.ts";
+import { isDriven } from "./driven.ts";
 import { registerPageScheme } from "./page-origin.ts";
 import { Windows } from "./windows.ts";
 
@@ -41,11 +42,7 @@ function start(launch: Launch): void {
   });
 }
 
-/** A debugger or a test driver expects the process that it started to be the app. */
-function isDriven(): boolean {
-  return ["remote-debugging-port", "remote-debugging-pipe"].some((name) => app.commandLine.hasSwitch(name));
-}
-
 const launch = parseLaunch(process.argv.slice(1), process.defaultApp === true);
+// A driver expects the process that it started to be the app.
 if (isDriven() || app.requestSingleInstanceLock(launch)) start(launch);
 else app.quit();

@@ -3,8 +3,8 @@ import { buildApp } from "../../scripts/build/app.ts";
 import { ensureDisplay } from "../../scripts/setup/display.mjs";
 import type { Row } from "../measure.ts";
 import { inScratchFolder } from "../workloads/process.ts";
-import { recordUnits, TICKS_PER_HOUR } from "../workloads/record-units.ts";
-import { measureHour } from "./app/hour.ts";
+import { recordSlowUnits, recordUnits, TICKS_PER_HOUR } from "../workloads/record-units.ts";
+import { measureHour, measureSlowSteps } from "./app/hour.ts";
 import { measureDiff, measureTree, recordCells } from "./app/scrolling.ts";
 
 async function measureApp(pathOf: (name: string) => string): Promise<Row[]> {
@@ -13,6 +13,7 @@ async function measureApp(pathOf: (name: string) => string): Promise<Row[]> {
     return work(app).finally(() => app.close());
   }
   const hour = await recordUnits(pathOf("hour.replay"), { unitCount: 1000, tickCount: TICKS_PER_HOUR });
+  const slow = await recordSlowUnits(pathOf("slow.replay"));
   const units = await recordUnits(pathOf("units.replay"), { unitCount: 100_000, tickCount: 10 });
   const cells = await recordCells(pathOf("cells.replay"), 10_000_000, 1);
   const pair = [
@@ -21,6 +22,7 @@ async function measureApp(pathOf: (name: string) => string): Promise<Row[]> {
   ];
   return [
     ...(await inApp((app) => measureHour(app, hour))),
+    ...(await inApp((app) => measureSlowSteps(app, slow))),
     await inApp((app) => measureTree(app, "The tree of 100,000 units", units, "units")),
     await inApp((app) => measureTree(app, "The tree of ten million cells", cells, "cells")),
     await inApp((app) => measureDiff(app, "A diff of a million changes", pair)),

@@ -1,15 +1,19 @@
 // An hour of 1,000 moving units: the file, seeks and comparison.
 import { statSync } from "node:fs";
 import { compareReplays, configureHost, Replay } from "retick";
-import { formatBytes, formatMs, formatRatio, measure, measureAsync, type Row } from "../measure.ts";
-import { think } from "../workloads/moving-units.ts";
+import { formatBytes, formatMs, formatRatio, measureAsync, type Row } from "../measure.ts";
 import { inScratchFolder } from "../workloads/process.ts";
-import { recordUnits, TICKS_PER_HOUR, TICKS_PER_MINUTE } from "../workloads/record-units.ts";
+import {
+  recordSlowUnits,
+  recordUnits,
+  SLOW_MINUTES,
+  TICKS_PER_HOUR,
+  TICKS_PER_MINUTE,
+} from "../workloads/record-units.ts";
 import { coldSeeks, farSeekMs, fromStartMs, holdStepBack, withFile } from "./replay/seeking.ts";
 
 const UNIT_COUNT = 1000;
 const LAST_MINUTE = [TICKS_PER_HOUR - TICKS_PER_MINUTE, TICKS_PER_HOUR] as const;
-const SLOW_MINUTES = 5;
 
 const keyframeInterval = (path: string): Promise<number> =>
   withFile(path, async (source) => {
@@ -86,9 +90,8 @@ async function divergenceRow(pathA: string, pathB: string, strayTick: number): P
 }
 
 async function slowStepRow(path: string): Promise<Row> {
-  const workRounds = Math.round(100_000 / measure(() => think(1, 100_000)));
   const tickCount = SLOW_MINUTES * TICKS_PER_MINUTE;
-  await recordUnits(path, { unitCount: UNIT_COUNT, tickCount, workRounds });
+  await recordSlowUnits(path);
   const seeks = await coldSeeks(path, tickCount - TICKS_PER_MINUTE, tickCount);
   const bytesPerHour = (statSync(path).size * 60) / SLOW_MINUTES;
   return {

@@ -1,7 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { loadSimulation, type Simulation, startRecording } from "retick";
 import { bundleSimulation, fileSink } from "retick/node";
-import type { UnitsConfig } from "./moving-units.ts";
+import { measure } from "../measure.ts";
+import { think, type UnitsConfig } from "./moving-units.ts";
 
 export const TICKS_PER_MINUTE = 3600;
 export const TICKS_PER_HOUR = 60 * TICKS_PER_MINUTE;
@@ -15,6 +16,14 @@ export interface UnitsRecording extends UnitsConfig {
 
 export async function loadMovingUnits(): Promise<Simulation> {
   return loadSimulation(await bundleSimulation(fileURLToPath(new URL("moving-units.ts", import.meta.url))));
+}
+
+export const SLOW_MINUTES = 5;
+
+/** Records a few minutes of 1,000 units whose step takes 1 ms on this machine. */
+export function recordSlowUnits(path: string): Promise<string> {
+  const workRounds = Math.round(100_000 / measure(() => think(1, 100_000)));
+  return recordUnits(path, { unitCount: 1000, tickCount: SLOW_MINUTES * TICKS_PER_MINUTE, workRounds });
 }
 
 /** Records the moving units into a file, with their code and the default options. */

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { useDeferredValue, type ReactNode } from "react";
 import { Dialogs } from "../panels/dialogs/dialogs.tsx";
 import { DiffPanel } from "../panels/diff/diff-panel.tsx";
 import { Scenes } from "../panels/scene/scenes.tsx";
@@ -46,10 +46,14 @@ function Workbench({ isPair }: { isPair: boolean }): ReactNode {
 export function App(): ReactNode {
   const runCount = useRuns((state) => state.runs.length);
   const isOpening = useRuns((state) => state.opening !== undefined);
+  // Deferred, so that React builds the workbench in slices and the window keeps answering.
+  const isReady = useDeferredValue(runCount > 0);
   return (
     <>
       <TopBar />
-      <main>{runCount > 0 ? <Workbench isPair={runCount > 1} /> : !isOpening && <StartScreen />}</main>
+      <main>
+        {runCount > 0 ? isReady && <Workbench isPair={runCount > 1} /> : !isOpening && <StartScreen />}
+      </main>
       <FieldMenu />
       <Dialogs />
       <DropTarget />

@@ -1,4 +1,5 @@
 import type { Drawing, Snapshot, StackFrame, StateStatus as Status, TickRange } from "retick";
+import type { PackedDrawing } from "./packed-drawing.ts";
 
 export type { Status, TickRange };
 
@@ -34,13 +35,13 @@ export interface SourceTrace {
   files: { file: string; text: string }[];
 }
 
-export interface FrameView {
+export interface FrameView<Picture = Drawing> {
   /** The tick of the state. It is not the playhead's beyond a run's ends, or where no state can be had. */
   tick: number;
   status: Status;
   /** The input of the playhead's tick. */
   input?: string;
-  picture: Drawing;
+  picture: Picture;
   notices: string[];
   /** Opaque to the page, which only hands it to the worker that compares. */
   snapshot?: Snapshot;
@@ -115,7 +116,7 @@ export interface ViewRequest {
 
 /** All that is on the screen of one run, from one tick. */
 export interface RunView {
-  frame?: FrameView;
+  frame?: FrameView<PackedDrawing>;
   tree: TreePage;
   table?: TablePage;
   watches: WatchValue[];

@@ -1,6 +1,7 @@
 import { coalesce } from "../link/coalesce.ts";
 import { failureOf, type WorkerLink } from "../link/worker-link.ts";
 import { boundsOf, union } from "../panels/scene/geometry.ts";
+import { unpackDrawing } from "../protocol/packed-drawing.ts";
 import type { ViewRequest } from "../protocol/views.ts";
 import { useCamera } from "../stores/camera.ts";
 import { useComparison } from "../stores/comparison.ts";
@@ -51,7 +52,7 @@ async function fetchView(
     void (useViews.getState().slowSeek && useViews.setState({ slowSeek: { tick, fraction } }));
   try {
     const view = await run.player.call("view", requestFor(run, tick), { signal, onProgress });
-    const frame = view.frame ?? shown?.frame;
+    const frame = view.frame ? { ...view.frame, picture: unpackDrawing(view.frame.picture) } : shown?.frame;
     answered.add(run.player);
     if (run.problem) updateRun(run.id, { problem: undefined });
     return [run.id, frame && { ...view, frame, askedTick: tick }];

@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import type { FrameView, RowWindow, RunView } from "../protocol/views.ts";
 
-export interface ShownView extends RunView {
+export interface ShownView extends Omit<RunView, "frame"> {
   frame: FrameView;
   /** Where the playhead stood. */
   askedTick: number;

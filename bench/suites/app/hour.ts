@@ -30,6 +30,15 @@ export async function openReplays(app: DesktopApp, ...paths: string[]): Promise<
   return app.page.getByRole("button", { name: "Open replay…" }).evaluate(timeFirstPicture);
 }
 
+export async function measureSlowSteps(app: DesktopApp, path: string): Promise<Row[]> {
+  await openReplays(app, path);
+  const timesOf = (move: Move): Promise<number[]> => app.page.evaluate(timeMoves, { move, count: 300 });
+  return [
+    timesRow("With a step of 1 ms: far seek, 300 times", await timesOf("far"), 100),
+    timesRow("With a step of 1 ms: step back, 300 times", await timesOf("stepBack"), 16),
+  ];
+}
+
 /** The moves start at once, so they share the machine with the pass that verifies the whole run. */
 export async function measureHour(app: DesktopApp, path: string): Promise<Row[]> {
   const { page } = app;

@@ -11,7 +11,7 @@ import {
 } from "retick";
 import { clamp } from "../../numbers.ts";
 import type { Call, ReplayRef } from "../../protocol/messages.ts";
-import type { FrameView, RunView, Status, ViewRequest, WatchValue } from "../../protocol/views.ts";
+import type { RunView, Status, ViewRequest, WatchValue } from "../../protocol/views.ts";
 import { openPlayer, type OpenPlayer } from "../replays.ts";
 import { whenIdle } from "../serve.ts";
 import { valueText } from "../values.ts";
@@ -40,7 +40,7 @@ async function frameViewOf(
   { frame, picture }: Shown,
   tick: number,
   withSnapshot: boolean,
-): Promise<FrameView> {
+): Promise<RunView["frame"]> {
   const { replay } = (await opened).player;
   const input = tick > replay.firstTick ? decodeInert((await replay.record(tick)).input) : undefined;
   const gap = `Without code, only the states in the file can be shown. The last before tick ${tick} is that of tick ${frame.tick}.`;

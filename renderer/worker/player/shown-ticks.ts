@@ -1,4 +1,5 @@
-import { isRetickError, type Drawing, type Frame, type WorkOptions } from "retick";
+import { isRetickError, type Frame, type WorkOptions } from "retick";
+import { packDrawing, type PackedDrawing } from "../../protocol/packed-drawing.ts";
 import type { WatchValue } from "../../protocol/views.ts";
 import type { OpenPlayer } from "../replays.ts";
 import { pictureOf } from "./picture.ts";
@@ -8,7 +9,7 @@ import { TreeRows } from "./tree-rows.ts";
 /** One tick, with what has been worked out about it. */
 export interface Shown {
   frame: Frame;
-  picture: Drawing;
+  picture: PackedDrawing;
   tree: TreeRows;
   table?: TableRows;
   watches?: { key: string; values: WatchValue[] };
@@ -77,7 +78,7 @@ export class ShownTicks {
     const frame = await this.#opened.player.seek(tick, work);
     // A true state must not be marked against one that did not happen.
     const before = previous?.status === "mismatch" && frame.status !== "mismatch" ? undefined : previous;
-    return { frame, picture: pictureOf(frame), tree: new TreeRows(frame.shown, before?.shown) };
+    return { frame, picture: packDrawing(pictureOf(frame)), tree: new TreeRows(frame.shown, before?.shown) };
   }
 
   /** Changes are marked against it. */

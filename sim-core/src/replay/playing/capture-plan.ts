@@ -2,7 +2,8 @@ import type { SnapshotCache } from "./snapshot-cache.ts";
 
 /** A seek this far back or less is taken for stepping or scrubbing, which tends to go on. */
 const NEAR_TICKS = 128;
-const DENSE_TICKS = 32;
+/** Capturing this many small states fits in a frame. */
+const DENSE_TICKS = 16;
 /** Bounds the pause that capturing a dense stretch of large states makes. */
 const DENSE_BYTES = 8 * 1024 * 1024;
 const DENSE_TICKS_WITHOUT_RESTORE = 1200;
@@ -31,7 +32,7 @@ export function planCaptures(journey: Journey, cache: SnapshotCache): (tick: num
   }
   if (!isStepBack) return () => false;
   const denseCount = Math.min(DENSE_TICKS, affordable, Math.max(4, DENSE_BYTES / cache.typicalBytes));
-  const sparseCount = Math.max(2, Math.min(affordable, 2 * denseCount));
+  const sparseCount = Math.max(2, Math.min(affordable, 4 * denseCount));
   let stride = 1;
   while (2 * stride <= denseCount || stride * sparseCount < targetTick - startTick) stride *= 2;
   return (tick) => targetTick - tick < denseCount || tick % stride === 0;

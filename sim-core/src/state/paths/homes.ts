@@ -2,7 +2,7 @@ import { idOf } from "../collections.ts";
 import { isObject, kindOf } from "../kinds.ts";
 import { presentIndexes } from "../sparse.ts";
 import { listChildren, type ChildList } from "./children.ts";
-import { formatPath, type PathSegment } from "./segments.ts";
+import { appendSegment, formatPath, ROOT_PATH, type PathSegment } from "./segments.ts";
 
 /** The one place that stands for an object, of all that refer to it. The root has no parent. */
 export interface Home {
@@ -27,8 +27,12 @@ export class PlaceQueue<Place> {
     (isField && idOf(value) !== undefined ? this.waiting : this.near).push(place);
   }
 
+  get hasNear(): boolean {
+    return this.nearCursor < this.near.length;
+  }
+
   take(): Place | undefined {
-    if (this.nearCursor < this.near.length) return this.near[this.nearCursor++];
+    if (this.hasNear) return this.near[this.nearCursor++];
     return this.waitingCursor < this.waiting.length ? this.waiting[this.waitingCursor++] : undefined;
   }
 }
@@ -38,18 +42,28 @@ export function findHomes(root: unknown, wanted?: ReadonlySet<unknown>): Map<unk
   const homes = new Map<unknown, Home>();
   const queue = new PlaceQueue<Home>();
   let missingCount = wanted?.size ?? Infinity;
+  // A level is listed only once the one above it has been searched in vain.
+  const unlisted: Home[] = [];
+  const nextPlace = (): Home | undefined => {
+    if (!queue.hasNear) for (const parent of unlisted.splice(0)) tryToAddChildren(parent, queue, wanted);
+    return queue.take();
+  };
   let home: Home | undefined = { value: root, parent: undefined, siblings: undefined, position: 0 };
-  for (; home !== undefined && missingCount > 0; home = queue.take()) {
+  for (; home !== undefined && missingCount > 0; home = nextPlace()) {
     if (homes.has(home.value)) continue;
     homes.set(home.value, home);
-    if (wanted?.has(home.value)) missingCount--;
-    try {
-      addChildren(home, queue, wanted);
-    } catch {
-      // A getter in live state may throw. The codec reports the getter; here it only hides what is behind it.
-    }
+    if (wanted?.has(home.value) && --missingCount === 0) break;
+    unlisted.push(home);
   }
   return homes;
+}
+
+function tryToAddChildren(parent: Home, queue: PlaceQueue<Home>, wanted?: ReadonlySet<unknown>): void {
+  try {
+    addChildren(parent, queue, wanted);
+  } catch {
+    // A getter in live state may throw. The codec reports the getter; here it only hides what is behind it.
+  }
 }
 
 function addChildren(parent: Home, queue: PlaceQueue<Home>, wanted: ReadonlySet<unknown> | undefined): void {
@@ -76,9 +90,13 @@ export function segmentsOfHome(home: Home): PathSegment[] {
 export function pathsOfObjects(data: unknown, objects: ReadonlySet<object>): Map<object, string> {
   const homes = findHomes(data, objects);
   const paths = new Map<object, string>();
+  let last: { parent: Home; path: string } | undefined;
   for (const object of objects) {
     const home = homes.get(object);
-    if (home) paths.set(object, formatPath(segmentsOfHome(home)));
+    if (!home) continue;
+    const { parent, siblings, position } = home;
+    if (parent && parent !== last?.parent) last = { parent, path: formatPath(segmentsOfHome(parent)) };
+    paths.set(object, last && siblings ? appendSegment(last.path, siblings.segmentAt(position)) : ROOT_PATH);
   }
   return paths;
 }
