@@ -94,6 +94,19 @@ test("theme, layout, watches and bookmarks come back, and the replay is not chan
   expect(readFileSync(replay).equals(bytes)).toBe(true);
 });
 
+test("two windows on one recording keep each other's bookmarks", async ({ launchApp, scratch }) => {
+  const replay = recordHive(scratch);
+  const first = await Workbench.of(await launchApp([replay, "--tick", "10"]));
+  const second = await Workbench.of(await launchApp([replay, "--tick", "20"]));
+  await first.press("b", "Enter");
+  await expect(async () => {
+    await second.page.evaluate(() => dispatchEvent(new Event("focus")));
+    await expect(second.lane("Bookmarks")).toHaveText("Bookmarks 1", { timeout: 500 });
+  }).toPass();
+  await second.press("b", "Enter");
+  await expect(second.lane("Bookmarks")).toHaveText("Bookmarks 2");
+});
+
 test("the keyboard alone reaches a nested field and its last write", async ({ launchApp, scratch }) => {
   const bench = await Workbench.of(await launchApp([recordHive(scratch), "--tick", "10"]));
   await expect(bench.field("bees[id=1]")).toBeVisible();

@@ -67,6 +67,10 @@ test("after a worker's crash the recorded states can still be seen", async ({ la
   await bench.button("Show recorded states only").click();
   await expect(bench.frame()).toHaveText("Atick 0recorded");
   await expect(bench.page.getByRole("list", { name: "Notices" })).toContainText("Without code");
+  await bench.press("Home");
+  await bench.button("Run the code again").click();
+  await bench.press("ArrowRight");
+  await expect(bench.frame()).toHaveText("Atick 1verified");
 });
 
 test("a step that threw is shown at its source line, with its input", async ({ launchApp, scratch }) => {

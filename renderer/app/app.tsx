@@ -1,4 +1,4 @@
-import { useDeferredValue, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { Dialogs } from "../panels/dialogs/dialogs.tsx";
 import { DiffPanel } from "../panels/diff/diff-panel.tsx";
 import { Scenes } from "../panels/scene/scenes.tsx";
@@ -9,6 +9,7 @@ import { Timeline } from "../panels/timeline/timeline.tsx";
 import { useComparison } from "../stores/comparison.ts";
 import { useRuns } from "../stores/runs.ts";
 import { Guard } from "../widgets/guard.tsx";
+import { Later } from "../widgets/later.tsx";
 import { Split } from "../widgets/split.tsx";
 import { Dock } from "./dock.tsx";
 import { DropTarget } from "./drop-target.tsx";
@@ -28,10 +29,14 @@ function Workbench({ isPair }: { isPair: boolean }): ReactNode {
         >
           <Split id="tools" label="Height of the scene" orientation="vertical" firstPercent={56}>
             <Scenes />
-            <Dock />
+            <Later>
+              <Dock />
+            </Later>
           </Split>
           <Split id="diff" label="Height of the state" orientation="vertical" firstPercent={56}>
-            <StatePanel />
+            <Later>
+              <StatePanel />
+            </Later>
             {(isPair || isPinned) && <DiffPanel />}
           </Split>
         </Split>
@@ -46,13 +51,17 @@ function Workbench({ isPair }: { isPair: boolean }): ReactNode {
 export function App(): ReactNode {
   const runCount = useRuns((state) => state.runs.length);
   const isOpening = useRuns((state) => state.opening !== undefined);
-  // Deferred, so that React builds the workbench in slices and the window keeps answering.
-  const isReady = useDeferredValue(runCount > 0);
   return (
     <>
       <TopBar />
       <main>
-        {runCount > 0 ? isReady && <Workbench isPair={runCount > 1} /> : !isOpening && <StartScreen />}
+        {runCount > 0 ? (
+          <Later>
+            <Workbench isPair={runCount > 1} />
+          </Later>
+        ) : (
+          !isOpening && <StartScreen />
+        )}
       </main>
       <FieldMenu />
       <Dialogs />

@@ -31,6 +31,21 @@ async function keep<State extends object>(
   store.setState(read(stored));
   const stop = store.subscribe((state) => void reportErrors(() => host.saveSetting(key, state)));
   signal?.addEventListener("abort", stop);
+  if (signal) addEventListener("focus", () => void catchUp(store, read, key, signal), { signal });
+}
+
+/** Takes in what another window has saved meanwhile, which the next change here would otherwise overwrite. */
+async function catchUp<State extends object>(
+  store: StoreApi<State>,
+  read: Reader<State>,
+  key: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const before = store.getState();
+  const stored = await host.loadSetting(key).catch(() => undefined);
+  const saved = { ...before, ...read(stored) };
+  const isCurrent = Boolean(stored) && !signal.aborted && store.getState() === before;
+  if (isCurrent && JSON.stringify(saved) !== JSON.stringify(before)) store.setState(saved);
 }
 
 export async function keepPreferences(): Promise<void> {

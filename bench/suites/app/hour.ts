@@ -12,6 +12,12 @@ export function timesRow(work: string, timesMs: number[], targetMs: number): Row
   return { work, ours, peer: "", target: formatMs(targetMs), met: high <= targetMs };
 }
 
+function longTasksRow(work: string, lengthsMs: number[]): Row {
+  const met = lengthsMs.length === 0;
+  const ours = met ? "none" : `${lengthsMs.length}, the longest ${formatMs(Math.max(...lengthsMs))}`;
+  return { work, ours, peer: "", target: "none", met };
+}
+
 /** Of all the app's processes. Linux can share out the pages that they have in common; elsewhere each counts them. */
 async function memoryBytes(app: DesktopApp): Promise<number> {
   const processes = await app.electron.evaluate((electron) => electron.app.getAppMetrics());
@@ -47,6 +53,7 @@ export async function measureHour(app: DesktopApp, path: string): Promise<Row[]>
   const move = (kind: Move, count: number): Promise<number[]> =>
     page.evaluate(timeMoves, { move: kind, count });
   await move("far", 1);
+  const openingTasksMs = await longTasks.evaluate((lengthsMs) => lengthsMs.splice(0));
   const rows = [
     {
       work: "Open an hour of 1,000 units, to the first picture",
@@ -59,19 +66,11 @@ export async function measureHour(app: DesktopApp, path: string): Promise<Row[]>
     timesRow("Scrub within 30 ticks, 300 times", await move("near", 300), 16),
     timesRow("Far seek, 1,000 times", await move("far", 1000), 100),
   ];
-  const lengthsMs = await longTasks.jsonValue();
-  const longest =
-    lengthsMs.length > 0 ? `${lengthsMs.length}, the longest ${formatMs(Math.max(...lengthsMs))}` : "none";
   const bytes = await memoryBytes(app);
   return [
     ...rows,
-    {
-      work: "UI tasks over 50 ms in all of that",
-      ours: longest,
-      peer: "",
-      target: "none",
-      met: lengthsMs.length === 0,
-    },
+    longTasksRow("UI tasks over 50 ms while opening", openingTasksMs),
+    longTasksRow("UI tasks over 50 ms in all those moves", await longTasks.jsonValue()),
     {
       work: "Memory of all processes after it",
       ours: formatBytes(bytes),

@@ -133,6 +133,11 @@ export function Scenes(): ReactNode {
         <section key={run.id} className="panel" aria-label={runIndex === 0 ? "Scene" : "Second scene"}>
           <header className="panel-header">
             <FrameLabel run={run} runIndex={runIndex} />
+            {run.info.hasCode && !run.usesCode && (
+              <Button tone="outline" onClick={() => restartPlayer(run, true)}>
+                Run the code again
+              </Button>
+            )}
             {ghostRun && <FrameLabel run={ghostRun} runIndex={1} />}
             {run === shown.at(-1) && <SceneTools isPair={runs.length > 1} />}
           </header>

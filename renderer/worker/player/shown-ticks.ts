@@ -6,6 +6,9 @@ import { pictureOf } from "./picture.ts";
 import type { TableRows } from "./table-rows.ts";
 import { TreeRows } from "./tree-rows.ts";
 
+/** The player leaves a state at the multiples of this on its way back. */
+const STRETCH_TICKS = 16;
+
 /** One tick, with what has been worked out about it. */
 export interface Shown {
   frame: Frame;
@@ -58,9 +61,24 @@ export class ShownTicks {
       },
       onProgress: (done, total) => (guess.waiter ?? idle).onProgress?.(done, total),
     };
-    const shown = this.#build(tick, work).then((built) => (prepare(built), built));
+    const shown = this.#build(tick, work).then(async (built) => {
+      prepare(built);
+      await this.#passOneEarlierState(tick - 1, work);
+      return built;
+    });
     // A failure comes again, and is told, if the tick is asked for.
     const guess: Guess = (this.#guess = { tick, isDropped: false, shown: shown.catch(() => undefined) });
+  }
+
+  /**
+   * On reaching a stretch that it has not kept, the player simulates all of it at once. So for each tick of this
+   * stretch, one of the stretch before it is simulated now, in rising order.
+   */
+  async #passOneEarlierState(tick: number, work: WorkOptions): Promise<void> {
+    const { player, nearestTick } = this.#opened;
+    const earlier = tick - 2 * (tick % STRETCH_TICKS) - 1;
+    if (earlier < player.replay.firstTick || nearestTick(earlier) !== earlier) return;
+    await player.seek(earlier, { ...work, draw: false });
   }
 
   async #takeGuess(tick: number, work: WorkOptions): Promise<Shown | undefined> {

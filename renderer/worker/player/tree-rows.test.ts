@@ -83,3 +83,15 @@ test("a state without fields is a row of its own, and a cycle opens as far as as
     new TreeRows(stateOf(ring), undefined).page({ expanded: ["next", "next.next"], window: WHOLE }).total,
   ).toBe(4);
 });
+
+test.each([
+  ["its first element", 0, true],
+  ["an element far from its start", 900, true],
+  ["nothing", -1, false],
+])("a long list is marked by a change of %s", (_, changedId, isMarked) => {
+  const listWith = (id: number) => ({
+    units: Array.from({ length: 1000 }, (_, at) => ({ id: at, hp: NaN, pos: { x: at === id ? 1 : 0 } })),
+  });
+  const tree = new TreeRows(stateOf(listWith(changedId)), stateOf(listWith(-1)));
+  expect(tree.page({ expanded: [], window: WHOLE }).rows[0].change !== undefined).toBe(isMarked);
+});

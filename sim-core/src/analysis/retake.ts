@@ -4,11 +4,11 @@ import { startDerivedRecording } from "../replay/recording/start.ts";
 import type { OutsideWorld } from "../simulation/ambient/live.ts";
 import { realm } from "../simulation/ambient/realm.ts";
 import { ReplayedAmbient } from "../simulation/ambient/replayed.ts";
+import { loadSimulationIn } from "../simulation/code-source.ts";
 import {
   type Code,
   codeSourceOf,
   decodeInert,
-  loadSimulation,
   type Simulation,
   type Snapshot,
   type TickAmbient,
@@ -35,7 +35,7 @@ export function withLiveMath(handler: AmbientHandler): AmbientHandler {
 /** Loads the code as the recorded run's was loaded, so that the new file says the same of itself. */
 async function loadLike(header: ReplayHeader, code: Code, outside: OutsideWorld): Promise<Simulation> {
   const source = codeSourceOf(code);
-  if (source.bundle && header.loadingCaptured) return loadSimulation(source.bundle, outside);
+  if (source.bundle && header.loadingCaptured) return loadSimulationIn(outside, source.bundle);
   const instance = await source.load(unwatchedLoading, { likelyPolicy: header.ambient, nativePowers: true });
   registerInstance(instance);
   return instance.simulation;

@@ -140,7 +140,15 @@ export function codeSourceOf(code: Code): CodeSource {
 }
 
 /** A fresh instance of a bundle, loaded under its ambient policy, whose recordings embed the bundle. */
-export async function loadSimulation(bundle: SimulationBundle, outside?: OutsideWorld): Promise<Simulation> {
+export function loadSimulation(bundle: SimulationBundle): Promise<Simulation> {
+  return loadSimulationIn(undefined, bundle);
+}
+
+/** Its modules read their ambient values from `outside`, if given, in place of the real ones. */
+export async function loadSimulationIn(
+  outside: OutsideWorld | undefined,
+  bundle: SimulationBundle,
+): Promise<Simulation> {
   let loading: LiveAmbient | undefined;
   const instance = await codeSourceOf(bundle).load(
     (scope) => (loading = new LiveAmbient(scope, "loading", outside)),

@@ -3,6 +3,8 @@ export interface HostOptions {
   evaluate?(code: string, url: string): unknown;
   /** Keeps the globals that one module instance adds or patches from the others. Only for a realm that runs no game. */
   isolateGlobals?: boolean;
+  /** Called as each step begins, so that a watchdog can tell slow steps from an endless one. */
+  onStep?(): void;
 }
 
 let host: HostOptions = {};
@@ -10,6 +12,10 @@ let host: HostOptions = {};
 /** Says how bundles are run in this JS realm. */
 export function configureHost(options: HostOptions): void {
   host = { ...host, ...options };
+}
+
+export function announceStep(): void {
+  host.onStep?.();
 }
 
 export function evaluateScript(code: string, url: string): unknown {

@@ -8,6 +8,7 @@ import { withHandler, withHandlerAsync } from "./ambient/realm.ts";
 import { type EmittedEvent, emittedEvent, type RunConditions, setupContext } from "./context.ts";
 import { DEFAULT_TICK_RATE, type SetupContext, type Simulation, type StepContext } from "./definition.ts";
 import { SceneRecorder } from "./drawing.ts";
+import { announceStep } from "./host.ts";
 import type { SimulationInstance } from "./instance.ts";
 import type { Drawing } from "./scene.ts";
 import { setUpOnce } from "./setup.ts";
@@ -75,6 +76,7 @@ export class Machine {
 
   /** `input` is encoded: the step gets a decoded copy, live and on replay alike. */
   step(input: Uint8Array, handler: AmbientHandler): EmittedEvent[] {
+    announceStep();
     const tick = this.tick + 1;
     const events: EmittedEvent[] = [];
     const context = this.context(tick, this.codec.decode(input), events);

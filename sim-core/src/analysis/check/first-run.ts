@@ -9,9 +9,9 @@ import {
 } from "../../replay/index.ts";
 import { startDerivedRecording } from "../../replay/recording/start.ts";
 import { reportProgress } from "../../replay/work.ts";
+import { loadSimulationIn } from "../../simulation/code-source.ts";
 import {
   codeSourceOf,
-  loadSimulation,
   type Simulation,
   type SimulationBundle,
   type Snapshot,
@@ -79,7 +79,7 @@ export async function recordFirstRun(bundle: SimulationBundle, plan: PlayPlan): 
   const wanted = restoreTicks(tickCount);
   const started: { simulation?: Simulation; run?: Recording } = {};
   const start = async (states: StatesOption): Promise<Required<typeof started>> => {
-    const simulation = await loadSimulation(bundle, outside);
+    const simulation = await loadSimulationIn(outside, bundle);
     const run = await startDerivedRecording(simulation, {
       seed,
       config,

@@ -177,6 +177,16 @@ describe("snapshots: false", () => {
 });
 
 describe("drawing", () => {
+  test("can be left out of one seek, and a state that was kept then costs no step", async () => {
+    const options = { code: herd, draw: true, liveState: false, tick: 30 };
+    const player = await Player.open((await record(herd, 40)).bytes, options);
+    expect((await player.seek(29, { draw: false })).drawing).toBeUndefined();
+    const { stepCount } = player;
+    expect(await player.seek(25, { draw: false })).toMatchObject({ status: "verified", drawing: undefined });
+    expect((await player.seek(25)).drawing.shapes.length).toBeGreaterThan(0);
+    expect(player.stepCount).toBe(stepCount);
+  });
+
   test("links shapes to their paths", async () => {
     const player = await Player.open((await record(herd, 5)).bytes, { code: herd, draw: true });
     expect(player.frame.drawing.shapes.map(({ path }) => path)).toEqual(

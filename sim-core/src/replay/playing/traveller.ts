@@ -26,7 +26,7 @@ export interface Arrival extends CachedState {
   hasStrayed: boolean;
 }
 
-/** Stepping on by this many ticks is taken to be no dearer than a restore. */
+/** Stepping on by this many ticks is taken to be no dearer than a restore and the steps after it. */
 const CHEAP_STEPS = 8;
 /** Memory that `load` takes from a WebAssembly module comes back only with the module. */
 const RESTORES_PER_INSTANCE = 256;
@@ -148,7 +148,8 @@ export class Traveller {
   private async startFor({ tick, strategy }: Destination): Promise<Resimulation> {
     const { current } = this;
     const ownTick = current && current.tick <= tick ? current.tick : -1;
-    if (current && ownTick >= 0 && !this.hasStrayed && tick - ownTick <= CHEAP_STEPS) return current;
+    const cheapSteps = this.cache.at(tick) ? 1 : CHEAP_STEPS;
+    if (current && ownTick >= 0 && !this.hasStrayed && tick - ownTick <= cheapSteps) return current;
     const snapshot = strategy === "from-start" ? undefined : await this.nearestSnapshot(ownTick, tick);
     if (current && ownTick >= 0 && !snapshot) return current;
 
