@@ -48,6 +48,8 @@ export async function measureSlowSteps(app: DesktopApp, path: string): Promise<R
 /** The moves start at once, so they share the machine with the pass that verifies the whole run. */
 export async function measureHour(app: DesktopApp, path: string): Promise<Row[]> {
   const { page } = app;
+  // Loading the page itself is no part of opening a replay.
+  await page.getByRole("button", { name: "Open replay…" }).waitFor();
   const longTasks = await page.evaluateHandle(watchLongTasks);
   const pictureMs = await openReplays(app, path);
   const move = (kind: Move, count: number): Promise<number[]> =>
