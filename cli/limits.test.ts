@@ -204,6 +204,12 @@ describe.each<[string, () => Buffer, RegExp]>([
   ["Maps", () => arrayOf(2e7, [0x0f, 0]), /over 1000000 Maps/],
   ["entries", () => arrayOf(2 ** 25, [0x80]), /over 16777216 entries/],
   ["holes", () => arrayOf(1e6, [0x0d, ...varint(1000), 0x0e, ...varint(999), 0x80]), /over 16777216 holes/],
+  ["size, by many collections", () => arrayOf(15, arrayOf(2 ** 24, [0x80])), /over 67108864 bytes/],
+  [
+    "the keys of shapes",
+    () => arrayOf(2e5, join([0x13, 0, 0x80, 1], Buffer.alloc(128), Buffer.alloc(128, 0x80))),
+    /keys in its shapes/,
+  ],
   ["a BigInt's digits", () => join([0x0a], sized(Buffer.alloc(MiB, "f"))), /BigInt/],
 ])("a value past the codec's limit on %s is refused", (_, value, message) => {
   test("as a keyframe", () => {

@@ -1,5 +1,5 @@
 import { BitReader } from "../../bits/bit-reader.ts";
-
+import { isRetickError } from "../../errors.ts";
 import type { Binary } from "../binary.ts";
 import { defineField, Family, placeholderPrototype, SAVED_KEY, type RecordType } from "../classes.ts";
 import { growSparsely } from "../sparse.ts";
@@ -14,6 +14,8 @@ import {
   MAX_HOLES,
   MAX_OBJECTS,
   MAX_SAVED_DEPTH,
+  MAX_TOTAL_SHAPE_KEYS,
+  MAX_VALUE_BYTES,
   SMALL_INTEGER_TAG,
   SMALL_SHAPE_TAG,
   Tag,
@@ -51,6 +53,7 @@ export class Decoder implements FieldReader {
   depth = 0;
   private storedHoleCount = 0;
   private collectionCount = 0;
+  private shapeKeyCount = 0;
   private hasReferences = false;
   private savedDepth = 0;
   private earlyShapeCount = 0;
@@ -74,7 +77,8 @@ export class Decoder implements FieldReader {
     this.objects = listsObjects ? [] : undefined;
     this.shapeTable.forgetIfLarge();
     this.bytes = bytes;
-    this.reader = new BitReader(bytes);
+    this.reader = new BitReader(bytes.length > MAX_VALUE_BYTES ? bytes.subarray(0, MAX_VALUE_BYTES) : bytes);
+    this.shapeKeyCount = 0;
     this.valueEnd = bytes.length;
     this.depth = this.savedDepth = this.objectCount = this.storedHoleCount = this.collectionCount = 0;
     try {
@@ -82,6 +86,9 @@ export class Decoder implements FieldReader {
       if (this.reader.byteOffset !== this.valueEnd || this.binaries?.length)
         throw damaged("bytes follow its end");
       return value;
+    } catch (error) {
+      const isTooLong = this.valueEnd > MAX_VALUE_BYTES && isRetickError(error, "damaged");
+      throw isTooLong ? overLimit(MAX_VALUE_BYTES, "bytes outside typed arrays") : error;
     } finally {
       this.bytes = NO_BYTES;
       this.reader = this.idleReader;
@@ -280,7 +287,10 @@ export class Decoder implements FieldReader {
     if (tag === Tag.knownRecord) return entryOf(this.shapes, this.reader.readVarint(), "shape");
     const type = this.readType();
     const keys: string[] = [];
-    for (let left = readCount(this.reader); left > 0; left--) keys.push(this.reader.readString());
+    const keyCount = readCount(this.reader);
+    if ((this.shapeKeyCount += keyCount) > MAX_TOTAL_SHAPE_KEYS)
+      throw overLimit(MAX_TOTAL_SHAPE_KEYS, "keys in its shapes");
+    for (let left = keyCount; left > 0; left--) keys.push(this.reader.readString());
     if (isDictionary(keys)) throw damaged("a shape has the keys of a dictionary");
     const shape = this.shapeTable.shapeOf(type, keys);
     this.shapes.push(shape);

@@ -1,7 +1,8 @@
 import { BitWriter } from "../../bits/bit-writer.ts";
 import type { AuditScope } from "./auditor.ts";
 import type { Dialect, WalkShape } from "./compile-walk.ts";
-import { SMALL_INTEGER_TAG, SMALL_SHAPE_TAG, Tag } from "./format.ts";
+import { MAX_TOTAL_SHAPE_KEYS, MAX_VALUE_BYTES, SMALL_INTEGER_TAG, SMALL_SHAPE_TAG, Tag } from "./format.ts";
+import { Refusal } from "./refusal.ts";
 import { Walker } from "./walker.ts";
 
 const FIRST_BYTE_CAPACITY = 256;
@@ -38,14 +39,18 @@ export class Encoder extends Walker {
   private readonly stringIndexes = new Map<string, number>();
   private walkNumber = 0;
   private shapeCount = 0;
+  private shapeKeyCount = 0;
   private memoryPointerOffset = 0;
+  private memoryOffset: number | undefined;
 
   encode(value: unknown, scope: AuditScope): Uint8Array {
     this.writer.reset();
     this.walkNumber++;
-    this.shapeCount = 0;
+    this.shapeCount = this.shapeKeyCount = 0;
+    this.memoryOffset = undefined;
     try {
       this.walk(value, scope);
+      this.checkTotals(value);
       return this.writer.finish();
     } finally {
       if (this.stringIndexes.size > 0) this.stringIndexes.clear();
@@ -108,7 +113,22 @@ export class Encoder extends Walker {
   }
 
   protected startMemory(): void {
-    this.writer.overwriteU32(this.memoryPointerOffset, this.writer.byteLength);
+    this.writer.overwriteU32(this.memoryPointerOffset, (this.memoryOffset = this.writer.byteLength));
+  }
+
+  private checkTotals(value: unknown): void {
+    if ((this.memoryOffset ?? this.writer.byteLength) > MAX_VALUE_BYTES)
+      throw new Refusal(
+        value,
+        `past the limit of ${MAX_VALUE_BYTES} bytes`,
+        "Keep large data in typed arrays",
+      );
+    if (this.shapeKeyCount > MAX_TOTAL_SHAPE_KEYS)
+      throw new Refusal(
+        value,
+        `past the limit of ${MAX_TOTAL_SHAPE_KEYS} keys in its shapes`,
+        "Use a Map where keys vary",
+      );
   }
 
   private writeLargeInteger(integer: number): void {
@@ -121,6 +141,7 @@ export class Encoder extends Walker {
   private defineShape(shape: WalkShape): void {
     shape.walkNumber = this.walkNumber;
     shape.index = this.shapeCount++;
+    this.shapeKeyCount += shape.keys.length;
     this.writer.writeU8(Tag.record);
     this.writeType(shape.type);
     this.writer.writeVarint(shape.keys.length);

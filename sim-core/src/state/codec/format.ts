@@ -45,6 +45,10 @@ export const MAX_ENTRIES = 2 ** 24;
 /** Engines reserve memory for runs of holes up to this length, so each counts for up to that many. */
 export const LONGEST_STORED_RUN = 1024;
 export const MAX_HOLES = 2 ** 24;
+/** Of a value without its memory section. It bounds what many collections, each within its limit, add up to. */
+export const MAX_VALUE_BYTES = 2 ** 26;
+/** Of all the shapes in one value. */
+export const MAX_TOTAL_SHAPE_KEYS = 1_000_000;
 export const MAX_BIGINT_DIGITS = 1 << 18;
 
 /** Objects that are keyed by numbers or have very many keys would each bring a shape of their own. */

@@ -95,6 +95,12 @@ describe("a value that cannot be stored", () => {
   });
 });
 
+it("refuses a value too large to read back, and leaves typed arrays out of that", () => {
+  const codec = new Codec();
+  expect(() => codec.encode({ text: "x".repeat(2 ** 26) })).toThrow(/past the limit of 67108864 bytes/);
+  expect((codec.decode(codec.encode(new Uint8Array(2 ** 26 + 1))) as Uint8Array).length).toBe(2 ** 26 + 1);
+});
+
 it("names a bad entry of the class table", () => {
   expect(() => new Codec({ classes: { Wallet: { class: Wallet } as never } })).toThrow(
     /classes\.Wallet must be/,
