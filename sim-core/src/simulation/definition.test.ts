@@ -53,3 +53,6 @@ test.each([
 ])("a stack of %s is read", (_, stack, file) => {
   expect(parseStack(stack)).toEqual([{ file, line: 3, column: 7, functionName: "Unit.hit" }]);
 });
+
+test("a module in place of its simulation is named as such", () =>
+  expect(startRecording({ default: sound })).rejects.toThrow(/Pass its `default` export/));

@@ -100,6 +100,9 @@ export function assertSimulation(value: unknown): asserts value is Simulation {
       "No simulation was found. Write `export default defineSimulation({ name, init, step })`.",
     );
   }
+  if ("default" in value && !("step" in value)) {
+    throw new RetickError("bad-simulation", "This is a module, not a simulation. Pass its `default` export.");
+  }
   const fault = faultOf(value);
   if (fault) throw new RetickError("bad-simulation", `The simulation ${fault}.`);
 }
