@@ -95,3 +95,15 @@ test.each([
   const tree = new TreeRows(stateOf(listWith(changedId)), stateOf(listWith(-1)));
   expect(tree.page({ expanded: [], window: WHOLE }).rows[0].change !== undefined).toBe(isMarked);
 });
+
+test("a field that now refers to another object is marked, though that object has not changed", () => {
+  const stateWith = (index: number) => {
+    const [a, b] = [{ hp: 1 }, { hp: 2 }];
+    return { data: { a, b, target: [a, b][index] }, random: 1n };
+  };
+  const { rows } = new TreeRows(stateWith(1), stateWith(0)).page({
+    expanded: [],
+    window: { start: 0, count: 3 },
+  });
+  expect(rows.map(({ change }) => change)).toEqual([undefined, undefined, {}]);
+});

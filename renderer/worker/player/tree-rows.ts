@@ -103,7 +103,7 @@ export class TreeRows {
   readonly #state: ShownState;
   readonly #before: ShownState | undefined;
   /** Finding that a large object has not changed reads all of it, and must not recur at each scroll. */
-  readonly #changes = new WeakMap<object, boolean>();
+  readonly #changes = new WeakMap<object, { before: unknown; hasChanged: boolean }>();
 
   constructor(state: ShownState, before: ShownState | undefined) {
     this.#state = state;
@@ -193,11 +193,13 @@ export class TreeRows {
     if (before === UNKNOWN || Object.is(value, before)) return undefined;
     if (before === ABSENT) return { before: "absent" };
     if (typeof value !== "object" || value === null) return { before: valueText(before).text };
+    // An object that two rows show may have taken another's place in one of them.
+    const known = this.#changes.get(value);
+    if (known && known.before === before) return known.hasChanged ? {} : undefined;
     const hasChanged =
-      this.#changes.get(value) ??
-      (differsAtAGlance(value, before, GLANCE.depth) ||
-        diffStates({ data: before, random: 0n }, { data: value, random: 0n }, { limit: 1 }).length > 0);
-    this.#changes.set(value, hasChanged);
+      differsAtAGlance(value, before, GLANCE.depth) ||
+      diffStates({ data: before, random: 0n }, { data: value, random: 0n }, { limit: 1 }).length > 0;
+    this.#changes.set(value, { before, hasChanged });
     return hasChanged ? {} : undefined;
   }
 }
