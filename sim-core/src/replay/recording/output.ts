@@ -9,9 +9,9 @@ import type { Sink } from "./sink.ts";
 export interface Output {
   /** No rollback will go further back than `settledTick`. */
   append(chunks: readonly Chunk[], settledTick: number): unknown;
-  /** A whole file of what has been appended. */
-  bytes(): Uint8Array<ArrayBuffer>;
-  end(): unknown;
+  /** A file of what has been appended. One that has lost ticks gets no end marker. */
+  bytes(isWhole: boolean): Uint8Array<ArrayBuffer>;
+  end(isWhole: boolean): unknown;
 }
 
 export class StreamOutput implements Output {
@@ -40,8 +40,8 @@ export class StreamOutput implements Output {
     );
   }
 
-  end(): unknown {
-    return this.sink.write(concatBytes(this.index.closingBytes()));
+  end(isWhole: boolean): unknown {
+    return isWhole && this.sink.write(concatBytes(this.index.closingBytes()));
   }
 }
 
@@ -79,21 +79,18 @@ export class MemoryOutput implements Output {
     this.keyframeTicks = this.keyframeTicks.filter((tick) => tick >= firstTick);
   }
 
-  bytes(): Uint8Array<ArrayBuffer> {
+  bytes(isWhole: boolean): Uint8Array<ArrayBuffer> {
     const firstTick = this.keyframeAtOrBefore(this.lastTick - this.keptTickCount);
     const header =
       firstTick === this.header.firstTick
         ? this.header
         : { ...this.header, firstTick, startsWithInit: false };
-    return assembleFile([
-      headerChunk(header),
-      ...this.untimed,
-      ...this.timed.slice(this.countBefore(firstTick)),
-    ]);
+    const timed = this.timed.slice(this.countBefore(firstTick));
+    return assembleFile([headerChunk(header), ...this.untimed, ...timed], isWhole);
   }
 
-  end(): unknown {
-    return this.sink?.write(this.bytes());
+  end(isWhole: boolean): unknown {
+    return this.sink?.write(this.bytes(isWhole));
   }
 
   private keyframeAtOrBefore(tick: number): number {

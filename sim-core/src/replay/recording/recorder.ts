@@ -134,7 +134,7 @@ export class Recorder {
 
   bytes(): Uint8Array<ArrayBuffer> {
     this.flush();
-    return this.output.bytes();
+    return this.output.bytes(!this.fault.error);
   }
 
   finish(): Promise<Uint8Array<ArrayBuffer> | undefined> {
@@ -143,8 +143,9 @@ export class Recorder {
   }
 
   private async close(): Promise<Uint8Array<ArrayBuffer> | undefined> {
-    if (!this.sink) return this.output.bytes();
-    this.fault.attempt(() => this.output.end());
+    const isWhole = !this.fault.error;
+    if (!this.sink) return this.output.bytes(isWhole);
+    this.fault.guard(() => this.output.end(isWhole));
     try {
       await this.sink.close?.();
     } catch (cause) {

@@ -11,6 +11,7 @@ import {
   startRun,
   verifyReplay,
 } from "../../index.ts";
+import { MAX_MARKS_PER_CHUNK } from "../format/limits.ts";
 import { allRecords, bundleOf, herd, memorySink, pushAt, record } from "../testing/games.ts";
 import { keyframeInterval } from "./keyframe-schedule.ts";
 
@@ -294,3 +295,16 @@ test("large events and ambient values end a chunk early", async () => {
   run.step();
   expect(sink.parts).toHaveLength(2);
 });
+
+test("a recording in memory that has stopped keeps its ticks, and is not complete", async () => {
+  const code = defineSimulation({
+    ...herd,
+    step(_, { tick, emit }) {
+      if (tick === 70) for (let count = 0; count <= MAX_MARKS_PER_CHUNK; count++) emit("spark");
+    },
+  });
+  const [sink, onSinkError] = [memorySink(), () => undefined];
+  await record(code, 80, { sink, keepLast: { minutes: 1 }, onSinkError });
+  for (const bytes of [(await record(code, 80, { onSinkError })).bytes, sink.bytes()])
+    expect(await Replay.open(bytes)).toMatchObject({ lastTick: 60, complete: false });
+}, 30_000);

@@ -155,3 +155,19 @@ test("a first rollback goes back past writes made between ticks", async () => {
     expect(run.snapshot().hash).toBe(hashes[tick]);
   }
 });
+
+test("a step after an error does not get the hash of a tick that was taken back", async () => {
+  const code = defineSimulation({
+    name: "s",
+    init: () => ({ x: 0 }),
+    step: (state, { input }) => void (state.x += input.add),
+  });
+  const run = await startRecording(code, { rollback: true });
+  run.step({ add: 1 });
+  const predicted = run.hash;
+  run.rollback(0);
+  expect(() => run.step(null)).toThrow(TypeError);
+  run.step({ add: 2 });
+  expect(run.hash).not.toBe(predicted);
+  expect(run.hashAt(1)).toBeUndefined();
+});

@@ -92,7 +92,7 @@ export class Run<State = unknown, Input = unknown> {
 
   /** The hash of one of the last 4,096 ticks, if it was hashed. */
   hashAt(tick: number): number | undefined {
-    return tick <= this.tick ? this.hashes.get(tick) : undefined;
+    return tick <= this.lastKeptTick ? this.hashes.get(tick) : undefined;
   }
 
   step(...[input]: undefined extends Input ? [input?: Input] : [input: Input]): void {
@@ -191,8 +191,13 @@ export class Run<State = unknown, Input = unknown> {
     return this.parts.recorder?.isActive ? this.parts.recorder : undefined;
   }
 
+  /** Steps after one that threw are neither hashed nor recorded. */
+  private get lastKeptTick(): number {
+    return this.stepFailure ? this.stepFailure.tick - 1 : this.tick;
+  }
+
   private assertReached(action: string, tick: number): void {
-    const lastTick = this.stepFailure ? this.stepFailure.tick - 1 : this.tick;
+    const lastTick = this.lastKeptTick;
     if (Number.isInteger(tick) && tick >= this.firstTick && tick <= lastTick) return;
     throw new RetickError(
       "tick-range",
@@ -201,10 +206,9 @@ export class Run<State = unknown, Input = unknown> {
   }
 
   private addMarker(kind: Mark["kind"], label: string, data: unknown): void {
-    const tick = this.stepFailure ? this.stepFailure.tick - 1 : this.tick;
     this.recorder?.addMarker({
       kind,
-      tick,
+      tick: this.lastKeptTick,
       label: String(label),
       data: this.machine.codec.encode(data, "marker"),
     });

@@ -24,7 +24,10 @@ export class RecordingFault {
 
   /** Does nothing once a fault has happened: bytes after a gap could not be read. */
   attempt(work: () => unknown): void {
-    if (this.error) return;
+    if (!this.error) this.guard(work);
+  }
+
+  guard(work: () => unknown): void {
     try {
       const result = work();
       if (result instanceof Promise) result.catch((cause: unknown) => this.note(cause));
