@@ -1,4 +1,4 @@
-import type { Code } from "../simulation/code-source.ts";
+import type { Code, CodeSource } from "../simulation/code-source.ts";
 import { describeThrown, type StackFrame } from "../simulation/stack.ts";
 import { codeFor, isSimulationFault, Resimulation } from "./playing/resimulation.ts";
 import type { Replay } from "./reading/replay.ts";
@@ -8,7 +8,7 @@ import { reportProgress, type WorkOptions } from "./work.ts";
 export interface VerifyOptions extends WorkOptions {
   /** Used in place of the replay's own code. */
   code?: Code;
-  /** Called for each tick that has been simulated, the first included. */
+  /** Called for each tick that has been simulated, the first included. It starts over if the run must. */
   onStep?(record: TickRecord): void;
 }
 
@@ -29,6 +29,11 @@ export interface Verification {
   notices: string[];
 }
 
+/** Watching invariants for writes costs two hashes, so it is done only at first, and at a mismatch. */
+const WATCHED_TICKS = 32;
+const INVARIANT_NOTICE =
+  "An invariant changes the state, so the invariants were not checked. Let it work on a copy, as `toSorted` does.";
+
 class InvariantLog {
   readonly stretches: BrokenInvariant[] = [];
   private readonly latest = new Map<string, BrokenInvariant>();
@@ -46,15 +51,17 @@ class InvariantLog {
   }
 }
 
+/** Gives false, and stops, if an invariant turns out to change the state. */
 async function checkTicks(
   replay: Replay,
   run: Resimulation,
   result: Verification,
   options: VerifyOptions,
-): Promise<void> {
+  withInvariants: boolean,
+): Promise<boolean> {
   const { firstTick, lastTick } = replay;
   const invariants = new InvariantLog();
-  let hasSeenWrite = false;
+  const hasInvariants = withInvariants && run.machine.simulation.invariants !== undefined;
   result.brokenInvariants = invariants.stretches;
   for await (const records of replay.records()) {
     for (const record of records) {
@@ -62,35 +69,52 @@ async function checkTicks(
       if (tick > firstTick) run.step(record);
       const status = run.statusAt(record);
       options.onStep?.(record);
+      if (hasInvariants) {
+        const isWatched = status === "mismatch" || tick - firstTick < WATCHED_TICKS;
+        const hash = isWatched ? run.hash() : undefined;
+        const broken = run.machine.brokenInvariants();
+        if (hash !== undefined && !run.stillHas(hash)) return false;
+        if (status !== "mismatch") invariants.add(tick, broken);
+      }
       if (status === "mismatch") {
         result.mismatch = { tick };
-        return;
+        return true;
       }
       if (status === "verified" && tick > firstTick) result.verifiedTickCount++;
-      if (run.machine.simulation.invariants) invariants.add(tick, run.machine.brokenInvariants());
-      if (record.write && !hasSeenWrite) {
-        hasSeenWrite = true;
-        result.notices.push(
-          `The game changed the state between steps, first before tick ${tick}. Such writes were applied again.`,
-        );
-      }
     }
     await reportProgress(options, run.tick - firstTick, lastTick - firstTick);
   }
-  if (!replay.failure) return;
+  if (!replay.failure) return true;
   run.step(replay.failure.record);
   run.capture();
   result.notices.push(`The recorded run threw at tick ${replay.failure.tick}, and this code does not.`);
+  return true;
 }
 
-/** Re-simulates a replay from its first tick, up to the first hash that does not match. */
-export async function verifyReplay(replay: Replay, options: VerifyOptions = {}): Promise<Verification> {
-  const code = await codeFor(replay, options.code);
-  const result: Verification = { ok: false, verifiedTickCount: 0, brokenInvariants: [], notices: [] };
+function noticesOnWrites({ firstWriteTick, hasRestoredWrite }: Resimulation, ok: boolean): string[] {
+  if (firstWriteTick === undefined) return [];
+  const how =
+    ok || !hasRestoredWrite
+      ? "."
+      : " by restoring the recorded state, which copies any constant in it. `retick explain` tests whether that matters.";
+  return [
+    `The game changed the state between steps, first before tick ${firstWriteTick}. Such writes were applied again${how}`,
+  ];
+}
+
+async function verifyOnce(
+  replay: Replay,
+  code: CodeSource,
+  options: VerifyOptions,
+  withInvariants: boolean,
+): Promise<Verification> {
+  const notices = withInvariants ? [] : [INVARIANT_NOTICE];
+  const result: Verification = { ok: false, verifiedTickCount: 0, brokenInvariants: [], notices };
   let run: Resimulation | undefined;
   try {
     run = await Resimulation.start(replay, code);
-    await checkTicks(replay, run, result, options);
+    if (!(await checkTicks(replay, run, result, options, withInvariants)))
+      return verifyOnce(replay, code, options, false);
   } catch (error) {
     if (!isSimulationFault(error)) throw error;
     const tick = error.tick ?? run?.tick ?? replay.firstTick;
@@ -100,6 +124,11 @@ export async function verifyReplay(replay: Replay, options: VerifyOptions = {}):
     result.error = { tick, message: error.message, stack, recorded };
   }
   result.ok = !result.mismatch && (!result.error || result.error.recorded);
-  result.notices.push(...(run?.notices ?? []));
+  if (run) notices.push(...noticesOnWrites(run, result.ok), ...run.notices);
   return result;
+}
+
+/** Re-simulates a replay from its first tick, up to the first hash that does not match. */
+export async function verifyReplay(replay: Replay, options: VerifyOptions = {}): Promise<Verification> {
+  return verifyOnce(replay, await codeFor(replay, options.code), options, true);
 }

@@ -206,6 +206,19 @@ describe("drawing", () => {
     },
   );
 
+  test.each([
+    ["data", 1],
+    ["what cannot be stored", () => 1],
+  ])("that puts %s into the state hands out no such state", async (_, sprite) => {
+    const code = defineSimulation({ ...herd, draw: (state) => void (state.sprite = sprite) });
+    const player = await Player.open((await record(code, 5)).bytes, { code, draw: true, tick: 3 });
+    expect(player.frame).toMatchObject({
+      status: "verified",
+      notices: [expect.stringContaining("`draw` changes the state")],
+    });
+    expect(player.state).toBeUndefined();
+  });
+
   test("that throws costs only the picture", async () => {
     const code = defineSimulation({ ...herd, draw: () => [][0].x });
     const { frame } = await Player.open((await record(code, 5)).bytes, { code, draw: true, tick: 3 });
@@ -262,4 +275,22 @@ test("applies a write to a plain state again, also with `snapshots: false`", asy
   const code = { ...herd, snapshots: false };
   const { replay } = await record(code, 9, { states: { last: 2 }, before: (run) => run.state.leader.x++ });
   expect((await Player.open(replay, { code, tick: 9 })).status).toBe("verified");
+});
+
+test("a write that the file misses just before a keyframe is not blamed on the module instance", async () => {
+  const before = (run, tick) => tick === 98 && (run.state.animals[0].x += 1);
+  const { replay } = await record(herd, 110, { keyframeEvery: 100, before });
+  const player = await Player.open(replay, { code: herd, tick: 96 });
+  expect(await player.seek(102)).toMatchObject({ status: "verified", notices: [] });
+});
+
+test("code of a newer interface costs only the states that the file lacks", async () => {
+  const { replay } = await record(herd, 30, { keyframeEvery: 20 });
+  const code = { hash: "later", code: "(async (host) => host.begin({ interfaceVersion: 2 }))" };
+  const player = await Player.open(replay, { code, tick: 20 });
+  expect(player.frame).toMatchObject({
+    status: "recorded",
+    notices: [expect.stringMatching(/Update Retick/)],
+  });
+  await expect(player.seek(21)).rejects.toMatchObject({ code: "newer-format" });
 });

@@ -1,4 +1,4 @@
-import { RetickError } from "../../errors.ts";
+import { isRetickError, RetickError } from "../../errors.ts";
 import type { Code } from "../../simulation/code-source.ts";
 import type { Snapshot } from "../../simulation/snapshot.ts";
 import type { StateStatus } from "../../state/index.ts";
@@ -71,7 +71,10 @@ export class Player<State = unknown> {
     return this.shownFrame.status;
   }
 
-  /** The simulation's own state object for this frame, to read and not to change. The next seek reuses it. */
+  /**
+   * The simulation's own state object for this frame, to read and not to change. The next seek reuses it.
+   * Undefined where the code does not give this frame's state, or `draw` has changed it.
+   */
   get state(): State | undefined {
     return this.liveState as State | undefined;
   }
@@ -134,8 +137,8 @@ export class Player<State = unknown> {
       const expectedHash = recorded?.hash ?? record.hash;
       return this.frameOf(record, recorded, reached, seeker.notices(reached.snapshot.hash !== expectedHash));
     } catch (error) {
-      if (!recorded || !(isSimulationFault(error) || (error as RetickError).code === "bad-simulation"))
-        throw error;
+      const cannotLoad = isRetickError(error, "bad-simulation") || isRetickError(error, "newer-format");
+      if (!recorded || !(cannotLoad || isSimulationFault(error))) throw error;
       return this.frameOf(record, recorded, undefined, [(error as RetickError).message]);
     }
   }

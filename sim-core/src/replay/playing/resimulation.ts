@@ -80,6 +80,10 @@ class RecordedValues {
 /** A machine that a replay drives. Errors of the simulation come out as RetickErrors, with theirs as `cause`. */
 export class Resimulation {
   readonly machine: Machine;
+  /** The tick that the first outside write to be applied belongs to. */
+  firstWriteTick: number | undefined;
+  /** Whether one has replaced the state's objects, as a write to the generator alone does not. */
+  hasRestoredWrite = false;
   private readonly values: RecordedValues;
 
   private constructor(machine: Machine, values: RecordedValues) {
@@ -135,7 +139,7 @@ export class Resimulation {
     return [...this.values.notices.values()];
   }
 
-  restore(snapshot: Snapshot): void {
+  restore(snapshot: Snapshot, handler?: AmbientHandler): void {
     const { tick } = snapshot;
     if (!this.machine.canRestore(snapshot)) {
       throw new RetickError(
@@ -144,7 +148,9 @@ export class Resimulation {
         { tick },
       );
     }
-    this.guard(`while loading the state of tick ${tick}`, tick, () => this.machine.restore(snapshot));
+    this.guard(`while loading the state of tick ${tick}`, tick, () =>
+      this.machine.restore(snapshot, handler),
+    );
   }
 
   /** A record's outside write puts back the whole recorded state; leave it out when trying other inputs. */
@@ -163,6 +169,16 @@ export class Resimulation {
     return this.guard(`while showing the state of tick ${this.tick}`, this.tick, () => this.machine.hash());
   }
 
+  /** Whether a hook that should only look has left the state with this hash. */
+  stillHas(hash: number): boolean {
+    try {
+      return this.hash() === hash;
+    } catch (error) {
+      if (isSimulationFault(error)) return false;
+      throw error;
+    }
+  }
+
   capture(restorable?: boolean): Snapshot {
     return this.guard(`while saving the state of tick ${this.tick}`, this.tick, () =>
       this.machine.capture(restorable),
@@ -178,28 +194,36 @@ export class Resimulation {
   private async reachFirstTick(replay: ReplayStart): Promise<void> {
     const { machine, values } = this;
     const { firstTick, startsWithInit } = replay.header;
+    const { ambient } = await replay.record(firstTick);
     if (startsWithInit) {
-      const { ambient } = await replay.record(firstTick);
       this.guard("in init", 0, () => machine.init(values.handler(machine.scope, 0, ambient)));
       return;
     }
     const first = await replay.recordedState(firstTick);
     if (!first) throw damaged("The replay starts in mid-game, but lacks the state of its first tick.");
-    this.restore(first);
+    // A run that started from a snapshot noted what its `load` read. In any other, no value is missing.
+    const { scope } = machine;
+    const isNoted = ambient !== undefined && scope.policy !== "forbid";
+    this.restore(
+      first,
+      isNoted ? new ReplayedAmbient(scope, firstTick, ambient, () => undefined) : undefined,
+    );
   }
 
   private applyWrite({ before, after }: OutsideWrite): void {
     const { machine } = this;
     const { save, inspect } = machine.simulation;
     if (equalBytes(before.shown, after.shown)) machine.random.setState(after.random);
-    else if (machine.canRestore(after)) this.restore(after);
     // What `snapshots: false` keeps outside a plain state is right as it stands.
-    else if (!save && !inspect)
+    else if (machine.canRestore(after) || (!save && !inspect)) {
       this.guard("while applying a write", after.tick, () => machine.restore(after));
-    else if (!this.values.notices.has("write")) {
-      const notice = `The game changed the state before tick ${after.tick + 1}, and with \`snapshots: false\` that write cannot be applied again.`;
-      this.values.notices.set("write", notice);
+      this.hasRestoredWrite = true;
+    } else {
+      const notice = `The game changed the state before tick ${after.tick + 1}, and this code cannot restore a state, so that write cannot be applied again.`;
+      if (!this.values.notices.has("write")) this.values.notices.set("write", notice);
+      return;
     }
+    this.firstWriteTick ??= after.tick + 1;
   }
 
   private guard<Result>(when: string, tick: number, work: () => Result): Result {

@@ -21,6 +21,7 @@ export interface Destination {
 }
 
 export interface Arrival extends CachedState {
+  /** Undefined once `draw` has changed it. */
   state: unknown;
   /** Whether the last hash that could be compared differed. */
   hasStrayed: boolean;
@@ -61,9 +62,9 @@ export class Traveller {
     this.current = undefined;
   }
 
-  async travel(destination: Destination, work?: WorkOptions): Promise<Arrival> {
+  async travel(destination: Destination, work?: WorkOptions, mayStepOn = true): Promise<Arrival> {
     const { tick: targetTick, checksEveryTick } = destination;
-    const run = await this.startFor(destination);
+    const run = await this.startFor(destination, mayStepOn);
     const startTick = run.tick;
     const canRestore = destination.strategy !== "from-start" && run.machine.simulation.snapshots !== false;
     this.cache.isOnlyWayBack = !canRestore;
@@ -91,12 +92,20 @@ export class Traveller {
 
     const snapshot = run.capture(canRestore);
     if (run.tick === targetTick) this.noteHash(snapshot.hash, destination.expectedHash);
+    // What was wrong before a keyframe says nothing against a restore of it, or against this module instance.
+    if (this.hasStrayed && canRestore && mayStepOn && this.steppedPastKeyframe(startTick, targetTick))
+      return this.travel(destination, work, false);
     // A state that cannot be restored is drawn now or never.
     const drawing = destination.draws || !canRestore ? this.draw(run, snapshot) : undefined;
     this.keep({ snapshot, drawing: canRestore ? undefined : drawing }, canRestore, targetTick);
     this.playheadTick = targetTick;
     this.lastNotices = run.notices;
-    return { snapshot, drawing, state: run.machine.state, hasStrayed: this.hasStrayed };
+    const state = this.current === run ? run.machine.state : undefined;
+    return { snapshot, drawing, state, hasStrayed: this.hasStrayed };
+  }
+
+  private steppedPastKeyframe(startTick: number, tick: number): boolean {
+    return tick - startTick <= CHEAP_STEPS && (this.replay.keyframeTickAtOrBefore(tick) ?? -1) > startTick;
   }
 
   private compare(run: Resimulation, expectedHash: number | undefined): void {
@@ -137,7 +146,7 @@ export class Traveller {
     } catch (thrown) {
       this.drawNotice = `\`draw\` threw at tick ${tick}: ${messageOf(thrown)}`;
     }
-    if (run.hash() === hash) return drawing;
+    if (run.stillHas(hash)) return drawing;
     this.drawNotice =
       "`draw` changes the state. The states shown are those from before it ran; in a live game such a write causes a desync.";
     this.drawWrites = true;
@@ -145,9 +154,9 @@ export class Traveller {
     return drawing;
   }
 
-  private async startFor({ tick, strategy }: Destination): Promise<Resimulation> {
+  private async startFor({ tick, strategy }: Destination, mayStepOn: boolean): Promise<Resimulation> {
     const { current } = this;
-    const ownTick = current && current.tick <= tick ? current.tick : -1;
+    const ownTick = mayStepOn && current && current.tick <= tick ? current.tick : -1;
     const cheapSteps = this.cache.at(tick) ? 1 : CHEAP_STEPS;
     if (current && ownTick >= 0 && !this.hasStrayed && tick - ownTick <= cheapSteps) return current;
     const snapshot = strategy === "from-start" ? undefined : await this.nearestSnapshot(ownTick, tick);
