@@ -69,15 +69,31 @@ export function headerChunk(header: ReplayHeader): Chunk {
   return buildChunk(ChunkType.header, 0, 0, (writer) => writePacked(writer, encodeInert(header)));
 }
 
+/** Comes before the other checks, which would take a later release's header for a damaged one. */
+function assertNotNewer(fields: unknown): void {
+  const hashVersion = fieldOf(fieldOf(fields, "versions"), "hash");
+  if (isCount(hashVersion) && hashVersion > HASH_VERSION) {
+    throw new RetickError(
+      "newer-format",
+      `The replay's hashes have version ${hashVersion}, and this Retick knows ${HASH_VERSION}. Update Retick.`,
+    );
+  }
+  for (const key of ["ambient", "states"] as const) {
+    const word = fieldOf(fields, key);
+    if (!isText(word) || FIELD_CHECKS[key](word)) continue;
+    throw new RetickError(
+      "newer-format",
+      `The replay was recorded with a choice of \`${key}\` that this Retick does not know. Update Retick.`,
+    );
+  }
+}
+
 export function readHeader(payload: BitReader): ReplayHeader {
   const fields = decodeInert(readPacked(payload));
+  assertNotNewer(fields);
   const bad = Object.entries(FIELD_CHECKS).find(([key, isValid]) => !isValid(fieldOf(fields, key)));
   if (bad) throw damaged(`its \`${bad[0]}\` is not valid`);
   const header = fields as ReplayHeader;
   if (header.startsWithInit && header.firstTick !== 0) throw damaged("it starts with `init` after tick 0");
-  if (header.versions.hash === HASH_VERSION) return header;
-  throw new RetickError(
-    "newer-format",
-    `The replay's hashes have version ${header.versions.hash}, and this Retick knows ${HASH_VERSION}. Update Retick.`,
-  );
+  return header;
 }

@@ -78,6 +78,53 @@ describe.each(Object.entries(READS))("%s", (name, read) => {
   });
 });
 
+describe("what old replays need of the player, which no bundle carries", () => {
+  const readAll = () => Object.values(READS).map((read) => read());
+
+  test("the names and keys of reads", async () => {
+    const { replay } = await record(reading(readAll), 1);
+    const reads = (await replay.record(1)).ambient.reads.filter(({ name }) => !name.includes("Collator"));
+    expect(reads.map(({ name, key = "" }) => `${name} ${key}`.trim())).toEqual([
+      "Math.random",
+      "Date.now",
+      "new Date",
+      'Date#getHours ["500000000000"]',
+      'Date#setHours ["500000000000","3"]',
+      'new Date(year, month) ["2020","1"]',
+      "Date.parse 2020-01-01T10:00",
+      "performance.now",
+      "crypto.randomUUID",
+      "crypto.getRandomValues 8",
+      'String#localeCompare ["a","B"]',
+      'Number#toLocaleString ["1234.5"]',
+      "Intl.NumberFormat#format",
+      "Intl.DateTimeFormat#format",
+    ]);
+  });
+
+  test("the portable values", async () => {
+    const { run } = await record(reading(readAll, "portable"), 7, { seed: 5 });
+    const textOf = (value) => (value instanceof Date ? value.toISOString() : String(value));
+    expect(run.state.value.map(textOf)).toEqual([
+      "0.28382402171016274",
+      "116",
+      "1970-01-01T00:00:00.116Z",
+      "0",
+      "500010800000",
+      "2020-02-01T00:00:00.000Z",
+      "2020-01-01T10:00:00.000Z",
+      "116.66666666666667",
+      "2a0f40f7-6499-4482-b101-1bd35ce88a8c",
+      "1171825495,70236064",
+      "1",
+      "1234.5",
+      "A,a,b",
+      "1000000",
+      "Thu, 01 Jan 1970 00:00:00 GMT",
+    ]);
+  });
+});
+
 describe("outside a simulation", () => {
   test("the wrapped functions behave as the engine's own", () => {
     class Later extends Date {}

@@ -13,8 +13,8 @@ export type AuditScope = "all" | "first" | "some" | "none";
 
 /**
  * Decides which objects are searched for accessors, symbol keys and hidden or extra fields, which costs ten times
- * as much as hashing them. Of a large value, "some" is a share
- * that moves on each time. (The walker also searches the first objects of each new shape.)
+ * as much as hashing them. Of a large value, "some" is a share that moves on each time. (The walker also searches
+ * the first objects of each new shape.)
  */
 export class Auditor {
   /** The count of objects at which the next one is due. */
