@@ -10,7 +10,7 @@ import { Windows } from "./windows.ts";
 const OPEN_FILE_GAP_MS = 50;
 
 /** The page and each worker have a heap. By default V8 lets each hold many times more garbage than data. */
-const SMALL_HEAPS = "--max-semi-space-size=4 --heap-growing-percent=30";
+const SMALL_HEAPS = "--max-semi-space-size=4 --heap-growing-percent=100";
 
 function start(launch: Launch): void {
   if (!app.commandLine.hasSwitch("js-flags")) app.commandLine.appendSwitch("js-flags", SMALL_HEAPS);

@@ -8,7 +8,7 @@ import { childrenOf, Codec, diffStates, type Change } from "retick";
 import loadXxhash, { type XXHashAPI } from "xxhash-wasm";
 import { formatMs, measureAll, type Row } from "../measure.ts";
 import type { Unit } from "../workloads/moving-units.ts";
-import { rowAgainst, rowOfGrowth } from "./state/rows.ts";
+import { rowAgainst, rowOfGrowth } from "../rows.ts";
 import { columnsOf, createWorld, hashByHand, moveUnits, type World } from "./state/units.ts";
 
 const UNIT_COUNT = 10_000;

@@ -3,7 +3,7 @@ import type { Locator } from "@playwright/test";
 import { defineSimulation, startRecording } from "retick";
 import type { DesktopApp } from "../../../e2e/support/desktop-app.ts";
 import type { Row } from "../../measure.ts";
-import { openReplays, timesRow } from "./hour.ts";
+import { openReplays, timesRow } from "./moves.ts";
 import { timeScrolling } from "./in-page.ts";
 
 /** A frame of a 60 Hz display, with room for the clock's rounding. */

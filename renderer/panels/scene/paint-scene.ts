@@ -4,6 +4,8 @@ import { bodiesOf, centreOf, pointsOf, type Point } from "./geometry.ts";
 import { screenX, screenY, type Projection } from "./projection.ts";
 
 const DOT_RADIUS_PIXELS = 3;
+/** A circle up to this radius looks like the square of its area, which paints several times faster. */
+const SPECK_RADIUS_DEVICE_PIXELS = 1.25;
 const TEXT_PIXELS = 12;
 const OUTLINE_GAP_PIXELS = 1.5;
 
@@ -57,24 +59,40 @@ function paintText(
   context.fillText(shape.text, screenX(projection, shape.x), screenY(projection, shape.y));
 }
 
+/** False unless the shape is a plain circle of a pixel or two. */
+function fillIfSpeck({ context, projection }: Painter, shape: Shape, largestRadius: number): boolean {
+  if (shape.kind !== "circle" || shape.stroke) return false;
+  const radius = Math.abs(shape.radius) * projection.scale;
+  if (!(radius > 0 && radius <= largestRadius)) return false;
+  const side = radius * Math.sqrt(Math.PI);
+  context.fillRect(
+    screenX(projection, shape.x) - side / 2,
+    screenY(projection, shape.y) - side / 2,
+    side,
+    side,
+  );
+  return true;
+}
+
 function paintShapes(painter: Painter, shapes: Shape[], accent: string, ink: string): void {
   const { context } = painter;
   // Parsing a colour costs as much as filling a small shape, so it is set only when it changes.
   let lastFill: string | undefined;
+  let lastOpacity = 1;
+  const speckRadius = SPECK_RADIUS_DEVICE_PIXELS / devicePixelRatio;
   for (const shape of shapes) {
-    context.globalAlpha = shape.opacity ?? 1;
+    if ((shape.opacity ?? 1) !== lastOpacity) context.globalAlpha = lastOpacity = shape.opacity ?? 1;
     if (shape.kind === "text") {
       paintText(painter, shape, ink);
       lastFill = undefined;
+      continue;
     }
-    if (!trace(painter, shape)) continue;
     const isLine = shape.kind === "path" && !shape.closed;
     const fill = isLine ? undefined : (shape.fill ?? (shape.stroke ? undefined : accent));
     const stroke = isLine ? (shape.stroke ?? shape.fill ?? accent) : shape.stroke;
-    if (fill) {
-      if (fill !== lastFill) context.fillStyle = lastFill = fill;
-      context.fill();
-    }
+    if (fill && fill !== lastFill) context.fillStyle = lastFill = fill;
+    if ((fill && fillIfSpeck(painter, shape, speckRadius)) || !trace(painter, shape)) continue;
+    if (fill) context.fill();
     if (stroke) {
       context.strokeStyle = stroke;
       context.lineWidth = shape.lineWidth ?? 1;

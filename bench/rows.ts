@@ -1,4 +1,4 @@
-import { formatMs, formatRatio, type Row } from "../../measure.ts";
+import { formatMs, formatRatio, type Row } from "./measure.ts";
 
 /** Compares with the fastest of the peers. `leastSpeedUp` is the target; under 1 it allows being slower. */
 export function rowAgainst(

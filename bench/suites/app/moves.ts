@@ -45,6 +45,14 @@ export async function measureSlowSteps(app: DesktopApp, path: string): Promise<R
   ];
 }
 
+/** The median of 31. */
+export async function stepBackMs(app: DesktopApp, path: string): Promise<number> {
+  await openReplays(app, path);
+  await app.page.evaluate(timeMoves, { move: "far" as const, count: 1 });
+  const timesMs = await app.page.evaluate(timeMoves, { move: "stepBack" as const, count: 31 });
+  return timesMs.sort((left, right) => left - right)[15];
+}
+
 /** The moves start at once, so they share the machine with the pass that verifies the whole run. */
 export async function measureHour(app: DesktopApp, path: string): Promise<Row[]> {
   const { page } = app;
