@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "./support/fixtures.ts";
 import { recordDesync, recordHive, retick, samplePath } from "./support/games.ts";
+import { recordSource, simulationThat } from "./support/own-simulations.ts";
 import { Workbench } from "./support/workbench.ts";
 
 test("a second run opens beside the first, and the first difference exports as the command line's", async ({
@@ -50,6 +51,9 @@ test("the extension picks the format, and an export before the runs part is of t
   await app.answerSaveDialog(join(scratch, "out.xyz"));
   await bench.button("Export diff").click();
   await expect(app.page.getByRole("alert")).toContainText("names no format");
+  const toast = (await app.page.getByRole("alert").boundingBox())!;
+  const status = (await bench.frame("B").boundingBox())!;
+  expect(toast.y).toBeGreaterThan(status.y + status.height);
   expect(existsSync(join(scratch, "out.xyz"))).toBe(false);
 });
 
@@ -97,6 +101,17 @@ test("runs of different lengths compare as far as both go", async ({ launchApp, 
   await expect(bench.frame("B")).toContainText("tick 100");
   await expect(bench.page.getByText("This run ends at tick 100.")).toBeVisible();
   await expect(bench.page.getByText("Nothing to compare at this tick")).toBeVisible();
+});
+
+test("states that did not happen are not called the same", async ({ launchApp, scratch }) => {
+  const replay = recordSource(scratch, "stray", simulationThat("state.count = 0;"));
+  const bench = await Workbench.of(
+    await launchApp([replay, recordSource(scratch, "twin", simulationThat("state.count = 0;"))]),
+  );
+  const diff = bench.page.getByRole("region", { name: "Diff" });
+  await expect(diff).toContainText("The states are the same");
+  await bench.goTo(9);
+  await expect(diff).toContainText(/The differences are not known.*tick 9 of stray.replay is a mismatch/);
 });
 
 test("two ticks of one run compare and export", async ({ launchApp, scratch }) => {

@@ -103,7 +103,15 @@ function Changes({ diff, isPinned }: { diff: ShownDiff; isPinned: boolean }): Re
   );
 }
 
-function NoChanges({ isPinned, isFiltered }: { isPinned: boolean; isFiltered: boolean }): ReactNode {
+function NoChanges({
+  diff,
+  isPinned,
+  isFiltered,
+}: {
+  diff: ShownDiff;
+  isPinned: boolean;
+  isFiltered: boolean;
+}): ReactNode {
   const firstTick = useComparison((state) => valueOf(state.divergence)?.ranges.at(0)?.firstTick);
   const title = isFiltered
     ? "No differences beyond the tolerance and ignored paths"
@@ -113,6 +121,14 @@ function NoChanges({ isPinned, isFiltered }: { isPinned: boolean; isFiltered: bo
       Go to tick {formatCount(firstTick)}, where they part
     </Button>
   );
+  const mismatch = diff.sides.find(({ status }) => status === "mismatch");
+  if (mismatch)
+    return (
+      <Empty icon={TriangleAlert} title="The differences are not known" actions={jump}>
+        The state shown for tick {formatCount(mismatch.tick)} of {mismatch.name} is a mismatch: that run had
+        another.
+      </Empty>
+    );
   return (
     <Empty icon={Equal} title={title} actions={jump}>
       {isPinned && "Move the playhead to compare another tick with the pinned one."}
@@ -138,7 +154,7 @@ function Body({ isPinned, isFiltered }: { isPinned: boolean; isFiltered: boolean
     );
   if (!diff) return <Loading title="Comparing" />;
   return diff.page.total === 0 ? (
-    <NoChanges isPinned={isPinned} isFiltered={isFiltered} />
+    <NoChanges diff={diff} isPinned={isPinned} isFiltered={isFiltered} />
   ) : (
     <Changes diff={diff} isPinned={isPinned} />
   );

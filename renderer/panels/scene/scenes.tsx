@@ -71,9 +71,9 @@ function SceneBody({ run, runIndex, ghostRun }: { run: Run; runIndex: number; gh
         <SceneCanvas run={run} runIndex={runIndex} frame={view.frame} home={home} ghost={ghost} />
       )}
       {view && !home && (
-        <Empty icon={Shapes} title="Nothing to draw">
-          Give the simulation a <code>draw(state, scene)</code>, or objects with an <code>x</code> and a{" "}
-          <code>y</code>.
+        <Empty icon={Shapes} title="Nothing to draw at this tick">
+          The scene shows the shapes of <code>draw(state, scene)</code>, or else objects with an{" "}
+          <code>x</code> and a <code>y</code>.
         </Empty>
       )}
       {notices.length > 0 && (
