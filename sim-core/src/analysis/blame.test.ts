@@ -21,6 +21,22 @@ const WRITES: Record<string, [path: string, tick: number, source: string]> = {
     [turns[0], turns[1]] = [turns[1], turns[0]]; // here
   } }`,
   ],
+  "a cell of two buffers that are swapped": [
+    "cells[1]",
+    50,
+    `export default { init: () => ({ cells: new Uint8Array(2), next: new Uint8Array(2) }), step(s) {
+    for (let i = 0; i < 2; i++) s.next[i] = s.cells[i] + 1; // here
+    [s.cells, s.next] = [s.next, s.cells];
+  } }`,
+  ],
+  "a swap after a write to the object that it takes away": [
+    "front.n",
+    50,
+    `export default { init: () => ({ front: { n: 1 }, back: { n: 2 } }), step(s, { tick }) {
+    if (tick === 50) s.front.n = 2;
+    if (tick === 50) [s.front, s.back] = [s.back, s.front]; // here
+  } }`,
+  ],
   "a write long ago": [
     "door.open",
     7,

@@ -150,5 +150,9 @@ export async function blame(
   };
   const isCut = `${result.oldText}${result.newText}`.includes("…");
   const inside = isCut ? describeInside(shownPath, before.value, after.value) : [];
-  return { ...result, sentences: [sentenceOf(result), ...inside, ...(reason ? [reason] : [])] };
+  const opening =
+    !found && author.writer === "unknown"
+      ? `${shownPath} has been ${result.newText} since tick ${after.tick}.`
+      : sentenceOf(result);
+  return { ...result, sentences: [opening, ...inside, ...(reason ? [reason] : [])] };
 }

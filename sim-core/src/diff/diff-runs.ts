@@ -135,6 +135,15 @@ function outlasts(run: Replay, { failure, confirmedTick, lastTick }: Replay): bo
   return failure !== undefined && confirmedTick === lastTick && run.confirmedTick >= failure.tick;
 }
 
+/** Between thinned hashes only re-simulation finds the tick, and only if both runs reproduce. */
+function noticesOnGap(comparison: Comparison, tick: number | null, isReproduced: boolean): string[] {
+  const earliest = (comparison.lastSameTick ?? comparison.firstTick - 1) + 1;
+  const isFromHashes = tick !== null && tick === comparison.firstDivergentTick;
+  return isFromHashes && earliest < tick && !isReproduced
+    ? [`Not every tick has a hash, so the runs may have parted as early as tick ${earliest}.`]
+    : [];
+}
+
 /** Compares two runs over the ticks that both have, and gives a report for `exportDiff`. It moves the players. */
 export async function diffRuns(a: Player, b: Player, options: RunDiffOptions = {}): Promise<RunDiff> {
   const { labels = ["A", "B"] } = options;
@@ -155,10 +164,12 @@ export async function diffRuns(a: Player, b: Player, options: RunDiffOptions = {
   }));
   const partsByError =
     options.tick === undefined && (outlasts(a.replay, b.replay) || outlasts(b.replay, a.replay));
+  const isReproduced = a.canSimulate && b.canSimulate && frames.every(({ status }) => status !== "mismatch");
   const notices = [
     ...comparison.notices,
     ...frames.flatMap((frame, side) => frame.notices.map((text) => `${labels[side]}: ${text}`)),
     ...(notice ? [notice] : []),
+    ...noticesOnGap(comparison, firstDivergentTick, isReproduced),
   ];
   return {
     tick: sideA.tick,

@@ -153,6 +153,12 @@ const FAULTY: Record<string, [expected: object, source: string]> = {
       list: Float64Array.of(3, 2.2, 1.4, 0.6).sort((a, b) => (Math.abs(a - b) < 1 ? 0 : a - b)), // here
     }) }`,
   ],
+  "a comparator that gives NaN for an item without the field": [
+    { kind: "comparator", tick: 1 },
+    `export default { init: () => ({ list: [{ rank: 1 }, {}, { rank: 0 }] }), step(s) {
+      s.list.sort((a, b) => a.rank - b.rank); // here
+    } }`,
+  ],
   "a function in the state": [
     { kind: "unsupported-state", tick: 8, paths: ["timers[0].fire"] },
     `export default { init: () => ({ timers: [] }), step(s, { tick }) {

@@ -31,9 +31,18 @@ function insertionSorted(items: unknown[], goesAfter: GoesAfter): unknown[] {
   return sorted;
 }
 
+/** Neighbours can all tie, as by NaN or a tolerance, while items further apart are the wrong way round. */
+function isInOrder(items: unknown[], goesAfter: GoesAfter): boolean {
+  for (let gap = 2; gap < items.length; gap *= 2) {
+    if (items.some((item, index) => index >= gap && goesAfter(items[index - gap], item))) return false;
+  }
+  return true;
+}
+
 /**
  * Every stable sort gives the same order with a consistent comparator, and engines differ in their sort and
- * in which way round they pass a pair. So two sorts that disagree on these very items prove the fault.
+ * in which way round they pass a pair. So two sorts that disagree on these very items prove the fault,
+ * and so does a result that is out of order.
  */
 export function comparatorFault(list: ArrayLike<unknown>, compare: Comparator): ComparatorFault | undefined {
   // `sort` puts undefined last without asking.
@@ -46,6 +55,6 @@ export function comparatorFault(list: ArrayLike<unknown>, compare: Comparator): 
   const others = [mergeSorted(items, backward)];
   if (items.length <= MAX_INSERTION_LENGTH) others.push(insertionSorted(items, forward));
   const isSame = (other: unknown[]): boolean => other.every((item, index) => Object.is(item, order[index]));
-  if (others.every(isSame)) return undefined;
+  if (others.every(isSame) && isInOrder(order, forward)) return undefined;
   return Number(compare(items[0], items[0])) ? "no-tie" : "inconsistent";
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { explain, loadSimulation, startRun } from "../../index.ts";
+import { blame, diffRuns, explain, loadSimulation, Player, startRun } from "../../index.ts";
 import { game, pairOf, record } from "../testing/games.ts";
 
 describe("state that is not in the file", () => {
@@ -125,5 +125,42 @@ describe("state that is not in the file", () => {
     const writing = { states: "all", before: (run, tick) => tick === 40 && (run.state.x = 0.5) };
     const found = await pairOf(bundle, writing, { input: () => "harmless" });
     expect(found).toMatchObject({ cause: "outside-write", tick: 40, run: "a", paths: ["x"], stack: [] });
+  });
+});
+
+describe("an answer says no more than the hashes show", async () => {
+  const { bundle, here } =
+    await game(`export default { init: () => ({ x: 0, camera: 0 }), step(s, { input }) {
+    if (input === "boom") throw new RangeError("too far"); // here
+    s.x += input ?? 0;
+  } }`);
+  const before = (run, tick) => tick === 41 && (run.state.camera = 5);
+  const moved = await record(bundle, { hashEvery: 16, keyframeEvery: 1000, before });
+
+  test("a departure between two thinned hashes", async () => {
+    expect((await explain(moved)).sentences[1]).toContain("as early as tick 33.");
+    const { notices } = await diffRuns(await Player.open(await record(bundle)), await Player.open(moved));
+    expect(notices.at(-1)).toContain("as early as tick 33.");
+  });
+
+  test("a difference that ends between two thinned hashes", async () => {
+    const stepAt = (due) => ({ hashEvery: 16, input: (tick) => +(tick === due) });
+    expect((await pairOf(bundle, stepAt(5), stepAt(7))).sentences[1]).toContain("goes unseen");
+    expect((await pairOf(bundle, {}, {})).sentences).toHaveLength(1);
+  });
+
+  test("a field that never changes in a replay that does not reproduce", async () => {
+    const { status, sentences } = await blame(moved, "camera", 48);
+    expect([status, sentences[0]]).toEqual(["mismatch", "camera has been 0 since tick 0."]);
+  });
+
+  test("a replay that reproduces its error", async () => {
+    const { cause, sentences } = await explain(
+      await record(bundle, { input: (tick) => (tick === 9 ? "boom" : 0) }),
+    );
+    expect([cause, sentences[1]]).toEqual([
+      "none",
+      `As recorded, tick 9 throws at game.ts:${here.line}: RangeError: too far`,
+    ]);
   });
 });

@@ -95,6 +95,18 @@ describe("what is given to the runs", async () => {
     ]);
   });
 
+  test.each([
+    ["Set", (keys) => new Set(keys)],
+    ["Map", (keys) => new Map(keys.map((key) => [key, true]))],
+  ])("a key that one run lost from a %s", async (_, holding) => {
+    const keys = await game(
+      `export default { init: () => ({ x: 0 }), step(s, { input }) { s.x += input.size; } }`,
+    );
+    const pressed = { input: (tick) => holding(tick === 50 ? ["up"] : []) };
+    const found = await pairOf(keys.bundle, pressed, { input: () => holding([]) });
+    expect(found.input).toMatchObject({ kind: "dropped", run: "b", tick: 50 });
+  });
+
   test("a lone order that is one tick late", async () => {
     const orderAt = (due) => ({ input: (tick) => (tick === due ? { move: 1 } : null) });
     expect((await pairOf(bundle, orderAt(50), orderAt(51))).input).toMatchObject({

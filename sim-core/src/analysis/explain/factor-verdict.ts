@@ -24,7 +24,7 @@ const FACTOR_NAMES: Record<Factor, string> = {
   assets: "assets",
   code: "code",
   input: "input",
-  write: "state from before the step",
+  write: "pre-step state",
   reads: "ambient values",
   math: "Math results",
 };

@@ -104,3 +104,11 @@ describe("ambient calls", () => {
     expect(found).toMatchObject({ cause: "engine-math", tick, source: here });
   });
 });
+
+test("the remedy for a deliberate read is not the portable policy, which leaves it alone", async () => {
+  const { bundle } = await game(`export default { ambient: "portable", init: () => ({ v: 0 }), step(s, ctx) {
+    if (ctx.tick === 5) s.v = ctx.ambient("luck", () => Math.random());
+  } }`);
+  const { cause, remedy } = await pairOf(bundle, {}, {});
+  expect([cause, remedy]).toEqual(["ambient", expect.stringContaining("send the value as input")]);
+});

@@ -19,9 +19,16 @@ export interface InputWindow {
 
 type Found = Omit<InputPattern, "tick" | "path">;
 
+/** Whether an input holds nothing but empty containers, zeros and the like. */
 export function isIdle(input: unknown): boolean {
-  if (!isObject(input)) return !input || input === ABSENT;
-  return Object.values(input).every(isIdle);
+  const values = new Set([input]);
+  for (const value of values) {
+    if (!isObject(value)) {
+      if (value && value !== ABSENT) return false;
+    } else if (value instanceof Date || (value instanceof Set && value.size > 0)) return false;
+    else for (const child of value instanceof Map ? value.values() : Object.values(value)) values.add(child);
+  }
+  return true;
 }
 
 /** Whether `late` has the inputs of `early` from `at` on, `shift` ticks later, and only so. */

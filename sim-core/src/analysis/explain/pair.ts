@@ -132,7 +132,9 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
     if (comparedTickCount === 0)
       return emptyExplanation("unknown", ["The runs have no tick in common."], notices);
     const sentence = `The runs are the same from tick ${firstTick} to ${lastTick}, by the hashes of ${counted(comparedTickCount, "tick")}.`;
-    return emptyExplanation("none", [sentence], notices);
+    const caveat = "Not every tick has a hash, so a difference that ends before the next hash goes unseen.";
+    const isThinned = comparedTickCount <= lastTick - firstTick;
+    return emptyExplanation("none", isThinned ? [sentence, caveat] : [sentence], notices);
   }
 
   const sides = [

@@ -14,6 +14,8 @@ const LOCALE_CALL = /^[\w.]+#/;
 
 /** `text` starts with the name of the call, where that is known. */
 export function ambientRemedy(text = ""): string {
+  if (text.startsWith("ctx.ambient("))
+    return "Each peer makes this read for itself, under every policy. Read it on one peer, and send the value as input.";
   return LOCALE_CALL.test(text)
     ? 'Order text with sortBy or compareKeys, keep dates in UTC, and format outside the step, or set `ambient: "portable"`.'
     : 'Take randomness from ctx.random and time from ctx.tick, pass outside values in as input, or set `ambient: "portable"`.';

@@ -47,6 +47,26 @@ function departureTickOf({ mismatch, error }: Verification): number | undefined 
   return mismatch?.tick ?? (error?.recorded ? undefined : error?.tick);
 }
 
+function describeReproduced({ firstTick, lastTick, failure }: Replay, { error }: Verification): string[] {
+  const line = error?.stack.at(0);
+  const at = line ? ` at ${formatLine(line)}` : "";
+  return [
+    `The replay reproduces: every hash from tick ${firstTick} to ${lastTick} matches.`,
+    ...(error && failure
+      ? [`As recorded, tick ${error.tick} throws${at}: ${failure.name}: ${failure.message}`]
+      : []),
+  ];
+}
+
+/** Where hashes are thinned, the first one that differs may come well after the departure. */
+async function describeUnhashed(replay: Replay, tick: number): Promise<string[]> {
+  let earliest = tick;
+  while (earliest > replay.firstTick && (await replay.record(earliest - 1)).hash === undefined) earliest--;
+  return earliest < tick
+    ? [`Not every tick has a hash, so it may have departed as early as tick ${earliest}.`]
+    : [];
+}
+
 async function verdictOn(side: Side, truth: Side, tick: number, work: WorkOptions): Promise<Verdict> {
   const ownCode = truth.reproduction!.code;
   const own =
@@ -76,9 +96,8 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
   const verification = await verifyReplay(replay, { ...options, code });
   const tick = departureTickOf(verification);
   if (tick === undefined) {
-    const sentence = `The replay reproduces: every hash from tick ${replay.firstTick} to ${replay.lastTick} matches.`;
     const notices = [...verification.notices, ...(await describeFailedRestore(replay, code, options))];
-    return emptyExplanation("none", [sentence], notices);
+    return emptyExplanation("none", describeReproduced(replay, verification), notices);
   }
 
   const run = { label: "a", name: options.names?.[0] ?? "The run", replay } as const;
@@ -109,6 +128,7 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
     spread: [],
     sentences: [
       `The replay does not reproduce from tick ${tick}: ${detail}`,
+      ...(await describeUnhashed(replay, tick)),
       ...sentences,
       ...describeOuterVariables(outerVariables),
       ...(write?.source ? [`${write.path} is written at ${formatLine(write.source)}.`] : []),

@@ -33,7 +33,7 @@ export class Search {
     this.idle = idle;
   }
 
-  readonly isBusy = ({ input }: Turn): boolean => !this.idle || !equalBytes(input, this.idle);
+  private readonly isBusy = ({ input }: Turn): boolean => !this.idle || !equalBytes(input, this.idle);
 
   /** Each pass has a share of the steps, so that one that gains nothing leaves some for the next. */
   async run(start: Turns, maxSteps: number): Promise<Turns> {

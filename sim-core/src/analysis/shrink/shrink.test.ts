@@ -57,6 +57,13 @@ test("a live simulation can stand for the code", async () => {
   expect((await shrink(replay, { code: simulation })).after).toEqual({ tickCount: 2, inputCount: 2 });
 });
 
+test("an input counts though every tick has it", async () => {
+  const hand = await game(`export default { init: () => ({ n: 0 }), invariants: { small: (s) => s.n < 3 },
+    step(s, { input }) { if (input === "draw") s.n++; } }`);
+  const { before, after } = await shrink(await record(hand.bundle, { ticks: 20, input: () => "draw" }));
+  expect([before.inputCount, after]).toEqual([20, { tickCount: 3, inputCount: 3 }]);
+});
+
 test("a replay that does not fail is refused", async () => {
   await expect(shrink(await record(bundle, { ticks: 30, input }))).rejects.toThrow(
     "neither throws nor breaks",

@@ -2,7 +2,8 @@ import { RetickError } from "../../errors.ts";
 import type { Replay } from "../../replay/index.ts";
 import { codeFor } from "../../replay/playing/resimulation.ts";
 import { reportProgress } from "../../replay/work.ts";
-import type { Code } from "../../simulation/index.ts";
+import { type Code, decodeInert } from "../../simulation/index.ts";
+import { isIdle } from "../explain/input-pattern.ts";
 import { type AnalysisOptions, play, recordsOf, scriptOf } from "../play.ts";
 import { Retake } from "../retake.ts";
 import { type ShrinkGoal, Prober, scriptWith } from "./goal.ts";
@@ -19,7 +20,7 @@ export interface ShrinkResult {
   /** A replay that fails in the same way, at its end. */
   bytes: Uint8Array<ArrayBuffer>;
   goal: ShrinkGoal;
-  /** Steps, and those among them whose input is not the idle one. */
+  /** Steps, and those among them whose input is not empty. */
   before: { tickCount: number; inputCount: number };
   after: { tickCount: number; inputCount: number };
   /** Later than the replay's own where the failure needs many ticks, so that the file starts from a state. */
@@ -93,7 +94,7 @@ export async function shrink(replay: Replay, options: ShrinkOptions = {}): Promi
     );
   const sizeOf = (list: Turns): ShrinkResult["after"] => ({
     tickCount: list.length,
-    inputCount: list.filter(search.isBusy).length,
+    inputCount: list.filter(({ input }) => !isIdle(decodeInert(input))).length,
   });
   const firstTick = replay.firstTick + turns.length - kept.length;
   return { bytes, goal, before: sizeOf(all), after: sizeOf(kept), firstTick, isMinimal: !search.hasRunOut };

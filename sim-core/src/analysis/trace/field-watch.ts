@@ -9,11 +9,14 @@ export class FieldWatch implements TraceObserver {
   private readonly aspect: Aspect;
   private readonly root: unknown;
   private readonly oldObjects: ReadonlySet<object>;
-  private readonly read: PathReader;
+  private readonly readHolder: PathReader;
   private readonly origins: Origins;
+  private holder: unknown;
   private value: unknown;
   private look: unknown;
   private lastChange: Activation | undefined;
+  /** Whether the holder came to its path during the step, as one of two swapped buffers does. */
+  private hasMoved = false;
 
   /** `root` is the state before the step, and `oldObjects` all that it holds. */
   constructor({ segments, aspect }: WatchedField, root: unknown, oldObjects: ReadonlySet<object>) {
@@ -21,9 +24,10 @@ export class FieldWatch implements TraceObserver {
     this.aspect = aspect;
     this.root = root;
     this.oldObjects = oldObjects;
-    this.read = compilePath(segments);
+    this.readHolder = compilePath(segments.slice(0, -1));
     this.origins = new Origins(segments.at(-1) ?? { kind: "random" }, aspect, oldObjects);
-    this.value = this.read(root);
+    this.holder = this.readHolder(root);
+    this.value = this.valueIn(this.holder);
     this.look = lookOf(this.value, aspect);
   }
 
@@ -34,7 +38,14 @@ export class FieldWatch implements TraceObserver {
   finished(activation: Activation, result: unknown): void {
     this.origins.finished(activation, result);
     if (activation.site.kind === "literal") return;
-    const value = this.read(this.root);
+    const holder = this.readHolder(this.root);
+    const value = this.valueIn(holder);
+    if (holder !== this.holder && this.oldObjects.has(holder as object)) {
+      this.hasMoved = true;
+      // What was written so far went to the object that has now left the path.
+      this.lastChange &&= activation;
+    }
+    this.holder = holder;
     // Reading an order takes long, and it cannot change unless its container is touched.
     const isUntouched = value === this.value && !activation.touched?.includes(value as object);
     if (this.aspect === "order" && isUntouched) return;
@@ -51,10 +62,16 @@ export class FieldWatch implements TraceObserver {
     const holder = chain.at(-2);
     const value = chain.at(-1);
     const own = this.origins.placeOf(holder);
-    if (own && !this.oldObjects.has(holder as object)) return own;
+    const isSwappedBuffer = this.hasMoved && this.segments.at(-1)?.kind === "index";
+    if (own && (isSwappedBuffer || !this.oldObjects.has(holder as object))) return own;
     if (this.lastChange && Object.is(this.look, lookOf(value, this.aspect)))
       return { activation: this.lastChange };
     return own ?? this.nearestBirth(chain);
+  }
+
+  private valueIn(holder: unknown): unknown {
+    const segment = this.segments.at(-1);
+    return segment ? readChild(holder, segment) : holder;
   }
 
   /** An old object that was put in a new place was put there by the expression that made its new parent. */
