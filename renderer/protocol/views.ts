@@ -176,6 +176,7 @@ export interface Survey {
   mismatchTick?: number;
   error?: { tick: number; message: string; source: SourceTrace };
   brokenInvariants: (TickRange & { name: string })[];
+  notices: string[];
 }
 
 /** An answer that ends at a line of source: an explanation, a last write, an error. */

@@ -63,6 +63,7 @@ function Health({ run }: { run: Run }): ReactNode {
     <Empty icon={CircleCheck} title="The replay reproduces">
       {plural(outcome.value.verifiedTickCount, "tick")} re-simulated to the recorded hash. Open a second run
       to compare with it.
+      {outcome.value.notices.map((notice) => `\n${notice}`)}
     </Empty>
   );
 }

@@ -26,9 +26,11 @@ export async function survey(args: { replay: ReplayRef }, call: Call<LogRow[]>):
   const replay = await openReplay(args.replay);
   const lines = batcher(call.send);
   let tick = replay.firstTick;
+  let latestTick = tick;
   let lineCount = 0;
   redirectConsole((level, values) => {
-    if (++lineCount > MAX_LINES) return;
+    // A second pass over the same ticks prints nothing new.
+    if (tick < latestTick || ++lineCount > MAX_LINES) return;
     const text =
       lineCount < MAX_LINES
         ? values.map(textOf).join(" ")
@@ -40,9 +42,12 @@ export async function survey(args: { replay: ReplayRef }, call: Call<LogRow[]>):
       text: text.slice(0, MAX_LINE_LENGTH).replace(/\r?\n/g, " ⏎ "),
     });
   });
-  const { verifiedTickCount, mismatch, error, brokenInvariants } = await verifyReplay(replay, {
+  const { verifiedTickCount, mismatch, error, brokenInvariants, notices } = await verifyReplay(replay, {
     ...call,
-    onStep: (record) => void (tick = record.tick + 1),
+    onStep(record) {
+      tick = record.tick + 1;
+      latestTick = Math.max(latestTick, tick);
+    },
   }).finally(lines.flush);
   return {
     verifiedTickCount,
@@ -53,5 +58,6 @@ export async function survey(args: { replay: ReplayRef }, call: Call<LogRow[]>):
       source: await sourceTraceOf(replay, error.stack),
     },
     brokenInvariants: brokenInvariants.slice(0, MAX_BROKEN_STRETCHES),
+    notices,
   };
 }

@@ -20,6 +20,19 @@ test.each([0, 40])(
   },
 );
 
+test("an invariant that writes only once is found too", async () => {
+  const code = defineSimulation({
+    name: "s",
+    init: () => ({ queue: [0] }),
+    step: ({ queue }, { tick }) => void queue.push(tick === 40 ? -1 : tick),
+    invariants: { least: ({ queue }) => queue.sort((a, b) => a - b)[0] > -5 },
+  });
+  expect(await verifyReplay((await record(code, 50)).replay, { code })).toMatchObject({
+    ok: true,
+    notices: [expect.stringContaining("An invariant changes the state")],
+  });
+});
+
 test("an invariant that only looks is not blamed for a mismatch", async () => {
   const code = defineSimulation({ ...herd, invariants: { never: () => false } });
   const { replay } = await record(code, 50, { before: (run, tick) => tick === 30 && run.state.nextId++ });

@@ -8,7 +8,7 @@ import { reportProgress, type WorkOptions } from "./work.ts";
 export interface VerifyOptions extends WorkOptions {
   /** Used in place of the replay's own code. */
   code?: Code;
-  /** Called for each tick that has been simulated, the first included. It starts over if the run must. */
+  /** Called for each tick that has been simulated, the first included. A run that fails with invariants is simulated again. */
   onStep?(record: TickRecord): void;
 }
 
@@ -29,8 +29,6 @@ export interface Verification {
   notices: string[];
 }
 
-/** Watching invariants for writes costs two hashes, so it is done only at first, and at a mismatch. */
-const WATCHED_TICKS = 32;
 const INVARIANT_NOTICE =
   "An invariant changes the state, so the invariants were not checked. Let it work on a copy, as `toSorted` does.";
 
@@ -51,17 +49,15 @@ class InvariantLog {
   }
 }
 
-/** Gives false, and stops, if an invariant turns out to change the state. */
 async function checkTicks(
   replay: Replay,
   run: Resimulation,
   result: Verification,
   options: VerifyOptions,
   withInvariants: boolean,
-): Promise<boolean> {
+): Promise<void> {
   const { firstTick, lastTick } = replay;
   const invariants = new InvariantLog();
-  const hasInvariants = withInvariants && run.machine.simulation.invariants !== undefined;
   result.brokenInvariants = invariants.stretches;
   for await (const records of replay.records()) {
     for (const record of records) {
@@ -69,26 +65,19 @@ async function checkTicks(
       if (tick > firstTick) run.step(record);
       const status = run.statusAt(record);
       options.onStep?.(record);
-      if (hasInvariants) {
-        const isWatched = status === "mismatch" || tick - firstTick < WATCHED_TICKS;
-        const hash = isWatched ? run.hash() : undefined;
-        const broken = run.machine.brokenInvariants();
-        if (hash !== undefined && !run.stillHas(hash)) return false;
-        if (status !== "mismatch") invariants.add(tick, broken);
-      }
       if (status === "mismatch") {
         result.mismatch = { tick };
-        return true;
+        return;
       }
+      if (withInvariants) invariants.add(tick, run.machine.brokenInvariants());
       if (status === "verified" && tick > firstTick) result.verifiedTickCount++;
     }
     await reportProgress(options, run.tick - firstTick, lastTick - firstTick);
   }
-  if (!replay.failure) return true;
+  if (!replay.failure) return;
   run.step(replay.failure.record);
   run.capture();
   result.notices.push(`The recorded run threw at tick ${replay.failure.tick}, and this code does not.`);
-  return true;
 }
 
 function noticesOnWrites({ firstWriteTick, hasRestoredWrite }: Resimulation, ok: boolean): string[] {
@@ -107,14 +96,14 @@ async function verifyOnce(
   code: CodeSource,
   options: VerifyOptions,
   withInvariants: boolean,
-): Promise<Verification> {
-  const notices = withInvariants ? [] : [INVARIANT_NOTICE];
-  const result: Verification = { ok: false, verifiedTickCount: 0, brokenInvariants: [], notices };
+): Promise<{ result: Verification; ranInvariants: boolean }> {
+  const result: Verification = { ok: false, verifiedTickCount: 0, brokenInvariants: [], notices: [] };
+  let ranInvariants = false;
   let run: Resimulation | undefined;
   try {
     run = await Resimulation.start(replay, code);
-    if (!(await checkTicks(replay, run, result, options, withInvariants)))
-      return verifyOnce(replay, code, options, false);
+    ranInvariants = withInvariants && run.machine.simulation.invariants !== undefined;
+    await checkTicks(replay, run, result, options, ranInvariants);
   } catch (error) {
     if (!isSimulationFault(error)) throw error;
     const tick = error.tick ?? run?.tick ?? replay.firstTick;
@@ -124,11 +113,48 @@ async function verifyOnce(
     result.error = { tick, message: error.message, stack, recorded };
   }
   result.ok = !result.mismatch && (!result.error || result.error.recorded);
-  if (run) notices.push(...noticesOnWrites(run, result.ok), ...run.notices);
-  return result;
+  if (run) result.notices.push(...noticesOnWrites(run, result.ok), ...run.notices);
+  return { result, ranInvariants };
+}
+
+/** Whether an invariant changes a state before this tick. It costs two hashes a tick, so only a failed run is asked. */
+async function invariantWrites(
+  replay: Replay,
+  code: CodeSource,
+  endTick: number,
+  options: VerifyOptions,
+): Promise<boolean> {
+  const { firstTick } = replay;
+  try {
+    const run = await Resimulation.start(replay, code);
+    for await (const records of replay.records(firstTick, endTick - 1)) {
+      for (const record of records) {
+        if (record.tick > firstTick) run.step(record);
+        options.onStep?.(record);
+        const hash = run.hash();
+        run.machine.brokenInvariants();
+        if (!run.stillHas(hash)) return true;
+      }
+      await reportProgress(options, run.tick - firstTick, endTick - firstTick);
+    }
+  } catch (error) {
+    if (!isSimulationFault(error)) throw error;
+  }
+  return false;
 }
 
 /** Re-simulates a replay from its first tick, up to the first hash that does not match. */
 export async function verifyReplay(replay: Replay, options: VerifyOptions = {}): Promise<Verification> {
-  return verifyOnce(replay, await codeFor(replay, options.code), options, true);
+  const code = await codeFor(replay, options.code);
+  const { result, ranInvariants } = await verifyOnce(replay, code, options, true);
+  const failedTick = result.ok ? undefined : (result.mismatch ?? result.error)?.tick;
+  // The recorded run called no invariants, so one that writes makes a sound run fail.
+  if (
+    !ranInvariants ||
+    failedTick === undefined ||
+    !(await invariantWrites(replay, code, failedTick, options))
+  )
+    return result;
+  const { result: without } = await verifyOnce(replay, code, options, false);
+  return { ...without, notices: [INVARIANT_NOTICE, ...without.notices] };
 }
