@@ -67,6 +67,8 @@ test("a flipped bit is trouble, and the other files are still verified", () => {
   scratch.write("flipped.replay", bytes);
   const { status, json } = scratch.retick("verify", "flipped.replay", "suite", "--json");
   expect([status, json.errors, json.passed]).toEqual([2, 1, 3]);
+  const [line] = scratch.retick("verify", "flipped.replay", "suite").stdout.split("\n");
+  expect(line).toMatch(/^ERROR flipped\.replay: The replay is damaged.*may be lost/);
 });
 
 test("a recorded crash passes on its own code, and fails with --sim until it is mended", () => {

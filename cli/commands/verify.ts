@@ -24,9 +24,14 @@ interface VerifyOptions {
 
 const STATUS_LABELS = { passed: "ok   ", failed: "FAIL ", error: "ERROR" };
 
+function messageWithFile({ file, message }: Verdict): string {
+  const prefix = `${oneLine(file)}: `;
+  return message.startsWith(prefix) ? message : prefix + message;
+}
+
 function textOf(verdicts: readonly Verdict[], tickCount: number): string {
-  const lines = verdicts.map(({ status, file, message }) =>
-    `${STATUS_LABELS[status]} ${oneLine(file)}: ${message}`.replaceAll("\n", "\n      "),
+  const lines = verdicts.map((verdict) =>
+    `${STATUS_LABELS[verdict.status]} ${messageWithFile(verdict)}`.replaceAll("\n", "\n      "),
   );
   const passed = `${countOf(verdicts, "passed")} of ${counted(verdicts.length, "replay")} passed`;
   return [...lines, `${passed}; ${counted(tickCount, "tick")} verified.`].join("\n");

@@ -56,6 +56,18 @@ test("every primitive gives V8's bits in QuickJS", () => {
   expect(scratch.retick("verify", "busy", "--json").json).toMatchObject({ ok: true, ticks: 1 });
 });
 
+test("what Intl gave is served in QuickJS", () => {
+  const top = 'const [money, order] = [new Intl.NumberFormat("de"), Intl.Collator("sv")];';
+  const step = `state.text = ["ä", "z", "b"].sort(order.compare).join() + money.format(1234.5);
+    state.day = new Intl.DateTimeFormat("en", { timeZone: "UTC" }).format(0);`;
+  scratch.retick("record", scratch.write("intl.ts", walker({ top, step })), "--ticks", "3", "-o", "intl");
+  expect(scratch.retickAsStranger("state", "intl", "--tick", "2", "--json").json).toMatchObject({
+    engine: "quickjs",
+    status: "verified",
+    state: { text: "b,z,ä1.234,5", day: "1/1/1970" },
+  });
+});
+
 test("one untrusted replay puts the pair in the sandbox", async () => {
   const forged = await forge({ step: "console.log(typeof process);" });
   expect(scratch.retick("diff", "own", forged, "--tick", "1").stderr).toMatch(/sandbox.*\nundefined\n/);
@@ -116,6 +128,7 @@ test.each([
     [],
     /needs WebAssembly/,
   ],
+  ["needs more of Intl", { step: "new Intl.NumberFormat().formatToParts(1);" }, [], /Intl.*--trust/],
   ["waits for ever", { keys: "setup: () => new Promise(() => {})," }, [], /nothing will resolve/],
   [
     "recurses for ever",

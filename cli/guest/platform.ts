@@ -47,6 +47,28 @@ function missingNamespace(members: string[], onUse: () => never): object {
   );
 }
 
+/** Has the one function whose results a replay holds, for the wrappers to take over. Any other use is refused. */
+function recordedFormatter(key: string, otherMethods: string[], onUse: () => never): object {
+  const prototype = Object.defineProperty(missingNamespace(otherMethods, onUse), key, {
+    get: () => onUse,
+    configurable: true,
+  });
+  function Formatter(): object {
+    return Object.create(prototype) as object;
+  }
+  return Object.assign(Formatter, { prototype }, missingNamespace(["supportedLocalesOf"], onUse));
+}
+
+function createIntl(onUse: () => never): object {
+  const formatting = ["resolvedOptions", "formatToParts", "formatRange", "formatRangeToParts"];
+  return {
+    ...missingNamespace(["ListFormat", "PluralRules", "RelativeTimeFormat", "Segmenter"], onUse),
+    Collator: recordedFormatter("compare", ["resolvedOptions"], onUse),
+    NumberFormat: recordedFormatter("format", formatting, onUse),
+    DateTimeFormat: recordedFormatter("format", formatting, onUse),
+  };
+}
+
 /** Adds what a simulation may expect of any platform and this engine lacks. */
 export function supplyPlatform(console: object, refuse: (feature: string) => never): void {
   const timeOrigin = now();
@@ -63,18 +85,7 @@ export function supplyPlatform(console: object, refuse: (feature: string) => nev
       ["compile", "instantiate", "instantiateStreaming", "validate", "Module", "Instance", "Memory", "Table"],
       () => refuse("WebAssembly"),
     ),
-    Intl: missingNamespace(
-      [
-        "Collator",
-        "DateTimeFormat",
-        "ListFormat",
-        "NumberFormat",
-        "PluralRules",
-        "RelativeTimeFormat",
-        "Segmenter",
-      ],
-      () => refuse("Intl"),
-    ),
+    Intl: createIntl(() => refuse("Intl")),
   };
   const missing = Object.entries(supplied).filter(([name]) => !(name in globalThis));
   Object.assign(globalThis, Object.fromEntries(missing), { console });

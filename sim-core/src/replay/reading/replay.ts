@@ -62,7 +62,7 @@ export class Replay {
     this.complete = stop === undefined;
     this.damage =
       stop &&
-      `The replay ${stop}. Ticks ${this.firstTick} to ${this.lastTick} are whole; any after them are lost.`;
+      `The replay ${stop}. Ticks ${this.firstTick} to ${this.lastTick} are whole; any after them ${this.corrupt ? "may be" : "are"} lost.`;
     this.ticks = new TickStore(file);
     this.states = new StateStore(file, this);
   }
