@@ -155,6 +155,8 @@ function codecGrowthRows(subject: string, size: number, create: (size: number) =
 const createCells = (cellCount: number): Float32Array =>
   new Float32Array(cellCount).map((_, index) => index / 3);
 
+const withoutTarget = (row: Row): Row => ({ ...row, target: "", met: undefined });
+
 function tenTimesRows(): Row[] {
   return [
     ...codecGrowthRows("100,000 units", 100_000, createWorld),
@@ -168,23 +170,17 @@ function tenTimesRows(): Row[] {
       return () => diff(a, b, unitCount * 2);
     }),
     ...codecGrowthRows("ten million cells", 10_000_000, createCells),
-    {
-      ...growthRow("For scale, a plain copy of those cells", 10_000_000, (cellCount) => {
+    withoutTarget(
+      growthRow("For scale, a plain copy of those cells", 10_000_000, (cellCount) => {
         const cells = createCells(cellCount);
         return () => cells.slice();
       }),
-      target: "",
-      met: undefined,
-    },
+    ),
     growthRow("Diff ten million cells with one change", 10_000_000, (cellCount) => {
       const [a, b] = [createCells(cellCount), createCells(cellCount).fill(-1, -1)];
       return () => diff(a, b, 1);
     }),
-    {
-      ...growthRow("List the last 50 of 100,000 units for the tree", 100_000, listLastRows),
-      target: "",
-      met: undefined,
-    },
+    withoutTarget(growthRow("List the last 50 of 100,000 units for the tree", 100_000, listLastRows)),
   ];
 }
 

@@ -27,6 +27,11 @@ export function readFromPage(request: Omit<ReadRequest, "kind" | "id">): Promise
   return new Promise((resolve, reject) => reads.set(id, { resolve, reject }));
 }
 
+/** Tells the page's watchdog that work goes on. */
+export function sayAlive(): void {
+  post({ kind: "alive" });
+}
+
 async function pause(): Promise<void> {
   const latestMs = nowMs() + REST_MS.longest;
   let waitMs = 0;
