@@ -59,11 +59,11 @@ function Health({ run }: { run: Run }): ReactNode {
     return (
       <Unfinished outcome={outcome} runningTitle="Verifying every tick" retry={() => void survey(run)} />
     );
+  const { verifiedTickCount, notices } = outcome.value;
+  const summary = `${plural(verifiedTickCount, "tick")} re-simulated to the recorded hash. Open a second run to compare with it.`;
   return (
     <Empty icon={CircleCheck} title="The replay reproduces">
-      {plural(outcome.value.verifiedTickCount, "tick")} re-simulated to the recorded hash. Open a second run
-      to compare with it.
-      {outcome.value.notices.map((notice) => `\n${notice}`)}
+      {[summary, ...notices].join("\n")}
     </Empty>
   );
 }
