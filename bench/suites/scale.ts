@@ -18,7 +18,7 @@ async function recordAndSeek(path: string, unitCount: number, tickCount: number)
   const end = { ms: 0, bytes: 0 };
   const warmTick = tickCount / 10;
   const onTick = (tick: number): void => {
-    // By then the engine has compiled the recorder, and let go of what an earlier run left.
+    // By then the engine has compiled the recorder.
     if (tick === warmTick) Object.assign(start, { bytes: retainedBytes(), ms: performance.now() });
     if (tick === tickCount) Object.assign(end, { ms: performance.now(), bytes: retainedBytes() });
   };
