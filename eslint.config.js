@@ -11,30 +11,41 @@ const { configs: retick } = await tsImport("./toolchain/eslint/index.ts", import
 const TESTS = ["**/*.test.{ts,tsx}", "**/testing/**", "e2e/**"];
 
 // A folder of sim-core imports only from those before it.
-const CORE_LAYERS = ["math", "primitives", "bits", "state", "simulation", "replay", "diff", "analysis"];
+const CORE_LAYERS = [
+  "math",
+  "primitives",
+  "bits",
+  "state",
+  "simulation",
+  "replay",
+  "diff",
+  "analysis",
+  "operations",
+];
 
 const restrictImports = (...patterns) => ({ "no-restricted-imports": ["error", { patterns }] });
 const NO_PLATFORM = {
   regex: "^(node:|electron$|react|retick)",
   message: "sim-core runs in any JS engine and depends on nothing outside it.",
 };
-const ONLY_PUBLIC_CORE = { regex: "sim-core", message: 'Import sim-core through "retick".' };
+const ONLY_PUBLIC_CORE = { regex: "sim-core", message: 'Import sim-core through "retick" or "#internal".' };
 
 const coreLayerRules = CORE_LAYERS.map((layer, position) => ({
   files: [`sim-core/src/${layer}/**`],
   ignores: TESTS,
   rules: restrictImports(NO_PLATFORM, {
-    regex: `^(\\.\\./)+(${["index\\.ts", ...CORE_LAYERS.slice(position + 1).map((later) => `${later}/`)].join("|")})`,
+    regex: `^(\\.\\./)+(${["index\\.ts", "internal\\.ts", ...CORE_LAYERS.slice(position + 1).map((later) => `${later}/`)].join("|")})`,
     message: `The order of the layers is ${CORE_LAYERS.join(", ")}.`,
   }),
 }));
 
 const outerLayerRules = Object.entries({
-  toolchain: "^(\\.\\./)+(cli|electron|renderer|examples)/",
+  toolchain: "^(\\.\\./)+(host|cli|electron|renderer|examples)/",
+  host: "^(electron$|(\\.\\./)+(cli|electron|renderer|examples)/)",
   cli: "^(\\.\\./)+(electron|renderer|examples)/",
   electron: "^(\\.\\./)+(cli|examples)/",
   renderer: "^(node:|electron$|(\\.\\./)+(cli|electron|examples)/)",
-  examples: "^(\\.\\./)+(cli|electron|renderer|toolchain)/",
+  examples: "^(#internal|(\\.\\./)+(host|cli|electron|renderer|toolchain)/)",
 }).map(([folder, regex]) => ({
   files: [`${folder}/**`],
   ignores: TESTS,

@@ -34,7 +34,12 @@ export default defineConfig({
   root: source("renderer"),
   base: "./",
   plugins: [react(), simulationWorker()],
-  resolve: { alias: [{ find: /^retick$/, replacement: source("sim-core/src/index.ts") }] },
+  resolve: {
+    alias: [
+      { find: /^retick$/, replacement: source("sim-core/src/index.ts") },
+      { find: /^#internal$/, replacement: source("sim-core/src/internal.ts") },
+    ],
+  },
   build: {
     outDir: source("dist/renderer"),
     emptyOutDir: true,

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { electronBinary } from "../scripts/setup/electron-runtime.mjs";
 import { ROOT } from "../scripts/setup/programs.mjs";
-import { rootSwitches } from "../toolchain/desktop/machine.mjs";
+import { rootSwitches } from "../host/desktop/machine.mjs";
 import { expect, test } from "./support/fixtures.ts";
 import { recordCounter } from "./support/own-simulations.ts";
 

@@ -1,9 +1,9 @@
 import { basename, join } from "node:path";
 import { BrowserWindow, dialog, type IpcMainInvokeEvent, nativeTheme, type Session } from "electron";
-import { answer, type CallTable, isText } from "../toolchain/host/calls.ts";
-import { type Launch, PageSession } from "../toolchain/host/page-session.ts";
-import type { DesktopEvents, MenuCommand, OpenResult, Reply } from "../toolchain/host/protocol.ts";
-import type { Settings } from "../toolchain/host/settings.ts";
+import { answer, type CallTable, isText } from "../host/calls.ts";
+import { type Launch, PageSession } from "../host/page-session.ts";
+import type { DesktopEvents, MenuCommand, OpenResult, Reply } from "../host/protocol.ts";
+import type { Settings } from "../host/settings.ts";
 import { CALL_CHANNEL, DROP_CHANNEL, EVENT_CHANNEL } from "./channels.ts";
 import { chooseSimulation, desktopCalls } from "./desktop-calls.ts";
 import { guardMemory } from "./memory-guard.ts";

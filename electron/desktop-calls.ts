@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import { type BrowserWindow, clipboard, dialog, type WebContents } from "electron";
 import { RetickError } from "retick";
-import { type CallTable, isBytes, isListOf, isShaped, isText } from "../toolchain/host/calls.ts";
-import type { PageSession } from "../toolchain/host/page-session.ts";
-import type { DesktopCalls, MenuCommand, SaveRequest } from "../toolchain/host/protocol.ts";
+import { type CallTable, isBytes, isListOf, isShaped, isText } from "../host/calls.ts";
+import type { PageSession } from "../host/page-session.ts";
+import type { DesktopCalls, MenuCommand, SaveRequest } from "../host/protocol.ts";
 import { writeFileSafely } from "../toolchain/node/safe-write.ts";
 import { isMenuCommand } from "./menu.ts";
 

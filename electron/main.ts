@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { app } from "electron";
-import { parseLaunch, READY_LINE, READY_SWITCH } from "../toolchain/desktop/launch-arguments.ts";
-import type { Launch } from "../toolchain/host/page-session.ts";
+import { parseLaunch, READY_LINE, READY_SWITCH } from "../host/desktop/launch-arguments.ts";
+import type { Launch } from "../host/page-session.ts";
 import { isDriven } from "./driven.ts";
 import { registerPageScheme } from "./page-origin.ts";
 import { Windows } from "./windows.ts";

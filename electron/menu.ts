@@ -1,6 +1,6 @@
 import { app, Menu, type MenuItemConstructorOptions as Item } from "electron";
-import { isFlag, isOptional, isShaped, isText } from "../toolchain/host/calls.ts";
-import type { MenuCommand } from "../toolchain/host/protocol.ts";
+import { isFlag, isOptional, isShaped, isText } from "../host/calls.ts";
+import type { MenuCommand } from "../host/protocol.ts";
 
 const MENUS: unknown[] = ["File", "View", "Playback", "Debug", "Help"] satisfies MenuCommand["menu"][];
 const SEPARATOR: Item = { type: "separator" };

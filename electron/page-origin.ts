@@ -1,5 +1,5 @@
 import { protocol, type Session, session } from "electron";
-import { readPageFile } from "../toolchain/host/page-files.ts";
+import { readPageFile } from "../host/page-files.ts";
 
 const SCHEME = "retick";
 export const PAGE_URL = `${SCHEME}://app/`;

@@ -1,5 +1,5 @@
 import { contextBridge, ipcRenderer, webUtils } from "electron";
-import type { Bridge } from "../toolchain/host/protocol.ts";
+import type { Bridge } from "../host/protocol.ts";
 import { CALL_CHANNEL, DROP_CHANNEL, EVENT_CHANNEL } from "./channels.ts";
 
 // Each of the page's workers has a listener.

@@ -1,6 +1,6 @@
 import { type BrowserWindow, type Rectangle, screen } from "electron";
-import { isFlag, isShaped } from "../toolchain/host/calls.ts";
-import type { Settings } from "../toolchain/host/settings.ts";
+import { isFlag, isShaped } from "../host/calls.ts";
+import type { Settings } from "../host/settings.ts";
 
 const KEY = "window";
 const FIRST_SIZE = { width: 1440, height: 900 };

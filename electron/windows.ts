@@ -1,7 +1,7 @@
 import { app, type Session } from "electron";
-import type { Launch } from "../toolchain/host/page-session.ts";
-import { forgetFiles, recentFiles } from "../toolchain/host/recent-files.ts";
-import { Settings } from "../toolchain/host/settings.ts";
+import type { Launch } from "../host/page-session.ts";
+import { forgetFiles, recentFiles } from "../host/recent-files.ts";
+import { Settings } from "../host/settings.ts";
 import { AppWindow, type WindowOwner } from "./app-window.ts";
 import { showMenu } from "./menu.ts";
 import { createClosedSession } from "./page-origin.ts";

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { hasDisplay } from "../toolchain/desktop/machine.mjs";
+import { hasDisplay } from "../host/desktop/machine.mjs";
 import { ensureBuilt, ensurePackages } from "./setup/checkout.mjs";
 import { electronBinary } from "./setup/electron-runtime.mjs";
 import { ROOT, runSteps, SetupError } from "./setup/programs.mjs";

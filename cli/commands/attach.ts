@@ -1,9 +1,9 @@
 import { Option } from "commander";
 import { attachCode, RetickError, withoutSources, type Replay, type SimulationBundle } from "retick";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
-import { oneLine } from "../frame/terminal.ts";
-import { formatSize } from "../frame/words.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
+import { oneLine } from "../program/terminal.ts";
+import { formatSize } from "../program/words.ts";
 
 interface AttachOptions {
   output: string;
@@ -12,8 +12,11 @@ interface AttachOptions {
   sources: boolean;
 }
 
-async function chosenCode(call: Call<AttachOptions>, replay: Replay): Promise<SimulationBundle | undefined> {
-  const { sim, code, sources } = call.options;
+async function chosenCode(
+  invocation: Invocation<AttachOptions>,
+  replay: Replay,
+): Promise<SimulationBundle | undefined> {
+  const { sim, code, sources } = invocation.options;
   if ((sim !== undefined) === !code && (sim !== undefined || sources)) {
     throw new RetickError(
       "bad-input",
@@ -21,7 +24,7 @@ async function chosenCode(call: Call<AttachOptions>, replay: Replay): Promise<Si
     );
   }
   if (!code) return undefined;
-  const bundle = sim === undefined ? await replay.code() : await call.bundle(sim);
+  const bundle = sim === undefined ? await replay.code() : await invocation.bundle(sim);
   return bundle && !sources ? withoutSources(bundle) : bundle;
 }
 
@@ -37,14 +40,14 @@ export const attachCommand = defineCommand({
     new Option("--no-code", "take the code out"),
     new Option("--no-sources", "leave the source text out"),
   ],
-  async run(call: Call<AttachOptions>, file: string, simulationFile?: string) {
-    call.options.sim ??= simulationFile;
-    const { output } = call.options;
-    const { replay, source } = await call.openReplay(file);
-    const bundle = await chosenCode(call, replay);
+  async run(invocation: Invocation<AttachOptions>, file: string, simulationFile?: string) {
+    invocation.options.sim ??= simulationFile;
+    const { output } = invocation.options;
+    const { replay, source } = await invocation.openReplay(file);
+    const bundle = await chosenCode(invocation, replay);
     const bytes = await attachCode(source.read(0, source.size), bundle);
-    call.writeFile(output, bytes);
-    call.report({
+    invocation.writeFile(output, bytes);
+    invocation.report({
       json: { file: output, bytes: bytes.length, codeHash: bundle?.hash ?? null },
       text: oneLine(`Wrote ${output} ${bundle ? "with" : "without"} code (${formatSize(bytes.length)}).`),
     });

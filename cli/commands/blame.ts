@@ -1,8 +1,8 @@
 import { parsePath, toJson } from "retick";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
-import { countOption } from "../frame/options.ts";
-import { paragraphs, sourceJson, sourceLines } from "../frame/source-text.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
+import { countOption } from "../program/options.ts";
+import { paragraphs, sourceJson, sourceLines } from "../program/source-text.ts";
 
 export const blameCommand = defineCommand({
   name: "blame",
@@ -12,14 +12,14 @@ export const blameCommand = defineCommand({
   arguments: { "<file>": "a replay", "<path>": "a field of the state, or $random" },
   runsReplays: true,
   options: [countOption("--tick <n>", "look back from this tick (default: the last)")],
-  async run(call: Call<{ tick?: number }>, file: string, path: string) {
+  async run(invocation: Invocation<{ tick?: number }>, file: string, path: string) {
     parsePath(path);
-    const session = await call.openReplays([file]);
-    const [replay] = session.replays;
-    const { tick = replay.lastTick } = call.options;
+    const runner = await invocation.openReplays([file]);
+    const [replay] = runner.replays;
+    const { tick = replay.lastTick } = invocation.options;
     replay.assertTick(tick);
-    const found = await session.run("blame", { path, tick }, { label: "Tracing" });
-    call.report({
+    const found = await runner.run("blame", { path, tick }, { label: "Tracing" });
+    invocation.report({
       json: {
         ...found,
         oldValue: toJson(found.oldValue),

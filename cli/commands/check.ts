@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { Option } from "commander";
 import { type Finding, RetickError, type Seed, toJson } from "retick";
 import { withFile } from "../../toolchain/node/file-errors.ts";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
-import { assetOption, configOption, countOption, inputsOption, seedOption } from "../frame/options.ts";
-import type { Session } from "../frame/session.ts";
-import { paragraphs, sourceJson, sourceLines } from "../frame/source-text.ts";
-import { oneLine, writeError } from "../frame/terminal.ts";
-import { counted, describeFailure } from "../frame/words.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
+import { assetOption, configOption, countOption, inputsOption, seedOption } from "../program/options.ts";
+import type { JobRunner } from "../program/job-runner.ts";
+import { paragraphs, sourceJson, sourceLines } from "../program/source-text.ts";
+import { oneLine, writeError } from "../program/terminal.ts";
+import { counted, describeFailure } from "../program/words.ts";
 import { type Engine, ENGINES } from "../jobs/job.ts";
 
 interface CheckOptions {
@@ -40,13 +40,13 @@ function seedsOf({ seed = 0, seeds = 1 }: CheckOptions): Seed[] {
 }
 
 async function findOnEngine(
-  session: Session,
+  runner: JobRunner,
   runs: readonly Uint8Array[],
   engine: Engine,
 ): Promise<Finding[]> {
   for (const reference of runs) {
-    const other = await session.run("rerun", { bytes: reference }, { label: `Running on ${engine}`, engine });
-    const finding = await session.run("compareEngines", { reference, other }, { label: "Comparing" });
+    const other = await runner.run("rerun", { bytes: reference }, { label: `Running on ${engine}`, engine });
+    const finding = await runner.run("compareEngines", { reference, other }, { label: "Comparing" });
     if (finding) return [finding];
   }
   return [];
@@ -54,18 +54,18 @@ async function findOnEngine(
 
 /** Gives the function that writes a replay once, however many findings it shows, and tells its path. */
 function replaySaver(
-  call: Call<CheckOptions>,
+  invocation: Invocation<CheckOptions>,
 ): (bytes: Uint8Array | undefined, name: string) => string | null {
   const paths = new Map<Uint8Array, string>();
   let folder: string | undefined;
   return (bytes, name) => {
     if (!bytes) return null;
-    const wanted = call.options.replays;
+    const wanted = invocation.options.replays;
     if (wanted !== undefined) withFile("write", wanted, () => mkdirSync(wanted, { recursive: true }));
     folder ??= wanted ?? mkdtempSync(join(tmpdir(), "retick-check-"));
     if (!paths.has(bytes)) {
       paths.set(bytes, join(folder, `${paths.size + 1}-${name}.replay`));
-      call.writeFile(paths.get(bytes)!, bytes);
+      invocation.writeFile(paths.get(bytes)!, bytes);
     }
     return paths.get(bytes)!;
   };
@@ -103,20 +103,23 @@ export const checkCommand = defineCommand({
     new Option("--engine <engine>", "also compare with a run on this JS engine").choices(ENGINES),
     new Option("--replays <folder>", "where the findings' replays go (default: a new temporary folder)"),
   ],
-  async run(call: Call<CheckOptions>, file: string) {
-    const { ticks, runs, engine } = call.options;
+  async run(invocation: Invocation<CheckOptions>, file: string) {
+    const { ticks, runs, engine } = invocation.options;
     const request = {
-      ...{ ticks, runs, seeds: seedsOf(call.options), keepsRuns: engine !== undefined },
-      inputs: call.options.inputs === undefined ? undefined : call.readInputs(call.options.inputs),
-      config: call.readConfig(call.options.config),
-      assets: call.readAssets(call.options.asset),
+      ...{ ticks, runs, seeds: seedsOf(invocation.options), keepsRuns: engine !== undefined },
+      inputs:
+        invocation.options.inputs === undefined
+          ? undefined
+          : invocation.readInputs(invocation.options.inputs),
+      config: invocation.readConfig(invocation.options.config),
+      assets: invocation.readAssets(invocation.options.asset),
     };
-    const session = await call.openSimulation(file);
-    const result = await session.run("check", request, { label: "Checking" });
-    const save = replaySaver(call);
+    const runner = await invocation.openSimulation(file);
+    const result = await runner.run("check", request, { label: "Checking" });
+    const save = replaySaver(invocation);
     const findings = [
       ...result.findings,
-      ...(engine ? await findOnEngine(session, result.runs, engine) : []),
+      ...(engine ? await findOnEngine(runner, result.runs, engine) : []),
     ].map((finding): SavedFinding => ({
       ...finding,
       reference: save(finding.reference, "first-run"),
@@ -135,7 +138,7 @@ export const checkCommand = defineCommand({
         : failure
           ? "No finding before the error."
           : "No finding.";
-    call.report({
+    invocation.report({
       json: {
         findings: findings.map((finding) => ({
           ...finding,

@@ -1,9 +1,9 @@
 import { Option } from "commander";
 import { compareReplays, DIFF_FORMATS, diffFormatOfFileName, type DiffFormat } from "retick";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
-import { amountOption, assertFormatFitsJson, countOption, listOption } from "../frame/options.ts";
-import { notice, oneLine } from "../frame/terminal.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
+import { amountOption, assertFormatFitsJson, countOption, listOption } from "../program/options.ts";
+import { notice, oneLine } from "../program/terminal.ts";
 
 interface DiffCommandOptions {
   tick?: number;
@@ -12,7 +12,7 @@ interface DiffCommandOptions {
   ignore?: string[];
 }
 
-function formatOf({ format, json, output }: Call<DiffCommandOptions>["options"]): DiffFormat {
+function formatOf({ format, json, output }: Invocation<DiffCommandOptions>["options"]): DiffFormat {
   assertFormatFitsJson({ format, json }, ["json", "patch"]);
   return format ?? (json ? "json" : (diffFormatOfFileName(output ?? "") ?? "text"));
 }
@@ -37,18 +37,18 @@ export const diffCommand = defineCommand({
     amountOption("--tolerance <x>", "count numbers this close as equal"),
     listOption("--ignore <path>", "leave out a path; * is any one step, ** any number"),
   ],
-  async run(call: Call<DiffCommandOptions>, fileA: string, fileB: string) {
-    const { tick, tolerance, ignore } = call.options;
-    const format = formatOf(call.options);
+  async run(invocation: Invocation<DiffCommandOptions>, fileA: string, fileB: string) {
+    const { tick, tolerance, ignore } = invocation.options;
+    const format = formatOf(invocation.options);
     const labels = [fileA, fileB] as const;
-    const session = await call.openReplays(labels);
+    const runner = await invocation.openReplays(labels);
     // Comparing hashes runs no code, so it need not be slowed by the sandbox.
-    const comparison = await compareReplays(session.replays[0], session.replays[1]);
+    const comparison = await compareReplays(runner.replays[0], runner.replays[1]);
     const request = { tick, tolerance, ignore, format, labels, comparison };
-    const { text, differs, notices } = await session.run("diff", request, { label: "Comparing" });
-    const isOnScreen = format === "text" && call.options.output === undefined;
+    const { text, differs, notices } = await runner.run("diff", request, { label: "Comparing" });
+    const isOnScreen = format === "text" && invocation.options.output === undefined;
     if (!isOnScreen) for (const text of notices) notice(oneLine(text));
-    call.report({ text });
+    invocation.report({ text });
     return differs ? 1 : 0;
   },
 });

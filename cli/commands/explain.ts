@@ -1,8 +1,8 @@
 import { type ExplainedChange, type Explanation, toJson } from "retick";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
-import { paragraphs, sourceJson, sourceLines } from "../frame/source-text.ts";
-import { notice, oneLine } from "../frame/terminal.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
+import { paragraphs, sourceJson, sourceLines } from "../program/source-text.ts";
+import { notice, oneLine } from "../program/terminal.ts";
 
 const MAX_CHANGES_SHOWN = 10;
 
@@ -51,12 +51,12 @@ export const explainCommand = defineCommand({
   examples: ["explain host.replay guest.replay", "explain old.replay --sim game.ts"],
   arguments: { "<a>": "a replay", "[b]": "the other run" },
   runsReplays: true,
-  async run(call: Call, a: string, b: string | undefined) {
-    const session = await call.openReplays(b === undefined ? [a] : [a, b]);
-    const runsOwnCode = await call.trustsCodeOf(session.replays);
-    const explanation = await session.run("explain", { runsOwnCode }, { label: "Explaining" });
+  async run(invocation: Invocation, a: string, b: string | undefined) {
+    const runner = await invocation.openReplays(b === undefined ? [a] : [a, b]);
+    const runsOwnCode = await invocation.trustsCodeOf(runner.replays);
+    const explanation = await runner.run("explain", { runsOwnCode }, { label: "Explaining" });
     for (const text of explanation.notices) notice(oneLine(text));
-    call.report({ json: jsonOf(explanation), text: textOf(explanation) });
+    invocation.report({ json: jsonOf(explanation), text: textOf(explanation) });
     if (explanation.cause === "none") return 0;
     return explanation.tick === null ? 2 : 1;
   },

@@ -1,10 +1,15 @@
 import { Option } from "commander";
 import { compileExpression, type Match } from "retick";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
-import { countOption } from "../frame/options.ts";
-import { noticeMismatch, tickRangeOf, tickRangeOptions, type TickRangeOptions } from "../frame/tick-range.ts";
-import { counted } from "../frame/words.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
+import { countOption } from "../program/options.ts";
+import {
+  noticeMismatch,
+  tickRangeOf,
+  tickRangeOptions,
+  type TickRangeOptions,
+} from "../program/tick-range.ts";
+import { counted } from "../program/words.ts";
 
 interface FindOptions extends TickRangeOptions {
   backward?: boolean;
@@ -45,15 +50,15 @@ export const findCommand = defineCommand({
     new Option("--backward", "search from the last tick toward the first"),
     countOption("--limit <n>", "stop after this many ticks are found", 1),
   ],
-  async run(call: Call<FindOptions>, file: string, expression: string) {
-    const { backward, limit } = call.options;
+  async run(invocation: Invocation<FindOptions>, file: string, expression: string) {
+    const { backward, limit } = invocation.options;
     compileExpression(expression);
-    const session = await call.openReplays([file]);
-    const request = { ...tickRangeOf(session, call.options), expression, backward, limit };
-    const matches = await session.run("find", request, { label: "Searching" });
+    const runner = await invocation.openReplays([file]);
+    const request = { ...tickRangeOf(runner, invocation.options), expression, backward, limit };
+    const matches = await runner.run("find", request, { label: "Searching" });
     noticeMismatch(matches);
     const summary = matches.length === 0 ? "True at no tick." : `True at ${counted(matches.length, "tick")}:`;
-    call.report({
+    invocation.report({
       json: { expression, ticks: matches.map(({ tick }) => tick), matches },
       text: [summary, ...stretchesOf(matches)].join("\n"),
     });

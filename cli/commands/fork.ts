@@ -1,10 +1,10 @@
 import { Option } from "commander";
 import { Replay } from "retick";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
-import { countOption, inputsOption } from "../frame/options.ts";
-import { notice, oneLine, writeError } from "../frame/terminal.ts";
-import { describeFailure } from "../frame/words.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
+import { countOption, inputsOption } from "../program/options.ts";
+import { notice, oneLine, writeError } from "../program/terminal.ts";
+import { describeFailure } from "../program/words.ts";
 
 interface ForkOptions {
   output: string;
@@ -31,20 +31,21 @@ export const forkCommand = defineCommand({
     inputsOption(),
     new Option("--cut", "leave the ticks before --tick out of the new file"),
   ],
-  async run(call: Call<ForkOptions>, file: string) {
-    const { output, cut } = call.options;
-    const inputs = call.options.inputs === undefined ? undefined : call.readInputs(call.options.inputs);
-    const session = await call.openReplays([file]);
-    const { tick = session.replays[0].firstTick } = call.options;
-    session.replays[0].assertTick(tick);
-    const request = { tick, inputs, cut, runsOwnCode: await call.trustsCodeOf(session.replays) };
-    const { bytes, notices } = await session.run("fork", request, { label: "Forking" });
+  async run(invocation: Invocation<ForkOptions>, file: string) {
+    const { output, cut } = invocation.options;
+    const inputs =
+      invocation.options.inputs === undefined ? undefined : invocation.readInputs(invocation.options.inputs);
+    const runner = await invocation.openReplays([file]);
+    const { tick = runner.replays[0].firstTick } = invocation.options;
+    runner.replays[0].assertTick(tick);
+    const request = { tick, inputs, cut, runsOwnCode: await invocation.trustsCodeOf(runner.replays) };
+    const { bytes, notices } = await runner.run("fork", request, { label: "Forking" });
     const { firstTick, lastTick, failure } = await Replay.open(bytes);
-    call.writeFile(output, bytes);
+    invocation.writeFile(output, bytes);
     for (const text of notices) notice(oneLine(text));
     if (failure)
       writeError(`error: ${describeFailure(failure)}\nThe fork holds the run up to there, and that input.\n`);
-    call.report({
+    invocation.report({
       json: { file: output, tick, firstTick, lastTick, failed: failure !== undefined },
       text: oneLine(`Forked at tick ${tick} to ${output}, which has ticks ${firstTick} to ${lastTick}.`),
     });

@@ -1,10 +1,15 @@
 import { Option } from "commander";
 import { csvCell, describeValue, formatValue, type HistoryRow, kindOf, stringifyJson, toJson } from "retick";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
-import { assertFormatFitsJson } from "../frame/options.ts";
-import { paragraphs } from "../frame/source-text.ts";
-import { noticeMismatch, tickRangeOf, tickRangeOptions, type TickRangeOptions } from "../frame/tick-range.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
+import { assertFormatFitsJson } from "../program/options.ts";
+import { paragraphs } from "../program/source-text.ts";
+import {
+  noticeMismatch,
+  tickRangeOf,
+  tickRangeOptions,
+  type TickRangeOptions,
+} from "../program/tick-range.ts";
 
 const FORMATS = ["text", "json", "csv"] as const;
 
@@ -52,7 +57,7 @@ function textOf(fields: string[], rows: HistoryRow[]): string {
   return paragraphs([["tick".padStart(width), ...fields].join("  "), ...lines]);
 }
 
-function formatOf({ options }: Call<HistoryOptions>): (typeof FORMATS)[number] {
+function formatOf({ options }: Invocation<HistoryOptions>): (typeof FORMATS)[number] {
   assertFormatFitsJson(options, ["json"]);
   const byName = FORMATS.find((format) => options.output?.toLowerCase().endsWith(`.${format}`));
   return options.format ?? (options.json ? "json" : byName) ?? "text";
@@ -72,18 +77,18 @@ export const historyCommand = defineCommand({
     new Option("--format <format>", "default: by the ending of -o, else text").choices(FORMATS),
     new Option("--changes", "leave out the ticks at which nothing changes"),
   ],
-  async run(call: Call<HistoryOptions>, file: string, fields: string[]) {
-    const format = formatOf(call);
-    const session = await call.openReplays([file]);
+  async run(invocation: Invocation<HistoryOptions>, file: string, fields: string[]) {
+    const format = formatOf(invocation);
+    const runner = await invocation.openReplays([file]);
     const request = {
-      ...tickRangeOf(session, call.options),
+      ...tickRangeOf(runner, invocation.options),
       fields,
-      everyTick: format !== "text" && !call.options.changes,
+      everyTick: format !== "text" && !invocation.options.changes,
     };
-    const rows = await session.run("history", request, { label: "Reading" });
+    const rows = await runner.run("history", request, { label: "Reading" });
     const hasMismatch = noticeMismatch(rows);
-    if (format === "json") call.report({ text: stringifyJson(jsonOf(fields, rows), 2) });
-    else call.report({ text: (format === "csv" ? csvOf : textOf)(fields, rows) });
+    if (format === "json") invocation.report({ text: stringifyJson(jsonOf(fields, rows), 2) });
+    else invocation.report({ text: (format === "csv" ? csvOf : textOf)(fields, rows) });
     return hasMismatch ? 1 : 0;
   },
 });

@@ -1,4 +1,4 @@
-import type { AnyCommand } from "../frame/command.ts";
+import type { AnyCommand } from "../program/command.ts";
 import { attachCommand } from "./attach.ts";
 import { blameCommand } from "./blame.ts";
 import { checkCommand } from "./check.ts";

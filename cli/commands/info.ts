@@ -1,9 +1,9 @@
 import { describeValue, toJson, type Replay } from "retick";
 import { isTrustedReplay } from "../engines/trust.ts";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
-import { oneLine } from "../frame/terminal.ts";
-import { counted, describeFailure, formatDuration, formatSize } from "../frame/words.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
+import { oneLine } from "../program/terminal.ts";
+import { counted, describeFailure, formatDuration, formatSize } from "../program/words.ts";
 
 const LABEL_WIDTH = 11;
 const PREVIEW_LENGTH = 100;
@@ -71,15 +71,15 @@ export const infoCommand = defineCommand({
   summary: "describe a replay, without running its code",
   examples: ["info run.replay"],
   arguments: { "<file>": "a replay" },
-  async run(call: Call, file: string) {
-    const { replay } = await call.openReplay(file, { scan: true });
+  async run(invocation: Invocation, file: string) {
+    const { replay } = await invocation.openReplay(file, { scan: true });
     const assets = Array.from(await replay.assets(), ([name, { length }]) => ({ name, bytes: length }));
     const attachments = { assets, trusted: await isTrustedReplay(replay) };
     const lines = Object.entries(rowsOf(replay, attachments)).flatMap(([label, text]) =>
       text === false ? [] : label.padEnd(LABEL_WIDTH) + oneLine(text),
     );
     if (replay.failure) lines.push("", describeFailure(replay.failure));
-    call.report({ json: jsonOf(replay, attachments), text: lines.join("\n") });
+    invocation.report({ json: jsonOf(replay, attachments), text: lines.join("\n") });
     return 0;
   },
 });

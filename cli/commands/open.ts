@@ -2,15 +2,15 @@ import { resolve } from "node:path";
 import { Option } from "commander";
 import { RetickError } from "retick";
 import { packageRoot, userFolder } from "../../toolchain/bundle/index.ts";
-import { findDesktopApp, startDesktopApp } from "../../toolchain/desktop/index.ts";
-import { hasDisplay } from "../../toolchain/desktop/machine.mjs";
-import { openInBrowser } from "../../toolchain/desktop/system-browser.ts";
-import type { Launch } from "../../toolchain/host/page-session.ts";
-import { serveUi } from "../../toolchain/serve/index.ts";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
-import { countOption } from "../frame/options.ts";
-import { notice } from "../frame/terminal.ts";
+import { findDesktopApp, startDesktopApp } from "../../host/desktop/index.ts";
+import { hasDisplay } from "../../host/desktop/machine.mjs";
+import { openInBrowser } from "../../host/desktop/system-browser.ts";
+import type { Launch } from "../../host/page-session.ts";
+import { serveUi } from "../../host/serve/index.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
+import { countOption } from "../program/options.ts";
+import { notice } from "../program/terminal.ts";
 
 const HOW_TO_GET_THE_APP =
   'To get it, run "npm install --save-dev electron" and "npx install-electron", or set RETICK_APP to a packaged app.';
@@ -33,23 +33,23 @@ export const openCommand = defineCommand({
     new Option("--browser", "serve the app to a browser on this machine, and print the address"),
     countOption("--port <n>", "the port for the browser (default: a free one)"),
   ],
-  async run(call: Call<OpenOptions>, a?: string, b?: string) {
-    const { tick, sim, browser } = call.options;
+  async run(invocation: Invocation<OpenOptions>, a?: string, b?: string) {
+    const { tick, sim, browser } = invocation.options;
     const paths = [a, b].filter((path) => path !== undefined);
-    await checkReplays(call, paths);
-    if (sim !== undefined) call.readBytes(sim);
+    await checkReplays(invocation, paths);
+    if (sim !== undefined) invocation.readBytes(sim);
     const launch = { paths: paths.map((path) => resolve(path)), tick, simulationPath: sim && resolve(sim) };
-    if (browser || !(await showOnDesktop(call, launch))) await showInBrowser(call, launch);
+    if (browser || !(await showOnDesktop(invocation, launch))) await showInBrowser(invocation, launch);
     return 0;
   },
 });
 
-async function checkReplays(call: Call<OpenOptions>, paths: string[]): Promise<void> {
-  const { tick } = call.options;
+async function checkReplays(invocation: Invocation<OpenOptions>, paths: string[]): Promise<void> {
+  const { tick } = invocation.options;
   const ranges: string[] = [];
   let hasTick = tick === undefined;
   for (const path of paths) {
-    const { replay, close } = await call.openReplay(path);
+    const { replay, close } = await invocation.openReplay(path);
     close();
     hasTick ||= tick! >= replay.firstTick && tick! <= replay.lastTick;
     ranges.push(`${path} has the ticks ${replay.firstTick} to ${replay.lastTick}`);
@@ -63,7 +63,7 @@ async function checkReplays(call: Call<OpenOptions>, paths: string[]): Promise<v
 }
 
 /** Resolves when the app has ended, or with false, after saying why, if it cannot be used. */
-async function showOnDesktop(call: Call<OpenOptions>, launch: Launch): Promise<boolean> {
+async function showOnDesktop(invocation: Invocation<OpenOptions>, launch: Launch): Promise<boolean> {
   const command = findDesktopApp(packageRoot());
   const fallBack = (reason: string): false => {
     notice(`${reason}, so Retick runs in the browser.`);
@@ -74,13 +74,13 @@ async function showOnDesktop(call: Call<OpenOptions>, launch: Launch): Promise<b
   if (!command) return fallBack("The desktop app is not installed");
   const start = await startDesktopApp(command, launch);
   if ("failure" in start) return fallBack(`The desktop app did not start (${start.failure})`);
-  call.report({ json: { mode: "desktop" }, text: "" });
+  invocation.report({ json: { mode: "desktop" }, text: "" });
   await start.ended;
   return true;
 }
 
-async function showInBrowser(call: Call<OpenOptions>, launch: Launch): Promise<void> {
-  const { port, json } = call.options;
+async function showInBrowser(invocation: Invocation<OpenOptions>, launch: Launch): Promise<void> {
+  const { port, json } = invocation.options;
   const { url, close } = await serveUi({
     packageRoot: packageRoot(),
     userFolder: userFolder(),
@@ -88,7 +88,7 @@ async function showInBrowser(call: Call<OpenOptions>, launch: Launch): Promise<v
     port,
   });
   const stopped = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
-  call.report({ json: { mode: "browser", url }, text: url });
+  invocation.report({ json: { mode: "browser", url }, text: url });
   notice("Open that address in a browser on this machine. Ctrl+C stops the server.");
   if (hasDisplay() && !json) openInBrowser(url);
   await stopped;

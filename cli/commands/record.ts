@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import type { Seed, StatesOption } from "retick";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
 import {
   assetOption,
   configOption,
@@ -9,9 +9,9 @@ import {
   inputsOption,
   parseCount,
   seedOption,
-} from "../frame/options.ts";
-import { notice, oneLine, writeError } from "../frame/terminal.ts";
-import { counted, describeFailure, formatSize } from "../frame/words.ts";
+} from "../program/options.ts";
+import { notice, oneLine, writeError } from "../program/terminal.ts";
+import { counted, describeFailure, formatSize } from "../program/words.ts";
 import { ENGINES, type Engine } from "../jobs/job.ts";
 import type { RecordRequest } from "../jobs/record.ts";
 
@@ -38,14 +38,15 @@ function parseStates(text: string): StatesOption {
   throw new InvalidArgumentError("Choose keyframes, all or last:N, as in last:300.");
 }
 
-function requestOf(call: Call<RecordOptions>): RecordRequest {
-  const { seed, ticks, states, hashEvery, keyframeEvery, code, sources } = call.options;
-  const inputs = call.options.inputs === undefined ? undefined : call.readInputs(call.options.inputs);
+function requestOf(invocation: Invocation<RecordOptions>): RecordRequest {
+  const { seed, ticks, states, hashEvery, keyframeEvery, code, sources } = invocation.options;
+  const inputs =
+    invocation.options.inputs === undefined ? undefined : invocation.readInputs(invocation.options.inputs);
   return {
     ...{ seed, states, hashEvery, keyframeEvery, inputs },
     tickCount: ticks ?? inputs?.length ?? DEFAULT_TICK_COUNT,
-    config: call.readConfig(call.options.config),
-    assets: call.readAssets(call.options.asset),
+    config: invocation.readConfig(invocation.options.config),
+    assets: invocation.readAssets(invocation.options.asset),
     omitsCode: !code,
     omitsSources: !sources,
   };
@@ -84,17 +85,17 @@ export const recordCommand = defineCommand({
     new Option("--no-sources", "leave the source text out of the replay"),
     new Option("--engine <engine>", "the JS engine to run on (default: v8)").choices(ENGINES),
   ],
-  async run(call: Call<RecordOptions>, simulationFile: string) {
-    const { output, engine } = call.options;
-    const request = requestOf(call);
-    const session = await call.openSimulation(simulationFile);
+  async run(invocation: Invocation<RecordOptions>, simulationFile: string) {
+    const { output, engine } = invocation.options;
+    const request = requestOf(invocation);
+    const runner = await invocation.openSimulation(simulationFile);
     let bytes = 0;
-    const { name, ticks, hasBot, failure } = await call.streamFile(output, (writeToFile) => {
+    const { name, ticks, hasBot, failure } = await invocation.streamFile(output, (writeToFile) => {
       const write = (chunk: Uint8Array): void => {
         writeToFile(chunk);
         bytes += chunk.length;
       };
-      return session.run("record", request, { label: "Recording", engine, write });
+      return runner.run("record", request, { label: "Recording", engine, write });
     });
     if (request.inputs && request.inputs.length < (failure?.tick ?? ticks)) {
       notice(
@@ -105,7 +106,7 @@ export const recordCommand = defineCommand({
       writeError(
         `error: ${describeFailure(failure)}\nThe replay holds the run up to there, and that input.\n`,
       );
-    call.report({
+    invocation.report({
       json: { file: output, name, ticks, bytes, failure: failure ?? null },
       text: oneLine(`Recorded ${counted(ticks, "tick")} of ${name} to ${output} (${formatSize(bytes)}).`),
     });

@@ -1,10 +1,10 @@
 import { Option } from "commander";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
-import { countOption } from "../frame/options.ts";
-import { paragraphs } from "../frame/source-text.ts";
-import { notice } from "../frame/terminal.ts";
-import { counted } from "../frame/words.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
+import { countOption } from "../program/options.ts";
+import { paragraphs } from "../program/source-text.ts";
+import { notice } from "../program/terminal.ts";
+import { counted } from "../program/words.ts";
 
 interface ShrinkOptions {
   output: string;
@@ -27,19 +27,19 @@ export const shrinkCommand = defineCommand({
     ),
     countOption("--max-steps <n>", "about how many steps the search may simulate", 1),
   ],
-  async run(call: Call<ShrinkOptions>, file: string) {
-    const { output, invariant, maxSteps } = call.options;
-    const session = await call.openReplays([file]);
-    const { bytes, ...result } = await session.run("shrink", { invariant, maxSteps }, { label: "Shrinking" });
+  async run(invocation: Invocation<ShrinkOptions>, file: string) {
+    const { output, invariant, maxSteps } = invocation.options;
+    const runner = await invocation.openReplays([file]);
+    const { bytes, ...result } = await runner.run("shrink", { invariant, maxSteps }, { label: "Shrinking" });
     const { goal, before, after, firstTick, isMinimal } = result;
-    call.writeFile(output, bytes);
+    invocation.writeFile(output, bytes);
     if (!isMinimal) notice("The search ran out of steps; a higher --max-steps may give a smaller replay.");
-    if (firstTick > session.replays[0].firstTick)
+    if (firstTick > runner.replays[0].firstTick)
       notice(`The failure needs many ticks, so the new replay starts from the state of tick ${firstTick}.`);
     const sizeOf = ({ tickCount, inputCount }: typeof after): string =>
       `${counted(tickCount, "tick")} with ${counted(inputCount, "input")}`;
     const failure = goal.kind === "error" ? `throws ${goal.name}` : `breaks the invariant "${goal.name}"`;
-    call.report({
+    invocation.report({
       json: { file: output, ticks: after.tickCount, ...result },
       text: paragraphs([`Shrank ${sizeOf(before)} to ${sizeOf(after)}. ${output} still ${failure}.`]),
     });

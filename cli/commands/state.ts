@@ -1,10 +1,10 @@
 import { Option } from "commander";
 import { formatValue, parsePath, ROOT_PATH, shownStateOf, toJson, valueAtPath } from "retick";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
-import { countOption } from "../frame/options.ts";
-import { SANDBOX_DOUBT } from "../frame/session.ts";
-import { notice, oneLine } from "../frame/terminal.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
+import { countOption } from "../program/options.ts";
+import { SANDBOX_DOUBT } from "../program/job-runner.ts";
+import { notice, oneLine } from "../program/terminal.ts";
 
 const MISMATCH =
   "This is not the state that happened: its hash is not the recorded one. `retick explain` says why.";
@@ -20,21 +20,21 @@ export const stateCommand = defineCommand({
     countOption("--tick <n>", "the tick (default: the last)"),
     new Option("--path <path>", "print only this part of the state"),
   ],
-  async run(call: Call<{ tick?: number; path?: string }>, file: string) {
-    const { path, json } = call.options;
+  async run(invocation: Invocation<{ tick?: number; path?: string }>, file: string) {
+    const { path, json } = invocation.options;
     const segments = parsePath(path ?? ROOT_PATH);
-    const session = await call.openReplays([file]);
-    const [replay] = session.replays;
-    const { tick = replay.lastTick } = call.options;
+    const runner = await invocation.openReplays([file]);
+    const [replay] = runner.replays;
+    const { tick = replay.lastTick } = invocation.options;
     replay.assertTick(tick);
-    const { snapshot, status, notices } = await session.run("state", { tick }, { label: "Seeking" });
+    const { snapshot, status, notices } = await runner.run("state", { tick }, { label: "Seeking" });
     for (const text of notices) notice(oneLine(text));
     if (status === "mismatch") notice(MISMATCH);
-    if (status === "mismatch" && session.engine === "quickjs") notice(SANDBOX_DOUBT);
+    if (status === "mismatch" && runner.engine === "quickjs") notice(SANDBOX_DOUBT);
     const value = valueAtPath(shownStateOf(snapshot), segments);
-    call.report(
+    invocation.report(
       json
-        ? { json: { tick, status, engine: session.engine, path, state: toJson(value) }, text: "" }
+        ? { json: { tick, status, engine: runner.engine, path, state: toJson(value) }, text: "" }
         : { text: `Tick ${tick}, ${status}\n${formatValue(value)}` },
     );
     return status === "mismatch" ? 1 : 0;

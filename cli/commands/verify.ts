@@ -4,12 +4,12 @@ import { dirname } from "node:path";
 import { Option } from "commander";
 import { withFile } from "../../toolchain/node/file-errors.ts";
 import { assertNotInput } from "../../toolchain/node/safe-write.ts";
-import type { Call } from "../frame/call.ts";
-import { defineCommand } from "../frame/command.ts";
-import { countOption } from "../frame/options.ts";
-import { withProgress } from "../frame/progress.ts";
-import { notice, oneLine, writeError } from "../frame/terminal.ts";
-import { counted } from "../frame/words.ts";
+import type { Invocation } from "../program/invocation.ts";
+import { defineCommand } from "../program/command.ts";
+import { countOption } from "../program/options.ts";
+import { withProgress } from "../program/progress.ts";
+import { notice, oneLine, writeError } from "../program/terminal.ts";
+import { counted } from "../program/words.ts";
 import { listFiles, parseShard, shardOf, type Shard } from "../verify/choose-files.ts";
 import { junitReport } from "../verify/junit.ts";
 import { countOf, type Verdict } from "../verify/verdict.ts";
@@ -50,18 +50,18 @@ export const verifyCommand = defineCommand({
     new Option("--invariants", "fail a run that breaks an invariant"),
     countOption("--jobs <n>", "how many replays to verify at once (default: one a core)", 1),
   ],
-  async run(call: Call<VerifyOptions>, paths: string[]) {
-    const { sim, shard, junit, jobs = availableParallelism() } = call.options;
-    const allFiles = listFiles(paths).map((file) => call.noteInput(file));
+  async run(invocation: Invocation<VerifyOptions>, paths: string[]) {
+    const { sim, shard, junit, jobs = availableParallelism() } = invocation.options;
+    const allFiles = listFiles(paths).map((file) => invocation.noteInput(file));
     const files = shard ? shardOf(allFiles, shard) : allFiles;
     if (junit !== undefined) {
       assertNotInput(junit, allFiles);
       withFile("write", junit, () => mkdirSync(dirname(junit), { recursive: true }));
     }
     // Code that does not compile is one error, not one for each file.
-    if (sim !== undefined) await call.bundle(sim);
+    if (sim !== undefined) await invocation.bundle(sim);
     const verdicts = await withProgress("Verifying", (onProgress) =>
-      verifyFiles(call, files, { laneCount: jobs, onProgress }),
+      verifyFiles(invocation, files, { laneCount: jobs, onProgress }),
     );
 
     for (const { file, status, message, notices = [] } of verdicts) {
@@ -73,9 +73,10 @@ export const verifyCommand = defineCommand({
     const [passed, failed, errors] = (["passed", "failed", "error"] as const).map((kind) =>
       countOf(verdicts, kind),
     );
-    if (junit !== undefined) call.writeFile(junit, junitReport(verdicts));
+    if (junit !== undefined) invocation.writeFile(junit, junitReport(verdicts));
     const json = { ok: passed === verdicts.length, passed, failed, errors, ticks, results: verdicts };
-    if (errors < verdicts.length || call.options.json) call.report({ json, text: textOf(verdicts, ticks) });
+    if (errors < verdicts.length || invocation.options.json)
+      invocation.report({ json, text: textOf(verdicts, ticks) });
     return errors > 0 ? 2 : failed > 0 ? 1 : 0;
   },
 });

@@ -6,7 +6,7 @@ export type Engine = (typeof ENGINES)[number];
 /** What a job may use, on whichever engine it runs. */
 export interface JobHost {
   readonly engine: Engine;
-  /** The session's replays, opened on this engine. */
+  /** The command's replays, opened on this engine. */
   readonly replays: readonly Replay[];
   /** The simulation file's bundle. Without it, each replay runs its own code. */
   readonly code: SimulationBundle | undefined;

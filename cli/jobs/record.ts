@@ -64,7 +64,7 @@ function play(
   }
 }
 
-/** Records the session's simulation. The replay's bytes go to `host.write` as they are made. */
+/** Records the command's simulation. The replay's bytes go to `host.write` as they are made. */
 export const recordJob: Job<RecordRequest, RecordResult> = async (request, host) => {
   const { seed, config, assets, states, hashEvery, keyframeEvery } = request;
   const simulation = await loadSimulation(host.code!);

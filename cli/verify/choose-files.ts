@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { InvalidArgumentError } from "commander";
 import { RetickError } from "retick";
 import { findReplayFiles } from "../../toolchain/node/index.ts";
-import { counted } from "../frame/words.ts";
+import { counted } from "../program/words.ts";
 
 export interface Shard {
   /** Counts from 1. */

@@ -1,4 +1,4 @@
-import { escapeControls } from "../frame/terminal.ts";
+import { escapeControls } from "../program/terminal.ts";
 import { countOf, type Verdict } from "./verdict.ts";
 
 /** XML 1.0 cannot hold controls, lone surrogates, U+FFFE or U+FFFF, even as references. */

@@ -1,10 +1,10 @@
 import { messageOf, RetickError } from "retick";
 import { assertNotCorrupt, openReplayFile } from "../../toolchain/node/replay-files.ts";
-import type { Call } from "../frame/call.ts";
-import type { OnProgress } from "../frame/progress.ts";
-import { SANDBOX_DOUBT, type RunOptions } from "../frame/session.ts";
-import { oneLine } from "../frame/terminal.ts";
-import { counted } from "../frame/words.ts";
+import type { Invocation } from "../program/invocation.ts";
+import type { OnProgress } from "../program/progress.ts";
+import { SANDBOX_DOUBT, type RunOptions } from "../program/job-runner.ts";
+import { oneLine } from "../program/terminal.ts";
+import { counted } from "../program/words.ts";
 import type { VerifyResult } from "../jobs/verify.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -13,7 +13,7 @@ export interface SuiteOptions {
   onProgress: OnProgress;
 }
 
-type VerifyCall = Call<{ invariants?: boolean }>;
+type VerifyCall = Invocation<{ invariants?: boolean }>;
 type Judgement = Omit<Verdict, "file" | "seconds">;
 
 /** With `--sim`, a recorded crash must be mended. On its own code, a replay need only reproduce it. */
@@ -51,16 +51,16 @@ function doubtSandbox({ error, mismatchTick, notices }: VerifyResult): void {
   if (newError !== undefined || mismatchTick !== null) notices.push(SANDBOX_DOUBT);
 }
 
-async function verifyFile(call: VerifyCall, file: string, how: RunOptions): Promise<Judgement> {
+async function verifyFile(invocation: VerifyCall, file: string, how: RunOptions): Promise<Judgement> {
   const opened = await openReplayFile(file, { scan: true });
   const { replay, close } = opened;
   try {
     assertNotCorrupt(file, replay);
-    const session = await call.sessionOf([file], [opened]);
-    const result = await session.run("verify", undefined, how);
+    const runner = await invocation.runnerFor([file], [opened]);
+    const result = await runner.run("verify", undefined, how);
     if (replay.damage) result.notices.unshift(replay.damage);
-    if (session.engine === "quickjs") doubtSandbox(result);
-    return { ...judge(result, call.options), engine: session.engine };
+    if (runner.engine === "quickjs") doubtSandbox(result);
+    return { ...judge(result, invocation.options), engine: runner.engine };
   } finally {
     close();
   }
@@ -68,7 +68,7 @@ async function verifyFile(call: VerifyCall, file: string, how: RunOptions): Prom
 
 /** Verifies files on several threads. Trouble with one does not stop the others. */
 export async function verifyFiles(
-  call: VerifyCall,
+  invocation: VerifyCall,
   files: readonly string[],
   options: SuiteOptions,
 ): Promise<Verdict[]> {
@@ -85,7 +85,7 @@ export async function verifyFiles(
         options.onProgress(doneShare, files.length);
       };
       const how = { onProgress, inThread: files.length > 1 };
-      const judgement = await verifyFile(call, file, how).catch((error: unknown): Judgement => ({
+      const judgement = await verifyFile(invocation, file, how).catch((error: unknown): Judgement => ({
         status: "error",
         message: messageOf(error),
       }));

@@ -1,7 +1,7 @@
 import { _electron, type ElectronApplication, type Page } from "@playwright/test";
 import { electronBinary } from "../../scripts/setup/electron-runtime.mjs";
 import { ROOT } from "../../scripts/setup/programs.mjs";
-import { rootSwitches } from "../../toolchain/desktop/machine.mjs";
+import { rootSwitches } from "../../host/desktop/machine.mjs";
 
 export interface LaunchOptions {
   userData: string;

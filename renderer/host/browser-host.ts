@@ -1,5 +1,5 @@
-import { buildFromJson } from "../../toolchain/host/build-json.ts";
-import type { BrowserCall, Reply, SharedCalls } from "../../toolchain/host/protocol.ts";
+import { buildFromJson } from "../../host/build-json.ts";
+import type { BrowserCall, Reply, SharedCalls } from "../../host/protocol.ts";
 import { chooseDownload, chooseFiles } from "./browser-dialogs.ts";
 import type { Host } from "./host.ts";
 import { LocalFiles } from "./local-files.ts";

@@ -1,4 +1,4 @@
-import type { Bridge, DesktopCalls } from "../../toolchain/host/protocol.ts";
+import type { Bridge, DesktopCalls } from "../../host/protocol.ts";
 import type { Host, OpenResult } from "./host.ts";
 import { LocalFiles } from "./local-files.ts";
 import { type Caller, sharedHost, valueOf } from "./shared-host.ts";

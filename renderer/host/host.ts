@@ -5,10 +5,10 @@ import type {
   OpenResult,
   SampleEntry,
   SaveRequest,
-} from "../../toolchain/host/protocol.ts";
+} from "../../host/protocol.ts";
 
 export type { BuiltSimulation, LaunchRequest, MenuCommand, OpenResult, SampleEntry, SaveRequest };
-export type { OpenedFile } from "../../toolchain/host/protocol.ts";
+export type { OpenedFile } from "../../host/protocol.ts";
 
 export interface SaveTarget {
   /** The chosen name; its extension picks the format. */

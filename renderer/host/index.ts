@@ -1,4 +1,4 @@
-import type { Bridge } from "../../toolchain/host/protocol.ts";
+import type { Bridge } from "../../host/protocol.ts";
 import { browserHost } from "./browser-host.ts";
 import { desktopHost } from "./desktop-host.ts";
 import type { Host } from "./host.ts";

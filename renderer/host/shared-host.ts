@@ -1,4 +1,4 @@
-import type { Reply, SharedCalls } from "../../toolchain/host/protocol.ts";
+import type { Reply, SharedCalls } from "../../host/protocol.ts";
 import type { Host } from "./host.ts";
 import type { LocalFiles } from "./local-files.ts";
 

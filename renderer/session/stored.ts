@@ -1,6 +1,6 @@
 // What is kept between launches. Every later release must read these keys and shapes: `compatibility/settings-1/`
 // has a sample. A value that does not fit is left out, and costs no other.
-import { isFlag, isListOf, isShaped, isText } from "../../toolchain/host/calls.ts";
+import { isFlag, isListOf, isShaped, isText } from "../../host/calls.ts";
 import type { DiffSettings, RunInfo } from "../protocol/views.ts";
 import type { Bookmark, GameNotes, Watch } from "../stores/notes.ts";
 import { TABS, type Preferences, type TabId } from "../stores/workspace.ts";

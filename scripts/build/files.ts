@@ -13,7 +13,7 @@ export const NODE_BUILD = {
   platform: "node",
   target: "node20",
   packages: "external",
-  external: ["retick", "retick/*"],
+  external: ["retick", "retick/*", "#internal"],
   logLevel: "warning",
 } satisfies BuildOptions;
 

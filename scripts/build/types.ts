@@ -20,7 +20,9 @@ async function emitDeclarations(config: string, entries: string[], extra: Compil
 export async function buildTypes(): Promise<void> {
   removeBuilt("sim-core/dist", ".d.ts");
   removeBuilt("dist/toolchain", ".d.ts");
-  const coreEntries = ["index.ts", "capture.ts"].map((name) => join(ROOT, "sim-core/src", name));
+  const coreEntries = ["index.ts", "capture.ts", "internal.ts"].map((name) =>
+    join(ROOT, "sim-core/src", name),
+  );
   await emitDeclarations("sim-core/tsconfig.json", coreEntries, {});
   // Without `paths`, "retick" resolves to the declarations that were just written.
   await emitDeclarations("tsconfig.json", toolchainEntries(), {

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { npm, ROOT } from "./programs.mjs";
 
 const SOURCES = [
-  ...["cli", "electron", "examples", "renderer", "scripts", "sim-core", "toolchain"],
+  ...["cli", "electron", "examples", "host", "renderer", "scripts", "sim-core", "toolchain"],
   ...["package.json", "package-lock.json", "tsconfig.base.json", "tsconfig.json", "vite.config.ts"],
 ];
 const OUTPUTS = ["dist", "sim-core/dist", "replays"];

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
-import { folderWith, writeFiles } from "../../toolchain/host/testing/folder.ts";
+import { folderWith, writeFiles } from "../../host/testing/folder.ts";
 import { buildIfStale, hasLockedPackages } from "./checkout.mjs";
 
 it("builds only when a source or an output has changed", () => {

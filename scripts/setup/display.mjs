@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { hasDisplay } from "../../toolchain/desktop/machine.mjs";
+import { hasDisplay } from "../../host/desktop/machine.mjs";
 import { SetupError } from "./programs.mjs";
 
 /**

@@ -7,7 +7,7 @@ import {
   FALLBACK_ELECTRON_VERSION,
   fallbackRuntimeFolder,
   hasRuntime,
-} from "../../toolchain/desktop/machine.mjs";
+} from "../../host/desktop/machine.mjs";
 import { findProgram, ROOT, SetupError } from "./programs.mjs";
 
 /** conda-forge has no package of Electron itself, but this one holds a whole runtime. */

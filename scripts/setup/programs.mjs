@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
-export { findProgram } from "../../toolchain/desktop/machine.mjs";
+export { findProgram } from "../../host/desktop/machine.mjs";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 

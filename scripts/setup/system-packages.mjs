@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { hasDisplay } from "../../toolchain/desktop/machine.mjs";
+import { hasDisplay } from "../../host/desktop/machine.mjs";
 import { findProgram, run, SetupError } from "./programs.mjs";
 
 /**

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { folderWith } from "../../toolchain/host/testing/folder.ts";
+import { folderWith } from "../../host/testing/folder.ts";
 import { ensureSystemPackages } from "./system-packages.mjs";
 
 const MISSING = { name: "Lamp", isPresent: () => false, packages: [["lamp-next", "lamp"], ["bulb"]] };

@@ -15,25 +15,34 @@ export type RetickErrorCode =
   | "misuse"
   | "cancelled";
 
+/**
+ * What the user can do next. A message names no flag or menu item: the command line and the app each add
+ * the remedy in their own words.
+ */
+export type RemedyCode = "give-code" | "trust-code" | "give-asset" | "explain";
+
 export interface RetickErrorDetails {
   /** The path in the state that the error is about. */
   path?: string;
   tick?: number;
+  remedyCode?: RemedyCode;
   cause?: unknown;
 }
 
-/** A fault in what the user gave us. The message names the cause and the remedy, and is shown as it is. */
+/** A fault in what the user gave us. The message names the cause, and is shown as it is. */
 export class RetickError extends Error {
   override readonly name = "RetickError";
   readonly code: RetickErrorCode;
   readonly path: string | undefined;
   readonly tick: number | undefined;
+  readonly remedyCode: RemedyCode | undefined;
 
   constructor(code: RetickErrorCode, message: string, details: RetickErrorDetails = {}) {
     super(message, "cause" in details ? { cause: details.cause } : undefined);
     this.code = code;
     this.path = details.path;
     this.tick = details.tick;
+    this.remedyCode = details.remedyCode;
   }
 }
 

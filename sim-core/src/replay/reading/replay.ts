@@ -93,7 +93,7 @@ export class Replay {
   }
 
   get hasCode(): boolean {
-    return this.file.contents.ofType(ChunkType.code).length > 0;
+    return this.loadedCode !== undefined || this.file.contents.ofType(ChunkType.code).length > 0;
   }
 
   /** The step that ended the run by throwing, if one did. */
@@ -118,7 +118,15 @@ export class Replay {
 
   async code(): Promise<SimulationBundle | undefined> {
     const [entry] = this.file.contents.ofType(ChunkType.code);
-    return entry && (this.loadedCode ??= this.file.read(entry, readCode));
+    return (this.loadedCode ??= entry && this.file.read(entry, readCode));
+  }
+
+  /** The same replay, read as if it held this code. The file is not changed. */
+  withCode(bundle: SimulationBundle): Replay {
+    const replay = new Replay(this.file, this.header);
+    replay.recordedFailure = this.recordedFailure;
+    replay.loadedCode = Promise.resolve(bundle);
+    return replay;
   }
 
   assets(): Promise<Map<string, Uint8Array>> {

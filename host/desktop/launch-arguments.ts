@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import type { Launch } from "../host/page-session.ts";
+import type { Launch } from "../page-session.ts";
 
 /** Makes the app print `READY_LINE` once it has a window, so that its starter can tell a failure. */
 export const READY_SWITCH = "--print-ready";

@@ -1,5 +1,5 @@
 import type { Option } from "commander";
-import type { Call } from "./call.ts";
+import type { Invocation } from "./invocation.ts";
 
 /** As with diff(1): 0 for the same or nothing found, 1 for a difference or a finding, 2 for trouble. */
 export type ExitCode = 0 | 1 | 2;
@@ -19,7 +19,7 @@ export interface CommandSpec<Options, Args extends unknown[]> {
   runsReplays?: boolean;
   /** `-o` is then required and names the new replay; the report goes to standard output. */
   writesReplay?: boolean;
-  run(call: Call<Options>, ...args: Args): Promise<ExitCode>;
+  run(invocation: Invocation<Options>, ...args: Args): Promise<ExitCode>;
 }
 
 export type AnyCommand = CommandSpec<never, never>;

@@ -3,7 +3,7 @@ import { type IncomingMessage, type OutgoingHttpHeaders, request } from "node:ht
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, it, onTestFinished } from "vitest";
-import { folderWith } from "../host/testing/folder.ts";
+import { folderWith } from "../testing/folder.ts";
 import { serveUi } from "./index.ts";
 
 async function startServer() {

@@ -2,7 +2,7 @@ import { readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "retick";
-import { bundleSimulation } from "../bundle/index.ts";
+import { bundleSimulation } from "../toolchain/bundle/index.ts";
 import { findNamedAssets } from "./named-assets.ts";
 import type { BuiltSimulation } from "./protocol.ts";
 

@@ -21,7 +21,7 @@ export const SANDBOX_DOUBT =
   "QuickJS differs from V8 in rare corners, such as the wording of errors. " +
   "Confirm a mismatch with --sim or --trust.";
 
-export interface SessionSetup {
+export interface JobRunnerSetup {
   replayPaths: readonly string[];
   replays: readonly Replay[];
   simulation?: { file: string; code: SimulationBundle };
@@ -44,14 +44,14 @@ export interface RunOptions {
 }
 
 /** Replays and code that jobs run on, with the engine that the trust rule allows. */
-export class Session {
-  readonly #setup: SessionSetup;
+export class JobRunner {
+  readonly #setup: JobRunnerSetup;
   /** For reading data only: their code runs in jobs alone. */
   readonly replays: readonly Replay[];
   readonly code: SimulationBundle | undefined;
   readonly engine: Engine;
 
-  constructor(setup: SessionSetup) {
+  constructor(setup: JobRunnerSetup) {
     this.#setup = setup;
     this.replays = setup.replays;
     this.code = setup.simulation?.code;

@@ -1,7 +1,7 @@
 import type { Option } from "commander";
 import { RetickError } from "retick";
 import { countOption } from "./options.ts";
-import type { Session } from "./session.ts";
+import type { JobRunner } from "./job-runner.ts";
 import { notice } from "./terminal.ts";
 
 export interface TickRangeOptions {
@@ -15,7 +15,7 @@ export const tickRangeOptions = (): Option[] => [
 ];
 
 export function tickRangeOf(
-  { replays: [replay], code }: Session,
+  { replays: [replay], code }: JobRunner,
   { from, to }: TickRangeOptions,
 ): TickRangeOptions {
   for (const tick of [from, to]) if (tick !== undefined) replay.assertTick(tick);

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { assetPathOf } from "../node/assets.ts";
+import { assetPathOf } from "../toolchain/node/assets.ts";
 
 const ASKS_FOR_ASSETS = /\basset(Text)?\b/;
 const QUOTED_FILE_NAME = /(?<=["'`])[^"'`\n\0]{1,200}\.\w{1,10}(?=["'`])/g;

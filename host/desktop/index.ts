@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import type { Launch } from "../host/page-session.ts";
+import type { Launch } from "../page-session.ts";
 import { READY_LINE, READY_SWITCH, toArguments } from "./launch-arguments.ts";
 import {
   ELECTRON_EXECUTABLE,

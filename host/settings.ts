@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeFileSafely } from "../node/safe-write.ts";
+import { writeFileSafely } from "../toolchain/node/safe-write.ts";
 
 const VERSION = 1;
 

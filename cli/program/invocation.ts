@@ -11,7 +11,7 @@ import {
 import { assertNotInput, beginFile, writeFileSafely } from "../../toolchain/node/safe-write.ts";
 import { isTrustedReplay } from "../engines/trust.ts";
 import { pathToReopen } from "./piped-replay.ts";
-import { Session, type SessionSetup } from "./session.ts";
+import { JobRunner, type JobRunnerSetup } from "./job-runner.ts";
 import { escapeControls, notice, oneLine, writeOut } from "./terminal.ts";
 
 export interface SharedOptions {
@@ -29,11 +29,11 @@ export interface Report {
 }
 
 /** One call of a command. All its files go through here, so that no output can replace an input. */
-export class Call<Options = unknown> {
+export class Invocation<Options = unknown> {
   readonly options: Options & SharedOptions;
   readonly #writesReplay: boolean;
   readonly #inputPaths = new Set<string>();
-  readonly #sessionFiles = new Map<string, ReplayFile>();
+  readonly #openedFiles = new Map<string, ReplayFile>();
   readonly #bundles = new Map<string, Promise<SimulationBundle>>();
 
   constructor(options: Options & SharedOptions, writesReplay: boolean) {
@@ -89,38 +89,38 @@ export class Call<Options = unknown> {
   }
 
   /** Opens replays to run jobs on, with the code of `--sim` or else their own. */
-  async openReplays(paths: readonly string[]): Promise<Session> {
+  async openReplays(paths: readonly string[]): Promise<JobRunner> {
     const files: ReplayFile[] = [];
     for (const path of paths) files.push(await this.openReplay(path));
-    files.forEach((file, at) => this.#sessionFiles.set(paths[at], file));
-    return this.sessionOf(paths, files);
+    files.forEach((file, at) => this.#openedFiles.set(paths[at], file));
+    return this.runnerFor(paths, files);
   }
 
-  async sessionOf(paths: readonly string[], files: readonly ReplayFile[]): Promise<Session> {
+  async runnerFor(paths: readonly string[], files: readonly ReplayFile[]): Promise<JobRunner> {
     const { sim } = this.options;
     const replays = files.map(({ replay }) => replay);
     const replayPaths = files.map(({ source }, at) => pathToReopen(paths[at], source));
     const simulation = sim === undefined ? undefined : { file: sim, code: await this.bundle(sim) };
     const isTrusted = simulation !== undefined || (await this.trustsCodeOf(replays));
-    return this.#session({ replayPaths, replays, simulation, isTrusted });
+    return this.#runner({ replayPaths, replays, simulation, isTrusted });
   }
 
-  /** Whether the replays' own code may run on V8. `--sim` puts a session there, but does not allow that. */
+  /** Whether the replays' own code may run on V8. `--sim` puts a runner there, but does not allow that. */
   async trustsCodeOf(replays: readonly Replay[]): Promise<boolean> {
     return this.options.trust === true || (await Promise.all(replays.map(isTrustedReplay))).every(Boolean);
   }
 
   /** Bundles a simulation file to run jobs on. */
-  async openSimulation(file: string): Promise<Session> {
+  async openSimulation(file: string): Promise<JobRunner> {
     const simulation = { file, code: await this.bundle(file) };
-    return this.#session({ replayPaths: [], replays: [], simulation, isTrusted: true });
+    return this.#runner({ replayPaths: [], replays: [], simulation, isTrusted: true });
   }
 
   /** Chunks are checked as they are read, far from any file's name, and with two replays the user needs it. */
   async nameDamagedFile(error: unknown): Promise<unknown> {
-    if (!isRetickError(error, "damaged") || this.#sessionFiles.size < 2) return error;
+    if (!isRetickError(error, "damaged") || this.#openedFiles.size < 2) return error;
     const damagedPaths: string[] = [];
-    for (const [path, { source }] of this.#sessionFiles) {
+    for (const [path, { source }] of this.#openedFiles) {
       const scanned = await Replay.open(source, { scan: true }).catch(() => undefined);
       if (!scanned || scanned.corrupt) damagedPaths.push(path);
     }
@@ -158,8 +158,8 @@ export class Call<Options = unknown> {
     else this.writeFile(this.options.output, escapeControls(ended));
   }
 
-  #session(setup: Omit<SessionSetup, "noteInput" | "timeLimitSeconds">): Session {
+  #runner(setup: Omit<JobRunnerSetup, "noteInput" | "timeLimitSeconds">): JobRunner {
     const noteInput = (path: string): string => this.noteInput(path);
-    return new Session({ ...setup, timeLimitSeconds: this.options.timeLimit, noteInput });
+    return new JobRunner({ ...setup, timeLimitSeconds: this.options.timeLimit, noteInput });
   }
 }

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { RetickError } from "retick";
-import { withFile } from "../node/file-errors.ts";
-import { type FileSource, openFileSource } from "../node/file-source.ts";
+import { withFile } from "../toolchain/node/file-errors.ts";
+import { type FileSource, openFileSource } from "../toolchain/node/file-source.ts";
 import type { OpenedFile } from "./protocol.ts";
 
 /** The files that one page may read. Each stays open, so that replacing it on disk changes nothing. */

@@ -4,7 +4,7 @@ import { Command, CommanderError } from "commander";
 import { messageOf } from "retick";
 import { packageRoot } from "../../toolchain/bundle/index.ts";
 import { neverSettledError } from "../engines/settle.ts";
-import { Call, type SharedOptions } from "./call.ts";
+import { Invocation, type SharedOptions } from "./invocation.ts";
 import type { AnyCommand, CommandSpec, ExitCode } from "./command.ts";
 import { countOption } from "./options.ts";
 import { notice, writeError, writeOut } from "./terminal.ts";
@@ -35,11 +35,11 @@ function addCommand(
   const examples = spec.examples.map((example) => `  retick ${example}`);
   command.addHelpText("after", ["", examples.length > 1 ? "Examples:" : "Example:", ...examples].join("\n"));
   command.action(async () => {
-    const call = new Call<unknown>(command.opts<SharedOptions>(), spec.writesReplay ?? false);
+    const invocation = new Invocation<unknown>(command.opts<SharedOptions>(), spec.writesReplay ?? false);
     try {
-      onExit(await spec.run(call, ...command.processedArgs));
+      onExit(await spec.run(invocation, ...command.processedArgs));
     } catch (error) {
-      throw await call.nameDamagedFile(error);
+      throw await invocation.nameDamagedFile(error);
     }
   });
 }

@@ -3,12 +3,12 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { messageOf, RetickError } from "retick";
-import { buildToJson } from "../host/build-json.ts";
-import { answer, isAnything, isBytes, isShaped, isText } from "../host/calls.ts";
-import { readPageFile } from "../host/page-files.ts";
-import { type Launch, PageSession } from "../host/page-session.ts";
-import type { BrowserCall, Reply } from "../host/protocol.ts";
-import { Settings } from "../host/settings.ts";
+import { buildToJson } from "../build-json.ts";
+import { answer, isAnything, isBytes, isShaped, isText } from "../calls.ts";
+import { readPageFile } from "../page-files.ts";
+import { type Launch, PageSession } from "../page-session.ts";
+import type { BrowserCall, Reply } from "../protocol.ts";
+import { Settings } from "../settings.ts";
 import { Access } from "./access.ts";
 
 const LOOPBACK = "127.0.0.1";

@@ -1,0 +1,2 @@
+// `import … from "#internal"`: what the app, the command line and the toolchain share. It is not public API.
+export { equalBytes } from "./bits/equal-bytes.ts";
