@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import { coalesce } from "./coalesce.ts";
-import { failureOf, type ArgsOf, type Method, type ResultOf, type WorkerLink } from "./worker-link.ts";
+import { type ArgsOf, type Method, type ResultOf, type WorkerLink } from "./worker-link.ts";
+import { failureOf } from "../protocol/failure.ts";
 
 interface Answer<Value> {
   value?: Value;

@@ -1,7 +1,8 @@
 import { messageOf } from "retick";
 import { formatCount } from "../format.ts";
 import { host } from "../host/index.ts";
-import type { Call, Failure, FromWorker, ReadRequest, ReplayRef, ToWorker } from "../protocol/messages.ts";
+import type { MethodContext, FromWorker, ReadRequest, ReplayRef, ToWorker } from "../protocol/messages.ts";
+import { FailureError, type Failure } from "../protocol/failure.ts";
 import type { Methods } from "../worker/methods.ts";
 import { Watchdog } from "./watchdog.ts";
 
@@ -10,7 +11,7 @@ export type ArgsOf<Name extends Method> = Parameters<Methods[Name]>[0];
 export type ResultOf<Name extends Method> = Awaited<ReturnType<Methods[Name]>>;
 export type PartialOf<Name extends Method> = Methods[Name] extends (
   args: never,
-  call: Call<infer Part>,
+  context: MethodContext<infer Part>,
 ) => unknown
   ? Part
   : never;
@@ -28,20 +29,7 @@ export interface CallOptions<Part> {
 
 interface PendingCall extends CallOptions<unknown> {
   resolve(value: unknown): void;
-  reject(error: WorkerError): void;
-}
-
-export class WorkerError extends Error {
-  readonly code: string | undefined;
-
-  constructor(failure: Failure) {
-    super(String(failure.message));
-    this.code = failure.code;
-  }
-}
-
-export function failureOf(thrown: unknown): Failure {
-  return { message: messageOf(thrown), code: thrown instanceof WorkerError ? thrown.code : undefined };
+  reject(error: FailureError): void;
 }
 
 export const CANCELLED: Failure = { code: "cancelled", message: "Cancelled." };
@@ -84,7 +72,7 @@ export class WorkerLink {
     args: ArgsOf<Name>,
     options: CallOptions<PartialOf<Name>> = {},
   ): Promise<ResultOf<Name>> {
-    if (this.#ended) return Promise.reject(new WorkerError(this.#ended));
+    if (this.#ended) return Promise.reject(new FailureError(this.#ended));
     const id = this.#nextId++;
     options.signal?.addEventListener("abort", () => this.#post({ kind: "abort", id }));
     this.#watchdog?.start();
@@ -95,8 +83,8 @@ export class WorkerLink {
   }
 
   /** Asks long work to leave the processor to others for a moment. */
-  rest(): void {
-    this.#post({ kind: "rest" });
+  backOff(): void {
+    this.#post({ kind: "backOff" });
   }
 
   /** Terminates the worker. Calls that are pending, and later ones, fail with the reason. */
@@ -106,7 +94,7 @@ export class WorkerLink {
     this.#port.close();
     this.#stopMemoryWatch();
     this.#watchdog?.stop();
-    for (const call of this.#pending.values()) call.reject(new WorkerError(reason));
+    for (const call of this.#pending.values()) call.reject(new FailureError(reason));
     this.#pending.clear();
   }
 
@@ -125,7 +113,7 @@ export class WorkerLink {
     this.#pending.delete(message.id);
     if (this.#pending.size === 0) this.#watchdog?.stop();
     if (message.kind === "result") call.resolve(message.value);
-    else call.reject(new WorkerError(message.failure ?? { message: "The worker sent a malformed answer." }));
+    else call.reject(new FailureError(message.failure ?? { message: "The worker sent a malformed answer." }));
   }
 
   async #serveRead({ id, sourceId, byteOffset, byteLength }: ReadRequest): Promise<void> {

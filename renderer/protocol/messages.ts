@@ -1,21 +1,17 @@
+import type { Failure } from "./failure.ts";
+
 /** Names a replay whose bytes the worker asks the page for. */
 export interface ReplayRef {
   sourceId: string;
   size: number;
-  /** Made in the app, not opened from a file: what follows its fork is no run that happened. */
+  /** Made in the app, not opened from a file, so its ticks after the fork were never recorded from a game. */
   isMadeHere: boolean;
-}
-
-export interface Failure {
-  message: string;
-  /** A RetickError's code, or "hung" or "crashed" where the page lost the worker. */
-  code?: string;
 }
 
 export type ToWorker =
   | { kind: "call"; id: number; method: string; args: unknown }
   | { kind: "abort"; id: number }
-  | { kind: "rest" }
+  | { kind: "backOff" }
   | { kind: "bytes"; id: number; bytes: Uint8Array }
   | { kind: "unreadable"; id: number; message: string };
 
@@ -35,8 +31,8 @@ export type FromWorker =
   | { kind: "alive" }
   | ReadRequest;
 
-/** What a method gets beside its arguments. It fits sim-core's `WorkOptions`. */
-export interface Call<Partial = never> {
+/** What a worker's method gets beside its arguments. It fits sim-core's `WorkOptions`. */
+export interface MethodContext<Partial = never> {
   readonly signal: { aborted: boolean };
   readonly onProgress: (done: number, total: number) => void | Promise<void>;
   /** Streams a part of the result. */

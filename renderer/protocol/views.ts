@@ -171,7 +171,7 @@ export interface InputPage {
   rows: InputRow[];
 }
 
-export interface Survey {
+export interface Verification {
   verifiedTickCount: number;
   mismatchTick?: number;
   error?: { tick: number; message: string; source: SourceTrace };
@@ -204,4 +204,11 @@ export interface TrailPoint {
   tick: number;
   x: number;
   y: number;
+}
+
+export interface RecordSettings {
+  seed: string;
+  tickCount: number;
+  config: string;
+  allStates: boolean;
 }

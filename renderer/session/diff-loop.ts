@@ -1,6 +1,7 @@
 import { formatCount } from "../format.ts";
 import { coalesce } from "../link/coalesce.ts";
-import { failureOf, WorkerLink } from "../link/worker-link.ts";
+import { WorkerLink } from "../link/worker-link.ts";
+import { failureOf } from "../protocol/failure.ts";
 import type { DiffSettings } from "../protocol/views.ts";
 import { useComparison, type DiffSide } from "../stores/comparison.ts";
 import { useGameNotes } from "../stores/notes.ts";

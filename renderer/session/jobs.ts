@@ -1,12 +1,6 @@
 import { messageOf } from "retick";
-import {
-  failureOf,
-  WorkerLink,
-  type ArgsOf,
-  type Method,
-  type PartialOf,
-  type ResultOf,
-} from "../link/worker-link.ts";
+import { WorkerLink, type ArgsOf, type Method, type PartialOf, type ResultOf } from "../link/worker-link.ts";
+import { failureOf } from "../protocol/failure.ts";
 import { useJobs, type Job, type Outcome } from "../stores/jobs.ts";
 import { usePlayback } from "../stores/playback.ts";
 import type { Run } from "../stores/runs.ts";
@@ -53,7 +47,7 @@ function list(label: string, cancel: () => void): { onProgress(fraction: number)
 /** Gives the function that ends it. Playback does not count, since it may go on for an hour. */
 function restWhileUserMoves(link: WorkerLink): () => void {
   return usePlayback.subscribe(({ tick, direction }, before) => {
-    if (tick !== before.tick && direction === 0 && navigator.hardwareConcurrency <= FEW_CORES) link.rest();
+    if (tick !== before.tick && direction === 0 && navigator.hardwareConcurrency <= FEW_CORES) link.backOff();
   });
 }
 

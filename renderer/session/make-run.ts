@@ -6,7 +6,7 @@ import type { TickRange } from "../protocol/views.ts";
 import type { Outcome } from "../stores/jobs.ts";
 import { openRuns, type Run } from "../stores/runs.ts";
 import { dismissToast, openDialog, toast } from "../stores/workspace.ts";
-import type { RecordSettings } from "../worker/jobs/make-run.ts";
+import type { RecordSettings } from "../protocol/views.ts";
 import { replaceable, runJob } from "./jobs.ts";
 import { closeRun, loadBytes, setRuns } from "./open.ts";
 

@@ -24,7 +24,7 @@ export async function survey(run: Run): Promise<void> {
   updateMarks(run.id, () => ({ survey: { state: "running" }, printed: [] }));
   const outcome = await runJob(
     { label: `Verifying ${run.name}`, runs: [run], queue: "verify" },
-    "survey",
+    "verify",
     { replay: run.source.ref },
     (lines) => updateMarks(run.id, ({ printed = [] }) => ({ printed: printed.concat(lines) })),
   );

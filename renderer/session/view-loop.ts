@@ -1,6 +1,7 @@
 import { coalesce } from "../link/coalesce.ts";
-import { failureOf, type WorkerLink } from "../link/worker-link.ts";
-import { boundsOf, union } from "../panels/scene/geometry.ts";
+import { type WorkerLink } from "../link/worker-link.ts";
+import { failureOf } from "../protocol/failure.ts";
+import { boundsOf, union } from "../geometry.ts";
 import { unpackDrawing } from "../protocol/packed-drawing.ts";
 import type { ViewRequest } from "../protocol/views.ts";
 import { useCamera } from "../stores/camera.ts";

@@ -1,11 +1,5 @@
 import { create } from "zustand";
-
-export interface Box {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
+import type { Box } from "../geometry.ts";
 
 interface CameraState {
   /** The part of the world that fills a scene at zoom 1. */

@@ -1,11 +1,11 @@
 import { create } from "zustand";
-import type { LaneTicks, LogRow, Survey } from "../protocol/views.ts";
+import type { LaneTicks, LogRow, Verification } from "../protocol/views.ts";
 import type { Outcome } from "./jobs.ts";
 
 /** What the passes over a whole run have found so far. */
 export interface RunMarks {
   lanes?: LaneTicks;
-  survey?: Outcome<Survey>;
+  survey?: Outcome<Verification>;
   printed?: LogRow[];
 }
 

@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import type { ReplaySource, WorkerLink } from "../link/worker-link.ts";
-import type { Failure } from "../protocol/messages.ts";
+import type { Failure } from "../protocol/failure.ts";
 import type { RunInfo } from "../protocol/views.ts";
 
 export interface Run {

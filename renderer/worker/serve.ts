@@ -1,23 +1,24 @@
-import { isRetickError, messageOf, RetickError } from "retick";
-import type { Call, FromWorker, ReadRequest, ToWorker } from "../protocol/messages.ts";
+import { RetickError } from "retick";
+import { failureOf } from "../protocol/failure.ts";
+import type { MethodContext, FromWorker, ReadRequest, ToWorker } from "../protocol/messages.ts";
 
 /** How long work goes on before it looks at its messages. A seek that is shorter is never given up. */
 const SLICE_MS = 50;
-/** Work that is asked to rest waits until it has not been asked for this long, but never stops for good. */
-const REST_MS = { each: 250, longest: 2000 };
-/** The page has no call of this id, so its progress is only a sign of life. */
+/** Each request to back off delays the work by `each`. However many come, it goes on after `longest`. */
+const BACK_OFF_MS = { each: 250, longest: 2000 };
+/** The id of idle work. The page has no such call, so its progress only feeds the watchdog. */
 const IDLE_ID = -1;
 
 // Taken before any simulation has wrapped or replaced them.
 export const nowMs = performance.now.bind(performance);
 const later = setTimeout.bind(globalThis);
 
-type Handler = (args: never, call: Call<unknown>) => unknown;
+type Handler = (args: never, context: MethodContext<unknown>) => unknown;
 
 const signals = new Map<number, { aborted: boolean }>();
 const reads = new Map<number, { resolve(bytes: Uint8Array): void; reject(error: Error): void }>();
 let nextReadId = 0;
-let restEndMs = 0;
+let backOffEndMs = 0;
 let post: (message: FromWorker) => void;
 
 /** The worker has no files and no network: the page reads for it. */
@@ -33,13 +34,13 @@ export function sayAlive(): void {
 }
 
 async function pause(): Promise<void> {
-  const latestMs = nowMs() + REST_MS.longest;
+  const latestMs = nowMs() + BACK_OFF_MS.longest;
   let waitMs = 0;
   do await new Promise((resolve) => later(resolve, waitMs));
-  while ((waitMs = Math.min(restEndMs, latestMs) - nowMs()) > 0);
+  while ((waitMs = Math.min(backOffEndMs, latestMs) - nowMs()) > 0);
 }
 
-function callOf(id: number, signal: Call["signal"]): Call<unknown> {
+function contextOf(id: number, signal: MethodContext["signal"]): MethodContext<unknown> {
   let sliceEndMs = nowMs() + SLICE_MS;
   return {
     signal,
@@ -54,21 +55,17 @@ function callOf(id: number, signal: Call["signal"]): Call<unknown> {
 }
 
 /** Starts work that nobody waits for, after the answer that is under way has gone out. */
-export function whenIdle(work: (call: Call) => void): void {
-  later(() => work(callOf(IDLE_ID, { aborted: false })));
+export function whenIdle(work: (context: MethodContext) => void): void {
+  later(() => work(contextOf(IDLE_ID, { aborted: false })));
 }
 
 async function answer(id: number, handler: Handler, args: unknown): Promise<void> {
   const signal = { aborted: false };
   signals.set(id, signal);
   try {
-    post({ kind: "result", id, value: await handler(args as never, callOf(id, signal)) });
+    post({ kind: "result", id, value: await handler(args as never, contextOf(id, signal)) });
   } catch (error) {
-    post({
-      kind: "failure",
-      id,
-      failure: { message: messageOf(error), code: isRetickError(error) ? error.code : undefined },
-    });
+    post({ kind: "failure", id, failure: failureOf(error) });
   } finally {
     signals.delete(id);
   }
@@ -78,7 +75,7 @@ export function serve(port: MessagePort, handlers: Record<string, Handler>): voi
   post = port.postMessage.bind(port);
   port.onmessage = ({ data: message }: MessageEvent<ToWorker>) => {
     if (message.kind === "call") return void answer(message.id, handlers[message.method], message.args);
-    if (message.kind === "rest") return void (restEndMs = nowMs() + REST_MS.each);
+    if (message.kind === "backOff") return void (backOffEndMs = nowMs() + BACK_OFF_MS.each);
     if (message.kind === "abort") return void Object.assign(signals.get(message.id) ?? {}, { aborted: true });
     const read = reads.get(message.id);
     reads.delete(message.id);

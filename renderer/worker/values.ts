@@ -62,23 +62,26 @@ export function addColumns(
   } else if (columns.size < MAX_COLUMNS && !(isTop && (value ?? null) === null)) columns.set(path, segments);
 }
 
-export interface Place extends Child {
+export interface StateNode extends Child {
   path: string;
 }
 
-/** Every place in a state, shallow ones first and each object's insides once. `enters` prunes the walk. */
-export function* walk(data: unknown, enters: (place: Place) => boolean = () => true): Generator<Place> {
+/** Every node in a state, shallow ones first and each object's insides once. `enters` prunes the walk. */
+export function* walk(
+  data: unknown,
+  enters: (node: StateNode) => boolean = () => true,
+): Generator<StateNode> {
   const queue = [{ value: data, path: ROOT_PATH }];
   const seen = new Set([data]);
   for (const parent of queue) {
     const count = childCount(parent.value);
     for (let start = 0; start < count; start += WALK_BATCH) {
       for (const { segment, value } of childrenOf(parent.value, start, WALK_BATCH)) {
-        const place = { segment, value, path: appendSegment(parent.path, segment) };
-        yield place;
-        if (typeof value !== "object" || seen.has(value) || !enters(place)) continue;
+        const node = { segment, value, path: appendSegment(parent.path, segment) };
+        yield node;
+        if (typeof value !== "object" || seen.has(value) || !enters(node)) continue;
         seen.add(value);
-        queue.push(place);
+        queue.push(node);
       }
     }
   }

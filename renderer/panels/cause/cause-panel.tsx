@@ -1,7 +1,7 @@
 import { CircleCheck, FileX } from "lucide-react";
 import type { ReactNode } from "react";
 import { formatCount, plural, runLetter } from "../../format.ts";
-import type { Finding, Survey } from "../../protocol/views.ts";
+import type { Finding, Verification } from "../../protocol/views.ts";
 import { compareRuns, explain } from "../../session/compare.ts";
 import { survey } from "../../session/survey.ts";
 import { useComparison } from "../../stores/comparison.ts";
@@ -16,7 +16,7 @@ import { FindingView } from "./finding-view.tsx";
 const MAX_LISTED_INVARIANTS = 20;
 
 /** A step that threw, or else the broken invariants. */
-function faultOf({ info }: Run, surveyed: Survey | undefined, prefix: string): Finding | undefined {
+function faultOf({ info }: Run, surveyed: Verification | undefined, prefix: string): Finding | undefined {
   const error = info.failure ?? surveyed?.error;
   const broken = (surveyed?.brokenInvariants ?? []).slice(0, MAX_LISTED_INVARIANTS);
   const sentences = broken.map(

@@ -1,6 +1,6 @@
 import type { Drawing, Shape } from "retick";
 import { runColour, type Palette } from "../../widgets/canvas.ts";
-import { bodiesOf, centreOf, pointsOf, type Point } from "./geometry.ts";
+import { bodiesOf, centreOf, pointsOf, type Point } from "../../geometry.ts";
 import { screenX, screenY, type Projection } from "./projection.ts";
 
 const DOT_RADIUS_PIXELS = 3;

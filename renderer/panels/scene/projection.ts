@@ -1,6 +1,5 @@
-import type { Box } from "../../stores/camera.ts";
 import type { Size } from "../../widgets/canvas.ts";
-import type { Point } from "./geometry.ts";
+import type { Box, Point } from "../../geometry.ts";
 
 const MARGIN_PIXELS = 10;
 

@@ -1,6 +1,6 @@
 import { countDifferences as countInCore, explain as explainInCore, type Explanation } from "retick";
 import { plural } from "../../format.ts";
-import type { Call, ReplayRef } from "../../protocol/messages.ts";
+import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { DiffSettings, Finding, TickRange } from "../../protocol/views.ts";
 import { batcher } from "../batcher.ts";
 import { openReplay, sourceTraceOf } from "../replays.ts";
@@ -21,9 +21,12 @@ const CAUSE_LABELS: Record<Explanation["cause"], string> = {
   unknown: "Cause unknown",
 };
 
-export async function explain(args: { a: ReplayRef; b?: ReplayRef }, call: Call): Promise<Finding> {
+export async function explain(
+  args: { a: ReplayRef; b?: ReplayRef },
+  context: MethodContext,
+): Promise<Finding> {
   const [a, b] = await Promise.all([openReplay(args.a), args.b && openReplay(args.b)]);
-  const found = await explainInCore(a, b, call);
+  const found = await explainInCore(a, b, context);
   const unlisted = found.changeCount - MAX_LISTED_FIELDS;
   const stack = found.stack.length > 0 || !found.source ? found.stack : [found.source];
   return {
@@ -53,12 +56,12 @@ interface CountRequest {
 
 export async function countDifferences(
   args: CountRequest,
-  call: Call<[tick: number, count: number][]>,
+  context: MethodContext<[tick: number, count: number][]>,
 ): Promise<void> {
   const [a, b] = await Promise.all([args.a, args.b].map(openReplay));
-  const points = batcher(call.send);
+  const points = batcher(context.send);
   await countInCore(a, b, {
-    ...call,
+    ...context,
     from: args.range.firstTick,
     to: args.range.lastTick,
     pointCount: args.pointCount,

@@ -8,7 +8,7 @@ import {
   type DiffSide,
 } from "retick";
 import { clamp } from "../../numbers.ts";
-import type { Call, ReplayRef } from "../../protocol/messages.ts";
+import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { DiffSettings } from "../../protocol/views.ts";
 import { openPlayer, type OpenPlayer } from "../replays.ts";
 
@@ -24,11 +24,14 @@ interface ExportRequest {
 async function reportOnTicks(
   { player, nearestTick }: OpenPlayer,
   request: ExportRequest,
-  call: Call,
+  context: MethodContext,
 ): Promise<DiffReport> {
   const { firstTick, lastTick } = player.replay;
   async function sideAt(wanted: number): Promise<DiffSide> {
-    const { tick, status, shown } = await player.seek(nearestTick(clamp(wanted, firstTick, lastTick)), call);
+    const { tick, status, shown } = await player.seek(
+      nearestTick(clamp(wanted, firstTick, lastTick)),
+      context,
+    );
     return { label: request.runs[0].name, tick, status, state: shown };
   }
   const [a, b] = [await sideAt(request.pinnedTick ?? firstTick), await sideAt(request.tick)];
@@ -42,19 +45,19 @@ async function reportOnTicks(
   };
 }
 
-/** Before the runs part there is no diff, so it is then that of the first difference. */
+/** Before the runs diverge there is no diff, so the first divergent tick is exported. */
 async function reportOnRuns(
   [a, b]: OpenPlayer[],
   { runs, tick: playhead, settings }: ExportRequest,
-  call: Call,
+  context: MethodContext,
 ): Promise<DiffReport> {
-  const comparison = await compareReplays(a.player.replay, b.player.replay, call);
+  const comparison = await compareReplays(a.player.replay, b.player.replay, context);
   const { firstTick, firstDivergentTick, lastSameTick } = comparison;
   const shared = clamp(playhead, firstTick, Math.min(a.player.replay.lastTick, b.player.replay.lastTick));
-  const isBeforeParting = firstDivergentTick !== null && shared <= (lastSameTick ?? -1);
-  const tick = isBeforeParting ? undefined : b.nearestTick(a.nearestTick(shared));
+  const isBeforeDivergence = firstDivergentTick !== null && shared <= (lastSameTick ?? -1);
+  const tick = isBeforeDivergence ? undefined : b.nearestTick(a.nearestTick(shared));
   return diffRuns(a.player, b.player, {
-    ...call,
+    ...context,
     ...settings,
     comparison,
     tick,
@@ -71,13 +74,13 @@ function noticesOn({ tolerance, ignore }: DiffSettings): string[] {
 
 export async function exportDiff(
   request: ExportRequest,
-  call: Call,
+  context: MethodContext,
 ): Promise<{ bytes: Uint8Array; tick: number; changeCount: number }> {
   const players = await Promise.all(request.runs.map(({ replay, useCode }) => openPlayer(replay, useCode)));
   const report = await (players.length > 1
-    ? reportOnRuns(players, request, call)
-    : reportOnTicks(players[0], request, call));
-  await call.onProgress(1, 2);
+    ? reportOnRuns(players, request, context)
+    : reportOnTicks(players[0], request, context));
+  await context.onProgress(1, 2);
   const text = formatDiff(
     { ...report, notices: [...report.notices, ...noticesOn(request.settings)] },
     request.format,

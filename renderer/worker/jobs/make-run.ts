@@ -8,18 +8,11 @@ import {
   type Seed,
   type SimulationBundle,
 } from "retick";
-import type { Call, ReplayRef } from "../../protocol/messages.ts";
-import type { TickRange } from "../../protocol/views.ts";
+import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
+import type { RecordSettings, TickRange } from "../../protocol/views.ts";
 import { openReplay } from "../replays.ts";
 
 type Build = SimulationBundle & { assets: Record<string, Uint8Array> };
-
-export interface RecordSettings {
-  seed: string;
-  tickCount: number;
-  config: string;
-  allStates: boolean;
-}
 
 const bundleOf = ({ code, sourceMap, hash }: Build): SimulationBundle => ({ code, sourceMap, hash });
 
@@ -48,30 +41,35 @@ interface BranchRequest {
 
 export async function branch(
   { replay: ref, range, inputJson }: BranchRequest,
-  call: Call<string>,
+  context: MethodContext<string>,
 ): Promise<Uint8Array> {
   const input = parseJson(inputJson, "input");
   const replay = await openReplay(ref);
   return fork(replay, {
-    ...call,
+    ...context,
     tick: range.firstTick - 1,
     edit: (tick, recorded) => (tick <= range.lastTick ? input : recorded),
     cut: replay.header.snapshots && range.firstTick - replay.firstTick > MAX_SHARED_TICKS,
-    onNotice: call.send,
+    onNotice: context.send,
   });
 }
 
 export async function rerun(
   args: { replay: ReplayRef; built: Build },
-  call: Call<string>,
+  context: MethodContext<string>,
 ): Promise<Uint8Array> {
   const replay = await openReplay(args.replay);
-  return fork(replay, { ...call, tick: replay.firstTick, code: bundleOf(args.built), onNotice: call.send });
+  return fork(replay, {
+    ...context,
+    tick: replay.firstTick,
+    code: bundleOf(args.built),
+    onNotice: context.send,
+  });
 }
 
 export async function record(
   { built, settings }: { built: Build; settings: RecordSettings },
-  call: Call,
+  context: MethodContext,
 ): Promise<Uint8Array> {
   const run = await startRecording(await loadSimulation(bundleOf(built)), {
     seed: seedOf(settings.seed.trim()),
@@ -82,7 +80,7 @@ export async function record(
   try {
     while (run.tick < settings.tickCount) {
       run.step(run.botInput());
-      await call.onProgress(run.tick, settings.tickCount);
+      await context.onProgress(run.tick, settings.tickCount);
     }
   } catch (error) {
     // A step that throws is in the replay, which is the best way to look into it.

@@ -1,5 +1,5 @@
-import { anchorOf } from "../../panels/scene/geometry.ts";
-import type { Call, ReplayRef } from "../../protocol/messages.ts";
+import { anchorOf } from "../../geometry.ts";
+import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { TickRange, TrailPoint } from "../../protocol/views.ts";
 import { pictureOf } from "../player/picture.ts";
 import { openPlayer } from "../replays.ts";
@@ -8,18 +8,18 @@ const TICKS_PER_POINT = 3;
 
 export async function trail(
   { replay, path, range }: { replay: ReplayRef; path: string; range: TickRange },
-  call: Call,
+  context: MethodContext,
 ): Promise<TrailPoint[]> {
   const { player } = await openPlayer(replay, true, { draw: true, snapshotBudgetBytes: 0 });
   const firstTick = Math.max(range.firstTick, player.replay.firstTick);
   const lastTick = Math.min(range.lastTick, player.replay.lastTick);
   const points: TrailPoint[] = [];
   for (let tick = firstTick; tick <= lastTick; tick += TICKS_PER_POINT) {
-    const frame = await player.seek(tick, call);
+    const frame = await player.seek(tick, context);
     // A trail has no way to show a status, so it leaves out what did not happen.
     const anchor = frame.status !== "mismatch" && anchorOf(pictureOf(frame).shapes, path);
     if (anchor) points.push({ tick, ...anchor });
-    await call.onProgress(tick - firstTick, lastTick - firstTick);
+    await context.onProgress(tick - firstTick, lastTick - firstTick);
   }
   return points;
 }

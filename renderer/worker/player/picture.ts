@@ -16,10 +16,10 @@ import {
 import { walk } from "../values.ts";
 
 const POSITION_FIELDS = ["pos", "position", "translation", "location", "center", "centre"];
-/** Vectors under these names have an x and a y, but are no places. */
-const NOT_A_PLACE =
+/** Vectors under these names have an x and a y, but are not positions. */
+const NOT_A_POSITION =
   /^(vel|linvel|angvel|acc|force|gravity|wind|size|scale|dir|heading|facing|normal|input|rotation|speed)/i;
-const MAX_PLOTTED_PLACES = 500_000;
+const MAX_PLOTTED_NODES = 500_000;
 
 const fieldOf = (value: unknown, name: string): unknown => readChild(value, { kind: "field", name });
 const cellOf = (value: unknown, index: number): number | undefined =>
@@ -45,14 +45,12 @@ function dotOf(value: unknown, path: string): Shape | undefined {
 function columnDotsOf(value: unknown, path: string): Shape[] {
   const [xs, ys] = [fieldOf(value, "x"), fieldOf(value, "y")];
   const xPath = appendSegment(path, { kind: "field", name: "x" });
-  return childrenOf(xs, 0, childCount(ys) && MAX_PLOTTED_PLACES).flatMap(
-    ({ segment, value: cell }, index) => {
-      const [x, y] = [numericValueOf(cell), cellOf(ys, index)];
-      return x === undefined || y === undefined
-        ? []
-        : { kind: "circle", x, y, radius: 0, path: appendSegment(xPath, segment) };
-    },
-  );
+  return childrenOf(xs, 0, childCount(ys) && MAX_PLOTTED_NODES).flatMap(({ segment, value: cell }, index) => {
+    const [x, y] = [numericValueOf(cell), cellOf(ys, index)];
+    return x === undefined || y === undefined
+      ? []
+      : { kind: "circle", x, y, radius: 0, path: appendSegment(xPath, segment) };
+  });
 }
 
 /** A dot for each object that has a position. */
@@ -61,20 +59,20 @@ export function plotPositions(data: unknown): Shape[] {
   const columnDots = [columnDotsOf(data, ROOT_PATH)];
   const rootDot = dotOf(data, ROOT_PATH);
   if (rootDot) dots.set(data as object, rootDot);
-  let placeCount = 0;
+  let nodeCount = 0;
   const isVector = (name: string): boolean =>
-    NOT_A_PLACE.test(name) || (rootDot !== undefined && POSITION_FIELDS.includes(name));
+    NOT_A_POSITION.test(name) || (rootDot !== undefined && POSITION_FIELDS.includes(name));
   for (const { value, path, segment } of walk(
     data,
-    (place) => !dots.has(place.value as object) && kindOf(place.value) !== "binary",
+    (node) => !dots.has(node.value as object) && kindOf(node.value) !== "binary",
   )) {
-    if (++placeCount > MAX_PLOTTED_PLACES) break;
+    if (++nodeCount > MAX_PLOTTED_NODES) break;
     if (kindOf(value) !== "object" || (segment.kind === "field" && isVector(segment.name))) continue;
     const dot = dotOf(value, path);
     if (dot) dots.set(value as object, dot);
     else columnDots.push(columnDotsOf(value, path));
   }
-  // An object that several places refer to goes by the same path as in the diff.
+  // An object that several fields refer to goes by the same path as in the diff.
   for (const [object, path] of pathsOfObjects(data, new Set(dots.keys())))
     (dots.get(object) as Shape).path = path;
   return [...dots.values(), ...columnDots.flat()];

@@ -10,13 +10,13 @@ import {
   type Snapshot,
 } from "retick";
 import { clamp } from "../../numbers.ts";
-import type { Call, ReplayRef } from "../../protocol/messages.ts";
+import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { RunView, Status, ViewRequest, WatchValue } from "../../protocol/views.ts";
 import { openPlayer, type OpenPlayer } from "../replays.ts";
 import { whenIdle } from "../serve.ts";
 import { valueText } from "../values.ts";
 import { searchState } from "./search.ts";
-import { type Shown, ShownTicks } from "./shown-ticks.ts";
+import { type ShownTick, ShownTicks } from "./shown-ticks.ts";
 import { TableRows } from "./table-rows.ts";
 import { evaluateWatches } from "./watches.ts";
 
@@ -37,7 +37,7 @@ export async function startPlayer({
 }
 
 async function frameViewOf(
-  { frame, picture }: Shown,
+  { frame, picture }: ShownTick,
   tick: number,
   withSnapshot: boolean,
 ): Promise<RunView["frame"]> {
@@ -54,7 +54,7 @@ async function frameViewOf(
   };
 }
 
-async function watchesOf(current: Shown, expressions: string[]): Promise<WatchValue[]> {
+async function watchesOf(current: ShownTick, expressions: string[]): Promise<WatchValue[]> {
   if (expressions.length === 0) return [];
   const key = JSON.stringify(expressions);
   if (current.watches?.key === key) return current.watches.values;
@@ -62,18 +62,18 @@ async function watchesOf(current: Shown, expressions: string[]): Promise<WatchVa
   return (current.watches = { key, values: evaluateWatches(expressions, current.frame, record) }).values;
 }
 
-export async function view(request: ViewRequest, call: Call): Promise<RunView> {
+export async function view(request: ViewRequest, context: MethodContext): Promise<RunView> {
   const { player, nearestTick } = await opened;
   const tick = clamp(request.tick, player.replay.firstTick, player.replay.lastTick);
   const shownTicks = (ticks ??= new ShownTicks(await opened));
-  const current = await shownTicks.show(nearestTick(tick), call);
+  const current = await shownTicks.show(nearestTick(tick), context);
   const runView = {
     frame: request.skipFrame ? undefined : await frameViewOf(current, tick, request.withSnapshot),
     tree: current.tree.page(request.tree),
     table: request.table && (current.table ??= new TableRows(current.frame.shown.data)).page(request.table),
     watches: await watchesOf(current, request.watches),
   };
-  whenIdle((idle) => shownTicks.guessNext(idle, ({ tree }) => tree.page(request.tree)));
+  whenIdle((idle) => shownTicks.prefetchNext(idle, ({ tree }) => tree.page(request.tree)));
   return runView;
 }
 
@@ -94,8 +94,8 @@ export function firstExpanded(): string[] {
     .map(({ segment }) => formatPath([segment]));
 }
 
-export function search({ text }: { text: string }, call: Call): ReturnType<typeof searchState> {
-  return searchState(shownFrame().shown.data, text.trim(), call);
+export function search({ text }: { text: string }, context: MethodContext): ReturnType<typeof searchState> {
+  return searchState(shownFrame().shown.data, text.trim(), context);
 }
 
 export function valueJson({ path }: { path: string }): { json: string; tick: number; status: Status } {

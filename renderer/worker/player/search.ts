@@ -1,5 +1,5 @@
 import { ABSENT, childCount, parsePath, RetickError } from "retick";
-import type { Call } from "../../protocol/messages.ts";
+import type { MethodContext } from "../../protocol/messages.ts";
 import type { SearchHit } from "../../protocol/views.ts";
 import { labelOf, readSegments, valueText, walk } from "../values.ts";
 import { treePathOf } from "./picture.ts";
@@ -22,21 +22,21 @@ function fieldAt(data: unknown, text: string): SearchHit | undefined {
 export async function searchState(
   data: unknown,
   text: string,
-  call: Call,
+  context: MethodContext,
 ): Promise<{ hits: SearchHit[]; more: boolean }> {
   const named = fieldAt(data, text);
   if (named) return { hits: [named], more: false };
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
   const hits: SearchHit[] = [];
-  let placeCount = 0;
+  let nodeCount = 0;
   for (const { path, segment, value } of walk(data)) {
     const line =
       `${labelOf(segment)} ${childCount(value) > 0 ? "" : valueText(value, SEARCHED_TEXT_LENGTH).text}`.toLowerCase();
     const isHit = words.every((word) => line.includes(word));
     if (isHit && hits.push({ path, ...valueText(value) }) > MAX_HITS) break;
-    if (++placeCount % 4096 !== 0) continue;
-    await call.onProgress(0, 1);
-    if (call.signal.aborted) throw new RetickError("cancelled", "A newer search has replaced this one.");
+    if (++nodeCount % 4096 !== 0) continue;
+    await context.onProgress(0, 1);
+    if (context.signal.aborted) throw new RetickError("cancelled", "A newer search has replaced this one.");
   }
   return { hits: hits.slice(0, MAX_HITS), more: hits.length > MAX_HITS };
 }

@@ -27,38 +27,38 @@ function expectTick({ frame, picture, tree }, tick: number) {
 
 test("while stepping back, each tick is ready before it is asked for, at an even cost", async () => {
   const { player, ticks } = await openCounter();
-  const stepCounts = { asked: 0, mostInOneGuess: 0 };
+  const stepCounts = { asked: 0, mostInOnePrefetch: 0 };
   for (let tick = 1000; tick > 700; tick--) {
     const before = player.stepCount;
     expectTick(await ticks.show(tick, {}), tick);
     const asked = player.stepCount;
-    ticks.guessNext({}, () => undefined);
+    ticks.prefetchNext({}, () => undefined);
     await idle();
     if (tick > 950) continue;
     stepCounts.asked += asked - before;
-    stepCounts.mostInOneGuess = Math.max(stepCounts.mostInOneGuess, player.stepCount - asked);
+    stepCounts.mostInOnePrefetch = Math.max(stepCounts.mostInOnePrefetch, player.stepCount - asked);
   }
   expect(stepCounts.asked).toBe(0);
-  expect(stepCounts.mostInOneGuess).toBeLessThanOrEqual(3);
+  expect(stepCounts.mostInOnePrefetch).toBeLessThanOrEqual(3);
   expect(player.stepCount - 1000).toBeLessThanOrEqual(1000 + 2 * 300);
 });
 
-test.each([{}, { snapshots: false }])("a wrong guess is never shown, with %o", async (hooks) => {
+test.each([{}, { snapshots: false }])("a wrong prefetch is never shown, with %o", async (hooks) => {
   const { ticks } = await openCounter(hooks);
   for (const tick of [500, 499, 700, 699, 698, 699, 698, 2, 1, 900, 899, 898, 897]) {
     expectTick(await ticks.show(tick, {}), tick);
-    ticks.guessNext({}, () => undefined);
+    ticks.prefetchNext({}, () => undefined);
     if (tick % 2 === 0) await idle();
   }
 });
 
-test("a request that is cancelled also cancels the guess that it waits for", async () => {
+test("a request that is cancelled also cancels the prefetch that it waits for", async () => {
   const { player, ticks } = await openCounter();
   await ticks.show(900, {});
   await ticks.show(899, {});
   const fresh = await openCounter();
   player.seek = (tick, options) => fresh.player.seek(tick, options);
-  ticks.guessNext({}, () => undefined);
+  ticks.prefetchNext({}, () => undefined);
   await expect(ticks.show(898, { signal: { aborted: true } })).rejects.toMatchObject({ code: "cancelled" });
   expect(fresh.player.stepCount).toBeLessThan(200);
   expect(ticks.current.frame.tick).toBe(899);

@@ -14,7 +14,7 @@ import type { TablePage, TableQuery, TableSort } from "../../protocol/views.ts";
 import { addColumns, labelOf, readSegments, valueText, walk, type Columns } from "../values.ts";
 
 const SAMPLED_ROWS = 64;
-const MAX_CANDIDATE_PLACES = 2000;
+const MAX_CANDIDATE_NODES = 2000;
 /** An object with fewer records in it is more likely a struct than a collection by key. */
 const LEAST_KEYED_ROWS = 5;
 
@@ -28,12 +28,12 @@ function isCollection(value: unknown): boolean {
 /** The largest first. */
 function findCollections(data: unknown): string[] {
   const found = isCollection(data) && kindOf(data) !== "object" ? [{ path: ROOT_PATH, value: data }] : [];
-  let placeCount = 0;
-  for (const place of found.length > 0
+  let nodeCount = 0;
+  for (const node of found.length > 0
     ? []
     : walk(data, ({ value }) => kindOf(value) === "object" && !isCollection(value))) {
-    if (++placeCount > MAX_CANDIDATE_PLACES) break;
-    if (isCollection(place.value)) found.push(place);
+    if (++nodeCount > MAX_CANDIDATE_NODES) break;
+    if (isCollection(node.value)) found.push(node);
   }
   return found
     .sort((left, right) => childCount(right.value) - childCount(left.value))

@@ -1,6 +1,6 @@
 import { ABSENT, decodeInert, ROOT_PATH, stringifyJson, toJson, type Replay, type TickRecord } from "retick";
 import type { LogPage, LogQuery } from "../../protocol/log-page.ts";
-import type { Call, ReplayRef } from "../../protocol/messages.ts";
+import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { InputPage, LaneTicks, MarkLane, RunInfo, TickRange } from "../../protocol/views.ts";
 import { batcher } from "../batcher.ts";
 import { openReplay, sourceTraceOf } from "../replays.ts";
@@ -60,8 +60,8 @@ function lanesOf(entries: [MarkLane, number][]): LaneTicks {
   return lanes;
 }
 
-export async function scanLanes(_: undefined, call: Call<LaneTicks>): Promise<void> {
-  const found = batcher<[MarkLane, number]>((entries) => call.send(lanesOf(entries)));
+export async function scanLanes(_: undefined, context: MethodContext<LaneTicks>): Promise<void> {
+  const found = batcher<[MarkLane, number]>((entries) => context.send(lanesOf(entries)));
   let lastInput: Uint8Array | undefined;
   let inputCount = 0;
   function note({ tick, input, ambient, write, marks: tickMarks }: TickRecord): void {
@@ -80,7 +80,7 @@ export async function scanLanes(_: undefined, call: Call<LaneTicks>): Promise<vo
   try {
     for await (const records of replay.records()) {
       records.forEach(note);
-      await call.onProgress(0, 1);
+      await context.onProgress(0, 1);
     }
   } finally {
     found.flush();

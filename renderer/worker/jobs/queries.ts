@@ -7,7 +7,7 @@ import {
   numericValueOf,
   type HistoryRow,
 } from "retick";
-import type { Call, ReplayRef } from "../../protocol/messages.ts";
+import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { Finding, Samples } from "../../protocol/views.ts";
 import { batcher } from "../batcher.ts";
 import { restoreConsole } from "../console.ts";
@@ -20,10 +20,10 @@ interface AtTick {
 
 export async function blame(
   { replay: ref, path, tick }: AtTick & { path: string },
-  call: Call,
+  context: MethodContext,
 ): Promise<Finding> {
   const replay = await openReplay(ref);
-  const found = await blameInCore(replay, path, tick, call);
+  const found = await blameInCore(replay, path, tick, context);
   const isDoubtful = found.status === "mismatch" || found.status === "unverified";
   return {
     label: path,
@@ -37,20 +37,20 @@ export async function blame(
 
 export async function findChange(
   { replay, path, tick, backward }: AtTick & { path: string; backward: boolean },
-  call: Call,
+  context: MethodContext,
 ): Promise<number | undefined> {
-  return findChangeInCore(await openReplay(replay), path, tick, { ...call, backward });
+  return findChangeInCore(await openReplay(replay), path, tick, { ...context, backward });
 }
 
 export async function findTick(
   args: AtTick & { expression: string; backward: boolean },
-  call: Call,
+  context: MethodContext,
 ): Promise<number | undefined> {
   const replay = await openReplay(args.replay);
   const { backward, tick } = args;
   const [from, to] = backward ? [replay.firstTick, tick - 1] : [tick + 1, replay.lastTick];
   if (from > to) return undefined;
-  return (await find(replay, args.expression, { ...call, from, to, backward, limit: 1 })).at(0)?.tick;
+  return (await find(replay, args.expression, { ...context, from, to, backward, limit: 1 })).at(0)?.tick;
 }
 
 function plottable(value: unknown): number | null {
@@ -60,10 +60,10 @@ function plottable(value: unknown): number | null {
 
 export async function plot(
   { replay, expression }: { replay: ReplayRef; expression: string },
-  call: Call<Samples>,
+  context: MethodContext<Samples>,
 ): Promise<void> {
   const rows = batcher<Pick<HistoryRow, "tick" | "status"> & { value: number | null }>((batch) =>
-    call.send({
+    context.send({
       ticks: batch.map(({ tick }) => tick),
       values: batch.map(({ value }) => value),
       doubt: batch.find(({ status }) => status === "mismatch"),
@@ -72,13 +72,13 @@ export async function plot(
   const onBatch = (batch: readonly HistoryRow[]): void =>
     batch.forEach(({ tick, status, values }) => rows.add({ tick, status, value: plottable(values[0]) }));
   try {
-    await history(await openReplay(replay), [expression], { ...call, onBatch });
+    await history(await openReplay(replay), [expression], { ...context, onBatch });
   } finally {
     rows.flush();
   }
 }
 
-export async function debugTick({ replay, tick }: AtTick, call: Call): Promise<void> {
+export async function debugTick({ replay, tick }: AtTick, context: MethodContext): Promise<void> {
   restoreConsole();
-  await debugInCore(await openReplay(replay), tick, call);
+  await debugInCore(await openReplay(replay), tick, context);
 }

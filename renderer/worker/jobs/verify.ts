@@ -1,6 +1,6 @@
 import { verifyReplay } from "retick";
-import type { Call, ReplayRef } from "../../protocol/messages.ts";
-import type { LogRow, Survey } from "../../protocol/views.ts";
+import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
+import type { LogRow, Verification } from "../../protocol/views.ts";
 import { batcher } from "../batcher.ts";
 import { redirectConsole } from "../console.ts";
 import { openReplay, sourceTraceOf } from "../replays.ts";
@@ -8,7 +8,7 @@ import { valueText } from "../values.ts";
 
 const MAX_LINES = 100_000;
 const MAX_LINE_LENGTH = 400;
-const MAX_BROKEN_STRETCHES = 10_000;
+const MAX_BROKEN_RANGES = 10_000;
 
 function textOf(value: unknown): string {
   try {
@@ -22,9 +22,12 @@ function textOf(value: unknown): string {
 }
 
 /** Re-simulates the whole run, and streams what it prints. */
-export async function survey(args: { replay: ReplayRef }, call: Call<LogRow[]>): Promise<Survey> {
+export async function verify(
+  args: { replay: ReplayRef },
+  context: MethodContext<LogRow[]>,
+): Promise<Verification> {
   const replay = await openReplay(args.replay);
-  const lines = batcher(call.send);
+  const lines = batcher(context.send);
   let tick = replay.firstTick;
   let latestTick = tick;
   let lineCount = 0;
@@ -43,7 +46,7 @@ export async function survey(args: { replay: ReplayRef }, call: Call<LogRow[]>):
     });
   });
   const { verifiedTickCount, mismatch, error, brokenInvariants, notices } = await verifyReplay(replay, {
-    ...call,
+    ...context,
     onStep(record) {
       tick = record.tick + 1;
       latestTick = Math.max(latestTick, tick);
@@ -57,7 +60,7 @@ export async function survey(args: { replay: ReplayRef }, call: Call<LogRow[]>):
       message: error.message,
       source: await sourceTraceOf(replay, error.stack),
     },
-    brokenInvariants: brokenInvariants.slice(0, MAX_BROKEN_STRETCHES),
+    brokenInvariants: brokenInvariants.slice(0, MAX_BROKEN_RANGES),
     notices,
   };
 }

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { pulse } from "./pulse.ts";
+import { heartbeat } from "./heartbeat.ts";
 
 test("every slow step beats, and quick ones seldom", () => {
   for (const [stepMs, beatCount] of [
@@ -8,7 +8,7 @@ test("every slow step beats, and quick ones seldom", () => {
   ]) {
     let clockMs = 0;
     const beat = vi.fn();
-    const onStep = pulse(beat, () => clockMs);
+    const onStep = heartbeat(beat, () => clockMs);
     for (let tick = 0; tick < 64; tick++, clockMs += stepMs) onStep();
     expect(beat).toHaveBeenCalledTimes(beatCount);
   }

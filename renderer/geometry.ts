@@ -1,6 +1,12 @@
 import type { Shape } from "retick";
-import { isWithin } from "../../protocol/paths.ts";
-import type { Box } from "../../stores/camera.ts";
+import { isWithin } from "./protocol/paths.ts";
+
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
 
 export interface Point {
   x: number;

@@ -1,16 +1,16 @@
 import { nowMs } from "./serve.ts";
 
-const PULSE_MS = 100;
+const HEARTBEAT_MS = 100;
 
 /**
  * Gives the function to call at each step. It passes a few of those calls a second on to `beat`. Long work reports
  * its progress once a batch of ticks, which is too seldom to tell slow steps from an endless one.
  */
-export function pulse(beat: () => void, clockMs = nowMs): () => void {
+export function heartbeat(beat: () => void, clockMs = nowMs): () => void {
   let dueMs = 0;
   return () => {
     if (clockMs() < dueMs) return;
-    dueMs = clockMs() + PULSE_MS;
+    dueMs = clockMs() + HEARTBEAT_MS;
     beat();
   };
 }
