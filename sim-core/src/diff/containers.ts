@@ -12,8 +12,8 @@ import type { Fields } from "../state/kinds.ts";
 import { isPrimitive } from "../state/paths/children.ts";
 import { ABSENT } from "../state/paths/read-path.ts";
 import { HoleSkipper } from "../state/sparse.ts";
-import type { Comparison } from "./comparison.ts";
-import type { Pair, Step } from "./pair.ts";
+import type { ChildComparer } from "./child-comparer.ts";
+import type { Pair, SegmentKind } from "./pair-tree.ts";
 
 type List = readonly unknown[];
 
@@ -23,55 +23,55 @@ interface Keyed {
   values: List;
 }
 
-export function compareRecords(comparison: Comparison, pair: Pair): void {
-  compareKeyed(comparison, pair, "field", fieldsOf(pair.a as Fields), fieldsOf(pair.b as Fields));
+export function compareRecords(comparer: ChildComparer, pair: Pair): void {
+  compareKeyed(comparer, pair, "field", fieldsOf(pair.a as Fields), fieldsOf(pair.b as Fields));
 }
 
 function fieldsOf(record: Fields): Keyed {
   return { keys: Object.keys(record), values: Object.values(record) };
 }
 
-export function compareArrays(comparison: Comparison, pair: Pair): void {
+export function compareArrays(comparer: ChildComparer, pair: Pair): void {
   const [a, b] = [elementsOf(pair.a), elementsOf(pair.b)];
-  if (compareByIds(comparison, pair, a, b)) return;
-  if (isReordering(a, b)) reportOrder(comparison, pair, a, b);
-  else compareByPosition(comparison, pair, "index", a, b);
+  if (compareByIds(comparer, pair, a, b)) return;
+  if (isReordering(a, b)) reportOrder(comparer, pair, a, b);
+  else compareByPosition(comparer, pair, "index", a, b);
 }
 
-export function compareSets(comparison: Comparison, pair: Pair): void {
+export function compareSets(comparer: ChildComparer, pair: Pair): void {
   const [a, b] = [elementsOf(pair.a), elementsOf(pair.b)];
   if (a.every(isPrimitive) && b.every(isPrimitive)) {
-    compareKeyed(comparison, pair, "has", { keys: a, values: a }, { keys: b, values: b });
-  } else if (!compareByIds(comparison, pair, a, b)) compareByPosition(comparison, pair, "index", a, b);
+    compareKeyed(comparer, pair, "has", { keys: a, values: a }, { keys: b, values: b });
+  } else if (!compareByIds(comparer, pair, a, b)) compareByPosition(comparer, pair, "index", a, b);
 }
 
-export function compareMaps(comparison: Comparison, pair: Pair): void {
+export function compareMaps(comparer: ChildComparer, pair: Pair): void {
   const [a, b] = [entriesOf(pair.a), entriesOf(pair.b)];
   if (a.keys.every(isPrimitive) && b.keys.every(isPrimitive))
-    return compareKeyed(comparison, pair, "get", a, b);
+    return compareKeyed(comparer, pair, "get", a, b);
   for (let index = 0; index < Math.max(a.keys.length, b.keys.length); index++) {
-    comparison.compareChild(pair, "keys", index, index * 2, at(a.keys, index), at(b.keys, index));
-    comparison.compareChild(pair, "values", index, index * 2 + 1, at(a.values, index), at(b.values, index));
+    comparer.compareChild(pair, "keys", index, index * 2, at(a.keys, index), at(b.keys, index));
+    comparer.compareChild(pair, "values", index, index * 2 + 1, at(a.values, index), at(b.values, index));
   }
 }
 
-export function compareTables(comparison: Comparison, pair: Pair): void {
+export function compareTables(comparer: ChildComparer, pair: Pair): void {
   const [a, b] = ([pair.a, pair.b] as TableFields[]).map((table) => {
     const keys = entitiesOf(table);
     return { keys, values: keys.map((entity) => rowOf(table, entity)) };
   });
-  compareKeyed(comparison, pair, "get", a, b);
+  compareKeyed(comparer, pair, "get", a, b);
 }
 
-export function compareBinaries(comparison: Comparison, pair: Pair): void {
+export function compareBinaries(comparer: ChildComparer, pair: Pair): void {
   const [a, b] = [cellsOf(pair.a as Binary), cellsOf(pair.b as Binary)];
   const commonLength = Math.min(a.length, b.length);
   for (let index = 0; index < commonLength; index++) {
     if (!Object.is(a[index], b[index]))
-      comparison.compareChild(pair, "index", index, index, a[index], b[index]);
+      comparer.compareChild(pair, "index", index, index, a[index], b[index]);
   }
   for (let index = commonLength; index < Math.max(a.length, b.length); index++) {
-    comparison.compareChild(pair, "index", index, index, a[index] ?? ABSENT, b[index] ?? ABSENT);
+    comparer.compareChild(pair, "index", index, index, a[index] ?? ABSENT, b[index] ?? ABSENT);
   }
 }
 
@@ -80,22 +80,28 @@ function at(list: List, index: number): unknown {
   return element !== undefined || index in list ? element : ABSENT;
 }
 
-function compareByIds(comparison: Comparison, pair: Pair, a: List, b: List): boolean {
+function compareByIds(comparer: ChildComparer, pair: Pair, a: List, b: List): boolean {
   const idsOfA = uniqueIdsOf(a);
   const idsOfB = idsOfA && uniqueIdsOf(b);
   if (idsOfA && idsOfB)
-    compareKeyed(comparison, pair, "id", { keys: idsOfA, values: a }, { keys: idsOfB, values: b });
+    compareKeyed(comparer, pair, "id", { keys: idsOfA, values: a }, { keys: idsOfB, values: b });
   return idsOfB !== undefined;
 }
 
-function compareByPosition(comparison: Comparison, pair: Pair, step: Step, a: List, b: List): void {
+function compareByPosition(
+  comparer: ChildComparer,
+  pair: Pair,
+  segmentKind: SegmentKind,
+  a: List,
+  b: List,
+): void {
   const length = Math.max(a.length, b.length);
   let skippers: HoleSkipper[] | undefined;
   for (let index = 0; index < length; index++) {
     const elementOfA = at(a, index);
     const elementOfB = at(b, index);
     if (elementOfA !== ABSENT || elementOfB !== ABSENT) {
-      comparison.compareChild(pair, step, index, index, elementOfA, elementOfB);
+      comparer.compareChild(pair, segmentKind, index, index, elementOfA, elementOfB);
     } else {
       skippers ??= [new HoleSkipper(a), new HoleSkipper(b)];
       const [nextOfA, nextOfB] = [skippers[0].next(index), skippers[1].next(index)];
@@ -105,14 +111,20 @@ function compareByPosition(comparison: Comparison, pair: Pair, step: Step, a: Li
   // Holes at the end show in no element.
   const endsInHole = (list: List): boolean => list.length > 0 && !(list.length - 1 in list);
   if (a.length !== b.length && (endsInHole(a) || endsInHole(b))) {
-    comparison.compareChild(pair, "field", "length", length, a.length, b.length);
+    comparer.compareChild(pair, "field", "length", length, a.length, b.length);
   }
 }
 
-function compareKeyed(comparison: Comparison, pair: Pair, step: Step, a: Keyed, b: Keyed): void {
+function compareKeyed(
+  comparer: ChildComparer,
+  pair: Pair,
+  segmentKind: SegmentKind,
+  a: Keyed,
+  b: Keyed,
+): void {
   let start = 0;
   for (; start < a.keys.length && start < b.keys.length && a.keys[start] === b.keys[start]; start++) {
-    comparison.compareChild(pair, step, a.keys[start], start, a.values[start], b.values[start]);
+    comparer.compareChild(pair, segmentKind, a.keys[start], start, a.values[start], b.values[start]);
   }
   if (start === a.keys.length && start === b.keys.length) return;
 
@@ -124,9 +136,9 @@ function compareKeyed(comparison: Comparison, pair: Pair, step: Step, a: Keyed, 
     const key = a.keys[index];
     const match = unmatchedOfB.get(key);
     unmatchedOfB.delete(key);
-    comparison.compareChild(
+    comparer.compareChild(
       pair,
-      step,
+      segmentKind,
       key,
       index,
       a.values[index],
@@ -138,12 +150,12 @@ function compareKeyed(comparison: Comparison, pair: Pair, step: Step, a: Keyed, 
   }
   let position = a.keys.length;
   for (const [key, index] of unmatchedOfB)
-    comparison.compareChild(pair, step, key, position++, ABSENT, b.values[index]);
+    comparer.compareChild(pair, segmentKind, key, position++, ABSENT, b.values[index]);
   if (isInOrder) return;
   const commonOfB = b.keys.filter((key) => !unmatchedOfB.has(key));
   const common = new Set(commonOfB);
   reportOrder(
-    comparison,
+    comparer,
     pair,
     a.keys.filter((key) => common.has(key)),
     commonOfB,
@@ -168,8 +180,8 @@ function isPlainMember(value: unknown): boolean {
   return isPrimitive(value) && value !== undefined && !Object.is(value, -0);
 }
 
-function reportOrder(comparison: Comparison, pair: Pair, a: List, b: List): void {
+function reportOrder(comparer: ChildComparer, pair: Pair, a: List, b: List): void {
   const first = a.findIndex((key, index) => !Object.is(key, b[index]));
   const note = `position ${first} holds ${previewOf(a[first])} in A, ${previewOf(b[first])} in B`;
-  comparison.reportNote(pair, "order", note, a, b);
+  comparer.reportNote(pair, "order", note, a, b);
 }

@@ -13,7 +13,7 @@ export interface ChangeDescription {
 const PREVIEW_LENGTH = 100;
 const DIFFERENCE_DIGITS = 6;
 /** A greater distance says nothing that the difference does not. */
-const MOST_TELLING_ULPS = 1_000_000;
+const MAX_SHOWN_ULPS = 1_000_000;
 
 export function describeChange(change: Change): ChangeDescription {
   const { a, b, kind } = change;
@@ -31,7 +31,7 @@ function distanceText({ difference, ulps }: Change): string {
   if (ulps === 0) return "the sign of zero";
   const isFraction = typeof difference === "number" && !Number.isInteger(difference);
   const signed = `${difference > 0 ? "+" : ""}${isFraction ? Number(difference.toPrecision(DIFFERENCE_DIGITS)) : difference}`;
-  if (ulps === undefined || ulps > MOST_TELLING_ULPS) return signed;
+  if (ulps === undefined || ulps > MAX_SHOWN_ULPS) return signed;
   return `${signed}, ${ulps} last ${ulps === 1 ? "place" : "places"}`;
 }
 

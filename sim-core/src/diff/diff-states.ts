@@ -4,9 +4,9 @@ import { RANDOM_PATH, ROOT_PATH } from "../state/paths/segments.ts";
 import type { ShownState } from "../state/shown-state.ts";
 import type { Change, DiffOptions } from "./change.ts";
 import { DiffWalk } from "./diff-walk.ts";
-import { createFilter, isIgnored, narrowFilter, type Filter } from "./ignore.ts";
+import { createFilter, isIgnored, narrowFilter, type IgnoreFilter } from "./ignore.ts";
 import { findStorageChanges } from "./storage-changes.ts";
-import { survey } from "./survey.ts";
+import { scanState } from "./state-scan.ts";
 import { changeOfValues } from "./value-change.ts";
 
 /**
@@ -31,21 +31,21 @@ function diffData(
   a: unknown,
   b: unknown,
   tolerance: number | undefined,
-  filter: Filter,
+  filter: IgnoreFilter,
   limit: number,
 ): Change[] {
   if (!isObject(a) || !isObject(b)) {
     const change = Object.is(a, b) ? undefined : changeOfValues(ROOT_PATH, a, b, tolerance);
     return change ? [change] : [];
   }
-  const [surveyOfA, surveyOfB] = [survey(a), survey(b)];
-  const settings = { surveyOfA, surveyOfB, tolerance, filter, limit, showsCoreFields: false };
+  const [scanOfA, scanOfB] = [scanState(a), scanState(b)];
+  const settings = { scanOfA, scanOfB, tolerance, filter, limit, showsCoreFields: false };
   const changes = new DiffWalk(settings).run(a, b);
   const mayHideChanges = tolerance !== undefined || filter !== undefined;
-  if (changes.length > 0 || mayHideChanges || surveyOfA.hash === surveyOfB.hash) return changes;
+  if (changes.length > 0 || mayHideChanges || scanOfA.hash === scanOfB.hash) return changes;
 
   // The hash covers more than is shown: the capacity of a list, say, or which typed arrays share a buffer.
   const fieldChanges = new DiffWalk({ ...settings, showsCoreFields: true }).run(a, b);
-  const haveHashes = surveyOfA.hash !== undefined && surveyOfB.hash !== undefined;
+  const haveHashes = scanOfA.hash !== undefined && scanOfB.hash !== undefined;
   return fieldChanges.length > 0 || !haveHashes ? fieldChanges : findStorageChanges(a, b);
 }

@@ -2,7 +2,7 @@ import { coreTypeOf } from "../core-type.ts";
 import { idOf } from "../state/collections.ts";
 import { kindOf, typeNameOf, type ValueKind } from "../state/kinds.ts";
 import type { Change } from "./change.ts";
-import { Comparison } from "./comparison.ts";
+import { ChildComparer } from "./child-comparer.ts";
 import {
   compareArrays,
   compareBinaries,
@@ -11,24 +11,23 @@ import {
   compareSets,
   compareTables,
 } from "./containers.ts";
-import { differenceOf } from "./distance.ts";
-import { Glance } from "./glance.ts";
-import type { Filter } from "./ignore.ts";
-import { listChanges, Pair, pathOf } from "./pair.ts";
-import { mayBeShared, type Survey } from "./survey.ts";
-import { typeNote } from "./value-change.ts";
+import { QuickComparer } from "./quick-compare.ts";
+import type { IgnoreFilter } from "./ignore.ts";
+import { listChanges, Pair, pathOf } from "./pair-tree.ts";
+import { mayBeShared, type StateScan } from "./state-scan.ts";
+import { differenceOf, typeNote } from "./value-change.ts";
 
 export interface WalkSettings {
-  surveyOfA: Survey;
-  surveyOfB: Survey;
+  scanOfA: StateScan;
+  scanOfB: StateScan;
   tolerance: number | undefined;
-  filter: Filter;
+  filter: IgnoreFilter;
   limit: number;
   /** Compares sim-core's collections field by field, and not by what they hold. */
   showsCoreFields: boolean;
 }
 
-const COMPARERS: Partial<Record<ValueKind, (comparison: Comparison, pair: Pair) => void>> = {
+const COMPARE_BY_KIND: Partial<Record<ValueKind, (comparer: ChildComparer, pair: Pair) => void>> = {
   object: compareRecords,
   array: compareArrays,
   set: compareSets,
@@ -40,20 +39,20 @@ const COMPARERS: Partial<Record<ValueKind, (comparison: Comparison, pair: Pair) 
 /** Goes through two graphs side by side, and compares each object once. */
 export class DiffWalk {
   private readonly settings: WalkSettings;
-  private readonly comparison: Comparison;
+  private readonly comparer: ChildComparer;
   /** The pair in which each shared object was first met. */
-  private readonly homesOfA = new Map<object, Pair>();
-  private readonly homesOfB = new Map<object, Pair>();
+  private readonly firstPairsOfA = new Map<object, Pair>();
+  private readonly firstPairsOfB = new Map<object, Pair>();
 
   constructor(settings: WalkSettings) {
     this.settings = settings;
-    const glance = new Glance(settings.surveyOfA, settings.surveyOfB);
-    this.comparison = new Comparison(glance, settings.tolerance, settings.limit);
+    const quick = new QuickComparer(settings.scanOfA, settings.scanOfB);
+    this.comparer = new ChildComparer(quick, settings.tolerance, settings.limit);
   }
 
   run(a: object, b: object): Change[] {
     const root = new Pair(a, b, undefined, "field", "", 0, this.settings.filter);
-    for (let pair: Pair | undefined = root; pair; pair = this.comparison.queue.take()) this.compare(pair);
+    for (let pair: Pair | undefined = root; pair; pair = this.comparer.queue.take()) this.compare(pair);
     return listChanges(root, this.settings.limit);
   }
 
@@ -65,47 +64,52 @@ export class DiffWalk {
   }
 
   private compare(pair: Pair): void {
-    const { comparison } = this;
+    const { comparer } = this;
     const { a, b } = pair;
     const kind = this.kindOf(a);
-    if (kind !== this.kindOf(b)) return comparison.reportNote(pair, "type", typeNote(a, b));
+    if (kind !== this.kindOf(b)) return comparer.reportNote(pair, "type", typeNote(a, b));
     if (kind !== "fixed" && !this.enter(pair)) return;
     if (kind === "fixed" || kind === "date") {
       const isSame = kind === "date" ? Object.is(Number(a), Number(b)) : differenceOf(a, b) === 0;
-      return isSame ? undefined : comparison.reportValues(pair);
+      return isSame ? undefined : comparer.reportValues(pair);
     }
     if (Object.getPrototypeOf(a) !== Object.getPrototypeOf(b) && typeNameOf(a) !== typeNameOf(b)) {
-      comparison.reportNote(pair, "type", typeNote(a, b));
+      comparer.reportNote(pair, "type", typeNote(a, b));
     }
-    COMPARERS[kind]!(comparison, pair);
+    COMPARE_BY_KIND[kind]!(comparer, pair);
   }
 
   /** Returns whether the contents are still to be compared. */
   private enter(pair: Pair): boolean {
-    const homeOfA = earlierPair(this.homesOfA, this.settings.surveyOfA, pair.a, pair);
-    const homeOfB = earlierPair(this.homesOfB, this.settings.surveyOfB, pair.b, pair);
-    if (homeOfA === undefined && homeOfB === undefined) return true;
-    if (homeOfA?.b === pair.b || homeOfB?.a === pair.a) return false;
+    const earlierOfA = earlierPair(this.firstPairsOfA, this.settings.scanOfA, pair.a, pair);
+    const earlierOfB = earlierPair(this.firstPairsOfB, this.settings.scanOfB, pair.b, pair);
+    if (earlierOfA === undefined && earlierOfB === undefined) return true;
+    if (earlierOfA?.b === pair.b || earlierOfB?.a === pair.a) return false;
 
     const isOtherObject = idOf(pair.a) !== idOf(pair.b);
-    const isOneNew = homeOfA === undefined || homeOfB === undefined;
-    if (isOtherObject || !isOneNew || !pair.isSharedOtherwise) {
-      const note = `${describeHome(homeOfA)} in A, ${describeHome(homeOfB)} in B`;
-      this.comparison.reportNote(pair, isOtherObject ? "changed" : "sharing", note);
+    const isOneNew = earlierOfA === undefined || earlierOfB === undefined;
+    if (isOtherObject || !isOneNew || !pair.isUnderSharingChange) {
+      const note = `${describeEarlier(earlierOfA)} in A, ${describeEarlier(earlierOfB)} in B`;
+      this.comparer.reportNote(pair, isOtherObject ? "changed" : "sharing", note);
     }
-    pair.isSharedOtherwise = true;
+    pair.isUnderSharingChange = true;
     return isOneNew && !isOtherObject;
   }
 }
 
 /** Under a change of sharing even an unshared object can come again, as when two cycles have different lengths. */
-function earlierPair(homes: Map<object, Pair>, survey: Survey, object: object, pair: Pair): Pair | undefined {
-  if (!pair.isSharedOtherwise && !mayBeShared(survey, object)) return undefined;
-  const home = homes.get(object);
-  if (home === undefined) homes.set(object, pair);
-  return home;
+function earlierPair(
+  firstPairs: Map<object, Pair>,
+  scan: StateScan,
+  object: object,
+  pair: Pair,
+): Pair | undefined {
+  if (!pair.isUnderSharingChange && !mayBeShared(scan, object)) return undefined;
+  const earlier = firstPairs.get(object);
+  if (earlier === undefined) firstPairs.set(object, pair);
+  return earlier;
 }
 
-function describeHome(home: Pair | undefined): string {
-  return home ? `the object at ${pathOf(home)}` : "another object";
+function describeEarlier(earlier: Pair | undefined): string {
+  return earlier ? `the object at ${pathOf(earlier)}` : "another object";
 }

@@ -3,38 +3,43 @@ import { parsePathPattern, type PatternSegment } from "../state/paths/parse-path
 import { formatSegment, type PathSegment } from "../state/paths/segments.ts";
 
 /** What is left of a pattern; null when all of it has matched. */
-type Rest = { segment: PatternSegment; next: Rest } | null;
+type PatternTail = { segment: PatternSegment; next: PatternTail } | null;
 
 /** The patterns that can still match below some path. Undefined when none can, which is the fast case. */
-export type Filter = ReadonlySet<Rest> | undefined;
+export type IgnoreFilter = ReadonlySet<PatternTail> | undefined;
 
-export function createFilter(patterns: readonly string[]): Filter {
-  const rests = new Set<Rest>();
+export function createFilter(patterns: readonly string[]): IgnoreFilter {
+  const tails = new Set<PatternTail>();
   for (const pattern of patterns) {
     enter(
-      rests,
-      parsePathPattern(pattern).reduceRight<Rest>((next, segment) => ({ segment, next }), null),
+      tails,
+      parsePathPattern(pattern).reduceRight<PatternTail>((next, segment) => ({ segment, next }), null),
     );
   }
-  return rests.size > 0 ? rests : undefined;
+  return tails.size > 0 ? tails : undefined;
 }
 
-export function isIgnored(filter: Filter): boolean {
+export function isIgnored(filter: IgnoreFilter): boolean {
   return filter !== undefined && filter.has(null);
 }
 
 /** The filter for a child. An element answers to its position as well as to its id. */
-export function narrowFilter(filter: Filter, segment: PathSegment, position: number, value: unknown): Filter {
-  const rests = new Set<Rest>();
-  for (const rest of filter ?? []) {
-    if (rest === null || rest.segment.kind === "anyDepth") enter(rests, rest);
-    else if (matches(rest.segment, segment, position, value)) enter(rests, rest.next);
+export function narrowFilter(
+  filter: IgnoreFilter,
+  segment: PathSegment,
+  position: number,
+  value: unknown,
+): IgnoreFilter {
+  const tails = new Set<PatternTail>();
+  for (const tail of filter ?? []) {
+    if (tail === null || tail.segment.kind === "anyDepth") enter(tails, tail);
+    else if (matches(tail.segment, segment, position, value)) enter(tails, tail.next);
   }
-  return rests.size > 0 ? rests : undefined;
+  return tails.size > 0 ? tails : undefined;
 }
 
-function enter(rests: Set<Rest>, rest: Rest): void {
-  for (rests.add(rest); rest?.segment.kind === "anyDepth"; rests.add(rest)) rest = rest.next;
+function enter(tails: Set<PatternTail>, tail: PatternTail): void {
+  for (tails.add(tail); tail?.segment.kind === "anyDepth"; tails.add(tail)) tail = tail.next;
 }
 
 function matches(pattern: PatternSegment, segment: PathSegment, position: number, value: unknown): boolean {

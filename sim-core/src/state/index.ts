@@ -8,7 +8,7 @@ export { formatValue, stringifyJson } from "./json/stringify.ts";
 export { toJson } from "./json/to-json.ts";
 export { kindOf, numericValueOf, type ValueKind } from "./kinds.ts";
 export { childCount, childrenOf, indexOfChild, type Child } from "./paths/children.ts";
-export { pathsOfObjects } from "./paths/homes.ts";
+export { pathsOfObjects } from "./paths/canonical-paths.ts";
 export { parsePath } from "./paths/parse-path.ts";
 export {
   ABSENT,

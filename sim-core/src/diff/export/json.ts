@@ -2,7 +2,7 @@ import type { Json } from "../../state/json/json.ts";
 import { stringifyJson } from "../../state/json/stringify.ts";
 import { JsonWriter, toJson } from "../../state/json/to-json.ts";
 import { isObject } from "../../state/kinds.ts";
-import { findHomes, segmentsOfHome, type Home } from "../../state/paths/homes.ts";
+import { findCanonicalPaths, segmentsOfNode, type PathNode } from "../../state/paths/canonical-paths.ts";
 import { formatPath } from "../../state/paths/segments.ts";
 import { headOf, type DiffReport } from "./report.ts";
 
@@ -33,14 +33,14 @@ export function listByLines(lines: readonly string[], indent: string): string {
  * target would bring the whole army along.
  */
 export function partToJson(data: unknown): (part: unknown) => Json {
-  let homes: Map<unknown, Home> | undefined;
+  let nodes: Map<unknown, PathNode> | undefined;
   return (part) => {
     if (!isObject(part)) return toJson(part);
     return new JsonWriter((object, wasWritten) => {
-      const home = (homes ??= findHomes(data)).get(object);
-      return home === undefined || wasWritten(home.parent?.value)
+      const node = (nodes ??= findCanonicalPaths(data)).get(object);
+      return node === undefined || wasWritten(node.parent?.value)
         ? undefined
-        : formatPath(segmentsOfHome(home));
+        : formatPath(segmentsOfNode(node));
     }).write(part);
   };
 }

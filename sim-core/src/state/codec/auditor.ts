@@ -1,6 +1,7 @@
+import { isArrayIndex } from "../sparse.ts";
 import { MAX_OBJECTS } from "./format.ts";
-import { auditContainer, auditFields, Refusal } from "./refusal.ts";
-import type { Treatment } from "./type-table.ts";
+import { Refusal } from "./refusal.ts";
+import type { StorageRule } from "./type-table.ts";
 
 /** A value of up to this many objects is searched whole each time. */
 const FEW_OBJECTS = 48;
@@ -30,7 +31,7 @@ export class Auditor {
     this.nextCount = scope === "none" ? MAX_OBJECTS + 1 : 0;
   }
 
-  audit(object: object, { kind }: Treatment, count: number): void {
+  audit(object: object, { kind }: StorageRule, count: number): void {
     if (count > MAX_OBJECTS) {
       throw new Refusal(
         object,
@@ -47,4 +48,57 @@ export class Auditor {
     const longest = LONGEST_ARRAY[kind === "array" ? occasion : "always"];
     if (kind !== "saved" && length <= longest) auditContainer(object);
   }
+}
+
+function refuseSymbolKeys(object: object): void {
+  const symbols = Object.getOwnPropertySymbols(object);
+  if (symbols.length === 0) return;
+  throw new Refusal(object, `an object with the symbol key ${String(symbols[0])}`, "Use a string as the key");
+}
+
+/** Finds what listing an object's keys and reading their values does not show. */
+export function auditFields(object: object): void {
+  refuseSymbolKeys(object);
+  for (const key of Object.getOwnPropertyNames(object)) auditField(object, key);
+}
+
+const WRITING_METHOD = /^(set|add|clear|delete|getOrInsert(Computed)?)$/;
+
+/** For arrays, typed arrays, Map, Set and Date, which are stored by their contents alone. */
+function auditContainer(container: object): void {
+  refuseSymbolKeys(container);
+  const isArray = Array.isArray(container);
+  const hasIndexes = isArray || ArrayBuffer.isView(container);
+  for (const key of Object.getOwnPropertyNames(container)) {
+    if (isArray && key === "length") continue;
+    if (!hasIndexes && isWriteGuard(container, key)) continue;
+    if (hasIndexes && isArrayIndex(key)) auditField(container, key);
+    else
+      throw new Refusal(
+        container,
+        "an extra property of a collection",
+        "Keep it in an object beside it",
+        key,
+      );
+  }
+}
+
+/** Freezing does not stop `set` or `add`, so libraries such as immer also hide those behind ones that throw. */
+function isWriteGuard(collection: object, key: string): boolean {
+  const { value } = Object.getOwnPropertyDescriptor(collection, key)!;
+  return Object.isFrozen(collection) && typeof value === "function" && WRITING_METHOD.test(key);
+}
+
+function auditField(object: object, key: string): void {
+  const descriptor = Object.getOwnPropertyDescriptor(object, key)!;
+  if (!("value" in descriptor)) {
+    throw new Refusal(
+      object,
+      "an accessor (a getter or setter)",
+      "Store a value, or compute it in a function",
+      key,
+    );
+  }
+  if (!descriptor.enumerable)
+    throw new Refusal(object, "a non-enumerable field", "Make it an ordinary field", key);
 }

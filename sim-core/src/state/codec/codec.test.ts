@@ -7,7 +7,7 @@ import { Fixed, Random } from "../../index.ts";
 import { expectSameGraph } from "../testing/expect-same.ts";
 import { chainOf, classes, fuzzRuns, GraphMaker, Point, seeds, Wallet } from "../testing/graphs.ts";
 import { Codec } from "./codec.ts";
-import { hashBytes } from "./mix.ts";
+import { hashBytes } from "./xxh32.ts";
 
 /** A Codec's first walk over a small value is generic, and its second uses generated code. */
 function copyOf<Value>(value: Value, codec = new Codec({ classes })): Value {
@@ -76,8 +76,8 @@ describe("Codec", () => {
   });
 
   it("keeps look-alike objects apart and shared ones together", () => {
-    const twins = many(() => ({ x: 0, y: 0 }), 1000);
-    const value = [twins, twins.toReversed(), many(() => [])];
+    const collisions = many(() => ({ x: 0, y: 0 }), 1000);
+    const value = [collisions, collisions.toReversed(), many(() => [])];
     expectSameGraph(copyOf(value), value);
   });
 

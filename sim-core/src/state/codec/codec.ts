@@ -1,9 +1,8 @@
 import type { AuditScope } from "./auditor.ts";
 import { Decoder } from "./decoder.ts";
 import { Encoder } from "./encoder.ts";
-import { explainRefusal } from "./explain-refusal.ts";
 import { Hasher } from "./hasher.ts";
-import { Refusal } from "./refusal.ts";
+import { explainRefusal, Refusal } from "./refusal.ts";
 import { TypeTable, type CodecOptions } from "./type-table.ts";
 
 /** Changes whenever any value gets another hash. */

@@ -1,6 +1,6 @@
 import { MAX_DEPTH } from "./format.ts";
 import { generate, keyCheckSource, quote } from "./generate.ts";
-import { FINGERPRINT_FIELDS, fingerprintSource } from "./identities.ts";
+import { FINGERPRINT_FIELDS, fingerprintSource } from "./object-numbers.ts";
 import type { Shape } from "./shapes.ts";
 
 /** Writes the object and returns true if it has the shape; otherwise it does nothing and returns false. */
@@ -11,7 +11,7 @@ export type WalkShape = Shape<WalkCode>;
  * How generated code writes shapes and numbers without a call. It works on local variables, because engines
  * inline only so much, and each call that is left boxes its float.
  */
-export interface Dialect {
+export interface InlineSource {
   /** Declares the local variables. */
   declare: string;
   /** Fills them from `walker`, with room for one shape and `fieldCount` numbers. */
@@ -26,7 +26,7 @@ export interface Dialect {
 
 /** The part of a walker that generated code calls. */
 export interface FieldWalker {
-  readonly dialect: Dialect;
+  readonly inlineSource: InlineSource;
   depth: number;
   enter(object: object, fingerprint: number): boolean;
   writeValue(value: unknown, guess: WalkShape): WalkShape;
@@ -43,7 +43,7 @@ export function compileWalk(
   noShape: WalkShape,
 ): WalkCode | undefined {
   const { keys } = shape;
-  const { dialect } = walker;
+  const { inlineSource } = walker;
   const each = (line: (index: number) => string, count = keys.length): string =>
     keys
       .slice(0, count)
@@ -51,13 +51,13 @@ export function compileWalk(
       .join("\n");
   const writeField = (index: number): string => {
     const [value, guess] = [`value${index}`, `guess${index}`];
-    return `${dialect.writeNumber(value)} else {
-      ${dialect.store}
+    return `${inlineSource.writeNumber(value)} else {
+      ${inlineSource.store}
       if (typeof ${value} === "string") walker.writeString(${value});
       else if (typeof ${value} !== "object" || ${value} === null || !${guess}.code(${value})) {
         ${guess} = walker.writeValue(${value}, ${guess});
       }
-      ${dialect.load(keys.length)}
+      ${inlineSource.load(keys.length)}
     }`;
   };
   return generate(
@@ -72,10 +72,10 @@ export function compileWalk(
       ${each((index) => fingerprintSource(`value${index}`), FINGERPRINT_FIELDS)}
       if (!walker.enter(object, fingerprint)) return true;
       walker.depth++;
-      ${dialect.declare}
-      ${dialect.writeShape(shape)}
+      ${inlineSource.declare}
+      ${inlineSource.writeShape(shape)}
       ${each(writeField)}
-      ${dialect.store}
+      ${inlineSource.store}
       walker.depth--;
       return true;
     };`,

@@ -260,8 +260,8 @@ export class Decoder implements FieldReader {
 
   private readRecord(shape: BuildShape): object {
     if (shape.code !== undefined) return shape.code();
-    if (!shape.isSettled && this.isDueForCode(shape)) {
-      shape.isSettled = true;
+    if (!shape.isCompileTried && this.isDueForCode(shape)) {
+      shape.isCompileTried = true;
       shape.code = compileBuild(this, shape, this.types.prototypeOf(shape.type));
       if (shape.code !== undefined) return shape.code();
     }

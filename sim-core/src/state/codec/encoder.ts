@@ -1,6 +1,6 @@
 import { BitWriter } from "../../bits/bit-writer.ts";
 import type { AuditScope } from "./auditor.ts";
-import type { Dialect, WalkShape } from "./compile-walk.ts";
+import type { InlineSource, WalkShape } from "./compile-walk.ts";
 import { MAX_TOTAL_SHAPE_KEYS, MAX_VALUE_BYTES, SMALL_INTEGER_TAG, SMALL_SHAPE_TAG, Tag } from "./format.ts";
 import { Refusal } from "./refusal.ts";
 import { Walker } from "./walker.ts";
@@ -12,7 +12,7 @@ const MAX_KEPT_BYTES = 16 << 20;
 const MAX_NUMBER_BYTES = 9;
 
 /** Writes straight into the BitWriter's buffer. The encoder never leaves a byte half written. */
-function createDialect(): Dialect {
+function createInlineSource(): InlineSource {
   const load = (fieldCount: number): string => `
     if (writer.offset + ${fieldCount * MAX_NUMBER_BYTES} > writer.alignedEnd) writer.reserve(${fieldCount * MAX_NUMBER_BYTES});
     ({ view, offset } = writer);`;
@@ -34,7 +34,7 @@ function createDialect(): Dialect {
 }
 
 export class Encoder extends Walker {
-  readonly dialect = createDialect();
+  readonly inlineSource = createInlineSource();
   private writer = new BitWriter(FIRST_BYTE_CAPACITY);
   private readonly stringIndexes = new Map<string, number>();
   private walkNumber = 0;

@@ -13,7 +13,7 @@ import {
 import { expectSameGraph } from "../testing/expect-same.ts";
 import { classes, fuzzRuns, GraphMaker, Point, seeds, Wallet } from "../testing/graphs.ts";
 import { Codec } from "./codec.ts";
-import { avalanche } from "./mix.ts";
+import { avalanche } from "./xxh32.ts";
 
 const bytesOf = (hex: string): Uint8Array => Uint8Array.from(Buffer.from(hex.replaceAll(" ", ""), "hex"));
 

@@ -1,7 +1,7 @@
 import type { AuditScope } from "./auditor.ts";
-import type { Dialect, WalkShape } from "./compile-walk.ts";
+import type { InlineSource, WalkShape } from "./compile-walk.ts";
 import { Tag } from "./format.ts";
-import { avalanche, hashBytes, mix, mixSource, mixText } from "./mix.ts";
+import { avalanche, hashBytes, mix, mixSource, mixText } from "./xxh32.ts";
 import { Walker } from "./walker.ts";
 
 /** A number enters as its high word and then its low word. A tag is the high word of a NaN, so none looks like a number. */
@@ -12,7 +12,7 @@ const FLOAT_LOW = 0;
 const FLOAT_HIGH = 1;
 const HASH = 2;
 
-function createDialect(): Dialect {
+function createInlineSource(): InlineSource {
   const load = `hash = words[${HASH}];`;
   return {
     declare: "const { words, floats } = walker; let hash;",
@@ -26,7 +26,7 @@ function createDialect(): Dialect {
 }
 
 export class Hasher extends Walker {
-  readonly dialect = createDialect();
+  readonly inlineSource = createInlineSource();
   private readonly words = new Int32Array(4);
   private readonly floats = new Float64Array(this.words.buffer);
 

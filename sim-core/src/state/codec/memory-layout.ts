@@ -1,7 +1,7 @@
 import { BINARY_KINDS, binaryKindOf, bytesOf, cellsOf, memoryOf, type Binary } from "../binary.ts";
 
 /** A typed array, DataView or ArrayBuffer, by its place in a block. */
-export interface Placement {
+export interface BlockRange {
   kindIndex: number;
   blockIndex: number;
   byteOffset: number;
@@ -10,7 +10,7 @@ export interface Placement {
 
 export interface MemoryLayout {
   blocks: Uint8Array[];
-  placements: Placement[];
+  ranges: BlockRange[];
 }
 
 const FLOATS_PER_SUM = 4096;
@@ -40,13 +40,13 @@ export function groupByMemory(binaries: readonly Binary[]): Map<object, Binary[]
  */
 export function layOutMemory(binaries: readonly Binary[]): MemoryLayout {
   const blocks: Uint8Array[] = [];
-  const sharers = new Map<object, { blockIndex: number; isShared: boolean }>();
+  const blocksByMemory = new Map<object, { blockIndex: number; isShared: boolean }>();
   for (const [memory, group] of groupByMemory(binaries)) {
-    sharers.set(memory, { blockIndex: blocks.length, isShared: group.length > 1 });
+    blocksByMemory.set(memory, { blockIndex: blocks.length, isShared: group.length > 1 });
     blocks.push(storedBytes(group));
   }
-  const placements = binaries.map((binary) => {
-    const { blockIndex, isShared } = sharers.get(memoryOf(binary))!;
+  const ranges = binaries.map((binary) => {
+    const { blockIndex, isShared } = blocksByMemory.get(memoryOf(binary))!;
     const kindIndex = BINARY_KINDS.indexOf(binaryKindOf(binary));
     return {
       kindIndex,
@@ -55,7 +55,7 @@ export function layOutMemory(binaries: readonly Binary[]): MemoryLayout {
       byteLength: binary.byteLength,
     };
   });
-  return { blocks, placements };
+  return { blocks, ranges };
 }
 
 /** The bytes that stand for a group from `groupByMemory`, with one pattern for every NaN. */

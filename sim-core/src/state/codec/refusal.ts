@@ -1,18 +1,22 @@
-import { isArrayIndex } from "../sparse.ts";
+import { RetickError } from "../../errors.ts";
+import { SAVED_KEY } from "../classes.ts";
+import { findCanonicalPaths, segmentsOfNode } from "../paths/canonical-paths.ts";
+import { formatPath, segmentOfKey, type PathSegment } from "../paths/segments.ts";
+import { escapeControlCharacters } from "../text.ts";
 import { MAX_ENTRIES, MAX_HEAVY_OBJECTS } from "./format.ts";
 
 /** What the codec met and cannot hold. It gets its path afterwards, so that walking pays nothing for paths. */
 export class Refusal {
   /** The value itself, or with `key` the object that has it. */
-  readonly culprit: unknown;
+  readonly value: unknown;
   readonly key: string | undefined;
   /** Completes "… is". */
   readonly what: string;
   /** A remedy that is particular to this case. */
   readonly advice: string;
 
-  constructor(culprit: unknown, what: string, advice: string, key?: string) {
-    this.culprit = culprit;
+  constructor(value: unknown, what: string, advice: string, key?: string) {
+    this.value = value;
     this.what = what;
     this.advice = advice;
     this.key = key;
@@ -33,55 +37,47 @@ export function checkHeavyCount(object: object, count: number, things: string): 
   throw new Refusal(object, `past the limit of ${MAX_HEAVY_OBJECTS} ${things}`, "Use fewer and larger ones");
 }
 
-function refuseSymbolKeys(object: object): void {
-  const symbols = Object.getOwnPropertySymbols(object);
-  if (symbols.length === 0) return;
-  throw new Refusal(object, `an object with the symbol key ${String(symbols[0])}`, "Use a string as the key");
+/** An instance whose saved data is being written. */
+export interface OpenSave {
+  instance: object;
+  data: unknown;
 }
 
-/** Finds what listing an object's keys and reading their values does not show. */
-export function auditFields(object: object): void {
-  refuseSymbolKeys(object);
-  for (const key of Object.getOwnPropertyNames(object)) auditField(object, key);
+const STATE_REMEDIES =
+  "The keys of defineSimulation for such state: `classes` for instances, `save` and `load` to turn it into data " +
+  "and back, or `inspect` with `snapshots: false` where it cannot be restored.";
+const MAX_SHOWN_PATH_LENGTH = 400;
+
+export function explainRefusal(
+  refusal: Refusal,
+  root: unknown,
+  rootName: string,
+  saves: OpenSave[],
+): RetickError {
+  const segments = locate(refusal, root, saves);
+  const path = formatPath(segments);
+  const half = MAX_SHOWN_PATH_LENGTH / 2;
+  const shownPath =
+    path.length > MAX_SHOWN_PATH_LENGTH ? `${path.slice(0, half)}…${path.slice(-half)}` : path;
+  const remedies =
+    rootName === "state"
+      ? STATE_REMEDIES
+      : `The ${rootName} must be data: primitives, objects, arrays, Map, Set, Date, typed arrays, or instances of \`classes\`.`;
+  const subject = segments.length > 0 ? shownPath : "it";
+  const message = `The ${rootName} cannot be stored: ${subject} is ${refusal.what}. ${refusal.advice}. ${remedies}`;
+  return new RetickError("unsupported-state", escapeControlCharacters(message), { path });
 }
 
-const WRITING_METHOD = /^(set|add|clear|delete|getOrInsert(Computed)?)$/;
-
-/** For arrays, typed arrays, Map, Set and Date, which are stored by their contents alone. */
-export function auditContainer(container: object): void {
-  refuseSymbolKeys(container);
-  const isArray = Array.isArray(container);
-  const hasIndexes = isArray || ArrayBuffer.isView(container);
-  for (const key of Object.getOwnPropertyNames(container)) {
-    if (isArray && key === "length") continue;
-    if (!hasIndexes && isWriteGuard(container, key)) continue;
-    if (hasIndexes && isArrayIndex(key)) auditField(container, key);
-    else
-      throw new Refusal(
-        container,
-        "an extra property of a collection",
-        "Keep it in an object beside it",
-        key,
-      );
+function locate({ value, key }: Refusal, root: unknown, saves: OpenSave[]): PathSegment[] {
+  const route = (from: unknown, to: unknown): PathSegment[] => {
+    const node = findCanonicalPaths(from, new Set([to])).get(to);
+    return node ? segmentsOfNode(node) : [];
+  };
+  const parts: PathSegment[][] = [];
+  for (const { instance, data } of saves) {
+    parts.push(route(root, instance), [segmentOfKey(SAVED_KEY)]);
+    root = data;
   }
-}
-
-/** Freezing does not stop `set` or `add`, so libraries such as immer also hide those behind ones that throw. */
-function isWriteGuard(collection: object, key: string): boolean {
-  const { value } = Object.getOwnPropertyDescriptor(collection, key)!;
-  return Object.isFrozen(collection) && typeof value === "function" && WRITING_METHOD.test(key);
-}
-
-function auditField(object: object, key: string): void {
-  const descriptor = Object.getOwnPropertyDescriptor(object, key)!;
-  if (!("value" in descriptor)) {
-    throw new Refusal(
-      object,
-      "an accessor (a getter or setter)",
-      "Store a value, or compute it in a function",
-      key,
-    );
-  }
-  if (!descriptor.enumerable)
-    throw new Refusal(object, "a non-enumerable field", "Make it an ordinary field", key);
+  parts.push(route(root, value), key === undefined ? [] : [segmentOfKey(key)]);
+  return parts.flat();
 }

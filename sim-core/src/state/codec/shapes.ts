@@ -1,5 +1,5 @@
 import type { RecordType } from "../classes.ts";
-import { mix, mixText } from "./mix.ts";
+import { mix, mixText } from "./xxh32.ts";
 
 /** Code is generated for a shape once this many objects have had it. */
 export const USES_BEFORE_COMPILING = 32;
@@ -14,7 +14,7 @@ export class Shape<Code> {
   code: Code;
   useCount = 0;
   /** Whether its code has been generated, or found impossible. */
-  isSettled = false;
+  isCompileTried = false;
   /** For the encoder: the last walk that met this shape, and the number that it got there. */
   walkNumber = -1;
   index = 0;

@@ -25,7 +25,7 @@ export interface CodecOptions {
 }
 
 /** How the codec treats the objects that have one prototype. */
-export type Treatment =
+export type StorageRule =
   | { kind: "array" | "map" | "set" | "date" | "binary" | "wideFixed" }
   | { kind: "record"; type: RecordType }
   | { kind: "saved"; name: string; entry: SavedClass }
@@ -38,8 +38,8 @@ export class TypeTable {
   private readonly entries = new Map<string, Class | SavedClass>();
   private readonly names = new Map<object, string>();
   private readonly coreClasses: Readonly<Record<string, Class>>;
-  private readonly treatments = new WeakMap<object, Treatment>();
-  private readonly bare: Treatment = { kind: "record", type: knownRecordType(null)! };
+  private readonly rules = new WeakMap<object, StorageRule>();
+  private readonly bare: StorageRule = { kind: "record", type: knownRecordType(null)! };
 
   constructor({ classes = {}, coreClasses = ownCoreClasses }: CodecOptions) {
     this.coreClasses = coreClasses;
@@ -50,13 +50,12 @@ export class TypeTable {
     }
   }
 
-  treatmentOf(object: object): Treatment {
+  ruleOf(object: object): StorageRule {
     const prototype = Object.getPrototypeOf(object) as object | null;
     if (prototype === null) return this.bare;
-    let treatment = this.treatments.get(prototype);
-    if (treatment === undefined)
-      this.treatments.set(prototype, (treatment = this.classify(prototype, object)));
-    return treatment;
+    let rule = this.rules.get(prototype);
+    if (rule === undefined) this.rules.set(prototype, (rule = this.classify(prototype, object)));
+    return rule;
   }
 
   prototypeOf({ family, name }: RecordType): object | null {
@@ -77,7 +76,7 @@ export class TypeTable {
     return typeof entry === "object" ? entry : undefined;
   }
 
-  private classify(prototype: object, sample: object): Treatment {
+  private classify(prototype: object, sample: object): StorageRule {
     const type = knownRecordType(prototype);
     if (type?.family === Family.core && type.name === "Fixed") return { kind: "wideFixed" };
     if (type !== undefined) return { kind: "record", type };
@@ -102,7 +101,7 @@ function prototypeOfEntry(name: string, entry: Class | SavedClass): object {
   throw new RetickError("bad-simulation", `classes.${name} must be a class, or { class, save, load }.`);
 }
 
-function refuseUnregistered(prototype: object): Treatment {
+function refuseUnregistered(prototype: object): StorageRule {
   const name = constructorOf(prototype)?.name;
   if (name === undefined) {
     const advice = "Copy its fields into a plain object";
@@ -114,7 +113,7 @@ function refuseUnregistered(prototype: object): Treatment {
 }
 
 /** Instances of some classes hold more than their own fields show. */
-function refuseHiddenState(name: string, prototype: object): Treatment | undefined {
+function refuseHiddenState(name: string, prototype: object): StorageRule | undefined {
   const advice = `Give it its own save and load, as \`classes: { ${name}: { class: ${name}, save, load } }\``;
   for (
     let link: object | null = prototype;

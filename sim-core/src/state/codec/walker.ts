@@ -2,10 +2,10 @@ import type { WideFixed } from "../../math/wide-fixed.ts";
 import type { Binary } from "../binary.ts";
 import { Family, SAVED_KEY, type RecordType } from "../classes.ts";
 import { HoleSkipper } from "../sparse.ts";
-import { Auditor, type AuditScope } from "./auditor.ts";
+import { auditFields, Auditor, type AuditScope } from "./auditor.ts";
 import {
   compileWalk,
-  type Dialect,
+  type InlineSource,
   type FieldWalker,
   type WalkCode,
   type WalkShape,
@@ -19,19 +19,13 @@ import {
   MAX_SAVED_DEPTH,
   Tag,
 } from "./format.ts";
-import { FINGERPRINT_FIELDS, Identities, mixFingerprint } from "./identities.ts";
+import { FINGERPRINT_FIELDS, ObjectNumbers, mixFingerprint } from "./object-numbers.ts";
 import { layOutMemory } from "./memory-layout.ts";
-import { auditFields, checkHeavyCount, checkSize, Refusal } from "./refusal.ts";
+import { checkHeavyCount, checkSize, Refusal, type OpenSave } from "./refusal.ts";
 import { Shape, ShapeTable, USES_BEFORE_COMPILING } from "./shapes.ts";
 import type { TypeTable } from "./type-table.ts";
 
 type Fields = Record<string, unknown>;
-
-/** An instance whose saved data is being written. */
-export interface OpenSave {
-  instance: object;
-  data: unknown;
-}
 
 const matchesNothing: WalkCode = () => false;
 /** New code runs slowly until the engine has optimized it, which a walker that is used once rarely earns back. */
@@ -44,13 +38,13 @@ const USES_IN_A_FIRST_WALK = 4096;
  * A `guess` is the shape that the last object in the same place had. Methods return the next guess.
  */
 export abstract class Walker implements FieldWalker {
-  abstract readonly dialect: Dialect;
+  abstract readonly inlineSource: InlineSource;
   depth = 0;
   /** Outermost first. After a refusal it still tells where the walk was. */
   openSaves: OpenSave[] = [];
   protected binaries: Binary[] = [];
   private readonly types: TypeTable;
-  readonly identities = new Identities();
+  readonly objectNumbers = new ObjectNumbers();
   private readonly auditor = new Auditor();
   private readonly shapes = new ShapeTable(matchesNothing);
   private readonly noShape = new Shape({ family: Family.plain, name: "" }, [], matchesNothing);
@@ -79,7 +73,7 @@ export abstract class Walker implements FieldWalker {
   protected walk(root: unknown, scope: AuditScope): void {
     if (this.shapes.forgetIfLarge()) this.rootGuess = this.noShape;
     if (this.openSaves.length > 0) this.openSaves = [];
-    this.auditor.startWalk(scope, this.identities.lastCount);
+    this.auditor.startWalk(scope, this.objectNumbers.lastCount);
     this.depth = this.storedHoleCount = this.collectionCount = 0;
     try {
       this.rootGuess = this.writeGuessed(root, this.rootGuess);
@@ -87,7 +81,7 @@ export abstract class Walker implements FieldWalker {
       if (this.binaries.length > 0) this.writeMemory();
     } finally {
       this.isFirstWalk = false;
-      this.identities.finishWalk();
+      this.objectNumbers.finishWalk();
       if (this.postponed.length > 0) this.postponed = [];
       if (this.binaries.length > 0) this.binaries = [];
     }
@@ -95,13 +89,13 @@ export abstract class Walker implements FieldWalker {
 
   /** Returns whether the object is new. Otherwise it has written a reference to it. */
   enter(object: object, fingerprint: number): boolean {
-    const known = this.identities.visit(object, fingerprint);
+    const known = this.objectNumbers.visit(object, fingerprint);
     if (known >= 0) {
       this.writeTag(Tag.reference);
       this.writeCount(known);
       return false;
     }
-    if (this.identities.count >= this.auditor.nextCount) this.audit(object);
+    if (this.objectNumbers.count >= this.auditor.nextCount) this.audit(object);
     return true;
   }
 
@@ -124,7 +118,7 @@ export abstract class Walker implements FieldWalker {
   }
 
   private audit(object: object): void {
-    this.auditor.audit(object, this.types.treatmentOf(object), this.identities.count);
+    this.auditor.audit(object, this.types.ruleOf(object), this.objectNumbers.count);
   }
 
   private writeBigInt(value: bigint): void {
@@ -141,15 +135,15 @@ export abstract class Walker implements FieldWalker {
     if (Array.isArray(object) && object.length >= 0 && Object.getPrototypeOf(object) === Array.prototype) {
       return this.writeArray(object, guess);
     }
-    const treatment = this.types.treatmentOf(object);
-    switch (treatment.kind) {
+    const rule = this.types.ruleOf(object);
+    switch (rule.kind) {
       case "record":
-        return this.writeRecord(object as Fields, treatment.type) ?? guess;
+        return this.writeRecord(object as Fields, rule.type) ?? guess;
       case "array":
         return this.writeArray(object as unknown[], guess);
       case "map":
       case "set":
-        return this.writeCollection(object as Set<unknown>, treatment.kind, guess);
+        return this.writeCollection(object as Set<unknown>, rule.kind, guess);
       case "wideFixed":
         this.writeTag(Tag.wideFixed);
         this.writeNumber((object as WideFixed).hi);
@@ -167,10 +161,10 @@ export abstract class Walker implements FieldWalker {
         if (this.binaries.push(object as Binary) === 1) this.announceMemory();
         break;
       case "saved":
-        this.writeSaved(object, treatment.name, () => treatment.entry.save(object));
+        this.writeSaved(object, rule.name, () => rule.entry.save(object));
         break;
       case "refused":
-        throw new Refusal(object, treatment.what, treatment.advice);
+        throw new Refusal(object, rule.what, rule.advice);
     }
     return guess;
   }
@@ -189,7 +183,7 @@ export abstract class Walker implements FieldWalker {
       return void this.writeSaved(record, type.name, () => record[SAVED_KEY]);
     }
     const shape = this.shapes.shapeOf(type, keys);
-    if (!shape.isSettled) this.warmUp(shape, record);
+    if (!shape.isCompileTried) this.warmUp(shape, record);
     if (shape.code(record)) return shape;
 
     let fingerprint = shape.digest;
@@ -210,7 +204,7 @@ export abstract class Walker implements FieldWalker {
   private warmUp(shape: WalkShape, record: object): void {
     if (++shape.useCount <= USES_BEFORE_COMPILING) auditFields(record);
     if (shape.useCount < (this.isFirstWalk ? USES_IN_A_FIRST_WALK : USES_BEFORE_COMPILING)) return;
-    shape.isSettled = true;
+    shape.isCompileTried = true;
     const prototype = Object.getPrototypeOf(record) as object | null;
     shape.code = compileWalk(this, shape, prototype, this.noShape) ?? matchesNothing;
   }
@@ -327,12 +321,12 @@ export abstract class Walker implements FieldWalker {
   }
 
   private writeMemory(): void {
-    const { blocks, placements } = layOutMemory(this.binaries);
+    const { blocks, ranges } = layOutMemory(this.binaries);
     this.startMemory();
     this.writeCount(blocks.length);
     for (const block of blocks) this.writeBlock(block);
-    this.writeCount(placements.length);
-    for (const { kindIndex, blockIndex, byteOffset, byteLength } of placements) {
+    this.writeCount(ranges.length);
+    for (const { kindIndex, blockIndex, byteOffset, byteLength } of ranges) {
       this.writeCount(kindIndex);
       this.writeCount(blockIndex);
       this.writeCount(byteOffset);

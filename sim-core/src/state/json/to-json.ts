@@ -3,7 +3,7 @@ import { constructorOf, defineField, Family, knownRecordType } from "../classes.
 import { groupByMemory, offsetOf, storedBytes } from "../codec/memory-layout.ts";
 import { previewOf, wideFixedText } from "../describe.ts";
 import { isObject, storedKindOf, type Fields } from "../kinds.ts";
-import { PlaceQueue } from "../paths/homes.ts";
+import { CanonicalQueue } from "../paths/canonical-paths.ts";
 import { presentIndexes } from "../sparse.ts";
 import { literalOf } from "../text.ts";
 import { hexOfBytes, pointerStep, TAG_KEY, type Json, type JsonObject } from "./json.ts";
@@ -21,7 +21,7 @@ interface Slot {
 }
 
 /** Gives the path of an object that is to be named and not written out. It is told which ones were written. */
-export type Elsewhere = (object: object, wasWritten: (object: unknown) => boolean) => string | undefined;
+export type ExternalPathOf = (object: object, wasWritten: (object: unknown) => boolean) => string | undefined;
 
 /** Pointers into a long chain would make the output grow with the square of its length. */
 const MAX_POINTER_DEPTH = 64;
@@ -54,13 +54,13 @@ function tagged(tag: string, members: JsonObject): JsonObject {
 }
 
 export class JsonWriter {
-  private readonly queue = new PlaceQueue<Slot>();
-  private readonly homes = new Map<unknown, Slot>();
+  private readonly queue = new CanonicalQueue<Slot>();
+  private readonly firstSlots = new Map<unknown, Slot>();
   private readonly binaries = new Map<Binary, JsonObject>();
-  private readonly elsewhere: Elsewhere | undefined;
+  private readonly elsewhere: ExternalPathOf | undefined;
   private anchorCount = 0;
 
-  constructor(elsewhere?: Elsewhere) {
+  constructor(elsewhere?: ExternalPathOf) {
     this.elsewhere = elsewhere;
   }
 
@@ -97,11 +97,11 @@ export class JsonWriter {
     const { value } = slot;
     const kind = storedKindOf(value);
     if (kind === "fixed") return tagged("Fixed", { value: wideFixedText(value) });
-    const home = this.homes.get(value);
-    if (home) return tagged("ref", { to: this.addressOf(home) });
-    const path = slot.parent && this.elsewhere?.(value, (object) => this.homes.has(object));
+    const first = this.firstSlots.get(value);
+    if (first) return tagged("ref", { to: this.addressOf(first) });
+    const path = slot.parent && this.elsewhere?.(value, (object) => this.firstSlots.has(object));
     if (path !== undefined) return tagged("elsewhere", { path });
-    this.homes.set(value, slot);
+    this.firstSlots.set(value, slot);
     switch (kind) {
       case "object":
         return this.convertRecord(slot);
@@ -175,18 +175,18 @@ export class JsonWriter {
     });
   }
 
-  private addressOf(home: Slot): string | number {
-    if (home.depth <= MAX_POINTER_DEPTH) {
+  private addressOf(first: Slot): string | number {
+    if (first.depth <= MAX_POINTER_DEPTH) {
       let pointer = "";
-      for (let slot = home; slot.parent; slot = slot.parent)
+      for (let slot = first; slot.parent; slot = slot.parent)
         pointer = slot.route + pointerStep(slot.key) + pointer;
       return pointer;
     }
-    if (home.anchor === undefined) {
-      const holder = home.holder as JsonObject;
-      home.anchor = this.anchorCount++;
-      holder[home.key] = tagged("anchor", { anchor: home.anchor, value: holder[home.key] });
+    if (first.anchor === undefined) {
+      const holder = first.holder as JsonObject;
+      first.anchor = this.anchorCount++;
+      holder[first.key] = tagged("anchor", { anchor: first.anchor, value: holder[first.key] });
     }
-    return home.anchor;
+    return first.anchor;
   }
 }

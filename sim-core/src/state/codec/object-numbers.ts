@@ -11,7 +11,7 @@ const NO_OBJECT = {};
  *
  * The objects of the last walk stay referenced until the next one.
  */
-export class Identities {
+export class ObjectNumbers {
   count = 0;
   /** No object is in it twice. From `count` on it holds what is left of the walk before. */
   private readonly objects: object[] = [];
@@ -24,7 +24,7 @@ export class Identities {
   private slots = new Int32Array(0);
   /** -1 until this walk needs the table. */
   private slotMask = -1;
-  private readonly twins = new Map<object, number>();
+  private readonly collisions = new Map<object, number>();
 
   /** Between walks, the count of the last one. */
   get lastCount(): number {
@@ -55,7 +55,7 @@ export class Identities {
   finishWalk(): void {
     if (this.objects.length > this.count) this.objects.length = this.count;
     if (this.repeats.length > this.repeatCount) this.repeats.length = this.repeatCount;
-    if (this.twins.size > 0) this.twins.clear();
+    if (this.collisions.size > 0) this.collisions.clear();
     this.count = this.repeatCount = 0;
     this.followsLastWalk = true;
     this.slotMask = -1;
@@ -96,7 +96,7 @@ export class Identities {
     if (size > this.slots.length) this.slots = new Int32Array(size);
     else this.slots.fill(0, 0, size);
     this.slotMask = size - 1;
-    if (this.twins.size > 0) this.twins.clear();
+    if (this.collisions.size > 0) this.collisions.clear();
     for (let index = 0; index < count; index++) this.probe(objects[index], this.fingerprints[index], index);
   }
 
@@ -110,9 +110,9 @@ export class Identities {
       }
       if (this.fingerprints[index] !== fingerprint) continue;
       if (this.objects[index] === object) return index;
-      const twin = this.twins.get(object);
-      if (twin === undefined) this.twins.set(object, newIndex);
-      return twin ?? -1;
+      const collision = this.collisions.get(object);
+      if (collision === undefined) this.collisions.set(object, newIndex);
+      return collision ?? -1;
     }
   }
 }

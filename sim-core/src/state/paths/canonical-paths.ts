@@ -5,9 +5,9 @@ import { listChildren, type ChildList } from "./children.ts";
 import { appendSegment, formatPath, ROOT_PATH, type PathSegment } from "./segments.ts";
 
 /** The one place that stands for an object, of all that refer to it. The root has no parent. */
-export interface Home {
+export interface PathNode {
   value: unknown;
-  parent: Home | undefined;
+  parent: PathNode | undefined;
   siblings: ChildList | undefined;
   position: number;
 }
@@ -17,48 +17,52 @@ export interface Home {
  * except that a field which holds an object with an id (`selected`, `target`) waits until the collections are
  * done. So a unit is at home in `units`. Paths, JSON and the diff all go in this order.
  */
-export class PlaceQueue<Place> {
-  private readonly near: Place[] = [];
-  private readonly waiting: Place[] = [];
-  private nearCursor = 0;
-  private waitingCursor = 0;
+export class CanonicalQueue<Item> {
+  private readonly ready: Item[] = [];
+  private readonly deferred: Item[] = [];
+  private readyCursor = 0;
+  private deferredCursor = 0;
 
-  add(place: Place, value: unknown, isField: boolean): void {
-    (isField && idOf(value) !== undefined ? this.waiting : this.near).push(place);
+  add(item: Item, value: unknown, isField: boolean): void {
+    (isField && idOf(value) !== undefined ? this.deferred : this.ready).push(item);
   }
 
-  get hasNear(): boolean {
-    return this.nearCursor < this.near.length;
+  get hasReady(): boolean {
+    return this.readyCursor < this.ready.length;
   }
 
-  take(): Place | undefined {
-    if (this.hasNear) return this.near[this.nearCursor++];
-    return this.waitingCursor < this.waiting.length ? this.waiting[this.waitingCursor++] : undefined;
+  take(): Item | undefined {
+    if (this.hasReady) return this.ready[this.readyCursor++];
+    return this.deferredCursor < this.deferred.length ? this.deferred[this.deferredCursor++] : undefined;
   }
 }
 
 /** Finds the homes of all objects, or stops once it has those of the `wanted` values, which may be of any type. */
-export function findHomes(root: unknown, wanted?: ReadonlySet<unknown>): Map<unknown, Home> {
-  const homes = new Map<unknown, Home>();
-  const queue = new PlaceQueue<Home>();
+export function findCanonicalPaths(root: unknown, wanted?: ReadonlySet<unknown>): Map<unknown, PathNode> {
+  const nodes = new Map<unknown, PathNode>();
+  const queue = new CanonicalQueue<PathNode>();
   let missingCount = wanted?.size ?? Infinity;
   // A level is listed only once the one above it has been searched in vain.
-  const unlisted: Home[] = [];
-  const nextPlace = (): Home | undefined => {
-    if (!queue.hasNear) for (const parent of unlisted.splice(0)) tryToAddChildren(parent, queue, wanted);
+  const unlisted: PathNode[] = [];
+  const nextNode = (): PathNode | undefined => {
+    if (!queue.hasReady) for (const parent of unlisted.splice(0)) tryToAddChildren(parent, queue, wanted);
     return queue.take();
   };
-  let home: Home | undefined = { value: root, parent: undefined, siblings: undefined, position: 0 };
-  for (; home !== undefined && missingCount > 0; home = nextPlace()) {
-    if (homes.has(home.value)) continue;
-    homes.set(home.value, home);
-    if (wanted?.has(home.value) && --missingCount === 0) break;
-    unlisted.push(home);
+  let node: PathNode | undefined = { value: root, parent: undefined, siblings: undefined, position: 0 };
+  for (; node !== undefined && missingCount > 0; node = nextNode()) {
+    if (nodes.has(node.value)) continue;
+    nodes.set(node.value, node);
+    if (wanted?.has(node.value) && --missingCount === 0) break;
+    unlisted.push(node);
   }
-  return homes;
+  return nodes;
 }
 
-function tryToAddChildren(parent: Home, queue: PlaceQueue<Home>, wanted?: ReadonlySet<unknown>): void {
+function tryToAddChildren(
+  parent: PathNode,
+  queue: CanonicalQueue<PathNode>,
+  wanted?: ReadonlySet<unknown>,
+): void {
   try {
     addChildren(parent, queue, wanted);
   } catch {
@@ -66,7 +70,11 @@ function tryToAddChildren(parent: Home, queue: PlaceQueue<Home>, wanted?: Readon
   }
 }
 
-function addChildren(parent: Home, queue: PlaceQueue<Home>, wanted: ReadonlySet<unknown> | undefined): void {
+function addChildren(
+  parent: PathNode,
+  queue: CanonicalQueue<PathNode>,
+  wanted: ReadonlySet<unknown> | undefined,
+): void {
   const kind = kindOf(parent.value);
   if (kind === "binary" || kind === "table") return;
   const siblings = listChildren(parent.value);
@@ -79,23 +87,23 @@ function addChildren(parent: Home, queue: PlaceQueue<Home>, wanted: ReadonlySet<
   else for (let position = 0; position < siblings.count; position++) add(position);
 }
 
-export function segmentsOfHome(home: Home): PathSegment[] {
+export function segmentsOfNode(node: PathNode): PathSegment[] {
   const segments: PathSegment[] = [];
-  for (let link = home; link.parent; link = link.parent)
+  for (let link = node; link.parent; link = link.parent)
     segments.push(link.siblings!.segmentAt(link.position));
   return segments.reverse();
 }
 
 /** The path of each of `objects` that is in `data`, which may be live state. */
 export function pathsOfObjects(data: unknown, objects: ReadonlySet<object>): Map<object, string> {
-  const homes = findHomes(data, objects);
+  const nodes = findCanonicalPaths(data, objects);
   const paths = new Map<object, string>();
-  let last: { parent: Home; path: string } | undefined;
+  let last: { parent: PathNode; path: string } | undefined;
   for (const object of objects) {
-    const home = homes.get(object);
-    if (!home) continue;
-    const { parent, siblings, position } = home;
-    if (parent && parent !== last?.parent) last = { parent, path: formatPath(segmentsOfHome(parent)) };
+    const node = nodes.get(object);
+    if (!node) continue;
+    const { parent, siblings, position } = node;
+    if (parent && parent !== last?.parent) last = { parent, path: formatPath(segmentsOfNode(parent)) };
     paths.set(object, last && siblings ? appendSegment(last.path, siblings.segmentAt(position)) : ROOT_PATH);
   }
   return paths;

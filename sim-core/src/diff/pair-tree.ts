@@ -8,17 +8,17 @@ import {
   type Primitive,
 } from "../state/paths/segments.ts";
 import type { Change } from "./change.ts";
-import type { Filter } from "./ignore.ts";
+import type { IgnoreFilter } from "./ignore.ts";
 
 /** A segment's kind. Its `key` is kept beside it, so that no segment is made for children that are equal. */
-export type Step = Exclude<PathSegment["kind"], "random">;
+export type SegmentKind = Exclude<PathSegment["kind"], "random">;
 
-export function segmentOf(step: Step, key: unknown): PathSegment {
-  if (step === "field") return segmentOfKey(key as string);
-  if (step === "id") return { kind: step, id: key as Id };
-  return step === "get" || step === "has"
-    ? { kind: step, key: key as Primitive }
-    : { kind: step, index: key as number };
+export function segmentOf(segmentKind: SegmentKind, key: unknown): PathSegment {
+  if (segmentKind === "field") return segmentOfKey(key as string);
+  if (segmentKind === "id") return { kind: segmentKind, id: key as Id };
+  return segmentKind === "get" || segmentKind === "has"
+    ? { kind: segmentKind, key: key as Primitive }
+    : { kind: segmentKind, index: key as number };
 }
 
 /** The objects that A and B have at one path. */
@@ -26,37 +26,37 @@ export class Pair {
   readonly a: object;
   readonly b: object;
   readonly parent: Pair | undefined;
-  readonly step: Step;
+  readonly segmentKind: SegmentKind;
   readonly key: unknown;
   /** Its place among its parent's children. */
   readonly position: number;
-  readonly filter: Filter;
+  readonly filter: IgnoreFilter;
   /** Under a change of sharing all is shared otherwise too, which is not worth saying again. */
-  isSharedOtherwise: boolean;
+  isUnderSharingChange: boolean;
   /** What has been found in it and below it. */
-  findings: Findings | undefined = undefined;
+  node: ChangeNode | undefined = undefined;
 
   constructor(
     a: object,
     b: object,
     parent: Pair | undefined,
-    step: Step,
+    segmentKind: SegmentKind,
     key: unknown,
     position: number,
-    filter: Filter,
+    filter: IgnoreFilter,
   ) {
     this.a = a;
     this.b = b;
     this.parent = parent;
-    this.step = step;
+    this.segmentKind = segmentKind;
     this.key = key;
     this.position = position;
     this.filter = filter;
-    this.isSharedOtherwise = parent !== undefined && parent.isSharedOtherwise;
+    this.isUnderSharingChange = parent !== undefined && parent.isUnderSharingChange;
   }
 }
 
-export interface Findings {
+export interface ChangeNode {
   path: string;
   changes: Change[];
   /** The position of each change; they ascend. A change of the pair itself has -1. */
@@ -66,35 +66,35 @@ export interface Findings {
 
 export function pathOf(pair: Pair): string {
   const segments: PathSegment[] = [];
-  for (let link = pair; link.parent; link = link.parent) segments.push(segmentOf(link.step, link.key));
+  for (let link = pair; link.parent; link = link.parent) segments.push(segmentOf(link.segmentKind, link.key));
   return formatPath(segments.reverse());
 }
 
 /** Also enters the pair and its ancestors into the tree that `listChanges` reads. */
-export function findingsOf(pair: Pair): Findings {
-  if (pair.findings) return pair.findings;
+export function changeNodeOf(pair: Pair): ChangeNode {
+  if (pair.node) return pair.node;
   const fresh: Pair[] = [];
-  for (let link: Pair | undefined = pair; link && !link.findings; link = link.parent) fresh.push(link);
+  for (let link: Pair | undefined = pair; link && !link.node; link = link.parent) fresh.push(link);
   for (const link of fresh.reverse()) {
-    const above = link.parent?.findings;
-    const path = above ? appendSegment(above.path, segmentOf(link.step, link.key)) : ROOT_PATH;
-    link.findings = { path, changes: [], positions: [], children: [] };
+    const above = link.parent?.node;
+    const path = above ? appendSegment(above.path, segmentOf(link.segmentKind, link.key)) : ROOT_PATH;
+    link.node = { path, changes: [], positions: [], children: [] };
     above?.children.push(link);
   }
-  return pair.findings!;
+  return pair.node!;
 }
 
 /** Pairs are compared level by level; this puts their changes in the order in which the tree shows them. */
 export function listChanges(root: Pair, limit: number): Change[] {
   const list: Change[] = [];
-  const open = (pair: Pair): { findings: Findings; changeCursor: number; childCursor: number } => {
-    pair.findings!.children.sort((left, right) => left.position - right.position);
-    return { findings: pair.findings!, changeCursor: 0, childCursor: 0 };
+  const open = (pair: Pair): { node: ChangeNode; changeCursor: number; childCursor: number } => {
+    pair.node!.children.sort((left, right) => left.position - right.position);
+    return { node: pair.node!, changeCursor: 0, childCursor: 0 };
   };
-  const stack = root.findings ? [open(root)] : [];
+  const stack = root.node ? [open(root)] : [];
   while (stack.length > 0 && list.length < limit) {
     const top = stack[stack.length - 1];
-    const { changes, positions, children } = top.findings;
+    const { changes, positions, children } = top.node;
     const child = children.at(top.childCursor);
     if (top.changeCursor < changes.length && (!child || positions[top.changeCursor] <= child.position)) {
       list.push(changes[top.changeCursor++]);

@@ -3,7 +3,7 @@ import { Refusal } from "../state/codec/refusal.ts";
 import { TypeTable } from "../state/codec/type-table.ts";
 
 /** What one fast walk tells of a state. Both are undefined for data that has no hash, such as live instances. */
-export interface Survey {
+export interface StateScan {
   hash: number | undefined;
   /** The objects that are referred to more than once. */
   shared: ReadonlySet<object> | undefined;
@@ -12,18 +12,18 @@ export interface Survey {
 /** Kept from diff to diff for the code that it has generated. */
 let hasher: Hasher | undefined;
 
-export function survey(data: object): Survey {
+export function scanState(data: object): StateScan {
   hasher ??= new Hasher(new TypeTable({}));
   try {
-    return { hash: hasher.hash(data, 0, 0, "none"), shared: hasher.identities.repeatedInLastWalk() };
+    return { hash: hasher.hash(data, 0, 0, "none"), shared: hasher.objectNumbers.repeatedInLastWalk() };
   } catch (error) {
     if (error instanceof Refusal) return { hash: undefined, shared: undefined };
     throw error;
   } finally {
-    hasher.identities.forget();
+    hasher.objectNumbers.forget();
   }
 }
 
-export function mayBeShared({ shared }: Survey, object: object): boolean {
+export function mayBeShared({ shared }: StateScan, object: object): boolean {
   return shared === undefined || (shared.size > 0 && shared.has(object));
 }
