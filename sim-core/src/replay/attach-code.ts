@@ -12,7 +12,7 @@ export async function attachCode(
   bytes: Uint8Array,
   bundle: SimulationBundle | undefined,
 ): Promise<Uint8Array> {
-  const { header, complete, corrupt, damage } = await Replay.open(bytes, { scan: true });
+  const { header, complete, corrupt, damage, formatVersion } = await Replay.open(bytes, { scan: true });
   const { entries } = (await ChunkFile.open(bytes, true)).listing;
   if (corrupt) throw damaged(`${damage} Rewriting it would drop the rest for good.`);
   const kept = entries
@@ -25,5 +25,6 @@ export async function attachCode(
   return assembleFile(
     [headerChunk({ ...header, codeHash }), ...(bundle ? [codeChunk(bundle)] : []), ...kept],
     complete,
+    formatVersion,
   );
 }

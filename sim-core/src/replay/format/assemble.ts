@@ -2,11 +2,15 @@ import { type Chunk, concatBytes, writePreamble } from "./chunk.ts";
 import { IndexWriter } from "./index-chunk.ts";
 
 /** A whole file of these chunks, the header first. Without `closed` it has no index and no end marker. */
-export function assembleFile(chunks: readonly Chunk[], closed = true): Uint8Array<ArrayBuffer> {
+export function assembleFile(
+  chunks: readonly Chunk[],
+  closed = true,
+  formatVersion?: number,
+): Uint8Array<ArrayBuffer> {
   const index = new IndexWriter();
   for (const chunk of chunks) index.add(chunk);
   return concatBytes([
-    writePreamble(),
+    writePreamble(formatVersion),
     ...chunks.map(({ bytes }) => bytes),
     ...(closed ? index.closingBytes() : []),
   ]);

@@ -3,7 +3,7 @@ import { RetickError } from "../../errors.ts";
 import { crc32 } from "./crc32.ts";
 import { checkLimit, damaged, MAX_CHUNK_BYTES, MAX_TICK } from "./limits.ts";
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 // As in PNG, the first and last bytes do not survive a transfer as text.
 const MAGIC = [0x89, 0x52, 0x54, 0x49, 0x43, 0x4b, 0x0d, 0x0a];
@@ -24,6 +24,7 @@ export const ChunkType = {
   failure: 12,
   index: 13,
   end: 14,
+  hash: 15,
 } as const;
 
 export function chunkTypeName(type: number): string {
@@ -46,8 +47,8 @@ export interface Chunk extends ChunkLabel {
   bytes: Uint8Array;
 }
 
-export function writePreamble(): Uint8Array {
-  return Uint8Array.of(...MAGIC, FORMAT_VERSION & 255, FORMAT_VERSION >>> 8);
+export function writePreamble(version = FORMAT_VERSION): Uint8Array {
+  return Uint8Array.of(...MAGIC, version & 255, version >>> 8);
 }
 
 export function readPreamble(bytes: Uint8Array): number {

@@ -9,6 +9,8 @@ export const MAX_TICKS_PER_CHUNK = 4096;
 export const MAX_ITEMS_PER_CHUNK = 4 * 1024 * 1024;
 export const MAX_MARKS_PER_CHUNK = 1024 * 1024;
 export const MAX_CHUNK_COUNT = 4 * 1024 * 1024;
+/** How far back a rollback can go. Older ticks are final, whether or not the game confirms them. */
+export const ROLLBACK_TICKS = 600;
 export const MAX_TICK = 0xffff_ffff;
 
 export function checkLimit(what: string, found: number, limit: number): number {

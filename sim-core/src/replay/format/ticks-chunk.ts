@@ -23,6 +23,11 @@ export function readHashes(reader: BitReader, { tickCount }: ChunkLabel): (numbe
   return present.map((isPresent) => (isPresent ? reader.readU32() : undefined));
 }
 
+/** The hash of a tick that `hashEvery` skipped, taken afterwards because the file may end there. */
+export function hashChunk(tick: number, hash: number): Chunk {
+  return buildChunk(ChunkType.hash, tick, 1, (writer) => writer.writeU32(hash));
+}
+
 function writeInputs(writer: BitWriter, records: readonly TickRecord[]): void {
   const changed = records.map(({ input }, at) => at === 0 || input !== records[at - 1].input);
   for (const isChanged of changed.slice(1)) writer.writeBoolean(isChanged);

@@ -1,6 +1,6 @@
 import { ChunkType } from "../format/chunk.ts";
 import type { ChunkEntry } from "../format/index-chunk.ts";
-import { checkLimit, damaged, MAX_TICKS_PER_CHUNK } from "../format/limits.ts";
+import { checkLimit, damaged, MAX_TICKS_PER_CHUNK, ROLLBACK_TICKS } from "../format/limits.ts";
 
 /** A chunk, with the last of its ticks that no rewind has taken back. */
 export interface LiveEntry extends ChunkEntry {
@@ -13,6 +13,7 @@ const REWOUND_TYPES: readonly number[] = [
   ChunkType.states,
   ChunkType.writes,
   ChunkType.failure,
+  ChunkType.hash,
 ];
 
 function rewindTo(tick: number, entries: LiveEntry[]): void {
@@ -37,14 +38,21 @@ export class Contents {
   private readonly byType = new Map<number, LiveEntry[]>();
   /** Markers alone may overlap, so a search for them starts this much earlier. */
   private longestMarkerSpan = 0;
+  /** No rollback can reach the ticks up to this one any more. */
+  private outOfReachTick = 0;
 
   constructor(entries: readonly ChunkEntry[]) {
     for (const entry of entries) {
-      if (entry.type === ChunkType.rewind)
-        for (const type of REWOUND_TYPES) rewindTo(entry.firstTick, this.listOf(type));
+      if (entry.type === ChunkType.rewind) this.rewind(entry.firstTick);
       else this.add(entry);
     }
     this.listOf(ChunkType.markers).sort((a, b) => a.firstTick - b.firstTick);
+  }
+
+  /** The ticks up to this one are final. A game that never used rollback has no confirm chunk. */
+  get finalTick(): number {
+    const confirmed = this.ofType(ChunkType.confirm).at(-1)?.firstTick ?? Infinity;
+    return Math.max(confirmed, this.outOfReachTick);
   }
 
   ofType(type: number): readonly LiveEntry[] {
@@ -72,6 +80,12 @@ export class Contents {
       .filter((entry) => entry.lastTick >= firstTick);
   }
 
+  private rewind(tick: number): void {
+    for (const type of REWOUND_TYPES) rewindTo(tick, this.listOf(type));
+    // A first rollback may go back as far as a keyframe before the limit.
+    this.outOfReachTick = Math.min(this.outOfReachTick, tick);
+  }
+
   private add({ type, firstTick, tickCount, byteOffset, byteLength }: ChunkEntry): void {
     const entries = this.listOf(type);
     const previous = entries.at(-1);
@@ -84,6 +98,8 @@ export class Contents {
       }
       checkLimit("The count of ticks in a chunk", tickCount, MAX_TICKS_PER_CHUNK);
     }
+    if (type === ChunkType.ticks)
+      this.outOfReachTick = Math.max(this.outOfReachTick, firstTick + tickCount - 1 - ROLLBACK_TICKS);
     if (type === ChunkType.markers) this.longestMarkerSpan = Math.max(this.longestMarkerSpan, tickCount);
     entries.push({ type, firstTick, tickCount, byteOffset, byteLength, lastTick: firstTick + tickCount - 1 });
   }

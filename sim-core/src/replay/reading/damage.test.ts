@@ -9,12 +9,14 @@ import { crc32 } from "../format/crc32.ts";
 import { IndexWriter } from "../format/index-chunk.ts";
 import { MAX_CHUNK_COUNT, MAX_MARKS_PER_CHUNK } from "../format/limits.ts";
 import { writeMarks } from "../format/marks-section.ts";
+import { hashChunk } from "../format/ticks-chunk.ts";
+import { chunksOf } from "../testing/chunks.ts";
 import { allRecords, bundleOf, herd, pushAt } from "../testing/games.ts";
 import { ChunkFile } from "./chunk-file.ts";
 
 const FUZZ_RUNS = Number(process.env.RETICK_FUZZ_RUNS ?? 1500);
 
-let bytes, entries, whole;
+let bytes, chunks, entries, whole;
 
 async function readAll(file, options) {
   const replay = await Replay.open(file, options);
@@ -31,12 +33,6 @@ async function readAll(file, options) {
     setup: await replay.setupAmbient(),
   };
 }
-
-const chunksOf = () =>
-  entries.map((entry) => ({
-    ...entry,
-    bytes: bytes.subarray(entry.byteOffset, entry.byteOffset + entry.byteLength),
-  }));
 
 beforeAll(async () => {
   const game = {
@@ -58,7 +54,10 @@ beforeAll(async () => {
     run.step(pushAt(tick));
   }
   expect(() => run.step(null)).toThrow();
-  bytes = await run.finish();
+  // A run that keeps states hashes every tick, so it has no hash chunk of its own.
+  const [header, ...rest] = await chunksOf(await run.finish());
+  bytes = assembleFile([header, hashChunk(3, run.hashAt(3)), ...rest]);
+  chunks = await chunksOf(bytes);
   ({ entries } = (await ChunkFile.open(bytes, true)).listing);
   whole = await readAll(bytes);
   expect(new Set(entries.map(({ type }) => type)).size).toBe(Object.keys(ChunkType).length - 2);
@@ -145,7 +144,7 @@ test("changed bytes under a right checksum give data or a RetickError, and nothi
 
 describe("limits", () => {
   const withKeyframe = (writePayload) => {
-    const others = chunksOf().map((chunk) =>
+    const others = chunks.map((chunk) =>
       chunk.type === ChunkType.keyframe && chunk.firstTick === 0
         ? buildChunk(ChunkType.keyframe, 0, 1, writePayload)
         : chunk,
@@ -182,13 +181,13 @@ describe("limits", () => {
   });
 
   test("a chunk that claims billions of ticks is refused", () =>
-    expect(Replay.open(assembleFile([...chunksOf(), buildChunk(ChunkType.ticks, 15, 4e9)]))).rejects.toThrow(
+    expect(Replay.open(assembleFile([...chunks, buildChunk(ChunkType.ticks, 15, 4e9)]))).rejects.toThrow(
       /count of ticks in a chunk/,
     ));
 });
 
 test("chunks of unknown types are skipped", async () => {
-  const [header, ...rest] = chunksOf();
+  const [header, ...rest] = chunks;
   const { replay, records } = await readAll(
     assembleFile([header, buildChunk(200, 3, 9, (writer) => writer.writeString("later")), ...rest]),
   );
@@ -197,5 +196,5 @@ test("chunks of unknown types are skipped", async () => {
 
 test.each([
   ["another kind of file", () => new TextEncoder().encode('{"ticks": []}'), /not a Retick replay/],
-  ["a newer format", () => bytes.with(8, 2), /format 2.*Update Retick/],
+  ["a newer format", () => bytes.with(8, 3), /format 3.*Update Retick/],
 ])("%s is named as such", (_, file, message) => expect(Replay.open(file())).rejects.toThrow(message));

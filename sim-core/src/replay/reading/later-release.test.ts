@@ -1,17 +1,14 @@
 import { expect, test } from "vitest";
 import { attachCode, Replay, verifyReplay } from "../../index.ts";
 import { assembleFile } from "../format/assemble.ts";
-import { buildChunk, type Chunk, ChunkType, openChunk } from "../format/chunk.ts";
+import { buildChunk, ChunkType, openChunk } from "../format/chunk.ts";
 import { headerChunk } from "../format/header.ts";
+import { chunksOf } from "../testing/chunks.ts";
 import { herd, record } from "../testing/games.ts";
-import { ChunkFile } from "./chunk-file.ts";
 
 const before = (run, tick) => tick === 3 && (run.mark("here"), run.state.nextId++);
 const { bytes, replay } = await record(herd, 9, { states: "all", before });
-const chunks = (await ChunkFile.open(bytes, true)).listing.entries.map((entry): Chunk => ({
-  ...entry,
-  bytes: bytes.subarray(entry.byteOffset, entry.byteOffset + entry.byteLength),
-}));
+const chunks = await chunksOf(bytes);
 const withHeader = (fields) =>
   assembleFile([headerChunk({ ...replay.header, ...fields }), ...chunks.slice(1)]);
 

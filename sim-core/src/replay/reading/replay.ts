@@ -57,8 +57,7 @@ export class Replay {
         `The replay of "${header.name}" ${stop ?? "is damaged"}. It holds no whole tick, so there is nothing to show.`,
       );
     }
-    const confirmed = file.contents.ofType(ChunkType.confirm).at(-1)?.firstTick ?? Infinity;
-    this.confirmedTick = Math.max(this.firstTick, Math.min(this.lastTick, confirmed));
+    this.confirmedTick = Math.max(this.firstTick, Math.min(this.lastTick, file.contents.finalTick));
     this.complete = stop === undefined;
     this.damage =
       stop &&

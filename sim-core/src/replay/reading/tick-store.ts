@@ -44,10 +44,9 @@ export class TickStore {
 
   async *hashes(firstTick: number, lastTick: number): AsyncGenerator<HashBatch> {
     for (const [entry, start, end] of this.slices(firstTick, lastTick)) {
-      yield {
-        firstTick: entry.firstTick + start,
-        hashes: (await this.file.read(entry, readHashes)).slice(start, end),
-      };
+      const hashes = await this.file.read(entry, readHashes);
+      for (const [at, hash] of await this.lateHashes(entry)) hashes[at] ??= hash;
+      yield { firstTick: entry.firstTick + start, hashes: hashes.slice(start, end) };
     }
   }
 
@@ -68,6 +67,16 @@ export class TickStore {
     return joinedBytes;
   }
 
+  /** What hash chunks add to a ticks chunk, by position in it. */
+  private async lateHashes({ firstTick, lastTick }: LiveEntry): Promise<[at: number, hash: number][]> {
+    const found: [number, number][] = [];
+    for (const entry of this.file.contents.overlapping(ChunkType.hash, firstTick, lastTick)) {
+      if (entry.firstTick < firstTick) continue;
+      found.push([entry.firstTick - firstTick, await this.file.read(entry, (payload) => payload.readU32())]);
+    }
+    return found;
+  }
+
   private slices(firstTick: number, lastTick: number): [entry: LiveEntry, start: number, end: number][] {
     if (firstTick > lastTick) return [];
     return this.file.contents
@@ -85,6 +94,7 @@ export class TickStore {
     const ownBytes = entry.byteLength + memoryOfTicks(records);
     let joinedBytes = 0;
     records.length = entry.lastTick - entry.firstTick + 1;
+    for (const [at, hash] of await this.lateHashes(entry)) records[at].hash ??= hash;
     for (const markers of file.contents.overlapping(ChunkType.markers, entry.firstTick, entry.lastTick)) {
       const marks = await file.read(markers, (payload) =>
         readMarks(payload, markers.firstTick, markers.tickCount),

@@ -4,7 +4,7 @@ import { buildChunk, type Chunk, ChunkType } from "../format/chunk.ts";
 import { failureChunk } from "../format/failure-chunk.ts";
 import type { ReplayHeader, StatesOption } from "../format/header.ts";
 import { snapshotChunk } from "../format/snapshot-chunk.ts";
-import { ticksChunk } from "../format/ticks-chunk.ts";
+import { hashChunk, ticksChunk } from "../format/ticks-chunk.ts";
 import type { Failure, Mark, TickRecord } from "../tick-record.ts";
 import type { RunAssets } from "./assets.ts";
 import { later, realTimeMs } from "./host-facts.ts";
@@ -42,6 +42,7 @@ export class Recorder {
   private readonly ready: Chunk[];
   private readonly records: TickRecord[] = [];
   private readonly keyframes: Chunk[] = [];
+  private readonly lateHashes: Chunk[] = [];
   private readonly states: Snapshot[] = [];
   private readonly markers: Mark[] = [];
   private pendingBytes = 0;
@@ -92,6 +93,10 @@ export class Recorder {
     else this.flushSoon();
   }
 
+  addLateHash(tick: number, hash: number): void {
+    this.lateHashes.push(hashChunk(tick, hash));
+  }
+
   addMarker(marker: Mark): void {
     this.markers.push(marker);
     this.flushSoon();
@@ -105,7 +110,8 @@ export class Recorder {
   rewind(tick: number): void {
     dropAfter(this.records, tick);
     dropAfter(this.states, tick);
-    while ((this.keyframes.at(-1)?.firstTick ?? -1) > tick) this.keyframes.pop();
+    for (const chunks of [this.keyframes, this.lateHashes])
+      while ((chunks.at(-1)?.firstTick ?? -1) > tick) chunks.pop();
     if (tick >= this.writtenTick) return;
     this.ready.push(buildChunk(ChunkType.rewind, tick, 0));
     this.writtenTick = tick;
@@ -168,6 +174,7 @@ export class Recorder {
       ...this.ready.splice(0),
       ...this.assets.takeUnwritten().map(([name, bytes]) => assetChunk(name, bytes)),
       ...this.keyframes.splice(0),
+      ...this.lateHashes.splice(0),
       ...(withStates ? stateChunks(this.states.splice(0), this.ticksPerChunk) : []),
       ...writeChunks(records),
       ...markerChunks(this.markers.splice(0)),

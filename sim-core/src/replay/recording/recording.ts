@@ -20,16 +20,19 @@ export class Recording<State = unknown, Input = unknown, Result = Uint8Array<Arr
 
   /** Hands the ticks so far to the sink now, as before a page is hidden. */
   flush(): void {
+    this.hashLastTick();
     this.writer.flush();
   }
 
   /** A whole replay of the ticks so far, while the recording goes on. Not for one that streams to a sink. */
   bytes(): Uint8Array<ArrayBuffer> {
+    this.hashLastTick();
     return this.writer.bytes();
   }
 
   /** Ends the recording. The run can still be stepped. */
   finish(): Promise<Result> {
+    this.hashLastTick();
     return this.writer.finish() as Promise<Result>;
   }
 }

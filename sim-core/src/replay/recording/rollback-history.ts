@@ -1,13 +1,10 @@
-import { RetickError } from "../../errors.ts";
 import { LiveAmbient } from "../../simulation/ambient/live.ts";
 import { ReplayedAmbient } from "../../simulation/ambient/replayed.ts";
 import type { Machine } from "../../simulation/machine.ts";
 import type { Snapshot } from "../../simulation/snapshot.ts";
+import { ROLLBACK_TICKS } from "../format/limits.ts";
 import type { TickRecord } from "../tick-record.ts";
 import { dropAfter } from "./pending.ts";
-
-/** How far back a rollback can always go, unless those ticks are confirmed. */
-export const ROLLBACK_TICKS = 600;
 
 /**
  * What a rollback needs. Until a game shows that it uses rollback, only keyframes and inputs are kept, and
@@ -36,12 +33,6 @@ export class RollbackHistory {
 
   /** Puts the machine back, and says whether its state is again the one that the tick had. */
   rewind(machine: Machine, tick: number): { isExact: boolean } {
-    if (tick < this.oldestTick) {
-      throw new RetickError(
-        "tick-range",
-        `Cannot roll back to tick ${tick}: the oldest tick still kept is ${this.oldestTick}. A rollback can go back ${ROLLBACK_TICKS} ticks.`,
-      );
-    }
     dropAfter(this.snapshots, tick);
     dropAfter(this.records, tick);
     const nearest = this.snapshots[this.snapshots.length - 1];

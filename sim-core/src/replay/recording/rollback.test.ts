@@ -9,6 +9,9 @@ import {
   startRecording,
   verifyReplay,
 } from "../../index.ts";
+import { assembleFile } from "../format/assemble.ts";
+import { buildChunk, ChunkType } from "../format/chunk.ts";
+import { chunksOf } from "../testing/chunks.ts";
 import { allRecords, herd, memorySink, pushAt, record } from "../testing/games.ts";
 
 const stepTo = (run, lastTick, input = pushAt) => {
@@ -171,3 +174,42 @@ test("a step after an error does not get the hash of a tick that was taken back"
   expect(run.hash).not.toBe(predicted);
   expect(run.hashAt(1)).toBeUndefined();
 });
+
+test("ticks that no rollback can reach are final, though the game never confirms", async () => {
+  const play = async (push) => {
+    const run = await startRecording(herd);
+    stepTo(run, 300, () => ({ push }));
+    run.rollback(295);
+    stepTo(run, 700);
+    expect(() => run.rollback(99)).toThrow(/oldest tick still kept is 100/);
+    return Replay.open(await run.finish());
+  };
+  const [a, b] = [await play(1), await play(2)];
+  expect(await compareReplays(a, b)).toMatchObject({ lastTick: 100, firstDivergentTick: 1 });
+});
+
+test("a rollback leaves final what was final before it", async () => {
+  const run = await startRecording(herd, { rollback: true });
+  stepTo(run, 1010);
+  run.rollback(500);
+  expect((await Replay.open(await run.finish())).confirmedTick).toBe(410);
+});
+
+test.each([
+  [1000, 990, 1200, 600],
+  [1200, 700, 720, 600],
+  [1200, 520, 720, 520],
+])(
+  "a format 1 file that went from %i back to %i and on to %i is final up to %i",
+  async (from, to, last, final) => {
+    const run = await startRecording(herd, { keyframeEvery: 256 });
+    stepTo(run, from);
+    run.rollback(to);
+    stepTo(run, last);
+    // The first release wrote only what the game itself confirmed.
+    const chunks = (await chunksOf(await run.finish())).map((chunk) =>
+      chunk.type === ChunkType.confirm ? buildChunk(ChunkType.confirm, 0, 0) : chunk,
+    );
+    expect((await Replay.open(assembleFile(chunks, true, 1))).confirmedTick).toBe(final);
+  },
+);

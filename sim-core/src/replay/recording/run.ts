@@ -6,6 +6,7 @@ import type { EmittedEvent } from "../../simulation/context.ts";
 import type { Machine } from "../../simulation/machine.ts";
 import { decodeInert, type Snapshot } from "../../simulation/snapshot.ts";
 import { describeThrown } from "../../simulation/stack.ts";
+import { ROLLBACK_TICKS } from "../format/limits.ts";
 import { type Failure, type Mark, NO_MARKS, type OutsideWrite, type TickRecord } from "../tick-record.ts";
 import { realTimeMs } from "./host-facts.ts";
 import type { KeyframeSchedule } from "./keyframe-schedule.ts";
@@ -37,8 +38,10 @@ export class Run<State = unknown, Input = unknown> {
   private readonly history: RollbackHistory | undefined;
   private readonly hashes = new RecentHashes();
   private readonly firstTick: number;
-  /** Set once the game has shown that it uses rollback. */
+  /** The last final tick. Set once the game has shown that it uses rollback. */
   private confirmed: number | undefined;
+  /** What is known of the current tick while it has no hash in the recording. */
+  private unhashed: { randomHi: number; randomLo: number; askedHash?: number } | undefined;
   private lastInput: Uint8Array;
   private lastEvents: EmittedEvent[] = [];
   /** The state as the last step left it, kept while writes between ticks are looked for. */
@@ -68,6 +71,7 @@ export class Run<State = unknown, Input = unknown> {
 
   /** Like any change between ticks, this is an outside write. */
   set state(state: State) {
+    if (this.unhashed && this.recorder) this.unhashed.askedHash ??= this.hashAsStepped();
     this.machine.state = state;
   }
 
@@ -77,7 +81,10 @@ export class Run<State = unknown, Input = unknown> {
 
   /** The hash of the state and the generator, to exchange with peers. */
   get hash(): number {
-    return this.hashAt(this.tick) ?? this.machine.hash();
+    const { unhashed, random } = this;
+    const hash = this.hashAt(this.tick) ?? this.machine.hash();
+    if (unhashed?.randomHi === random.hi && unhashed.randomLo === random.lo) unhashed.askedHash ??= hash;
+    return hash;
   }
 
   /** What the last step emitted. */
@@ -115,6 +122,8 @@ export class Run<State = unknown, Input = unknown> {
       this.keep(this.recordOf(tick, ambient, events, write), endMs);
     } catch (thrown) {
       const record = this.recordOf(tick, ambient, [], write);
+      // The step has changed the state, so only a hash from before it will do.
+      this.addLateHash(tick - 1, this.unhashed?.askedHash);
       this.stepFailure = {
         ...describeThrown(thrown, machine.instance.locate),
         tick,
@@ -140,34 +149,32 @@ export class Run<State = unknown, Input = unknown> {
   rollback(tick: number): void {
     const { machine, history } = this;
     const fromTick = machine.tick;
-    const confirmed = this.confirmed ?? this.firstTick;
     needsSnapshots(machine.simulation, "Rollback");
     this.assertReached("roll back to", tick);
-    if (tick < confirmed) {
+    const oldestTick = this.confirmed ?? history?.oldestTick ?? tick;
+    if (tick < oldestTick) {
       throw new RetickError(
         "tick-range",
-        `Cannot roll back to tick ${tick}: the ticks up to ${confirmed} are confirmed, and so final.`,
+        `Cannot roll back to tick ${tick}: the oldest tick still kept is ${oldestTick}. A rollback can go back ${ROLLBACK_TICKS} ticks, and never before a confirmed tick.`,
       );
     }
-    this.confirm(confirmed);
+    this.finalize(Math.min(tick, this.lastKeptTick - ROLLBACK_TICKS));
     if (!history || (tick === fromTick && !this.stepFailure)) return;
     const { isExact } = history.rewind(machine, tick);
     this.stepFailure = undefined;
     this.lastEvents = [];
     this.stepped &&= machine.capture(false);
+    this.noteUnhashed(isExact && this.hashes.get(tick) === undefined);
     this.recorder?.rewind(tick);
     this.addMarker("rollback", isExact ? "rollback" : "inexact rollback", fromTick);
   }
 
-  /** Says that the ticks up to this one are final. Only confirmed ticks are compared between runs. */
+  /** Says that the ticks up to this one are final. Only final ticks are compared between runs. */
   confirm(tick: number): void {
     // `confirm(run.tick - delay)` starts before the first tick, which is final anyway.
     if (Number.isInteger(tick) && tick < this.firstTick) return this.confirm(this.firstTick);
     this.assertReached("confirm", tick);
-    if (this.confirmed !== undefined && tick <= this.confirmed) return;
-    this.confirmed = tick;
-    if (tick > this.firstTick) this.history?.forgetBefore(tick);
-    this.recorder?.confirm(tick);
+    this.finalize(Math.max(tick, this.confirmed ?? this.lastKeptTick - ROLLBACK_TICKS));
   }
 
   /** Puts a marker on the timeline at the current tick. */
@@ -178,6 +185,7 @@ export class Run<State = unknown, Input = unknown> {
   /** Marks a desync that the game has noticed, and writes out the states that `states: { last }` holds. */
   flagDesync(note = "desync", data?: unknown): void {
     this.addMarker("desync", note, data);
+    this.hashLastTick();
     this.recorder?.flush(true);
   }
 
@@ -185,6 +193,42 @@ export class Run<State = unknown, Input = unknown> {
   snapshot(): Snapshot {
     needsSnapshots(this.machine.simulation, "A snapshot");
     return this.machine.capture();
+  }
+
+  /** The file may end here, and nothing could check the ticks after its last hash. */
+  protected hashLastTick(): void {
+    if (this.unhashed && this.recorder)
+      this.addLateHash(this.tick, this.unhashed.askedHash ?? this.hashAsStepped());
+  }
+
+  /** Leaves out draws made since the step. Undefined for a state that can no longer be read, such as a freed one. */
+  private hashAsStepped(): number | undefined {
+    const { machine, unhashed } = this;
+    try {
+      return machine.codec.hash(machine.shownData(), unhashed?.randomHi, unhashed?.randomLo);
+    } catch {
+      return undefined;
+    }
+  }
+
+  private addLateHash(tick: number, hash: number | undefined): void {
+    this.unhashed = undefined;
+    if (hash === undefined) return;
+    this.hashes.set(tick, hash);
+    this.recorder?.addLateHash(tick, hash);
+  }
+
+  private noteUnhashed(isUnhashed: boolean): void {
+    const { hi, lo } = this.random;
+    this.unhashed = isUnhashed ? { randomHi: hi, randomLo: lo } : undefined;
+  }
+
+  /** From now on no rollback goes back before this tick. */
+  private finalize(tick: number): void {
+    if (this.confirmed !== undefined && tick <= this.confirmed) return;
+    this.confirmed = Math.max(tick, this.firstTick);
+    if (tick > this.firstTick) this.history?.forgetBefore(tick);
+    this.recorder?.confirm(this.confirmed);
   }
 
   private get recorder(): Recorder | undefined {
@@ -246,8 +290,10 @@ export class Run<State = unknown, Input = unknown> {
     const snapshot = isRestorable || keepsState ? machine.capture(isRestorable) : undefined;
     record.hash = snapshot?.hash ?? (record.tick % hashEvery === 0 ? machine.hash() : undefined);
     this.hashes.set(record.tick, record.hash);
+    this.noteUnhashed(record.hash === undefined);
     this.stepped = keepsState ? snapshot : undefined;
     history?.add(record, isRestorable ? snapshot : undefined);
+    if (this.confirmed !== undefined) this.finalize(record.tick - ROLLBACK_TICKS);
     if (!recorder) return;
     if (snapshot && isKeyframe) schedule.noteKeyframe(recorder.addKeyframe(snapshot));
     if (snapshot && keepsState) recorder.addState(snapshot);
