@@ -27,6 +27,12 @@ test("compares with a chosen file and downloads the diff in the chosen format", 
   expect(exported).toMatchObject({ firstDivergentTick: 1, changes: [{ path: "count", a: 1, b: 2 }] });
 });
 
+test("does not promise to list a file that was chosen in the browser", async ({ openInBrowser }) => {
+  const recent = (await openInBrowser()).getByRole("region", { name: "Recent" });
+  await expect(recent).toContainText("Only samples and replays named in retick open");
+  await expect(recent).not.toContainText("will be listed");
+});
+
 test("runs the --sim file again at each save", async ({ openInBrowser, scratch }) => {
   const simulation = join(scratch, "a.ts");
   const page = await openInBrowser([recordCounter(scratch, "a"), "--sim", simulation]);

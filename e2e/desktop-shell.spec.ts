@@ -1,10 +1,6 @@
-import { spawnSync } from "node:child_process";
 import { linkSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import { electronBinary } from "../scripts/setup/electron-runtime.mjs";
-import { ROOT } from "../scripts/setup/programs.mjs";
-import { rootSwitches } from "../host/desktop/machine.mjs";
 import { expect, test } from "./support/fixtures.ts";
 import { recordCounter } from "./support/own-simulations.ts";
 
@@ -17,14 +13,14 @@ function callBridge(page: Page, method: string, ...args: unknown[]) {
   );
 }
 
-test("opens the replays and the tick on its command line, in two apps at once", async ({
+test("opens the replays and the tick on its command line, in two apps with folders of their own", async ({
   launchApp,
   scratch,
 }) => {
   const replay = recordCounter(scratch, "a é");
   const apps = [
     await launchApp([replay, "--tick", "7"]),
-    await launchApp(["--disable-gpu", "--tick=9", replay]),
+    await launchApp(["--disable-gpu", "--tick=9", replay], { userData: join(scratch, "other-user") }),
   ];
   await expect(timeline(apps[0].page)).toHaveAttribute("aria-valuenow", "7");
   await expect(timeline(apps[1].page)).toHaveAttribute("aria-valuenow", "9");
@@ -37,20 +33,14 @@ test("names a missing file and stays open", async ({ launchApp, scratch }) => {
 
 test("a second start hands its files to the running app", async ({ launchApp, scratch }) => {
   recordCounter(scratch, "a");
-  const { electron, page } = await launchApp();
-  // An app that Playwright drives does not take the lock by itself.
-  await electron.evaluate(({ app }) => app.requestSingleInstanceLock());
-  await expect(page.getByRole("button", { name: /^Open/ }).first()).toBeVisible();
-  const switches = [...rootSwitches(), `--user-data-dir=${join(scratch, "user-data")}`];
-  const startAgain = (...args: string[]) =>
-    spawnSync(electronBinary(), [...switches, ROOT, ...args], { cwd: scratch }).status;
+  const app = await launchApp();
+  await expect(app.page.getByRole("button", { name: /^Open/ }).first()).toBeVisible();
 
-  expect(startAgain("a.replay")).toBe(0);
-  await expect(timeline(page)).toBeVisible();
+  await app.startAgain(["a.replay"], scratch);
+  await expect(timeline(app.page)).toBeVisible();
 
-  const secondWindow = electron.waitForEvent("window");
-  expect(startAgain("a.replay", "--tick", "5")).toBe(0);
-  await expect(timeline(await secondWindow)).toHaveAttribute("aria-valuenow", "5");
+  const secondWindow = await app.openSecondWindow(["a.replay", "--tick", "5"], scratch);
+  await expect(timeline(secondWindow)).toHaveAttribute("aria-valuenow", "5");
 });
 
 test("takes the files of macOS's open-file event as one request", async ({ launchApp, scratch }) => {

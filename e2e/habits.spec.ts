@@ -96,8 +96,9 @@ test("theme, layout, watches and bookmarks come back, and the replay is not chan
 
 test("two windows on one recording keep each other's bookmarks", async ({ launchApp, scratch }) => {
   const replay = recordHive(scratch);
-  const first = await Workbench.of(await launchApp([replay, "--tick", "10"]));
-  const second = await Workbench.of(await launchApp([replay, "--tick", "20"]));
+  const app = await launchApp([replay, "--tick", "10"]);
+  const first = await Workbench.of(app);
+  const second = await Workbench.of({ page: await app.openSecondWindow([replay, "--tick", "20"]) });
   await first.press("b", "Enter");
   await expect(async () => {
     await second.page.evaluate(() => dispatchEvent(new Event("focus")));

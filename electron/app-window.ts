@@ -1,40 +1,42 @@
 import { basename, join } from "node:path";
 import { BrowserWindow, dialog, type IpcMainInvokeEvent, nativeTheme, type Session } from "electron";
-import { answer, type CallTable, isText } from "../host/calls.ts";
-import { type Launch, PageSession } from "../host/page-session.ts";
+import * as v from "valibot";
+import type { Launch } from "../host/launch.ts";
+import { dispatch, type MethodTable } from "../host/methods.ts";
+import { PageBackend } from "../host/page-backend.ts";
 import type { DesktopEvents, MenuCommand, OpenResult, Reply } from "../host/protocol.ts";
 import type { Settings } from "../host/settings.ts";
-import { CALL_CHANNEL, DROP_CHANNEL, EVENT_CHANNEL } from "./channels.ts";
-import { chooseSimulation, desktopCalls } from "./desktop-calls.ts";
+import { REQUEST_CHANNEL, DROP_CHANNEL, EVENT_CHANNEL } from "./channels.ts";
+import { chooseSimulation, desktopMethods } from "./desktop-methods.ts";
 import { guardMemory } from "./memory-guard.ts";
 import { PAGE_URL } from "./page-origin.ts";
 import { guardUnsaved } from "./unsaved-guard.ts";
 import { lastPlacement, savePlacement } from "./window-bounds.ts";
 
-/** A page that dies this soon after coming back will do so every time. */
-const RELAPSE_MS = 2000;
+/** A page that crashes again this soon after its reload will do so every time. */
+const CRASH_LOOP_MS = 2000;
 
 /** What a window needs from the app around it. */
 export interface WindowOwner {
   packageRoot: string;
   settings: Settings;
-  session: Session;
+  browsingSession: Session;
   openPaths(): string[];
   onOpened(path: string): void;
   refreshMenu(): void;
 }
 
-/** One window, its page, and what that page has been given. */
+/** One window, and the back end of its page. */
 export class AppWindow {
   readonly window: BrowserWindow;
-  readonly page: PageSession;
+  readonly page: PageBackend;
   menuCommands: MenuCommand[] = [];
-  #cameBackAtMs = -Infinity;
+  #reloadedAtMs = -Infinity;
 
   constructor(owner: WindowOwner, launch: Launch) {
     const window = (this.window = createWindow(owner));
     const { packageRoot, settings, onOpened, openPaths } = owner;
-    this.page = new PageSession({
+    this.page = new PageBackend({
       packageRoot,
       settings,
       launch,
@@ -45,11 +47,11 @@ export class AppWindow {
       this.menuCommands = commands;
       owner.refreshMenu();
     };
-    this.#answerPage(desktopCalls({ window, page: this.page, openPaths, setMenu }));
+    this.#answerPage(desktopMethods({ window, page: this.page, openPaths, setMenu }));
     window.on("close", () => savePlacement(settings, window));
     window.on("closed", () => this.page.release());
     window.webContents.on("did-navigate", () => this.page.release());
-    window.webContents.on("render-process-gone", (_event, { reason }) => this.#comeBack(reason));
+    window.webContents.on("render-process-gone", (_event, { reason }) => this.#reloadAfterCrash(reason));
     guardMemory(window.webContents, (limitBytes) => this.send("outOfMemory", limitBytes));
     guardUnsaved(window, () => this.send("menuCommand", "save"));
     void window.loadURL(PAGE_URL);
@@ -65,12 +67,12 @@ export class AppWindow {
     if (paths.length > 0) this.send("openRequest", this.page.openAll(paths));
   }
 
-  #answerPage<Calls>(calls: CallTable<Calls>): void {
-    const drops: CallTable<{ open(path: string): OpenResult }> = {
-      open: { accepts: [isText], run: (path) => this.page.open(path) },
+  #answerPage<Methods>(methods: MethodTable<Methods>): void {
+    const drops: MethodTable<{ open(path: string): OpenResult }> = {
+      open: { accepts: [v.string()], run: (path) => this.page.open(path) },
     };
-    this.#handle(CALL_CHANNEL, (method, args) => answer(calls, method, args));
-    this.#handle(DROP_CHANNEL, (path) => answer(drops, "open", [path]));
+    this.#handle(REQUEST_CHANNEL, (method, args) => dispatch(methods, method, args));
+    this.#handle(DROP_CHANNEL, (path) => dispatch(drops, "open", [path]));
   }
 
   /** The one sender check: only the top frame of this window, while it shows our page. */
@@ -83,17 +85,17 @@ export class AppWindow {
     );
   }
 
-  /** A worker that runs out of memory takes the page's process with it. Its files stay shut, or it would again. */
-  #comeBack(reason: string): void {
+  /** A worker that runs out of memory ends the page's process. The reload opens no file, or it would crash again. */
+  #reloadAfterCrash(reason: string): void {
     if (reason === "clean-exit" || this.window.isDestroyed()) return;
-    if (performance.now() - this.#cameBackAtMs < RELAPSE_MS) {
+    if (performance.now() - this.#reloadedAtMs < CRASH_LOOP_MS) {
       dialog.showErrorBox(
         "Retick cannot show its window",
         `Its process ended again (${reason}). Try "retick open --browser".`,
       );
       return this.window.close();
     }
-    this.#cameBackAtMs = performance.now();
+    this.#reloadedAtMs = performance.now();
     const name = this.page.files.paths.map((path) => basename(path)).join(" and ") || "Retick";
     const error = `The window's process ended (${reason}), as it does when a simulation uses up its memory. No file was changed, but any run that was not saved is lost. "retick verify" runs a replay outside the window.`;
     this.page.launch = { paths: [], problems: [{ name, error }] };
@@ -101,7 +103,7 @@ export class AppWindow {
   }
 }
 
-function createWindow({ packageRoot, settings, session }: WindowOwner): BrowserWindow {
+function createWindow({ packageRoot, settings, browsingSession }: WindowOwner): BrowserWindow {
   const { maximized, ...bounds } = lastPlacement(settings);
   const window = new BrowserWindow({
     ...bounds,
@@ -111,7 +113,7 @@ function createWindow({ packageRoot, settings, session }: WindowOwner): BrowserW
     icon: join(packageRoot, "dist/renderer/icon.png"),
     backgroundColor: nativeTheme.shouldUseDarkColors ? "#16181d" : "#ffffff",
     webPreferences: {
-      session,
+      session: browsingSession,
       preload: join(packageRoot, "dist/electron/preload.cjs"),
       sandbox: true,
       contextIsolation: true,

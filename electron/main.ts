@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import { app } from "electron";
-import { parseLaunch, READY_LINE, READY_SWITCH } from "../host/desktop/launch-arguments.ts";
-import type { Launch } from "../host/page-session.ts";
-import { isDriven } from "./driven.ts";
+import * as v from "valibot";
+import { type Launch, LaunchSchema, parseLaunch, READY_LINE, READY_SWITCH } from "../host/launch.ts";
 import { registerPageScheme } from "./page-origin.ts";
 import { Windows } from "./windows.ts";
 
-/** macOS names the files of one request one at a time. */
+/** macOS sends one event for each file of a request, so files that come this close together are opened together. */
 const OPEN_FILE_GAP_MS = 50;
 
 /** The page and each worker have a heap. By default V8 lets each hold many times more garbage than data. */
@@ -29,7 +28,7 @@ function start(launch: Launch): void {
     }
   });
   // Chromium reorders the second instance's arguments, so that one sends them parsed.
-  app.on("second-instance", (_event, _argv, _folder, request) => show(request as Launch));
+  app.on("second-instance", (_event, _argv, _folder, request) => show(v.parse(LaunchSchema, request)));
   app.on("activate", () => show({ paths: [] }));
   app.on("window-all-closed", () => {
     if (process.platform !== "darwin") app.quit();
@@ -43,6 +42,6 @@ function start(launch: Launch): void {
 }
 
 const launch = parseLaunch(process.argv.slice(1), process.defaultApp === true);
-// A driver expects the process that it started to be the app.
-if (isDriven() || app.requestSingleInstanceLock(launch)) start(launch);
+// A second start passes its request to the running app, and ends.
+if (app.requestSingleInstanceLock(launch)) start(launch);
 else app.quit();

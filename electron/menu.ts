@@ -1,17 +1,16 @@
 import { app, Menu, type MenuItemConstructorOptions as Item } from "electron";
-import { isFlag, isOptional, isShaped, isText } from "../host/calls.ts";
+import * as v from "valibot";
 import type { MenuCommand } from "../host/protocol.ts";
 
-const MENUS: unknown[] = ["File", "View", "Playback", "Debug", "Help"] satisfies MenuCommand["menu"][];
 const SEPARATOR: Item = { type: "separator" };
 const ON_MAC = process.platform === "darwin";
 
-export const isMenuCommand = isShaped<MenuCommand>({
-  id: isText,
-  label: isText,
-  menu: (value): value is MenuCommand["menu"] => MENUS.includes(value),
-  shortcut: isOptional(isText),
-  enabled: isFlag,
+export const MenuCommandSchema = v.object({
+  id: v.string(),
+  label: v.string(),
+  menu: v.picklist(["File", "View", "Playback", "Debug", "Help"]),
+  shortcut: v.optional(v.string()),
+  enabled: v.boolean(),
 });
 
 export interface MenuModel {
@@ -57,7 +56,7 @@ function commandItem({ id, label, shortcut, enabled }: MenuCommand, model: MenuM
     enabled,
     accelerator: shortcut,
     registerAccelerator: false,
-    // macOS registers every shortcut that it shows. The page has had that key already.
+    // macOS fires every shortcut that a menu shows, and the page has already handled that key.
     click: (_item, _window, event) => {
       if (!event.triggeredByAccelerator) model.run(id);
     },

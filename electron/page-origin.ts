@@ -1,5 +1,5 @@
 import { protocol, type Session, session } from "electron";
-import { readPageFile } from "../host/page-files.ts";
+import { readUiFile } from "../host/ui-files.ts";
 
 const SCHEME = "retick";
 export const PAGE_URL = `${SCHEME}://app/`;
@@ -11,24 +11,22 @@ export function registerPageScheme(): void {
 }
 
 /**
- * The browsing session of every window. It serves the UI, and has no network and no permissions. It lives in
+ * Chromium's browsing session for every window. It serves the UI, and has no network and no permissions. It lives in
  * memory, so several apps can run at once and nothing that a page stores outlives it.
  */
-export function createClosedSession(packageRoot: string): Session {
-  const closed = session.fromPartition(SCHEME);
-  closed.protocol.handle(SCHEME, async ({ url }) => {
-    const file = url.startsWith(PAGE_URL)
-      ? await readPageFile(packageRoot, new URL(url).pathname)
-      : undefined;
+export function createOfflineSession(packageRoot: string): Session {
+  const offline = session.fromPartition(SCHEME);
+  offline.protocol.handle(SCHEME, async ({ url }) => {
+    const file = url.startsWith(PAGE_URL) ? await readUiFile(packageRoot, new URL(url).pathname) : undefined;
     return file ? new Response(file.body, { headers: file.headers }) : new Response(null, { status: 404 });
   });
-  closed.webRequest.onBeforeRequest(({ url }, decide) => {
+  offline.webRequest.onBeforeRequest(({ url }, decide) => {
     decide({ cancel: ![PAGE_URL, `blob:${PAGE_URL}`, DEVTOOLS_URL].some((start) => url.startsWith(start)) });
   });
-  closed.setPermissionRequestHandler((_contents, _permission, decide) => decide(false));
-  closed.setPermissionCheckHandler(() => false);
+  offline.setPermissionRequestHandler((_contents, _permission, decide) => decide(false));
+  offline.setPermissionCheckHandler(() => false);
   // The spell checker would download its dictionaries.
-  closed.setSpellCheckerEnabled(false);
-  closed.setSpellCheckerLanguages([]);
-  return closed;
+  offline.setSpellCheckerEnabled(false);
+  offline.setSpellCheckerLanguages([]);
+  return offline;
 }

@@ -1,12 +1,12 @@
 import { contextBridge, ipcRenderer, webUtils } from "electron";
 import type { Bridge } from "../host/protocol.ts";
-import { CALL_CHANNEL, DROP_CHANNEL, EVENT_CHANNEL } from "./channels.ts";
+import { REQUEST_CHANNEL, DROP_CHANNEL, EVENT_CHANNEL } from "./channels.ts";
 
 // Each of the page's workers has a listener.
 ipcRenderer.setMaxListeners(0);
 
 const bridge: Bridge = {
-  call: (method, args) => ipcRenderer.invoke(CALL_CHANNEL, method, args),
+  call: (method, args) => ipcRenderer.invoke(REQUEST_CHANNEL, method, args),
   async openDropped(file) {
     const path = webUtils.getPathForFile(file);
     return path === "" ? undefined : ipcRenderer.invoke(DROP_CHANNEL, path);

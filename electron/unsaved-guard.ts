@@ -1,16 +1,11 @@
-import { app, type BrowserWindow, dialog } from "electron";
-import { isDriven } from "./driven.ts";
+import { type BrowserWindow, dialog } from "electron";
 
 const CHOICES = ["Save…", "Discard", "Cancel"] as const;
-
-// A driver that ends the app has nobody to answer a dialog, and would wait for ever.
-let isEndedByDriver = false;
-app.on("before-quit", () => (isEndedByDriver = isDriven()));
 
 /** The page objects to being closed while it holds an unsaved run. Electron shows no dialog for that by itself. */
 export function guardUnsaved(window: BrowserWindow, save: () => void): void {
   window.webContents.on("will-prevent-unload", (event) => {
-    const choice = isEndedByDriver ? "Discard" : ask(window);
+    const choice = ask(window);
     if (choice === "Discard") event.preventDefault();
     if (choice === "Save…") save();
   });

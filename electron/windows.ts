@@ -1,22 +1,21 @@
 import { app, type Session } from "electron";
-import type { Launch } from "../host/page-session.ts";
-import { forgetFiles, recentFiles } from "../host/recent-files.ts";
+import type { Launch } from "../host/launch.ts";
 import { Settings } from "../host/settings.ts";
 import { AppWindow, type WindowOwner } from "./app-window.ts";
 import { showMenu } from "./menu.ts";
-import { createClosedSession } from "./page-origin.ts";
+import { createOfflineSession } from "./page-origin.ts";
 
 /** The app's windows, and the menu of the one in front. */
 export class Windows implements WindowOwner {
   readonly packageRoot: string;
   readonly settings = new Settings(app.getPath("userData"));
-  readonly session: Session;
+  readonly browsingSession: Session;
   /** The one that last had the focus comes first. */
   #windows: AppWindow[] = [];
 
   constructor(packageRoot: string) {
     this.packageRoot = packageRoot;
-    this.session = createClosedSession(packageRoot);
+    this.browsingSession = createOfflineSession(packageRoot);
     this.refreshMenu();
   }
 
@@ -40,11 +39,11 @@ export class Windows implements WindowOwner {
     const front = this.#windows.at(0);
     showMenu({
       commands: front?.menuCommands ?? [],
-      recentPaths: recentFiles(this.settings),
+      recentPaths: this.settings.recentFiles(),
       run: (commandId) => front?.send("menuCommand", commandId),
       openRecent: (path) => (front ? front.open([path]) : this.#create({ paths: [path] })),
       clearRecent: () => {
-        forgetFiles(this.settings);
+        this.settings.clearRecentFiles();
         app.clearRecentDocuments();
         this.refreshMenu();
       },

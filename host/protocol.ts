@@ -44,8 +44,8 @@ export interface LaunchRequest {
   simulation?: string;
 }
 
-/** The calls that both the desktop app and the browser mode answer. */
-export interface SharedCalls {
+/** The methods that both the desktop app and the browser mode answer. */
+export interface SharedMethods {
   launchRequest(): LaunchRequest;
   openKnown(path: string): OpenResult;
   read(fileId: string, byteOffset: number, byteLength: number): Uint8Array;
@@ -61,7 +61,7 @@ export interface SharedCalls {
   stopWatching(watchId: string): void;
 }
 
-export interface DesktopCalls extends SharedCalls {
+export interface DesktopMethods extends SharedMethods {
   chooseReplays(): OpenResult[];
   chooseSaveTarget(request: SaveRequest): { id: string; name: string } | undefined;
   write(targetId: string, bytes: Uint8Array): void;
@@ -81,7 +81,7 @@ export type Reply = { value?: unknown } | { error: string };
 
 /** All that the preload script gives the page. */
 export interface Bridge {
-  call(method: keyof DesktopCalls, args: unknown[]): Promise<Reply>;
+  call(method: keyof DesktopMethods, args: unknown[]): Promise<Reply>;
   /** Undefined for a file that is not on disk. The page cannot name a path itself. */
   openDropped(file: File): Promise<Reply | undefined>;
   listen<Name extends keyof DesktopEvents>(
@@ -90,8 +90,8 @@ export interface Bridge {
   ): () => void;
 }
 
-/** The body of a request in the browser mode. The method is one of `SharedCalls`, or "leave". */
-export interface BrowserCall {
+/** The body of a request in the browser mode. The method is one of `SharedMethods`, or "leave" when the tab closes. */
+export interface BrowserRequest {
   /** Tells tabs apart, so that closing one closes only its files. */
   pageId: string;
   method: string;

@@ -1,13 +1,16 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import * as v from "valibot";
 import { writeFileSafely } from "../toolchain/node/safe-write.ts";
 
 const VERSION = 1;
+const RECENT_FILES_KEY = "recent-files";
+const MAX_RECENT_FILES = 12;
 
 /**
- * JSON values by key, a file for each. Several running apps can so share the folder without a lock, and a
- * damaged file costs one value. It is synchronous so that a value saved while quitting is not lost.
+ * JSON values by key. Each key has its own file, so several running apps can share the folder without a lock,
+ * and a damaged file loses only one value. Saving is synchronous so that it finishes while the app quits.
  */
 export class Settings {
   readonly #folder: string;
@@ -16,14 +19,11 @@ export class Settings {
     this.#folder = join(userFolder, "settings");
   }
 
-  /** Undefined if the value was never saved, is damaged, or is of another version. */
-  load(key: string): unknown {
+  /** Undefined if the value was never saved, is damaged, is of another version, or does not fit the schema. */
+  load<Value>(key: string, schema: v.GenericSchema<unknown, Value>): Value | undefined {
     try {
-      const stored = JSON.parse(readFileSync(this.#pathOf(key), "utf8")) as {
-        version: unknown;
-        value: unknown;
-      };
-      return stored.version === VERSION ? stored.value : undefined;
+      const stored: unknown = JSON.parse(readFileSync(this.#pathOf(key), "utf8"));
+      return v.parse(v.object({ version: v.literal(VERSION), value: schema }), stored).value;
     } catch {
       return undefined;
     }
@@ -41,6 +41,20 @@ export class Settings {
     } catch {
       // The value is a convenience, and the next save tries again.
     }
+  }
+
+  /** The latest first, without those that no longer exist. */
+  recentFiles(): string[] {
+    return (this.load(RECENT_FILES_KEY, v.array(v.string())) ?? []).filter((path) => existsSync(path));
+  }
+
+  addRecentFile(path: string): void {
+    const others = this.recentFiles().filter((other) => other !== path);
+    this.saveIfPossible(RECENT_FILES_KEY, [path, ...others].slice(0, MAX_RECENT_FILES));
+  }
+
+  clearRecentFiles(): void {
+    this.saveIfPossible(RECENT_FILES_KEY, []);
   }
 
   #pathOf(key: string): string {

@@ -1,3 +1,5 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { _electron, type ElectronApplication, type Page } from "@playwright/test";
 import { electronBinary } from "../../scripts/setup/electron-runtime.mjs";
 import { ROOT } from "../../scripts/setup/programs.mjs";
@@ -11,12 +13,21 @@ export interface LaunchOptions {
   cwd?: string;
 }
 
+interface Command {
+  executablePath: string;
+  args: string[];
+  env: NodeJS.ProcessEnv;
+  cwd?: string;
+}
+
 /** The real app. Only its native dialogs are ever replaced. */
 export class DesktopApp {
   readonly electron: ElectronApplication;
   readonly page: Page;
+  readonly #command: Command;
 
-  private constructor(electron: ElectronApplication, page: Page) {
+  private constructor(electron: ElectronApplication, page: Page, command: Command) {
+    this.#command = command;
     this.electron = electron;
     this.page = page;
   }
@@ -25,13 +36,26 @@ export class DesktopApp {
     args: string[],
     { userData, executablePath, env, cwd }: LaunchOptions,
   ): Promise<DesktopApp> {
-    const electron = await _electron.launch({
+    const command = {
       executablePath: executablePath ?? electronBinary(),
-      args: [...rootSwitches(), `--user-data-dir=${userData}`, ...(executablePath ? [] : [ROOT]), ...args],
+      args: [...rootSwitches(), `--user-data-dir=${userData}`, ...(executablePath ? [] : [ROOT])],
       env: { ...process.env, RETICK_HOME: userData, ...env },
       cwd,
-    });
-    return new DesktopApp(electron, await electron.firstWindow());
+    };
+    const electron = await _electron.launch({ ...command, args: [...command.args, ...args] });
+    return new DesktopApp(electron, await electron.firstWindow(), command);
+  }
+
+  /** Starts the app a second time, which passes its arguments to this one and ends. Rejects unless it exits with 0. */
+  async startAgain(args: string[], cwd = this.#command.cwd): Promise<void> {
+    const { executablePath, env } = this.#command;
+    await promisify(execFile)(executablePath, [...this.#command.args, ...args], { env, cwd });
+  }
+
+  /** Starts the app again with a request that needs a window of its own, and gives that window. */
+  async openSecondWindow(args: string[], cwd?: string): Promise<Page> {
+    const [page] = await Promise.all([this.electron.waitForEvent("window"), this.startAgain(args, cwd)]);
+    return page;
   }
 
   /** From now on the open dialog answers with these files; with none, it is cancelled. */
@@ -86,7 +110,17 @@ export class DesktopApp {
     return this.electron.evaluate(({ clipboard }) => clipboard.readText());
   }
 
-  close(): Promise<void> {
-    return this.electron.close();
+  /** Quits as a user would who answers "Discard" to the question about unsaved runs. */
+  async close(): Promise<void> {
+    // Electron answers the page's objection to unloading, which Playwright would otherwise try to do.
+    for (const page of this.electron.windows()) page.on("dialog", () => undefined);
+    await this.electron
+      .evaluate(({ dialog }) => {
+        const discard = (_window: unknown, { buttons }: { buttons: string[] }) => buttons.indexOf("Discard");
+        Object.assign(dialog, { showMessageBoxSync: discard });
+      })
+      // An app whose last window has closed is already quitting.
+      .catch(() => undefined);
+    await this.electron.close();
   }
 }

@@ -10,7 +10,7 @@ export { expect } from "@playwright/test";
 interface Fixtures {
   /** An empty folder outside the checkout, removed after the test. */
   scratch: string;
-  /** Starts the built app. The launches of one test share a user-data folder that starts empty. */
+  /** Starts the built app. The launches of one test share a user-data folder, so only one can run at a time. */
   launchApp(args?: string[], options?: Partial<LaunchOptions>): Promise<DesktopApp>;
   /** Starts "retick open", with a user folder of the test's own. */
   retickOpen(args: string[], options?: OpenOptions): OpenCommand;

@@ -1,9 +1,9 @@
 import { buildFromJson } from "../../host/build-json.ts";
-import type { BrowserCall, Reply, SharedCalls } from "../../host/protocol.ts";
+import type { BrowserRequest, Reply, SharedMethods } from "../../host/protocol.ts";
 import { chooseDownload, chooseFiles } from "./browser-dialogs.ts";
 import type { Host } from "./host.ts";
 import { LocalFiles } from "./local-files.ts";
-import { type Caller, sharedHost, valueOf } from "./shared-host.ts";
+import { type Invoke, sharedHost, valueOf } from "./shared-host.ts";
 
 const RUNNING_KEY = "retick-running";
 const SERVER_GONE =
@@ -13,7 +13,8 @@ const TAB_CRASHED =
 
 export function browserHost(): Host {
   const pageId = crypto.randomUUID();
-  const call: Caller<SharedCalls> = async (method, ...args) => valueOf(await send({ pageId, method, args }));
+  const call: Invoke<SharedMethods> = async (method, ...args) =>
+    valueOf(await send({ pageId, method, args }));
   const local = new LocalFiles();
   const shared = sharedHost(call, local);
 
@@ -43,18 +44,18 @@ export function browserHost(): Host {
   };
 }
 
-async function send(call: BrowserCall): Promise<Reply> {
+async function send(request: BrowserRequest): Promise<Reply> {
   const response = await fetch("./call", {
     method: "POST",
     headers: { Authorization: `Bearer ${new URLSearchParams(location.search).get("token")}` },
-    body: JSON.stringify(call),
-    keepalive: call.method === "leave",
+    body: JSON.stringify(request),
+    keepalive: request.method === "leave",
   }).catch(() => undefined);
   if (!response) return { error: SERVER_GONE };
   if (!response.ok) return { error: await response.text() };
-  if (call.method === "read" && response.headers.get("Content-Type") !== "application/json") {
+  if (request.method === "read" && response.headers.get("Content-Type") !== "application/json") {
     return { value: new Uint8Array(await response.arrayBuffer()) };
   }
   const reply = (await response.json()) as Reply;
-  return call.method === "nextBuild" && "value" in reply ? { value: buildFromJson(reply.value) } : reply;
+  return request.method === "nextBuild" && "value" in reply ? { value: buildFromJson(reply.value) } : reply;
 }

@@ -1,10 +1,10 @@
-import type { Bridge, DesktopCalls } from "../../host/protocol.ts";
+import type { Bridge, DesktopMethods } from "../../host/protocol.ts";
 import type { Host, OpenResult } from "./host.ts";
 import { LocalFiles } from "./local-files.ts";
-import { type Caller, sharedHost, valueOf } from "./shared-host.ts";
+import { type Invoke, sharedHost, valueOf } from "./shared-host.ts";
 
 export function desktopHost(bridge: Bridge): Host {
-  const call: Caller<DesktopCalls> = async (method, ...args) => valueOf(await bridge.call(method, args));
+  const call: Invoke<DesktopMethods> = async (method, ...args) => valueOf(await bridge.call(method, args));
   const local = new LocalFiles();
   const openDropped = async (file: File): Promise<OpenResult> => {
     const reply = await bridge.openDropped(file);

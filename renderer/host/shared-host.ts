@@ -1,21 +1,21 @@
-import type { Reply, SharedCalls } from "../../host/protocol.ts";
+import type { Reply, SharedMethods } from "../../host/protocol.ts";
 import type { Host } from "./host.ts";
 import type { LocalFiles } from "./local-files.ts";
 
-export type Caller<Calls> = <Method extends keyof Calls>(
+export type Invoke<Methods> = <Method extends keyof Methods>(
   method: Method,
-  ...args: Calls[Method] extends (...args: infer Args) => unknown ? Args : never
-) => Promise<Calls[Method] extends (...args: never) => infer Result ? Result : never>;
+  ...args: Methods[Method] extends (...args: infer Args) => unknown ? Args : never
+) => Promise<Methods[Method] extends (...args: never) => infer Result ? Result : never>;
 
 export function valueOf<Value>(reply: Reply): Value {
   if ("error" in reply) throw new Error(reply.error);
   return reply.value as Value;
 }
 
-type SharedHost = Pick<Host, keyof Host & keyof SharedCalls>;
+type SharedHost = Pick<Host, keyof Host & keyof SharedMethods>;
 
 /** The part of a host that is the same on the desktop and in the browser. */
-export function sharedHost(call: Caller<SharedCalls>, local: LocalFiles): SharedHost {
+export function sharedHost(call: Invoke<SharedMethods>, local: LocalFiles): SharedHost {
   return {
     launchRequest: () => call("launchRequest"),
     openKnown: (path) => call("openKnown", path),

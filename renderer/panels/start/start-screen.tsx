@@ -32,7 +32,14 @@ function Recent({ paths }: { paths: string[] }): ReactNode {
   return (
     <section aria-labelledby="recent-title">
       <h2 id="recent-title">Recent</h2>
-      {paths.length === 0 && <p className="dim">The replays that you open will be listed here.</p>}
+      {host.kind === "browser" ? (
+        <p className="dim">
+          Only samples and replays named in <code>retick open</code> are listed here. A browser does not tell
+          where a chosen or dropped file is.
+        </p>
+      ) : (
+        paths.length === 0 && <p className="dim">The replays that you open will be listed here.</p>
+      )}
       <ul>
         {paths.slice(0, MAX_RECENT_FILES).map((path) => (
           <li key={path}>

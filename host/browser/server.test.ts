@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, it, onTestFinished } from "vitest";
 import { folderWith } from "../testing/folder.ts";
-import { serveUi } from "./index.ts";
+import { serveUi } from "./server.ts";
 
 async function startServer() {
   const root = folderWith({

@@ -9,25 +9,26 @@ function matches(given: string | null | undefined, secret: string): boolean {
 }
 
 /**
- * Who may talk to the server. Calls need the token. The page's scripts are fetched by the browser, which
- * cannot add it, so they go by a cookie. Cookies reach every port of a host, so this one opens nothing else.
+ * Who may talk to the server. The page and its method requests need the token. The browser fetches scripts and
+ * styles itself and cannot add the token, so a cookie admits those. A cookie is sent to every port of a host,
+ * where another server could read it, so it has a secret of its own and admits nothing else.
  */
 export class Access {
   readonly token = newSecret();
-  readonly #pass = newSecret();
+  readonly #cookieSecret = newSecret();
 
-  /** A foreign Host is another site's name made to point here; a foreign Origin is another site's page. */
+  /** The Host header guards against DNS rebinding, and the Origin header against another site's page. */
   isOwnSite({ headers: { host, origin } }: IncomingMessage): boolean {
     // The port is left out of the check, since a tunnel may change it.
     const isLoopback = /^(127\.0\.0\.1|localhost)(:\d+)?$/.test(host ?? "");
     return isLoopback && (origin === undefined || origin === `http://${host}`);
   }
 
-  mayCall({ headers }: IncomingMessage): boolean {
+  hasBearerToken({ headers }: IncomingMessage): boolean {
     return matches(headers.authorization, `Bearer ${this.token}`);
   }
 
-  hasToken(query: URLSearchParams): boolean {
+  hasQueryToken(query: URLSearchParams): boolean {
     return matches(query.get("token"), this.token);
   }
 
@@ -41,6 +42,6 @@ export class Access {
   }
 
   #cookie({ socket }: IncomingMessage): string {
-    return `retick-${socket.localPort}=${this.#pass}`;
+    return `retick-${socket.localPort}=${this.#cookieSecret}`;
   }
 }

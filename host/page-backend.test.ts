@@ -1,8 +1,9 @@
 import { readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import * as v from "valibot";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { answer } from "./calls.ts";
-import { PageSession } from "./page-session.ts";
+import { dispatch } from "./methods.ts";
+import { PageBackend } from "./page-backend.ts";
 import { Settings } from "./settings.ts";
 import { folderWith } from "./testing/folder.ts";
 
@@ -20,14 +21,14 @@ function setUp() {
   });
   const settings = new Settings(root);
   const launch = { paths: [join(root, "a.replay")], tick: 3 };
-  const page = new PageSession({
+  const page = new PageBackend({
     packageRoot: root,
     settings,
     launch,
     chooseSimulation: async () => undefined,
   });
   onTestFinished(() => page.release());
-  const call = (method: string, ...args: unknown[]) => answer(page.calls, method, args);
+  const call = (method: string, ...args: unknown[]) => dispatch(page.methods, method, args);
   const openFirst = () => page.files.open(launch.paths[0]).id;
   return { root, settings, page, call, openFirst };
 }
@@ -99,9 +100,9 @@ describe("files", () => {
   });
 });
 
-describe("calls", () => {
-  it.each(["constructor", "__proto__", "release"])("has no call %s", async (method) => {
-    expect(await setUp().call(method)).toEqual({ error: "The host has no such call." });
+describe("methods", () => {
+  it.each(["constructor", "__proto__", "release"])("has no method %s", async (method) => {
+    expect(await setUp().call(method)).toEqual({ error: "The host has no such method." });
   });
 
   it.each([[[0]], [[-1, 1]], [[0, 1.5]], [["0", 1]], [[0, 1, 2]]])("refuses a read of %j", async (range) => {
@@ -114,19 +115,22 @@ describe("settings", () => {
   it.each(["layout", "__proto__", "../../up"])("keeps the key %s for the next start", (key) => {
     const { root, settings } = setUp();
     settings.save(key, { sizes: [1, 2] });
-    expect(new Settings(root).load(key)).toEqual({ sizes: [1, 2] });
+    expect(new Settings(root).load(key, v.unknown())).toEqual({ sizes: [1, 2] });
     expect(readdirSync(join(root, "settings"))).toHaveLength(1);
   });
 
-  it.each(["", '{"version":1,"val', "null", '{"version":2,"value":1}'])("loses one value to %j", (damage) => {
-    const { root, settings } = setUp();
-    settings.save("hurt", 1);
-    writeFileSync(join(root, "settings", readdirSync(join(root, "settings"))[0]), damage);
-    settings.save("sound", 2);
-    expect([settings.load("hurt"), settings.load("sound")]).toEqual([undefined, 2]);
-    settings.save("hurt", 3);
-    expect(settings.load("hurt")).toBe(3);
-  });
+  it.each(["", '{"version":1,"val', "null", '{"version":2,"value":1}', '{"version":1,"value":"1"}'])(
+    "loses one value to %j",
+    (damage) => {
+      const { root, settings } = setUp();
+      settings.save("hurt", 1);
+      writeFileSync(join(root, "settings", readdirSync(join(root, "settings"))[0]), damage);
+      settings.save("sound", 2);
+      expect([settings.load("hurt", v.number()), settings.load("sound", v.number())]).toEqual([undefined, 2]);
+      settings.save("hurt", 3);
+      expect(settings.load("hurt", v.number())).toBe(3);
+    },
+  );
 
   it("opens files where settings cannot be saved", () => {
     const { root, page } = setUp();

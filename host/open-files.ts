@@ -7,7 +7,7 @@ import { type FileSource, openFileSource } from "../toolchain/node/file-source.t
 import type { OpenedFile } from "./protocol.ts";
 
 /** The files that one page may read. Each stays open, so that replacing it on disk changes nothing. */
-export class FileTable {
+export class OpenFiles {
   readonly #entries = new Map<string, { path: string; source: FileSource }>();
 
   get paths(): string[] {

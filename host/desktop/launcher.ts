@@ -1,9 +1,11 @@
+// Finds and starts the desktop app for `retick open`.
+
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import type { Launch } from "../page-session.ts";
-import { READY_LINE, READY_SWITCH, toArguments } from "./launch-arguments.ts";
+import * as v from "valibot";
+import { type Launch, READY_LINE, READY_SWITCH, toArguments } from "../launch.ts";
 import {
   ELECTRON_EXECUTABLE,
   FALLBACK_ELECTRON_VERSION,
@@ -14,6 +16,7 @@ import {
 } from "./machine.mjs";
 
 const KEPT_ERROR_CHARACTERS = 2000;
+const ManifestSchema = v.object({ version: v.string() });
 const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** A program and its first arguments. */
@@ -35,7 +38,7 @@ export function findDesktopApp(packageRoot: string): DesktopCommand | undefined 
 function runtimeFromNpm(packageRoot: string): string | undefined {
   try {
     const manifest = createRequire(join(packageRoot, "package.json")).resolve("electron/package.json");
-    const { version } = JSON.parse(readFileSync(manifest, "utf8")) as { version: string };
+    const { version } = v.parse(ManifestSchema, JSON.parse(readFileSync(manifest, "utf8")));
     return parseInt(version) >= parseInt(FALLBACK_ELECTRON_VERSION)
       ? join(dirname(manifest), "dist")
       : undefined;
@@ -74,8 +77,8 @@ export function startDesktopApp([program, ...args]: DesktopCommand, launch: Laun
     app.stdout.on("data", (text) => String(text).includes(READY_LINE) && resolve({ ended }));
     app.once("error", ({ message }) => resolve({ failure: message }));
     app.once("close", (code, signal) => {
-      const lastWords = errors.trim().split("\n").at(-1) || `it ended with ${signal ?? code}`;
-      resolve(code === 0 || app.killed ? { ended } : { failure: lastWords });
+      const lastLine = errors.trim().split("\n").at(-1) || `it ended with ${signal ?? code}`;
+      resolve(code === 0 || app.killed ? { ended } : { failure: lastLine });
     });
   });
 }

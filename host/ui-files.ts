@@ -31,13 +31,13 @@ const CONTENT_TYPES = new Map([
 // No part starts with a dot and nothing is decoded, so no address leads out of the folder.
 const PLAIN_PATH = /^(\/[\w-][\w.-]*)+$/;
 
-export interface PageFile {
+export interface UiFile {
   body: Uint8Array<ArrayBuffer>;
   headers: Record<string, string>;
 }
 
 /** A file of the built UI with the headers that it must be served with, or undefined if there is none. */
-export async function readPageFile(packageRoot: string, urlPath: string): Promise<PageFile | undefined> {
+export async function readUiFile(packageRoot: string, urlPath: string): Promise<UiFile | undefined> {
   const path = urlPath === "/" ? "/index.html" : urlPath;
   const contentType = CONTENT_TYPES.get(extname(path));
   if (!contentType || !PLAIN_PATH.test(path)) return undefined;
@@ -45,7 +45,7 @@ export async function readPageFile(packageRoot: string, urlPath: string): Promis
   if (!body) return undefined;
   const headers = {
     "Content-Type": contentType,
-    // Goes by type, so that no other spelling of the worker's address gets the page's policy.
+    // Chosen by extension and not by name, so that no other spelling of the worker's URL gets the page's policy.
     "Content-Security-Policy": path.endsWith(".html") ? PAGE_POLICY : WORKER_POLICY,
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",

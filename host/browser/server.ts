@@ -3,18 +3,20 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { messageOf, RetickError } from "retick";
+import * as v from "valibot";
 import { buildToJson } from "../build-json.ts";
-import { answer, isAnything, isBytes, isShaped, isText } from "../calls.ts";
-import { readPageFile } from "../page-files.ts";
-import { type Launch, PageSession } from "../page-session.ts";
-import type { BrowserCall, Reply } from "../protocol.ts";
+import type { Launch } from "../launch.ts";
+import { dispatch } from "../methods.ts";
+import { readUiFile } from "../ui-files.ts";
+import { PageBackend } from "../page-backend.ts";
+import type { BrowserRequest, Reply } from "../protocol.ts";
 import { Settings } from "../settings.ts";
 import { Access } from "./access.ts";
 
 const LOOPBACK = "127.0.0.1";
-const MAX_CALL_BYTES = 16 * 2 ** 20;
+const MAX_REQUEST_BYTES = 16 * 2 ** 20;
 
-const isCall = isShaped<BrowserCall>({ pageId: isText, method: isText, args: isAnything });
+const RequestSchema = v.object({ pageId: v.string(), method: v.string(), args: v.unknown() });
 
 export interface ServeOptions {
   packageRoot: string;
@@ -32,9 +34,9 @@ export interface UiServer {
 
 /** Serves the UI to a browser on this machine. */
 export async function serveUi(options: ServeOptions): Promise<UiServer> {
-  const site = new Site(options);
+  const routes = new Routes(options);
   const server = createServer((request, response) => {
-    site.respond(request, response).catch(() => refuse(response, 400, "The request could not be read."));
+    routes.respond(request, response).catch(() => refuse(response, 400, "The request could not be read."));
   });
   const { port = 0 } = options;
   try {
@@ -46,18 +48,18 @@ export async function serveUi(options: ServeOptions): Promise<UiServer> {
     );
   }
   return {
-    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?token=${site.access.token}`,
+    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?token=${routes.access.token}`,
     close() {
       server.close().closeAllConnections();
-      site.releaseAll();
+      routes.releaseAll();
     },
   };
 }
 
-class Site {
+class Routes {
   readonly access = new Access();
   readonly #options: ServeOptions;
-  readonly #pages = new Map<string, PageSession>();
+  readonly #pages = new Map<string, PageBackend>();
 
   constructor(options: ServeOptions) {
     this.#options = options;
@@ -66,15 +68,15 @@ class Site {
   async respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (!this.access.isOwnSite(request)) return refuse(response, 403, "Only Retick's own page may ask.");
     const { pathname, searchParams } = new URL(request.url ?? "/", `http://${LOOPBACK}`);
-    const isCalling = request.method === "POST" && pathname === "/call";
-    const isAllowed = isCalling
-      ? this.access.mayCall(request)
-      : this.access.hasToken(searchParams) || (pathname !== "/" && this.access.hasCookie(request));
+    const isMethodRequest = request.method === "POST" && pathname === "/call";
+    const isAllowed = isMethodRequest
+      ? this.access.hasBearerToken(request)
+      : this.access.hasQueryToken(searchParams) || (pathname !== "/" && this.access.hasCookie(request));
     if (!isAllowed)
       return refuse(response, 403, 'Use the whole address that "retick open" printed, with its token.');
-    if (isCalling) return this.#respondToCall(request, response);
+    if (isMethodRequest) return this.#respondToMethod(request, response);
 
-    const file = request.method === "GET" && (await readPageFile(this.#options.packageRoot, pathname));
+    const file = request.method === "GET" && (await readUiFile(this.#options.packageRoot, pathname));
     if (!file) return refuse(response, 404, "There is no such file.");
     response
       .writeHead(200, { ...file.headers, "Set-Cookie": this.access.setCookieHeader(request) })
@@ -85,29 +87,30 @@ class Site {
     for (const pageId of this.#pages.keys()) this.#release(pageId);
   }
 
-  async #respondToCall(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const fits = Number(request.headers["content-length"]) <= MAX_CALL_BYTES;
+  async #respondToMethod(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const fits = Number(request.headers["content-length"]) <= MAX_REQUEST_BYTES;
     if (!fits)
-      return refuse(response, 413, `A call must state its length, of at most ${MAX_CALL_BYTES} bytes.`);
-    const call = await json(request);
-    if (!isCall(call)) return refuse(response, 400, "That is not a call.");
-    const reply = await this.#answer(call);
-    const bytes = "value" in reply && isBytes(reply.value) ? reply.value : undefined;
+      return refuse(response, 413, `A request must state its length, of at most ${MAX_REQUEST_BYTES} bytes.`);
+    const body = await json(request);
+    if (!v.is(RequestSchema, body))
+      return refuse(response, 400, "The request must name a page and a method.");
+    const reply = await this.#dispatch(body);
+    const bytes = "value" in reply && reply.value instanceof Uint8Array ? reply.value : undefined;
     response.writeHead(200, { "Content-Type": bytes ? "application/octet-stream" : "application/json" });
     response.end(bytes ?? JSON.stringify(reply));
   }
 
-  async #answer({ pageId, method, args }: BrowserCall): Promise<Reply> {
+  async #dispatch({ pageId, method, args }: BrowserRequest): Promise<Reply> {
     if (method === "leave") return { value: this.#release(pageId) };
-    const reply = await answer(this.#pageOf(pageId).calls, method, args);
+    const reply = await dispatch(this.#pageOf(pageId).methods, method, args);
     return method === "nextBuild" && "value" in reply ? { value: buildToJson(reply.value) } : reply;
   }
 
-  #pageOf(pageId: string): PageSession {
+  #pageOf(pageId: string): PageBackend {
     const { packageRoot, userFolder, launch } = this.#options;
     const page =
       this.#pages.get(pageId) ??
-      new PageSession({
+      new PageBackend({
         packageRoot,
         launch,
         settings: new Settings(userFolder),

@@ -1,9 +1,22 @@
+// What `retick open` was asked to show, and how that is passed to the desktop app on its command line.
+
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import type { Launch } from "../page-session.ts";
+import * as v from "valibot";
 
-/** Makes the app print `READY_LINE` once it has a window, so that its starter can tell a failure. */
+export const LaunchSchema = v.object({
+  /** Absolute, as `simulationPath` is. */
+  paths: v.array(v.string()),
+  tick: v.optional(v.number()),
+  simulationPath: v.optional(v.string()),
+  /** What went wrong before the page was there to show it. */
+  problems: v.optional(v.array(v.object({ name: v.string(), error: v.string() }))),
+});
+
+export type Launch = v.InferOutput<typeof LaunchSchema>;
+
+/** Makes the app print `READY_LINE` once it has a window, so that `retick open` can tell that it started. */
 export const READY_SWITCH = "--print-ready";
 export const READY_LINE = "Retick is ready.";
 
@@ -34,7 +47,7 @@ export function parseLaunch(args: string[], startsWithApp: boolean): Launch {
   return launch;
 }
 
-// Linux file managers pass addresses.
+// Linux file managers pass file URLs.
 function toPath(argument: string): string {
   return argument.startsWith("file:///") ? fileURLToPath(argument) : resolve(argument);
 }

@@ -2,35 +2,36 @@ import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import { type BrowserWindow, clipboard, dialog, type WebContents } from "electron";
 import { RetickError } from "retick";
-import { type CallTable, isBytes, isListOf, isShaped, isText } from "../host/calls.ts";
-import type { PageSession } from "../host/page-session.ts";
-import type { DesktopCalls, MenuCommand, SaveRequest } from "../host/protocol.ts";
+import * as v from "valibot";
+import type { MethodTable } from "../host/methods.ts";
+import type { PageBackend } from "../host/page-backend.ts";
+import type { DesktopMethods, MenuCommand } from "../host/protocol.ts";
 import { writeFileSafely } from "../toolchain/node/safe-write.ts";
-import { isMenuCommand } from "./menu.ts";
+import { MenuCommandSchema } from "./menu.ts";
 
 const ALL_FILES = { name: "All files", extensions: ["*"] };
 const DEVTOOLS_ATTACH_MS = 1500;
 
-const isSaveRequest = isShaped<SaveRequest>({
-  suggestedName: isText,
-  filters: isListOf(isShaped({ name: isText, extensions: isListOf(isText) })),
+const SaveRequestSchema = v.object({
+  suggestedName: v.string(),
+  filters: v.array(v.object({ name: v.string(), extensions: v.array(v.string()) })),
 });
 
 interface Desktop {
   window: BrowserWindow;
-  page: PageSession;
+  page: PageBackend;
   /** The replays that are open in any window. */
   openPaths(): string[];
   setMenu(commands: MenuCommand[]): void;
 }
 
-export function desktopCalls({ window, page, openPaths, setMenu }: Desktop): CallTable<DesktopCalls> {
+export function desktopMethods({ window, page, openPaths, setMenu }: Desktop): MethodTable<DesktopMethods> {
   const chosenPaths = new Map<string, string>();
   return {
-    ...page.calls,
+    ...page.methods,
     chooseReplays: { accepts: [], run: async () => page.openAll(await chooseReplays(window)) },
     chooseSaveTarget: {
-      accepts: [isSaveRequest],
+      accepts: [SaveRequestSchema],
       async run({ suggestedName, filters }) {
         const defaultPath = basename(suggestedName);
         const { canceled, filePath } = await dialog.showSaveDialog(window, { defaultPath, filters });
@@ -41,15 +42,15 @@ export function desktopCalls({ window, page, openPaths, setMenu }: Desktop): Cal
       },
     },
     write: {
-      accepts: [isText, isBytes],
+      accepts: [v.string(), v.instance(Uint8Array)],
       run(targetId, bytes) {
         const path = chosenPaths.get(targetId);
         if (path === undefined) throw new RetickError("misuse", "Choose where to save first.");
         writeFileSafely(path, bytes, openPaths());
       },
     },
-    copyText: { accepts: [isText], run: (text) => clipboard.writeText(text) },
-    setMenu: { accepts: [isListOf(isMenuCommand)], run: setMenu },
+    copyText: { accepts: [v.string()], run: (text) => clipboard.writeText(text) },
+    setMenu: { accepts: [v.array(MenuCommandSchema)], run: setMenu },
     openDevTools: { accepts: [], run: () => openDevTools(window.webContents) },
   };
 }

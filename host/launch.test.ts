@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, it } from "vitest";
-import { parseLaunch, toArguments } from "./launch-arguments.ts";
+import { parseLaunch, toArguments } from "./launch.ts";
 
 const [A, B] = [resolve("a.replay"), resolve("b é.replay")];
 
