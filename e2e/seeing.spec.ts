@@ -127,7 +127,8 @@ test("ten million cells and a million changes scroll to their ends, a few rows a
 }) => {
   const record = (name: string, seed: number, cells: number) =>
     recordGame(scratch, "crowd", name, { ticks: 1, seed, config: { walkers: 1, cells } });
-  const large = await Workbench.of(await launchApp([record("large", 1, 10_000_000), "--tick", "1"]));
+  const app = await launchApp([record("large", 1, 10_000_000), "--tick", "1"]);
+  const large = await Workbench.of(app);
   await expect(large.field("cells[0]")).toHaveText("0 1");
   await large.tree().evaluate((tree) => tree.scrollTo(0, tree.scrollHeight));
   await expect(large.field("cells[9999999]")).toBeInViewport();
@@ -138,6 +139,7 @@ test("ten million cells and a million changes scroll to their ends, a few rows a
   await large.page.mouse.wheel(0, 22 * 30);
   await expect(large.field("cells[5000030]")).toBeInViewport();
   expect(await large.tree().getByRole("treeitem").count()).toBeLessThan(80);
+  await app.close();
 
   const pair = await Workbench.of(
     await launchApp([record("a", 1, 1_000_000), record("b", 2, 1_000_000), "--tick", "1"]),

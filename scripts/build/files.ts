@@ -14,6 +14,8 @@ export const NODE_BUILD = {
   target: "node20",
   packages: "external",
   external: ["retick", "retick/*", "#internal"],
+  // Its main file is UMD, which fails to load in a game server that is bundled together with "retick/node".
+  alias: { "jsonc-parser": "./node_modules/jsonc-parser/lib/esm/main.js" },
   logLevel: "warning",
 } satisfies BuildOptions;
 

@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { isRetickError } from "retick";
 import { describe, expect, test } from "vitest";
 import { parseInputs } from "./input-files.ts";
-import { findJsonFault } from "./json-fault.ts";
 
 const FUZZ = { numRuns: Number(process.env.RETICK_FUZZ_RUNS ?? 500) };
 const parse = (text: string | Uint8Array): unknown[] => parseInputs(Buffer.from(text), "in.jsonl");
@@ -41,10 +40,21 @@ test.each([
   ['1\n{"a":\u00a01}', "line 2: expected a value, but found the invisible character U+00A0"],
   ["[\n1\n2\n]", "line 3: expected a comma or ], but found `2`"],
   ["[1,\n2\n\n", "line 2: expected a comma or ]"],
+  ["[1 x]", "line 1: expected a comma or ], but found `x]`"],
+  ['{"a" 1}', "line 1: expected a colon, but found `1}`"],
+  ["1\n{'a':1}", "line 2: expected a name in double quotes"],
+  ["1\n2 // two", "line 2: expected nothing more, but found `// two`"],
+  ['{"a":NaN}', "line 1: expected a value, but found `NaN}`"],
+  ['"C:\\games"', "line 1: expected a string in which a backslash is written"],
+  ['1\n{"a":"b}', "line 2: expected a string that closes on its line"],
   ["\n \n", "holds no inputs"],
   ["[]", "holds no inputs"],
 ])("names the fault in %j", (text, message) => {
   expect(() => parse(text)).toThrow(message);
+});
+
+test("brackets nested past the parser's stack are refused clearly", () => {
+  expect(() => parse("[".repeat(200_000))).toThrow("nested too deeply");
 });
 
 test("a legacy code page is refused at its line", () => {
@@ -75,11 +85,15 @@ describe("fuzzing", () => {
     );
   });
 
-  test("the fault finder agrees with JSON.parse", () => {
+  test("whatever JSON.parse refuses gets a place and a cause", () => {
     fc.assert(
-      fc.property(damagedJson, (text) => {
-        if (findJsonFault(text)) expect(() => JSON.parse(text)).toThrow();
-        else expect(() => JSON.parse(text)).not.toThrow();
+      fc.property(damagedJson, (damaged) => {
+        const text = `[\n${damaged}]`;
+        try {
+          JSON.parse(text);
+        } catch {
+          expect(() => parse(text)).toThrow(/line \d+: (expected|JSON allows)/);
+        }
       }),
       FUZZ,
     );
