@@ -11,7 +11,7 @@ export type {
   StepContext,
 } from "./definition.ts";
 export { configureHost, type HostOptions } from "./host.ts";
-export { attachBundle, ModuleLoading, type SimulationBundle } from "./instance.ts";
+export { attachBundle, type BundleReference, ModuleLoading, type SimulationBundle } from "./instance.ts";
 export { bundleRuntime } from "./runtime.ts";
 export type * from "./scene.ts";
 export { decodeInert, shownStateOf, type Snapshot } from "./snapshot.ts";

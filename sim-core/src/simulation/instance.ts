@@ -17,6 +17,13 @@ export interface SimulationBundle {
   hash: string;
 }
 
+/** A bundle that the page does not hold. Recordings carry its hash, and its code too if that can be fetched. */
+export interface BundleReference {
+  hash: string;
+  /** Gives the bundle as a finished chunk, so that the game's thread need not compress it. */
+  fetchChunk?(withSources: boolean): Promise<Uint8Array>;
+}
+
 /** One loading of a simulation's modules. */
 export interface SimulationInstance {
   readonly simulation: Simulation;
@@ -25,6 +32,7 @@ export interface SimulationInstance {
   /** Called before any of the instance's code runs. */
   activate?(): void;
   readonly bundle?: SimulationBundle;
+  readonly reference?: BundleReference;
   /** The ambient values that its modules read as they loaded; absent if nothing watched. */
   readonly loading?: { recorded(): TickAmbient | undefined };
 }
@@ -71,7 +79,7 @@ export function registerInstance(instance: SimulationInstance): void {
 /** Makes `startRecording` embed this code with a live simulation. */
 export function attachBundle(
   simulation: Simulation,
-  bundle: SimulationBundle | undefined,
+  bundle: SimulationBundle | BundleReference | undefined,
   loading?: ModuleLoading,
 ): void {
   assertSimulation(simulation);
@@ -83,7 +91,8 @@ export function attachBundle(
         `"${loading.policy}". Give the build plugin the option \`ambient: "${policy}"\`.`,
     );
   }
-  registerInstance({ simulation, runtime: bundleRuntime, locate: locateUnbundled, bundle, loading });
+  const code = bundle && "code" in bundle ? { bundle } : { reference: bundle };
+  registerInstance({ simulation, runtime: bundleRuntime, locate: locateUnbundled, ...code, loading });
 }
 
 /** The instance that a live simulation belongs to. */

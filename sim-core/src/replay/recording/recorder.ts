@@ -8,6 +8,7 @@ import { hashChunk, ticksChunk } from "../format/ticks-chunk.ts";
 import type { Failure, Mark, TickRecord } from "../tick-record.ts";
 import type { RunAssets } from "./assets.ts";
 import { later, realTimeMs } from "./host-facts.ts";
+import type { LateCode } from "./late-code.ts";
 import type { RecordingOptions } from "./options.ts";
 import { MemoryOutput, type Output, StreamOutput } from "./output.ts";
 import {
@@ -49,6 +50,7 @@ export class Recorder {
   private writtenTick = -1;
   private confirmedTick: number | undefined;
   private waiting: { sinceMs: number; cancel(): void } | undefined;
+  private lateCode: LateCode | undefined;
   private finished: Promise<Uint8Array<ArrayBuffer> | undefined> | undefined;
 
   constructor(header: ReplayHeader, attachments: Chunk[], assets: RunAssets, options: RecordingOptions) {
@@ -91,6 +93,11 @@ export class Recorder {
     if (isLate || record.tick % this.ticksPerChunk === 0 || this.pendingBytes >= FULL_CHUNK_BYTES)
       this.flush();
     else this.flushSoon();
+  }
+
+  expectCode(code: LateCode): void {
+    this.lateCode = code;
+    code.onArrival = (chunk) => this.fault.attempt(() => this.output.append([chunk], this.settledTick));
   }
 
   addLateHash(tick: number, hash: number): void {
@@ -149,6 +156,7 @@ export class Recorder {
   }
 
   private async close(): Promise<Uint8Array<ArrayBuffer> | undefined> {
+    if (this.lateCode?.isPending) await this.lateCode.waitBriefly();
     const isWhole = !this.fault.error;
     if (!this.sink) return this.output.bytes(isWhole);
     this.fault.guard(() => this.output.end(isWhole));

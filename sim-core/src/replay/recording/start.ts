@@ -12,6 +12,7 @@ import type { ReplayHeader } from "../format/header.ts";
 import { RunAssets } from "./assets.ts";
 import { describeEngine } from "./host-facts.ts";
 import { KeyframeSchedule } from "./keyframe-schedule.ts";
+import { LateCode } from "./late-code.ts";
 import { checkOptions, type DerivedRunOptions, type RecordingOptions, type RunOptions } from "./options.ts";
 import { keptTickCount, Recorder } from "./recorder.ts";
 import { Recording } from "./recording.ts";
@@ -80,7 +81,7 @@ function headerOf({ parts: { machine, hashEvery }, config }: Prepared, options: 
     tickRate: scope.tickRate,
     ambient: scope.policy,
     engine: describeEngine(),
-    codeHash: (options.code || instance.bundle)?.hash,
+    codeHash: (options.code || instance.bundle || instance.reference)?.hash,
     versions: {
       hash: HASH_VERSION,
       math: scope.runtime.mathVersion,
@@ -107,10 +108,10 @@ export async function startDerivedRecording(simulation: Simulation, options: All
     ...(bundle ? [codeChunk(options.sources === false ? withoutSources(bundle) : bundle)] : []),
     ...(ambient.loading || ambient.setup ? [setupChunk(ambient)] : []),
   ];
-  return new Recording(
-    prepared.parts,
-    new Recorder(headerOf(prepared, options), attachments, prepared.assets, options),
-  );
+  const recorder = new Recorder(headerOf(prepared, options), attachments, prepared.assets, options);
+  if (bundle === undefined && instance.reference?.fetchChunk)
+    recorder.expectCode(new LateCode(instance.reference.fetchChunk(options.sources !== false)));
+  return new Recording(prepared.parts, recorder);
 }
 
 /** Starts a run and records it. */
