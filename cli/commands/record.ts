@@ -1,5 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import type { Seed, StatesOption } from "retick";
+import { isTrustedCode } from "../../toolchain/bundle/index.ts";
+import { noticeUnwritableTrustStore } from "../engines/trust.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
 import {
@@ -89,13 +91,14 @@ export const recordCommand = defineCommand({
     const { output, engine } = invocation.options;
     const request = requestOf(invocation);
     const runner = await invocation.openSimulation(simulationFile);
+    if (!isTrustedCode(runner.code!.code)) noticeUnwritableTrustStore();
     let bytes = 0;
-    const { name, ticks, hasBot, failure } = await invocation.streamFile(output, (writeToFile) => {
+    const { name, ticks, hasBot, failure } = await invocation.streamFile(output, (file) => {
       const write = (chunk: Uint8Array): void => {
-        writeToFile(chunk);
+        file.write(chunk);
         bytes += chunk.length;
       };
-      return runner.run("record", request, { label: "Recording", engine, write });
+      return runner.run("record", request, { label: "Recording", engine, write, inThread: file.inThread });
     });
     if (request.inputs && request.inputs.length < (failure?.tick ?? ticks)) {
       notice(

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import type { QuickJSContext, QuickJSHandle } from "quickjs-emscripten";
 import { RetickError } from "retick";
-import { assetsBeside, openFileSource, type FileSource } from "../../toolchain/node/index.ts";
+import { assetsBeside } from "../../toolchain/node/assets.ts";
+import { borrowFile } from "../../toolchain/node/file-source.ts";
 import { GUEST_SCRIPT_PATH } from "./guest-script.ts";
-import type { Send, Task, TaskMessage } from "./task.ts";
+import { errorMessageOf, type Send, type Task, type TaskMessage } from "./task.ts";
 import { pack, unpack } from "./transport.ts";
 
 const MEGABYTE = 2 ** 20;
@@ -55,17 +56,28 @@ async function createContext(send: Send): Promise<QuickJSContext> {
 }
 
 /** All that the guest can reach: see `Bridge` in cli/guest/bridge.ts. */
-function installBridge(context: QuickJSContext, task: Task, sources: FileSource[], send: Send): void {
+function installBridge(context: QuickJSContext, task: Task, send: Send): void {
+  const sources = task.replayFiles.map(borrowFile);
   const toGuest = (bytes: Uint8Array | undefined): QuickJSHandle =>
     bytes ? context.newArrayBuffer(new Uint8Array(bytes).buffer) : context.undefined;
   const indexOf = (handle: QuickJSHandle): number => Math.max(0, Math.trunc(context.getNumber(handle)) || 0);
   const readAsset = task.simulationFile === undefined ? undefined : assetsBeside(task.simulationFile);
   let sentByteCount = 0;
   const functions: Record<string, Parameters<QuickJSContext["newFunction"]>[1]> = {
-    task: () => toGuest(pack({ ...task, replayPaths: sources.map(() => ""), simulationFile: undefined })),
+    task: () =>
+      toGuest(
+        pack({ ...task, replayPaths: sources.map(() => ""), replayFiles: [], simulationFile: undefined }),
+      ),
     replaySize: (index) => context.newNumber(sources[indexOf(index)].size),
-    readReplay: (index, start, length) =>
-      toGuest(sources[indexOf(index)].read(indexOf(start), indexOf(length))),
+    readReplay(index, start, length) {
+      try {
+        return toGuest(sources[indexOf(index)].read(indexOf(start), indexOf(length)));
+      } catch (error) {
+        // This ends the task. The guest gets no error, which would tell it the file's path.
+        send(errorMessageOf(error));
+        return context.undefined;
+      }
+    },
     readAsset: (name) => toGuest(readAsset?.(context.getString(name))),
     evaluate: (code, url) =>
       context.evalCode(context.getString(code), context.getString(url), { type: "global" }),
@@ -87,12 +99,11 @@ function installBridge(context: QuickJSContext, task: Task, sources: FileSource[
  * the whole instance is dropped. The time cap is the caller's, which ends this thread.
  */
 export async function runOnQuickJs(task: Task, send: Send): Promise<void> {
-  const sources = task.replayPaths.map(openFileSource);
   try {
     const context = await createContext(send);
     // On a busy machine starting is slow, and that is not the simulation's fault.
     send({ kind: "progress", done: 0, total: 1 });
-    installBridge(context, task, sources, send);
+    installBridge(context, task, send);
     context.unwrapResult(
       context.evalCode(readFileSync(GUEST_SCRIPT_PATH, "utf8"), "retick", { type: "global" }),
     );
@@ -105,7 +116,5 @@ export async function runOnQuickJs(task: Task, send: Send): Promise<void> {
         cause,
       },
     );
-  } finally {
-    for (const source of sources) source.close();
   }
 }

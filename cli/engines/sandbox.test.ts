@@ -170,3 +170,25 @@ test("a global that the sandbox lacks is trouble, and no failure of the run", as
   const { status, stderr } = scratch.retickAsStranger("verify", "events");
   expect([status, stderr]).toEqual([2, expect.stringMatching(/EventTarget.*--trust/)]);
 });
+
+test.each(["quickjs", "jsc"])("`using` and `await using` work on %s as on V8", (engine) => {
+  const top = `const log = [];
+    class Lock { [Symbol.dispose]() { log.push("freed"); } }
+    { await using file = { async [Symbol.asyncDispose]() { log.push("closed"); } }; }`;
+  scratch.write("using.ts", walker({ top, step: "{ using lock = new Lock(); } state.x = log.join();" }));
+  const file = `using-${engine}.replay`;
+  scratch.retick("record", "using.ts", "--ticks", "2", "--engine", engine, "-o", file);
+  expect(scratch.retick("state", file, "--path", "x", "--json").json.state).toBe("closed,freed,freed");
+  expect(scratch.retickAsStranger("verify", file, "--json").json).toMatchObject({ ok: true });
+});
+
+const homeless = new Scratch();
+
+test("a home that cannot be written is named as the reason for the sandbox", () => {
+  homeless.env.RETICK_HOME = `${homeless.write("file", "")}/home`;
+  homeless.write("own.ts", walker());
+  const hint = /cannot remember the code that you build.*file\/home\/trusted is not writable.*RETICK_HOME/;
+  expect(homeless.retick("record", "own.ts", "--ticks", "2", "-o", "own.replay").stderr).toMatch(hint);
+  expect(homeless.retick("verify", "own.replay").stderr).toMatch(hint);
+  expect(scratch.retickAsStranger("verify", homeless.path("own.replay")).stderr).not.toContain("RETICK_HOME");
+});

@@ -1,4 +1,5 @@
 import { isRetickError, messageOf, type Replay, type RetickErrorCode, type SimulationBundle } from "retick";
+import type { SharedFile } from "../../toolchain/node/file-source.ts";
 import { JOBS, type JobName } from "../jobs/index.ts";
 import type { Engine, Job } from "../jobs/job.ts";
 
@@ -7,7 +8,9 @@ export interface Task {
   job: JobName;
   request: unknown;
   engine: Engine;
+  /** For messages only: by now a path may lead to another file than the one whose code was found trusted. */
   replayPaths: readonly string[];
+  replayFiles: readonly SharedFile[];
   code?: SimulationBundle;
   simulationFile?: string;
 }

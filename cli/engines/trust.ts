@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import type { Replay } from "retick";
 import { hashOfCode, isTrustedCode, packageRoot } from "../../toolchain/bundle/index.ts";
+import { trustStoreFault } from "../../toolchain/bundle/trust-store.ts";
 import { findReplayFiles, openReplayFile } from "../../toolchain/node/index.ts";
+import { notice, oneLine } from "../program/terminal.ts";
 
 let sampleHashes: Promise<Set<string>> | undefined;
 
@@ -31,4 +33,14 @@ export async function isTrustedReplay(replay: Replay): Promise<boolean> {
   if (!bundle || isTrustedCode(bundle.code)) return true;
   sampleHashes ??= hashSamples();
   return (await sampleHashes).has(hashOfCode(bundle.code));
+}
+
+/** Says so if the code that this user builds cannot be noted, since their own replays then count as a stranger's. */
+export function noticeUnwritableTrustStore(): void {
+  const fault = trustStoreFault();
+  if (fault === undefined) return;
+  notice(
+    `Retick cannot remember the code that you build, so your own replays run in the sandbox too: ${oneLine(fault)}. ` +
+      "Set RETICK_HOME to a folder that you can write to and build again, or pass --trust.",
+  );
 }

@@ -1,8 +1,9 @@
 import { Console } from "node:console";
 import { Writable } from "node:stream";
 import { runInThisContext } from "node:vm";
-import { configureHost, type Replay } from "retick";
-import { assetsBeside, openReplayFile, type ReplayFile } from "../../toolchain/node/index.ts";
+import { configureHost, Replay } from "retick";
+import { assetsBeside } from "../../toolchain/node/assets.ts";
+import { borrowFile } from "../../toolchain/node/file-source.ts";
 import { performTask, type Send, type Task } from "./task.ts";
 
 /** Sends all that a simulation prints to `send`, since standard output is for results alone. */
@@ -21,16 +22,8 @@ function captureOutput(send: Send): void {
 export async function runOnV8(task: Task, send: Send, openedReplays?: readonly Replay[]): Promise<unknown> {
   configureHost({ evaluate: (code, url) => runInThisContext(code, { filename: url }), isolateGlobals: true });
   captureOutput(send);
-  const files: ReplayFile[] = [];
-  const openReplays = async (): Promise<readonly Replay[]> => {
-    if (openedReplays) return openedReplays;
-    for (const path of task.replayPaths) files.push(await openReplayFile(path));
-    return files.map(({ replay }) => replay);
-  };
+  const openReplays = async (): Promise<readonly Replay[]> =>
+    openedReplays ?? Promise.all(task.replayFiles.map((file) => Replay.open(borrowFile(file))));
   const readAsset = task.simulationFile === undefined ? () => undefined : assetsBeside(task.simulationFile);
-  try {
-    return await performTask(task, { openReplays, readAsset, send });
-  } finally {
-    for (const file of files) file.close();
-  }
+  return performTask(task, { openReplays, readAsset, send });
 }

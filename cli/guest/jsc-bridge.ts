@@ -4,6 +4,7 @@ import { bufferOf, type Bridge } from "./bridge.ts";
 import { encodeBase64 } from "./base64.ts";
 
 export const JSC_TASK_FILE = "task.bin";
+export const jscReplayFile = (replayIndex: number): string => `${replayIndex}.replay`;
 /** Starts each line of ours in jsc's output; the others are the simulation's. */
 export const JSC_MESSAGE_MARK = "\x01retick ";
 
@@ -19,7 +20,7 @@ export function createJscBridge(): Bridge {
   const { print, readFile, writeFile, load } = globalThis as unknown as JscShell;
   const packedTask = readFile(JSC_TASK_FILE, "binary");
   const { replayPaths, simulationFile = "" } = unpack<Task>(packedTask);
-  const replays = replayPaths.map((path) => readFile(path, "binary"));
+  const replays = replayPaths.map((_, index) => readFile(jscReplayFile(index), "binary"));
   return {
     task: () => bufferOf(packedTask),
     replaySize: (index) => replays[index].length,

@@ -87,6 +87,9 @@ export function supplyPlatform(console: object, refuse: (feature: string) => nev
     ),
     Intl: createIntl(() => refuse("Intl")),
   };
+  // A bundle's `using` is lowered to helpers that look under these keys, so its classes must use the same.
+  for (const name of ["dispose", "asyncDispose"])
+    if (!(name in Symbol)) Object.defineProperty(Symbol, name, { value: Symbol.for(`Symbol.${name}`) });
   const missing = Object.entries(supplied).filter(([name]) => !(name in globalThis));
   Object.assign(globalThis, Object.fromEntries(missing), { console });
 }

@@ -8,10 +8,12 @@ import {
   readInputsFile,
   type ReplayFile,
 } from "../../toolchain/node/index.ts";
-import { assertNotInput, beginFile, writeFileSafely } from "../../toolchain/node/safe-write.ts";
+import { shareFile } from "../../toolchain/node/file-source.ts";
+import { assertNotInput, beginFile, needsPartialFile, outputAt } from "../../toolchain/node/safe-write.ts";
+import { writeFileSafely, type Output, type PendingFile } from "../../toolchain/node/safe-write.ts";
 import { isTrustedReplay } from "../engines/trust.ts";
-import { pathToReopen } from "./piped-replay.ts";
 import { JobRunner, type JobRunnerSetup } from "./job-runner.ts";
+import { cleanUpOnEnding } from "./signals.ts";
 import { escapeControls, notice, oneLine, writeOut } from "./terminal.ts";
 
 export interface SharedOptions {
@@ -32,6 +34,8 @@ export interface Report {
 export class Invocation<Options = unknown> {
   readonly options: Options & SharedOptions;
   readonly #writesReplay: boolean;
+  /** Noted at the start, so that a file which another command writes there meanwhile is not replaced. */
+  readonly #output: Output | undefined;
   readonly #inputPaths = new Set<string>();
   readonly #openedFiles = new Map<string, ReplayFile>();
   readonly #bundles = new Map<string, Promise<SimulationBundle>>();
@@ -39,6 +43,7 @@ export class Invocation<Options = unknown> {
   constructor(options: Options & SharedOptions, writesReplay: boolean) {
     this.options = options;
     this.#writesReplay = writesReplay;
+    this.#output = options.output === undefined ? undefined : outputAt(options.output);
   }
 
   noteInput(path: string): string {
@@ -99,10 +104,10 @@ export class Invocation<Options = unknown> {
   async runnerFor(paths: readonly string[], files: readonly ReplayFile[]): Promise<JobRunner> {
     const { sim } = this.options;
     const replays = files.map(({ replay }) => replay);
-    const replayPaths = files.map(({ source }, at) => pathToReopen(paths[at], source));
+    const replayFiles = files.map(({ source }) => shareFile(source));
     const simulation = sim === undefined ? undefined : { file: sim, code: await this.bundle(sim) };
     const isTrusted = simulation !== undefined || (await this.trustsCodeOf(replays));
-    return this.#runner({ replayPaths, replays, simulation, isTrusted });
+    return this.#runner({ replayPaths: paths, replayFiles, replays, simulation, isTrusted });
   }
 
   /** Whether the replays' own code may run on V8. `--sim` puts a runner there, but does not allow that. */
@@ -113,7 +118,7 @@ export class Invocation<Options = unknown> {
   /** Bundles a simulation file to run jobs on. */
   async openSimulation(file: string): Promise<JobRunner> {
     const simulation = { file, code: await this.bundle(file) };
-    return this.#runner({ replayPaths: [], replays: [], simulation, isTrusted: true });
+    return this.#runner({ replayPaths: [], replayFiles: [], replays: [], simulation, isTrusted: true });
   }
 
   /** Chunks are checked as they are read, far from any file's name, and with two replays the user needs it. */
@@ -129,24 +134,39 @@ export class Invocation<Options = unknown> {
   }
 
   writeFile(path: string, data: string | Uint8Array): void {
-    writeFileSafely(path, data, this.#inputPaths);
+    // This only holds signals back until the file is whole.
+    const release = cleanUpOnEnding();
+    try {
+      writeFileSafely(this.#outputAt(path), data, this.#inputPaths);
+    } finally {
+      void release();
+    }
   }
 
-  /** Streams into a file, which replaces an older one only once `fill` has ended without an error. */
+  /**
+   * Streams into a file, which replaces an older one only once `fill` has ended without an error. `fill` passes
+   * its options to the job: while there is a `.partial` file, this thread must stay free to remove it on Ctrl+C.
+   */
   async streamFile<Result>(
     path: string,
-    fill: (write: (bytes: Uint8Array) => void) => Promise<Result>,
+    fill: (options: { write(bytes: Uint8Array): void; inThread: boolean }) => Promise<Result>,
   ): Promise<Result> {
     assertNotInput(path, this.#inputPaths);
-    const file = beginFile(path);
-    process.once("exit", file.discard);
+    const output = this.#outputAt(path);
+    const inThread = needsPartialFile(output);
+    let file: PendingFile | undefined;
+    const discard = (): void => file?.discard();
+    const release = inThread ? cleanUpOnEnding(discard) : undefined;
+    process.once("exit", discard);
     try {
-      const result = await fill(file.write);
+      file = beginFile(output);
+      const result = await fill({ write: file.write, inThread });
       assertNotInput(path, this.#inputPaths);
       file.commit();
       return result;
     } finally {
-      file.discard();
+      discard();
+      await release?.();
     }
   }
 
@@ -156,6 +176,10 @@ export class Invocation<Options = unknown> {
     const ended = body === "" || body.endsWith("\n") ? body : `${body}\n`;
     if (this.#writesReplay || this.options.output === undefined) writeOut(ended);
     else this.writeFile(this.options.output, escapeControls(ended));
+  }
+
+  #outputAt(path: string): Output {
+    return path === this.#output?.path ? this.#output : outputAt(path);
   }
 
   #runner(setup: Omit<JobRunnerSetup, "noteInput" | "timeLimitSeconds">): JobRunner {

@@ -1,8 +1,10 @@
 import type { Replay, SimulationBundle } from "retick";
 import { assetPathOf } from "../../toolchain/node/assets.ts";
+import type { SharedFile } from "../../toolchain/node/file-source.ts";
 import { runOnJsc } from "../engines/jsc.ts";
 import type { Send, Task } from "../engines/task.ts";
 import { runInThread, type TimeCaps } from "../engines/threads.ts";
+import { noticeUnwritableTrustStore } from "../engines/trust.ts";
 import { runOnV8 } from "../engines/v8.ts";
 import type { JobName, RequestOf, ResultOf } from "../jobs/index.ts";
 import type { Engine } from "../jobs/job.ts";
@@ -23,6 +25,7 @@ export const SANDBOX_DOUBT =
 
 export interface JobRunnerSetup {
   replayPaths: readonly string[];
+  replayFiles: readonly SharedFile[];
   replays: readonly Replay[];
   simulation?: { file: string; code: SimulationBundle };
   isTrusted: boolean;
@@ -63,14 +66,18 @@ export class JobRunner {
     request: RequestOf<Name>,
     options: RunOptions = {},
   ): Promise<ResultOf<Name>> {
-    const { replayPaths, simulation, isTrusted } = this.#setup;
-    if (!isTrusted) notice(SANDBOX_NOTICE);
+    const { replayPaths, replayFiles, simulation, isTrusted } = this.#setup;
+    if (!isTrusted) {
+      notice(SANDBOX_NOTICE);
+      noticeUnwritableTrustStore();
+    }
     const engine = (isTrusted && options.engine) || this.engine;
     const task: Task = {
       job,
       request,
       engine,
       replayPaths,
+      replayFiles,
       code: this.code,
       simulationFile: simulation?.file,
     };

@@ -1,10 +1,16 @@
-import type { ByteSource } from "retick";
+import { RetickError, type ByteSource } from "retick";
 
 /** Lets `Replay.open` and `Player.open` read a Blob or File in ranges, without loading all of it. */
 export function blobSource(blob: Blob): ByteSource {
   return {
     size: blob.size,
-    read: async (byteOffset, byteLength) =>
-      new Uint8Array(await blob.slice(byteOffset, byteOffset + byteLength).arrayBuffer()),
+    async read(byteOffset, byteLength) {
+      try {
+        return new Uint8Array(await blob.slice(byteOffset, byteOffset + byteLength).arrayBuffer());
+      } catch (cause) {
+        const message = "The file has changed or gone since it was opened. Open it again.";
+        throw new RetickError("damaged", message, { cause });
+      }
+    },
   };
 }

@@ -1,50 +1,129 @@
+import { hash } from "node:crypto";
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { RetickError, type ByteSource } from "retick";
 import { withFile } from "./file-errors.ts";
+
+/*
+ * A replay is read on demand, so its file can change between two reads, and bytes of two runs must never be
+ * mixed. A file that is renamed, deleted or replaced does no harm, because its descriptor stays open. To notice
+ * one that is rewritten in place, we read whole blocks and keep a digest of each: a block must always read as it
+ * did the first time. The first blocks and the last are read at once. Any other block is accepted for the first
+ * time only if the file is unmodified, or has grown and still starts and ends its old length as before.
+ */
+
+const BLOCK_BYTES = 32 * 1024;
+const BYTES_DIGESTED_ON_OPENING = 4 * 2 ** 20;
 
 export interface FileSource extends ByteSource {
   read(byteOffset: number, byteLength: number): Uint8Array;
   close(): void;
 }
 
-function readRange(path: string, descriptor: number, byteOffset: number, byteLength: number): Uint8Array {
-  const bytes = new Uint8Array(byteLength);
-  for (let filled = 0; filled < byteLength;) {
-    const count = readSync(descriptor, bytes, filled, byteLength - filled, byteOffset + filled);
-    if (count === 0) throw new RetickError("damaged", `${path} was cut short while open. Open it again.`);
+interface OpenFile {
+  path: string;
+  descriptor: number;
+  size: number;
+  modifiedMs: number;
+  /** By block index. No CRC-32 will do: a chunk ends with its own, so other chunks would give the same one. */
+  digests: Map<number, string>;
+}
+
+/** An open file as data, with which another thread reads the same bytes. A pipe's are all in memory. */
+export type SharedFile = OpenFile | Uint8Array;
+
+function changedError({ path }: OpenFile): RetickError {
+  return new RetickError("damaged", `${path} was changed or cut short while open. Open it again.`);
+}
+
+/** Reads a range of blocks, both ends included, and checks those that were read before. */
+function readBlocks(file: OpenFile, first: number, last: number): { bytes: Uint8Array; digests: string[] } {
+  const byteOffset = first * BLOCK_BYTES;
+  const bytes = new Uint8Array(Math.min(file.size, (last + 1) * BLOCK_BYTES) - byteOffset);
+  for (let filled = 0; filled < bytes.length;) {
+    const count = readSync(file.descriptor, bytes, filled, bytes.length - filled, byteOffset + filled);
+    if (count === 0) throw changedError(file);
     filled += count;
   }
-  return bytes;
+  const digests = Array.from({ length: last - first + 1 }, (_, at) =>
+    hash("sha1", bytes.subarray(at * BLOCK_BYTES, (at + 1) * BLOCK_BYTES)),
+  );
+  if (digests.some((digest, at) => digest !== (file.digests.get(first + at) ?? digest)))
+    throw changedError(file);
+  return { bytes, digests };
 }
 
-/** A pipe has no size and no ranges, so it is read whole. */
-function drain(descriptor: number): FileSource {
+const blockAt = (byteOffset: number): number => Math.floor(byteOffset / BLOCK_BYTES);
+
+function assertOnlyGrown(file: OpenFile): void {
+  const { size, mtimeMs } = fstatSync(file.descriptor);
+  if (size <= file.size && mtimeMs !== file.modifiedMs) throw changedError(file);
+  for (const block of [0, blockAt(file.size - 1)])
+    if (file.digests.has(block)) readBlocks(file, block, block);
+}
+
+function readRange(file: OpenFile, byteOffset: number, byteLength: number): Uint8Array {
+  const endOffset = Math.min(file.size, byteOffset + byteLength);
+  if (endOffset <= byteOffset) return new Uint8Array();
+  const first = blockAt(byteOffset);
+  const { bytes, digests } = readBlocks(file, first, blockAt(endOffset - 1));
+  // Checked after the read, so that a change during it is seen too.
+  if (digests.some((_, at) => !file.digests.has(first + at))) assertOnlyGrown(file);
+  digests.forEach((digest, at) => file.digests.set(first + at, digest));
+  return bytes.slice(byteOffset - first * BLOCK_BYTES, endOffset - first * BLOCK_BYTES);
+}
+
+function openFile(path: string): SharedFile {
+  const descriptor = openSync(path, "r");
+  let keepsDescriptor = false;
   try {
-    const bytes = new Uint8Array(readFileSync(descriptor));
-    return { size: bytes.length, read: (start, length) => bytes.slice(start, start + length), close() {} };
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) return new Uint8Array(readFileSync(descriptor));
+    const file = { path, descriptor, size: stats.size, modifiedMs: stats.mtimeMs, digests: new Map() };
+    readRange(file, 0, BYTES_DIGESTED_ON_OPENING);
+    readRange(file, Math.max(0, file.size - BLOCK_BYTES), BLOCK_BYTES);
+    keepsDescriptor = true;
+    return file;
   } finally {
-    closeSync(descriptor);
+    if (!keepsDescriptor) closeSync(descriptor);
   }
 }
 
-/** Ranged reads of a file, as `Replay.open` and `Player.open` take them. */
+/** Reads a file that another thread opened, and will close. */
+export function borrowFile(file: SharedFile): Omit<FileSource, "close"> {
+  if (file instanceof Uint8Array)
+    return { size: file.length, read: (start, length) => file.slice(start, start + length) };
+  return {
+    size: file.size,
+    read: (start, length) => withFile("read", file.path, () => readRange(file, start, length)),
+  };
+}
+
+const filesBySource = new WeakMap<FileSource, SharedFile>();
+
+export function shareFile(source: FileSource): SharedFile {
+  return filesBySource.get(source)!;
+}
+
+/**
+ * Ranged reads of a file, as `Replay.open` and `Player.open` take them. Each gives the bytes that the file held
+ * when it was opened, or throws. The file may grow meanwhile.
+ */
 export function openFileSource(path: string): FileSource {
-  return withFile("read", path, () => {
-    const descriptor = openSync(path, "r");
-    const stats = fstatSync(descriptor);
-    if (!stats.isFile()) return drain(descriptor);
-    let isOpen = true;
-    return {
-      size: stats.size,
-      read(byteOffset, byteLength) {
-        if (!isOpen) throw new RetickError("misuse", `${path} was closed. Open it again.`);
-        const available = Math.max(0, Math.min(byteLength, stats.size - byteOffset));
-        return withFile("read", path, () => readRange(path, descriptor, byteOffset, available));
-      },
-      close() {
-        if (isOpen) closeSync(descriptor);
-        isOpen = false;
-      },
-    };
-  });
+  const file = withFile("read", path, () => openFile(path));
+  const { size, read } = borrowFile(file);
+  let isOpen = true;
+  const source: FileSource = {
+    size,
+    read(byteOffset, byteLength) {
+      if (!isOpen) throw new RetickError("misuse", `${path} was closed. Open it again.`);
+      return read(byteOffset, byteLength);
+    },
+    close() {
+      if (file instanceof Uint8Array || !isOpen) return;
+      isOpen = false;
+      closeSync(file.descriptor);
+    },
+  };
+  filesBySource.set(source, file);
+  return source;
 }

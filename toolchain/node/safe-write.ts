@@ -1,9 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { fchmodSync, openSync, realpathSync, renameSync, rmSync, statSync, type BigIntStats } from "node:fs";
+import { fchmodSync, fstatSync, openSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { lstatSync, truncateSync, type BigIntStats } from "node:fs";
 import { dirname, join } from "node:path";
 import { RetickError } from "retick";
-import { withFile } from "./file-errors.ts";
-import { fileSink, sinkOf } from "./file-sink.ts";
+import { errorCodeOf, withFile } from "./file-errors.ts";
+import { fileSink, sinkOf, type FileSink } from "./file-sink.ts";
+
+/*
+ * Writing that loses no file. A new or empty file grows under its own name, so that a killed recording is found
+ * where it is expected. A file with content is replaced by a rename, once its successor is whole. There are no
+ * locks, which a killed process would leave behind: each writer checks that the path still holds what it expects,
+ * and so of two writers on one path, one fails.
+ */
 
 /** A file that is being written. Until `commit`, an older file of its name is untouched. */
 export interface PendingFile {
@@ -11,6 +19,12 @@ export interface PendingFile {
   commit(): void;
   /** Removes what was written. After `commit` it does nothing. */
   discard(): void;
+}
+
+/** A path to write to, and what it held when the work began. */
+export interface Output {
+  path: string;
+  before: BigIntStats | undefined;
 }
 
 function statsOf(path: string): BigIntStats | undefined {
@@ -21,13 +35,20 @@ function statsOf(path: string): BigIntStats | undefined {
   }
 }
 
+export const outputAt = (path: string): Output => ({ path, before: statsOf(path) });
+
+/** Whether the bytes go to a `.partial` file beside the path, until they replace the file there. */
+export const needsPartialFile = ({ before }: Output): boolean =>
+  before?.isFile() === true && before.size > 0n;
+
+const isSameFile = (a?: BigIntStats, b?: BigIntStats): boolean => a?.dev === b?.dev && a?.ino === b?.ino;
+
 /** Goes by the file's identity, so that links and other spellings of the path count too. */
 export function assertNotInput(outputPath: string, inputPaths: Iterable<string>): void {
   const output = statsOf(outputPath);
   if (!output?.isFile()) return;
   for (const inputPath of inputPaths) {
-    const input = statsOf(inputPath);
-    if (input?.dev !== output.dev || input.ino !== output.ino) continue;
+    if (!isSameFile(statsOf(inputPath), output)) continue;
     throw new RetickError(
       "bad-input",
       `Writing ${outputPath} would overwrite the input ${inputPath}. Choose another output file.`,
@@ -35,53 +56,121 @@ export function assertNotInput(outputPath: string, inputPaths: Iterable<string>)
   }
 }
 
-function beginAt(workPath: string, finalPath: string, shownPath: string, mode?: number): PendingFile {
-  const descriptor = openSync(workPath, "w");
-  if (mode !== undefined) fchmodSync(descriptor, mode);
-  const sink = sinkOf(descriptor, shownPath);
+function conflictError(path: string): RetickError {
+  return new RetickError(
+    "bad-input",
+    `Cannot write ${path}: another program changed it meanwhile, and it is left so. Choose another output file.`,
+  );
+}
+
+function openToGrow({ path, before }: Output): number {
+  try {
+    // A link whose target is yet to be made counts as an existing file.
+    return openSync(
+      path,
+      before || lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? "a" : "ax",
+    );
+  } catch (error) {
+    throw errorCodeOf(error) === "EEXIST" ? conflictError(path) : error;
+  }
+}
+
+function growInPlace({ path, before }: Output): PendingFile {
+  let opened: { sink: FileSink; stats: BigIntStats } | undefined;
+  let byteCount = 0;
   let isCommitted = false;
+  const isOurs = (stats = statsOf(path)): boolean =>
+    isSameFile(stats, opened?.stats) && Number(stats?.size) === byteCount;
+
+  // Opened at the first write, so that a command that is interrupted before it leaves no empty file.
+  function write(bytes: Uint8Array): void {
+    if (!opened) {
+      const descriptor = withFile("write", path, () => openToGrow({ path, before }));
+      opened = { sink: sinkOf(descriptor, path), stats: fstatSync(descriptor, { bigint: true }) };
+      if (!isOurs()) throw conflictError(path);
+    }
+    try {
+      opened.sink.write(bytes);
+      byteCount += bytes.length;
+    } catch (error) {
+      // A full disk takes a part, which `discard` must know as ours.
+      byteCount = Number(statsOf(path)?.size);
+      throw error;
+    }
+  }
+
   return {
-    write: sink.write,
+    write,
     commit() {
-      sink.close();
-      withFile("write", shownPath, () => renameSync(workPath, finalPath));
+      write(new Uint8Array());
+      opened?.sink.close();
+      if (!isOurs()) throw conflictError(path);
       isCommitted = true;
     },
     discard() {
-      if (isCommitted) return;
+      if (isCommitted || !opened) return;
       try {
-        sink.close();
+        opened.sink.close();
       } finally {
-        rmSync(workPath, { force: true });
+        if (isOurs()) {
+          if (before) truncateSync(path);
+          else rmSync(realpathSync(path));
+        }
       }
     },
   };
 }
 
-/** A new or empty file grows under its own name, so that a killed recording is found where it is expected. */
-export function beginFile(path: string): PendingFile {
-  return withFile("write", path, () => {
-    const existing = statsOf(path);
-    if (!existing) return beginAt(path, path, path);
-    if (!existing.isFile()) {
-      const { write, close } = fileSink(path);
-      return { write, commit: close, discard: close };
-    }
-    const finalPath = realpathSync(path);
-    if (existing.size === 0n) return beginAt(finalPath, finalPath, path);
-    const workPath = join(dirname(finalPath), `retick-${randomUUID().slice(0, 8)}.partial`);
-    return beginAt(workPath, finalPath, path, Number(existing.mode) & 0o777);
-  });
+function replaceWhenWhole(path: string, before: BigIntStats): PendingFile {
+  function assertUnchanged(): void {
+    const now = statsOf(path);
+    const isUnchanged =
+      isSameFile(now, before) && now?.size === before.size && now.mtimeNs === before.mtimeNs;
+    if (now && !isUnchanged) throw conflictError(path);
+  }
+
+  assertUnchanged();
+  const finalPath = realpathSync(path);
+  const partialPath = join(dirname(finalPath), `retick-${randomUUID().slice(0, 8)}.partial`);
+  const descriptor = openSync(partialPath, "wx");
+  fchmodSync(descriptor, Number(before.mode) & 0o777);
+  const sink = sinkOf(descriptor, path);
+  return {
+    write: sink.write,
+    commit() {
+      sink.close();
+      assertUnchanged();
+      withFile("write", path, () => renameSync(partialPath, finalPath));
+    },
+    discard() {
+      try {
+        sink.close();
+      } finally {
+        rmSync(partialPath, { force: true });
+      }
+    },
+  };
+}
+
+export function beginFile({ path, before }: Output): PendingFile {
+  if (!before || !statsOf(path)) return growInPlace({ path, before: undefined });
+  if (!before.isFile()) {
+    const { write, close } = fileSink(path);
+    return { write, commit: close, discard: close };
+  }
+  if (before.size === 0n) return growInPlace({ path, before });
+  return withFile("write", path, () => replaceWhenWhole(path, before));
 }
 
 /** Writes the whole file or leaves the old one as it was, and never writes over one of `inputPaths`. */
 export function writeFileSafely(
-  path: string,
+  target: string | Output,
   data: string | Uint8Array,
   inputPaths: Iterable<string> = [],
 ): void {
-  assertNotInput(path, inputPaths);
-  const file = beginFile(path);
+  const output = typeof target === "string" ? outputAt(target) : target;
+  assertNotInput(output.path, inputPaths);
+  const file = beginFile(output);
   try {
     file.write(typeof data === "string" ? Buffer.from(data) : data);
     file.commit();

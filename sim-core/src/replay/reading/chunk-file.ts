@@ -37,9 +37,11 @@ export class ChunkFile {
   }
 
   async read<Content>(entry: ChunkEntry, readPayload: PayloadReader<Content>): Promise<Content> {
+    checkLimit("The size of a chunk", entry.byteLength, MAX_CHUNK_BYTES);
+    // Read outside the `try`: a source that fails, as when its file was overwritten, says why itself.
+    const bytes = await this.source.read(entry.byteOffset, entry.byteLength);
     try {
-      checkLimit("The size of a chunk", entry.byteLength, MAX_CHUNK_BYTES);
-      const chunk = openChunk(await this.source.read(entry.byteOffset, entry.byteLength));
+      const chunk = openChunk(bytes);
       if (
         chunk.type !== entry.type ||
         chunk.firstTick !== entry.firstTick ||

@@ -63,8 +63,9 @@ export async function listByScan(source: ByteSource): Promise<ChunkListing> {
     }
     checkLimit("The size of a chunk", byteLength, MAX_CHUNK_BYTES);
     checkLimit("The count of chunks", entries.length + 1, MAX_CHUNK_COUNT);
+    const bytes = await source.read(byteOffset, byteLength);
     try {
-      const { type, firstTick, tickCount } = openChunk(await source.read(byteOffset, byteLength));
+      const { type, firstTick, tickCount } = openChunk(bytes);
       if (type === ChunkType.end) return { entries };
       if (type !== ChunkType.index) entries.push({ type, firstTick, tickCount, byteOffset, byteLength });
     } catch (error) {
