@@ -2,6 +2,7 @@ import { parsePath, toJson } from "retick";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
 import { countOption } from "../program/options.ts";
+import { withRemedy } from "../program/remedies.ts";
 import { paragraphs, sourceJson, sourceLines } from "../program/source-text.ts";
 
 export const blameCommand = defineCommand({
@@ -19,14 +20,16 @@ export const blameCommand = defineCommand({
     const { tick = replay.lastTick } = invocation.options;
     replay.assertTick(tick);
     const found = await runner.run("blame", { path, tick }, { label: "Tracing" });
+    const sentences = found.sentences.with(-1, withRemedy(found.sentences.at(-1)!, found.remedyCode));
     invocation.report({
       json: {
         ...found,
+        sentences,
         oldValue: toJson(found.oldValue),
         newValue: toJson(found.newValue),
         ...sourceJson(found),
       },
-      text: paragraphs(found.sentences, sourceLines(found)),
+      text: paragraphs(sentences, sourceLines(found)),
     });
     return found.status === "mismatch" ? 1 : 0;
   },

@@ -1,6 +1,7 @@
 import { type ExplainedChange, type Explanation, toJson } from "retick";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
+import { withRemedy } from "../program/remedies.ts";
 import { paragraphs, sourceJson, sourceLines } from "../program/source-text.ts";
 import { notice, oneLine } from "../program/terminal.ts";
 
@@ -54,7 +55,8 @@ export const explainCommand = defineCommand({
   async run(invocation: Invocation, a: string, b: string | undefined) {
     const runner = await invocation.openReplays(b === undefined ? [a] : [a, b]);
     const runsOwnCode = await invocation.trustsCodeOf(runner.replays);
-    const explanation = await runner.run("explain", { runsOwnCode }, { label: "Explaining" });
+    const found = await runner.run("explain", { runsOwnCode }, { label: "Explaining" });
+    const explanation = { ...found, remedy: withRemedy("", found.remedyCode) || found.remedy };
     for (const text of explanation.notices) notice(oneLine(text));
     invocation.report({ json: jsonOf(explanation), text: textOf(explanation) });
     if (explanation.cause === "none") return 0;

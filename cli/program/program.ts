@@ -7,6 +7,7 @@ import { neverSettledError } from "../engines/settle.ts";
 import { Invocation, type SharedOptions } from "./invocation.ts";
 import type { AnyCommand, CommandSpec, ExitCode } from "./command.ts";
 import { countOption } from "./options.ts";
+import { describeError } from "./remedies.ts";
 import { notice, writeError, writeOut } from "./terminal.ts";
 
 const EXIT_CODES = "Exit codes: 0 same, or nothing found; 1 they differ, or something was found; 2 trouble.";
@@ -46,7 +47,7 @@ function addCommand(
 
 function reportTrouble(error: unknown): ExitCode {
   const stack = process.env.RETICK_DEBUG && error instanceof Error ? `${error.stack}\n` : "";
-  writeError(`error: ${messageOf(error)}\n${stack}`);
+  writeError(`error: ${describeError(error)}\n${stack}`);
   return 2;
 }
 

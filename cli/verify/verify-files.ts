@@ -1,4 +1,5 @@
-import { messageOf, RetickError } from "retick";
+import { RetickError } from "retick";
+import { describeError } from "../program/remedies.ts";
 import { assertNotCorrupt, openReplayFile } from "../../toolchain/node/replay-files.ts";
 import type { Invocation } from "../program/invocation.ts";
 import type { OnProgress } from "../program/progress.ts";
@@ -87,7 +88,7 @@ export async function verifyFiles(
       const how = { onProgress, inThread: files.length > 1 };
       const judgement = await verifyFile(invocation, file, how).catch((error: unknown): Judgement => ({
         status: "error",
-        message: messageOf(error),
+        message: describeError(error),
       }));
       onProgress(1, 1);
       verdicts[index] = { file, ...judgement, seconds: Math.round(performance.now() - startMs) / 1000 };

@@ -1,4 +1,5 @@
-import { Player, Replay, sourceTextOf, type PlayerOptions, type StackFrame } from "retick";
+import { ReplayEngine, type EngineOptions } from "#internal";
+import { Replay, sourceTextOf, type StackFrame } from "retick";
 import type { ReplayRef } from "../protocol/messages.ts";
 import type { SourceTrace } from "../protocol/views.ts";
 import { readFromPage } from "./serve.ts";
@@ -10,30 +11,14 @@ export function openReplay({ sourceId, size }: ReplayRef): Promise<Replay> {
   });
 }
 
-export interface OpenPlayer {
-  player: Player;
-  /** The tick itself, or without code the last one before it whose state is in the file. */
-  nearestTick(tick: number): number;
-}
-
-/** Without `useCode`, no code runs as long as only `nearestTick`s are sought. */
-export async function openPlayer(
+/** Without `useCode`, the run is read as if it held none. */
+export async function openEngine(
   ref: ReplayRef,
   useCode: boolean,
-  options: PlayerOptions = {},
-): Promise<OpenPlayer> {
+  options?: EngineOptions,
+): Promise<ReplayEngine> {
   const replay = await openReplay(ref);
-  const simulates = useCode && replay.hasCode;
-  const player = await Player.open(replay, {
-    ...options,
-    liveState: false,
-    draw: simulates && options.draw,
-    unverifiedAfter: ref.isMadeHere ? replay.header.fork?.tick : undefined,
-  });
-  return {
-    player,
-    nearestTick: (tick) => (simulates ? tick : (replay.recordedTickAtOrBefore(tick) ?? tick)),
-  };
+  return new ReplayEngine(useCode ? replay : replay.withCode(undefined), options);
 }
 
 export async function sourceTraceOf(replay: Replay, stack: readonly StackFrame[]): Promise<SourceTrace> {

@@ -1,8 +1,10 @@
+import type { ReplayEngine } from "#internal";
 import {
   compareReplays,
   diffRuns,
   diffStates,
   exportDiff as formatDiff,
+  Player,
   type DiffFormat,
   type DiffReport,
   type DiffSide,
@@ -10,7 +12,7 @@ import {
 import { clamp } from "../../numbers.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { DiffSettings } from "../../protocol/views.ts";
-import { openPlayer, type OpenPlayer } from "../replays.ts";
+import { openEngine } from "../replays.ts";
 
 interface ExportRequest {
   /** Two runs, or the one run whose ticks `pinnedTick` and `tick` are compared. */
@@ -22,16 +24,15 @@ interface ExportRequest {
 }
 
 async function reportOnTicks(
-  { player, nearestTick }: OpenPlayer,
+  engine: ReplayEngine,
   request: ExportRequest,
   context: MethodContext,
 ): Promise<DiffReport> {
-  const { firstTick, lastTick } = player.replay;
+  const { firstTick, lastTick } = engine.replay;
   async function sideAt(wanted: number): Promise<DiffSide> {
-    const { tick, status, shown } = await player.seek(
-      nearestTick(clamp(wanted, firstTick, lastTick)),
-      context,
-    );
+    const { tick, status, shown } = (
+      await engine.frameAt(engine.nearestTick(clamp(wanted, firstTick, lastTick)), context)
+    ).frame;
     return { label: request.runs[0].name, tick, status, state: shown };
   }
   const [a, b] = [await sideAt(request.pinnedTick ?? firstTick), await sideAt(request.tick)];
@@ -47,22 +48,26 @@ async function reportOnTicks(
 
 /** Before the runs diverge there is no diff, so the first divergent tick is exported. */
 async function reportOnRuns(
-  [a, b]: OpenPlayer[],
+  [a, b]: ReplayEngine[],
   { runs, tick: playhead, settings }: ExportRequest,
   context: MethodContext,
 ): Promise<DiffReport> {
-  const comparison = await compareReplays(a.player.replay, b.player.replay, context);
+  const comparison = await compareReplays(a.replay, b.replay, context);
   const { firstTick, firstDivergentTick, lastSameTick } = comparison;
-  const shared = clamp(playhead, firstTick, Math.min(a.player.replay.lastTick, b.player.replay.lastTick));
+  const shared = clamp(playhead, firstTick, Math.min(a.replay.lastTick, b.replay.lastTick));
   const isBeforeDivergence = firstDivergentTick !== null && shared <= (lastSameTick ?? -1);
   const tick = isBeforeDivergence ? undefined : b.nearestTick(a.nearestTick(shared));
-  return diffRuns(a.player, b.player, {
-    ...context,
-    ...settings,
-    comparison,
-    tick,
-    labels: [runs[0].name, runs[1].name],
-  });
+  return diffRuns(
+    await Player.open(a.replay, { liveState: false }),
+    await Player.open(b.replay, { liveState: false }),
+    {
+      ...context,
+      ...settings,
+      comparison,
+      tick,
+      labels: [runs[0].name, runs[1].name],
+    },
+  );
 }
 
 function noticesOn({ tolerance, ignore }: DiffSettings): string[] {
@@ -76,7 +81,7 @@ export async function exportDiff(
   request: ExportRequest,
   context: MethodContext,
 ): Promise<{ bytes: Uint8Array; tick: number; changeCount: number }> {
-  const players = await Promise.all(request.runs.map(({ replay, useCode }) => openPlayer(replay, useCode)));
+  const players = await Promise.all(request.runs.map(({ replay, useCode }) => openEngine(replay, useCode)));
   const report = await (players.length > 1
     ? reportOnRuns(players, request, context)
     : reportOnTicks(players[0], request, context));

@@ -1,3 +1,4 @@
+import type { ReplayEngine } from "#internal";
 import {
   childCount,
   childrenOf,
@@ -12,7 +13,7 @@ import {
 import { clamp } from "../../numbers.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { RunView, Status, ViewRequest, WatchValue } from "../../protocol/views.ts";
-import { openPlayer, type OpenPlayer } from "../replays.ts";
+import { openEngine } from "../replays.ts";
 import { whenIdle } from "../serve.ts";
 import { valueText } from "../values.ts";
 import { searchState } from "./search.ts";
@@ -23,7 +24,7 @@ import { evaluateWatches } from "./watches.ts";
 const INPUT_TEXT_LENGTH = 300;
 const MAX_FIRST_OPEN_CHILDREN = 6;
 
-let opened: Promise<OpenPlayer>;
+let opened: Promise<ReplayEngine>;
 let ticks: ShownTicks | undefined;
 
 export async function startPlayer({
@@ -33,7 +34,7 @@ export async function startPlayer({
   replay: ReplayRef;
   useCode: boolean;
 }): Promise<void> {
-  await (opened = openPlayer(replay, useCode, { draw: true }));
+  await (opened = openEngine(replay, useCode, { draw: true }));
 }
 
 async function frameViewOf(
@@ -41,7 +42,7 @@ async function frameViewOf(
   tick: number,
   withSnapshot: boolean,
 ): Promise<RunView["frame"]> {
-  const { replay } = (await opened).player;
+  const { replay } = await opened;
   const input = tick > replay.firstTick ? decodeInert((await replay.record(tick)).input) : undefined;
   const gap = `Without code, only the states in the file can be shown. The last before tick ${tick} is that of tick ${frame.tick}.`;
   return {
@@ -58,15 +59,15 @@ async function watchesOf(current: ShownTick, expressions: string[]): Promise<Wat
   if (expressions.length === 0) return [];
   const key = JSON.stringify(expressions);
   if (current.watches?.key === key) return current.watches.values;
-  const record = await (await opened).player.replay.record(current.frame.tick);
+  const record = await (await opened).replay.record(current.frame.tick);
   return (current.watches = { key, values: evaluateWatches(expressions, current.frame, record) }).values;
 }
 
 export async function view(request: ViewRequest, context: MethodContext): Promise<RunView> {
-  const { player, nearestTick } = await opened;
-  const tick = clamp(request.tick, player.replay.firstTick, player.replay.lastTick);
-  const shownTicks = (ticks ??= new ShownTicks(await opened));
-  const current = await shownTicks.show(nearestTick(tick), context);
+  const engine = await opened;
+  const tick = clamp(request.tick, engine.replay.firstTick, engine.replay.lastTick);
+  const shownTicks = (ticks ??= new ShownTicks(engine));
+  const current = await shownTicks.show(engine.nearestTick(tick), context);
   const runView = {
     frame: request.skipFrame ? undefined : await frameViewOf(current, tick, request.withSnapshot),
     tree: current.tree.page(request.tree),

@@ -1,4 +1,5 @@
-import { defineSimulation, Player, startRecording } from "retick";
+import { ReplayEngine } from "#internal";
+import { defineSimulation, Replay, startRecording } from "retick";
 import { expect, test } from "vitest";
 import { unpackDrawing } from "../../protocol/packed-drawing.ts";
 import { ShownTicks } from "./shown-ticks.ts";
@@ -13,8 +14,8 @@ async function openCounter(hooks = {}) {
   });
   const run = await startRecording(code, { keyframeEvery: 1024 });
   for (let tick = 0; tick < 1000; tick++) run.step();
-  const player = await Player.open(await run.finish(), { code, draw: true, liveState: false });
-  return { player, ticks: new ShownTicks({ player, nearestTick: (tick) => tick }) };
+  const engine = new ReplayEngine(await Replay.open(await run.finish()), { code, draw: true });
+  return { engine, ticks: new ShownTicks(engine) };
 }
 
 const idle = () => new Promise((resolve) => setTimeout(resolve));
@@ -26,21 +27,21 @@ function expectTick({ frame, picture, tree }, tick: number) {
 }
 
 test("while stepping back, each tick is ready before it is asked for, at an even cost", async () => {
-  const { player, ticks } = await openCounter();
+  const { engine, ticks } = await openCounter();
   const stepCounts = { asked: 0, mostInOnePrefetch: 0 };
   for (let tick = 1000; tick > 700; tick--) {
-    const before = player.stepCount;
+    const before = engine.stepCount;
     expectTick(await ticks.show(tick, {}), tick);
-    const asked = player.stepCount;
+    const asked = engine.stepCount;
     ticks.prefetchNext({}, () => undefined);
     await idle();
     if (tick > 950) continue;
     stepCounts.asked += asked - before;
-    stepCounts.mostInOnePrefetch = Math.max(stepCounts.mostInOnePrefetch, player.stepCount - asked);
+    stepCounts.mostInOnePrefetch = Math.max(stepCounts.mostInOnePrefetch, engine.stepCount - asked);
   }
   expect(stepCounts.asked).toBe(0);
   expect(stepCounts.mostInOnePrefetch).toBeLessThanOrEqual(3);
-  expect(player.stepCount - 1000).toBeLessThanOrEqual(1000 + 2 * 300);
+  expect(engine.stepCount - 1000).toBeLessThanOrEqual(1000 + 2 * 300);
 });
 
 test.each([{}, { snapshots: false }])("a wrong prefetch is never shown, with %o", async (hooks) => {
@@ -53,13 +54,13 @@ test.each([{}, { snapshots: false }])("a wrong prefetch is never shown, with %o"
 });
 
 test("a request that is cancelled also cancels the prefetch that it waits for", async () => {
-  const { player, ticks } = await openCounter();
+  const { engine, ticks } = await openCounter();
   await ticks.show(900, {});
   await ticks.show(899, {});
   const fresh = await openCounter();
-  player.seek = (tick, options) => fresh.player.seek(tick, options);
+  engine.frameAt = (tick, options) => fresh.engine.frameAt(tick, options);
   ticks.prefetchNext({}, () => undefined);
   await expect(ticks.show(898, { signal: { aborted: true } })).rejects.toMatchObject({ code: "cancelled" });
-  expect(fresh.player.stepCount).toBeLessThan(200);
+  expect(fresh.engine.stepCount).toBeLessThan(200);
   expect(ticks.current.frame.tick).toBe(899);
 });

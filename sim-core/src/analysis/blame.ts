@@ -1,6 +1,8 @@
 import { diffStates } from "../diff/index.ts";
-import { Player, type Replay } from "../replay/index.ts";
-import { codeFor } from "../replay/playing/resimulation.ts";
+import type { RemedyCode } from "../errors.ts";
+import { ReplayEngine } from "../replay/engine/engine.ts";
+import { reproduce } from "../replay/engine/reproduction.ts";
+import type { Replay } from "../replay/index.ts";
 import { shownStateOf } from "../simulation/index.ts";
 import {
   ABSENT,
@@ -13,14 +15,13 @@ import {
 } from "../state/index.ts";
 import { isObject } from "../state/kinds.ts";
 import { explainChange, listed } from "./explain/wording.ts";
-import type { AnalysisOptions } from "./play.ts";
 import { Field } from "./query/field.ts";
 import { type FieldChange, lastChangeUpTo } from "./query/find.ts";
-import { reproduce } from "./reproduce.ts";
 import { counted, textOf } from "./shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "./source-line.ts";
-import { changedFields } from "./trace/aspect.ts";
+import { changedFields } from "./trace/watched-field.ts";
 import { findWrite } from "./trace/find-write.ts";
+import type { AnalysisOptions } from "./options.ts";
 
 /** How many of the changed fields under an object are traced, to find the one that was written last. */
 const MAX_TRACED_FIELDS = 32;
@@ -39,18 +40,26 @@ export interface Blame extends SourceLine {
   newText: string;
   status: StateStatus;
   sentences: string[];
+  /** What would give a fuller answer. */
+  remedyCode?: RemedyCode;
 }
 
-type Authorship = Pick<Blame, "writer"> & SourceLine & { reason?: string };
+type Authorship = Pick<Blame, "writer" | "remedyCode"> & SourceLine & { reason?: string };
 
-const unknown = (reason: string): Authorship => ({ writer: "unknown", stack: [], reason });
+const unknown = (reason: string, remedyCode: RemedyCode): Authorship => ({
+  writer: "unknown",
+  stack: [],
+  reason,
+  remedyCode,
+});
 
 async function findAuthor(
-  replay: Replay,
+  engine: ReplayEngine,
   path: string,
   tick: number,
   options: AnalysisOptions,
 ): Promise<Authorship> {
+  const { replay } = engine;
   if (tick === replay.firstTick && !replay.header.startsWithInit)
     return { writer: "before-recording", stack: [] };
   const segments = parsePath(path);
@@ -62,15 +71,14 @@ async function findAuthor(
   ) {
     return { writer: "outside", stack: [] };
   }
-  if (!options.code && !replay.hasCode)
-    return unknown("The replay holds no code to trace. Pass it with --sim.");
+  if (!engine.canSimulate) return unknown("The replay holds no code to trace.", "give-code");
 
-  const code = await codeFor(replay, options.code);
-  const reproduction = await reproduce(replay, code, tick, options);
-  const { before, after, departureTick } = reproduction;
-  if (departureTick !== undefined || !after) {
+  const reproduction = await reproduce(engine, tick, options);
+  const { before, after, code, divergenceTick } = reproduction;
+  if (divergenceTick !== undefined || !after) {
     return unknown(
-      `The replay does not reproduce at tick ${departureTick}, so the write cannot be traced. \`retick explain\` says why.`,
+      `The replay does not reproduce at tick ${divergenceTick}, so the write cannot be traced.`,
+      "explain",
     );
   }
   const beforeStep = write?.after ?? before;
@@ -118,11 +126,11 @@ export async function blame(
 ): Promise<Blame> {
   const segments = parsePath(path);
   replay.assertTick(tick);
-  const player = await Player.open(replay, { code: options.code, liveState: false });
-  const frame = await player.seek(tick, options);
+  const engine = new ReplayEngine(replay, { code: options.code });
+  const { frame } = await engine.frameAt(tick, options);
   const value = compilePath(segments)(frame.shown.data, frame.shown.random);
   const shownPath = formatPath(segments);
-  const found = await lastChangeUpTo(replay, new Field(shownPath, "path"), tick, options);
+  const found = await lastChangeUpTo(engine, new Field(shownPath, "path"), tick, options);
   if (!found) valueAtPath(frame.shown, segments);
 
   const first = { tick: replay.firstTick, status: frame.status, value };
@@ -130,14 +138,13 @@ export async function blame(
   const status = [frame.status, before.status].includes("mismatch") ? "mismatch" : after.status;
   const { reason, ...author } =
     status === "mismatch"
-      ? unknown(
-          "These are not the states that happened: the replay does not reproduce. `retick explain` says why.",
-        )
+      ? unknown("These are not the states that happened: the replay does not reproduce.", "explain")
       : after.tick > before.tick + 1
         ? unknown(
-            `The replay holds no code, so the change may be at any tick after ${before.tick}. Pass the code with --sim.`,
+            `The replay holds no code, so the change may be at any tick after ${before.tick}.`,
+            "give-code",
           )
-        : await findAuthor(replay, shownPath, after.tick, options);
+        : await findAuthor(engine, shownPath, after.tick, options);
   const result = {
     path: shownPath,
     tick: after.tick,

@@ -2,15 +2,15 @@ import type { Function as FunctionNode } from "acorn";
 import { simple } from "acorn-walk";
 import { encodeUtf8 } from "../bits/utf8.ts";
 import { RetickError } from "../errors.ts";
+import { ReplayEngine } from "../replay/engine/engine.ts";
+import { reproduce } from "../replay/engine/reproduction.ts";
 import type { Replay } from "../replay/index.ts";
-import { codeFor } from "../replay/playing/resimulation.ts";
 import type { AmbientPhase } from "../simulation/ambient/portable.ts";
 import type { SimulationBundle } from "../simulation/index.ts";
 import type { AmbientHandler } from "../simulation/ambient/handler.ts";
-import { type AnalysisOptions, outcomeOf, play } from "./play.ts";
-import { reproduce } from "./reproduce.ts";
 import { Insertions } from "./trace/insertions.ts";
 import { parseBundle } from "./trace/instrument.ts";
+import type { AnalysisOptions } from "./options.ts";
 
 /** In two parts, or build tools would take it for this file's own. */
 const MAP_COMMENT = /* @__PURE__ */ ["//# sourceMapping", "URL=data:application/json;base64,"].join("");
@@ -60,18 +60,19 @@ export async function debugTick(replay: Replay, tick: number, options: AnalysisO
       { tick },
     );
   }
-  const code = await codeFor(replay, options.code);
+  const engine = new ReplayEngine(replay, { code: options.code });
+  const code = await engine.code();
   if (!code.bundle)
     throw new RetickError("no-code", "Pausing in a step needs bundled code. Pass a bundle as `code`.");
-  const { script, start } = await reproduce(replay, code, tick, options);
-  const { simulation } = (await play(script, code, { to: replay.firstTick })).machine;
+  const { script, start } = await reproduce(engine, tick, options);
+  const { simulation } = (await engine.start()).machine;
   const paused = withPause(code.bundle, Function.prototype.toString.call(simulation.step));
   const intercept = (handler: AmbientHandler, phase: AmbientPhase): AmbientHandler => {
     if (phase === tick) Reflect.set(globalThis, PAUSE_FLAG, true);
     return handler;
   };
   try {
-    await outcomeOf(script, paused, { from: start, to: tick, intercept, work: options });
+    await engine.resultOf({ script, code: paused, from: start, to: tick, intercept, work: options });
   } finally {
     Reflect.deleteProperty(globalThis, PAUSE_FLAG);
   }

@@ -1,13 +1,14 @@
 import { RetickError } from "../errors.ts";
-import { Player, type Replay, type TickRecord } from "../replay/index.ts";
-import { reportProgress } from "../replay/work.ts";
+import { ReplayEngine } from "../replay/engine/engine.ts";
+import type { Script } from "../replay/engine/script.ts";
+import type { Replay, TickRecord } from "../replay/index.ts";
+import { NO_MARKS } from "../replay/tick-record.ts";
 import { type Code, decodeInert, type Snapshot } from "../simulation/index.ts";
-import { codeFor } from "../replay/playing/resimulation.ts";
 import { encodeInert } from "../simulation/snapshot.ts";
-import { type AnalysisOptions, scriptOf } from "./play.ts";
-import { Retake, type RetakeOptions } from "./retake.ts";
+import { Rerecording, type RerecordingOptions } from "./rerecording.ts";
+import type { AnalysisOptions } from "./options.ts";
 
-export interface ForkOptions extends AnalysisOptions, Pick<RetakeOptions, "states"> {
+export interface ForkOptions extends AnalysisOptions, Pick<RerecordingOptions, "states"> {
   /** The last tick that the fork shares with the replay. At the first tick, other code runs its own `init`. */
   tick: number;
   /** The inputs from the next tick on; the fork ends with them. Without them it plays the recorded ones. */
@@ -24,88 +25,81 @@ export interface ForkOptions extends AnalysisOptions, Pick<RetakeOptions, "state
 }
 
 const INPUTS_PER_BATCH = 64;
+const UNRECORDED_TICK = { input: new Uint8Array(), hash: undefined, ambient: undefined, marks: NO_MARKS };
 
-function copyMarkers({ run }: Retake, { marks }: TickRecord): void {
+function copyMarkers({ run }: Rerecording, { marks }: TickRecord): void {
   for (const { kind, label, data } of marks) if (kind === "marker") run.mark(label, decodeInert(data));
 }
 
 /** Records the shared ticks again. Gives nothing if they do not come out as they were. */
-async function retakeUpTo(
-  replay: Replay,
+async function rerecordUpTo(
+  engine: ReplayEngine,
   code: Code,
-  retaking: RetakeOptions,
+  settings: RerecordingOptions,
   options: ForkOptions,
-): Promise<Retake | undefined> {
-  const retake = await Retake.start(scriptOf(replay), code, retaking);
-  if (options.tick === replay.firstTick) return retake;
-  for await (const records of replay.records(replay.firstTick, options.tick)) {
-    for (const record of records) {
-      if (record.tick > replay.firstTick && !retake.step(record)) return undefined;
-      if (record.hash !== undefined && record.hash !== retake.run.hash) return undefined;
-      copyMarkers(retake, record);
-    }
-    await reportProgress(options, retake.run.tick - replay.firstTick, replay.lastTick - replay.firstTick);
-  }
-  return retake;
+): Promise<Rerecording | undefined> {
+  const { replay, script } = engine;
+  const rerecording = await Rerecording.start(script, code, settings);
+  if (options.tick === replay.firstTick) return rerecording;
+  const diverges = ({ run }: Rerecording, record: TickRecord): boolean => {
+    copyMarkers(rerecording, record);
+    return run.failure !== undefined || (record.hash !== undefined && record.hash !== run.hash);
+  };
+  const hasDiverged =
+    diverges(rerecording, await script.record(replay.firstTick)) ||
+    (await engine.advance(rerecording, { to: options.tick, onTick: diverges, work: options }));
+  return hasDiverged ? undefined : rerecording;
 }
 
 /** The state that happened, in a form that can be restored. */
 async function stateToGoOnFrom(replay: Replay, options: ForkOptions): Promise<Snapshot> {
   const { tick, code, runsOwnCode } = options;
-  const keyframe =
-    replay.keyframeTickAtOrBefore(tick) === tick ? await replay.recordedState(tick) : undefined;
-  if (keyframe && replay.header.snapshots) return keyframe;
-  if (replay.header.snapshots) {
-    const player = await Player.open(replay, {
-      code: replay.hasCode && runsOwnCode ? undefined : code,
-      liveState: false,
-    });
-    const { snapshot, status } = await player.seek(tick, options);
-    const needsSaved = (await replay.recordedState(replay.firstTick))?.saved !== undefined;
-    if (status !== "mismatch" && (snapshot.saved || !needsSaved)) return snapshot;
-  }
+  const engine = new ReplayEngine(replay, { code: replay.hasCode && runsOwnCode ? undefined : code });
+  const snapshot = await engine.restorableState(tick, options);
+  if (snapshot) return snapshot;
   const keyframeTick = replay.header.snapshots ? replay.keyframeTickAtOrBefore(tick) : replay.firstTick;
   throw new RetickError(
     "misuse",
     `The fork cannot start from the state of tick ${tick}: the replay does not hold it in a form that can be ` +
-      `restored, and the code does not reproduce it. Fork at tick ${keyframeTick}, or see \`retick explain\`.`,
-    { tick },
+      `restored, and the code does not reproduce it. Fork at tick ${keyframeTick} instead.`,
+    { tick, remedyCode: "explain" },
   );
 }
 
-async function* recordsAfter(
-  replay: Replay,
-  { tick, inputs }: ForkOptions,
-): AsyncGenerator<Pick<TickRecord, "input" | "ambient" | "write">[]> {
-  const script = scriptOf(replay);
-  if (!inputs) return yield* script.records(tick + 1, Infinity);
-  let index = 0;
-  for await (const records of script.records(tick + 1, tick + inputs.length)) {
-    yield records.map((record) => ({ ...record, input: encodeInert(inputs[index++], "input") }));
-  }
-  for (; index < inputs.length; index += INPUTS_PER_BATCH) {
-    const batch = inputs.slice(index, index + INPUTS_PER_BATCH);
-    yield batch.map((input) => ({ input: encodeInert(input, "input"), ambient: undefined }));
-  }
+/** The fork's own ticks: the given inputs or else the recorded ones, each after `edit`. */
+function scriptAfter(script: Script, { tick, inputs, edit }: ForkOptions): Pick<Script, "records"> {
+  const withInput = (record: TickRecord): TickRecord => {
+    const given = inputs ? encodeInert(inputs[record.tick - tick - 1], "input") : record.input;
+    return { ...record, input: edit ? encodeInert(edit(record.tick, decodeInert(given)), "input") : given };
+  };
+  return {
+    async *records(firstTick, lastTick) {
+      let next = firstTick;
+      for await (const records of script.records(firstTick, lastTick)) {
+        next += records.length;
+        yield records.map(withInput);
+      }
+      for (; next <= lastTick; next += INPUTS_PER_BATCH) {
+        const length = Math.min(INPUTS_PER_BATCH, lastTick + 1 - next);
+        yield Array.from({ length }, (_, index) => withInput({ ...UNRECORDED_TICK, tick: next + index }));
+      }
+    },
+  };
 }
 
-async function playOn(replay: Replay, retake: Retake, options: ForkOptions): Promise<void> {
-  const { edit, inputs, tick } = options;
-  const { run } = retake;
+async function playOn(engine: ReplayEngine, rerecording: Rerecording, options: ForkOptions): Promise<void> {
+  const { inputs, tick } = options;
+  const { replay } = engine;
   let firstWriteTick: number | undefined;
-  for await (const records of recordsAfter(replay, options)) {
-    for (const { input, ambient, write } of records) {
-      if (write) firstWriteTick ??= run.tick + 1;
-      const edited = edit ? encodeInert(edit(run.tick + 1, decodeInert(input)), "input") : input;
-      if (!retake.step({ input: edited, ambient })) break;
-    }
-    if (run.failure) break;
-    await reportProgress(
-      options,
-      run.tick - replay.firstTick,
-      (inputs ? tick + inputs.length : replay.lastTick) - replay.firstTick,
-    );
-  }
+  await engine.advance(rerecording, {
+    script: scriptAfter(engine.script, options),
+    to: inputs ? tick + inputs.length : (replay.failure?.tick ?? replay.lastTick),
+    onTick({ run }, record) {
+      if (record.write) firstWriteTick ??= record.tick;
+      return run.failure !== undefined;
+    },
+    work: options,
+  });
   if (firstWriteTick === undefined) return;
   options.onNotice?.(
     `The game wrote to the state between steps, first before tick ${firstWriteTick}. The fork has no such writes.`,
@@ -117,19 +111,21 @@ async function playOn(replay: Replay, retake: Retake, options: ForkOptions): Pro
  * where the code reproduces them. Each tick gets the ambient values that the replay has for it.
  */
 export async function fork(replay: Replay, options: ForkOptions): Promise<Uint8Array<ArrayBuffer>> {
-  const { tick, liveMath, cut } = options;
+  const { tick, liveMath, cut, states } = options;
   replay.assertTick(tick);
-  const code = options.code ?? (await codeFor(replay));
-  const retaking = { fork: { tick }, liveMath, states: options.states };
-  let retake = cut && tick > replay.firstTick ? undefined : await retakeUpTo(replay, code, retaking, options);
-  if (!retake) {
+  const engine = new ReplayEngine(replay, { code: options.code });
+  const code = await engine.code();
+  const settings = { fork: { tick }, liveMath, states };
+  let rerecording =
+    cut && tick > replay.firstTick ? undefined : await rerecordUpTo(engine, code, settings, options);
+  if (!rerecording) {
     const from = await stateToGoOnFrom(replay, options);
-    retake = await Retake.start(scriptOf(replay), code, { ...retaking, from });
+    rerecording = await Rerecording.start(engine.script, code, { ...settings, from });
     if (!cut)
       options.onNotice?.(
         `The code does not give the recorded ticks up to ${tick}, so the fork starts there, from the recorded run's state.`,
       );
   }
-  await playOn(replay, retake, options);
-  return retake.run.finish();
+  await playOn(engine, rerecording, options);
+  return rerecording.run.finish();
 }

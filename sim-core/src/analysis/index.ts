@@ -12,7 +12,7 @@ export type {
   InputPattern,
 } from "./explain/explanation.ts";
 export { fork, type ForkOptions } from "./fork.ts";
-export type { AnalysisOptions } from "./play.ts";
+export type { AnalysisOptions } from "./options.ts";
 export {
   countDifferences,
   type CountDifferencesOptions,

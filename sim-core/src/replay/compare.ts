@@ -1,6 +1,6 @@
 import { equalBytes } from "../bits/equal-bytes.ts";
 import { encodeInert } from "../simulation/snapshot.ts";
-import type { Player } from "./playing/player.ts";
+import type { Player } from "./player.ts";
 import type { Replay } from "./reading/replay.ts";
 import type { TickRange } from "./tick-record.ts";
 import { reportProgress, type WorkOptions } from "./work.ts";

@@ -1,14 +1,16 @@
-import type { Code, CodeSource } from "../simulation/code-source.ts";
+import type { Code } from "../simulation/code-source.ts";
 import { describeThrown, type StackFrame } from "../simulation/stack.ts";
-import { codeFor, isSimulationFault, Resimulation } from "./playing/resimulation.ts";
+import { ReplayEngine } from "./engine/engine.ts";
+import { isSimulationFault, type Resimulation } from "./engine/resimulation.ts";
+import type { Script } from "./engine/script.ts";
 import type { Replay } from "./reading/replay.ts";
 import type { TickRange, TickRecord } from "./tick-record.ts";
-import { reportProgress, type WorkOptions } from "./work.ts";
+import type { WorkOptions } from "./work.ts";
 
 export interface VerifyOptions extends WorkOptions {
   /** Used in place of the replay's own code. */
   code?: Code;
-  /** Called for each tick that has been simulated, the first included. A run that fails with invariants is simulated again. */
+  /** Called for each tick that has been simulated, the first included. A run that fails may be simulated again. */
   onStep?(record: TickRecord): void;
 }
 
@@ -24,7 +26,7 @@ export interface Verification {
   mismatch?: { tick: number };
   /** `recorded` says that the recorded run threw the same there. */
   error?: { tick: number; message: string; stack: StackFrame[]; recorded: boolean };
-  /** Each stretch of ticks in which an invariant did not hold. */
+  /** Each range of ticks in which an invariant did not hold. */
   brokenInvariants: BrokenInvariant[];
   notices: string[];
 }
@@ -32,52 +34,21 @@ export interface Verification {
 const INVARIANT_NOTICE =
   "An invariant changes the state, so the invariants were not checked. Let it work on a copy, as `toSorted` does.";
 
+const SAVE_NOTICE =
+  "The run matches only if `save` is called at each tick, as under rollback, so `save` changes the game. Let it only read.";
+
 class InvariantLog {
-  readonly stretches: BrokenInvariant[] = [];
+  readonly ranges: BrokenInvariant[] = [];
   private readonly latest = new Map<string, BrokenInvariant>();
 
   add(tick: number, names: readonly string[]): void {
     for (const name of names) {
-      const stretch = this.latest.get(name);
-      if (stretch?.lastTick === tick - 1) stretch.lastTick = tick;
+      const range = this.latest.get(name);
+      if (range?.lastTick === tick - 1) range.lastTick = tick;
       else
-        this.latest.set(
-          name,
-          this.stretches[this.stretches.push({ name, firstTick: tick, lastTick: tick }) - 1],
-        );
+        this.latest.set(name, this.ranges[this.ranges.push({ name, firstTick: tick, lastTick: tick }) - 1]);
     }
   }
-}
-
-async function checkTicks(
-  replay: Replay,
-  run: Resimulation,
-  result: Verification,
-  options: VerifyOptions,
-  withInvariants: boolean,
-): Promise<void> {
-  const { firstTick, lastTick } = replay;
-  const invariants = new InvariantLog();
-  result.brokenInvariants = invariants.stretches;
-  for await (const records of replay.records()) {
-    for (const record of records) {
-      const { tick } = record;
-      if (tick > firstTick) run.step(record);
-      const status = run.statusAt(record);
-      options.onStep?.(record);
-      if (status === "mismatch") {
-        result.mismatch = { tick };
-        return;
-      }
-      if (withInvariants) invariants.add(tick, run.machine.brokenInvariants());
-      if (status === "verified" && tick > firstTick) result.verifiedTickCount++;
-    }
-    await reportProgress(options, run.tick - firstTick, lastTick - firstTick);
-  }
-  if (!replay.failure) return;
-  run.step(replay.failure.record);
-  run.capture();
-  result.notices.push(`The recorded run threw at tick ${replay.failure.tick}, and this code does not.`);
 }
 
 function noticesOnWrites({ firstWriteTick, hasRestoredWrite }: Resimulation, ok: boolean): string[] {
@@ -85,31 +56,52 @@ function noticesOnWrites({ firstWriteTick, hasRestoredWrite }: Resimulation, ok:
   const how =
     ok || !hasRestoredWrite
       ? "."
-      : " by restoring the recorded state, which copies any constant in it. `retick explain` tests whether that matters.";
+      : " by restoring the recorded state, which copies any constant in it. Explaining the run tests whether that matters.";
   return [
     `The game changed the state between steps, first before tick ${firstWriteTick}. Such writes were applied again${how}`,
   ];
 }
 
 async function verifyOnce(
-  replay: Replay,
-  code: CodeSource,
+  engine: ReplayEngine,
+  script: Script,
   options: VerifyOptions,
   withInvariants: boolean,
 ): Promise<{ result: Verification; ranInvariants: boolean }> {
-  const result: Verification = { ok: false, verifiedTickCount: 0, brokenInvariants: [], notices: [] };
+  const { firstTick, lastTick, failure } = engine.replay;
+  const invariants = new InvariantLog();
+  const result: Verification = {
+    ok: false,
+    verifiedTickCount: 0,
+    brokenInvariants: invariants.ranges,
+    notices: [],
+  };
   let ranInvariants = false;
   let run: Resimulation | undefined;
-  try {
-    run = await Resimulation.start(replay, code);
+  const onTick = (running: Resimulation, record: TickRecord): boolean => {
+    const { tick } = record;
+    run = running;
+    if (tick > lastTick) {
+      run.capture();
+      result.notices.push(`The recorded run threw at tick ${tick}, and this code does not.`);
+      return true;
+    }
+    const matches = run.matches(record);
+    options.onStep?.(record);
+    if (matches === false) return Boolean((result.mismatch = { tick }));
     ranInvariants = withInvariants && run.machine.simulation.invariants !== undefined;
-    await checkTicks(replay, run, result, options, ranInvariants);
+    if (ranInvariants) invariants.add(tick, run.machine.brokenInvariants());
+    if (matches && tick > firstTick) result.verifiedTickCount++;
+    return false;
+  };
+  try {
+    await engine.run({ script, to: failure?.tick ?? lastTick, onTick, work: options });
   } catch (error) {
     if (!isSimulationFault(error)) throw error;
-    const tick = error.tick ?? run?.tick ?? replay.firstTick;
-    const { name, stack } = describeThrown(error.cause ?? error, code.locate);
+    const tick = error.tick ?? run?.tick ?? firstTick;
+    const { name, stack } = describeThrown(error.cause ?? error, (await engine.code()).locate);
     // Engines word the same error differently, so the message is not compared.
-    const recorded = replay.failure?.tick === tick && replay.failure.name === name;
+    const recorded = failure?.tick === tick && failure.name === name;
     result.error = { tick, message: error.message, stack, recorded };
   }
   result.ok = !result.mismatch && (!result.error || result.error.recorded);
@@ -119,42 +111,43 @@ async function verifyOnce(
 
 /** Whether an invariant changes a state before this tick. It costs two hashes a tick, so only a failed run is asked. */
 async function invariantWrites(
-  replay: Replay,
-  code: CodeSource,
+  engine: ReplayEngine,
   endTick: number,
   options: VerifyOptions,
 ): Promise<boolean> {
-  const { firstTick } = replay;
-  try {
-    const run = await Resimulation.start(replay, code);
-    for await (const records of replay.records(firstTick, endTick - 1)) {
-      for (const record of records) {
-        if (record.tick > firstTick) run.step(record);
-        options.onStep?.(record);
-        const hash = run.hash();
-        run.machine.brokenInvariants();
-        if (!run.stillHas(hash)) return true;
-      }
-      await reportProgress(options, run.tick - firstTick, endTick - firstTick);
-    }
-  } catch (error) {
-    if (!isSimulationFault(error)) throw error;
-  }
-  return false;
+  let writes = false;
+  const onTick = (run: Resimulation, record: TickRecord): boolean => {
+    options.onStep?.(record);
+    const hash = run.hash();
+    run.machine.brokenInvariants();
+    return (writes = !run.stillHas(hash));
+  };
+  await engine.resultOf({ to: endTick - 1, onTick, work: options });
+  return writes;
+}
+
+async function verifyScript(
+  engine: ReplayEngine,
+  script: Script,
+  options: VerifyOptions,
+): Promise<Verification> {
+  const { result, ranInvariants } = await verifyOnce(engine, script, options, true);
+  const failedTick = result.ok ? undefined : (result.mismatch ?? result.error)?.tick;
+  // The recorded run called no invariants, so one that writes makes a sound run fail.
+  if (!ranInvariants || failedTick === undefined || !(await invariantWrites(engine, failedTick, options)))
+    return result;
+  const { result: without } = await verifyOnce(engine, script, options, false);
+  return { ...without, notices: [INVARIANT_NOTICE, ...without.notices] };
 }
 
 /** Re-simulates a replay from its first tick, up to the first hash that does not match. */
 export async function verifyReplay(replay: Replay, options: VerifyOptions = {}): Promise<Verification> {
-  const code = await codeFor(replay, options.code);
-  const { result, ranInvariants } = await verifyOnce(replay, code, options, true);
-  const failedTick = result.ok ? undefined : (result.mismatch ?? result.error)?.tick;
-  // The recorded run called no invariants, so one that writes makes a sound run fail.
-  if (
-    !ranInvariants ||
-    failedTick === undefined ||
-    !(await invariantWrites(replay, code, failedTick, options))
-  )
-    return result;
-  const { result: without } = await verifyOnce(replay, code, options, false);
-  return { ...without, notices: [INVARIANT_NOTICE, ...without.notices] };
+  const engine = new ReplayEngine(replay, { code: options.code });
+  const result = await verifyScript(engine, engine.script, options);
+  if (result.ok) return result;
+  for await (const { script } of engine.restorePoints(replay.firstTick)) {
+    const other = script === engine.script ? undefined : await verifyScript(engine, script, options);
+    if (other?.ok) return { ...other, notices: [SAVE_NOTICE, ...other.notices] };
+  }
+  return result;
 }

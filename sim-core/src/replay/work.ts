@@ -15,3 +15,13 @@ export async function reportProgress(
   await work?.onProgress?.(done, total);
   if (work?.signal?.aborted) throw new RetickError("cancelled", "The work was cancelled.");
 }
+
+/** Gives a function that runs tasks one after another, in the order of the calls. */
+export function serialQueue(): <Result>(task: () => Promise<Result>) => Promise<Result> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (task) => {
+    const result = last.then(task);
+    last = result.catch(() => undefined);
+    return result;
+  };
+}

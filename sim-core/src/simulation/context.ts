@@ -36,10 +36,9 @@ export function setupContext(conditions: RunConditions, codec: Codec): SetupCont
   function asset(name: string): Uint8Array<ArrayBuffer> {
     const bytes = withHandler(undefined, () => conditions.asset(name));
     if (bytes) return new Uint8Array(bytes);
-    throw new RetickError(
-      "bad-input",
-      `There is no asset named "${name}". Pass it in \`assets\` to startRecording, or with --asset.`,
-    );
+    throw new RetickError("bad-input", `There is no asset named "${name}" among the run's \`assets\`.`, {
+      remedyCode: "give-asset",
+    });
   }
 
   function ambient<Value>(reason: string, read: () => Value): Value {

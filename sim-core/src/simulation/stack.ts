@@ -69,5 +69,6 @@ export function simulationError(
   return new RetickError("simulation-threw", `The simulation threw ${when}: ${name}: ${message}${site}`, {
     tick,
     cause: thrown,
+    remedyCode: isRetickError(thrown) ? thrown.remedyCode : undefined,
   });
 }

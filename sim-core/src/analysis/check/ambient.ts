@@ -1,6 +1,6 @@
 import { diffStates } from "../../diff/index.ts";
-import { Player, type TickRecord, type WorkOptions } from "../../replay/index.ts";
-import { type Resimulation, isSimulationFault } from "../../replay/playing/resimulation.ts";
+import { isSimulationFault, type Resimulation } from "../../replay/engine/resimulation.ts";
+import type { TickRecord, WorkOptions } from "../../replay/index.ts";
 import { applyCorrection } from "../../simulation/ambient/corrections.ts";
 import { type AmbientPhase, describePhase } from "../../simulation/ambient/portable.ts";
 import { shownStateOf, type SimulationBundle, type Snapshot } from "../../simulation/index.ts";
@@ -8,7 +8,6 @@ import type { AmbientValue } from "../../simulation/ambient/handler.ts";
 import { type AmbientCall, answering } from "../explain/guilty-call.ts";
 import { ambientRemedy, MATH_REMEDY } from "../explain/remedies.ts";
 import { changesOf } from "../explain/wording.ts";
-import { play, scriptOf } from "../play.ts";
 import { sourceLineOf } from "../source-line.ts";
 import type { CallSite } from "./call-watch.ts";
 import type { Observation } from "./finding.ts";
@@ -36,7 +35,7 @@ function otherValue({ name, args }: AmbientCall, value: AmbientValue, count: num
 
 /** Replays the run with other results at this line. Gives the fields that then differ first, if any do. */
 async function findEffect(
-  { replay, bundle }: FirstRun,
+  { replay, engine }: FirstRun,
   site: CallSite,
   work: WorkOptions,
 ): Promise<string[] | undefined> {
@@ -48,17 +47,17 @@ async function findEffect(
   );
   let changed: Snapshot | undefined;
   const onTick = (run: Resimulation, record: TickRecord): boolean => {
-    if (run.statusAt(record) === "mismatch") changed = run.capture(false);
+    if (run.matches(record) === false) changed = run.capture(false);
     return changed !== undefined;
   };
   try {
-    await play(scriptOf(replay), bundle, { to: replay.lastTick, intercept, onTick, work });
+    await engine.run({ to: replay.lastTick, intercept, onTick, work });
   } catch (error) {
     if (isSimulationFault(error)) return count > 0 ? [] : undefined;
     throw error;
   }
   if (!changed || count === 0) return undefined;
-  const { shown } = (await Player.open(replay, { tick: changed.tick, liveState: false })).frame;
+  const { shown } = (await engine.frameAt(changed.tick)).frame;
   return changesOf(diffStates(shown, shownStateOf(changed))).paths;
 }
 

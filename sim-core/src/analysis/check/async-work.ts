@@ -3,7 +3,6 @@ import { type AmbientPhase, describePhase } from "../../simulation/ambient/porta
 import { realm } from "../../simulation/ambient/realm.ts";
 import type { SimulationBundle } from "../../simulation/index.ts";
 import type { AmbientHandler } from "../../simulation/ambient/handler.ts";
-import { outcomeOf, scriptOf } from "../play.ts";
 import { sourceLineOf } from "../source-line.ts";
 import type { Activation } from "../trace/site.ts";
 import { tracedCodeOf } from "../trace/traced-code.ts";
@@ -21,11 +20,12 @@ export const ASYNC_REMEDY =
 
 /** The first `await` that `init` or a step reaches. No built-in is called for one, so it takes a probe. */
 export async function findAwait(
-  { bundle, replay }: FirstRun,
+  { bundle, replay, engine }: FirstRun,
   quiet: Patch[],
   work: WorkOptions,
 ): Promise<AsyncSite | undefined> {
-  if (!/\bawait\b/.test(bundle.code)) return undefined;
+  // Only spares the parsing: code without that word cannot await.
+  if (!bundle.code.includes("await")) return undefined;
   const code = tracedCodeOf(bundle, "awaits");
   let running: { handler: AmbientHandler; phase: AmbientPhase } | undefined;
   let found: AsyncSite | undefined;
@@ -37,8 +37,8 @@ export async function findAwait(
   };
   code.probes.observe([{ finished }]);
   try {
-    const options = { to: replay.lastTick + 1, intercept, onTick: () => found !== undefined, work };
-    await withPatches(quiet, () => outcomeOf(scriptOf(replay), code, options));
+    const options = { code, to: replay.lastTick + 1, intercept, onTick: () => found !== undefined, work };
+    await withPatches(quiet, () => engine.resultOf(options));
   } finally {
     code.probes.observe(undefined);
   }

@@ -1,5 +1,6 @@
 import { isRetickError, type RetickError } from "../../errors.ts";
 import type { Seed } from "../../primitives/index.ts";
+import { ReplayEngine } from "../../replay/engine/engine.ts";
 import {
   type Recording,
   Replay,
@@ -35,6 +36,8 @@ export interface FirstRun {
   simulation: Simulation;
   bytes: Uint8Array;
   replay: Replay;
+  /** On the replay, with the bundle as its code. */
+  engine: ReplayEngine;
   /** The states to restore from, ascending. */
   snapshots: Snapshot[];
 }
@@ -115,5 +118,7 @@ export async function recordFirstRun(bundle: SimulationBundle, plan: PlayPlan): 
   const { simulation, run } = started;
   if (!simulation || !run) return { watch, error };
   const bytes = await run.finish();
-  return { watch, error, first: { bundle, simulation, bytes, replay: await Replay.open(bytes), snapshots } };
+  const replay = await Replay.open(bytes);
+  const engine = new ReplayEngine(replay, { code: bundle });
+  return { watch, error, first: { bundle, simulation, bytes, replay, engine, snapshots } };
 }

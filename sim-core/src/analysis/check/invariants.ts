@@ -1,12 +1,11 @@
 import { type Change, diffStates } from "../../diff/index.ts";
+import { reproduce } from "../../replay/engine/reproduction.ts";
 import { verifyReplay, type WorkOptions } from "../../replay/index.ts";
-import { codeSourceOf, shownStateOf } from "../../simulation/index.ts";
+import { shownStateOf } from "../../simulation/index.ts";
 import type { Machine } from "../../simulation/machine.ts";
 import { compilePath, parsePath } from "../../state/index.ts";
 import { isObject } from "../../state/kinds.ts";
 import { locateWrite } from "../explain/locate.ts";
-import { play } from "../play.ts";
-import { reproduce } from "../reproduce.ts";
 import type { Observation } from "./finding.ts";
 import type { FirstRun } from "./first-run.ts";
 
@@ -32,10 +31,10 @@ async function findBreakingWrite(
   tick: number,
   work: WorkOptions,
 ): Promise<Partial<Observation>> {
-  const reproduction = await reproduce(first.replay, codeSourceOf(first.bundle), tick, work);
-  const { before, after, script, code, start } = reproduction;
-  if (!before || !after || reproduction.departureTick !== undefined) return {};
-  const { machine } = await play(script, code, { from: start, to: tick, work });
+  const reproduction = await reproduce(first.engine, tick, work);
+  const { before, after, script, start } = reproduction;
+  if (!before || !after || reproduction.divergenceTick !== undefined) return {};
+  const { machine } = await first.engine.run({ script, from: start, to: tick, work });
   const changes = diffStates(shownStateOf(before), shownStateOf(after), { limit: MAX_TRIED_CHANGES });
   const guilty =
     changes.length === 1 ? changes : changes.filter((change) => isMendedByUndoing(machine, name, change));

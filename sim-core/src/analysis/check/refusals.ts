@@ -1,4 +1,5 @@
 import type { RetickError } from "../../errors.ts";
+import { reproduce } from "../../replay/engine/reproduction.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import {
   codeSourceOf,
@@ -9,7 +10,6 @@ import {
 } from "../../simulation/index.ts";
 import { parsePath } from "../../state/index.ts";
 import { ambientRemedy, MATH_REMEDY } from "../explain/remedies.ts";
-import { reproduce } from "../reproduce.ts";
 import { sourceLineOf } from "../source-line.ts";
 import { findWrite } from "../trace/find-write.ts";
 import { ASYNC_REMEDY } from "./async-work.ts";
@@ -18,16 +18,16 @@ import type { FirstRun } from "./first-run.ts";
 import { unsupportedState } from "./trial.ts";
 
 async function findUnsupportedWrite(
-  { replay, bundle }: FirstRun,
+  { replay, engine }: FirstRun,
   path: string,
   work: WorkOptions,
 ): Promise<StackFrame[] | undefined> {
   if (!replay.failure || replay.failure.stack.length > 0) return replay.failure?.stack;
-  const reproduction = await reproduce(replay, codeSourceOf(bundle), replay.failure.tick, work);
+  const reproduction = await reproduce(engine, replay.failure.tick, work);
   // Only `check` searches every object, so a re-simulation may get a hash for this tick in one run and none in the next.
   return findWrite(
-    { ...reproduction, outcome: "threw" },
-    [{ segments: parsePath(path), aspect: "value" }],
+    { ...reproduction, result: "threw" },
+    [{ segments: parsePath(path), watchKind: "value" }],
     work,
   );
 }

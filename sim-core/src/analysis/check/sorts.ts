@@ -1,11 +1,10 @@
+import type { Resimulation } from "../../replay/engine/resimulation.ts";
 import type { TickRecord, WorkOptions } from "../../replay/index.ts";
-import type { Resimulation } from "../../replay/playing/resimulation.ts";
 import { type AmbientPhase, describePhase } from "../../simulation/ambient/portable.ts";
 import { realm, withHandler } from "../../simulation/ambient/realm.ts";
 import { codeSourceOf } from "../../simulation/index.ts";
 import type { AmbientHandler } from "../../simulation/ambient/handler.ts";
 import { currentStack } from "../call-stack.ts";
-import { outcomeOf, scriptOf } from "../play.ts";
 import { sourceLineOf } from "../source-line.ts";
 import { tickOf } from "./ambient.ts";
 import { type Comparator, type ComparatorFault, comparatorFault } from "./comparator.ts";
@@ -25,7 +24,7 @@ const REMEDY =
 
 /** Replays the run and tries each comparator on the very items that it sorts. */
 export async function comparatorObservations(
-  { bundle, replay }: FirstRun,
+  { bundle, replay, engine }: FirstRun,
   work: WorkOptions,
 ): Promise<Observation[]> {
   const found = new Map<string, Observation>();
@@ -70,9 +69,7 @@ export async function comparatorObservations(
     (running = { handler, phase }).handler;
   // A comparator with effects of its own makes this run depart, and what follows then never happened.
   const onTick = (current: Resimulation, record: TickRecord): boolean =>
-    (run = current).statusAt(record) === "mismatch";
-  await withPatches(patches, () =>
-    outcomeOf(scriptOf(replay), bundle, { to: replay.lastTick + 1, intercept, onTick, work }),
-  );
+    (run = current).matches(record) === false;
+  await withPatches(patches, () => engine.resultOf({ to: replay.lastTick + 1, intercept, onTick, work }));
   return [...found.values()];
 }

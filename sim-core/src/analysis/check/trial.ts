@@ -6,67 +6,66 @@ import {
   type TickRecord,
   type WorkOptions,
 } from "../../replay/index.ts";
-import { reportProgress } from "../../replay/work.ts";
 import type { Code } from "../../simulation/index.ts";
 import { tryConstants } from "../constants/try-constants.ts";
 import { describeConstants } from "../explain/constant-verdict.ts";
-import { describeOuterVariables } from "../explain/departure.ts";
+import { describeOuterVariables } from "../explain/unreproduced.ts";
 import { explain } from "../explain/explain.ts";
 import { CONSTANT_REMEDY } from "../explain/remedies.ts";
-import { scriptOf } from "../play.ts";
-import { Retake, type RetakeOptions } from "../retake.ts";
+import { Rerecording, type RerecordingOptions } from "../rerecording.ts";
 import type { Observation } from "./finding.ts";
 import type { FirstRun } from "./first-run.ts";
 
 /** One more run of the first run's inputs, under other conditions. */
 export interface Trial
-  extends Pick<Observation, "kind" | "remedy">, Pick<RetakeOptions, "from" | "rollback"> {
+  extends Pick<Observation, "kind" | "remedy">, Pick<RerecordingOptions, "from" | "rollback"> {
   /** Such as "A second run in the same module instance". */
   title: string;
   /** A fresh instance if absent. */
   instance?(): Promise<Code>;
   lastTick?: number;
   /** Runs before each tick, and must leave the run at the tick before that one. */
-  beforeTick?(retake: Retake, record: TickRecord): void;
+  beforeTick?(rerecording: Rerecording, record: TickRecord): void;
 }
 
-/** The run up to the tick at which it departs, or what was thrown outside a step. */
-type Departure = { tick: number; bytes: Uint8Array } | { tick: number; thrown: unknown };
+/** The run up to the tick at which it diverges, or what was thrown outside a step. */
+type TrialDivergence = { tick: number; bytes: Uint8Array } | { tick: number; thrown: unknown };
 
-async function findDeparture(
+async function findDivergence(
   first: FirstRun,
   trial: Trial,
   states: StatesOption,
   work: WorkOptions,
-): Promise<Departure | undefined> {
-  const { replay, bundle } = first;
+): Promise<TrialDivergence | undefined> {
+  const { replay, engine, bundle } = first;
   const { from, rollback, lastTick = replay.lastTick } = trial;
   let tick = from?.tick ?? 0;
   try {
     // With live Math, a cache that is cold here computes what the first run had in it.
     const options = { from, rollback, states, liveMath: true, code: false } as const;
-    const retake = await Retake.start(scriptOf(replay), (await trial.instance?.()) ?? bundle, options);
-    for await (const records of replay.records(tick, lastTick)) {
-      for (const record of records) {
-        const isStep = record.tick > tick;
-        tick = record.tick;
-        if (isStep) trial.beforeTick?.(retake, record);
-        const isSame = (!isStep || retake.step(record)) && retake.run.hash === record.hash;
-        if (rollback) retake.run.confirm(retake.run.failure ? tick - 1 : tick);
-        if (isSame) continue;
-        retake.run.flagDesync();
-        return { tick, bytes: await attachCode(await retake.run.finish(), bundle) };
-      }
-      await reportProgress(work, tick, lastTick);
-    }
-    return undefined;
+    const rerecording = await Rerecording.start(engine.script, (await trial.instance?.()) ?? bundle, options);
+    const { run } = rerecording;
+    const beforeStep = (_: Rerecording, record: TickRecord): void => {
+      tick = record.tick;
+      trial.beforeTick?.(rerecording, record);
+    };
+    const diverges = (_: Rerecording, { hash }: TickRecord): boolean => {
+      if (rollback) run.confirm(run.failure ? tick - 1 : tick);
+      return run.failure !== undefined || run.hash !== hash;
+    };
+    const hasDiverged =
+      diverges(rerecording, await replay.record(tick)) ||
+      (await engine.advance(rerecording, { to: lastTick, beforeStep, onTick: diverges, work }));
+    if (!hasDiverged) return undefined;
+    run.flagDesync();
+    return { tick, bytes: await attachCode(await run.finish(), bundle) };
   } catch (thrown) {
     if (isRetickError(thrown, "cancelled")) throw thrown;
     return { tick, thrown };
   }
 }
 
-/** What `explain` can say of a run that departs from the first. */
+/** What `explain` can say of a run that diverges from the first. */
 export async function compareRuns(
   reference: Uint8Array,
   other: Uint8Array,
@@ -78,13 +77,13 @@ export async function compareRuns(
 
 /** Says so if the trial's restore goes wrong only because it copies constants. */
 async function blameConstants(
-  { replay, bundle }: FirstRun,
+  { replay, engine }: FirstRun,
   { kind, from }: Trial,
   tick: number,
   work: WorkOptions,
 ): Promise<string | undefined> {
   if (kind !== "restore") return undefined;
-  const effect = await tryConstants(scriptOf(replay), bundle, [from?.tick ?? tick - 1], tick, work);
+  const effect = await tryConstants(engine, [from?.tick ?? tick - 1], tick, work);
   return effect && effect.kept === (await replay.record(tick)).hash ? describeConstants(effect) : undefined;
 }
 
@@ -94,20 +93,20 @@ export async function runTrial(
   work: WorkOptions,
 ): Promise<Observation | undefined> {
   const { kind, title, remedy } = trial;
-  const seen = await findDeparture(first, trial, "keyframes", work);
+  const seen = await findDivergence(first, trial, "keyframes", work);
   if (!seen) return undefined;
   // Keeping states is slow, so it is done only to show what has been found.
-  const departure = (await findDeparture(first, trial, { last: 4 }, work)) ?? seen;
-  const { tick } = departure;
-  if ("thrown" in departure) {
-    const { thrown } = departure;
+  const divergence = (await findDivergence(first, trial, { last: 4 }, work)) ?? seen;
+  const { tick } = divergence;
+  if ("thrown" in divergence) {
+    const { thrown } = divergence;
     if (isRetickError(thrown, "unsupported-state"))
       return unsupportedState(thrown.message, thrown.path, tick);
     return { kind, tick, message: `${title} threw at tick ${tick}: ${messageOf(thrown)}`, remedy };
   }
   const { paths, source, stack, excerpt, sentences, outerVariables } = await compareRuns(
     first.bytes,
-    departure.bytes,
+    divergence.bytes,
     work,
   );
   const constants = await blameConstants(first, trial, tick, work);
@@ -125,7 +124,7 @@ export async function runTrial(
     excerpt,
     message,
     remedy: constants ? CONSTANT_REMEDY : remedy,
-    replay: departure.bytes,
+    replay: divergence.bytes,
     reference: first.bytes,
   };
 }

@@ -1,12 +1,10 @@
 import { isRetickError } from "../../errors.ts";
 import { Random } from "../../primitives/index.ts";
+import { recordsOf, scriptOf } from "../../replay/engine/script.ts";
 import type { TickRecord, WorkOptions } from "../../replay/index.ts";
-import { Resimulation } from "../../replay/playing/resimulation.ts";
-import { reportProgress } from "../../replay/work.ts";
 import { SceneRecorder } from "../../simulation/drawing.ts";
 import type { Code, Snapshot } from "../../simulation/index.ts";
-import { recordsOf, scriptOf } from "../play.ts";
-import { Retake, withLiveMath } from "../retake.ts";
+import { Rerecording, withLiveMath } from "../rerecording.ts";
 import { type FirstRun, playBot, type PlayPlan } from "./first-run.ts";
 import type { Trial } from "./trial.ts";
 
@@ -33,7 +31,7 @@ const ignoreUnlessCancelled = (error: unknown): void => {
 async function usedByOtherSeed({ bundle, replay }: FirstRun, plan: PlayPlan): Promise<Code> {
   const seed = Random.stream(plan.seed, "another game").nextU32();
   const options = { seed, liveMath: true, code: false } as const;
-  const other = await Retake.start(scriptOf(replay), bundle, options).catch(ignoreUnlessCancelled);
+  const other = await Rerecording.start(scriptOf(replay), bundle, options).catch(ignoreUnlessCancelled);
   if (!other) return bundle;
   const inputs = other.simulation.bot ? [] : plan.inputs;
   const tickCount = Math.min(replay.lastTick, RESTORED_TICKS);
@@ -41,7 +39,7 @@ async function usedByOtherSeed({ bundle, replay }: FirstRun, plan: PlayPlan): Pr
   return other.simulation;
 }
 
-function draw({ simulation, run }: Retake): void {
+function draw({ simulation, run }: Rerecording): void {
   try {
     simulation.draw?.(run.state, new SceneRecorder());
   } catch {
@@ -82,28 +80,23 @@ export function restoreTrial({ replay }: FirstRun, from: Snapshot, index = 1): T
  * price of one run. Gives the state whose restore went wrong.
  */
 export async function findBadHandover(
-  { replay, bundle }: FirstRun,
+  { replay, engine }: FirstRun,
   work: WorkOptions,
 ): Promise<Snapshot | undefined> {
   const intercept = replay.header.ambient === "record" ? withLiveMath : undefined;
-  const runs = [
-    await Resimulation.start(replay, bundle, { intercept }),
-    await Resimulation.start(replay, bundle, { intercept }),
-  ];
-  const lastTick = Math.min(replay.lastTick, MAX_RELAY_TICKS);
+  const runs = [await engine.start({ intercept }), await engine.start({ intercept })];
   let state = runs[0].capture();
+  let next = state;
+  const step = (record: TickRecord): void => {
+    const run = runs[record.tick % 2];
+    run.restore((state = next));
+    run.step({ ...record, write: undefined });
+    next = run.capture();
+  };
+  const to = Math.min(replay.lastTick, MAX_RELAY_TICKS);
   try {
-    for await (const records of replay.records(1, lastTick)) {
-      for (const record of records) {
-        const run = runs[record.tick % 2];
-        run.restore(state);
-        run.step({ ...record, write: undefined });
-        const next = run.capture();
-        if (next.hash !== record.hash) return state;
-        state = next;
-      }
-      await reportProgress(work, state.tick, lastTick);
-    }
+    const onTick = (_: unknown, { hash }: TickRecord): boolean => next.hash !== hash;
+    if (await engine.advance({ tick: state.tick, step }, { to, onTick, work })) return state;
   } catch (error) {
     ignoreUnlessCancelled(error);
     return state;
@@ -114,15 +107,15 @@ export async function findBadHandover(
 /** Before some ticks, steps a few ticks with the inputs of other ticks, and rolls back. */
 export async function rollbackTrial({ replay }: FirstRun): Promise<Trial> {
   const records = await recordsOf(scriptOf(replay), 1, Math.min(replay.lastTick, RESTORED_TICKS));
-  const beforeTick = (retake: Retake, { tick, ambient }: TickRecord): void => {
+  const beforeTick = (rerecording: Rerecording, { tick, ambient }: TickRecord): void => {
     const random = Random.stream(tick, "prediction");
     if (random.nextInt(ROLLBACK_EVERY) > 0) return;
     const predictedCount = random.rangeInclusive(1, MAX_PREDICTED_TICKS);
     // A wrong input may make the step throw, which a rollback takes back as well.
-    for (let count = 0; count < predictedCount && !retake.run.failure; count++) {
-      retake.step({ input: random.pick(records).input, ambient });
+    for (let count = 0; count < predictedCount && !rerecording.run.failure; count++) {
+      rerecording.step({ input: random.pick(records).input, ambient });
     }
-    retake.run.rollback(tick - 1);
+    rerecording.run.rollback(tick - 1);
   };
   return {
     kind: "restore",

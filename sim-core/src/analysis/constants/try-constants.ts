@@ -1,12 +1,11 @@
 import { isRetickError } from "../../errors.ts";
-import type { WorkOptions } from "../../replay/index.ts";
-import { isSimulationFault, Resimulation } from "../../replay/playing/resimulation.ts";
-import { reportProgress } from "../../replay/work.ts";
+import type { ReplayEngine, TickResult } from "../../replay/engine/engine.ts";
+import { isSimulationFault, type Resimulation } from "../../replay/engine/resimulation.ts";
+import type { TickRecord, WorkOptions } from "../../replay/index.ts";
 import { ReplayedAmbient } from "../../simulation/ambient/replayed.ts";
-import type { Code, Snapshot } from "../../simulation/index.ts";
+import type { Snapshot } from "../../simulation/index.ts";
 import { pathsOfObjects } from "../../state/index.ts";
 import { objectsIn } from "../live-objects.ts";
-import type { Outcome, Script } from "../play.ts";
 import { putConstantsBack } from "./put-back.ts";
 
 /**
@@ -16,12 +15,12 @@ import { putConstantsBack } from "./put-back.ts";
 export interface ConstantEffect {
   /** Where the state that was restored last holds the constants. */
   paths: string[];
-  /** The outcome with no restore but those that the replay itself needs. */
-  plain: Outcome;
-  /** The outcome after the restores. */
-  copied: Outcome;
-  /** The outcome after the same restores with the constants put back. It differs from `copied`. */
-  kept: Outcome;
+  /** The result with no restore but those that the replay itself needs. */
+  plain: TickResult;
+  /** The result after the restores. */
+  copied: TickResult;
+  /** The result after the same restores with the constants put back. It differs from `copied`. */
+  kept: TickResult;
 }
 
 interface Pass {
@@ -34,40 +33,38 @@ interface Pass {
 /** Plays a script several times on one machine, so that the passes have its constants and its config in common. */
 class Passes {
   readonly run: Resimulation;
-  private readonly script: Script;
+  private readonly engine: ReplayEngine;
   private readonly lastTick: number;
   private readonly work: WorkOptions;
 
-  constructor(run: Resimulation, script: Script, lastTick: number, work: WorkOptions) {
+  constructor(run: Resimulation, engine: ReplayEngine, lastTick: number, work: WorkOptions) {
     this.run = run;
-    this.script = script;
+    this.engine = engine;
     this.lastTick = lastTick;
     this.work = work;
   }
 
   async restart(pass: Pass): Promise<void> {
     const { machine } = this.run;
-    const { firstTick, startsWithInit, seed } = this.script.header;
-    if (!startsWithInit) return this.restore((await this.script.recordedState(firstTick))!, pass);
-    const { ambient } = await this.script.record(firstTick);
+    const { firstTick, startsWithInit, seed } = this.engine.script.header;
+    if (!startsWithInit) return this.restore((await this.engine.script.recordedState(firstTick))!, pass);
+    const { ambient } = await this.engine.script.record(firstTick);
     machine.random.setState(new machine.instance.runtime.Random(seed).getState());
     machine.init(new ReplayedAmbient(machine.scope, 0, ambient, () => undefined));
   }
 
-  async play(pass: Pass): Promise<Outcome> {
-    const { run, lastTick } = this;
-    try {
-      for await (const records of this.script.records(run.tick + 1, lastTick)) {
-        for (const { write, ...record } of records) {
-          const restored = write?.after ?? (pass.restoreTicks?.has(run.tick) ? run.capture() : undefined);
-          if (restored) {
-            pass.look(run.machine.state);
-            this.restore(restored, pass);
-          }
-          run.step(record);
-        }
-        await reportProgress(this.work, run.tick, lastTick);
+  async play(pass: Pass): Promise<TickResult> {
+    const { run, lastTick, work } = this;
+    const step = ({ write, ...record }: TickRecord): void => {
+      const restored = write?.after ?? (pass.restoreTicks?.has(run.tick) ? run.capture() : undefined);
+      if (restored) {
+        pass.look(run.machine.state);
+        this.restore(restored, pass);
       }
+      run.step(record);
+    };
+    try {
+      await this.engine.advance({ tick: run.tick, step }, { to: lastTick, work });
       return run.hash();
     } catch (error) {
       if (isSimulationFault(error) && error.tick === lastTick) return "threw";
@@ -88,7 +85,7 @@ async function compare(
   restoreTicks: ReadonlySet<number>,
 ): Promise<ConstantEffect | undefined> {
   const { machine } = passes.run;
-  const playAgain = async (pass: Pass): Promise<Outcome> => {
+  const playAgain = async (pass: Pass): Promise<TickResult> => {
     await passes.restart(pass);
     return passes.play(pass);
   };
@@ -119,18 +116,16 @@ async function compare(
   return kept === copied || paths.length === 0 ? undefined : { paths, plain, copied, kept };
 }
 
-/** Tests whether the constants in the state make restores at these ticks change the outcome of `tick`. */
+/** Tests whether the constants in the state make restores at these ticks change the result of `tick`. */
 export async function tryConstants(
-  script: Script,
-  code: Code,
+  engine: ReplayEngine,
   restoreTicks: readonly number[],
   tick: number,
   work: WorkOptions,
 ): Promise<ConstantEffect | undefined> {
-  if (!script.header.snapshots || tick <= script.header.firstTick) return undefined;
+  if (!engine.replay.header.snapshots || tick <= engine.replay.firstTick) return undefined;
   try {
-    const run = await Resimulation.start(script, code);
-    return await compare(new Passes(run, script, tick, work), new Set(restoreTicks));
+    return await compare(new Passes(await engine.start(), engine, tick, work), new Set(restoreTicks));
   } catch (error) {
     // A game that cannot be run again on one machine, or has objects that cannot be hashed, shows nothing here.
     if (isRetickError(error, "cancelled")) throw error;

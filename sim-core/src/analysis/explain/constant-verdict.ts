@@ -1,6 +1,6 @@
+import { scriptOf } from "../../replay/engine/script.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import { type ConstantEffect, tryConstants } from "../constants/try-constants.ts";
-import { scriptOf } from "../play.ts";
 import type { Verdict } from "./explanation.ts";
 import { CONSTANT_REMEDY } from "./remedies.ts";
 import type { Divergence, Reproduced, Side } from "./side.ts";
@@ -47,10 +47,7 @@ async function tryOn(
   restoreTicks: readonly number[],
   work: WorkOptions,
 ): Promise<ConstantEffect | undefined> {
-  return (
-    reproduction &&
-    tryConstants(reproduction.script, reproduction.code, restoreTicks, reproduction.tick, work)
-  );
+  return reproduction && tryConstants(reproduction.engine, restoreTicks, reproduction.tick, work);
 }
 
 function verdictOf(run: Verdict["run"], restores: readonly Restores[], effect: ConstantEffect): Verdict {
@@ -68,9 +65,9 @@ export async function pairConstantVerdict(
   for (const [index, side] of sides.entries()) {
     const { sentence, rollbackTicks } = restores[index];
     const effect = sentence ? await tryOn(side, rollbackTicks, work) : undefined;
-    effects.push(effect?.copied === side.outcome ? effect : undefined);
+    effects.push(effect?.copied === side.result ? effect : undefined);
   }
-  const [keptOfA, keptOfB] = sides.map(({ outcome }, index) => effects[index]?.kept ?? outcome);
+  const [keptOfA, keptOfB] = sides.map(({ result }, index) => effects[index]?.kept ?? result);
   const effect = effects[0] ?? effects[1];
   if (effect && keptOfA === keptOfB)
     return verdictOf(effects[0] && effects[1] ? "both" : effects[0] ? "a" : "b", restores, effect);
@@ -79,14 +76,14 @@ export async function pairConstantVerdict(
   for (const [index, restored] of sides.entries()) {
     const whole = sides[1 - index];
     const found = restores[index].sentence ? await tryOn(whole, [tick - 1], work) : undefined;
-    if (found && found.kept === whole.outcome && found.copied === restored.outcome)
+    if (found && found.kept === whole.result && found.copied === restored.result)
       return verdictOf(restored.label, [restores[index]], found);
   }
   return undefined;
 }
 
 /** Whether a run departs from its own replay because only one of the two has copies of constants. */
-export async function departureConstantVerdict(
+export async function unreproducedConstantVerdict(
   side: Reproduced,
   work: WorkOptions,
 ): Promise<Verdict | undefined> {
@@ -95,6 +92,6 @@ export async function departureConstantVerdict(
   const effect = restores.sentence ? await tryOn(side, [tick - 1], work) : undefined;
   if (!effect) return undefined;
   const { plain, copied, kept } = effect;
-  const isShown = side.outcome === kept || (side.outcome === copied && plain === kept);
+  const isShown = side.result === kept || (side.result === copied && plain === kept);
   return isShown ? verdictOf(side.label, [restores], effect) : undefined;
 }

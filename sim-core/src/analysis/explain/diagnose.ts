@@ -1,9 +1,9 @@
 import { diffStates } from "../../diff/index.ts";
+import { scriptOf } from "../../replay/engine/script.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import { shownStateOf } from "../../simulation/index.ts";
-import { outcomeOf, scriptOf } from "../play.ts";
 import { pairConstantVerdict } from "./constant-verdict.ts";
-import { departureVerdict } from "./departure.ts";
+import { unreproducedVerdict } from "./unreproduced.ts";
 import { findNeededFactors } from "./experiment.ts";
 import type { Verdict } from "./explanation.ts";
 import { configVerdict, factorVerdict, seedVerdict, writeVerdict } from "./factor-verdict.ts";
@@ -31,9 +31,9 @@ async function unshownStateVerdict(
   }
   const unrestorable: Side[] = [];
   for (const side of sides) {
-    const { script, code, before } = side.reproduction;
+    const { engine, script, before } = side.reproduction;
     if (!before || !script.header.snapshots) continue;
-    if ((await outcomeOf(script, code, { from: before, to: tick, work })) !== side.outcome)
+    if ((await engine.resultOf({ script, from: before, to: tick, work })) !== side.result)
       unrestorable.push(side);
   }
   const names = listed(unrestorable.map(({ name }) => name));
@@ -67,10 +67,10 @@ async function isOutsideWrite({ sides, tick, changes }: Divergence): Promise<boo
 async function inputMatters({ sides, tick }: Divergence, work: WorkOptions): Promise<boolean | undefined> {
   const own = sides.find(isReproduced) ?? sides.find(({ reproduction }) => reproduction?.before);
   if (!own?.reproduction) return undefined;
-  const { code, start, outcome } = own.reproduction;
+  const { engine, code, start, result } = own.reproduction;
   const other = { script: scriptOf(sides[own === sides[0] ? 1 : 0].replay), code };
   const { script } = mix(own.reproduction, other, ["input"]);
-  return (await outcomeOf(script, code, { from: start, to: tick, work })) !== outcome;
+  return (await engine.resultOf({ script, from: start, to: tick, work })) !== result;
 }
 
 /** The causes that can be shown even where a run does not reproduce. */
@@ -112,20 +112,22 @@ export async function diagnose(divergence: Divergence, work: WorkOptions): Promi
       );
     return factorVerdict(divergence, found.experiment, found.factors);
   }
-  const departed = sides.filter((side) => side.reproduction && !isReproduced(side));
+  const unreproduced = sides.filter((side) => side.reproduction && !isReproduced(side));
   const plain = await plainVerdict(divergence, work);
   if (plain && plain.cause !== "outside-write") {
-    const also = departed.map(
+    const also = unreproduced.map(
       ({ name, reproduction }) =>
-        `${name} also departs from its own replay, at tick ${reproduction!.departureTick}.`,
+        `${name} also departs from its own replay, at tick ${reproduction!.divergenceTick}.`,
     );
     return { ...plain, sentences: [...plain.sentences, ...also] };
   }
   if (plain) return plain;
-  if (departed.length > 0) return (await pairConstantVerdict(divergence, work)) ?? departureVerdict(departed);
+  if (unreproduced.length > 0)
+    return (await pairConstantVerdict(divergence, work)) ?? unreproducedVerdict(unreproduced);
   return {
     cause: "unknown",
     sentences: ["The replays hold no code, so no cause can be tested."],
-    remedy: "Pass the simulation with --sim, or add it with `retick attach`.",
+    remedy: "Explain the runs again with the simulation's code.",
+    remedyCode: "give-code",
   };
 }

@@ -1,8 +1,9 @@
+import type { TickResult, RunOptions } from "../../replay/engine/engine.ts";
+import type { Resimulation } from "../../replay/engine/resimulation.ts";
 import type { WorkOptions } from "../../replay/index.ts";
-import type { Resimulation } from "../../replay/playing/resimulation.ts";
+import { startsOf } from "../../replay/engine/reproduction.ts";
+import type { Snapshot } from "../../simulation/index.ts";
 import { ABSENT, compilePath, ROOT_PATH } from "../../state/index.ts";
-import { type Outcome, outcomeOf, type PlayOptions } from "../play.ts";
-import { type Start, startsOf } from "../reproduce.ts";
 import { readableData } from "../shown.ts";
 import { differingFactors, type Factor, type Given, mix } from "./factors.ts";
 import type { Reproduced } from "./side.ts";
@@ -11,10 +12,10 @@ import type { Reproduced } from "./side.ts";
 export class Experiment {
   readonly own: Reproduced;
   readonly other: Reproduced;
-  readonly start: Start;
+  readonly start: Snapshot | undefined;
   private readonly work: WorkOptions;
 
-  constructor(own: Reproduced, other: Reproduced, start: Start, work: WorkOptions) {
+  constructor(own: Reproduced, other: Reproduced, start: Snapshot | undefined, work: WorkOptions) {
     this.own = own;
     this.other = other;
     this.start = start;
@@ -34,22 +35,22 @@ export class Experiment {
     return mix(this.own.reproduction, this.other.reproduction, factors);
   }
 
-  /** With a path, the outcome is the hash of that field alone. */
+  /** With a path, the result is the hash of that field alone. */
   run(
     { script, code }: Given,
-    intercept?: PlayOptions["intercept"],
+    intercept?: RunOptions["intercept"],
     path = ROOT_PATH,
-  ): Promise<Outcome | undefined> {
+  ): Promise<TickResult | undefined> {
     const hashOfField = ({ machine }: Resimulation): number => {
       const value = compilePath(path)(readableData(machine), machine.random.getState());
       return value === ABSENT ? -1 : machine.codec.hash(value);
     };
-    const options = { from: this.start, to: this.tick, intercept, work: this.work };
-    return outcomeOf(script, code, options, path === ROOT_PATH ? undefined : hashOfField);
+    const options = { script, code, from: this.start, to: this.tick, intercept, work: this.work };
+    return this.own.reproduction.engine.resultOf(options, path === ROOT_PATH ? undefined : hashOfField);
   }
 
   async becomesOther(factors: readonly Factor[]): Promise<boolean> {
-    return (await this.run(this.taking(factors))) === this.other.outcome;
+    return (await this.run(this.taking(factors))) === this.other.result;
   }
 }
 
@@ -75,7 +76,7 @@ export async function findNeededFactors(
     );
     if (factors.length === 0 || !(await experiment.becomesOther(factors))) continue;
     const isFaithful =
-      start === own.reproduction.start || (await experiment.run(own.reproduction)) === own.outcome;
+      start === own.reproduction.start || (await experiment.run(own.reproduction)) === own.result;
     if (!isFaithful) continue;
     for (const factor of factors.toReversed()) {
       const rest = factors.filter((kept) => kept !== factor);

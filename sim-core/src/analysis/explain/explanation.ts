@@ -1,9 +1,10 @@
 import type { Change } from "../../diff/index.ts";
+import type { RemedyCode } from "../../errors.ts";
 import type { Code } from "../../simulation/index.ts";
-import type { AnalysisOptions } from "../play.ts";
 import type { DifferenceCount } from "../query/count-differences.ts";
 import type { SourceLine } from "../source-line.ts";
 import type { OuterVariable } from "../trace/outer-variables.ts";
+import type { AnalysisOptions } from "../options.ts";
 
 export type Cause =
   | "none"
@@ -62,6 +63,8 @@ export interface Explanation extends SourceLine {
   spread: DifferenceCount[];
   sentences: string[];
   remedy?: string;
+  /** Where the remedy is something to do in Retick, for a host to word it for its own controls. */
+  remedyCode?: RemedyCode;
   notices: string[];
 }
 
@@ -75,7 +78,10 @@ export interface ExplainOptions extends AnalysisOptions {
 }
 
 /** A cause with its evidence. */
-export interface Verdict extends Pick<Explanation, "cause" | "run" | "input" | "remedy" | "sentences"> {
+export interface Verdict extends Pick<
+  Explanation,
+  "cause" | "run" | "input" | "remedy" | "remedyCode" | "sentences"
+> {
   /** For a cause that is a call: its line. */
   call?: SourceLine & { run: RunLabel };
 }

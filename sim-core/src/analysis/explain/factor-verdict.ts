@@ -1,9 +1,9 @@
 import { diffStates } from "../../diff/index.ts";
+import { scriptOf } from "../../replay/engine/script.ts";
 import { describePhase } from "../../simulation/ambient/portable.ts";
 import { decodeInert, shownStateOf } from "../../simulation/index.ts";
 import type { AmbientValue } from "../../simulation/ambient/handler.ts";
 import { RANDOM_PATH } from "../../state/index.ts";
-import { scriptOf } from "../play.ts";
 import { counted, textOf } from "../shown.ts";
 import { formatLine, sourceLineOf } from "../source-line.ts";
 import { drawsBetween } from "../trace/draws.ts";

@@ -1,8 +1,8 @@
 import { equalBytes } from "../../bits/equal-bytes.ts";
+import { recordsOf, type Script } from "../../replay/engine/script.ts";
 import type { TickRecord } from "../../replay/index.ts";
 import type { CodeSource, TickAmbient } from "../../simulation/index.ts";
 import { encodeInert } from "../../simulation/snapshot.ts";
-import { recordsOf, type Script } from "../play.ts";
 
 /** All that a run is given. Where several are needed to explain a difference, the earliest here is named. */
 export const FACTORS = ["seed", "config", "assets", "code", "input", "write", "reads", "math"] as const;
@@ -38,6 +38,7 @@ export function mix(own: Given, other: Given, taken: readonly Factor[]): Given {
       loadingCaptured: sourceOf("math").header.loadingCaptured,
     },
     assets: () => sourceOf("assets").assets(),
+    wasSavedAt: own.script.wasSavedAt,
     recordedState: (tick) => own.script.recordedState(tick),
     async setupAmbient() {
       const [mine, theirs] = [await own.script.setupAmbient(), await other.script.setupAmbient()];

@@ -1,9 +1,9 @@
 import { equalBytes } from "../../bits/equal-bytes.ts";
+import type { RunOptions } from "../../replay/engine/engine.ts";
 import type { AmbientPhase } from "../../simulation/ambient/portable.ts";
 import type { StackFrame } from "../../simulation/index.ts";
 import type { AmbientHandler, AmbientValue } from "../../simulation/ambient/handler.ts";
 import { ambientStack } from "../call-stack.ts";
-import type { PlayOptions } from "../play.ts";
 import { type Experiment, findTurningPoint } from "./experiment.ts";
 import type { Factor } from "./factors.ts";
 
@@ -25,7 +25,7 @@ export interface GuiltyCall extends AmbientCall {
 /** An `intercept` that shows each call with the answer that it would get, and may give another. */
 export function answering(
   answer: (call: AmbientCall, value: AmbientValue) => AmbientValue,
-): PlayOptions["intercept"] {
+): RunOptions["intercept"] {
   return (handler, phase): AmbientHandler => {
     let index = 0;
     return {
@@ -41,7 +41,7 @@ function isSameValue(a: AmbientValue, b: AmbientValue): boolean {
 }
 
 /**
- * The call whose result changes the field at `path`, or else the outcome. The run is given the other's results
+ * The call whose result changes the field at `path`, or else the whole state. The run is given the other's results
  * up to some call and its own after it; a search finds the call at which that makes it come out otherwise.
  */
 export async function findGuiltyCall(

@@ -1,7 +1,7 @@
 import { equalBytes } from "../../bits/equal-bytes.ts";
+import { type Script, scriptOf } from "../../replay/engine/script.ts";
 import { decodeInert } from "../../simulation/index.ts";
 import { ROOT_PATH } from "../../state/index.ts";
-import { type Script, scriptOf } from "../play.ts";
 import { counted } from "../shown.ts";
 import { type Experiment, findTurningPoint } from "./experiment.ts";
 import type { InputPattern, Verdict } from "./explanation.ts";
@@ -26,7 +26,7 @@ export async function differingInputTicks(
   return ticks;
 }
 
-/** Of the ticks whose inputs differ, the one whose input changes the outcome. */
+/** Of the ticks whose inputs differ, the one whose input changes the state. */
 export async function findGuiltyInputTick(
   experiment: Experiment,
   factors: readonly Factor[],

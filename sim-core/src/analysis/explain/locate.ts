@@ -1,10 +1,10 @@
 import type { Change } from "../../diff/index.ts";
+import type { Reproduction } from "../../replay/engine/reproduction.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import { shownStateOf, type Snapshot } from "../../simulation/index.ts";
 import { parsePath, RANDOM_PATH } from "../../state/index.ts";
-import type { Reproduction } from "../reproduce.ts";
 import { type SourceLine, sourceLineOf } from "../source-line.ts";
-import { changedFields, type WatchedField } from "../trace/aspect.ts";
+import { changedFields, type WatchedField } from "../trace/watched-field.ts";
 import { findDraws, findWrite } from "../trace/find-write.ts";
 import type { Explanation, RunLabel } from "./explanation.ts";
 
@@ -26,7 +26,7 @@ function writtenFields({ path, kind }: Change, { reproduction, stateBeforeStep }
   // The runs differ in the field itself, and writes further down have no part in that.
   const own = fields.filter((field) => field.segments.length === segments.length);
   if (kind !== "order" || fields.length === 0) return own.slice(0, 1);
-  return [{ segments, aspect: "order" }];
+  return [{ segments, watchKind: "order" }];
 }
 
 /** The write that made the first field differ. A run that left the field alone has none. */

@@ -1,4 +1,6 @@
 import { diffStates } from "../../diff/index.ts";
+import type { ReplayEngine } from "../../replay/engine/engine.ts";
+import { isSimulationFault } from "../../replay/engine/resimulation.ts";
 import {
   compareReplays,
   type Comparison,
@@ -6,13 +8,12 @@ import {
   Player,
   type Replay,
 } from "../../replay/index.ts";
-import { isSimulationFault } from "../../replay/playing/resimulation.ts";
-import { type CodeSource, shownStateOf } from "../../simulation/index.ts";
+import { shownStateOf } from "../../simulation/index.ts";
 import { RANDOM_PATH } from "../../state/index.ts";
 import { counted } from "../shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "../source-line.ts";
 import { findOuterVariables } from "../trace/outer-variables.ts";
-import { describeOuterVariables, needsOuterVariables } from "./departure.ts";
+import { describeOuterVariables, needsOuterVariables } from "./unreproduced.ts";
 import { diagnose } from "./diagnose.ts";
 import {
   emptyExplanation,
@@ -22,7 +23,7 @@ import {
   type Verdict,
 } from "./explanation.ts";
 import { locateDraw, locateWrite } from "./locate.ts";
-import { codesFor, type Divergence, examine, isReproduced, type Reproduced } from "./side.ts";
+import { enginesFor, type Divergence, examine, isReproduced, type Reproduced } from "./side.ts";
 import { describeSpread, measureSpread } from "./spread.ts";
 import { changesOf, describeChanges } from "./wording.ts";
 
@@ -44,15 +45,15 @@ function loneFailureTick(replays: Two<Replay>): number | undefined {
 
 async function findTick(
   [a, b]: Two<Replay>,
-  codes: Two<CodeSource[]>,
+  engines: Two<ReplayEngine[]>,
   comparison: Comparison,
 ): Promise<number | undefined> {
   const { firstDivergentTick, lastSameTick } = comparison;
   if (firstDivergentTick === null) return loneFailureTick([a, b]);
   if (firstDivergentTick === (lastSameTick ?? comparison.firstTick - 1) + 1) return firstDivergentTick;
   try {
-    const playerA = await Player.open(a, { code: codes[0].at(-1), liveState: false });
-    const playerB = await Player.open(b, { code: codes[1].at(-1), liveState: false });
+    const playerA = await Player.open(a, { code: await engines[0].at(-1)?.code(), liveState: false });
+    const playerB = await Player.open(b, { code: await engines[1].at(-1)?.code(), liveState: false });
     return (await findFirstDivergence(playerA, playerB, comparison)) ?? firstDivergentTick;
   } catch (error) {
     if (!isSimulationFault(error)) throw error;
@@ -61,18 +62,18 @@ async function findTick(
 }
 
 function describeDivergence({ sides, tick, changes, comparison }: Divergence): string[] {
-  const failing = sides.find(({ outcome }) => outcome === "threw");
+  const failing = sides.find(({ result }) => result === "threw");
   if (failing) {
     const { name, message } = failing.replay.failure!;
     return [`The runs part at tick ${tick}, where only ${failing.name} threw ${name}: ${message}`];
   }
   const unknown = sides.filter(({ state }) => !state).map(({ name }) => name);
-  const isThinned = tick > (comparison.lastSameTick ?? tick) + 1 && !sides.every(isReproduced);
+  const isSparse = tick > (comparison.lastSameTick ?? tick) + 1 && !sides.every(isReproduced);
   return [
     unknown.length === 0
       ? `The runs first differ at tick ${tick}: ${describeChanges(changes, sides)}.`
       : `The runs first differ at tick ${tick}. The fields cannot be named, since the state of ${unknown.join(" and ")} there is not recorded and cannot be re-simulated.`,
-    ...(isThinned
+    ...(isSparse
       ? [
           `Not every tick has a hash, so they may have parted as early as tick ${comparison.lastSameTick! + 1}.`,
         ]
@@ -103,7 +104,7 @@ async function locate(
     : await locateWrite(changes, witnesses.length > 0 ? witnesses : standIns, options);
   const writer =
     write && (witnesses.length > 0 ? nameOf(write.run) : `A re-simulation of ${nameOf(write.run)}`);
-  const failing = sides.find(({ outcome }) => outcome === "threw");
+  const failing = sides.find(({ result }) => result === "threw");
   const thrown = failing && {
     ...sourceLineOf(failing.replay.failure!.stack, failing.reproduction?.code.bundle),
     run: failing.label,
@@ -125,26 +126,26 @@ async function locate(
 export async function explainPair(a: Replay, b: Replay, options: ExplainOptions): Promise<Explanation> {
   const { names = ["A", "B"], code, codeB = code } = options;
   const comparison = await compareReplays(a, b, options);
-  const codes = [await codesFor(a, code, b, options), await codesFor(b, codeB, a, options)] as const;
-  const tick = await findTick([a, b], codes, comparison);
+  const engines = [await enginesFor(a, code, b, options), await enginesFor(b, codeB, a, options)] as const;
+  const tick = await findTick([a, b], engines, comparison);
   if (tick === undefined) {
     const { comparedTickCount, firstTick, lastTick, notices } = comparison;
     if (comparedTickCount === 0)
       return emptyExplanation("unknown", ["The runs have no tick in common."], notices);
     const sentence = `The runs are the same from tick ${firstTick} to ${lastTick}, by the hashes of ${counted(comparedTickCount, "tick")}.`;
     const caveat = "Not every tick has a hash, so a difference that ends before the next hash goes unseen.";
-    const isThinned = comparedTickCount <= lastTick - firstTick;
-    return emptyExplanation("none", isThinned ? [sentence, caveat] : [sentence], notices);
+    const isSparse = comparedTickCount <= lastTick - firstTick;
+    return emptyExplanation("none", isSparse ? [sentence, caveat] : [sentence], notices);
   }
 
   const sides = [
-    await examine({ label: "a", name: names[0], replay: a }, codes[0], tick, options),
-    await examine({ label: "b", name: names[1], replay: b }, codes[1], tick, options),
+    await examine({ label: "a", name: names[0], replay: a }, engines[0], tick, options),
+    await examine({ label: "b", name: names[1], replay: b }, engines[1], tick, options),
   ] as const;
   const [ofA, ofB] = sides.map(({ state }) => state && shownStateOf(state));
   const divergence = { sides, tick, comparison, changes: ofA && ofB ? diffStates(ofA, ofB) : [] };
   const verdict = await diagnose(divergence, options);
-  const { cause, run, input, remedy } = verdict;
+  const { cause, run, input, remedy, remedyCode } = verdict;
   const { line, draw, sentences } = await locate(divergence, verdict, options);
   const { reproduction } = sides.find(isReproduced) ?? sides[0];
   const outerVariables =
@@ -154,7 +155,7 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
     ({ name, reproduction }) => reproduction?.notices.map((text) => `${name}: ${text}`) ?? [],
   );
   return {
-    ...{ cause, tick, run, input, remedy },
+    ...{ cause, tick, run, input, remedy, remedyCode },
     ...changesOf(divergence.changes),
     source: line?.source,
     sourceRun: line?.run,

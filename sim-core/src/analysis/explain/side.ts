@@ -1,8 +1,9 @@
 import type { Change } from "../../diff/index.ts";
+import { ReplayEngine, type TickResult } from "../../replay/engine/engine.ts";
+import { scriptOf } from "../../replay/engine/script.ts";
+import { reproduce, type Reproduction } from "../../replay/engine/reproduction.ts";
 import type { Comparison, Replay } from "../../replay/index.ts";
-import { type Code, type CodeSource, codeSourceOf, type Snapshot } from "../../simulation/index.ts";
-import { type Outcome, scriptOf } from "../play.ts";
-import { reproduce, type Reproduction } from "../reproduce.ts";
+import { type Code, codeSourceOf, type Snapshot } from "../../simulation/index.ts";
 import type { ExplainOptions, RunLabel } from "./explanation.ts";
 
 /** One run at the tick in question. */
@@ -13,7 +14,7 @@ export interface Side {
   /** Absent where there is no code. */
   reproduction?: Reproduction;
   /** What happened, by the file or by a re-simulation that matches it. Absent where it cannot be known. */
-  outcome?: Outcome;
+  result?: TickResult;
   state?: Snapshot;
   /** The state that the step began with, after any outside write. */
   stateBeforeStep?: Snapshot;
@@ -22,7 +23,7 @@ export interface Side {
 export type Reproduced = Side & { reproduction: Reproduction };
 
 export function isReproduced(side: Side): side is Reproduced {
-  return side.reproduction !== undefined && side.reproduction.departureTick === undefined;
+  return side.reproduction !== undefined && side.reproduction.divergenceTick === undefined;
 }
 
 /** Whether the code at hand is known to be another build than the one that made the recording. */
@@ -31,29 +32,30 @@ export function hasOtherBuild({ replay, reproduction }: Side): boolean {
   return recorded !== undefined && used !== undefined && recorded !== used;
 }
 
-/** The codes to try on a replay, in order. One with no code borrows the other's, since the hashes check it. */
-export async function codesFor(
+/** An engine for each code to try on a replay, in order. One with no code borrows the other's, since the hashes check it. */
+export async function enginesFor(
   replay: Replay,
   given: Code | undefined,
   other: Replay | undefined,
   { runsOwnCode }: ExplainOptions,
-): Promise<CodeSource[]> {
+): Promise<ReplayEngine[]> {
   const own = given && !runsOwnCode ? undefined : await replay.code();
   const first = given ?? own ?? (await other?.code());
-  const codes = first ? [codeSourceOf(first)] : [];
-  return own && own.code !== codes[0].bundle?.code ? [...codes, codeSourceOf(own)] : codes;
+  if (!first) return [];
+  const codes = own && own.code !== codeSourceOf(first).bundle?.code ? [first, own] : [first];
+  return codes.map((code) => new ReplayEngine(replay, { code }));
 }
 
 export async function examine(
   run: Pick<Side, "label" | "name" | "replay">,
-  codes: readonly CodeSource[],
+  engines: readonly ReplayEngine[],
   tick: number,
   options: ExplainOptions,
 ): Promise<Side> {
   const { replay } = run;
   const side: Side = { ...run };
-  for (const code of codes) {
-    if (!isReproduced(side)) side.reproduction = await reproduce(replay, code, tick, options);
+  for (const engine of engines) {
+    if (!isReproduced(side)) side.reproduction = await reproduce(engine, tick, options);
   }
   const { hash, write } = await scriptOf(replay).record(tick);
   const recordedAt = async (at: number): Promise<Snapshot | undefined> =>
@@ -61,7 +63,7 @@ export async function examine(
   const threw = tick === replay.failure?.tick;
   side.state =
     (await recordedAt(tick)) ?? (isReproduced(side) && !threw ? side.reproduction.after : undefined);
-  side.outcome = threw ? "threw" : (hash ?? side.state?.hash);
+  side.result = threw ? "threw" : (hash ?? side.state?.hash);
   side.stateBeforeStep = write?.after ?? side.reproduction?.before ?? (await recordedAt(tick - 1));
   return side;
 }

@@ -1,49 +1,45 @@
 import { diffStates } from "../../diff/index.ts";
+import { ReplayEngine } from "../../replay/engine/engine.ts";
+import { recordsOf, scriptOf } from "../../replay/engine/script.ts";
+import { reproduceFrom } from "../../replay/engine/reproduction.ts";
 import { type Replay, type Verification, verifyReplay, type WorkOptions } from "../../replay/index.ts";
-import { codeFor } from "../../replay/playing/resimulation.ts";
-import { type CodeSource, shownStateOf } from "../../simulation/index.ts";
+import { shownStateOf } from "../../simulation/index.ts";
 import { tryConstants } from "../constants/try-constants.ts";
-import { outcomeOf, recordsOf, scriptOf } from "../play.ts";
-import { reproduceFrom } from "../reproduce.ts";
 import { formatLine, sourceLineOf } from "../source-line.ts";
 import { findOuterVariables } from "../trace/outer-variables.ts";
-import { departureConstantVerdict, describeConstants } from "./constant-verdict.ts";
-import { departureVerdict, describeOuterVariables, needsOuterVariables } from "./departure.ts";
+import { unreproducedConstantVerdict, describeConstants } from "./constant-verdict.ts";
+import { unreproducedVerdict, describeOuterVariables, needsOuterVariables } from "./unreproduced.ts";
 import { emptyExplanation, type ExplainOptions, type Explanation, type Verdict } from "./explanation.ts";
 import { writeVerdict } from "./factor-verdict.ts";
 import { locateWrite } from "./locate.ts";
 import { CONSTANT_REMEDY, HIDDEN_STATE_REMEDY } from "./remedies.ts";
-import { codesFor, examine, isReproduced, type Side } from "./side.ts";
+import { enginesFor, examine, isReproduced, type Side } from "./side.ts";
 import { changesOf, describeChanges } from "./wording.ts";
 
 const NAMES = [{ name: "the recording" }, { name: "the re-simulation" }] as const;
 /** How many keyframes of a replay that plays from its start are also restored. */
 const TRIED_KEYFRAMES = 4;
 
-async function describeFailedRestore(
-  replay: Replay,
-  code: CodeSource,
-  options: ExplainOptions,
-): Promise<string[]> {
+async function describeFailedRestore(engine: ReplayEngine, options: ExplainOptions): Promise<string[]> {
+  const { replay } = engine;
   const ticks = replay.header.snapshots ? replay.keyframeTicks.slice(1, TRIED_KEYFRAMES + 1) : [];
   for (const tick of ticks) {
     const to = Math.min(replay.lastTick, 2 * tick - replay.keyframeTickAtOrBefore(tick - 1)!);
-    const last = (await recordsOf(scriptOf(replay), tick, to)).findLast(({ hash }) => hash !== undefined)!;
+    const last = (await recordsOf(engine.script, tick, to)).findLast(({ hash }) => hash !== undefined)!;
     const from = await replay.recordedState(tick);
-    if ((await outcomeOf(scriptOf(replay), code, { from, to: last.tick, work: options })) === last.hash)
-      continue;
-    const departure = `Restored from its keyframe of tick ${tick}, the run has departed by tick ${last.tick}`;
-    const effect = await tryConstants(scriptOf(replay), code, [tick], last.tick, options);
+    if ((await engine.resultOf({ from, to: last.tick, work: options })) === last.hash) continue;
+    const divergence = `Restored from its keyframe of tick ${tick}, the run has departed by tick ${last.tick}`;
+    const effect = await tryConstants(engine, [tick], last.tick, options);
     return [
       effect && effect.kept === last.hash
-        ? `${departure}. ${describeConstants(effect)} ${CONSTANT_REMEDY}`
-        : `${departure}, so a snapshot misses something. ${HIDDEN_STATE_REMEDY}`,
+        ? `${divergence}. ${describeConstants(effect)} ${CONSTANT_REMEDY}`
+        : `${divergence}, so a snapshot misses something. ${HIDDEN_STATE_REMEDY}`,
     ];
   }
   return [];
 }
 
-function departureTickOf({ mismatch, error }: Verification): number | undefined {
+function divergenceTickOf({ mismatch, error }: Verification): number | undefined {
   return mismatch?.tick ?? (error?.recorded ? undefined : error?.tick);
 }
 
@@ -58,7 +54,7 @@ function describeReproduced({ firstTick, lastTick, failure }: Replay, { error }:
   ];
 }
 
-/** Where hashes are thinned, the first one that differs may come well after the departure. */
+/** Where hashes are sparse, the first one that differs may come well after the divergence. */
 async function describeUnhashed(replay: Replay, tick: number): Promise<string[]> {
   let earliest = tick;
   while (earliest > replay.firstTick && (await replay.record(earliest - 1)).hash === undefined) earliest--;
@@ -68,12 +64,12 @@ async function describeUnhashed(replay: Replay, tick: number): Promise<string[]>
 }
 
 async function verdictOn(side: Side, truth: Side, tick: number, work: WorkOptions): Promise<Verdict> {
-  const ownCode = truth.reproduction!.code;
+  const { engine, code: ownCode } = truth.reproduction!;
   const own =
     ownCode === side.reproduction?.code
       ? side.reproduction
-      : await reproduceFrom(side.replay, ownCode, tick, undefined, work);
-  if (own.departureTick === undefined && own !== side.reproduction) {
+      : await reproduceFrom(engine, tick, undefined, work);
+  if (own.divergenceTick === undefined && own !== side.reproduction) {
     return {
       cause: "code",
       sentences: [
@@ -86,30 +82,35 @@ async function verdictOn(side: Side, truth: Side, tick: number, work: WorkOption
   const { write } = await scriptOf(side.replay).record(tick);
   if (write && !side.replay.header.snapshots)
     return { ...(await writeVerdict([side, side], tick, [])), run: "a" };
-  const departed = { ...side, reproduction: own, outcome: truth.outcome };
-  return (await departureConstantVerdict(departed, work)) ?? departureVerdict([departed]);
+  const unreproduced = {
+    ...side,
+    reproduction: { ...own, divergenceTick: own.divergenceTick ?? tick },
+    result: truth.result,
+  };
+  return (await unreproducedConstantVerdict(unreproduced, work)) ?? unreproducedVerdict([unreproduced]);
 }
 
 /** Explains why a replay does not come out as it was recorded, when it is played from its first tick. */
 export async function explainSingle(replay: Replay, options: ExplainOptions): Promise<Explanation> {
-  const code = await codeFor(replay, options.code);
+  const engine = new ReplayEngine(replay, { code: options.code });
+  const code = await engine.code();
   const verification = await verifyReplay(replay, { ...options, code });
-  const tick = departureTickOf(verification);
+  const tick = divergenceTickOf(verification);
   if (tick === undefined) {
-    const notices = [...verification.notices, ...(await describeFailedRestore(replay, code, options))];
+    const notices = [...verification.notices, ...(await describeFailedRestore(engine, options))];
     return emptyExplanation("none", describeReproduced(replay, verification), notices);
   }
 
   const run = { label: "a", name: options.names?.[0] ?? "The run", replay } as const;
-  const reproduction = await reproduceFrom(replay, code, tick, undefined, options);
+  const reproduction = await reproduceFrom(engine, tick, undefined, options);
   const truth = await examine(
     run,
-    (await codesFor(replay, code, undefined, options)).reverse().slice(0, 1),
+    (await enginesFor(replay, code, undefined, options)).reverse().slice(0, 1),
     tick,
     options,
   );
   const verdict = await verdictOn({ ...run, reproduction }, truth, tick, options);
-  const { cause, run: atFault, remedy, sentences } = verdict;
+  const { cause, run: atFault, remedy, remedyCode, sentences } = verdict;
   const { after } = reproduction;
   const changes = truth.state && after ? diffStates(shownStateOf(truth.state), shownStateOf(after)) : [];
   const { stateBeforeStep } = truth;
@@ -121,7 +122,7 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
     verification.error?.message ??
     (changes.length > 0 ? `${describeChanges(changes, NAMES)}.` : "its hash differs.");
   return {
-    ...{ cause, tick, run: atFault, remedy, source, stack, excerpt },
+    ...{ cause, tick, run: atFault, remedy, remedyCode, source, stack, excerpt },
     ...changesOf(changes),
     sourceRun: write?.run,
     outerVariables,

@@ -1,10 +1,9 @@
 import { diffStates } from "../../diff/index.ts";
+import { startsOf } from "../../replay/engine/reproduction.ts";
+import { isSimulationFault, type Resimulation } from "../../replay/engine/resimulation.ts";
 import type { TickRecord, WorkOptions } from "../../replay/index.ts";
-import { type Resimulation, isSimulationFault } from "../../replay/playing/resimulation.ts";
 import { shownStateOf, type Snapshot } from "../../simulation/index.ts";
-import { play } from "../play.ts";
 import type { DifferenceCount } from "../query/count-differences.ts";
-import { startsOf } from "../reproduce.ts";
 import { counted } from "../shown.ts";
 import { type Divergence, isReproduced, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
@@ -20,21 +19,21 @@ async function statesAt(
   const states: (Snapshot | undefined)[] = [];
   for (const tick of ticks) states.push(await side.replay.recordedState(tick));
   if (!isReproduced(side)) return states;
-  const { script, code } = side.reproduction;
+  const { engine, script } = side.reproduction;
   const onTick = (run: Resimulation, record: TickRecord): boolean => {
     const index = ticks.indexOf(record.tick);
     if (index < 0) return false;
-    if (run.statusAt(record) === "mismatch") return true;
+    if (run.matches(record) === false) return true;
     states[index] ??= run.capture(false);
     return false;
   };
   for (const from of startsOf(side.reproduction)) {
     if (!states.includes(undefined)) break;
-    await play(script, code, { from, to: ticks[states.lastIndexOf(undefined)], onTick, work }).catch(
-      (error: unknown) => {
+    await engine
+      .run({ script, from, to: ticks[states.lastIndexOf(undefined)], onTick, work })
+      .catch((error: unknown) => {
         if (!isSimulationFault(error)) throw error;
-      },
-    );
+      });
   }
   return states;
 }

@@ -1,6 +1,7 @@
 import { type DiffOptions, diffStates } from "../../diff/index.ts";
-import { type Frame, Player, type Replay, type WorkOptions } from "../../replay/index.ts";
-import { isSimulationFault } from "../../replay/playing/resimulation.ts";
+import { ReplayEngine } from "../../replay/engine/engine.ts";
+import { isSimulationFault } from "../../replay/engine/resimulation.ts";
+import { type Frame, type Replay, type WorkOptions } from "../../replay/index.ts";
 import { reportProgress } from "../../replay/work.ts";
 import type { Code } from "../../simulation/index.ts";
 import type { RangeOptions } from "./scan.ts";
@@ -27,10 +28,10 @@ export function spreadEvenly(firstTick: number, lastTick: number, pointCount: nu
 }
 
 /** The frame of a tick, unless its true state cannot be had. */
-async function trueFrame(player: Player, tick: number, work: WorkOptions): Promise<Frame | undefined> {
-  if (!player.canSimulate && player.replay.recordedTickAtOrBefore(tick) !== tick) return undefined;
+async function trueFrame(engine: ReplayEngine, tick: number, work: WorkOptions): Promise<Frame | undefined> {
+  if (engine.nearestTick(tick) !== tick) return undefined;
   try {
-    const frame = await player.seek(tick, work);
+    const { frame } = await engine.frameAt(tick, work);
     return frame.status === "mismatch" ? undefined : frame;
   } catch (error) {
     if (!isSimulationFault(error)) throw error;
@@ -48,15 +49,15 @@ export async function countDifferences(
   const firstTick = Math.max(a.firstTick, b.firstTick, from);
   const lastTick = Math.min(a.confirmedTick, b.confirmedTick, to);
   const ticks = spreadEvenly(firstTick, lastTick, pointCount);
-  const playerA = await Player.open(a, { code, liveState: false });
-  const playerB = await Player.open(b, { code: codeB, liveState: false });
+  const engineA = new ReplayEngine(a, { code });
+  const engineB = new ReplayEngine(b, { code: codeB });
   const counts: DifferenceCount[] = [];
 
   async function countAt(tick: number, work: WorkOptions): Promise<number | undefined> {
     const [{ hash }, ofB] = [await a.record(tick), await b.record(tick)];
     if (hash !== undefined && hash === ofB.hash) return 0;
-    const frameA = await trueFrame(playerA, tick, work);
-    const frameB = frameA && (await trueFrame(playerB, tick, work));
+    const frameA = await trueFrame(engineA, tick, work);
+    const frameB = frameA && (await trueFrame(engineB, tick, work));
     return frameA && frameB && diffStates(frameA.shown, frameB.shown, options.diff).length;
   }
 

@@ -1,8 +1,9 @@
+import { ReplayEngine } from "../../replay/engine/engine.ts";
 import type { Replay, TickRange } from "../../replay/index.ts";
 import { ABSENT, type StateStatus } from "../../state/index.ts";
-import type { AnalysisOptions } from "../play.ts";
 import { copyOf, Field, fingerprintOf } from "./field.ts";
 import { rangeOf, type RangeOptions, scanTicks, type TickView, windowsBackward } from "./scan.ts";
+import type { AnalysisOptions } from "../options.ts";
 
 export interface Match {
   tick: number;
@@ -23,6 +24,7 @@ export async function find(replay: Replay, expression: string, options: FindOpti
   const { backward, limit = Infinity } = options;
   const range = rangeOf(replay, options);
   const field = new Field(expression, "expression");
+  const engine = new ReplayEngine(replay, { code: options.code });
   const matches: Match[] = [];
   const add = (match: Match): boolean => {
     options.onMatch?.(match);
@@ -37,7 +39,7 @@ export async function find(replay: Replay, expression: string, options: FindOpti
       if (backward) held.push(match);
       return !backward && add(match);
     };
-    await scanTicks(replay, { ...window, needsState: field.needsState, visit }, options);
+    await scanTicks(engine, { ...window, needsState: field.needsState, visit }, options);
     if (held.reverse().some(add)) break;
   }
   field.assertEverRead();
@@ -56,7 +58,7 @@ export interface FieldChange {
 
 /** The first or the last change in a range; a change at its first tick is not seen. */
 async function changeIn(
-  replay: Replay,
+  engine: ReplayEngine,
   field: Field,
   range: TickRange,
   which: "first" | "last",
@@ -74,19 +76,20 @@ async function changeIn(
     last = { reading, print };
     return which === "first" && found !== undefined;
   };
-  await scanTicks(replay, { ...range, needsState: field.needsState, visit }, options);
+  await scanTicks(engine, { ...range, needsState: field.needsState, visit }, options);
   return found;
 }
 
 export async function lastChangeUpTo(
-  replay: Replay,
+  engine: ReplayEngine,
   field: Field,
   tick: number,
   options: AnalysisOptions,
 ): Promise<FieldChange | undefined> {
+  const { replay } = engine;
   for (const window of windowsBackward(replay, { firstTick: replay.firstTick, lastTick: tick })) {
     const range = { ...window, lastTick: Math.min(tick, window.lastTick + 1) };
-    const change = await changeIn(replay, field, range, "last", options);
+    const change = await changeIn(engine, field, range, "last", options);
     if (change) return change;
   }
   return undefined;
@@ -101,8 +104,9 @@ export async function findChange(
 ): Promise<number | undefined> {
   replay.assertTick(tick);
   const field = new Field(path);
+  const engine = new ReplayEngine(replay, { code: options.code });
   const change = options.backward
-    ? await lastChangeUpTo(replay, field, tick - 1, options)
-    : await changeIn(replay, field, { firstTick: tick, lastTick: replay.lastTick }, "first", options);
+    ? await lastChangeUpTo(engine, field, tick - 1, options)
+    : await changeIn(engine, field, { firstTick: tick, lastTick: replay.lastTick }, "first", options);
   return change?.after.tick;
 }

@@ -1,3 +1,4 @@
+import { ReplayEngine } from "../../replay/engine/engine.ts";
 import type { Replay } from "../../replay/index.ts";
 import { ABSENT, type StateStatus } from "../../state/index.ts";
 import { copyOf, Field, fingerprintOf } from "./field.ts";
@@ -46,7 +47,11 @@ export async function history(
   const onPause = (): unknown => rows.length > 0 && options.onBatch?.(rows.splice(0));
 
   const needsState = readers.some((reader) => reader.needsState);
-  await scanTicks(replay, { ...range, needsState, visit, onPause }, options);
+  await scanTicks(
+    new ReplayEngine(replay, { code: options.code }),
+    { ...range, needsState, visit, onPause },
+    options,
+  );
   await onPause();
   // With several fields, one that is absent throughout must not cost the others.
   if (readers.length === 1) readers[0].assertEverRead();

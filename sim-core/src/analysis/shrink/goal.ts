@@ -1,8 +1,9 @@
 import { RetickError } from "../../errors.ts";
+import type { ReplayEngine } from "../../replay/engine/engine.ts";
+import { type Script, scriptOf } from "../../replay/engine/script.ts";
+import { isSimulationFault, type Resimulation } from "../../replay/engine/resimulation.ts";
 import type { Replay, TickRecord, WorkOptions } from "../../replay/index.ts";
-import { type Resimulation, isSimulationFault } from "../../replay/playing/resimulation.ts";
-import { type CodeSource, describeThrown, type StackFrame } from "../../simulation/index.ts";
-import { play, type Script, scriptOf } from "../play.ts";
+import { describeThrown, type StackFrame } from "../../simulation/index.ts";
 import { formatLine } from "../source-line.ts";
 
 /** What a shrunk replay must still do. */
@@ -46,13 +47,11 @@ export function scriptWith(replay: Replay, turns: readonly Turn[]): Script {
 export class Prober {
   stepCount = 0;
   runCount = 0;
-  private readonly replay: Replay;
-  private readonly code: CodeSource;
+  private readonly engine: ReplayEngine;
   private readonly work: WorkOptions;
 
-  constructor(replay: Replay, code: CodeSource, work: WorkOptions) {
-    this.replay = replay;
-    this.code = code;
+  constructor(engine: ReplayEngine, work: WorkOptions) {
+    this.engine = engine;
     this.work = work;
   }
 
@@ -61,7 +60,8 @@ export class Prober {
     turns: readonly Turn[],
     wanted?: ShrinkGoal,
   ): Promise<{ goal: ShrinkGoal; turnCount: number }[]> {
-    const { replay, code, work } = this;
+    const { engine, work } = this;
+    const { replay } = engine;
     const found = new Map<string, { goal: ShrinkGoal; turnCount: number }>();
     const note = (goal: ShrinkGoal, tick: number): void => {
       if (!found.has(identityOf(goal)))
@@ -75,10 +75,15 @@ export class Prober {
     };
     this.runCount++;
     try {
-      await play(scriptWith(replay, turns), code, { to: replay.firstTick + turns.length, onTick, work });
+      await engine.run({
+        script: scriptWith(replay, turns),
+        to: replay.firstTick + turns.length,
+        onTick,
+        work,
+      });
     } catch (error) {
       if (!isSimulationFault(error) || error.tick === undefined) throw error;
-      const { name, message, stack } = describeThrown(error.cause ?? error, code.locate);
+      const { name, message, stack } = describeThrown(error.cause ?? error, (await engine.code()).locate);
       note({ kind: "error", name, message, source: stack[0] }, error.tick);
     }
     return [...found.values()];
@@ -107,12 +112,12 @@ export class Prober {
       invariant === undefined
         ? "neither throws nor breaks an invariant"
         : `does not break the invariant "${invariant}"`;
-    const remedy = this.replay.failure
-      ? "The recorded run did throw; `retick explain` says why the replay does not."
-      : "Add an invariant that fails on your bug, and pass that code with --sim.";
+    const { failure } = this.engine.replay;
+    const remedy = failure ? "The recorded run did throw." : "Add an invariant that fails on your bug.";
     throw new RetickError(
       "bad-input",
       `Played from its inputs, the replay ${fault}, so there is nothing to keep. ${remedy}`,
+      { remedyCode: failure ? "explain" : "give-code" },
     );
   }
 }

@@ -1,13 +1,14 @@
 import { RetickError } from "../../errors.ts";
+import { ReplayEngine } from "../../replay/engine/engine.ts";
+import { recordsOf } from "../../replay/engine/script.ts";
 import type { Replay } from "../../replay/index.ts";
-import { codeFor } from "../../replay/playing/resimulation.ts";
 import { reportProgress } from "../../replay/work.ts";
-import { type Code, decodeInert } from "../../simulation/index.ts";
+import { decodeInert } from "../../simulation/index.ts";
 import { isIdle } from "../explain/input-pattern.ts";
-import { type AnalysisOptions, play, recordsOf, scriptOf } from "../play.ts";
-import { Retake } from "../retake.ts";
+import { Rerecording } from "../rerecording.ts";
 import { type ShrinkGoal, Prober, scriptWith } from "./goal.ts";
 import { costOf, findIdleInput, Search, type Turns } from "./search.ts";
+import type { AnalysisOptions } from "../options.ts";
 
 export interface ShrinkOptions extends AnalysisOptions {
   /** The invariant to keep broken. If absent: the error, or else the first invariant that breaks. */
@@ -37,25 +38,22 @@ const TICKS_AFTER_A_CUT = 60;
 
 /** Records the turns; only the last `keptCount`, from a state. Gives nothing if that no longer fails alike. */
 async function record(
-  replay: Replay,
-  code: Code,
+  engine: ReplayEngine,
   turns: Turns,
   goal: ShrinkGoal,
   keptCount: number,
   work: AnalysisOptions,
 ): Promise<Uint8Array<ArrayBuffer> | undefined> {
+  const { replay } = engine;
   const script = scriptWith(replay, turns);
   const skippedCount = turns.length - keptCount;
   const from =
     skippedCount > 0
-      ? (await play(script, code, { to: replay.firstTick + skippedCount, work })).capture()
+      ? (await engine.run({ script, to: replay.firstTick + skippedCount, work })).capture()
       : undefined;
-  const retake = await Retake.start(script, code, { from });
-  for (const [index, turn] of turns.slice(skippedCount).entries()) {
-    retake.step(turn);
-    await reportProgress(work, index, keptCount);
-  }
-  const { simulation, run } = retake;
+  const rerecording = await Rerecording.start(script, await engine.code(), { from });
+  await engine.advance(rerecording, { script, to: replay.firstTick + turns.length, work });
+  const { simulation, run } = rerecording;
   const fails =
     goal.kind === "error"
       ? run.failure?.name === goal.name
@@ -73,20 +71,20 @@ function holds(invariant: (state: unknown) => boolean, state: unknown): boolean 
 
 /** Cuts a replay that throws or breaks an invariant down to few ticks and inputs that still do. */
 export async function shrink(replay: Replay, options: ShrinkOptions = {}): Promise<ShrinkResult> {
-  const code = await codeFor(replay, options.code);
-  const all = await recordsOf(scriptOf(replay), replay.firstTick + 1, Infinity);
+  const engine = new ReplayEngine(replay, { code: options.code });
+  const all = await recordsOf(engine.script, replay.firstTick + 1, Infinity);
   const { maxSteps = Math.max(LEAST_STEPS, STEPS_PER_TICK * all.length) } = options;
   const onProgress = (): Promise<void> =>
     reportProgress(options, Math.min(maxSteps, costOf(prober)), maxSteps);
-  const prober: Prober = new Prober(replay, code, { onProgress });
+  const prober: Prober = new Prober(engine, { onProgress });
   const { goal, turnCount } = await prober.chooseGoal(all, options.invariant);
   const search = new Search(prober, goal, await findIdleInput(prober, all));
   const turns = await search.run(all.slice(0, turnCount), maxSteps);
 
   const isLong = turns.length > MOST_TICKS_KEPT && replay.header.snapshots;
-  const cut = isLong ? await record(replay, code, turns, goal, TICKS_AFTER_A_CUT, options) : undefined;
+  const cut = isLong ? await record(engine, turns, goal, TICKS_AFTER_A_CUT, options) : undefined;
   const kept = cut ? turns.slice(-TICKS_AFTER_A_CUT) : turns;
-  const bytes = cut ?? (await record(replay, code, turns, goal, turns.length, options));
+  const bytes = cut ?? (await record(engine, turns, goal, turns.length, options));
   if (!bytes)
     throw new RetickError(
       "bad-simulation",

@@ -1,12 +1,12 @@
 import { ABSENT, compilePath, type PathReader, type PathSegment, readChild } from "../../state/index.ts";
-import { type Aspect, lookOf, type WatchedField } from "./aspect.ts";
+import { type WatchKind, watchedValueOf, type WatchedField } from "./watched-field.ts";
 import { Origins, partFor } from "./origins.ts";
-import type { Activation, Place, TraceObserver } from "./site.ts";
+import type { Activation, CodePosition, TraceObserver } from "./site.ts";
 
 /** Finds the last write to a field of a live state, in one step. */
 export class FieldWatch implements TraceObserver {
   private readonly segments: readonly PathSegment[];
-  private readonly aspect: Aspect;
+  private readonly watchKind: WatchKind;
   private readonly root: unknown;
   private readonly oldObjects: ReadonlySet<object>;
   private readonly readHolder: PathReader;
@@ -19,16 +19,16 @@ export class FieldWatch implements TraceObserver {
   private hasMoved = false;
 
   /** `root` is the state before the step, and `oldObjects` all that it holds. */
-  constructor({ segments, aspect }: WatchedField, root: unknown, oldObjects: ReadonlySet<object>) {
+  constructor({ segments, watchKind }: WatchedField, root: unknown, oldObjects: ReadonlySet<object>) {
     this.segments = segments;
-    this.aspect = aspect;
+    this.watchKind = watchKind;
     this.root = root;
     this.oldObjects = oldObjects;
     this.readHolder = compilePath(segments.slice(0, -1));
-    this.origins = new Origins(segments.at(-1) ?? { kind: "random" }, aspect, oldObjects);
+    this.origins = new Origins(segments.at(-1) ?? { kind: "random" }, watchKind, oldObjects);
     this.holder = this.readHolder(root);
     this.value = this.valueIn(this.holder);
-    this.look = lookOf(this.value, aspect);
+    this.look = watchedValueOf(this.value, watchKind);
   }
 
   touching(object: object): void {
@@ -48,15 +48,15 @@ export class FieldWatch implements TraceObserver {
     this.holder = holder;
     // Reading an order takes long, and it cannot change unless its container is touched.
     const isUntouched = value === this.value && !activation.touched?.includes(value as object);
-    if (this.aspect === "order" && isUntouched) return;
-    const look = lookOf(value, this.aspect);
+    if (this.watchKind === "order" && isUntouched) return;
+    const look = watchedValueOf(value, this.watchKind);
     if (!Object.is(look, this.look)) this.lastChange = activation;
     this.value = value;
     this.look = look;
   }
 
   /** `root` is the state after the step. */
-  writeIn(root: unknown): Place | undefined {
+  writeIn(root: unknown): CodePosition | undefined {
     const chain = [root];
     for (const segment of this.segments) chain.push(readChild(chain.at(-1), segment));
     const holder = chain.at(-2);
@@ -64,7 +64,7 @@ export class FieldWatch implements TraceObserver {
     const own = this.origins.placeOf(holder);
     const isSwappedBuffer = this.hasMoved && this.segments.at(-1)?.kind === "index";
     if (own && (isSwappedBuffer || !this.oldObjects.has(holder as object))) return own;
-    if (this.lastChange && Object.is(this.look, lookOf(value, this.aspect)))
+    if (this.lastChange && Object.is(this.look, watchedValueOf(value, this.watchKind)))
       return { activation: this.lastChange };
     return own ?? this.nearestBirth(chain);
   }
@@ -75,7 +75,7 @@ export class FieldWatch implements TraceObserver {
   }
 
   /** An old object that was put in a new place was put there by the expression that made its new parent. */
-  private nearestBirth(chain: readonly unknown[]): Place | undefined {
+  private nearestBirth(chain: readonly unknown[]): CodePosition | undefined {
     for (let depth = Math.max(0, chain.length - 2); depth >= 0; depth--) {
       const activation = chain[depth] === ABSENT ? undefined : this.origins.birthOf(chain[depth]);
       const segment = this.segments[depth] as PathSegment | undefined;

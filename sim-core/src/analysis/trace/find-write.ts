@@ -1,12 +1,12 @@
+import type { Reproduction } from "../../replay/engine/reproduction.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import type { StackFrame } from "../../simulation/index.ts";
 import type { Machine } from "../../simulation/machine.ts";
 import { ABSENT, compilePath } from "../../state/index.ts";
 import { isObject } from "../../state/kinds.ts";
 import { objectsIn } from "../live-objects.ts";
-import type { Reproduction } from "../reproduce.ts";
 import { hasSavedClasses, readableData } from "../shown.ts";
-import { lookOf, type WatchedField } from "./aspect.ts";
+import { watchedValueOf, type WatchedField } from "./watched-field.ts";
 import { DrawLog, drawsBetween } from "./draws.ts";
 import { FieldWatch } from "./field-watch.ts";
 import { type ProbeSpan, SampledWatch } from "./sampled-watch.ts";
@@ -34,8 +34,8 @@ class FieldWatches implements TraceObserver {
   }
 }
 
-function shownLook(machine: Machine, { segments, aspect }: WatchedField): unknown {
-  const look = lookOf(compilePath(segments)(readableData(machine)), aspect);
+function shownWatchedValue(machine: Machine, { segments, watchKind }: WatchedField): unknown {
+  const look = watchedValueOf(compilePath(segments)(readableData(machine)), watchKind);
   // Each call of `inspect` makes new objects, so only their contents can be compared.
   return isObject(look) ? `hash ${machine.codec.hash(look)}` : look;
 }
@@ -46,7 +46,9 @@ const isOpaque = (machine: Machine): boolean =>
 /** Whether the path leads to the same value in the live state as in what is shown of it. */
 function isAlsoLive(machine: Machine, field: WatchedField): boolean {
   const live = compilePath(field.segments)(machine.state);
-  return live !== ABSENT && Object.is(lookOf(live, field.aspect), shownLook(machine, field));
+  return (
+    live !== ABSENT && Object.is(watchedValueOf(live, field.watchKind), shownWatchedValue(machine, field))
+  );
 }
 
 async function findBySampling(
@@ -61,7 +63,7 @@ async function findBySampling(
     const watch = (machine: Machine | undefined): SampledWatch =>
       new SampledWatch(
         span,
-        () => shownLook(machine!, field),
+        () => shownWatchedValue(machine!, field),
         (site) => code.isInUserCode(site),
       );
     const change = (await traceTick(reproduction, code, watch, work))?.observer.lastChange();

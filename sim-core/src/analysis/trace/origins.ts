@@ -1,12 +1,12 @@
 import { ABSENT, type PathSegment, readChild } from "../../state/index.ts";
 import { isObject } from "../../state/kinds.ts";
-import { type Aspect, lookOf } from "./aspect.ts";
-import type { Activation, Place, TraceObserver } from "./site.ts";
+import { type WatchKind, watchedValueOf } from "./watched-field.ts";
+import type { Activation, CodePosition, TraceObserver } from "./site.ts";
 
 interface Origin {
   look: unknown;
   /** Absent while the field is as it was found. */
-  place?: Place;
+  place?: CodePosition;
 }
 
 /** Any object of the program comes here, so a getter must not run, and a revoked proxy may throw. */
@@ -54,14 +54,14 @@ export function partFor(
  */
 export class Origins implements TraceObserver {
   private readonly segment: PathSegment;
-  private readonly aspect: Aspect;
+  private readonly watchKind: WatchKind;
   private readonly oldObjects: ReadonlySet<object>;
   private readonly origins = new Map<unknown, Origin>();
   private readonly births = new Map<unknown, Activation>();
 
-  constructor(segment: PathSegment, aspect: Aspect, oldObjects: ReadonlySet<object>) {
+  constructor(segment: PathSegment, watchKind: WatchKind, oldObjects: ReadonlySet<object>) {
     this.segment = segment;
-    this.aspect = aspect;
+    this.watchKind = watchKind;
     this.oldObjects = oldObjects;
   }
 
@@ -82,7 +82,7 @@ export class Origins implements TraceObserver {
   }
 
   /** Where the holder got the value that it has now. */
-  placeOf(holder: unknown): Place | undefined {
+  placeOf(holder: unknown): CodePosition | undefined {
     const origin = this.origins.get(holder);
     return origin && Object.is(origin.look, this.lookAt(holder)) ? origin.place : undefined;
   }
@@ -92,14 +92,14 @@ export class Origins implements TraceObserver {
   }
 
   private lookAt(holder: unknown): unknown {
-    return lookOf(readQuietly(holder, this.segment), this.aspect);
+    return watchedValueOf(readQuietly(holder, this.segment), this.watchKind);
   }
 
   private fieldDefined(activation: Activation, value: unknown): void {
     const [{ key, offset }] = activation.site.parts!;
     if (key !== keyOf(this.segment)) return;
     this.origins.set(activation.touched?.[0], {
-      look: lookOf(value, this.aspect),
+      look: watchedValueOf(value, this.watchKind),
       place: { activation, offset },
     });
   }

@@ -1,6 +1,6 @@
+import type { Reproduction } from "../../replay/engine/reproduction.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import type { StackFrame } from "../../simulation/index.ts";
-import type { Reproduction } from "../reproduce.ts";
 import { isLibraryFrame } from "../source-line.ts";
 import { listMentions } from "./mentions.ts";
 import type { Activation } from "./site.ts";

@@ -33,7 +33,7 @@ export interface Activation {
 }
 
 /** A place in a running program. */
-export interface Place {
+export interface CodePosition {
   activation: Activation;
   /** Where the activation is a literal, the offset of the property. */
   offset?: number;

@@ -1,10 +1,10 @@
+import { type Reproduction, startsOf } from "../../replay/engine/reproduction.ts";
+import { isSimulationFault, type Resimulation } from "../../replay/engine/resimulation.ts";
 import type { WorkOptions } from "../../replay/index.ts";
-import { type Resimulation, isSimulationFault } from "../../replay/playing/resimulation.ts";
 import type { AmbientHandler } from "../../simulation/ambient/handler.ts";
+import type { Snapshot } from "../../simulation/index.ts";
 import type { Machine } from "../../simulation/machine.ts";
 import type { AmbientPhase } from "../../simulation/ambient/portable.ts";
-import { play } from "../play.ts";
-import { type Reproduction, type Start, startsOf } from "../reproduce.ts";
 import type { TraceObserver } from "./site.ts";
 import type { TracedCode } from "./traced-code.ts";
 
@@ -18,9 +18,9 @@ export interface Traced<Observer> {
 type ObserverMaker<Observer> = (machine: Machine | undefined) => Observer;
 
 async function traceFrom<Observer extends TraceObserver>(
-  { script, tick, outcome }: Reproduction,
+  { engine, script, tick, result }: Reproduction,
   code: TracedCode,
-  from: Start,
+  from: Snapshot | undefined,
   makeObserver: ObserverMaker<Observer>,
   work: WorkOptions,
 ): Promise<Traced<Observer> | undefined> {
@@ -37,8 +37,8 @@ async function traceFrom<Observer extends TraceObserver>(
     code.probes.observe(undefined);
   };
   try {
-    const end = await play(script, code, { from, to: tick, intercept, onTick, work });
-    const isSameRun = outcome === "threw" || end.hash() === outcome;
+    const end = await engine.run({ script, code, from, to: tick, intercept, onTick, work });
+    const isSameRun = result === "threw" || end.hash() === result;
     return isSameRun && observer ? { observer, machine: end.machine } : undefined;
   } catch (error) {
     if (!isSimulationFault(error)) throw error;

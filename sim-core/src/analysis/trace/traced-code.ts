@@ -5,7 +5,7 @@ import type { StackFrame } from "../../simulation/stack.ts";
 import { isLibraryFrame } from "../source-line.ts";
 import { type Coverage, instrument, PROBES } from "./instrument.ts";
 import { Probes } from "./probes.ts";
-import type { Activation, Place, Site } from "./site.ts";
+import type { Activation, CodePosition, Site } from "./site.ts";
 
 const MAX_STACK_DEPTH = 64;
 const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/g;
@@ -51,7 +51,7 @@ export class TracedCode implements CodeSource {
   readonly locate: CodeSource["locate"] = (stack) => this.source.locate(stack);
 
   /** Innermost first. */
-  stackOf(place: Place): StackFrame[] {
+  stackOf(place: CodePosition): StackFrame[] {
     const frameOf = ({ site }: Activation, offset = site.offset): StackFrame | undefined =>
       this.frameAt(offset, site.scope.name);
     const frames = [frameOf(place.activation, place.offset)];

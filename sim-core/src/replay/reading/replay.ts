@@ -42,6 +42,7 @@ export class Replay {
   private readonly ticks: TickStore;
   private readonly states: StateStore;
   private recordedFailure: Failure | undefined;
+  private readCode: (() => Promise<SimulationBundle>) | undefined;
   private loadedCode: Promise<SimulationBundle> | undefined;
   private loadedAssets: Promise<Map<string, Uint8Array>> | undefined;
 
@@ -62,6 +63,8 @@ export class Replay {
     this.damage =
       stop &&
       `The replay ${stop}. Ticks ${this.firstTick} to ${this.lastTick} are whole; any after them ${this.corrupt ? "may be" : "are"} lost.`;
+    const [codeEntry] = file.contents.ofType(ChunkType.code);
+    this.readCode = codeEntry && (() => file.read(codeEntry, readCode));
     this.ticks = new TickStore(file);
     this.states = new StateStore(file, this);
   }
@@ -92,7 +95,7 @@ export class Replay {
   }
 
   get hasCode(): boolean {
-    return this.loadedCode !== undefined || this.file.contents.ofType(ChunkType.code).length > 0;
+    return this.readCode !== undefined;
   }
 
   /** The step that ended the run by throwing, if one did. */
@@ -116,15 +119,14 @@ export class Replay {
   }
 
   async code(): Promise<SimulationBundle | undefined> {
-    const [entry] = this.file.contents.ofType(ChunkType.code);
-    return (this.loadedCode ??= entry && this.file.read(entry, readCode));
+    return (this.loadedCode ??= this.readCode?.());
   }
 
-  /** The same replay, read as if it held this code. The file is not changed. */
-  withCode(bundle: SimulationBundle): Replay {
+  /** The same replay, read as if it held this code, or none. The file is not changed. */
+  withCode(bundle: SimulationBundle | undefined): Replay {
     const replay = new Replay(this.file, this.header);
     replay.recordedFailure = this.recordedFailure;
-    replay.loadedCode = Promise.resolve(bundle);
+    replay.readCode = bundle && (() => Promise.resolve(bundle));
     return replay;
   }
 

@@ -1,5 +1,6 @@
+import { unwatchedLoading } from "../replay/engine/resimulation.ts";
+import type { Script } from "../replay/engine/script.ts";
 import type { Recording, RecordingOptions, ReplayHeader, TickRecord } from "../replay/index.ts";
-import { unwatchedLoading } from "../replay/playing/resimulation.ts";
 import { startDerivedRecording } from "../replay/recording/start.ts";
 import type { OutsideWorld } from "../simulation/ambient/live.ts";
 import { realm } from "../simulation/ambient/realm.ts";
@@ -15,9 +16,8 @@ import {
 } from "../simulation/index.ts";
 import type { AmbientHandler } from "../simulation/ambient/handler.ts";
 import { registerInstance } from "../simulation/instance.ts";
-import type { Script } from "./play.ts";
 
-export interface RetakeOptions extends Pick<RecordingOptions, "states" | "rollback" | "code" | "seed"> {
+export interface RerecordingOptions extends Pick<RecordingOptions, "states" | "rollback" | "code" | "seed"> {
   /** Starts from this state instead of the script's beginning. */
   from?: Snapshot;
   /** Takes `Math` results from this engine instead of the script. */
@@ -42,19 +42,19 @@ async function loadLike(header: ReplayHeader, code: Code, outside: OutsideWorld)
 }
 
 /** A new recording that gets its seed, config, assets and ambient values from an earlier one. */
-export class Retake {
+export class Rerecording {
   readonly simulation: Simulation;
   readonly run: Recording;
   private readonly served: { ambient: TickAmbient | undefined };
 
-  private constructor(simulation: Simulation, run: Recording, served: Retake["served"]) {
+  private constructor(simulation: Simulation, run: Recording, served: Rerecording["served"]) {
     this.simulation = simulation;
     this.run = run;
     this.served = served;
   }
 
   /** A bundle gets a fresh module instance, and a loaded simulation goes on in the one that it has. */
-  static async start(script: Script, code: Code, options: RetakeOptions = {}): Promise<Retake> {
+  static async start(script: Script, code: Code, options: RerecordingOptions = {}): Promise<Rerecording> {
     const { header } = script;
     const { seed, config, metadata, hashEvery, firstTick } = header;
     const early = await script.setupAmbient();
@@ -68,18 +68,20 @@ export class Retake {
     const from = options.from ?? (header.startsWithInit ? undefined : await script.recordedState(firstTick));
     const conditions = { seed, config, metadata, hashEvery, assets: await script.assets() };
     const run = await startDerivedRecording(simulation, { ...conditions, ...options, from, outside });
-    return new Retake(simulation, run, served);
+    return new Rerecording(simulation, run, served);
   }
 
-  /** Steps with a record's input and ambient values. Gives false if the step threw, which is recorded. */
-  step({ input, ambient }: Pick<TickRecord, "input" | "ambient">): boolean {
+  get tick(): number {
+    return this.run.tick;
+  }
+
+  /** Steps with a record's input and ambient values. A step that throws is recorded as `run.failure`. */
+  step({ input, ambient }: Pick<TickRecord, "input" | "ambient">): void {
     this.served.ambient = ambient;
     try {
       this.run.step(decodeInert(input));
-      return true;
     } catch (thrown) {
       if (!this.run.failure) throw thrown;
-      return false;
     }
   }
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { defineSimulation, Player, Replay } from "../../index.ts";
-import { bundleOf, herd, pushAt, record } from "../testing/games.ts";
+import { defineSimulation, Player, Replay } from "../index.ts";
+import { bundleOf, herd, pushAt, record } from "./testing/games.ts";
 
 describe("seeking", () => {
   test("equals playing, under any budget, interval and kept states", async () => {
@@ -91,7 +91,10 @@ describe("a replay with no code", () => {
   test("shows its recorded states, and names them for other ticks", async () => {
     const player = await Player.open((await record(herd, 100, { keyframeEvery: 40 })).bytes);
     expect((await player.seek(40)).status).toBe("recorded");
-    await expect(player.seek(50)).rejects.toThrow(/no code.*40 and 80.*--sim/);
+    await expect(player.seek(50)).rejects.toMatchObject({
+      message: expect.stringMatching(/no code.*40 and 80/),
+      remedyCode: "give-code",
+    });
   });
 });
 

@@ -4,12 +4,12 @@ import type { SnapshotCache } from "./snapshot-cache.ts";
 const NEAR_TICKS = 128;
 /** Capturing this many small states fits in a frame. */
 const DENSE_TICKS = 16;
-/** Bounds the pause that capturing a dense stretch of large states makes. */
+/** Bounds the pause that capturing a dense range of large states makes. */
 const DENSE_BYTES = 8 * 1024 * 1024;
 const DENSE_TICKS_WITHOUT_RESTORE = 1200;
 const DENSE_TICKS_AFTER_A_JUMP = 120;
 
-export interface Journey {
+export interface Seek {
   playheadTick: number;
   startTick: number;
   targetTick: number;
@@ -18,14 +18,14 @@ export interface Journey {
 }
 
 /**
- * Says which states to keep on the way to a tick. Stepping back through a stretch between two keyframes
+ * Says which states to keep on the way to a tick. Stepping back through the ticks between two keyframes
  * simulates it twice: once to leave a state every `stride` ticks, and once more, a stride at a time.
  */
-export function planCaptures(journey: Journey, cache: SnapshotCache): (tick: number) => boolean {
-  const { playheadTick, startTick, targetTick } = journey;
+export function planCaptures(seek: Seek, cache: SnapshotCache): (tick: number) => boolean {
+  const { playheadTick, startTick, targetTick } = seek;
   const affordable = Math.max(1, Math.floor(cache.budgetBytes / cache.typicalBytes / 3));
   const isStepBack = targetTick < playheadTick && playheadTick - targetTick <= NEAR_TICKS;
-  if (!journey.canRestore) {
+  if (!seek.canRestore) {
     const isJump = targetTick - startTick > 2 * DENSE_TICKS_AFTER_A_JUMP || targetTick < playheadTick;
     const wanted = isStepBack ? DENSE_TICKS_WITHOUT_RESTORE : isJump ? DENSE_TICKS_AFTER_A_JUMP : 0;
     return (tick) => targetTick - tick < Math.min(wanted, 2 * affordable);
@@ -36,4 +36,12 @@ export function planCaptures(journey: Journey, cache: SnapshotCache): (tick: num
   let stride = 1;
   while (2 * stride <= denseCount || stride * sparseCount < targetTick - startTick) stride *= 2;
   return (tick) => targetTick - tick < denseCount || tick % stride === 0;
+}
+
+/**
+ * On entering a stride that is not cached, stepping back would simulate all of it at once. To spread that work,
+ * each tick of a stride stands for one tick of the stride before it, in rising order.
+ */
+export function tickToPrefetch(tick: number): number {
+  return tick - 2 * (tick % DENSE_TICKS) - 1;
 }

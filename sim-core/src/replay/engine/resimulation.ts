@@ -4,34 +4,20 @@ import type { AmbientHandler, TickAmbient } from "../../simulation/ambient/handl
 import { type AmbientPhase, type AmbientScope, describePhase } from "../../simulation/ambient/portable.ts";
 import { realm } from "../../simulation/ambient/realm.ts";
 import { ReplayedAmbient } from "../../simulation/ambient/replayed.ts";
-import { type Code, type CodeSource, codeSourceOf } from "../../simulation/code-source.ts";
+import { type Code, codeSourceOf } from "../../simulation/code-source.ts";
 import type { EmittedEvent } from "../../simulation/context.ts";
 import { Machine } from "../../simulation/machine.ts";
 import { encodeInert, type Snapshot } from "../../simulation/snapshot.ts";
 import { simulationError } from "../../simulation/stack.ts";
-import type { StateStatus } from "../../state/index.ts";
 import { damaged } from "../format/limits.ts";
-import type { Replay } from "../reading/replay.ts";
 import type { OutsideWrite, TickRecord } from "../tick-record.ts";
-
-/** What a re-simulation reads before its first step. An analysis may pass altered values. */
-export type ReplayStart = Pick<Replay, "header" | "assets" | "setupAmbient" | "record" | "recordedState">;
+import type { Script } from "./script.ts";
 
 export interface ResimulationOptions {
   /** Starts from this state instead of the replay's first tick, if the code can restore it. */
   from?: Snapshot;
   /** Wraps the handler that serves recorded values, to watch or change single calls. */
   intercept?(handler: AmbientHandler, phase: AmbientPhase): AmbientHandler;
-}
-
-/** The given code, or else the replay's own. */
-export async function codeFor(replay: Replay, code?: Code): Promise<CodeSource> {
-  const found = code ?? (await replay.code());
-  if (found) return codeSourceOf(found);
-  throw new RetickError(
-    "no-code",
-    "The replay holds no code to re-simulate with. Pass the simulation with --sim, or add it with `retick attach`.",
-  );
 }
 
 /** Modules that loaded unwatched used the engine's own Math, so this engine's is the best guess. */
@@ -84,22 +70,22 @@ export class Resimulation {
   firstWriteTick: number | undefined;
   /** Whether one has replaced the state's objects, as a write to the generator alone does not. */
   hasRestoredWrite = false;
+  private readonly script: Script;
   private readonly values: RecordedValues;
+  /** The tick whose state has been through `save` already. */
+  private savedTick: number | undefined;
 
-  private constructor(machine: Machine, values: RecordedValues) {
+  private constructor(machine: Machine, script: Script, values: RecordedValues) {
+    this.script = script;
     this.machine = machine;
     this.values = values;
   }
 
   /** Loads a module instance, runs its `setup`, and reaches the first tick or `options.from`. */
-  static async start(
-    replay: ReplayStart,
-    code: Code,
-    options: ResimulationOptions = {},
-  ): Promise<Resimulation> {
-    const { header } = replay;
+  static async start(script: Script, code: Code, options: ResimulationOptions = {}): Promise<Resimulation> {
+    const { header } = script;
     const values = new RecordedValues(options.intercept);
-    const [assets, recorded] = [await replay.assets(), await replay.setupAmbient()];
+    const [assets, recorded] = [await script.assets(), await script.setupAmbient()];
     const instance = await codeSourceOf(code).load(
       (scope) =>
         header.loadingCaptured
@@ -113,7 +99,7 @@ export class Resimulation {
       asset: (name) => assets.get(name),
       auditsFirst: options.from === undefined,
     });
-    const resimulation = new Resimulation(machine, values);
+    const resimulation = new Resimulation(machine, script, values);
     await machine
       .setup(values.handler(machine.scope, "setup", recorded.setup), () => recorded.setup)
       .catch((thrown: unknown) => {
@@ -126,7 +112,7 @@ export class Resimulation {
       );
     }
     if (options.from && machine.canRestore(options.from)) resimulation.restore(options.from);
-    else await resimulation.reachFirstTick(replay);
+    else await resimulation.reachFirstTick();
     return resimulation;
   }
 
@@ -151,12 +137,15 @@ export class Resimulation {
     this.guard(`while loading the state of tick ${tick}`, tick, () =>
       this.machine.restore(snapshot, handler),
     );
+    this.savedTick = tick;
   }
 
   /** A record's outside write puts back the whole recorded state; leave it out when trying other inputs. */
   step(record: TickRecord): EmittedEvent[] {
     const { machine } = this;
     const { tick } = record;
+    this.repeatSave();
+    this.savedTick = undefined;
     if (record.write) this.applyWrite(record.write);
     try {
       return machine.step(record.input, this.values.handler(machine.scope, tick, record.ambient));
@@ -179,27 +168,38 @@ export class Resimulation {
     }
   }
 
-  capture(restorable?: boolean): Snapshot {
+  capture(restorable = true): Snapshot {
+    if (restorable) this.savedTick = this.tick;
     return this.guard(`while saving the state of tick ${this.tick}`, this.tick, () =>
       this.machine.capture(restorable),
     );
   }
 
-  /** How the current state compares with its tick's record. */
-  statusAt({ hash }: Pick<TickRecord, "hash">): Exclude<StateStatus, "recorded"> {
-    if (hash === undefined) return "unverified";
-    return hash === this.hash() ? "verified" : "mismatch";
+  /** Whether the current state has its tick's recorded hash; undefined where the tick has none. */
+  matches({ hash }: Pick<TickRecord, "hash">): boolean | undefined {
+    return hash === undefined ? undefined : hash === this.hash();
   }
 
-  private async reachFirstTick(replay: ReplayStart): Promise<void> {
-    const { machine, values } = this;
-    const { firstTick, startsWithInit } = replay.header;
-    const { ambient } = await replay.record(firstTick);
+  /** With `inspect`, no hash calls `save`, so a side effect that it had on the recorded run would be missed. */
+  private repeatSave(): void {
+    const { machine, tick } = this;
+    const { save, inspect, snapshots } = machine.simulation;
+    if (!save || !inspect || snapshots === false || tick === this.savedTick || !this.script.wasSavedAt(tick))
+      return;
+    this.guard(`while saving the state of tick ${tick}`, tick, () =>
+      machine.observe(() => machine.simulation.save?.(machine.state)),
+    );
+  }
+
+  private async reachFirstTick(): Promise<void> {
+    const { machine, script, values } = this;
+    const { firstTick, startsWithInit } = script.header;
+    const { ambient } = await script.record(firstTick);
     if (startsWithInit) {
       this.guard("in init", 0, () => machine.init(values.handler(machine.scope, 0, ambient)));
       return;
     }
-    const first = await replay.recordedState(firstTick);
+    const first = await script.recordedState(firstTick);
     if (!first) throw damaged("The replay starts in mid-game, but lacks the state of its first tick.");
     // A run that started from a snapshot noted what its `load` read. In any other, no value is missing.
     const { scope } = machine;

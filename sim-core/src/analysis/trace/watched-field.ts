@@ -12,14 +12,14 @@ import { listChildren } from "../../state/paths/children.ts";
 import { literalOf } from "../../state/text.ts";
 
 /** What about a field is watched. Writes below the field count for none of them. */
-export type Aspect = "value" | "presence" | "order";
+export type WatchKind = "value" | "presence" | "order";
 
 export interface WatchedField {
   segments: readonly PathSegment[];
-  aspect: Aspect;
+  watchKind: WatchKind;
 }
 
-function aspectOf({ kind, a, b }: Change): Aspect {
+function watchKindOf({ kind, a, b }: Change): WatchKind {
   if (kind === "order") return "order";
   return (kind === "added" && isObject(b)) || (kind === "removed" && isObject(a)) ? "presence" : "value";
 }
@@ -34,11 +34,11 @@ export function changedFields(
   const read = compilePath(segments);
   const [old, now] = [before ? read(before.data, before.random) : ABSENT, read(after.data, after.random)];
   if (Object.is(old, now)) return [];
-  if (!isObject(old) && !isObject(now)) return [{ segments, aspect: "value" }];
-  if (old === ABSENT || now === ABSENT) return [{ segments, aspect: "presence" }];
+  if (!isObject(old) && !isObject(now)) return [{ segments, watchKind: "value" }];
+  if (old === ABSENT || now === ABSENT) return [{ segments, watchKind: "presence" }];
   return diffStates({ data: old, random: 0n }, { data: now, random: 0n }, { limit }).map((change) => ({
     segments: [...segments, ...parsePath(change.path)],
-    aspect: aspectOf(change),
+    watchKind: watchKindOf(change),
   }));
 }
 
@@ -52,11 +52,11 @@ function orderOf(container: unknown): string {
   return Array.from({ length: count }, (_, position) => nameAt(position)).join();
 }
 
-/** Something that `Object.is` tells apart when that aspect of the value has changed. */
-export function lookOf(value: unknown, aspect: Aspect): unknown {
-  if (aspect === "presence") return value !== ABSENT;
+/** Something that `Object.is` tells apart when that watchKind of the value has changed. */
+export function watchedValueOf(value: unknown, watchKind: WatchKind): unknown {
+  if (watchKind === "presence") return value !== ABSENT;
   if (!isObject(value)) return value;
-  if (aspect === "order") return orderOf(value);
+  if (watchKind === "order") return orderOf(value);
   const kind = kindOf(value);
   if (kind === "date") return `date ${numericValueOf(value)}`;
   return kind === "fixed" ? `fixed ${Object.values(value).join()}` : value;

@@ -1,5 +1,5 @@
+import { recordsOf, scriptOf } from "../../replay/engine/script.ts";
 import type { Replay } from "../../replay/index.ts";
-import { recordsOf, scriptOf } from "../play.ts";
 import { formatLine } from "../source-line.ts";
 import type { OuterVariable } from "../trace/outer-variables.ts";
 import type { Verdict } from "./explanation.ts";
@@ -33,9 +33,9 @@ async function describeRollback({ replay, name }: Side, tick: number): Promise<s
 }
 
 /** What can be said of runs that the code at hand does not reproduce. */
-export async function departureVerdict(sides: readonly Side[]): Promise<Verdict> {
+export async function unreproducedVerdict(sides: readonly Side[]): Promise<Verdict> {
   const run = sides.length > 1 ? "both" : sides[0].label;
-  const tickOf = (side: Side): number => side.reproduction!.departureTick!;
+  const tickOf = (side: Side): number => side.reproduction!.divergenceTick!;
   const stranger = sides.find(hasOtherBuild);
   if (stranger) {
     return {
@@ -46,8 +46,9 @@ export async function departureVerdict(sides: readonly Side[]): Promise<Verdict>
         "Without running that build, a change in the code cannot be told from a fault in it.",
       ],
       remedy: stranger.replay.hasCode
-        ? "Pass --trust, or leave out --sim, so that the replay's own code can run."
+        ? "Let the replay's own code run."
         : "Add that build's code with `retick attach`, and explain again.",
+      remedyCode: stranger.replay.hasCode ? "trust-code" : undefined,
     };
   }
   const departures = sides.map((side) => `${side.name} departs from its own replay at tick ${tickOf(side)}`);

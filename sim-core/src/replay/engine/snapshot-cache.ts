@@ -12,7 +12,7 @@ const MOST_BUDGET_BYTES = 96 * 1024 * 1024;
 const STATES_WORTH_KEEPING = 96;
 const ENTRY_BYTES = 512;
 const SHAPE_BYTES = 160;
-const FILL_AFTER_THINNING = 0.75;
+const FILL_AFTER_EVICTION = 0.75;
 
 const weightOf = ({ snapshot, drawing }: CachedState): number =>
   ENTRY_BYTES + snapshotByteLength(snapshot) + (drawing?.shapes.length ?? 0) * SHAPE_BYTES;
@@ -20,7 +20,7 @@ const weightOf = ({ snapshot, drawing }: CachedState): number =>
 /** The largest power of two that divides the tick. */
 const roundness = (tick: number): number => (tick & -tick) >>> 0 || Infinity;
 
-/** Re-simulated states under a byte budget: dense near the playhead, and thinner far from it. */
+/** Re-simulated states under a byte budget: dense near the playhead, and sparse far from it. */
 export class SnapshotCache {
   /** The weight of the state that was added last. */
   typicalBytes = ENTRY_BYTES;
@@ -61,7 +61,7 @@ export class SnapshotCache {
     this.remove(state.snapshot.tick);
     this.states.set(state.snapshot.tick, state);
     this.usedBytes += this.typicalBytes = weightOf(state);
-    if (this.usedBytes > this.budgetBytes) this.thin(playheadTick);
+    if (this.usedBytes > this.budgetBytes) this.evict(playheadTick);
   }
 
   clear(): void {
@@ -70,10 +70,10 @@ export class SnapshotCache {
   }
 
   /** Rounder ticks outlast their neighbours, so the gaps grow in step with the distance. */
-  private thin(playheadTick: number): void {
+  private evict(playheadTick: number): void {
     const remoteness = (tick: number): number => Math.abs(tick - playheadTick) / roundness(tick);
     for (const tick of [...this.states.keys()].sort((a, b) => remoteness(b) - remoteness(a))) {
-      if (this.usedBytes <= this.budgetBytes * FILL_AFTER_THINNING) return;
+      if (this.usedBytes <= this.budgetBytes * FILL_AFTER_EVICTION) return;
       this.remove(tick);
     }
   }

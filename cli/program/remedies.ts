@@ -1,0 +1,17 @@
+import { isRetickError, messageOf, type RemedyCode } from "retick";
+
+const REMEDIES: Record<RemedyCode, string> = {
+  "give-code": "Pass the simulation with --sim, or add it with `retick attach`.",
+  "trust-code": "Pass --trust, or leave out --sim, so that the replay's own code can run.",
+  "give-asset": "Put the file beside the simulation, or pass it with --asset.",
+  explain: "`retick explain` says why.",
+};
+
+/** Adds what to do about it, in terms of flags and commands. The code may come from the sandbox. */
+export function withRemedy(text: string, code: RemedyCode | undefined): string {
+  return code !== undefined && Object.hasOwn(REMEDIES, code) ? `${text} ${REMEDIES[code]}`.trim() : text;
+}
+
+export function describeError(error: unknown): string {
+  return withRemedy(messageOf(error), isRetickError(error) ? error.remedyCode : undefined);
+}

@@ -1,0 +1,313 @@
+// The replay engine is the one way to a run's states. It owns the run's code, its restore points and the status of
+// each tick, and all stepping goes through it. The player, `verify`, `fork` and the analyses are its clients:
+//
+// - `frameAt` and `scan` give what happened, at one tick or over a range. They share a cursor and a cache.
+// - `restorePoints` lists where a run of its own may start; reproduction.ts finds the one that gives a tick as recorded.
+// - `run` plays a range on a module instance of its own, perhaps with other inputs or code, for an experiment.
+import { isRetickError, RetickError } from "../../errors.ts";
+import { type Code, type CodeSource, codeSourceOf } from "../../simulation/code-source.ts";
+import type { Machine } from "../../simulation/machine.ts";
+import type { Snapshot } from "../../simulation/snapshot.ts";
+import type { StateStatus } from "../../state/index.ts";
+import type { Replay } from "../reading/replay.ts";
+import type { TickRange, TickRecord } from "../tick-record.ts";
+import { reportProgress, serialQueue, type WorkOptions } from "../work.ts";
+import { tickToPrefetch } from "./capture-plan.ts";
+import { Cursor } from "./cursor.ts";
+import { type Frame, makeFrame } from "./frame.ts";
+import { isSimulationFault, Resimulation, type ResimulationOptions } from "./resimulation.ts";
+import { type RestorePoint, RestorePoints } from "./restore-points.ts";
+import type { Script } from "./script.ts";
+import { type CachedState, SnapshotCache } from "./snapshot-cache.ts";
+import { type Steppable, Stepper, type TickObserver } from "./stepper.ts";
+
+export interface EngineOptions {
+  /** Used in place of the replay's own code. */
+  code?: Code;
+  /** Runs the simulation's `draw` for each frame. */
+  draw?: boolean;
+  /** For the states kept between keyframes. Without it, 16 to 96 MiB, by the size of a state. */
+  snapshotBudgetBytes?: number;
+  /** Later ticks are a branch, which no live run had, and are shown as unverified. For a fork, its own tick. */
+  unverifiedAfter?: number;
+}
+
+export interface FrameOptions extends WorkOptions {
+  /** With `false`, an engine that draws may leave this frame's drawing out, which is quicker. */
+  draw?: boolean;
+  /** Runs the code even where the file or the cache has the state, so that `machine` is there. */
+  live?: boolean;
+}
+
+export interface FoundFrame {
+  frame: Frame;
+  /** Holds exactly this state until the engine's next move. Undefined where no code ran, or it gave another state. */
+  machine: Machine | undefined;
+}
+
+/** One tick of a scan. It has the machine while that holds the tick's state, and otherwise a snapshot. */
+export type ScannedTick = { record: TickRecord; status: StateStatus } & (
+  { machine: Machine; snapshot?: undefined } | { machine?: undefined; snapshot: Snapshot }
+);
+
+export interface ScanObserver extends Pick<TickObserver<never>, "onPause" | "work"> {
+  /** `true` ends the scan. An observer that has changed the machine's state must call `discardState`. */
+  onTick(scanned: ScannedTick): boolean | void;
+}
+
+export interface RunOptions extends ResimulationOptions, TickObserver<Resimulation> {
+  to: number;
+  /** In place of the engine's own. */
+  script?: Script;
+  code?: Code;
+}
+
+/** A tick's hash, or that its step threw. */
+export type TickResult = number | "threw";
+
+export class ReplayEngine {
+  readonly replay: Replay;
+  private readonly options: EngineOptions;
+  private readonly cache: SnapshotCache;
+  private readonly points: RestorePoints;
+  private readonly stepper = new Stepper();
+  private readonly inTurn = serialQueue();
+  private cursor: Cursor | undefined;
+
+  constructor(replay: Replay, options: EngineOptions = {}) {
+    this.replay = replay;
+    this.options = options;
+    this.cache = new SnapshotCache(options.snapshotBudgetBytes);
+    this.points = new RestorePoints(replay, this.cache);
+  }
+
+  /** What the recorded run was given. */
+  get script(): Script {
+    return this.points.script;
+  }
+
+  /** False for a replay with no code, of which only the recorded states can be shown. */
+  get canSimulate(): boolean {
+    return this.options.code !== undefined || this.replay.hasCode;
+  }
+
+  get stepCount(): number {
+    return this.stepper.stepCount;
+  }
+
+  get cachedBytes(): number {
+    return this.cache.byteLength;
+  }
+
+  /** The code that was given, or else the replay's own. */
+  async code(): Promise<CodeSource> {
+    const code = this.options.code ?? (await this.replay.code());
+    if (code) return codeSourceOf(code);
+    throw new RetickError("no-code", "The replay holds no code to re-simulate with.", {
+      remedyCode: "give-code",
+    });
+  }
+
+  /** The tick itself, or without code the last one before it whose state is in the file. */
+  nearestTick(tick: number): number {
+    return this.canSimulate ? tick : (this.replay.recordedTickAtOrBefore(tick) ?? tick);
+  }
+
+  /** Calls that overlap take turns. */
+  frameAt(tick: number, options: FrameOptions = {}): Promise<FoundFrame> {
+    return this.inTurn(() => this.findFrame(tick, options));
+  }
+
+  /** The state that happened at this tick in a form that can be restored, if it can be had. */
+  async restorableState(tick: number, work: WorkOptions): Promise<Snapshot | undefined> {
+    if (!this.replay.header.snapshots) return undefined;
+    const { frame, machine } = await this.frameAt(tick, {
+      ...work,
+      live: this.replay.keyframeTickAtOrBefore(tick) !== tick,
+    });
+    if (machine) return frame.status === "mismatch" ? undefined : machine.capture();
+    return this.isRecorded(tick) && (await this.points.isRestorable(frame.snapshot))
+      ? frame.snapshot
+      : undefined;
+  }
+
+  /** For idle time while the user steps back from this tick: does a part of the work that later steps will need. */
+  async prefetchBefore(tick: number, work: WorkOptions): Promise<void> {
+    const earlier = tickToPrefetch(tick);
+    if (this.canSimulate && earlier >= this.replay.firstTick)
+      await this.frameAt(earlier, { ...work, draw: false });
+  }
+
+  /** Visits each tick of a range once, in order, and copies no state. Without code, only the recorded ticks. */
+  scan({ firstTick, lastTick }: TickRange, { onTick, onPause, work }: ScanObserver): Promise<void> {
+    return this.inTurn(async () => {
+      let next = firstTick;
+      const visit = (scanned: ScannedTick): boolean => {
+        next = onTick(scanned) ? Infinity : scanned.record.tick + 1;
+        return next === Infinity;
+      };
+      const visitStepped = ({ machine }: Resimulation, record: TickRecord): boolean =>
+        visit({ record, machine, status: this.statusOf(record, record.hash, false) });
+      const onProgress = (): Promise<void> =>
+        reportProgress(work, next - firstTick, lastTick + 1 - firstTick);
+      for (;;) {
+        if (!this.canSimulate) next = this.replay.recordedTickAfter(next - 1) ?? Infinity;
+        if (next > lastTick || visit(await this.findScanned(next, next === firstTick, { onProgress })))
+          return;
+        // From a tick that does not match, the next round looks for another way to it.
+        await this.cursor?.stepOn(lastTick, { onTick: visitStepped, onPause, work: { onProgress } });
+        if (next > lastTick) return;
+        await onPause?.();
+        await onProgress();
+      }
+    });
+  }
+
+  /** Forgets the running state, after something other than a step has written to it. */
+  discardState(): void {
+    if (this.cursor) this.cursor.run = undefined;
+  }
+
+  /** The points from which a run of its own may reach this tick, from the cheapest to the surest. */
+  restorePoints(tick: number): AsyncIterable<RestorePoint> {
+    return this.points.fallbacks(tick);
+  }
+
+  /** Loads a fresh module instance, and brings it to the first tick or to `options.from`. */
+  async start(options: Omit<RunOptions, "to"> = {}): Promise<Resimulation> {
+    return Resimulation.start(options.script ?? this.script, options.code ?? (await this.code()), options);
+  }
+
+  /** Starts a run and steps it up to `options.to`. `onTick` is called for the tick that it starts at too. */
+  async run(options: RunOptions): Promise<Resimulation> {
+    const { script = this.script } = options;
+    const run = await this.start(options);
+    if (!options.onTick?.(run, await script.record(run.tick))) await this.advance(run, options);
+    return run;
+  }
+
+  /** Steps a run that is under way up to `options.to`. Gives `true` if the observer stopped it. */
+  advance<Run extends Steppable>(
+    run: Run,
+    options: TickObserver<Run> & { to: number; script?: Pick<Script, "records"> },
+  ): Promise<boolean> {
+    return this.stepper.advance(run, options.script ?? this.script, options.to, options);
+  }
+
+  /** How the tick `options.to` comes out in such a run; undefined if the run does not get that far. */
+  async resultOf(
+    options: RunOptions,
+    measure = (run: Resimulation): number => run.hash(),
+  ): Promise<TickResult | undefined> {
+    try {
+      return measure(await this.run(options));
+    } catch (error) {
+      if (!isSimulationFault(error)) throw error;
+      return (error.tick ?? options.to) === options.to ? "threw" : undefined;
+    }
+  }
+
+  /** The status of a state with this hash at the record's tick. */
+  private statusOf(
+    { tick, hash: recordedHash }: TickRecord,
+    hash: number | undefined,
+    isFromFile: boolean,
+  ): StateStatus {
+    const { replay, options } = this;
+    if (recordedHash !== undefined && recordedHash !== hash) return "mismatch";
+    if (tick > (options.unverifiedAfter ?? replay.header.fork?.tick ?? Infinity)) return "unverified";
+    if (isFromFile) return "recorded";
+    return recordedHash === undefined ? "unverified" : "verified";
+  }
+
+  private isRecorded(tick: number): boolean {
+    return this.replay.recordedTickAtOrBefore(tick) === tick;
+  }
+
+  /** A recorded state always wins. What the code gave comes along only if it is that same state. */
+  private async findFrame(tick: number, options: FrameOptions): Promise<FoundFrame> {
+    const { replay } = this;
+    const record = await replay.record(tick);
+    const recorded = await replay.recordedState(tick);
+    if (!recorded && !this.canSimulate) throw this.notRecorded(tick);
+    const expectedHash = recorded?.hash ?? record.hash;
+    const draws = this.options.draw === true && options.draw !== false;
+    let simulated: CachedState | undefined;
+    let machine: Machine | undefined;
+    let notices: string[] = [];
+    if (this.canSimulate && (!recorded || options.live || draws)) {
+      const cursor = (this.cursor ??= await this.makeCursor());
+      try {
+        simulated = options.live ? undefined : cursor.cachedAt(tick, draws);
+        if (!simulated) {
+          simulated = await cursor.moveTo({ tick, expectedHash, work: options }, draws);
+          machine = cursor.run?.machine;
+        }
+        notices = cursor.notices(simulated.snapshot.hash !== expectedHash);
+      } catch (error) {
+        const cannotLoad = isRetickError(error, "bad-simulation") || isRetickError(error, "newer-format");
+        if (!recorded || !(cannotLoad || isSimulationFault(error))) throw error;
+        notices = [(error as RetickError).message];
+      }
+    }
+    const snapshot = recorded ?? simulated!.snapshot;
+    const isSame = simulated?.snapshot.hash === snapshot.hash;
+    const status = this.statusOf({ ...record, hash: expectedHash }, snapshot.hash, recorded !== undefined);
+    const drawing = isSame ? simulated?.drawing : undefined;
+    return {
+      frame: makeFrame(
+        { status, snapshot, drawing, notices },
+        tick > replay.firstTick ? record.input : undefined,
+      ),
+      machine: isSame ? machine : undefined,
+    };
+  }
+
+  private async findScanned(tick: number, isFirst: boolean, work: WorkOptions): Promise<ScannedTick> {
+    const record = await this.replay.record(tick);
+    const { frame, machine } = await this.findFrame(tick, { ...work, live: true, draw: false });
+    // A scan says "recorded" only where it had to take up the file's state.
+    const status = isFirst && frame.status === "recorded" ? "verified" : frame.status;
+    if (machine) return { record, status, machine };
+    const run = this.cursor?.run;
+    return run?.tick === tick && (await this.prefersSimulated(tick))
+      ? { record, status: "mismatch", machine: run.machine }
+      : { record, status: frame.status, snapshot: frame.snapshot };
+  }
+
+  /**
+   * Another build may show its state in another shape, through a changed `inspect`. Recorded states among its own
+   * would then read as changes, so they stand in only where the file has a run of them and the build began alike.
+   */
+  private async prefersSimulated(tick: number): Promise<boolean> {
+    const { header, firstTick } = this.replay;
+    const isOwnBuild =
+      !this.options.code ||
+      (header.codeHash !== undefined && (await this.code()).bundle?.hash === header.codeHash);
+    const isAlone = !this.isRecorded(tick - 1) && !this.isRecorded(tick + 1);
+    return !isOwnBuild && (isAlone || this.cursor?.divergenceTick === firstTick);
+  }
+
+  private async makeCursor(): Promise<Cursor> {
+    const { replay, points, cache, stepper, options } = this;
+    return new Cursor({
+      replay,
+      points,
+      cache,
+      stepper,
+      code: await this.code(),
+      draws: options.draw ?? false,
+    });
+  }
+
+  private notRecorded(tick: number): RetickError {
+    const nearest = [this.replay.recordedTickAtOrBefore(tick), this.replay.recordedTickAfter(tick)].filter(
+      (near) => near !== undefined,
+    );
+    return new RetickError(
+      "no-code",
+      `The replay holds no code, and not the state of tick ${tick}; the nearest that it holds: ${nearest.join(" and ")}.`,
+      { tick, remedyCode: "give-code" },
+    );
+  }
+}

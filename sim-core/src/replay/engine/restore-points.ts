@@ -1,0 +1,106 @@
+// Where a re-simulation may start. A restore is only as good as the game's snapshots: state in a module variable,
+// or a `load` that loses a field, makes a restored run diverge. So there are several strategies, from the
+// cheapest to the surest, and the recorded hashes decide which one a game needs.
+import type { Snapshot } from "../../simulation/snapshot.ts";
+import type { Replay } from "../reading/replay.ts";
+import { type Script, scriptOf } from "./script.ts";
+import type { SnapshotCache } from "./snapshot-cache.ts";
+
+const STRATEGIES = [
+  // The nearest state, restored into the module instance that is running.
+  "in-place",
+  // The nearest state, in a fresh module instance, like all below.
+  "fresh-instance",
+  // A keyframe before the tick, so that at least one step follows `load`.
+  "earlier-keyframe",
+  "from-start",
+  // As a run under rollback does, which the file does not note tick by tick.
+  "saving-each-tick",
+] as const;
+
+export type Strategy = (typeof STRATEGIES)[number];
+
+export interface RestorePoint {
+  strategy: Strategy;
+  script: Script;
+  /** Undefined for the replay's own beginning. */
+  snapshot: Snapshot | undefined;
+}
+
+export class RestorePoints {
+  readonly script: Script;
+  /** The cheapest strategy that has not failed. */
+  strategy: Strategy;
+  private readonly replay: Replay;
+  private readonly cache: SnapshotCache;
+
+  constructor(replay: Replay, cache: SnapshotCache) {
+    this.replay = replay;
+    this.cache = cache;
+    this.script = scriptOf(replay);
+    this.strategy = replay.header.snapshots ? "in-place" : "from-start";
+  }
+
+  /** The nearest point that leads to `tick`. It is the beginning where no state lies after `afterTick`. */
+  async nearest(tick: number, afterTick = -1, strategy = this.strategy): Promise<RestorePoint> {
+    const script = strategy === "saving-each-tick" ? { ...this.script, wasSavedAt: () => true } : this.script;
+    const snapshot = restoresAnyState(strategy)
+      ? await this.latestState(afterTick, tick)
+      : strategy === "earlier-keyframe"
+        ? await this.latestKeyframe(afterTick, tick - 1)
+        : undefined;
+    return { strategy, script, snapshot };
+  }
+
+  /**
+   * The points to try in turn, each in a fresh module instance. After an attempt that failed, they begin with its
+   * very snapshot, so that the instance is all that has changed.
+   */
+  async *fallbacks(tick: number, failed?: RestorePoint): AsyncGenerator<RestorePoint> {
+    const wasFresh = failed?.strategy !== "in-place" && failed?.snapshot?.tick !== this.replay.firstTick;
+    let triedTick = wasFresh ? failed?.snapshot?.tick : undefined;
+    for (const strategy of STRATEGIES.slice(Math.max(1, STRATEGIES.indexOf(this.strategy)))) {
+      const point = await this.nearest(tick, -1, strategy);
+      if (strategy === "fresh-instance" && failed?.snapshot) point.snapshot = failed.snapshot;
+      // `init` leaves module variables as the recorded run had them, which a restore of its state may not.
+      if (point.snapshot?.tick === this.replay.firstTick) point.snapshot = undefined;
+      const startTick = point.snapshot?.tick ?? -1;
+      if (strategy === "saving-each-tick" ? await this.mayHaveSavedEachTick() : startTick !== triedTick)
+        yield point;
+      triedTick = startTick;
+    }
+  }
+
+  async isRestorable(recorded: Snapshot): Promise<boolean> {
+    return recorded.saved !== undefined || !(await this.hasSavedPart());
+  }
+
+  /** Whether restoring takes more than what is shown, which is all that the states between keyframes hold. */
+  private async hasSavedPart(keyframeTick = this.replay.firstTick): Promise<boolean> {
+    return (await this.replay.recordedState(keyframeTick))?.saved !== undefined;
+  }
+
+  private async mayHaveSavedEachTick(): Promise<boolean> {
+    return "confirm" in this.replay.sizeByChunkType() && this.hasSavedPart();
+  }
+
+  private async latestKeyframe(afterTick: number, tick: number): Promise<Snapshot | undefined> {
+    const keyframeTick = this.replay.keyframeTickAtOrBefore(tick) ?? -1;
+    return keyframeTick > afterTick ? this.replay.recordedState(keyframeTick) : undefined;
+  }
+
+  private async latestState(afterTick: number, tick: number): Promise<Snapshot | undefined> {
+    const { replay } = this;
+    const keyframeTick = replay.keyframeTickAtOrBefore(tick);
+    const cached = this.cache.latest(Math.max(afterTick + 1, keyframeTick ?? 0), tick)?.snapshot;
+    const recordedTick = replay.recordedTickAtOrBefore(tick) ?? -1;
+    const isNearer = recordedTick > Math.max(afterTick, keyframeTick ?? -1, cached?.tick ?? -1);
+    if (isNearer && !(await this.hasSavedPart(keyframeTick))) return replay.recordedState(recordedTick);
+    return cached ?? this.latestKeyframe(afterTick, tick);
+  }
+}
+
+/** Under the other strategies, a cached state can be shown but not gone on from. */
+export function restoresAnyState(strategy: Strategy): boolean {
+  return strategy === "in-place" || strategy === "fresh-instance";
+}

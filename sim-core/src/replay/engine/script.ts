@@ -1,0 +1,36 @@
+import type { Replay } from "../reading/replay.ts";
+import type { TickRecord } from "../tick-record.ts";
+
+/** All that a re-simulation is given: a replay's own values, or altered ones for an experiment. */
+export interface Script extends Pick<
+  Replay,
+  "header" | "assets" | "setupAmbient" | "record" | "recordedState"
+> {
+  records(firstTick: number, lastTick: number): AsyncIterable<TickRecord[]>;
+  /** Whether the recorded run took a snapshot after this tick. A `save` with a side effect is part of the run. */
+  wasSavedAt(tick: number): boolean;
+}
+
+/** The tick after the last one counts too, if the run threw in it. */
+export function scriptOf(replay: Replay): Script {
+  const { failure } = replay;
+  return {
+    header: replay.header,
+    assets: () => replay.assets(),
+    setupAmbient: () => replay.setupAmbient(),
+    recordedState: (tick) => replay.recordedState(tick),
+    wasSavedAt: (tick) => replay.keyframeTickAtOrBefore(tick) === tick,
+    record: async (tick) => (tick === failure?.tick ? failure.record : replay.record(tick)),
+    async *records(firstTick, lastTick) {
+      const lastWhole = Math.min(lastTick, replay.lastTick);
+      if (firstTick <= lastWhole) yield* replay.records(firstTick, lastWhole);
+      if (failure && firstTick <= failure.tick && failure.tick <= lastTick) yield [failure.record];
+    },
+  };
+}
+
+export async function recordsOf(script: Script, firstTick: number, lastTick: number): Promise<TickRecord[]> {
+  const batches: TickRecord[][] = [];
+  for await (const batch of script.records(firstTick, lastTick)) batches.push(batch);
+  return batches.flat();
+}
