@@ -18,7 +18,8 @@ export function settleBy(
   return (message) => {
     if (isSettled) return;
     try {
-      if (message.kind === "error") throw new RetickError(message.code, String(message.message));
+      if (message.kind === "error")
+        throw new RetickError(message.code, String(message.message), { remedyCode: message.remedyCode });
       if (message.kind !== "result") return send(message);
       resolve(message.value);
     } catch (error) {

@@ -1,4 +1,11 @@
-import { isRetickError, messageOf, type Replay, type RetickErrorCode, type SimulationBundle } from "retick";
+import {
+  isRetickError,
+  messageOf,
+  type RemedyCode,
+  type Replay,
+  type RetickErrorCode,
+  type SimulationBundle,
+} from "retick";
 import type { SharedFile } from "../../toolchain/node/file-source.ts";
 import { JOBS, type JobName } from "../jobs/index.ts";
 import type { Engine, Job } from "../jobs/job.ts";
@@ -21,7 +28,7 @@ export type TaskMessage =
   | { kind: "bytes"; bytes: Uint8Array }
   | { kind: "asset"; name: string }
   | { kind: "result"; value: unknown }
-  | { kind: "error"; code: RetickErrorCode; message: string };
+  | { kind: "error"; code: RetickErrorCode; message: string; remedyCode?: RemedyCode };
 
 export type Send = (message: TaskMessage) => void;
 
@@ -39,6 +46,7 @@ export function errorMessageOf(error: unknown): TaskMessage {
     kind: "error",
     code: isRetickError(error) ? error.code : "simulation-threw",
     message: messageOf(error),
+    remedyCode: isRetickError(error) ? error.remedyCode : undefined,
   };
 }
 
