@@ -3,21 +3,19 @@ import { Dialogs } from "../panels/dialogs/dialogs.tsx";
 import { DiffPanel } from "../panels/diff/diff-panel.tsx";
 import { Scenes } from "../panels/scene/scenes.tsx";
 import { StartScreen } from "../panels/start/start-screen.tsx";
-import { FieldMenu } from "../panels/state/field-menu.tsx";
 import { StatePanel } from "../panels/state/state-panel.tsx";
 import { Timeline } from "../panels/timeline/timeline.tsx";
-import { useComparison } from "../stores/comparison.ts";
-import { useRuns } from "../stores/runs.ts";
+import { session, usePart } from "../session.ts";
 import { Guard } from "../widgets/guard.tsx";
 import { Later } from "../widgets/later.tsx";
-import { Split } from "../widgets/split.tsx";
 import { Dock } from "./dock.tsx";
 import { DropTarget } from "./drop-target.tsx";
+import { Split } from "./split.tsx";
 import { Toasts } from "./toasts.tsx";
 import { TopBar } from "./top-bar.tsx";
 
 function Workbench({ isPair }: { isPair: boolean }): ReactNode {
-  const isPinned = useComparison((state) => state.pinned !== undefined);
+  const isPinned = usePart(session.diff, (state) => state.pinned !== undefined);
   return (
     <>
       <div className="workbench">
@@ -49,8 +47,8 @@ function Workbench({ isPair }: { isPair: boolean }): ReactNode {
 }
 
 export function App(): ReactNode {
-  const runCount = useRuns((state) => state.runs.length);
-  const isOpening = useRuns((state) => state.opening !== undefined);
+  const runCount = usePart(session.runs, (state) => state.shown.length);
+  const isOpening = usePart(session.runs, (state) => state.opening !== undefined);
   return (
     <>
       <TopBar />
@@ -63,7 +61,6 @@ export function App(): ReactNode {
           !isOpening && <StartScreen />
         )}
       </main>
-      <FieldMenu />
       <Dialogs />
       <DropTarget />
       <Toasts />

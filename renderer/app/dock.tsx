@@ -1,4 +1,5 @@
 import type { KeyboardEvent, ReactNode } from "react";
+import { TABS, type TabId } from "../model/settings.ts";
 import { BookmarksPanel } from "../panels/bookmarks/bookmarks-panel.tsx";
 import { CausePanel } from "../panels/cause/cause-panel.tsx";
 import { LastWritePanel } from "../panels/cause/last-write-panel.tsx";
@@ -7,7 +8,7 @@ import { ConsolePanel } from "../panels/log/console-panel.tsx";
 import { EventsPanel } from "../panels/log/events-panel.tsx";
 import { TablePanel } from "../panels/table/table-panel.tsx";
 import { WatchesPanel } from "../panels/watches/watches-panel.tsx";
-import { showTab, TABS, usePreferences, type TabId } from "../stores/workspace.ts";
+import { session, usePart } from "../session.ts";
 import { keepFocusAway } from "../widgets/button.tsx";
 import { Guard } from "../widgets/guard.tsx";
 
@@ -25,7 +26,7 @@ const PANELS: Record<TabId, () => ReactNode> = {
 const TAB_IDS = Object.keys(TABS) as TabId[];
 
 export function Dock(): ReactNode {
-  const active = usePreferences((state) => state.tab);
+  const active = usePart(session.preferences, (state) => state.tab);
   const Panel = PANELS[active];
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -33,7 +34,7 @@ export function Dock(): ReactNode {
     if (!step) return;
     event.preventDefault();
     const next = TAB_IDS[(TAB_IDS.indexOf(active) + step + TAB_IDS.length) % TAB_IDS.length];
-    showTab(next);
+    session.preferences.showTab(next);
     document.getElementById(`tab-${next}`)?.focus();
   }
 
@@ -49,7 +50,7 @@ export function Dock(): ReactNode {
             aria-controls="dock-panel"
             tabIndex={tab === active ? 0 : -1}
             onMouseDown={keepFocusAway}
-            onClick={() => showTab(tab)}
+            onClick={() => session.preferences.showTab(tab)}
           >
             {TABS[tab]}
           </button>

@@ -1,9 +1,7 @@
 import { Columns2, FolderOpen } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { host } from "../host/index.ts";
-import { reportErrors } from "../session/jobs.ts";
-import { openFiles } from "../session/open.ts";
-import { useRuns } from "../stores/runs.ts";
+import { session, usePart } from "../session.ts";
 
 type Zone = "open" | "compare";
 
@@ -13,7 +11,7 @@ const zoneOf = ({ target }: DragEvent): Zone =>
 /** Takes replays dropped anywhere on the window. With a run open, a single file goes beside it by default. */
 export function DropTarget(): ReactNode {
   const [zone, setZone] = useState<Zone>();
-  const firstName = useRuns((state) => state.runs.at(0)?.name);
+  const firstName = usePart(session.runs, (state) => state.shown.at(0)?.name);
 
   useEffect(() => {
     const stop = new AbortController();
@@ -26,7 +24,9 @@ export function DropTarget(): ReactNode {
       setZone(undefined);
       const files = [...(event.dataTransfer?.files ?? [])];
       const beside = zoneOf(event) === "compare";
-      void reportErrors(async () => openFiles(await host.openDropped(files), { beside }));
+      void session.toasts.reportErrors(async () =>
+        session.runs.open(await host.openDropped(files), { beside }),
+      );
     });
     return () => stop.abort();
   }, []);

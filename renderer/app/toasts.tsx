@@ -1,11 +1,11 @@
 import { Info, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { dismissToast, useOverlays } from "../stores/workspace.ts";
+import { session, usePart } from "../session.ts";
 import { Button } from "../widgets/button.tsx";
 import { Prose } from "../widgets/prose.tsx";
 
 export function Toasts(): ReactNode {
-  const toasts = useOverlays((state) => state.toasts);
+  const toasts = usePart(session.toasts, (state) => state.toasts);
   return (
     <div className="toasts">
       {toasts.map(({ id, tone, text }) => (
@@ -14,7 +14,7 @@ export function Toasts(): ReactNode {
           <p>
             <Prose text={text} />
           </p>
-          <Button icon={X} label="Dismiss" onClick={() => dismissToast(id)} />
+          <Button icon={X} label="Dismiss" onClick={() => session.toasts.dismiss(id)} />
         </div>
       ))}
     </div>

@@ -2,15 +2,34 @@ import { Eye, LoaderCircle, Save, TriangleAlert, X } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
 import { CommandButton } from "../commands/command-button.tsx";
 import { plural, runLetter } from "../format.ts";
-import { reportErrors } from "../session/jobs.ts";
-import { useSimulationFiles } from "../session/make-run.ts";
-import { setRuns } from "../session/open.ts";
-import { saveRun } from "../session/save.ts";
-import { openRuns, useRuns, type Run } from "../stores/runs.ts";
+import type { ShownRun } from "../model/runs.ts";
+import { session, usePart } from "../session.ts";
 import { RunBadge } from "../widgets/badges.tsx";
 import { Button } from "../widgets/button.tsx";
 
-function RunChip({ run, runIndex }: { run: Run; runIndex: number }): ReactNode {
+const WATCH_LABELS = { watching: "Watching", waiting: "Waiting to show", failed: "Last save failed:" };
+
+/** With more runs open than are shown, each chip chooses which run it shows. */
+function RunName({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactNode {
+  const { all, shown } = usePart(session.runs);
+  if (all.length <= shown.length) return <span className="ellipsis">{run.name}</span>;
+  return (
+    <select
+      className="ellipsis"
+      aria-label={`Run ${runLetter(runIndex)}`}
+      value={run.id}
+      onChange={({ target }) => void session.runs.showAt(runIndex, target.value)}
+    >
+      {all.map(({ id, name, isUnsaved }) => (
+        <option key={id} value={id}>
+          {isUnsaved ? `${name} (not saved)` : name}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function RunChip({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactNode {
   const { info, name } = run;
   const facts = [
     info.name,
@@ -21,32 +40,37 @@ function RunChip({ run, runIndex }: { run: Run; runIndex: number }): ReactNode {
   return (
     <li className="chip" title={[name, ...facts].join("\n")}>
       <RunBadge runIndex={runIndex} />
-      <span className="ellipsis">{name}</span>
+      <RunName run={run} runIndex={runIndex} />
       {!info.complete && <span className="tag tag-warning">incomplete</span>}
       {!info.hasCode && <span className="tag">no code</span>}
       {run.isUnsaved && (
-        <Button icon={Save} title={`Save ${name}`} onClick={() => void reportErrors(() => saveRun(run))}>
+        <Button
+          icon={Save}
+          title={`Save ${name}`}
+          onClick={() => void session.toasts.reportErrors(() => session.runs.save(run))}
+        >
           Save
         </Button>
       )}
       <Button
         icon={X}
         label={`Close run ${runLetter(runIndex)}`}
-        onClick={() => void setRuns(openRuns().filter(({ id }) => id !== run.id))}
+        onClick={() => void session.runs.close(run.id)}
       />
     </li>
   );
 }
 
 function WatchedFile(): ReactNode {
-  const watched = useSimulationFiles((state) => state.watched);
+  const watched = usePart(session.maker, (state) => state.watched);
   if (!watched) return null;
-  const Icon = watched.failed ? TriangleAlert : Eye;
+  const hasFailed = watched.status === "failed";
+  const Icon = hasFailed ? TriangleAlert : Eye;
   return (
     <div className="chip" title="The replay runs again at each save of this file">
-      <Icon size={14} className={watched.failed ? "danger" : "dim"} aria-hidden />
+      <Icon size={14} className={hasFailed ? "danger" : "dim"} aria-hidden />
       <span className="ellipsis">
-        {watched.failed ? "Last save failed:" : "Watching"} {watched.name}
+        {WATCH_LABELS[watched.status]} {watched.name}
       </span>
       <CommandButton id="stopWatching" icon={X} />
     </div>
@@ -54,7 +78,7 @@ function WatchedFile(): ReactNode {
 }
 
 export function TopBar(): ReactNode {
-  const { runs, opening } = useRuns();
+  const { all, shown: runs, opening } = usePart(session.runs);
   useEffect(() => {
     document.title = runs.length > 0 ? `${runs.map((run) => run.name).join(" and ")} – Retick` : "Retick";
   }, [runs]);
@@ -70,6 +94,7 @@ export function TopBar(): ReactNode {
         ))}
       </ul>
       {runs.length === 1 && <CommandButton id="compare" withText />}
+      {all.length > runs.length && <span className="dim run-count">{plural(all.length, "run")} open</span>}
       <WatchedFile />
       {opening && (
         <span className="chip dim" role="status">

@@ -1,6 +1,5 @@
 import { host } from "../host/index.ts";
-import { useUnsavedQuestion } from "../session/unsaved.ts";
-import { useOverlays } from "../stores/workspace.ts";
+import { session } from "../session.ts";
 import { matchesKeys } from "./keys.ts";
 import { COMMAND_IDS, COMMANDS, isEnabled, runCommand, subscribeToCommands } from "./registry.ts";
 
@@ -15,8 +14,8 @@ function belongsToControl({ target, key, ctrlKey, metaKey }: KeyboardEvent): boo
 }
 
 function onKeyDown(event: KeyboardEvent): void {
-  const { dialog, fieldMenu } = useOverlays.getState();
-  if (dialog || fieldMenu || useUnsavedQuestion.getState().question || event.defaultPrevented) return;
+  const isInMenu = event.target instanceof Element && event.target.closest("[role=menu]");
+  if (session.dialogs.isOpen || isInMenu || event.defaultPrevented) return;
   if (event.key === "Escape" && event.target instanceof HTMLInputElement) return event.target.blur();
   if (belongsToControl(event)) return;
   const id = COMMAND_IDS.find((candidate) => matchesKeys(COMMANDS[candidate].keys ?? "", event));

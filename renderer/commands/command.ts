@@ -1,8 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 import type { MenuCommand } from "../host/index.ts";
-import { useComparison } from "../stores/comparison.ts";
-import { openRuns } from "../stores/runs.ts";
-import { activeRun, useSelection } from "../stores/selection.ts";
+import { session } from "../session.ts";
 
 export interface Command {
   label: string;
@@ -30,8 +28,8 @@ export function inMenu<Id extends string>(
 }
 
 export const always = (): boolean => true;
-export const hasRun = (): boolean => openRuns().length > 0;
-export const hasPair = (): boolean => openRuns().length > 1;
-export const hasDiff = (): boolean => hasPair() || useComparison.getState().pinned !== undefined;
-export const hasCode = (): boolean => hasRun() && activeRun().usesCode;
-export const hasField = (): boolean => hasRun() && useSelection.getState().path !== undefined;
+export const hasRun = (): boolean => session.runs.shown.length > 0;
+export const hasPair = (): boolean => session.runs.shown.length > 1;
+export const hasDiff = (): boolean => session.diff.isShown;
+export const hasCode = (): boolean => hasRun() && session.selection.activeRun.usesCode;
+export const hasField = (): boolean => hasRun() && session.selection.state.path !== undefined;

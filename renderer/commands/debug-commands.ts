@@ -16,30 +16,26 @@ import {
   SlidersHorizontal,
   Table2,
 } from "lucide-react";
-import type { TickRange } from "../protocol/views.ts";
-import { debugTick } from "../session/debug-tick.ts";
-import { togglePin } from "../session/diff-loop.ts";
-import { copyPath, copyValue, ignoreField, showTable, watchField, whoWrote } from "../session/field.ts";
-import { goToChange } from "../session/search-ticks.ts";
-import { nextDifference, previousDifference, useComparison } from "../stores/comparison.ts";
-import { useJobs, valueOf } from "../stores/jobs.ts";
-import { playhead, seek } from "../stores/playback.ts";
-import { activeRun, useSelection } from "../stores/selection.ts";
-import { openDialog } from "../stores/workspace.ts";
+import { spanOf } from "../model/playback.ts";
+import { session } from "../session.ts";
 import { hasCode, hasDiff, hasField, inMenu, type Command } from "./command.ts";
 
-const divergentRanges = (): TickRange[] => valueOf(useComparison.getState().divergence)?.ranges ?? [];
-const canStep = (): boolean => hasCode() && activeRun().info.lastTick > activeRun().info.firstTick;
+const { comparison, dialogs, diff, jobs, notes, queries, runs, selection, table } = session;
+
+const canStep = (): boolean => hasCode() && spanOf(selection.activeRun.info) > 0;
 
 function goTo(target: () => number | undefined): Pick<Command, "enabled" | "run"> {
-  return { enabled: () => target() !== undefined, run: () => seek(target() ?? playhead()) };
+  return {
+    enabled: () => target() !== undefined,
+    run: () => session.playback.seek(target() ?? session.playback.tick),
+  };
 }
 
 function onField(
   action: (path: string) => unknown,
   needs = (): boolean => true,
 ): Pick<Command, "enabled" | "run"> {
-  return { enabled: () => hasField() && needs(), run: () => action(useSelection.getState().path ?? "") };
+  return { enabled: () => hasField() && needs(), run: () => action(selection.state.path ?? "") };
 }
 
 export const DEBUG_COMMANDS = inMenu("Debug", {
@@ -47,64 +43,84 @@ export const DEBUG_COMMANDS = inMenu("Debug", {
     label: "First difference",
     icon: EqualNot,
     keys: "D",
-    ...goTo(() => divergentRanges()[0]?.firstTick),
+    ...goTo(() => comparison.firstDifference),
   },
   nextDifference: {
     label: "Next difference",
     icon: ChevronsRight,
     keys: "N",
-    ...goTo(() => nextDifference(divergentRanges(), playhead())),
+    ...goTo(() => comparison.nextDifference),
   },
   previousDifference: {
     label: "Previous difference",
     icon: ChevronsLeft,
     keys: "Shift+N",
-    ...goTo(() => previousDifference(divergentRanges(), playhead())),
+    ...goTo(() => comparison.previousDifference),
   },
   pinTick: {
     label: "Pin this tick to compare",
     icon: Pin,
     keys: "K",
-    checked: () => useComparison.getState().pinned !== undefined,
-    run: togglePin,
+    checked: () => diff.state.pinned !== undefined,
+    run: () => diff.togglePin(),
   },
   diffSettings: {
     label: "Diff settings…",
     icon: SlidersHorizontal,
     enabled: hasDiff,
-    run: () => openDialog("diffSettings"),
+    run: () => dialogs.open("diffSettings", runs.shown[0]),
   },
-  whoWrote: { label: "Who wrote this", icon: PenLine, keys: "W", ...onField(whoWrote, hasCode) },
+  whoWrote: {
+    label: "Who wrote this",
+    icon: PenLine,
+    keys: "W",
+    ...onField((path) => queries.findLastWrite(path), hasCode),
+  },
   previousChange: {
     label: "Previous change",
     icon: ArrowLeftToLine,
     keys: "CmdOrCtrl+Left",
-    ...onField((path) => goToChange(path, true)),
+    ...onField((path) => queries.goToChange(path, true)),
   },
   nextChange: {
     label: "Next change",
     icon: ArrowRightToLine,
     keys: "CmdOrCtrl+Right",
-    ...onField((path) => goToChange(path, false)),
+    ...onField((path) => queries.goToChange(path, false)),
   },
-  plot: { label: "Plot", icon: ChartLine, keys: "P", ...onField((path) => watchField(path, true)) },
-  watch: { label: "Watch", icon: Eye, keys: "Shift+W", ...onField((path) => watchField(path, false)) },
-  copyPath: { label: "Copy path", icon: Link, keys: "C", ...onField(copyPath) },
-  copyValue: { label: "Copy value", icon: ClipboardCopy, keys: "Shift+C", ...onField(copyValue) },
-  showTable: { label: "Show as a table", icon: Table2, ...onField(showTable) },
-  ignoreField: { label: "Ignore in the diff", icon: EyeOff, ...onField(ignoreField, hasDiff) },
+  plot: { label: "Plot", icon: ChartLine, keys: "P", ...onField((path) => notes.watchField(path, true)) },
+  watch: { label: "Watch", icon: Eye, keys: "Shift+W", ...onField((path) => notes.watchField(path, false)) },
+  copyPath: { label: "Copy path", icon: Link, keys: "C", ...onField((path) => queries.copyPath(path)) },
+  copyValue: {
+    label: "Copy value",
+    icon: ClipboardCopy,
+    keys: "Shift+C",
+    ...onField((path) => queries.copyValue(path)),
+  },
+  showTable: { label: "Show as a table", icon: Table2, ...onField((path) => table.show(path)) },
+  ignoreField: {
+    label: "Ignore in the diff",
+    icon: EyeOff,
+    ...onField((path) => notes.ignoreField(path), hasDiff),
+  },
   branch: {
     label: "Edit input and branch…",
     icon: GitBranch,
     keys: "E",
     enabled: canStep,
-    run: () => openDialog("branch"),
+    run: () => dialogs.open("branch", selection.activeRun),
   },
-  debugTick: { label: "Debug this tick", icon: Bug, keys: "F8", enabled: hasCode, run: () => debugTick() },
+  debugTick: {
+    label: "Debug this tick",
+    icon: Bug,
+    keys: "F8",
+    enabled: hasCode,
+    run: () => queries.debugTick(),
+  },
   cancelJobs: {
     label: "Cancel background work",
     keys: "CmdOrCtrl+.",
-    enabled: () => useJobs.getState().jobs.length > 0,
-    run: () => useJobs.getState().jobs.forEach((job) => job.cancel()),
+    enabled: () => jobs.state.jobs.length > 0,
+    run: () => jobs.cancelAll(),
   },
 });

@@ -1,18 +1,13 @@
 import { ArrowLeftRight, Circle, Columns2, Download, FileCode, FolderOpen, Save } from "lucide-react";
-import { host } from "../host/index.ts";
-import {
-  chooseSimulationToRecord,
-  runOnFile,
-  stopWatching,
-  useSimulationFiles,
-} from "../session/make-run.ts";
-import { openFiles, setRuns } from "../session/open.ts";
-import { exportDiff, saveRun } from "../session/save.ts";
-import { openRuns, type Run } from "../stores/runs.ts";
+import type { Run } from "../model/runs.ts";
+import { session } from "../session.ts";
 import { always, hasDiff, hasPair, inMenu } from "./command.ts";
 
+const { diff, maker, runs } = session;
+
 const madeRun = (): Run | undefined =>
-  openRuns().findLast((run) => run.isUnsaved) ?? openRuns().findLast((run) => run.bytes);
+  [...runs.state.all, ...runs.shown].findLast((run) => run.isUnsaved) ??
+  runs.shown.findLast((run) => run.bytes);
 
 export const FILE_COMMANDS = inMenu("File", {
   open: {
@@ -20,45 +15,50 @@ export const FILE_COMMANDS = inMenu("File", {
     icon: FolderOpen,
     keys: "CmdOrCtrl+O",
     enabled: always,
-    run: async () => openFiles(await host.chooseReplays()),
+    run: () => runs.choose(),
   },
   compare: {
     label: "Compare with…",
     icon: Columns2,
     keys: "CmdOrCtrl+Shift+O",
-    run: async () => openFiles(await host.chooseReplays(), { beside: true }),
+    run: () => runs.choose({ beside: true }),
   },
-  record: { label: "Record a new run…", icon: Circle, enabled: always, run: chooseSimulationToRecord },
-  runOnFile: { label: "Run on a simulation file…", icon: FileCode, run: runOnFile },
+  record: {
+    label: "Record a new run…",
+    icon: Circle,
+    enabled: always,
+    run: () => maker.chooseSimulationToRecord(),
+  },
+  runOnFile: { label: "Run on a simulation file…", icon: FileCode, run: () => maker.runOnFile() },
   stopWatching: {
     label: "Stop watching the simulation file",
-    enabled: () => useSimulationFiles.getState().watched !== undefined,
-    run: stopWatching,
+    enabled: () => maker.state.watched !== undefined,
+    run: () => maker.stopWatching(),
   },
   save: {
     label: "Save run…",
     icon: Save,
     keys: "CmdOrCtrl+S",
     enabled: () => madeRun() !== undefined,
-    run: () => saveRun(madeRun() as Run),
+    run: () => runs.save(madeRun() as Run),
   },
   exportDiff: {
     label: "Export diff",
     icon: Download,
     keys: "CmdOrCtrl+E",
     enabled: hasDiff,
-    run: exportDiff,
+    run: () => diff.export(),
   },
   swap: {
     label: "Swap the runs",
     icon: ArrowLeftRight,
     enabled: hasPair,
-    run: () => setRuns(openRuns().toReversed()),
+    run: () => runs.swap(),
   },
   closeSecond: {
     label: "Close the second run",
     enabled: hasPair,
-    run: () => setRuns(openRuns().slice(0, 1)),
+    run: () => runs.close(runs.shown[1].id),
   },
-  closeAll: { label: "Close all runs", run: () => setRuns([]) },
+  closeAll: { label: "Close all runs", run: () => runs.closeAll() },
 });

@@ -8,86 +8,88 @@ import {
   StepBack,
   StepForward,
 } from "lucide-react";
-import { useBookmarks } from "../stores/notes.ts";
-import { playhead, seek, setLoop, shiftSpeed, togglePlaying, usePlayback } from "../stores/playback.ts";
-import { openDialog } from "../stores/workspace.ts";
+import { session } from "../session.ts";
 import { inMenu } from "./command.ts";
 
-const playback = usePlayback.getState;
-const secondInTicks = (): number => Math.max(2, Math.round(playback().tickRate));
-const bookmarkedTicks = (): number[] => useBookmarks.getState().bookmarks.map(({ tick }) => tick);
+const { bookmarks, dialogs, playback, runs, selection } = session;
 
-function toggleLoop(): void {
-  const { loop, visible } = playback();
-  if (loop) usePlayback.setState({ loop: undefined });
-  else setLoop(visible.firstTick, visible.lastTick);
-}
+const secondInTicks = (): number => Math.max(2, Math.round(playback.state.tickRate));
 
 export const PLAYBACK_COMMANDS = inMenu("Playback", {
-  play: { label: "Play", icon: Play, keys: "Space", run: () => togglePlaying(1) },
-  playBackward: { label: "Play backward", keys: "Shift+Space", run: () => togglePlaying(-1) },
+  play: { label: "Play", icon: Play, keys: "Space", run: () => playback.togglePlaying(1) },
+  playBackward: { label: "Play backward", keys: "Shift+Space", run: () => playback.togglePlaying(-1) },
   step: {
     label: "Step forward",
     icon: StepForward,
     keys: "Right",
     repeats: true,
-    run: () => seek(playhead() + 1),
+    run: () => playback.seek(playback.tick + 1),
   },
   stepBack: {
     label: "Step back",
     icon: StepBack,
     keys: "Left",
     repeats: true,
-    run: () => seek(playhead() - 1),
+    run: () => playback.seek(playback.tick - 1),
   },
   jump: {
     label: "Jump a second forward",
     keys: "Shift+Right",
     repeats: true,
-    run: () => seek(playhead() + secondInTicks()),
+    run: () => playback.seek(playback.tick + secondInTicks()),
   },
   jumpBack: {
     label: "Jump a second back",
     keys: "Shift+Left",
     repeats: true,
-    run: () => seek(playhead() - secondInTicks()),
+    run: () => playback.seek(playback.tick - secondInTicks()),
   },
-  start: { label: "Go to start", icon: ChevronFirst, keys: "Home", run: () => seek(-Infinity) },
-  end: { label: "Go to end", icon: ChevronLast, keys: "End", run: () => seek(Infinity) },
+  start: { label: "Go to start", icon: ChevronFirst, keys: "Home", run: () => playback.seek(-Infinity) },
+  end: { label: "Go to end", icon: ChevronLast, keys: "End", run: () => playback.seek(Infinity) },
   goToTick: {
     label: "Go to tick…",
     keys: "CmdOrCtrl+G",
     run: () => document.getElementById("tick-field")?.focus(),
   },
-  runUntil: { label: "Run until…", icon: Crosshair, keys: "U", run: () => openDialog("until") },
-  faster: { label: "Faster", keys: ".", run: () => shiftSpeed(1) },
-  slower: { label: "Slower", keys: ",", run: () => shiftSpeed(-1) },
+  runUntil: {
+    label: "Run until…",
+    icon: Crosshair,
+    keys: "U",
+    run: () => dialogs.open("until", selection.activeRun),
+  },
+  faster: { label: "Faster", keys: ".", run: () => playback.shiftSpeed(1) },
+  slower: { label: "Slower", keys: ",", run: () => playback.shiftSpeed(-1) },
   loop: {
     label: "Loop the visible range",
     icon: Repeat,
     keys: "L",
-    checked: () => playback().loop !== undefined,
-    run: toggleLoop,
+    checked: () => playback.state.loop !== undefined,
+    run: () => playback.toggleLoop(),
   },
   loopFrom: {
     label: "Loop from here",
     keys: "I",
-    run: () => setLoop(playhead(), playback().loop?.lastTick ?? Infinity),
+    run: () => playback.setLoop(playback.tick, playback.state.loop?.lastTick ?? Infinity),
   },
   loopTo: {
     label: "Loop to here",
     keys: "O",
-    run: () => setLoop(playback().loop?.firstTick ?? -Infinity, playhead()),
+    run: () => playback.setLoop(playback.state.loop?.firstTick ?? -Infinity, playback.tick),
   },
-  bookmark: { label: "Bookmark this tick…", icon: Bookmark, keys: "B", run: () => openDialog("bookmark") },
+  bookmark: {
+    label: "Bookmark this tick…",
+    icon: Bookmark,
+    keys: "B",
+    run: () => dialogs.open("bookmark", runs.shown[0]),
+  },
   nextBookmark: {
     label: "Next bookmark",
     keys: "J",
-    run: () => seek(bookmarkedTicks().find((tick) => tick > playhead()) ?? playhead()),
+    run: () => bookmarks.goToNext(false),
   },
   previousBookmark: {
     label: "Previous bookmark",
     keys: "Shift+J",
-    run: () => seek(bookmarkedTicks().findLast((tick) => tick < playhead()) ?? playhead()),
+    run: () => bookmarks.goToNext(true),
   },
 });

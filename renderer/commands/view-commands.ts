@@ -11,22 +11,20 @@ import {
   ZoomIn,
   ZoomOut,
 } from "lucide-react";
-import { resetCamera, useCamera } from "../stores/camera.ts";
-import { usePlayback, zoomTimeline } from "../stores/playback.ts";
-import { useSelection } from "../stores/selection.ts";
-import { openDialog, showTab, TABS, usePreferences, type TabId } from "../stores/workspace.ts";
-import { frameScenes } from "../session/view-loop.ts";
+import { TABS, type TabId } from "../model/settings.ts";
+import { session } from "../session.ts";
 import { always, hasPair, inMenu, type Command } from "./command.ts";
 
-function preference(key: "ghost" | "trail"): Pick<Command, "checked" | "run"> {
-  const checked = (): boolean => usePreferences.getState()[key];
-  return { checked, run: () => usePreferences.setState({ [key]: !checked() }) };
+const { camera, dialogs, playback, preferences, selection } = session;
+
+function preference(option: "ghost" | "trail"): Pick<Command, "checked" | "run"> {
+  return { checked: () => preferences.state[option], run: () => preferences.toggle(option) };
 }
 
 const TAB_COMMANDS = Object.fromEntries(
   Object.entries(TABS).map(([tab, title], index) => [
     `${tab}Tab`,
-    { label: `Show ${title}`, keys: String(index + 1), run: () => showTab(tab as TabId) },
+    { label: `Show ${title}`, keys: String(index + 1), run: () => preferences.showTab(tab as TabId) },
   ]),
 ) as Record<`${TabId}Tab`, Omit<Command, "menu">>;
 
@@ -36,7 +34,7 @@ export const VIEW_COMMANDS = inMenu("View", {
     icon: CommandIcon,
     keys: "CmdOrCtrl+K",
     enabled: always,
-    run: () => openDialog("palette"),
+    run: () => dialogs.open("palette"),
   },
   search: {
     label: "Search the state",
@@ -48,7 +46,7 @@ export const VIEW_COMMANDS = inMenu("View", {
     label: "Inspect the other run",
     keys: "X",
     enabled: hasPair,
-    run: () => useSelection.setState(({ runIndex }) => ({ runIndex: 1 - runIndex })),
+    run: () => selection.activateNext(),
   },
   ...TAB_COMMANDS,
   ghost: { label: "Second run as a ghost", icon: Ghost, keys: "G", enabled: hasPair, ...preference("ghost") },
@@ -57,43 +55,39 @@ export const VIEW_COMMANDS = inMenu("View", {
     label: "Follow the selection",
     icon: LocateFixed,
     keys: "F",
-    checked: () => useCamera.getState().follows,
-    run: () => useCamera.setState(({ follows }) => ({ follows: !follows })),
+    checked: () => camera.state.follows,
+    run: () => camera.toggleFollowing(),
   },
-  fit: { label: "Fit the scene", icon: Maximize, keys: "Shift+F", run: () => (resetCamera(), frameScenes()) },
+  fit: { label: "Fit the scene", icon: Maximize, keys: "Shift+F", run: () => camera.fit() },
   zoomIn: {
     label: "Zoom the timeline in",
     icon: ZoomIn,
     keys: "=",
     repeats: true,
-    run: () => zoomTimeline(0.5),
+    run: () => playback.zoom(0.5),
   },
   zoomOut: {
     label: "Zoom the timeline out",
     icon: ZoomOut,
     keys: "-",
     repeats: true,
-    run: () => zoomTimeline(2),
+    run: () => playback.zoom(2),
   },
   zoomAll: {
     label: "Show the whole timeline",
     icon: MoveHorizontal,
     keys: "0",
-    run: () => usePlayback.setState(({ range }) => ({ visible: range })),
+    run: () => playback.zoomToAll(),
   },
   theme: {
     label: "Switch theme",
     icon: SunMoon,
     enabled: always,
-    run: () => usePreferences.setState(({ theme }) => ({ theme: theme === "dark" ? "light" : "dark" })),
+    run: () => preferences.switchTheme(),
   },
   resetLayout: {
     label: "Reset the layout",
-    run: () =>
-      usePreferences.setState(({ layoutResetCount }) => ({
-        layouts: {},
-        layoutResetCount: layoutResetCount + 1,
-      })),
+    run: () => preferences.resetLayouts(),
   },
 });
 
@@ -103,6 +97,6 @@ export const HELP_COMMANDS = inMenu("Help", {
     icon: Keyboard,
     keys: "?",
     enabled: always,
-    run: () => openDialog("shortcuts"),
+    run: () => dialogs.open("shortcuts"),
   },
 });

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "react";
-import { coalesce } from "./coalesce.ts";
-import { type ArgsOf, type Method, type ResultOf, type WorkerLink } from "./worker-link.ts";
-import { failureOf } from "../protocol/failure.ts";
+import { coalesce } from "../model/coalesce.ts";
+import type { ArgsOf, Method, ResultOf, WorkerClient } from "../model/environment.ts";
+import { describeFailure } from "../model/remedies.ts";
 
 interface Answer<Value> {
   value?: Value;
@@ -10,12 +10,12 @@ interface Answer<Value> {
 
 /** Keeps the answer to the latest arguments, and asks again when `revision` changes. */
 export function useWorkerQuery<Name extends Method>(
-  link: WorkerLink | undefined,
+  link: WorkerClient | undefined,
   method: Name,
   args: ArgsOf<Name>,
   revision?: unknown,
 ): Answer<ResultOf<Name>> {
-  const [answer, setAnswer] = useState<Answer<ResultOf<Name>> & { link?: WorkerLink }>({});
+  const [answer, setAnswer] = useState<Answer<ResultOf<Name>> & { link?: WorkerClient }>({});
   const argsJson = JSON.stringify(args);
   const latest = useRef<{ args: string; stale?: AbortSignal }>({ args: argsJson });
   const ask = useRef<() => void>(undefined);
@@ -29,7 +29,7 @@ export function useWorkerQuery<Name extends Method>(
         const value = await link.call(method, JSON.parse(json), { signal: stale });
         if (current) setAnswer({ value, link });
       } catch (error) {
-        const { code, message } = failureOf(error);
+        const { code, message } = describeFailure(error);
         if (current && code !== "cancelled") setAnswer({ error: message, link });
       }
     });

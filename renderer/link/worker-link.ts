@@ -1,42 +1,29 @@
 import { messageOf } from "retick";
 import { formatCount } from "../format.ts";
 import { host } from "../host/index.ts";
-import type { MethodContext, FromWorker, ReadRequest, ReplayRef, ToWorker } from "../protocol/messages.ts";
+import type {
+  ArgsOf,
+  CallOptions,
+  Method,
+  PartialOf,
+  ReplaySource,
+  ResultOf,
+  WorkerClient,
+} from "../model/environment.ts";
+import type { FromWorker, ReadRequest, ToWorker } from "../protocol/messages.ts";
 import { FailureError, type Failure } from "../protocol/failure.ts";
-import type { Methods } from "../worker/methods.ts";
 import { Watchdog } from "./watchdog.ts";
-
-export type Method = keyof Methods;
-export type ArgsOf<Name extends Method> = Parameters<Methods[Name]>[0];
-export type ResultOf<Name extends Method> = Awaited<ReturnType<Methods[Name]>>;
-export type PartialOf<Name extends Method> = Methods[Name] extends (
-  args: never,
-  context: MethodContext<infer Part>,
-) => unknown
-  ? Part
-  : never;
-
-export interface ReplaySource {
-  ref: ReplayRef;
-  read(byteOffset: number, byteLength: number): Promise<Uint8Array>;
-}
-
-export interface CallOptions<Part> {
-  signal?: AbortSignal;
-  onProgress?(fraction: number): void;
-  onPartial?(partial: Part): void;
-}
 
 interface PendingCall extends CallOptions<unknown> {
   resolve(value: unknown): void;
   reject(error: FailureError): void;
 }
 
-export const CANCELLED: Failure = { code: "cancelled", message: "Cancelled." };
+const CANCELLED: Failure = { code: "cancelled", message: "Cancelled." };
 const SILENCE_LIMIT_SECONDS = 10;
 
 /** The page's end of one worker, which can read the given replays and nothing else. */
-export class WorkerLink {
+export class WorkerLink implements WorkerClient {
   readonly #worker = new Worker("./worker.js");
   readonly #port: MessagePort;
   readonly #sources: readonly ReplaySource[];
@@ -46,8 +33,7 @@ export class WorkerLink {
   #nextId = 0;
   #ended: Failure | undefined;
 
-  /** `watched` is for a worker that runs a simulation's code, and is not meant to pause in it. */
-  constructor(sources: readonly ReplaySource[], { watched }: { watched: boolean }) {
+  constructor(sources: readonly ReplaySource[], { hasWatchdog }: { hasWatchdog: boolean }) {
     this.#sources = sources;
     // A private channel: what a simulation posts on the worker's own is never listened to.
     const { port1, port2 } = new MessageChannel();
@@ -63,7 +49,7 @@ export class WorkerLink {
       if (this.#pending.size > 0) this.end({ code: "crashed", message });
     });
     const hung = `The simulation did not answer for ${SILENCE_LIMIT_SECONDS} seconds and was stopped. It may be in an endless loop.`;
-    if (watched)
+    if (hasWatchdog)
       this.#watchdog = new Watchdog(SILENCE_LIMIT_SECONDS, () => this.end({ code: "hung", message: hung }));
   }
 
@@ -82,7 +68,6 @@ export class WorkerLink {
     );
   }
 
-  /** Asks long work to leave the processor to others for a moment. */
   backOff(): void {
     this.#post({ kind: "backOff" });
   }

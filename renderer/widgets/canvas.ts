@@ -1,5 +1,4 @@
 import { useEffect, useEffectEvent, useLayoutEffect, useState, type RefObject } from "react";
-import { usePreferences, type Theme } from "../stores/workspace.ts";
 
 export interface Size {
   width: number;
@@ -44,26 +43,19 @@ export function useWheel(ref: RefObject<HTMLElement | null>, onWheel: (event: Wh
   }, [ref]);
 }
 
-const COLOURS = ["text", "dim", "line", "panel", "run-0", "run-1", "differs", "danger", "warning"] as const;
+export const COLOURS = [
+  "text",
+  "dim",
+  "line",
+  "panel",
+  "run-0",
+  "run-1",
+  "differs",
+  "danger",
+  "warning",
+] as const;
 
 export type Palette = Record<(typeof COLOURS)[number] | "font", string>;
-
-const palettes = new Map<Theme, Palette>();
-
-function paletteOf(theme: Theme): Palette {
-  let palette = palettes.get(theme);
-  if (!palette) {
-    const style = getComputedStyle(document.documentElement);
-    palette = Object.fromEntries(
-      [...COLOURS, "font"].map((name) => [name, style.getPropertyValue(`--${name}`)]),
-    ) as Palette;
-    palettes.set(theme, palette);
-  }
-  return palette;
-}
-
-/** The theme's colours, for what is painted on a canvas. */
-export const usePalette = (): Palette => paletteOf(usePreferences((state) => state.theme));
 
 export const runColour = (palette: Palette, runIndex: number): string =>
   palette[runIndex === 0 ? "run-0" : "run-1"];

@@ -1,13 +1,12 @@
 import { Bookmark, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { formatCount } from "../../format.ts";
-import { removeBookmark, setBookmark, useBookmarks } from "../../stores/notes.ts";
-import { seek } from "../../stores/playback.ts";
+import { session, usePart } from "../../session.ts";
 import { Button } from "../../widgets/button.tsx";
 import { Empty } from "../../widgets/empty.tsx";
 
 export function BookmarksPanel(): ReactNode {
-  const bookmarks = useBookmarks((state) => state.bookmarks);
+  const bookmarks = usePart(session.bookmarks, (state) => state.bookmarks);
   if (bookmarks.length === 0) {
     return (
       <Empty icon={Bookmark} title="No bookmarks yet">
@@ -19,7 +18,7 @@ export function BookmarksPanel(): ReactNode {
     <ul className="scroll" aria-label="Bookmarks">
       {bookmarks.map(({ tick, note }) => (
         <li key={tick} className="toolbar">
-          <Button icon={Bookmark} className="bookmark-tick" onClick={() => seek(tick)}>
+          <Button icon={Bookmark} className="bookmark-tick" onClick={() => session.playback.seek(tick)}>
             tick {formatCount(tick)}
           </Button>
           <input
@@ -27,12 +26,12 @@ export function BookmarksPanel(): ReactNode {
             aria-label={`Note at tick ${tick}`}
             placeholder="Add a note"
             value={note}
-            onChange={(event) => setBookmark({ tick, note: event.target.value })}
+            onChange={(event) => session.bookmarks.put({ tick, note: event.target.value })}
           />
           <Button
             icon={X}
             label={`Remove the bookmark at tick ${tick}`}
-            onClick={() => removeBookmark(tick)}
+            onClick={() => session.bookmarks.remove(tick)}
           />
         </li>
       ))}

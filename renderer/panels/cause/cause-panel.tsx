@@ -1,14 +1,10 @@
 import { CircleCheck, FileX } from "lucide-react";
 import type { ReactNode } from "react";
 import { formatCount, plural, runLetter } from "../../format.ts";
+import { valueOf } from "../../model/jobs.ts";
+import type { ShownRun } from "../../model/runs.ts";
 import type { Finding, Verification } from "../../protocol/views.ts";
-import { compareRuns, explain } from "../../session/compare.ts";
-import { survey } from "../../session/survey.ts";
-import { useComparison } from "../../stores/comparison.ts";
-import { useFindings } from "../../stores/findings.ts";
-import { valueOf } from "../../stores/jobs.ts";
-import { useMarks } from "../../stores/marks.ts";
-import { useRuns, type Run } from "../../stores/runs.ts";
+import { session, usePart, useShownRuns } from "../../session.ts";
 import { Empty } from "../../widgets/empty.tsx";
 import { Unfinished } from "../../widgets/unfinished.tsx";
 import { FindingView } from "./finding-view.tsx";
@@ -16,9 +12,13 @@ import { FindingView } from "./finding-view.tsx";
 const MAX_LISTED_INVARIANTS = 20;
 
 /** A step that threw, or else the broken invariants. */
-function faultOf({ info }: Run, surveyed: Verification | undefined, prefix: string): Finding | undefined {
-  const error = info.failure ?? surveyed?.error;
-  const broken = (surveyed?.brokenInvariants ?? []).slice(0, MAX_LISTED_INVARIANTS);
+function faultOf(
+  { info }: ShownRun,
+  verification: Verification | undefined,
+  prefix: string,
+): Finding | undefined {
+  const error = info.failure ?? verification?.error;
+  const broken = (verification?.brokenInvariants ?? []).slice(0, MAX_LISTED_INVARIANTS);
   const sentences = broken.map(
     ({ name, firstTick, lastTick }) =>
       `The invariant \`${name}\` is broken ${firstTick === lastTick ? "at" : `from tick ${formatCount(firstTick)} to`} tick ${formatCount(lastTick)}.`,
@@ -46,20 +46,24 @@ function faultOf({ info }: Run, surveyed: Verification | undefined, prefix: stri
   );
 }
 
-function Health({ run }: { run: Run }): ReactNode {
-  const outcome = useMarks((marks) => marks[run.id]?.survey);
-  if (!outcome) {
+function Health({ run }: { run: ShownRun }): ReactNode {
+  const status = usePart(session.scans, (scans) => scans[run.id]?.verification);
+  if (!status) {
     return (
       <Empty icon={FileX} title="This replay has no code">
         Its inputs, events and recorded states can be shown, but it cannot be simulated or verified.
       </Empty>
     );
   }
-  if (outcome.state !== "done")
+  if (status.state !== "done")
     return (
-      <Unfinished outcome={outcome} runningTitle="Verifying every tick" retry={() => void survey(run)} />
+      <Unfinished
+        status={status}
+        runningTitle="Verifying every tick"
+        retry={() => void session.scans.verify(run)}
+      />
     );
-  const { verifiedTickCount, notices } = outcome.value;
+  const { verifiedTickCount, notices } = status.value;
   const summary = `${plural(verifiedTickCount, "tick")} re-simulated to the recorded hash. Open a second run to compare with it.`;
   return (
     <Empty icon={CircleCheck} title="The replay reproduces">
@@ -69,10 +73,16 @@ function Health({ run }: { run: Run }): ReactNode {
 }
 
 function Agreement({ besides }: { besides: string[] }): ReactNode {
-  const outcome = useComparison((state) => state.divergence) ?? { state: "running" };
-  if (outcome.state !== "done")
-    return <Unfinished outcome={outcome} runningTitle="Comparing hashes" retry={() => void compareRuns()} />;
-  const { comparedTickCount, notices } = outcome.value;
+  const status = usePart(session.comparison, (state) => state.divergence) ?? { state: "running" };
+  if (status.state !== "done")
+    return (
+      <Unfinished
+        status={status}
+        runningTitle="Comparing hashes"
+        retry={() => void session.comparison.compare()}
+      />
+    );
+  const { comparedTickCount, notices } = status.value;
   const agreement = `The hashes are the same on all ${plural(comparedTickCount, "compared tick")}.`;
   return (
     <Empty
@@ -85,20 +95,24 @@ function Agreement({ besides }: { besides: string[] }): ReactNode {
 }
 
 export function CausePanel(): ReactNode {
-  const runs = useRuns((state) => state.runs);
-  const explanation = useFindings((state) => state.explanation);
-  const marks = useMarks();
+  const runs = useShownRuns();
+  const explanation = usePart(session.comparison, (state) => state.explanation);
+  const scans = usePart(session.scans);
   const faults = runs.flatMap((run, runIndex) => {
     const fault = faultOf(
       run,
-      valueOf(marks[run.id]?.survey),
+      valueOf(scans[run.id]?.verification),
       runs.length > 1 ? `Run ${runLetter(runIndex)}: ` : "",
     );
     return fault ? { ...fault, runIndex } : [];
   });
   if (explanation && explanation.state !== "done") {
     return (
-      <Unfinished outcome={explanation} runningTitle="Looking for the cause" retry={() => void explain()} />
+      <Unfinished
+        status={explanation}
+        runningTitle="Looking for the cause"
+        retry={() => void session.comparison.explain()}
+      />
     );
   }
   // Of two runs the question is whether they agree; only a line that threw comes before that.
@@ -109,9 +123,9 @@ export function CausePanel(): ReactNode {
       .filter((fault) => fault !== first)
       .map(({ label, tick = 0 }) => `${label} at tick ${formatCount(tick)}.`),
     ...runs.flatMap((run, runIndex) => {
-      const outcome = marks[run.id]?.survey;
-      return outcome?.state === "failed"
-        ? `Run ${runLetter(runIndex)} could not be verified. ${outcome.message}`
+      const status = scans[run.id]?.verification;
+      return status?.state === "failed"
+        ? `Run ${runLetter(runIndex)} could not be verified. ${status.message}`
         : [];
     }),
   ];

@@ -2,11 +2,7 @@ import { Bug, FileX } from "lucide-react";
 import { lazy, Suspense, useState, type ReactNode } from "react";
 import { baseName, formatCount } from "../../format.ts";
 import type { DiffRow, Finding, SourceTrace } from "../../protocol/views.ts";
-import { debugTick } from "../../session/debug-tick.ts";
-import { reveal } from "../../session/field.ts";
-import { reportErrors } from "../../session/jobs.ts";
-import { seek } from "../../stores/playback.ts";
-import { openRuns } from "../../stores/runs.ts";
+import { session } from "../../session.ts";
 import { Button, keepFocusAway } from "../../widgets/button.tsx";
 import { Empty } from "../../widgets/empty.tsx";
 import { Prose } from "../../widgets/prose.tsx";
@@ -52,7 +48,10 @@ function Source({ source, onDebug }: { source: SourceTrace; onDebug?(): void }):
 function FieldLine({ field, tick }: { field: DiffRow; tick?: number }): ReactNode {
   return (
     <li>
-      <button onMouseDown={keepFocusAway} onClick={() => void reveal(field.path, undefined, tick)}>
+      <button
+        onMouseDown={keepFocusAway}
+        onClick={() => session.selection.reveal(field.path, undefined, tick)}
+      >
         {field.path}
       </button>{" "}
       <span className="ink-0">{field.a ?? "absent"}</span> <span className="dim">→</span>{" "}
@@ -64,14 +63,18 @@ function FieldLine({ field, tick }: { field: DiffRow; tick?: number }): ReactNod
 export function FindingView({ finding }: { finding: Finding }): ReactNode {
   const { tick, source, runIndex } = finding;
   const debug = (): void =>
-    void reportErrors(() => debugTick(runIndex === undefined ? undefined : openRuns()[runIndex], tick));
+    void session.queries.debugTick(runIndex === undefined ? undefined : session.runs.shown[runIndex], tick);
   return (
     <div className="side-by-side">
       <div className="finding" role="group" aria-label="Explanation" tabIndex={0}>
         <h3>
           <span className="ellipsis">{finding.label}</span>
           {tick !== undefined && (
-            <Button tone="outline" title="Move the playhead there" onClick={() => seek(tick)}>
+            <Button
+              tone="outline"
+              title="Move the playhead there"
+              onClick={() => session.playback.seek(tick)}
+            >
               tick {formatCount(tick)}
             </Button>
           )}

@@ -1,13 +1,13 @@
 import { PenLine } from "lucide-react";
 import type { ReactNode } from "react";
-import { whoWrote } from "../../session/field.ts";
-import { useFindings } from "../../stores/findings.ts";
+import { session, usePart, useShownRuns } from "../../session.ts";
 import { Empty } from "../../widgets/empty.tsx";
 import { Unfinished } from "../../widgets/unfinished.tsx";
 import { FindingView } from "./finding-view.tsx";
 
 export function LastWritePanel(): ReactNode {
-  const lastWrite = useFindings((state) => state.lastWrite);
+  const lastWrite = usePart(session.queries, (state) => state.lastWrite);
+  const runs = useShownRuns();
   if (!lastWrite) {
     return (
       <Empty icon={PenLine} title="Who wrote this?">
@@ -15,13 +15,14 @@ export function LastWritePanel(): ReactNode {
       </Empty>
     );
   }
-  const { path, outcome } = lastWrite;
-  if (outcome.state === "done") return <FindingView finding={outcome.value} />;
+  const { path, runId, status } = lastWrite;
+  const runIndex = runs.findIndex(({ id }) => id === runId);
+  if (status.state === "done") return <FindingView finding={{ ...status.value, runIndex }} />;
   return (
     <Unfinished
-      outcome={outcome}
+      status={status}
       runningTitle={`Tracing writes to ${path}`}
-      retry={() => void whoWrote(path)}
+      retry={() => void session.queries.findLastWrite(path)}
     />
   );
 }

@@ -1,14 +1,14 @@
 import { useState, type ReactNode } from "react";
 import { formatCount } from "../../format.ts";
-import { setBookmark, useBookmarks } from "../../stores/notes.ts";
-import { playhead } from "../../stores/playback.ts";
-import { closeDialog } from "../../stores/workspace.ts";
+import { session, usePart } from "../../session.ts";
 import { Button } from "../../widgets/button.tsx";
-import { Field, FormDialog } from "../../widgets/dialog.tsx";
+import { Field, FormDialog } from "./dialog.tsx";
 
 export function BookmarkDialog(): ReactNode {
-  const [tick] = useState(playhead);
-  const existing = useBookmarks(({ bookmarks }) => bookmarks.find((bookmark) => bookmark.tick === tick));
+  const [tick] = useState(session.playback.tick);
+  const existing = usePart(session.bookmarks, ({ bookmarks }) =>
+    bookmarks.find((bookmark) => bookmark.tick === tick),
+  );
   return (
     <FormDialog
       title={`Bookmark tick ${formatCount(tick)}`}
@@ -17,7 +17,7 @@ export function BookmarkDialog(): ReactNode {
           Save
         </Button>
       }
-      onSubmit={({ note }) => (setBookmark({ tick, note }), closeDialog())}
+      onSubmit={({ note }) => (session.bookmarks.put({ tick, note }), session.dialogs.close())}
     >
       <Field label="Note">
         <input name="note" autoComplete="off" defaultValue={existing?.note} />

@@ -2,18 +2,16 @@ import { useState, type ReactNode } from "react";
 import { formatCount } from "../../format.ts";
 import { useWorkerQuery } from "../../link/use-worker-query.ts";
 import { clamp } from "../../numbers.ts";
-import { branch } from "../../session/make-run.ts";
-import { playhead } from "../../stores/playback.ts";
-import { activeRun } from "../../stores/selection.ts";
+import { session } from "../../session.ts";
 import { Button } from "../../widgets/button.tsx";
-import { Field, FormDialog } from "../../widgets/dialog.tsx";
-import { JobList } from "../timeline/job-list.tsx";
+import { JobList } from "../shared/job-list.tsx";
+import { Field, FormDialog } from "./dialog.tsx";
 import { useSubmission } from "./use-submission.ts";
 
 export function BranchDialog(): ReactNode {
-  const [run] = useState(activeRun);
+  const [run] = useState(session.selection.activeRun);
   const { firstTick, lastTick } = run.info;
-  const [tick] = useState(() => clamp(playhead(), firstTick + 1, lastTick));
+  const [tick] = useState(() => clamp(session.playback.tick, firstTick + 1, lastTick));
   const [draft, setDraft] = useState<string>();
   const recorded = useWorkerQuery(run.reader, "inputJson", { tick });
   const { busy, error, submit } = useSubmission();
@@ -26,7 +24,9 @@ export function BranchDialog(): ReactNode {
     </>
   );
   function onSubmit({ input, through }: Record<string, string>): void {
-    submit((signal) => branch(run, { firstTick: tick, lastTick: Number(through) }, input, signal));
+    submit((signal) =>
+      session.maker.branch(run, { firstTick: tick, lastTick: Number(through) }, input, signal),
+    );
   }
   return (
     <FormDialog

@@ -1,6 +1,6 @@
 import { createElement, type ReactNode } from "react";
-import { useUnsavedQuestion } from "../../session/unsaved.ts";
-import { useOverlays, type DialogId } from "../../stores/workspace.ts";
+import type { DialogId } from "../../model/dialogs.ts";
+import { session, usePart } from "../../session.ts";
 import { BookmarkDialog } from "./bookmark-dialog.tsx";
 import { BranchDialog } from "./branch-dialog.tsx";
 import { DiffSettingsDialog } from "./diff-settings-dialog.tsx";
@@ -21,12 +21,12 @@ const DIALOGS: Record<DialogId, () => ReactNode> = {
 };
 
 export function Dialogs(): ReactNode {
-  const id = useOverlays((state) => state.dialog);
-  const question = useUnsavedQuestion((state) => state.question);
+  const id = usePart(session.dialogs, (state) => state.dialog);
+  const unsavedRun = usePart(session.dialogs, (state) => state.unsavedRun);
   return (
     <>
       {id && createElement(DIALOGS[id])}
-      {question && <UnsavedDialog key={question.run.id} {...question} />}
+      {unsavedRun && <UnsavedDialog key={unsavedRun.id} run={unsavedRun} />}
     </>
   );
 }

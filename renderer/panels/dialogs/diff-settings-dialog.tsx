@@ -1,14 +1,13 @@
 import { useState, type ReactNode } from "react";
 import { diffStates, messageOf } from "retick";
-import { useGameNotes } from "../../stores/notes.ts";
-import { closeDialog } from "../../stores/workspace.ts";
+import { session, usePart } from "../../session.ts";
 import { Button } from "../../widgets/button.tsx";
-import { Field, FormDialog } from "../../widgets/dialog.tsx";
+import { Field, FormDialog } from "./dialog.tsx";
 
 const NO_STATE = { data: null, random: 0n };
 
 export function DiffSettingsDialog(): ReactNode {
-  const { tolerance, ignore } = useGameNotes((state) => state.diffSettings);
+  const { tolerance, ignore } = usePart(session.notes, (state) => state.diffSettings);
   const [error, setError] = useState<string>();
   function onSubmit(fields: Record<string, string>): void {
     const paths = fields.ignore.split("\n").flatMap((line) => line.trim() || []);
@@ -18,8 +17,8 @@ export function DiffSettingsDialog(): ReactNode {
     } catch (thrown) {
       return setError(messageOf(thrown));
     }
-    useGameNotes.setState({ diffSettings: { tolerance: Number(fields.tolerance), ignore: paths } });
-    closeDialog();
+    session.notes.setDiffSettings({ tolerance: Number(fields.tolerance), ignore: paths });
+    session.dialogs.close();
   }
   return (
     <FormDialog

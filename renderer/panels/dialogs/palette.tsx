@@ -2,14 +2,12 @@ import { Command } from "cmdk";
 import { useState, type ReactNode } from "react";
 import { Shortcut } from "../../commands/command-button.tsx";
 import { COMMAND_IDS, COMMANDS, isEnabled, runCommand } from "../../commands/registry.ts";
-import { seek } from "../../stores/playback.ts";
-import { openRuns } from "../../stores/runs.ts";
-import { closeDialog } from "../../stores/workspace.ts";
-import { Modal } from "../../widgets/dialog.tsx";
+import { session } from "../../session.ts";
+import { Modal } from "./dialog.tsx";
 
 /** The palette must be gone, and the focus back, before a command moves the focus on. */
 function closeThen(action: () => void): void {
-  closeDialog();
+  session.dialogs.close();
   setTimeout(action);
 }
 
@@ -21,7 +19,7 @@ function matchWords(label: string, search: string): number {
 
 export function Palette(): ReactNode {
   const [search, setSearch] = useState("");
-  const tick = /^\d+$/.test(search) && openRuns().length > 0 ? search : undefined;
+  const tick = /^\d+$/.test(search) && session.runs.shown.length > 0 ? search : undefined;
   return (
     <Modal label="Command palette" className="palette">
       <Command label="Command palette" filter={matchWords} loop>
@@ -36,7 +34,7 @@ export function Palette(): ReactNode {
             <Command.Item
               key={tick}
               value={`Go to tick ${tick}`}
-              onSelect={() => closeThen(() => seek(Number(tick)))}
+              onSelect={() => closeThen(() => session.playback.seek(Number(tick)))}
             >
               Go to tick {tick}
             </Command.Item>

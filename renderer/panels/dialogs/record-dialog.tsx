@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import { recordRun, useSimulationFiles } from "../../session/make-run.ts";
+import { session, usePart } from "../../session.ts";
 import { Button } from "../../widgets/button.tsx";
-import { Field, FormDialog } from "../../widgets/dialog.tsx";
-import { JobList } from "../timeline/job-list.tsx";
+import { JobList } from "../shared/job-list.tsx";
+import { Field, FormDialog } from "./dialog.tsx";
 import { useSubmission } from "./use-submission.ts";
 
 export function RecordDialog(): ReactNode {
-  const built = useSimulationFiles((state) => state.toRecord);
+  const built = usePart(session.maker, (state) => state.toRecord);
   const { busy, error, submit } = useSubmission();
   if (!built) return null;
   const actions = (
@@ -20,7 +20,11 @@ export function RecordDialog(): ReactNode {
   function onSubmit({ seed, ticks, config, states }: Record<string, string>): void {
     if (built)
       submit((signal) =>
-        recordRun(built, { seed, tickCount: Number(ticks), config, allStates: Boolean(states) }, signal),
+        session.maker.record(
+          built,
+          { seed, tickCount: Number(ticks), config, allStates: Boolean(states) },
+          signal,
+        ),
       );
   }
   return (

@@ -2,9 +2,9 @@ import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { describeKeys } from "../../commands/keys.ts";
 import { COMMAND_IDS, COMMANDS } from "../../commands/registry.ts";
-import { closeDialog } from "../../stores/workspace.ts";
+import { session } from "../../session.ts";
 import { Button } from "../../widgets/button.tsx";
-import { Modal } from "../../widgets/dialog.tsx";
+import { Modal } from "./dialog.tsx";
 
 type Entry = [label: string, keys: string];
 
@@ -37,7 +37,7 @@ export function ShortcutSheet(): ReactNode {
     <Modal label="Keyboard shortcuts" className="sheet">
       <header>
         <h2>Keyboard shortcuts</h2>
-        <Button icon={X} label="Close" onClick={closeDialog} />
+        <Button icon={X} label="Close" onClick={() => session.dialogs.close()} />
       </header>
       <div className="sheet-groups">
         {Object.entries(groups).map(([title, entries]) => (

@@ -1,26 +1,26 @@
 import { useState, type ReactNode } from "react";
-import { messageOf } from "retick";
-import { saveRun } from "../../session/save.ts";
-import type { UnsavedQuestion } from "../../session/unsaved.ts";
+import { describeFailure } from "../../model/remedies.ts";
+import type { Run } from "../../model/runs.ts";
+import { session } from "../../session.ts";
 import { Button } from "../../widgets/button.tsx";
-import { FormDialog } from "../../widgets/dialog.tsx";
+import { FormDialog } from "./dialog.tsx";
 
-export function UnsavedDialog({ run, answer }: UnsavedQuestion): ReactNode {
+export function UnsavedDialog({ run }: { run: Run }): ReactNode {
   const [error, setError] = useState<string>();
   const actions = (
     <>
       <Button type="submit" tone="primary">
         Save…
       </Button>
-      <Button tone="outline" onClick={() => answer(true)}>
+      <Button tone="outline" onClick={() => session.dialogs.answer(true)}>
         Discard
       </Button>
     </>
   );
   function onSubmit(): void {
-    saveRun(run).then(
-      (isSaved) => isSaved && answer(true),
-      (thrown) => setError(messageOf(thrown)),
+    session.runs.save(run).then(
+      (isSaved) => isSaved && session.dialogs.answer(true),
+      (thrown) => setError(describeFailure(thrown).message),
     );
   }
   return (
@@ -29,7 +29,7 @@ export function UnsavedDialog({ run, answer }: UnsavedQuestion): ReactNode {
       actions={actions}
       error={error}
       onSubmit={onSubmit}
-      onCancel={() => answer(false)}
+      onCancel={() => session.dialogs.answer(false)}
     >
       <p>This run is about to be closed, and it is only in memory.</p>
     </FormDialog>

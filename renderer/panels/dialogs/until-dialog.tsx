@@ -1,16 +1,13 @@
 import type { ReactNode } from "react";
-import { create } from "zustand";
-import { runUntil } from "../../session/search-ticks.ts";
+import { session, usePart } from "../../session.ts";
 import { Button } from "../../widgets/button.tsx";
-import { Field, FormDialog } from "../../widgets/dialog.tsx";
-import { JobList } from "../timeline/job-list.tsx";
+import { JobList } from "../shared/job-list.tsx";
+import { Field, FormDialog } from "./dialog.tsx";
 import { useSubmission } from "./use-submission.ts";
-
-const useLastCondition = create(() => ({ condition: "" }));
 
 export function UntilDialog(): ReactNode {
   const { busy, error, submit } = useSubmission();
-  const last = useLastCondition((state) => state.condition);
+  const last = usePart(session.queries, (state) => state.lastCondition);
   const actions = (
     <>
       {busy && <JobList />}
@@ -23,8 +20,7 @@ export function UntilDialog(): ReactNode {
     </>
   );
   function onSubmit({ condition, direction }: Record<string, string>): void {
-    useLastCondition.setState({ condition });
-    submit((signal) => runUntil(condition, direction === "backward", signal));
+    submit((signal) => session.queries.runUntil(condition, direction === "backward", signal));
   }
   const hint = (
     <>

@@ -1,30 +1,30 @@
 import { useEffect, useRef, useState } from "react";
-import type { Outcome } from "../../stores/jobs.ts";
-import { closeDialog } from "../../stores/workspace.ts";
+import type { JobStatus } from "../../model/jobs.ts";
+import { session } from "../../session.ts";
 
 interface Submission {
   busy: boolean;
   error?: string;
   /** Closes the dialog when the work is done. On a failure it stays, with what was typed. */
-  submit(work: (signal: AbortSignal) => Promise<Outcome<unknown>>): void;
+  submit(work: (signal: AbortSignal) => Promise<JobStatus<unknown>>): void;
 }
 
 /** The work that a dialog starts. Closing the dialog cancels it. */
 export function useSubmission(): Submission {
-  const [outcome, setOutcome] = useState<Outcome<unknown>>();
+  const [status, setStatus] = useState<JobStatus<unknown>>();
   const running = useRef<AbortController>(undefined);
   useEffect(() => () => running.current?.abort(), []);
   return {
-    busy: outcome?.state === "running",
-    error: outcome?.state === "failed" ? outcome.message : undefined,
+    busy: status?.state === "running",
+    error: status?.state === "failed" ? status.message : undefined,
     async submit(work) {
       running.current?.abort();
       const { signal } = (running.current = new AbortController());
-      setOutcome({ state: "running" });
+      setStatus({ state: "running" });
       const result = await work(signal);
       if (signal.aborted) return;
-      setOutcome(result);
-      if (result.state === "done") closeDialog();
+      setStatus(result);
+      if (result.state === "done") session.dialogs.close();
     },
   };
 }

@@ -2,20 +2,16 @@ import { Equal, PinOff, TriangleAlert, Unlink } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { CommandButton } from "../../commands/command-button.tsx";
 import { formatCount, plural } from "../../format.ts";
+import type { DiffSide, ShownDiff } from "../../model/diff.ts";
+import { valueOf } from "../../model/jobs.ts";
 import type { DiffRow } from "../../protocol/views.ts";
-import { reveal } from "../../session/field.ts";
-import { useComparison, type DiffSide, type ShownDiff } from "../../stores/comparison.ts";
-import { valueOf } from "../../stores/jobs.ts";
-import { useGameNotes } from "../../stores/notes.ts";
-import { seek } from "../../stores/playback.ts";
-import { useSelection } from "../../stores/selection.ts";
-import { useWindows } from "../../stores/views.ts";
+import { session, usePart } from "../../session.ts";
 import { RunBadge, StatusBadge } from "../../widgets/badges.tsx";
 import { Button } from "../../widgets/button.tsx";
 import { Empty, Loading } from "../../widgets/empty.tsx";
 import { rowAt, RowList } from "../../widgets/row-list.tsx";
 import { SideValue } from "../../widgets/value.tsx";
-import { openFieldMenu } from "../state/field-menu.tsx";
+import { FieldMenu } from "../shared/field-menu.tsx";
 
 function Cell({ text, className }: { text: string; className?: string }): ReactNode {
   return (
@@ -53,7 +49,7 @@ function SideHeader({
 }
 
 function Changes({ diff, isPinned }: { diff: ShownDiff; isPinned: boolean }): ReactNode {
-  const path = useSelection((state) => state.path);
+  const path = usePart(session.selection, (state) => state.path);
   // The keyboard's place, for when its row has scrolled out of the fetched ones.
   const [cursor, setCursor] = useState<{ index: number; path: string }>();
   const position = diff.page.rows.findIndex((row) => row.path === path);
@@ -61,7 +57,7 @@ function Changes({ diff, isPinned }: { diff: ShownDiff; isPinned: boolean }): Re
   const activeIndex = position >= 0 ? diff.page.start + position : isScrolledAway ? cursor.index : undefined;
   function choose(row: DiffRow, index: number): void {
     setCursor({ index, path: row.path });
-    void reveal(
+    session.selection.reveal(
       row.path,
       isPinned ? undefined : row.a === undefined ? 1 : row.b === undefined ? 0 : undefined,
     );
@@ -83,7 +79,7 @@ function Changes({ diff, isPinned }: { diff: ShownDiff; isPinned: boolean }): Re
       header={header}
       page={diff.page}
       activeIndex={activeIndex}
-      onWindow={(window) => useWindows.setState({ diff: window })}
+      onWindow={(window) => session.diff.scroll(window)}
       onMove={choose}
     >
       {(row, props, index) => (
@@ -91,7 +87,7 @@ function Changes({ diff, isPinned }: { diff: ShownDiff; isPinned: boolean }): Re
           key={index}
           {...props}
           onClick={() => choose(row, index)}
-          onContextMenu={(event) => openFieldMenu(event, row.path)}
+          onContextMenu={() => session.selection.select(row.path)}
         >
           <Cell text={row.path} />
           <SideCell row={row} runIndex={0} />
@@ -112,13 +108,16 @@ function NoChanges({
   isPinned: boolean;
   isFiltered: boolean;
 }): ReactNode {
-  const firstTick = useComparison((state) => valueOf(state.divergence)?.ranges.at(0)?.firstTick);
+  const firstTick = usePart(
+    session.comparison,
+    (state) => valueOf(state.divergence)?.ranges.at(0)?.firstTick,
+  );
   const title = isFiltered
     ? "No differences beyond the tolerance and ignored paths"
     : "The states are the same";
   const jump = !isPinned && firstTick !== undefined && (
-    <Button tone="outline" onClick={() => seek(firstTick)}>
-      Go to tick {formatCount(firstTick)}, where they part
+    <Button tone="outline" onClick={() => session.playback.seek(firstTick)}>
+      Go to tick {formatCount(firstTick)}, where they diverge
     </Button>
   );
   const mismatch = diff.sides.find(({ status }) => status === "mismatch");
@@ -137,9 +136,9 @@ function NoChanges({
 }
 
 function Body({ isPinned, isFiltered }: { isPinned: boolean; isFiltered: boolean }): ReactNode {
-  const diff = useComparison((state) => state.diff);
-  const error = useComparison((state) => state.diffError);
-  const gap = useComparison((state) => state.diffGap);
+  const diff = usePart(session.diff, (state) => state.diff);
+  const error = usePart(session.diff, (state) => state.error);
+  const gap = usePart(session.diff, (state) => state.gap);
   if (error)
     return (
       <Empty icon={TriangleAlert} tone="error" title="The states cannot be compared">
@@ -161,7 +160,7 @@ function Body({ isPinned, isFiltered }: { isPinned: boolean; isFiltered: boolean
 }
 
 function Summary(): ReactNode {
-  const diff = useComparison((state) => state.diff);
+  const diff = usePart(session.diff, (state) => state.diff);
   if (!diff) return null;
   const [a, b] = diff.sides.map((side) => formatCount(side.tick));
   return (
@@ -172,8 +171,9 @@ function Summary(): ReactNode {
 }
 
 export function DiffPanel(): ReactNode {
-  const isPinned = useComparison((state) => state.pinned !== undefined);
-  const isFiltered = useGameNotes(
+  const isPinned = usePart(session.diff, (state) => state.pinned !== undefined);
+  const isFiltered = usePart(
+    session.notes,
     ({ diffSettings }) => diffSettings.tolerance > 0 || diffSettings.ignore.length > 0,
   );
   return (
@@ -182,18 +182,14 @@ export function DiffPanel(): ReactNode {
         <h2>Diff</h2>
         <Summary />
         <div className="tools">
-          {isPinned && (
-            <Button
-              icon={PinOff}
-              label="Unpin the tick"
-              onClick={() => useComparison.setState({ pinned: undefined })}
-            />
-          )}
+          {isPinned && <Button icon={PinOff} label="Unpin the tick" onClick={() => session.diff.unpin()} />}
           <CommandButton id="diffSettings" aria-pressed={isFiltered} />
           <CommandButton id="exportDiff" tone="outline" withText />
         </div>
       </header>
-      <Body isPinned={isPinned} isFiltered={isFiltered} />
+      <FieldMenu>
+        <Body isPinned={isPinned} isFiltered={isFiltered} />
+      </FieldMenu>
     </section>
   );
 }

@@ -5,10 +5,9 @@ import { CommandButton } from "../../commands/command-button.tsx";
 import { runCommand } from "../../commands/registry.ts";
 import { runLetter } from "../../format.ts";
 import { useWorkerQuery } from "../../link/use-worker-query.ts";
+import { FIRST_WINDOW } from "../../model/views.ts";
 import type { InputPage } from "../../protocol/views.ts";
-import { seek, usePlayback } from "../../stores/playback.ts";
-import { useRuns } from "../../stores/runs.ts";
-import { FIRST_WINDOW } from "../../stores/views.ts";
+import { session, usePart, useShownRuns } from "../../session.ts";
 import { Empty, Loading } from "../../widgets/empty.tsx";
 import { RowList } from "../../widgets/row-list.tsx";
 
@@ -42,9 +41,9 @@ function differAt(pages: InputPage[], tick: number): boolean {
 
 /** A row for each tick and a column for each field of the input, the runs side by side. */
 export function InputsPanel(): ReactNode {
-  const runs = useRuns((state) => state.runs);
-  const tick = usePlayback((state) => state.tick);
-  const range = usePlayback((state) => state.range);
+  const runs = useShownRuns();
+  const tick = usePart(session.playback, (state) => state.tick);
+  const range = usePart(session.playback, (state) => state.range);
   const [window, setWindow] = useState(FIRST_WINDOW);
   const firstTick = range.firstTick + 1;
   const total = range.lastTick - range.firstTick;
@@ -104,14 +103,14 @@ export function InputsPanel(): ReactNode {
         activeIndex={tick < firstTick ? undefined : tick - firstTick}
         revealKey={tick}
         onWindow={setWindow}
-        onMove={seek}
+        onMove={(rowTick) => session.playback.seek(rowTick)}
         onKeyDown={(event) => event.key === "Enter" && (event.preventDefault(), runCommand("branch"))}
       >
         {(rowTick, props) => (
           <div
             key={rowTick}
             {...props}
-            onClick={() => seek(rowTick)}
+            onClick={() => session.playback.seek(rowTick)}
             onDoubleClick={() => runCommand("branch")}
           >
             <span role="rowheader" className="dim">

@@ -1,30 +1,31 @@
 import { Terminal } from "lucide-react";
 import { useMemo, useState, type ReactNode } from "react";
+import type { ShownRun } from "../../model/runs.ts";
+import { FIRST_WINDOW } from "../../model/views.ts";
 import { logFilter, logPageOf } from "../../protocol/log-page.ts";
-import { survey } from "../../session/survey.ts";
-import { useMarks } from "../../stores/marks.ts";
-import { usePlayback } from "../../stores/playback.ts";
-import type { Run } from "../../stores/runs.ts";
-import { useActiveRun } from "../../stores/selection.ts";
-import { FIRST_WINDOW } from "../../stores/views.ts";
+import { session, useActiveRun, usePart } from "../../session.ts";
 import { Empty } from "../../widgets/empty.tsx";
 import { Unfinished } from "../../widgets/unfinished.tsx";
 import { LogView } from "./log-view.tsx";
 
-function NoLines({ run, filter }: { run: Run; filter: string }): ReactNode {
-  const outcome = useMarks((marks) => marks[run.id]?.survey);
-  if (!outcome) return <Empty icon={Terminal} title="Console output needs the simulation's code" />;
-  if (outcome.state !== "done")
+function NoLines({ run, filter }: { run: ShownRun; filter: string }): ReactNode {
+  const status = usePart(session.scans, (scans) => scans[run.id]?.verification);
+  if (!status) return <Empty icon={Terminal} title="Console output needs the simulation's code" />;
+  if (status.state !== "done")
     return (
-      <Unfinished outcome={outcome} runningTitle="Re-simulating the run" retry={() => void survey(run)} />
+      <Unfinished
+        status={status}
+        runningTitle="Re-simulating the run"
+        retry={() => void session.scans.verify(run)}
+      />
     );
   return <Empty icon={Terminal} title={filter ? "No line matches" : "The simulation printed nothing"} />;
 }
 
 export function ConsolePanel(): ReactNode {
   const run = useActiveRun();
-  const tick = usePlayback((state) => state.tick);
-  const printed = useMarks((marks) => marks[run.id]?.printed);
+  const tick = usePart(session.playback, (state) => state.tick);
+  const printed = usePart(session.scans, (scans) => scans[run.id]?.printed);
   const [filter, setFilter] = useState("");
   const [window, setWindow] = useState(FIRST_WINDOW);
   const rows = useMemo(() => (printed ?? []).filter(logFilter(filter)), [printed, filter]);

@@ -1,10 +1,8 @@
 import { TriangleAlert, Zap } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useWorkerQuery } from "../../link/use-worker-query.ts";
-import { useMarks } from "../../stores/marks.ts";
-import { usePlayback } from "../../stores/playback.ts";
-import { useActiveRun } from "../../stores/selection.ts";
-import { FIRST_WINDOW } from "../../stores/views.ts";
+import { FIRST_WINDOW } from "../../model/views.ts";
+import { session, useActiveRun, usePart } from "../../session.ts";
 import { Empty, Loading } from "../../widgets/empty.tsx";
 import { LogView } from "./log-view.tsx";
 
@@ -25,8 +23,8 @@ function NoEvents({ filter, error }: { filter: string; error?: string }): ReactN
 
 export function EventsPanel(): ReactNode {
   const run = useActiveRun();
-  const tick = usePlayback((state) => state.tick);
-  const scanned = useMarks((marks) => marks[run.id]?.lanes);
+  const tick = usePart(session.playback, (state) => state.tick);
+  const scanned = usePart(session.scans, (scans) => scans[run.id]?.lanes);
   const [filter, setFilter] = useState("");
   const [window, setWindow] = useState(FIRST_WINDOW);
   const { value, error } = useWorkerQuery(run.reader, "eventRows", { filter, window, tick }, scanned);

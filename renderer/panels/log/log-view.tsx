@@ -2,9 +2,9 @@ import { useState, type ReactNode } from "react";
 import { plural } from "../../format.ts";
 import type { LogPage } from "../../protocol/log-page.ts";
 import type { LogRow, RowWindow } from "../../protocol/views.ts";
-import { seek, usePlayback } from "../../stores/playback.ts";
+import { session, usePart } from "../../session.ts";
 import { RowList } from "../../widgets/row-list.tsx";
-import { RunSwitch } from "../../widgets/run-switch.tsx";
+import { RunSwitch } from "../shared/run-switch.tsx";
 
 interface LogViewProps {
   title: "Events" | "Console";
@@ -19,14 +19,14 @@ interface LogViewProps {
 
 /** Lines by tick, with a filter. The list follows the playhead, and a click on a line seeks. */
 export function LogView({ title, noun, page, filter, empty, onFilter, onWindow }: LogViewProps): ReactNode {
-  const tick = usePlayback((state) => state.tick);
+  const tick = usePart(session.playback, (state) => state.tick);
   // Tells apart the lines of one tick, which the playhead alone cannot.
   const [cursor, setCursor] = useState<{ index: number; tick: number; filter: string }>();
   const followed = page && page.playheadIndex >= 0 ? page.playheadIndex : undefined;
   const activeIndex = cursor?.tick === tick && cursor.filter === filter ? cursor.index : followed;
   function choose(row: LogRow, index: number): void {
     setCursor({ index, tick: row.tick, filter });
-    seek(row.tick);
+    session.playback.seek(row.tick);
   }
   const header = ["Tick", "Type", title === "Events" ? "Data" : "Text"].map((name) => (
     <span key={name} role="columnheader">

@@ -12,10 +12,10 @@ export interface Projection extends Size {
   offsetY: number;
 }
 
-export function project(size: Size, home: Box, centre: Point, zoom: number, yUp: boolean): Projection {
+export function project(size: Size, bounds: Box, centre: Point, zoom: number, yUp: boolean): Projection {
   const fit = (pixels: number, units: number): number =>
     Math.max(1, pixels - 2 * MARGIN_PIXELS) / (Math.abs(units) || 1);
-  const scale = Math.min(fit(size.width, home.width), fit(size.height, home.height)) * zoom;
+  const scale = Math.min(fit(size.width, bounds.width), fit(size.height, bounds.height)) * zoom;
   const scaleY = yUp ? -scale : scale;
   return {
     ...size,

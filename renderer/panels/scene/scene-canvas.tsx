@@ -8,16 +8,13 @@ import {
 } from "react";
 import type { Drawing } from "retick";
 import { plural, runLetter } from "../../format.ts";
+import { anchorOf, centreOf, drawnPathOf, pathAt, type Box, type Point } from "../../geometry.ts";
+import type { ShownRun } from "../../model/runs.ts";
 import { clamp } from "../../numbers.ts";
 import type { FrameView } from "../../protocol/views.ts";
-import { reveal } from "../../session/field.ts";
-import { useCamera } from "../../stores/camera.ts";
-import { useComparison } from "../../stores/comparison.ts";
-import type { Run } from "../../stores/runs.ts";
-import { select, useSelection } from "../../stores/selection.ts";
-import { usePreferences } from "../../stores/workspace.ts";
-import { clearedContext, usePalette, useSize, useWheel } from "../../widgets/canvas.ts";
-import { anchorOf, centreOf, drawnPathOf, pathAt, type Box, type Point } from "../../geometry.ts";
+import { session, usePart } from "../../session.ts";
+import { clearedContext, useSize, useWheel } from "../../widgets/canvas.ts";
+import { usePalette } from "../shared/use-palette.ts";
 import { paintScene } from "./paint-scene.ts";
 import { project, toWorld } from "./projection.ts";
 import { useTrail } from "./use-trail.ts";
@@ -35,31 +32,33 @@ const PAN_KEYS: Record<string, [number, number] | undefined> = {
 const ZOOM_KEYS: Record<string, number | undefined> = { PageUp: 1.5, PageDown: 1 / 1.5 };
 
 interface SceneCanvasProps {
-  run: Run;
+  run: ShownRun;
   runIndex: number;
   frame: FrameView;
-  home: Box;
+  bounds: Box;
   ghost?: Drawing;
 }
 
-export function SceneCanvas({ run, runIndex, frame, home, ghost }: SceneCanvasProps): ReactNode {
+export function SceneCanvas({ run, runIndex, frame, bounds, ghost }: SceneCanvasProps): ReactNode {
   const { picture } = frame;
   const canvas = useRef<HTMLCanvasElement>(null);
   const drag = useRef<Point & { moved: boolean }>(undefined);
   const size = useSize(canvas);
   const palette = usePalette();
-  const camera = useCamera();
-  const differing = useComparison((state) => state.differing);
-  const selectedPath = useSelection((state) => drawnPathOf(picture.shapes, state.path));
-  const showsTrail = usePreferences((state) => state.trail);
+  const camera = usePart(session.camera);
+  const differing = usePart(session.diff, () => session.diff.differingIn(run));
+  const selectedPath = usePart(session.selection, (state) => drawnPathOf(picture.shapes, state.path));
+  const showsTrail = usePart(session.preferences, (state) => state.trail);
   const trail = useTrail(run, showsTrail ? selectedPath : undefined, frame.tick);
 
   const { x, y } =
-    (camera.follows ? anchorOf(picture.shapes, selectedPath) : undefined) ?? camera.center ?? centreOf(home);
+    (camera.follows ? anchorOf(picture.shapes, selectedPath) : undefined) ??
+    camera.center ??
+    centreOf(bounds);
   const yUp = picture.view?.yUp === true;
   const projection = useMemo(
-    () => project(size, home, { x, y }, camera.zoom, yUp),
-    [size, home, x, y, camera.zoom, yUp],
+    () => project(size, bounds, { x, y }, camera.zoom, yUp),
+    [size, bounds, x, y, camera.zoom, yUp],
   );
 
   useLayoutEffect(() => {
@@ -72,18 +71,15 @@ export function SceneCanvas({ run, runIndex, frame, home, ghost }: SceneCanvasPr
   }, [projection, palette, picture, runIndex, ghost, differing, selectedPath, trail]);
 
   function pan(pixelsX: number, pixelsY: number): void {
-    const from = (!camera.follows && useCamera.getState().center) || { x, y };
+    const from = (!camera.follows && session.camera.state.center) || { x, y };
     const center = { x: from.x - pixelsX / projection.scale, y: from.y - pixelsY / projection.scaleY };
-    useCamera.setState({ center, follows: false });
+    session.camera.panTo(center);
   }
 
   function zoomAbout(fixed: Point, factor: number): void {
     const zoom = clamp(camera.zoom * factor, 1e-3, 1e6);
     const shrink = camera.zoom / zoom;
-    useCamera.setState({
-      zoom,
-      center: { x: fixed.x + (x - fixed.x) * shrink, y: fixed.y + (y - fixed.y) * shrink },
-    });
+    session.camera.zoomTo(zoom, { x: fixed.x + (x - fixed.x) * shrink, y: fixed.y + (y - fixed.y) * shrink });
   }
 
   const worldAt = (event: MouseEvent): Point => toWorld(projection, { x: event.offsetX, y: event.offsetY });
@@ -105,8 +101,8 @@ export function SceneCanvas({ run, runIndex, frame, home, ghost }: SceneCanvasPr
     drag.current = undefined;
     if (!clicked) return;
     const path = pathAt(picture.shapes, worldAt(event.nativeEvent), CLICK_REACH_PIXELS / projection.scale);
-    if (path === undefined) select(undefined);
-    else void reveal(path, runIndex);
+    if (path === undefined) session.selection.select(undefined);
+    else session.selection.reveal(path, runIndex);
   }
 
   function onKeyDown(event: KeyboardEvent): void {

@@ -2,12 +2,9 @@ import { Shapes, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { CommandButton } from "../../commands/command-button.tsx";
 import { formatCount } from "../../format.ts";
-import { restartPlayer } from "../../session/open.ts";
-import { useCamera } from "../../stores/camera.ts";
-import { seek } from "../../stores/playback.ts";
-import { useRuns, type Run } from "../../stores/runs.ts";
-import { useViews, type ShownView } from "../../stores/views.ts";
-import { usePreferences } from "../../stores/workspace.ts";
+import type { ShownRun } from "../../model/runs.ts";
+import type { ShownView } from "../../model/views.ts";
+import { session, usePart, useShownRuns } from "../../session.ts";
 import { RunBadge, StatusBadge } from "../../widgets/badges.tsx";
 import { Button } from "../../widgets/button.tsx";
 import { Empty, Loading } from "../../widgets/empty.tsx";
@@ -21,15 +18,18 @@ const PROBLEM_TITLES: Record<string, string | undefined> = {
   "no-code": "No state is recorded here",
 };
 
-function Problem({ run, lastGoodTick }: { run: Run; lastGoodTick?: number }): ReactNode {
+function Problem({ run, lastGoodTick }: { run: ShownRun; lastGoodTick?: number }): ReactNode {
   const backTick = lastGoodTick ?? run.info.firstTick;
   const actions = (
     <>
-      <Button tone="primary" onClick={() => (seek(backTick), restartPlayer(run, run.info.hasCode))}>
+      <Button
+        tone="primary"
+        onClick={() => (session.playback.seek(backTick), session.runs.restartPlayer(run, run.info.hasCode))}
+      >
         Restart at tick {formatCount(backTick)}
       </Button>
       {run.usesCode && (
-        <Button tone="outline" onClick={() => restartPlayer(run, false)}>
+        <Button tone="outline" onClick={() => session.runs.restartPlayer(run, false)}>
           Show recorded states only
         </Button>
       )}
@@ -49,7 +49,7 @@ function Problem({ run, lastGoodTick }: { run: Run; lastGoodTick?: number }): Re
   );
 }
 
-function noticesOf({ info }: Run, { frame, askedTick }: ShownView): string[] {
+function noticesOf({ info }: ShownRun, { frame, askedTick }: ShownView): string[] {
   const lost = info.damage ?? "The recording was cut off before its end.";
   return [
     ...(askedTick > info.lastTick ? [`This run ends at tick ${formatCount(info.lastTick)}.`] : []),
@@ -59,18 +59,26 @@ function noticesOf({ info }: Run, { frame, askedTick }: ShownView): string[] {
   ];
 }
 
-function SceneBody({ run, runIndex, ghostRun }: { run: Run; runIndex: number; ghostRun?: Run }): ReactNode {
-  const view = useViews((state) => state.views[run.id]);
-  const ghost = useViews((state) => ghostRun && state.views[ghostRun.id]?.frame.picture);
-  const home = useCamera((state) => state.home);
+function SceneBody({
+  run,
+  runIndex,
+  ghostRun,
+}: {
+  run: ShownRun;
+  runIndex: number;
+  ghostRun?: ShownRun;
+}): ReactNode {
+  const view = usePart(session.views, (state) => state.views[run.id]);
+  const ghost = usePart(session.views, (state) => ghostRun && state.views[ghostRun.id]?.frame.picture);
+  const bounds = usePart(session.camera, (state) => state.bounds);
   const notices = view ? noticesOf(run, view) : [];
   return (
     <div className="scene-body">
       {!view && !run.problem && <Loading title="Starting the simulation" />}
-      {view && home && (
-        <SceneCanvas run={run} runIndex={runIndex} frame={view.frame} home={home} ghost={ghost} />
+      {view && bounds && (
+        <SceneCanvas run={run} runIndex={runIndex} frame={view.frame} bounds={bounds} ghost={ghost} />
       )}
-      {view && !home && (
+      {view && !bounds && (
         <Empty icon={Shapes} title="Nothing to draw at this tick">
           The scene shows the shapes of <code>draw(state, scene)</code>, or else objects with an{" "}
           <code>x</code> and a <code>y</code>.
@@ -88,8 +96,8 @@ function SceneBody({ run, runIndex, ghostRun }: { run: Run; runIndex: number; gh
   );
 }
 
-function FrameLabel({ run, runIndex }: { run: Run; runIndex: number }): ReactNode {
-  const frame = useViews((state) => state.views[run.id]?.frame);
+function FrameLabel({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactNode {
+  const frame = usePart(session.views, (state) => state.views[run.id]?.frame);
   return (
     <span className="frame-label" data-testid="frame">
       <RunBadge runIndex={runIndex} />
@@ -100,7 +108,7 @@ function FrameLabel({ run, runIndex }: { run: Run; runIndex: number }): ReactNod
 }
 
 function SlowSeek(): ReactNode {
-  const slowSeek = useViews((state) => state.slowSeek);
+  const slowSeek = usePart(session.views, (state) => state.slowSeek);
   const label = slowSeek && `Simulating to tick ${formatCount(slowSeek.tick)}`;
   return (
     slowSeek && (
@@ -123,9 +131,11 @@ function SceneTools({ isPair }: { isPair: boolean }): ReactNode {
 }
 
 export function Scenes(): ReactNode {
-  const runs = useRuns((state) => state.runs);
+  const runs = useShownRuns();
   // A run that cannot go on needs its own scene to say so.
-  const ghostRun = usePreferences((state) => (state.ghost && !runs[1]?.problem ? runs[1] : undefined));
+  const ghostRun = usePart(session.preferences, (state) =>
+    state.ghost && !runs[1]?.problem ? runs[1] : undefined,
+  );
   const shown = ghostRun ? runs.slice(0, 1) : runs;
   return (
     <div className="side-by-side">
@@ -134,7 +144,7 @@ export function Scenes(): ReactNode {
           <header className="panel-header">
             <FrameLabel run={run} runIndex={runIndex} />
             {run.info.hasCode && !run.usesCode && (
-              <Button tone="outline" onClick={() => restartPlayer(run, true)}>
+              <Button tone="outline" onClick={() => session.runs.restartPlayer(run, true)}>
                 Run the code again
               </Button>
             )}

@@ -2,10 +2,9 @@ import { Columns2, FileClock, Play } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { CommandButton, Shortcut } from "../../commands/command-button.tsx";
 import { baseName } from "../../format.ts";
-import { host, type SampleEntry } from "../../host/index.ts";
-import { reportErrors } from "../../session/jobs.ts";
-import { openPaths } from "../../session/open.ts";
-import { JobList } from "../timeline/job-list.tsx";
+import type { SampleEntry } from "../../host/host.ts";
+import { session } from "../../session.ts";
+import { JobList } from "../shared/job-list.tsx";
 
 const MAX_RECENT_FILES = 8;
 
@@ -16,7 +15,7 @@ function Samples({ samples }: { samples: SampleEntry[] }): ReactNode {
       <ul className="cards">
         {samples.map(({ title, description, paths }) => (
           <li key={title}>
-            <button className="card" onClick={() => void openPaths(paths)}>
+            <button className="card" onClick={() => void session.runs.openKnown(paths)}>
               {paths.length > 1 ? <Columns2 size={16} aria-hidden /> : <Play size={16} aria-hidden />}
               <strong>{title}</strong>
               <span>{description}</span>
@@ -32,7 +31,7 @@ function Recent({ paths }: { paths: string[] }): ReactNode {
   return (
     <section aria-labelledby="recent-title">
       <h2 id="recent-title">Recent</h2>
-      {host.kind === "browser" ? (
+      {session.environment.host.kind === "browser" ? (
         <p className="dim">
           Only samples and replays named in <code>retick open</code> are listed here. A browser does not tell
           where a chosen or dropped file is.
@@ -43,7 +42,7 @@ function Recent({ paths }: { paths: string[] }): ReactNode {
       <ul>
         {paths.slice(0, MAX_RECENT_FILES).map((path) => (
           <li key={path}>
-            <button className="recent" title={path} onClick={() => void openPaths([path])}>
+            <button className="recent" title={path} onClick={() => void session.runs.openKnown([path])}>
               <FileClock size={14} aria-hidden />
               <span className="ellipsis">{baseName(path)}</span>
               <span className="dim ellipsis">{path.slice(0, -baseName(path).length - 1)}</span>
@@ -59,8 +58,8 @@ export function StartScreen(): ReactNode {
   const [samples, setSamples] = useState<SampleEntry[]>([]);
   const [recent, setRecent] = useState<string[]>([]);
   useEffect(() => {
-    void reportErrors(() => host.samples().then(setSamples));
-    void reportErrors(() => host.recentFiles().then(setRecent));
+    void session.toasts.reportErrors(() => session.listSamples().then(setSamples));
+    void session.toasts.reportErrors(() => session.listRecentFiles().then(setRecent));
   }, []);
   return (
     <div className="start">
@@ -68,8 +67,8 @@ export function StartScreen(): ReactNode {
         <section className="welcome">
           <h2>Find the tick, the field and the line.</h2>
           <p className="dim">
-            Open a replay to scrub through it, or two to see where and why they part. Dropping them here works
-            too.
+            Open a replay to scrub through it, or two to see where and why they diverge. Dropping them here
+            works too.
           </p>
           <div className="actions">
             <CommandButton id="open" tone="primary" withText />

@@ -2,17 +2,24 @@ import { CircleSlash } from "lucide-react";
 import type { ReactNode, UIEvent } from "react";
 import { CommandButton } from "../../commands/command-button.tsx";
 import { formatCount, runLetter } from "../../format.ts";
-import { useRuns, type Run } from "../../stores/runs.ts";
-import { useSelection } from "../../stores/selection.ts";
-import { useViews } from "../../stores/views.ts";
+import type { ShownRun } from "../../model/runs.ts";
+import { session, usePart, useShownRuns } from "../../session.ts";
 import { RunBadge } from "../../widgets/badges.tsx";
 import { Empty } from "../../widgets/empty.tsx";
-import { FIELD_COMMANDS } from "./field-menu.tsx";
+import { FIELD_COMMANDS, FieldMenu } from "../shared/field-menu.tsx";
 import { StateSearch } from "./state-search.tsx";
 import { StateTree } from "./state-tree.tsx";
 
-function RunColumn({ run, runIndex, isPair }: { run: Run; runIndex: number; isPair: boolean }): ReactNode {
-  const view = useViews((state) => state.views[run.id]);
+function RunColumn({
+  run,
+  runIndex,
+  isPair,
+}: {
+  run: ShownRun;
+  runIndex: number;
+  isPair: boolean;
+}): ReactNode {
+  const view = usePart(session.views, (state) => state.views[run.id]);
   if (!view)
     return (
       <div className="panel">{run.problem && <Empty icon={CircleSlash} title="No state to show" />}</div>
@@ -38,9 +45,9 @@ function RunColumn({ run, runIndex, isPair }: { run: Run; runIndex: number; isPa
 }
 
 function FieldBar(): ReactNode {
-  const path = useSelection((state) => state.path);
-  const runIndex = useSelection((state) => state.runIndex);
-  const isPair = useRuns((state) => state.runs.length > 1);
+  const path = usePart(session.selection, (state) => state.path);
+  const runIndex = usePart(session.selection, (state) => state.runIndex);
+  const isPair = usePart(session.runs, (state) => state.shown.length > 1);
   return (
     <div className="field-bar" role="group" aria-label="Selected field">
       {path !== undefined && isPair && <RunBadge runIndex={runIndex} />}
@@ -64,18 +71,20 @@ function scrollTogether({ target, currentTarget }: UIEvent): void {
 }
 
 export function StatePanel(): ReactNode {
-  const runs = useRuns((state) => state.runs);
+  const runs = useShownRuns();
   return (
     <section className="panel" aria-label="Inspector">
       <header className="panel-header">
         <h2>State</h2>
         <StateSearch />
       </header>
-      <div className="side-by-side" onScrollCapture={scrollTogether}>
-        {runs.map((run, runIndex) => (
-          <RunColumn key={run.id} run={run} runIndex={runIndex} isPair={runs.length > 1} />
-        ))}
-      </div>
+      <FieldMenu>
+        <div className="side-by-side" onScrollCapture={scrollTogether}>
+          {runs.map((run, runIndex) => (
+            <RunColumn key={run.id} run={run} runIndex={runIndex} isPair={runs.length > 1} />
+          ))}
+        </div>
+      </FieldMenu>
       <FieldBar />
     </section>
   );

@@ -1,27 +1,24 @@
 import { Search } from "lucide-react";
-import { useId, useState, type KeyboardEvent, type ReactNode } from "react";
-import { useWorkerQuery } from "../../link/use-worker-query.ts";
+import { useEffect, useId, useState, type KeyboardEvent, type ReactNode } from "react";
 import { clamp } from "../../numbers.ts";
-import { reveal } from "../../session/field.ts";
-import { useActiveRun } from "../../stores/selection.ts";
-import { useViews } from "../../stores/views.ts";
+import { session, usePart } from "../../session.ts";
 import { Value } from "../../widgets/value.tsx";
 
 export function StateSearch(): ReactNode {
   const id = useId();
-  const run = useActiveRun();
   const [text, setText] = useState("");
   const [focused, setFocused] = useState(false);
   const [wantedIndex, setIndex] = useState(0);
   const isOpen = focused && text.trim() !== "";
-  const tick = useViews((state) => isOpen && state.views[run.id]?.frame.tick);
-  const { value, error } = useWorkerQuery(isOpen ? run.player : undefined, "search", { text }, tick);
-  const hits = value?.hits ?? [];
+  const { result, error } = usePart(session.search);
+  const hits = result?.hits ?? [];
   const index = clamp(wantedIndex, 0, hits.length - 1);
+  useEffect(() => {
+    session.search.setText(isOpen ? text : "");
+  }, [isOpen, text]);
 
-  function choose(path: string): void {
-    void reveal(path);
-    document.querySelector<HTMLElement>("[role=tree]")?.focus();
+  function focusTree(): void {
+    document.querySelectorAll<HTMLElement>("[role=tree]")[session.selection.state.runIndex]?.focus();
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -31,14 +28,14 @@ export function StateSearch(): ReactNode {
       setIndex(index + step);
       document.getElementById(`${id}${index + step}`)?.scrollIntoView({ block: "nearest" });
     }
-    if (event.key === "Enter" && hits[index]) choose(hits[index].path);
+    if (event.key === "Enter") void session.search.choose(index).then((isChosen) => isChosen && focusTree());
   }
 
   const remark =
     error ??
-    (!value
+    (!result
       ? "Searching…"
-      : value.more
+      : result.more
         ? "Only the first matches are listed."
         : !hits.length && "No key or value matches.");
   return (
@@ -69,7 +66,7 @@ export function StateSearch(): ReactNode {
                 id={`${id}${position}`}
                 role="option"
                 aria-selected={position === index}
-                onClick={() => choose(hit.path)}
+                onClick={() => (session.selection.reveal(hit.path), focusTree())}
               >
                 <span className="key">{hit.path}</span> <Value value={hit} />
               </div>

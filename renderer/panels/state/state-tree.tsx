@@ -1,14 +1,11 @@
 import { ChevronRight } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
-import { runLetter } from "../../format.ts";
+import { formatCount, runLetter } from "../../format.ts";
+import type { ShownRun } from "../../model/runs.ts";
 import type { TreePage, TreeRow } from "../../protocol/views.ts";
-import { useComparison } from "../../stores/comparison.ts";
-import type { Run } from "../../stores/runs.ts";
-import { select, setExpanded, useSelection } from "../../stores/selection.ts";
-import { useWindows } from "../../stores/views.ts";
+import { session, usePart } from "../../session.ts";
 import { rowAt, RowList, type RowProps } from "../../widgets/row-list.tsx";
 import { Value } from "../../widgets/value.tsx";
-import { openFieldMenu } from "./field-menu.tsx";
 
 const INDENT_PIXELS = 12;
 /** Deeper rows indent no further, or a long linked list would leave the panel. */
@@ -17,9 +14,21 @@ const MAX_INDENT_LEVELS = 14;
 /** One element for all rows, so that React need not render it again at each tick. */
 const CHEVRON = <ChevronRight size={12} aria-hidden />;
 
-function Row({ row, props, runIndex }: { row: TreeRow; props: RowProps; runIndex: number }): ReactNode {
-  const differs = useComparison((state) => state.differing.has(row.path));
-  const toggle = (): void => setExpanded([row.path], !row.expanded);
+function differsFrom(): string {
+  const { pinned } = session.diff.state;
+  return pinned ? `Differs from the pinned tick ${formatCount(pinned.tick)}` : "Differs from the other run";
+}
+
+interface TreeRowProps {
+  row: TreeRow;
+  props: RowProps;
+  run: ShownRun;
+  runIndex: number;
+}
+
+function Row({ row, props, run, runIndex }: TreeRowProps): ReactNode {
+  const differs = usePart(session.diff, () => session.diff.differingIn(run).has(row.path));
+  const toggle = (): void => session.selection.setExpanded([row.path], !row.expanded);
   const was = row.change?.before === undefined ? "" : `; it was ${row.change.before}`;
   return (
     <div
@@ -32,9 +41,9 @@ function Row({ row, props, runIndex }: { row: TreeRow; props: RowProps; runIndex
       data-path={row.path}
       onClick={() => {
         if (row.expanded === false || (row.expanded && props["aria-selected"])) toggle();
-        select(row.path, runIndex);
+        session.selection.select(row.path, runIndex);
       }}
-      onContextMenu={(event) => openFieldMenu(event, row.path, runIndex)}
+      onContextMenu={() => session.selection.select(row.path, runIndex)}
     >
       <span
         className="twisty"
@@ -52,7 +61,7 @@ function Row({ row, props, runIndex }: { row: TreeRow; props: RowProps; runIndex
         />
       )}
       {differs && (
-        <span className="mark-differs" role="img" aria-label="differs" title="Differs from the other state">
+        <span className="mark-differs" role="img" aria-label="differs" title={differsFrom()}>
           ≠
         </span>
       )}
@@ -65,11 +74,11 @@ export function StateTree({
   runIndex,
   page,
 }: {
-  run: Run;
+  run: ShownRun;
   runIndex: number;
   page: TreePage;
 }): ReactNode {
-  const { path, revealCount } = useSelection();
+  const { path, revealCount } = usePart(session.selection);
   const position = page.rows.findIndex((row) => row.path === path);
   const located = page.selected?.path === path ? page.selected?.index : undefined;
   const activeIndex = position < 0 ? located : page.start + position;
@@ -81,7 +90,7 @@ export function StateTree({
     const opens = { Enter: !row.expanded, ArrowRight: true, ArrowLeft: false }[event.key];
     if (opens === undefined || opens === row.expanded || event.repeat) return;
     event.preventDefault();
-    setExpanded([row.path], opens);
+    session.selection.setExpanded([row.path], opens);
   }
 
   return (
@@ -92,14 +101,12 @@ export function StateTree({
       page={page}
       activeIndex={activeIndex}
       revealKey={activeIndex === undefined ? undefined : revealCount}
-      onWindow={(window) => useWindows.setState(({ trees }) => ({ trees: { ...trees, [run.id]: window } }))}
-      onMove={(row) => select(row.path, runIndex)}
+      onWindow={(window) => session.views.scrollTree(run, window)}
+      onMove={(row) => session.selection.select(row.path, runIndex)}
       onKeyDown={onKeyDown}
-      onContextMenu={(event) =>
-        event.target === event.currentTarget && path && openFieldMenu(event, path, runIndex)
-      }
+      onContextMenu={() => session.selection.activate(runIndex)}
     >
-      {(row, props, index) => <Row key={index} row={row} props={props} runIndex={runIndex} />}
+      {(row, props, index) => <Row key={index} row={row} props={props} run={run} runIndex={runIndex} />}
     </RowList>
   );
 }

@@ -1,17 +1,16 @@
 import { ArrowDown, ArrowUp, Table2 } from "lucide-react";
 import { useEffect, useState, type CSSProperties, type ReactNode } from "react";
 import { plural } from "../../format.ts";
+import { FIRST_WINDOW } from "../../model/views.ts";
 import { isWithin } from "../../protocol/paths.ts";
 import type { TablePage, TableSort } from "../../protocol/views.ts";
-import { reveal } from "../../session/field.ts";
-import { useActiveRun, useSelection } from "../../stores/selection.ts";
-import { FIRST_WINDOW, useViews, useWindows } from "../../stores/views.ts";
+import { session, useActiveRun, usePart } from "../../session.ts";
 import { keepFocusAway } from "../../widgets/button.tsx";
 import { Empty, Loading } from "../../widgets/empty.tsx";
 import { RowList } from "../../widgets/row-list.tsx";
-import { RunSwitch } from "../../widgets/run-switch.tsx";
 import { Value } from "../../widgets/value.tsx";
-import { openFieldMenu } from "../state/field-menu.tsx";
+import { FieldMenu } from "../shared/field-menu.tsx";
+import { RunSwitch } from "../shared/run-switch.tsx";
 
 function ColumnHeader({ column, sort }: { column: string; sort?: TableSort }): ReactNode {
   const own = sort?.column === column ? sort : undefined;
@@ -22,7 +21,7 @@ function ColumnHeader({ column, sort }: { column: string; sort?: TableSort }): R
       <button
         title={`Sort by ${column}`}
         onMouseDown={keepFocusAway}
-        onClick={() => useSelection.setState({ tableSort: next })}
+        onClick={() => session.table.sortBy(next)}
       >
         {column}
         {own && <Arrow size={11} aria-hidden />}
@@ -32,10 +31,11 @@ function ColumnHeader({ column, sort }: { column: string; sort?: TableSort }): R
 }
 
 function EntityGrid({ page }: { page: TablePage }): ReactNode {
-  const { path, tableSort: sort } = useSelection();
+  const path = usePart(session.selection, (state) => state.path);
+  const sort = usePart(session.table, (state) => state.sort);
   const [window, setWindow] = useState(FIRST_WINDOW);
   const [cursor, setCursor] = useState<number>();
-  useEffect(() => useWindows.setState(({ table }) => ({ table: table && { window } })), [window]);
+  useEffect(() => session.table.setWindow(window), [window]);
   const position = page.rows.findIndex((row) => path !== undefined && isWithin(path, row.path));
   const isCursorFetched =
     cursor !== undefined && cursor >= page.start && cursor < page.start + page.rows.length;
@@ -55,19 +55,19 @@ function EntityGrid({ page }: { page: TablePage }): ReactNode {
       page={page}
       activeIndex={position >= 0 ? page.start + position : isCursorFetched ? undefined : cursor}
       onWindow={setWindow}
-      onMove={(row, index) => (setCursor(index), void reveal(row.path))}
+      onMove={(row, index) => (setCursor(index), session.selection.reveal(row.path))}
     >
       {(row, props, index) => (
-        <div key={index} {...props}>
-          <span role="rowheader" className="dim" onClick={() => void reveal(row.path)}>
+        <div key={index} {...props} onContextMenuCapture={() => session.selection.select(row.path)}>
+          <span role="rowheader" className="dim" onClick={() => session.selection.reveal(row.path)}>
             {row.label}
           </span>
           {row.cells.map((cell, column) => (
             <span
               key={column}
               role="gridcell"
-              onClick={() => void reveal(cell?.path ?? row.path)}
-              onContextMenu={(event) => openFieldMenu(event, cell?.path ?? row.path)}
+              onClick={() => session.selection.reveal(cell?.path ?? row.path)}
+              onContextMenu={() => cell && session.selection.select(cell.path)}
             >
               {cell && <Value value={cell} />}
             </span>
@@ -80,10 +80,10 @@ function EntityGrid({ page }: { page: TablePage }): ReactNode {
 
 export function TablePanel(): ReactNode {
   const run = useActiveRun();
-  const page = useViews((state) => state.views[run.id]?.table);
+  const page = usePart(session.views, (state) => state.views[run.id]?.table);
   useEffect(() => {
-    useWindows.setState({ table: { window: FIRST_WINDOW } });
-    return () => useWindows.setState({ table: undefined });
+    session.table.setWindow(FIRST_WINDOW);
+    return () => session.table.setWindow(undefined);
   }, []);
   if (!page && run.problem) return <Empty icon={Table2} title="No state to show" actions={<RunSwitch />} />;
   if (!page) return <Loading title="Reading the table" />;
@@ -102,7 +102,7 @@ export function TablePanel(): ReactNode {
           className="mono"
           aria-label="Collection"
           value={page.path}
-          onChange={({ target }) => useSelection.setState({ tablePath: target.value, tableSort: undefined })}
+          onChange={({ target }) => session.table.show(target.value)}
         >
           {[...new Set([...page.candidates, page.path])].map((path) => (
             <option key={path} value={path}>
@@ -112,7 +112,9 @@ export function TablePanel(): ReactNode {
         </select>
         <span className="dim">{plural(page.total, "row")}</span>
       </div>
-      <EntityGrid key={page.path} page={page} />
+      <FieldMenu>
+        <EntityGrid key={page.path} page={page} />
+      </FieldMenu>
     </div>
   );
 }

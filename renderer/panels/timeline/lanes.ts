@@ -1,10 +1,10 @@
 import { formatCount } from "../../format.ts";
+import { valueOf } from "../../model/jobs.ts";
+import type { ShownRun } from "../../model/runs.ts";
+import type { RunScan } from "../../model/scans.ts";
+import type { Bookmark } from "../../model/settings.ts";
 import { countBelow } from "../../numbers.ts";
 import type { MarkLane, TickRange } from "../../protocol/views.ts";
-import { valueOf } from "../../stores/jobs.ts";
-import type { RunMarks } from "../../stores/marks.ts";
-import type { Bookmark } from "../../stores/notes.ts";
-import type { Run } from "../../stores/runs.ts";
 
 export const RULER_HEIGHT = 22;
 export const LANE_HEIGHT = 14;
@@ -32,38 +32,38 @@ function tickLane(name: string, ticksByRun: number[][]): Lane {
   };
 }
 
-function problemsOf({ info }: Run, marks: RunMarks | undefined): Span[] {
-  const survey = valueOf(marks?.survey);
-  const error = info.failure ?? survey?.error;
+function problemsOf({ info }: ShownRun, scan: RunScan | undefined): Span[] {
+  const verification = valueOf(scan?.verification);
+  const error = info.failure ?? verification?.error;
   return [
-    ...(survey?.brokenInvariants ?? []).map((broken) => ({
+    ...(verification?.brokenInvariants ?? []).map((broken) => ({
       ...broken,
       text: `Broken invariant: ${broken.name}`,
     })),
     ...(error ? [at(Math.min(error.tick, info.lastTick), `Error: ${error.message}`)] : []),
-    ...(survey?.mismatchTick === undefined
+    ...(verification?.mismatchTick === undefined
       ? []
-      : [at(survey.mismatchTick, "The replay departs from its recording")]),
-    ...(marks?.lanes?.desyncs ?? []).map((tick) => at(tick, "The game flagged a desync")),
+      : [at(verification.mismatchTick, "The replay diverges from its recording")]),
+    ...(scan?.lanes?.desyncs ?? []).map((tick) => at(tick, "The game flagged a desync")),
   ];
 }
 
 export interface LaneSources {
-  runs: Run[];
-  marks: Record<string, RunMarks | undefined>;
+  runs: ShownRun[];
+  scans: Record<string, RunScan | undefined>;
   bookmarks: Bookmark[];
   divergentRanges: TickRange[];
   counts: ReadonlyMap<number, number>;
 }
 
 /** Inputs, events and keyframes are always there; any other lane appears once it has a mark. */
-export function buildLanes({ runs, marks, bookmarks, divergentRanges, counts }: LaneSources): Lane[] {
+export function buildLanes({ runs, scans, bookmarks, divergentRanges, counts }: LaneSources): Lane[] {
   const marked = (name: string, lane: MarkLane): Lane =>
     tickLane(
       name,
-      runs.map((run) => marks[run.id]?.lanes?.[lane] ?? []),
+      runs.map((run) => scans[run.id]?.lanes?.[lane] ?? []),
     );
-  const problems = runs.flatMap((run) => problemsOf(run, marks[run.id]));
+  const problems = runs.flatMap((run) => problemsOf(run, scans[run.id]));
   const notes = bookmarks.map(({ tick, note }) => at(tick, note || "Bookmark"));
   const occasional: Lane[] = [
     marked("Ambient", "ambient"),

@@ -1,6 +1,6 @@
 import { formatCount } from "../../format.ts";
+import { contains, spanOf } from "../../model/playback.ts";
 import type { TickRange } from "../../protocol/views.ts";
-import { contains, spanOf } from "../../stores/playback.ts";
 import { runColour, type Palette } from "../../widgets/canvas.ts";
 import { indexOfTick, laneHeight, RULER_HEIGHT, type Lane, type Span } from "./lanes.ts";
 

@@ -1,22 +1,15 @@
-import { useEffect, useRef, useState, type CSSProperties, type PointerEvent, type ReactNode } from "react";
+import { useEffect, useRef, useState, type PointerEvent, type ReactNode } from "react";
 import { formatCount, formatTime } from "../../format.ts";
+import { contains, spanOf } from "../../model/playback.ts";
 import { clamp } from "../../numbers.ts";
-import type { TickRange } from "../../protocol/views.ts";
-import {
-  contains,
-  panTimeline,
-  seek,
-  setLoop,
-  spanOf,
-  usePlayback,
-  zoomTimeline,
-} from "../../stores/playback.ts";
-import { clearedContext, usePalette, useSize, useWheel } from "../../widgets/canvas.ts";
+import { session, usePart } from "../../session.ts";
+import { clearedContext, useSize, useWheel } from "../../widgets/canvas.ts";
+import { percentOf, shareOf, rangeStyle, tickUnder, wheelTimeline } from "../shared/tick-axis.ts";
+import { usePalette } from "../shared/use-palette.ts";
 import { describeMarks, type Lane } from "./lanes.ts";
 import { paintLanes } from "./paint-lanes.ts";
 
 const TIP_REACH_PIXELS = 3;
-const ZOOM_PER_WHEEL_PIXEL = 1.003;
 /** The keys of a slider that the window's commands leave free, in ticks. */
 const SLIDER_KEYS: Record<string, number | undefined> = {
   ArrowUp: 1,
@@ -25,36 +18,8 @@ const SLIDER_KEYS: Record<string, number | undefined> = {
   PageDown: -600,
 };
 
-const shareOf = (within: TickRange, tick: number): number =>
-  (tick - within.firstTick) / (spanOf(within) || 1);
-export const percentOf = (within: TickRange, tick: number): string =>
-  `${clamp(shareOf(within, tick), 0, 1) * 100}%`;
-
-export function stretchOver(within: TickRange, part: TickRange): CSSProperties {
-  return {
-    left: percentOf(within, part.firstTick),
-    right: `calc(100% - ${percentOf(within, part.lastTick)})`,
-  };
-}
-
-export function tickUnder(event: { clientX: number }, element: Element, within: TickRange): number {
-  const box = element.getBoundingClientRect();
-  return within.firstTick + clamp((event.clientX - box.left) / box.width, 0, 1) * spanOf(within);
-}
-
-/** A wheel zooms about the pointer; sideways, or with Shift, it pans. */
-export function wheelTimeline(event: WheelEvent, element: Element): void {
-  event.preventDefault();
-  const { visible } = usePlayback.getState();
-  if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
-    panTimeline(((event.deltaX || event.deltaY) / element.clientWidth) * spanOf(visible));
-  } else {
-    zoomTimeline(ZOOM_PER_WHEEL_PIXEL ** event.deltaY, tickUnder(event, element, visible));
-  }
-}
-
 function Tip({ lanes, tick, reach }: { lanes: Lane[]; tick: number; reach: number }): ReactNode {
-  const { visible, tickRate } = usePlayback.getState();
+  const { visible, tickRate } = session.playback.state;
   return (
     <div className="timeline-hover" style={{ left: percentOf(visible, tick) }}>
       <div className="timeline-tip" style={{ translate: `-${percentOf(visible, tick)}` }}>
@@ -68,7 +33,7 @@ function Tip({ lanes, tick, reach }: { lanes: Lane[]; tick: number; reach: numbe
 }
 
 export function Scrubber({ lanes }: { lanes: Lane[] }): ReactNode {
-  const { tick, range, visible, loop, tickRate } = usePlayback();
+  const { tick, range, visible, loop, tickRate } = usePart(session.playback);
   const canvas = useRef<HTMLCanvasElement>(null);
   const slider = useRef<HTMLDivElement>(null);
   const loopStart = useRef<number>(undefined);
@@ -88,8 +53,8 @@ export function Scrubber({ lanes }: { lanes: Lane[] }): ReactNode {
     const dragging = event.currentTarget.hasPointerCapture(event.pointerId);
     setHoverTick(dragging ? undefined : pointed);
     if (!dragging) return;
-    if (loopStart.current !== undefined) setLoop(loopStart.current, pointed);
-    else seek(clamp(pointed, Math.ceil(visible.firstTick), Math.floor(visible.lastTick)));
+    if (loopStart.current !== undefined) session.playback.setLoop(loopStart.current, pointed);
+    else session.playback.seek(clamp(pointed, Math.ceil(visible.firstTick), Math.floor(visible.lastTick)));
   }
 
   function onPointerDown(event: PointerEvent): void {
@@ -113,10 +78,10 @@ export function Scrubber({ lanes }: { lanes: Lane[] }): ReactNode {
       onPointerDown={onPointerDown}
       onPointerMove={onPointerMove}
       onPointerLeave={() => setHoverTick(undefined)}
-      onKeyDown={({ key }) => SLIDER_KEYS[key] && seek(tick + SLIDER_KEYS[key])}
+      onKeyDown={({ key }) => SLIDER_KEYS[key] && session.playback.seek(tick + SLIDER_KEYS[key])}
     >
       <canvas ref={canvas} />
-      {loop && <div className="timeline-loop" style={stretchOver(visible, loop)} />}
+      {loop && <div className="timeline-loop" style={rangeStyle(visible, loop)} />}
       {hoverTick !== undefined && (
         <Tip lanes={lanes} tick={hoverTick} reach={(TIP_REACH_PIXELS * spanOf(visible)) / size.width} />
       )}

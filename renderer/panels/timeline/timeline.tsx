@@ -1,13 +1,11 @@
 import { useMemo, type PointerEvent, type ReactNode } from "react";
 import { formatCount } from "../../format.ts";
-import { useComparison } from "../../stores/comparison.ts";
-import { valueOf } from "../../stores/jobs.ts";
-import { useMarks } from "../../stores/marks.ts";
-import { useBookmarks } from "../../stores/notes.ts";
-import { panTimeline, spanOf, usePlayback } from "../../stores/playback.ts";
-import { useRuns } from "../../stores/runs.ts";
+import { valueOf } from "../../model/jobs.ts";
+import { spanOf } from "../../model/playback.ts";
+import { session, usePart, useShownRuns } from "../../session.ts";
+import { rangeStyle, tickUnder } from "../shared/tick-axis.ts";
 import { buildLanes, laneHeight, RULER_HEIGHT, type Lane } from "./lanes.ts";
-import { Scrubber, stretchOver, tickUnder } from "./scrubber.tsx";
+import { Scrubber } from "./scrubber.tsx";
 import { Transport } from "./transport.tsx";
 
 const LANE_HINTS: Record<string, string | undefined> = {
@@ -19,25 +17,27 @@ const LANE_HINTS: Record<string, string | undefined> = {
 };
 
 function useLanes(): Lane[] {
-  const runs = useRuns((state) => state.runs);
-  const marks = useMarks();
-  const bookmarks = useBookmarks((state) => state.bookmarks);
-  const divergence = useComparison((state) => valueOf(state.divergence));
-  const counts = useComparison((state) => state.counts);
+  const runs = useShownRuns();
+  const scans = usePart(session.scans);
+  const bookmarks = usePart(session.bookmarks, (state) => state.bookmarks);
+  const divergence = usePart(session.comparison, (state) => valueOf(state.divergence));
+  const counts = usePart(session.comparison, (state) => state.counts);
   return useMemo(
-    () => buildLanes({ runs, marks, bookmarks, counts, divergentRanges: divergence?.ranges ?? [] }),
-    [runs, marks, bookmarks, counts, divergence],
+    () => buildLanes({ runs, scans, bookmarks, counts, divergentRanges: divergence?.ranges ?? [] }),
+    [runs, scans, bookmarks, counts, divergence],
   );
 }
 
 /** Where the zoomed part lies in the whole run. A drag moves it. */
 function Overview(): ReactNode {
-  const range = usePlayback((state) => state.range);
-  const visible = usePlayback((state) => state.visible);
+  const range = usePart(session.playback, (state) => state.range);
+  const visible = usePart(session.playback, (state) => state.visible);
   function centre(event: PointerEvent): void {
     if (event.type === "pointerdown") event.currentTarget.setPointerCapture(event.pointerId);
     if (!event.currentTarget.hasPointerCapture(event.pointerId)) return;
-    panTimeline(tickUnder(event, event.currentTarget, range) - visible.firstTick - spanOf(visible) / 2);
+    session.playback.pan(
+      tickUnder(event, event.currentTarget, range) - visible.firstTick - spanOf(visible) / 2,
+    );
   }
   const label = `Showing ticks ${formatCount(Math.ceil(visible.firstTick))} to ${formatCount(Math.floor(visible.lastTick))}`;
   return (
@@ -49,7 +49,7 @@ function Overview(): ReactNode {
       onPointerDown={centre}
       onPointerMove={centre}
     >
-      {spanOf(visible) < spanOf(range) && <div style={stretchOver(range, visible)} />}
+      {spanOf(visible) < spanOf(range) && <div style={rangeStyle(range, visible)} />}
     </div>
   );
 }

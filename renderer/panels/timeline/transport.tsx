@@ -2,25 +2,14 @@ import { Pause, Repeat, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { CommandButton } from "../../commands/command-button.tsx";
 import { formatCount, formatTime } from "../../format.ts";
-import { contains, seek, SPEEDS, usePlayback } from "../../stores/playback.ts";
-import { useRuns } from "../../stores/runs.ts";
-import { toast } from "../../stores/workspace.ts";
-import { JobList } from "./job-list.tsx";
-
-function goTo(text: string): void {
-  const { range } = usePlayback.getState();
-  const digits = text.replace(/[,_\s]/g, "");
-  if (!/^\d+$/.test(digits)) return void toast(`"${text}" is not a tick. Type a whole number.`);
-  if (!contains(range, Number(digits))) {
-    toast(`There is no tick ${digits}: the ticks go from ${range.firstTick} to ${range.lastTick}.`);
-  }
-  seek(Number(digits));
-}
+import { SPEEDS } from "../../model/playback.ts";
+import { session, usePart } from "../../session.ts";
+import { JobList } from "../shared/job-list.tsx";
 
 function Position(): ReactNode {
-  const tick = usePlayback((state) => state.tick);
-  const lastTick = usePlayback((state) => state.range.lastTick);
-  const tickRate = usePlayback((state) => state.tickRate);
+  const tick = usePart(session.playback, (state) => state.tick);
+  const lastTick = usePart(session.playback, (state) => state.range.lastTick);
+  const tickRate = usePart(session.playback, (state) => state.tickRate);
   const [draft, setDraft] = useState<string>();
   return (
     <>
@@ -36,7 +25,7 @@ function Position(): ReactNode {
         onBlur={() => setDraft(undefined)}
         onKeyDown={(event) => {
           if (event.key !== "Enter") return;
-          if (draft !== undefined) goTo(draft);
+          if (draft !== undefined) session.playback.seekTyped(draft);
           event.currentTarget.blur();
         }}
       />
@@ -47,17 +36,17 @@ function Position(): ReactNode {
 }
 
 function PlayButton(): ReactNode {
-  const playing = usePlayback((state) => state.direction !== 0);
+  const playing = usePart(session.playback, (state) => state.direction !== 0);
   return <CommandButton id="play" tone="primary" {...(playing && { icon: Pause, label: "Pause" })} />;
 }
 
 function Speed(): ReactNode {
-  const speed = usePlayback((state) => state.speed);
+  const speed = usePart(session.playback, (state) => state.speed);
   return (
     <select
       aria-label="Speed"
       value={speed}
-      onChange={({ target }) => usePlayback.setState({ speed: Number(target.value) })}
+      onChange={({ target }) => session.playback.setSpeed(Number(target.value))}
     >
       {SPEEDS.map((option) => (
         <option key={option} value={option}>
@@ -69,7 +58,7 @@ function Speed(): ReactNode {
 }
 
 function Loop(): ReactNode {
-  const loop = usePlayback((state) => state.loop);
+  const loop = usePart(session.playback, (state) => state.loop);
   if (!loop) return <CommandButton id="loop" />;
   const text = `${formatCount(loop.firstTick)}–${formatCount(loop.lastTick)}`;
   return (
@@ -81,7 +70,7 @@ function Loop(): ReactNode {
 }
 
 export function Transport(): ReactNode {
-  const isPair = useRuns((state) => state.runs.length > 1);
+  const isPair = usePart(session.runs, (state) => state.shown.length > 1);
   return (
     <div className="transport">
       <CommandButton id="start" />

@@ -2,10 +2,12 @@ import { useEffect, useRef, type ReactNode } from "react";
 import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
 import { formatCount } from "../../format.ts";
+import { contains } from "../../model/playback.ts";
 import type { Samples } from "../../protocol/views.ts";
-import { contains, seek, usePlayback } from "../../stores/playback.ts";
-import { runColour, usePalette, useSize, useWheel, type Palette } from "../../widgets/canvas.ts";
-import { percentOf, tickUnder, wheelTimeline } from "../timeline/scrubber.tsx";
+import { session, usePart } from "../../session.ts";
+import { runColour, useSize, useWheel, type Palette } from "../../widgets/canvas.ts";
+import { percentOf, tickUnder, wheelTimeline } from "../shared/tick-axis.ts";
+import { usePalette } from "../shared/use-palette.ts";
 import { columnEdges, resample } from "./resample.ts";
 
 const AREA = { left: 56, top: 8, right: 16, bottom: 20 };
@@ -54,7 +56,10 @@ function optionsOf(palette: Palette, runCount: number): Omit<uPlot.Options, "wid
 }
 
 function Playhead(): ReactNode {
-  const left = usePlayback(({ visible, tick }) => contains(visible, tick) && percentOf(visible, tick));
+  const left = usePart(
+    session.playback,
+    ({ visible, tick }) => contains(visible, tick) && percentOf(visible, tick),
+  );
   return left && <div className="plot-playhead" style={{ left }} />;
 }
 
@@ -71,7 +76,7 @@ export function Plot({ expression, series }: { expression: string; series: Sampl
   const chart = useRef<uPlot>(undefined);
   const size = useSize(parent);
   const palette = usePalette();
-  const visible = usePlayback((state) => state.visible);
+  const visible = usePart(session.playback, (state) => state.visible);
   const runCount = series.length;
   const edges = columnEdges(visible, size.width - AREA.left - AREA.right);
   const data = series.map((samples) => resample(samples, edges));
@@ -104,11 +109,11 @@ export function Plot({ expression, series }: { expression: string; series: Sampl
         aria-label={describe(expression, data)}
         onPointerDown={(event) => {
           event.currentTarget.setPointerCapture(event.pointerId);
-          seek(tickUnder(event, event.currentTarget, visible));
+          session.playback.seek(tickUnder(event, event.currentTarget, visible));
         }}
         onPointerMove={(event) =>
           event.currentTarget.hasPointerCapture(event.pointerId) &&
-          seek(tickUnder(event, event.currentTarget, visible))
+          session.playback.seek(tickUnder(event, event.currentTarget, visible))
         }
       >
         <Playhead />

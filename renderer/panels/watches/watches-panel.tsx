@@ -1,17 +1,17 @@
 import { ChartLine, Eye, Plus, X } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { formatCount, runLetter } from "../../format.ts";
-import { plotKey, startPlot, usePlots } from "../../session/plots.ts";
-import { removeWatch, setWatch, useGameNotes, type Watch } from "../../stores/notes.ts";
-import { useRuns, type Run } from "../../stores/runs.ts";
-import { useViews } from "../../stores/views.ts";
+import { plotKey } from "../../model/plots.ts";
+import type { ShownRun } from "../../model/runs.ts";
+import type { Watch } from "../../model/settings.ts";
+import { session, usePart, useShownRuns } from "../../session.ts";
 import { RunBadge } from "../../widgets/badges.tsx";
 import { Button } from "../../widgets/button.tsx";
 import { Empty } from "../../widgets/empty.tsx";
 import { Plot } from "./plot.tsx";
 
-function CurrentValue({ run, expression }: { run: Run; expression: string }): ReactNode {
-  const value = useViews((state) =>
+function CurrentValue({ run, expression }: { run: ShownRun; expression: string }): ReactNode {
+  const value = usePart(session.views, (state) =>
     state.views[run.id]?.watches.find((watch) => watch.expression === expression),
   );
   return (
@@ -21,15 +21,15 @@ function CurrentValue({ run, expression }: { run: Run; expression: string }): Re
   );
 }
 
-function WatchPlot({ runs, expression }: { runs: Run[]; expression: string }): ReactNode {
-  const all = usePlots();
-  useEffect(() => runs.forEach((run) => void startPlot(run, expression)), [runs, expression]);
+function WatchPlot({ runs, expression }: { runs: ShownRun[]; expression: string }): ReactNode {
+  const all = usePart(session.plots);
+  useEffect(() => runs.forEach((run) => void session.plots.start(run, expression)), [runs, expression]);
   const plots = runs.map((run) => all[plotKey(run, expression)]);
   const remarks = plots.flatMap((plot, runIndex) => {
     const prefix = runs.length > 1 ? `${runLetter(runIndex)}: ` : "";
     const doubt = plot?.samples.doubt;
-    if (plot?.outcome.state === "failed") return prefix + plot.outcome.message;
-    if (plot?.outcome.state === "cancelled") return `${prefix}cancelled`;
+    if (plot?.status.state === "failed") return prefix + plot.status.message;
+    if (plot?.status.state === "cancelled") return `${prefix}cancelled`;
     return doubt ? `${prefix}${doubt.status} from tick ${formatCount(doubt.tick)}` : [];
   });
   return (
@@ -43,7 +43,7 @@ function WatchPlot({ runs, expression }: { runs: Run[]; expression: string }): R
   );
 }
 
-function WatchRow({ watch: { expression, plotted }, runs }: { watch: Watch; runs: Run[] }): ReactNode {
+function WatchRow({ watch: { expression, plotted }, runs }: { watch: Watch; runs: ShownRun[] }): ReactNode {
   return (
     <li className={`watch ${plotted ? "watch-plotted" : ""}`} aria-label={expression}>
       <div className="watch-text mono">
@@ -63,17 +63,21 @@ function WatchRow({ watch: { expression, plotted }, runs }: { watch: Watch; runs
           icon={ChartLine}
           label={`Plot ${expression}`}
           aria-pressed={plotted}
-          onClick={() => setWatch({ expression, plotted: !plotted })}
+          onClick={() => session.notes.setWatch({ expression, plotted: !plotted })}
         />
-        <Button icon={X} label={`Remove ${expression}`} onClick={() => removeWatch(expression)} />
+        <Button
+          icon={X}
+          label={`Remove ${expression}`}
+          onClick={() => session.notes.removeWatch(expression)}
+        />
       </div>
     </li>
   );
 }
 
 export function WatchesPanel(): ReactNode {
-  const watches = useGameNotes((state) => state.watches);
-  const runs = useRuns((state) => state.runs);
+  const watches = usePart(session.notes, (state) => state.watches);
+  const runs = useShownRuns();
   const [draft, setDraft] = useState("");
   return (
     <div className="panel">
@@ -81,7 +85,7 @@ export function WatchesPanel(): ReactNode {
         className="toolbar"
         onSubmit={(event) => {
           event.preventDefault();
-          if (draft.trim()) setWatch({ expression: draft.trim(), plotted: true });
+          if (draft.trim()) session.notes.setWatch({ expression: draft.trim(), plotted: true });
           setDraft("");
         }}
       >

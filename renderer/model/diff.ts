@@ -1,0 +1,217 @@
+import { diffFormatOfFileName, type Snapshot } from "retick";
+import { formatCount, plural, stemOf } from "../format.ts";
+import type { DiffRow, DiffSettings, RowPage, RowWindow, Status } from "../protocol/views.ts";
+import { coalesce } from "./coalesce.ts";
+import type { WorkerClient } from "./environment.ts";
+import { latestOnly, onChange, Part } from "./part.ts";
+import { describeFailure } from "./remedies.ts";
+import type { Run, ShownRun } from "./runs.ts";
+import type { Session } from "./session.ts";
+import { FIRST_WINDOW } from "./views.ts";
+
+/** The marks of an earlier tick may stay during a quick diff, which avoids flicker, but not during a slow one. */
+const STALE_MARKS_MS = 100;
+const NO_PATHS: ReadonlySet<string> = new Set();
+
+const EXPORT_FILTERS = [
+  { name: "Web page", extensions: ["html"] },
+  { name: "JSON", extensions: ["json"] },
+  { name: "Text", extensions: ["txt"] },
+  { name: "CSV", extensions: ["csv"] },
+  { name: "JSON Patch", extensions: ["patch"] },
+];
+
+export interface DiffSide {
+  name: string;
+  tick: number;
+  status: Status;
+  snapshot: Snapshot;
+}
+
+export interface ShownDiff {
+  sides: [DiffSide, DiffSide];
+  page: RowPage<DiffRow>;
+}
+
+interface DiffState {
+  /** A state that the playhead's is compared with, in place of the other run's. */
+  pinned?: DiffSide & { runId: string };
+  diff?: ShownDiff;
+  error?: string;
+  /** Why the playhead has no two states to compare. */
+  gap?: string;
+  /** Those paths on the screen at or under which the two states differ. */
+  differing: ReadonlySet<string>;
+}
+
+type Needs =
+  "environment" | "runs" | "playback" | "selection" | "views" | "notes" | "jobs" | "toasts" | "dialogs";
+
+/**
+ * The diff of two states: those of A and B at the playhead, or a pinned one and the playhead's. It follows the views
+ * in a worker of its own, so that a large one never holds up the scenes.
+ */
+export class Diff extends Part<DiffState, Needs> {
+  readonly #request = coalesce(() => this.#fetch());
+  readonly #pinning = latestOnly();
+  #worker: WorkerClient | undefined;
+  /** What the worker compared last, and so need not be sent again. */
+  #compared: { sides: DiffSide[]; settings: DiffSettings } | undefined;
+  #window = FIRST_WINDOW;
+
+  constructor(session: Pick<Session, Needs>) {
+    super(session, { differing: NO_PATHS });
+    const { runs, views, notes } = session;
+    runs.onShownChange(() => {
+      this.#stopWorker();
+      this.#restart(undefined);
+    });
+    onChange([views, notes], () => [views.state.views, notes.state.diffSettings], this.#request);
+  }
+
+  get isShown(): boolean {
+    return this.session.runs.shown.length > 1 || this.state.pinned !== undefined;
+  }
+
+  /** The paths to mark in a run's tree and scene. While a tick is pinned, the other run is no part of the diff. */
+  differingIn(run: Run): ReadonlySet<string> {
+    const { pinned, differing } = this.state;
+    return pinned && pinned.runId !== run.id ? NO_PATHS : differing;
+  }
+
+  /** Pins the active run's shown state, to compare other ticks of that run with it. */
+  async togglePin(): Promise<void> {
+    if (this.state.pinned) return this.unpin();
+    const run = this.session.selection.activeRun;
+    const signal = this.#pinning();
+    await this.session.toasts.reportErrors(async () => {
+      const state = await run.player.call("shownSnapshot", undefined);
+      if (!signal.aborted) this.#restart({ ...state, name: run.name, runId: run.id });
+    }, run);
+  }
+
+  unpin(): void {
+    this.#restart(undefined);
+  }
+
+  scroll(window: RowWindow): void {
+    this.#window = window;
+    this.#request();
+  }
+
+  export(): Promise<void> {
+    const { environment, playback, notes, jobs, toasts, dialogs } = this.session;
+    const { pinned } = this.state;
+    const runs = this.#comparedRuns();
+    return dialogs.during(async () => {
+      const suggestedName = `${stemOf(runs[0].name)}-diff.html`;
+      const target = await environment.host.chooseSaveTarget({ suggestedName, filters: EXPORT_FILTERS });
+      if (!target) return;
+      const format = diffFormatOfFileName(target.name);
+      if (!format)
+        throw new Error(
+          `${target.name} was not written, since its extension names no format. Use .html, .json, .txt, .csv or .patch.`,
+        );
+      const status = await jobs.run({ label: "Exporting the diff", runs }, "exportDiff", {
+        runs: runs.map((run) => ({ replay: run.source.ref, name: run.name, useCode: run.usesCode })),
+        tick: playback.tick,
+        pinnedTick: pinned?.tick,
+        format,
+        settings: notes.state.diffSettings,
+      });
+      if (status.state === "failed") throw new Error(`${target.name} was not written. ${status.message}`);
+      if (status.state !== "done") return;
+      const { bytes, tick, changeCount } = status.value;
+      await target.write(bytes);
+      playback.seek(tick);
+      toasts.inform(
+        `Exported ${plural(changeCount, "change")} at tick ${formatCount(tick)} to ${target.name}`,
+      );
+    });
+  }
+
+  /** Drops the rows, marks and messages of the states that were compared so far. */
+  #restart(pinned: DiffState["pinned"]): void {
+    this.#pinning();
+    this.reset({ pinned });
+    this.session.views.setNeedsSnapshots(this.isShown);
+    this.#request();
+  }
+
+  #stopWorker(): void {
+    this.#worker?.end();
+    this.#worker = this.#compared = undefined;
+  }
+
+  #comparedRuns(): ShownRun[] {
+    const { pinned } = this.state;
+    return this.session.runs.shown.filter((run) => !pinned || run.id === pinned.runId);
+  }
+
+  /** The two states to compare, or why there are none. */
+  #wantedSides(): [DiffSide, DiffSide] | string | undefined {
+    const { pinned } = this.state;
+    const runs = this.#comparedRuns();
+    const sides = runs.map((run): DiffSide | undefined => {
+      const frame = this.session.views.of(run)?.frame;
+      return (
+        frame?.snapshot && {
+          name: run.name,
+          tick: frame.tick,
+          status: frame.status,
+          snapshot: frame.snapshot,
+        }
+      );
+    });
+    const [a, b] = pinned ? [pinned, ...sides] : sides;
+    if (a && b) {
+      if (pinned || a.tick === b.tick) return [a, b];
+      return `Run A shows tick ${formatCount(a.tick)} and run B tick ${formatCount(b.tick)}.`;
+    }
+    const stuck = runs.find((run, index) => run.problem && !sides[index]);
+    return stuck && `${stuck.name} has no state to show.`;
+  }
+
+  #pathsOnScreen(): string[] {
+    const paths = new Set<string>();
+    for (const run of this.#comparedRuns()) {
+      const view = this.session.views.of(run);
+      for (const { path } of [...(view?.tree.rows ?? []), ...(view?.frame.picture.shapes ?? [])])
+        if (path) paths.add(path);
+    }
+    return [...paths];
+  }
+
+  async #fetch(): Promise<void> {
+    if (!this.isShown) return;
+    const { pinned, diff, gap, error } = this.state;
+    const sides = this.#wantedSides();
+    if (typeof sides !== "object") {
+      if (diff || error || gap !== sides) this.reset({ pinned, gap: sides });
+      return;
+    }
+    const settings = this.session.notes.state.diffSettings;
+    const isCompared =
+      this.#compared?.settings === settings &&
+      this.#compared.sides.every((side, index) => side.snapshot === sides[index].snapshot);
+    const stale = setTimeout(() => !isCompared && this.set({ differing: NO_PATHS }), STALE_MARKS_MS);
+    const worker = (this.#worker ??= this.session.environment.startWorker([], { hasWatchdog: false }));
+    try {
+      const { page, differing } = await worker.call("diffView", {
+        compared: isCompared ? undefined : { snapshots: sides.map((side) => side.snapshot), settings },
+        window: this.#window,
+        paths: this.#pathsOnScreen(),
+      });
+      if (worker !== this.#worker) return;
+      this.#compared = { sides, settings };
+      if (pinned === this.state.pinned)
+        this.reset({ pinned, diff: { sides, page }, differing: new Set(differing) });
+    } catch (thrown) {
+      if (worker !== this.#worker) return;
+      this.#stopWorker();
+      if (pinned === this.state.pinned) this.reset({ pinned, error: describeFailure(thrown).message });
+    } finally {
+      clearTimeout(stale);
+    }
+  }
+}

@@ -1,0 +1,48 @@
+import type { Host } from "../host/host.ts";
+import type { MethodContext, ReplayRef } from "../protocol/messages.ts";
+import type { Methods } from "../worker/methods.ts";
+
+export type Method = keyof Methods;
+export type ArgsOf<Name extends Method> = Parameters<Methods[Name]>[0];
+export type ResultOf<Name extends Method> = Awaited<ReturnType<Methods[Name]>>;
+export type PartialOf<Name extends Method> = Methods[Name] extends (
+  args: never,
+  context: MethodContext<infer Part>,
+) => unknown
+  ? Part
+  : never;
+
+export interface ReplaySource {
+  ref: ReplayRef;
+  read(byteOffset: number, byteLength: number): Promise<Uint8Array>;
+}
+
+export interface CallOptions<Part> {
+  signal?: AbortSignal;
+  onProgress?(fraction: number): void;
+  onPartial?(partial: Part): void;
+}
+
+/** The page's end of one worker. */
+export interface WorkerClient {
+  call<Name extends Method>(
+    method: Name,
+    args: ArgsOf<Name>,
+    options?: CallOptions<PartialOf<Name>>,
+  ): Promise<ResultOf<Name>>;
+  /** Asks long work to leave the processor to others for a moment. */
+  backOff(): void;
+  /** Terminates the worker. Pending and later calls fail with the code "cancelled". */
+  end(): void;
+}
+
+/** All that the model needs from outside. The page gives the real things, and a test its own. */
+export interface Environment {
+  host: Host;
+  /** The worker can read these replays and nothing else. With a watchdog, it is ended when it hangs. */
+  startWorker(sources: readonly ReplaySource[], options: { hasWatchdog: boolean }): WorkerClient;
+  /** Calls back before the next paint, and gives the function that cancels the request. */
+  requestFrame(callback: (nowMs: number) => void): () => void;
+  coreCount: number;
+  systemTheme: "light" | "dark";
+}

@@ -1,0 +1,108 @@
+import type { ArgsOf, Method, PartialOf, ResultOf, WorkerClient } from "./environment.ts";
+import { JobQueue } from "./job-queue.ts";
+import { Part } from "./part.ts";
+import { describeFailure } from "./remedies.ts";
+import type { ShownRun } from "./runs.ts";
+import type { Session } from "./session.ts";
+
+/** Most jobs end sooner than this, and would only flicker in the list. */
+const LISTED_AFTER_MS = 250;
+/** A move of the playhead keeps the page, the player and the compositor busy, so this many cores have none to spare. */
+const FEW_CORES = 4;
+
+export interface Job {
+  id: number;
+  label: string;
+  fraction: number;
+  cancel(): void;
+}
+
+export type JobStatus<Value> =
+  | { state: "running" }
+  | { state: "done"; value: Value }
+  | { state: "failed"; message: string }
+  | { state: "cancelled" };
+
+export const valueOf = <Value>(status: JobStatus<Value> | undefined): Value | undefined =>
+  status?.state === "done" ? status.value : undefined;
+
+export interface JobOptions {
+  label: string;
+  /** The replays that it may read. The job is cancelled when one of them leaves the screen. */
+  runs: ShownRun[];
+  signal?: AbortSignal;
+  /** For work that nobody asked for: it waits for all other work, and for the earlier jobs of this queue. */
+  queue?: string;
+  /** The worker may stand still in a debugger. */
+  mayPause?: boolean;
+}
+
+type Needs = "environment" | "playback";
+
+/** Long work. Each job has a worker of its own, so that scrubbing never waits and cancelling is immediate. */
+export class Jobs extends Part<{ jobs: Job[] }, Needs> {
+  readonly #queue = new JobQueue();
+  #nextId = 0;
+
+  constructor(session: Pick<Session, Needs>) {
+    super(session, { jobs: [] });
+  }
+
+  async run<Name extends Method>(
+    { label, runs, signal, queue, mayPause }: JobOptions,
+    method: Name,
+    args: ArgsOf<Name>,
+    onPartial?: (partial: PartialOf<Name>) => void,
+  ): Promise<JobStatus<ResultOf<Name>>> {
+    const stopped = AbortSignal.any([...runs.map((run) => run.signal), ...(signal ? [signal] : [])]);
+    const leaveQueue = mayPause ? undefined : await this.#queue.admit(queue);
+    if (stopped.aborted) {
+      leaveQueue?.();
+      return { state: "cancelled" };
+    }
+    const sources = runs.map((run) => run.source);
+    const worker = this.session.environment.startWorker(sources, { hasWatchdog: !mayPause });
+    const cancel = (): void => worker.end();
+    const { onProgress, unlist } = this.#list(label, cancel);
+    const stopBackingOff = queue === undefined ? undefined : this.#backOffWhileUserMoves(worker);
+    stopped.addEventListener("abort", cancel);
+    try {
+      return { state: "done", value: await worker.call(method, args, { onProgress, onPartial }) };
+    } catch (error) {
+      const { code, message } = describeFailure(error);
+      return code === "cancelled" ? { state: "cancelled" } : { state: "failed", message };
+    } finally {
+      stopped.removeEventListener("abort", cancel);
+      stopBackingOff?.();
+      unlist();
+      leaveQueue?.();
+      worker.end();
+    }
+  }
+
+  cancelAll(): void {
+    for (const job of this.state.jobs) job.cancel();
+  }
+
+  #list(label: string, cancel: () => void): { onProgress(fraction: number): void; unlist(): void } {
+    const id = this.#nextId++;
+    const add = (): void => this.set({ jobs: [...this.state.jobs, { id, label, fraction: 0, cancel }] });
+    const timer = setTimeout(add, LISTED_AFTER_MS);
+    return {
+      onProgress: (fraction) =>
+        this.set({ jobs: this.state.jobs.map((job) => (job.id === id ? { ...job, fraction } : job)) }),
+      unlist: () => {
+        clearTimeout(timer);
+        this.set({ jobs: this.state.jobs.filter((job) => job.id !== id) });
+      },
+    };
+  }
+
+  /** Gives the function that ends it. Playing does not count as a move, since it may go on for an hour. */
+  #backOffWhileUserMoves(worker: WorkerClient): () => void {
+    const { playback, environment } = this.session;
+    return playback.subscribe(({ tick, direction }, before) => {
+      if (tick !== before.tick && direction === 0 && environment.coreCount <= FEW_CORES) worker.backOff();
+    });
+  }
+}

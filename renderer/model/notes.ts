@@ -1,0 +1,83 @@
+// Notes live in the app's settings, never in a replay. They are those of run A.
+import type { DiffSettings } from "../protocol/views.ts";
+import type { Session } from "./session.ts";
+import {
+  bookmarksKey,
+  gameKey,
+  readBookmarks,
+  readGameNotes,
+  type Bookmark,
+  type StoredBookmarks,
+  type StoredGameNotes,
+  type Watch,
+} from "./settings.ts";
+import { StoredPart } from "./stored-part.ts";
+
+/** Watches and diff settings. They are kept by simulation, so they come back with every replay of the game. */
+export class GameNotes extends StoredPart<StoredGameNotes, "preferences"> {
+  constructor(session: Pick<Session, "environment" | "toasts" | "runs" | "preferences">) {
+    super(session, readGameNotes);
+    const { runs } = session;
+    runs.onShownChange(() => void this.useKey(runs.shown[0] && gameKey(runs.shown[0].info)));
+  }
+
+  isPlotted(expression: string): boolean {
+    return this.state.watches.some((watch) => watch.expression === expression && watch.plotted);
+  }
+
+  setWatch(watch: Watch): void {
+    const { watches } = this.state;
+    const index = watches.findIndex(({ expression }) => expression === watch.expression);
+    this.save({ watches: index < 0 ? [...watches, watch] : watches.with(index, watch) });
+  }
+
+  /** Shows a field among the watches. A plot that it has stays. */
+  watchField(path: string, plotted: boolean): void {
+    this.setWatch({ expression: path, plotted: plotted || this.isPlotted(path) });
+    this.session.preferences.showTab("watches");
+  }
+
+  removeWatch(expression: string): void {
+    this.save({ watches: this.state.watches.filter((watch) => watch.expression !== expression) });
+  }
+
+  setDiffSettings(diffSettings: DiffSettings): void {
+    this.save({ diffSettings });
+  }
+
+  ignoreField(path: string): void {
+    const { tolerance, ignore } = this.state.diffSettings;
+    this.setDiffSettings({ tolerance, ignore: [...new Set([...ignore, path])] });
+  }
+}
+
+/** They are kept by recording. */
+export class Bookmarks extends StoredPart<StoredBookmarks, "playback"> {
+  constructor(session: Pick<Session, "environment" | "toasts" | "runs" | "playback">) {
+    super(session, readBookmarks);
+    const { runs } = session;
+    runs.onShownChange(() => void this.useKey(runs.shown[0] && bookmarksKey(runs.shown[0].info)));
+  }
+
+  /** Replaces the one that the tick has. */
+  put(bookmark: Bookmark): void {
+    this.save({ bookmarks: [...this.#allBut(bookmark.tick), bookmark].sort((a, b) => a.tick - b.tick) });
+  }
+
+  remove(tick: number): void {
+    this.save({ bookmarks: this.#allBut(tick) });
+  }
+
+  goToNext(backward: boolean): void {
+    const { playback } = this.session;
+    const ticks = this.state.bookmarks.map(({ tick }) => tick);
+    const next = backward
+      ? ticks.findLast((tick) => tick < playback.tick)
+      : ticks.find((tick) => tick > playback.tick);
+    playback.seek(next ?? playback.tick);
+  }
+
+  #allBut(tick: number): Bookmark[] {
+    return this.state.bookmarks.filter((bookmark) => bookmark.tick !== tick);
+  }
+}

@@ -1,0 +1,160 @@
+import { clamp } from "../numbers.ts";
+import type { TickRange } from "../protocol/views.ts";
+import { Part } from "./part.ts";
+import type { Run, ShownChange } from "./runs.ts";
+import type { Session } from "./session.ts";
+
+export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16];
+const MIN_VISIBLE_TICKS = 10;
+const NO_TICKS = { firstTick: 0, lastTick: 0 };
+
+interface PlaybackState {
+  /** The playhead: the tick that is wanted. What is shown carries its own tick. */
+  tick: number;
+  /** From the first tick of any shown run to the last. */
+  range: TickRange;
+  tickRate: number;
+  /** The part of the range that the timeline and the plots show. Its ends need not be whole. */
+  visible: TickRange;
+  loop?: TickRange;
+  direction: -1 | 0 | 1;
+  speed: number;
+}
+
+type Needs = "runs" | "toasts";
+
+export const spanOf = (range: TickRange): number => range.lastTick - range.firstTick;
+export const contains = (range: TickRange, tick: number): boolean =>
+  tick >= range.firstTick && tick <= range.lastTick;
+
+/** The part of `range` of that span which starts nearest to `firstTick`. */
+function fitInto(range: TickRange, firstTick: number, span: number): TickRange {
+  if (span >= spanOf(range)) return range;
+  const first = clamp(firstTick, range.firstTick, range.lastTick - span);
+  return { firstTick: first, lastTick: first + span };
+}
+
+const noSuchTick = (tick: number, { firstTick, lastTick }: TickRange): string =>
+  `There is no tick ${tick}: the ticks go from ${firstTick} to ${lastTick}.`;
+
+/** The playhead that all shown runs share, and the timeline's zoom and loop. */
+export class Playback extends Part<PlaybackState, Needs> {
+  constructor(session: Pick<Session, Needs>) {
+    super(session, { tick: 0, range: NO_TICKS, tickRate: 60, visible: NO_TICKS, direction: 0, speed: 1 });
+    session.runs.onShownChange((change) => this.#followRuns(change));
+  }
+
+  get tick(): number {
+    return this.state.tick;
+  }
+
+  /** The playhead, or the run's nearer end where it lies outside the run. */
+  tickIn({ info }: Run): number {
+    return clamp(this.tick, info.firstTick, info.lastTick);
+  }
+
+  /** Pauses, and moves the playhead to the nearest tick that there is. */
+  seek(tick: number): void {
+    this.#move(tick, 0);
+  }
+
+  /** Seeks to a tick as the user typed it, and says so if there is no such tick. */
+  seekTyped(text: string): void {
+    const { toasts } = this.session;
+    const digits = text.replace(/[,_\s]/g, "");
+    if (!/^\d+$/.test(digits)) return toasts.inform(`"${text}" is not a tick. Type a whole number.`);
+    const tick = Number(digits);
+    if (!contains(this.state.range, tick)) toasts.inform(noSuchTick(tick, this.state.range));
+    this.seek(tick);
+  }
+
+  togglePlaying(wanted: -1 | 1): void {
+    const { direction, tick, range, loop } = this.state;
+    if (direction !== 0) return this.set({ direction: 0 });
+    const bounds = loop ?? range;
+    const [start, end] =
+      wanted > 0 ? [bounds.firstTick, bounds.lastTick] : [bounds.lastTick, bounds.firstTick];
+    this.#move(tick === end || !contains(bounds, tick) ? start : tick, wanted);
+  }
+
+  /** Plays this many ticks. It goes round in a loop, and pauses at an end. */
+  advance(tickCount: number): void {
+    const { tick, direction, range, loop } = this.state;
+    const { firstTick, lastTick } = loop ?? range;
+    const next = tick + direction * tickCount;
+    const length = lastTick - firstTick + 1;
+    if (loop) this.#move(firstTick + ((((next - firstTick) % length) + length) % length), direction);
+    else this.#move(next, next <= firstTick || next >= lastTick ? 0 : direction);
+  }
+
+  setSpeed(speed: number): void {
+    this.set({ speed });
+  }
+
+  shiftSpeed(steps: number): void {
+    this.setSpeed(SPEEDS[SPEEDS.indexOf(this.state.speed) + steps] ?? this.state.speed);
+  }
+
+  /** Shows `factor` times as many ticks, and keeps `anchorTick` where it is on the screen. */
+  zoom(factor: number, anchorTick = this.tick): void {
+    const { range, visible } = this.state;
+    const span = Math.max(MIN_VISIBLE_TICKS, spanOf(visible) * factor);
+    const share = (anchorTick - visible.firstTick) / (spanOf(visible) || 1);
+    this.set({ visible: fitInto(range, anchorTick - share * span, span) });
+  }
+
+  zoomToAll(): void {
+    this.set({ visible: this.state.range });
+  }
+
+  pan(tickCount: number): void {
+    const { range, visible } = this.state;
+    this.set({ visible: fitInto(range, visible.firstTick + tickCount, spanOf(visible)) });
+  }
+
+  setLoop(oneEnd: number, otherEnd: number): void {
+    const { range } = this.state;
+    const [firstTick, lastTick] = [oneEnd, otherEnd]
+      .map((tick) => clamp(Math.round(tick), range.firstTick, range.lastTick))
+      .sort((left, right) => left - right);
+    this.set({ loop: firstTick < lastTick ? { firstTick, lastTick } : undefined });
+  }
+
+  /** Loops the visible range, or stops looping. */
+  toggleLoop(): void {
+    const { loop, visible } = this.state;
+    if (loop) this.set({ loop: undefined });
+    else this.setLoop(visible.firstTick, visible.lastTick);
+  }
+
+  #move(wanted: number, direction: PlaybackState["direction"]): void {
+    const { range, visible } = this.state;
+    const tick = clamp(Math.round(wanted), range.firstTick, range.lastTick);
+    const span = spanOf(visible);
+    this.set({
+      tick,
+      direction,
+      visible: contains(visible, tick) ? visible : fitInto(range, tick - span / 2, span),
+    });
+  }
+
+  /** Keeps the zoom and the loop where the range stays the same, as when a branch opens. */
+  #followRuns({ isFresh, tick }: ShownChange): void {
+    const { shown } = this.session.runs;
+    if (isFresh || shown.length === 0) this.reset();
+    if (shown.length === 0) return;
+    const range = {
+      firstTick: Math.min(...shown.map(({ info }) => info.firstTick)),
+      lastTick: Math.max(...shown.map(({ info }) => info.lastTick)),
+    };
+    const before = this.state.range;
+    const isSame = before.firstTick === range.firstTick && before.lastTick === range.lastTick;
+    this.set({
+      tickRate: shown[0].info.tickRate,
+      ...(!isSame && { range, visible: range, loop: undefined }),
+    });
+    this.seek(tick ?? this.tick);
+    if (tick !== undefined && !contains(range, tick))
+      this.session.toasts.showError(noSuchTick(tick, range), shown[0]);
+  }
+}

@@ -1,0 +1,118 @@
+import { formatCount } from "../format.ts";
+import type { Finding, TickRange, TrailPoint } from "../protocol/views.ts";
+import { valueOf, type JobStatus } from "./jobs.ts";
+import { latestOnly, Part } from "./part.ts";
+import type { ShownRun } from "./runs.ts";
+import type { Session } from "./session.ts";
+
+interface QueriesState {
+  lastWrite?: { path: string; runId: string; status: JobStatus<Finding> };
+  /** What Run until was last asked, to offer it again. */
+  lastCondition: string;
+}
+
+type Needs =
+  "environment" | "runs" | "playback" | "selection" | "preferences" | "jobs" | "toasts" | "dialogs";
+
+const beyond = (tick: number, backward: boolean): string =>
+  `${backward ? "before" : "after"} tick ${formatCount(tick)}`;
+
+/** What the user asks of one run, which is the active one unless it is given. */
+export class Queries extends Part<QueriesState, Needs> {
+  readonly #blaming = latestOnly();
+  readonly #searching = latestOnly();
+  readonly #debugging = latestOnly();
+
+  constructor(session: Pick<Session, Needs>) {
+    super(session, { lastCondition: "" });
+    const { runs } = session;
+    runs.onShownChange(() => {
+      if (runs.shown.some(({ id }) => id === this.state.lastWrite?.runId)) return;
+      this.#blaming();
+      this.set({ lastWrite: undefined });
+    });
+  }
+
+  async findLastWrite(path: string): Promise<void> {
+    const { playback, selection, preferences, jobs, dialogs } = this.session;
+    const signal = this.#blaming();
+    const run = selection.activeRun;
+    this.set({ lastWrite: { path, runId: run.id, status: { state: "running" } } });
+    preferences.showTab("write");
+    const job = { label: `Tracing writes to ${path}`, runs: [run], signal };
+    const args = { replay: run.source.ref, path, tick: playback.tickIn(run) };
+    const status = await dialogs.during(() => jobs.run(job, "blame", args));
+    if (!signal.aborted) this.set({ lastWrite: { path, runId: run.id, status } });
+  }
+
+  async goToChange(path: string, backward: boolean): Promise<void> {
+    const { playback, selection, jobs, toasts, dialogs } = this.session;
+    const run = selection.activeRun;
+    const tick = playback.tickIn(run);
+    const job = { label: `Looking for a change of ${path}`, runs: [run], signal: this.#searching() };
+    const args = { replay: run.source.ref, path, tick, backward };
+    const status = await dialogs.during(() => jobs.run(job, "findChange", args));
+    if (status.state === "failed") toasts.showError(status.message, run);
+    if (status.state !== "done") return;
+    if (status.value === undefined)
+      toasts.inform(`\`${path}\` does not change ${beyond(tick, backward)}.`, run);
+    else playback.seek(status.value);
+  }
+
+  async runUntil(expression: string, backward: boolean, signal: AbortSignal): Promise<JobStatus<unknown>> {
+    const { playback, selection, jobs } = this.session;
+    const run = selection.activeRun;
+    const tick = playback.tickIn(run);
+    this.set({ lastCondition: expression });
+    const args = { replay: run.source.ref, expression, tick, backward };
+    const status = await jobs.run({ label: "Running", runs: [run], signal }, "findTick", args);
+    if (status.state !== "done") return status;
+    if (status.value === undefined)
+      return { state: "failed", message: `The condition holds at no tick ${beyond(tick, backward)}.` };
+    playback.seek(status.value);
+    return status;
+  }
+
+  /** Takes a tick's step again in a worker of its own, where stepping through it can spoil nothing. */
+  async debugTick(
+    run = this.session.selection.activeRun,
+    wantedTick = this.session.playback.tickIn(run),
+  ): Promise<void> {
+    const { environment, jobs, toasts } = this.session;
+    const tick = Math.max(wantedTick, run.info.firstTick + 1);
+    await toasts.reportErrors(async () => {
+      if (!(await environment.host.openDevTools()))
+        toasts.inform("This pauses only while the browser's developer tools are open.");
+      const label = `Debugging tick ${formatCount(tick)}`;
+      const job = { label, runs: [run], signal: this.#debugging(), mayPause: true };
+      const status = await jobs.run(job, "debugTick", { replay: run.source.ref, tick });
+      if (status.state === "failed") toasts.showError(status.message, run);
+    }, run);
+  }
+
+  /** Where a drawn object is over a range of ticks. Undefined if that could not be found. */
+  async traceTrail(
+    run: ShownRun,
+    path: string,
+    range: TickRange,
+    signal: AbortSignal,
+  ): Promise<TrailPoint[] | undefined> {
+    const job = { label: "Tracing the trail", runs: [run], signal };
+    return valueOf(await this.session.jobs.run(job, "trail", { replay: run.source.ref, path, range }));
+  }
+
+  async copyPath(path: string): Promise<void> {
+    await this.session.environment.host.copyText(path);
+    this.session.toasts.inform(`Copied \`${path}\``);
+  }
+
+  copyValue(path: string): Promise<void> {
+    const { environment, selection, toasts } = this.session;
+    const run = selection.activeRun;
+    return toasts.reportErrors(async () => {
+      const { json, tick, status } = await run.player.call("valueJson", { path });
+      await environment.host.copyText(String(json));
+      toasts.inform(`Copied the value of \`${path}\` at tick ${tick} (${status}) of ${run.name}`, run);
+    }, run);
+  }
+}

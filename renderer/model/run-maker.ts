@@ -1,0 +1,156 @@
+import { stemOf } from "../format.ts";
+import type { BuiltSimulation } from "../host/host.ts";
+import type { RecordSettings, TickRange } from "../protocol/views.ts";
+import type { JobStatus } from "./jobs.ts";
+import { latestOnly, Part } from "./part.ts";
+import { describeFailure } from "./remedies.ts";
+import type { Run, ShownRun } from "./runs.ts";
+import type { Session } from "./session.ts";
+
+type SoundBuild = Exclude<BuiltSimulation, { error: string }>;
+
+interface RunMakerState {
+  /** The file on which a run is replayed at each save. While "waiting", its new run waits for the user. */
+  watched?: { name: string; status: "watching" | "waiting" | "failed" };
+  /** The file that the record dialog is about. */
+  toRecord?: SoundBuild;
+}
+
+type Needs = "environment" | "runs" | "jobs" | "toasts" | "dialogs";
+
+/** Makes new runs: a branch, a recording, or a run's inputs replayed on a simulation file. */
+export class RunMaker extends Part<RunMakerState, Needs> {
+  readonly #watching = latestOnly();
+  readonly #rerunning = latestOnly();
+  /** The run of the watched file's last save, which the next save replaces without a question. */
+  #lastRerunId: string | undefined;
+
+  constructor(session: Pick<Session, Needs>) {
+    super(session, {});
+  }
+
+  async branch(
+    run: ShownRun,
+    range: TickRange,
+    inputJson: string,
+    signal: AbortSignal,
+  ): Promise<JobStatus<unknown>> {
+    const { runs, jobs } = this.session;
+    const notices: string[] = [];
+    const args = { replay: run.source.ref, range, inputJson };
+    const job = { label: "Branching", runs: [run], signal };
+    const bytes = await jobs.run(job, "branch", args, (notice) => notices.push(notice));
+    // A branch of a branch still belongs beside the recording that it all started from.
+    const original = (run.bytes && runs.shown.at(0)) ?? run;
+    const made = await this.#read(bytes, `${stemOf(original.name)}-branch-${range.firstTick}`);
+    const placed = await this.#place(made, signal, { original, notices });
+    if (placed.state === "done") this.stopWatching();
+    return placed;
+  }
+
+  /** Asks for a simulation file, and opens the record dialog for it. */
+  async chooseSimulationToRecord(): Promise<void> {
+    let deliver: (built: BuiltSimulation) => void = () => undefined;
+    const firstBuild = new Promise<BuiltSimulation>((resolve) => (deliver = resolve));
+    const unwatch = await this.session.environment.host.watchSimulation(deliver);
+    if (!unwatch) return;
+    const built = await firstBuild;
+    unwatch();
+    if ("error" in built) throw new Error(built.error);
+    this.set({ toRecord: built });
+    this.session.dialogs.open("record");
+  }
+
+  async record(
+    built: SoundBuild,
+    settings: RecordSettings,
+    signal: AbortSignal,
+  ): Promise<JobStatus<unknown>> {
+    const job = { label: "Recording", runs: [], signal };
+    const bytes = await this.session.jobs.run(job, "record", { built, settings });
+    return this.#place(await this.#read(bytes, stemOf(built.name)), signal, {});
+  }
+
+  /** Asks for a simulation file, and replays run A's inputs on it, now and at each save, into run B. */
+  async runOnFile(): Promise<void> {
+    const run = this.session.runs.shown.at(0);
+    if (!run) return;
+    this.stopWatching();
+    const signal = this.#watching();
+    run.signal.addEventListener("abort", () => this.stopWatching(), { signal });
+    const unwatch = await this.session.environment.host.watchSimulation((built) => {
+      if (!signal.aborted) void this.#rerun(run, built, signal);
+    });
+    if (signal.aborted) unwatch?.();
+    else if (unwatch) signal.addEventListener("abort", unwatch);
+  }
+
+  stopWatching(): void {
+    this.#watching();
+    this.#rerunning();
+    this.#lastRerunId = undefined;
+    this.set({ watched: undefined });
+  }
+
+  /**
+   * A save comes from outside, at any moment. Its run replaces one that a dialog, a question or a search may be about,
+   * so it waits until the user is done. A later save takes its place meanwhile.
+   */
+  async #rerun(original: ShownRun, built: BuiltSimulation, watch: AbortSignal): Promise<void> {
+    const { jobs, toasts, dialogs } = this.session;
+    const { name } = built;
+    const signal = this.#rerunning();
+    this.set({ watched: { name, status: "watching" } });
+    const notices: string[] = [];
+    const job = { label: `Running on ${name}`, runs: [original], signal };
+    const bytes: JobStatus<Uint8Array> =
+      "error" in built
+        ? { state: "failed", message: built.error }
+        : await jobs.run(job, "rerun", { replay: original.source.ref, built }, (notice) =>
+            notices.push(notice),
+          );
+    const made = await this.#read(bytes, `${stemOf(original.name)}-on-${stemOf(name)}`);
+    if (made.state === "failed" && !signal.aborted) {
+      toasts.showError(made.message, { name, signal });
+      this.set({ watched: { name, status: "failed" } });
+    }
+    if (made.state !== "done") return;
+    while (dialogs.isBusy && !signal.aborted) {
+      this.set({ watched: { name, status: "waiting" } });
+      await dialogs.changed(signal);
+    }
+    if (signal.aborted) return this.session.runs.discard(made.value);
+    this.set({ watched: { name, status: "watching" } });
+    await dialogs.during(async () => {
+      const placed = await this.#place(made, signal, { original, notices, supersededId: this.#lastRerunId });
+      if (watch.aborted) return;
+      if (placed.state === "done") this.#lastRerunId = made.value.id;
+      // The user kept the run that this one would replace, and is not to be asked again at each save.
+      else this.stopWatching();
+    });
+  }
+
+  async #read(bytes: JobStatus<Uint8Array>, stem: string): Promise<JobStatus<Run>> {
+    if (bytes.state !== "done") return bytes;
+    try {
+      return { state: "done", value: await this.session.runs.readBytes(`${stem}.replay`, bytes.value) };
+    } catch (error) {
+      return { state: "failed", message: describeFailure(error).message };
+    }
+  }
+
+  /** It counts as cancelled where the user keeps an unsaved run instead. */
+  async #place(
+    made: JobStatus<Run>,
+    signal: AbortSignal,
+    { notices = [], ...placement }: { original?: Run; supersededId?: string; notices?: string[] },
+  ): Promise<JobStatus<Run>> {
+    const { runs, toasts } = this.session;
+    if (made.state !== "done") return made;
+    if (signal.aborted) runs.discard(made.value);
+    if (signal.aborted || !(await runs.place(made.value, placement))) return { state: "cancelled" };
+    const shown = runs.shown.find(({ id }) => id === made.value.id);
+    if (notices.length > 0) toasts.inform(notices.join("\n"), shown);
+    return made;
+  }
+}

@@ -1,0 +1,339 @@
+// Any number of runs can be open. At most two are shown, and only those hold workers.
+//
+// Every change of the two lists goes through `#arrange`, one at a time. It asks about unsaved runs, starts the
+// workers that are missing, and only then changes the state, so a change that fails or is declined leaves no trace.
+import { plural } from "../format.ts";
+import type { OpenedFile, OpenResult } from "../host/host.ts";
+import type { Failure } from "../protocol/failure.ts";
+import type { RunInfo } from "../protocol/views.ts";
+import type { ReplaySource, WorkerClient } from "./environment.ts";
+import { Part } from "./part.ts";
+import { describeFailure } from "./remedies.ts";
+import type { Session } from "./session.ts";
+import { naming } from "./toasts.ts";
+
+const MAX_SHOWN_RUNS = 2;
+
+export interface Run {
+  id: string;
+  name: string;
+  source: ReplaySource;
+  info: RunInfo;
+  /** The host's id of the file that it was opened from. */
+  fileId?: string;
+  /** Set on a run that the app made. */
+  bytes?: Uint8Array;
+  /** Those bytes are in no file yet. */
+  isUnsaved?: boolean;
+}
+
+export interface ShownRun extends Run {
+  /** Hosts the player. */
+  player: WorkerClient;
+  /** Serves lanes, inputs and events, and runs no simulation code. */
+  reader: WorkerClient;
+  /** False where the replay has no code, or the user chose to go on without it. */
+  usesCode: boolean;
+  /** Why the player cannot go on. */
+  problem?: Failure;
+  /** Aborts when the run leaves the screen. */
+  signal: AbortSignal;
+}
+
+export interface ShownChange {
+  /** The runs that were not on the screen before. */
+  added: ShownRun[];
+  /** No run that was open before is still open. */
+  isFresh: boolean;
+  /** Where the playhead should go. */
+  tick?: number;
+}
+
+interface RunsState {
+  all: Run[];
+  /** A and B. */
+  shown: ShownRun[];
+  /** What is being opened. */
+  opening?: string;
+}
+
+interface Arrangement {
+  all: Run[];
+  /** The runs to show first. Places that are left are filled from `all`. */
+  show: Run[];
+  /** An unsaved run that may go without a question. */
+  supersededId?: string;
+  tick?: number;
+}
+
+type Needs = "environment" | "toasts" | "dialogs";
+type UnreadRun = Omit<Run, "info">;
+
+const isAmong = (runs: Run[], run: Run): boolean => runs.some(({ id }) => id === run.id);
+const without = (runs: Run[], others: Run[]): Run[] => runs.filter((run) => !isAmong(others, run));
+
+export class Runs extends Part<RunsState, Needs> {
+  /** By id: the runs that have workers, which are the shown ones and those about to be. */
+  readonly #started = new Map<string, { run: ShownRun; stop: AbortController }>();
+  readonly #listeners: ((change: ShownChange) => void)[] = [];
+  #lastArrangement: Promise<unknown> = Promise.resolve();
+  #nextId = 0;
+
+  constructor(session: Pick<Session, Needs>) {
+    super(session, { all: [], shown: [] });
+  }
+
+  get shown(): ShownRun[] {
+    return this.state.shown;
+  }
+
+  /** Calls back when other runs are shown, or the same ones in another order. */
+  onShownChange(listener: (change: ShownChange) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  /** Replaces the open runs, or with `beside` adds to them. If no file opens, they stay as they are. */
+  async open(
+    results: OpenResult[],
+    { beside, tick }: { beside?: boolean; tick?: number } = {},
+  ): Promise<void> {
+    if (results.length === 0) return;
+    const { toasts } = this.session;
+    toasts.dismissErrorsWithoutSubject();
+    const files = results.flatMap((result) => ("file" in result ? result.file : []));
+    const errors = results.flatMap((result) => ("error" in result ? naming(result.name, result.error) : []));
+    const names = files.map(({ name }) => name);
+    const opening = files.length > MAX_SHOWN_RUNS ? plural(files.length, "file") : names.join(" and ");
+    this.set({ opening: opening || undefined });
+    const runs = await this.#readFiles(files, errors);
+    const isOpen =
+      runs.length > 0 &&
+      (await this.#arrange(runs, ({ all, shown }) => ({
+        all: beside ? [...all, ...runs] : runs,
+        show: beside && runs.length === 1 ? [...shown.slice(0, 1), ...runs] : runs,
+        tick,
+      })));
+    this.set({ opening: undefined });
+    // One toast for all, since only a few can stand at a time.
+    if (errors.length > 0) toasts.showError(errors.join("\n"));
+    const openCount = this.state.all.length;
+    if (isOpen && openCount > MAX_SHOWN_RUNS)
+      toasts.inform(
+        `${openCount} runs are open, and two are shown. Click a run's name in the top bar to choose another.`,
+      );
+  }
+
+  async choose(options?: { beside: boolean }): Promise<void> {
+    return this.open(await this.session.environment.host.chooseReplays(), options);
+  }
+
+  /** Opens samples or recent files. */
+  openKnown(paths: string[]): Promise<void> {
+    const { environment, toasts } = this.session;
+    return toasts.reportErrors(async () =>
+      this.open(await Promise.all(paths.map((path) => environment.host.openKnown(path)))),
+    );
+  }
+
+  /** Reads a replay that the app made. It must then be given to `place` or `discard`. */
+  readBytes(name: string, bytes: Uint8Array): Promise<Run> {
+    const read: ReplaySource["read"] = async (offset, length) => bytes.slice(offset, offset + length);
+    return this.#start({ ...this.#identify(bytes.length, read, true), name, bytes, isUnsaved: true });
+  }
+
+  /**
+   * Shows a run that the app made: beside its original, in place of the made run that is shown there, or else alone.
+   * False where the user kept an unsaved run instead.
+   */
+  place(made: Run, { original, supersededId }: { original?: Run; supersededId?: string }): Promise<boolean> {
+    return this.#arrange([made], ({ all, shown }) => {
+      if (!original) return { all: [made], show: [made] };
+      const isReplaced = (run: Run): boolean =>
+        run.id !== original.id && (run.id === supersededId || (Boolean(run.bytes) && isAmong(shown, run)));
+      return { all: [...all.filter((run) => !isReplaced(run)), made], show: [original, made], supersededId };
+    });
+  }
+
+  /** Frees a run that is not among the open ones. */
+  discard(run: UnreadRun): void {
+    this.#stop(run.id);
+    if (run.fileId !== undefined) this.session.environment.host.close(run.fileId);
+  }
+
+  /** Shows these open runs as A and B. */
+  show(ids: string[]): Promise<boolean> {
+    return this.#arrange([], ({ all }) => ({
+      all,
+      show: ids.flatMap((id) => all.filter((run) => run.id === id)),
+    }));
+  }
+
+  /** Shows an open run as A (0) or B (1). One that is shown already changes places. */
+  showAt(runIndex: number, id: string): Promise<boolean> {
+    const ids = this.shown.map((run) => run.id);
+    return this.show(
+      ids.map((other, index) => (index === runIndex ? id : other === id ? ids[runIndex] : other)),
+    );
+  }
+
+  swap(): Promise<boolean> {
+    return this.#arrange([], ({ all, shown }) => ({ all, show: shown.toReversed() }));
+  }
+
+  close(id: string): Promise<boolean> {
+    return this.#arrange([], ({ all, shown }) => ({ all: all.filter((run) => run.id !== id), show: shown }));
+  }
+
+  closeAll(): Promise<boolean> {
+    return this.#arrange([], () => ({ all: [], show: [] }));
+  }
+
+  /** Writes a run that the app made to a file. False when the user cancels. */
+  save({ id, name, bytes }: Run): Promise<boolean> {
+    const { environment, dialogs, toasts } = this.session;
+    return dialogs.during(async () => {
+      const filters = [{ name: "Replay", extensions: ["replay"] }];
+      const target = await environment.host.chooseSaveTarget({ suggestedName: name, filters });
+      if (!target || !bytes) return false;
+      await target.write(bytes);
+      this.#update(id, { name: target.name, isUnsaved: false });
+      toasts.inform(`Saved ${target.name}`);
+      return true;
+    });
+  }
+
+  restartPlayer(run: ShownRun, usesCode: boolean): void {
+    run.player.end();
+    const player = this.#startPlayer(run.source, usesCode, run.signal);
+    this.#update(run.id, { player, usesCode, problem: undefined });
+  }
+
+  setProblem(id: string, problem: Failure | undefined): void {
+    this.#update(id, { problem });
+  }
+
+  #update(id: string, change: Partial<ShownRun>): void {
+    const update = <Entry extends Run>(run: Entry): Entry => (run.id === id ? { ...run, ...change } : run);
+    this.set({ all: this.state.all.map(update), shown: this.shown.map(update) });
+  }
+
+  #identify(size: number, read: ReplaySource["read"], isMadeHere: boolean): Pick<Run, "id" | "source"> {
+    const id = `run-${this.#nextId++}`;
+    return { id, source: { ref: { sourceId: id, size, isMadeHere }, read } };
+  }
+
+  /** The first files get their workers at once, for a quick first picture. The others take turns in one reader. */
+  async #readFiles(files: OpenedFile[], errors: string[]): Promise<Run[]> {
+    const { environment } = this.session;
+    const unread = files.map(({ id: fileId, name, size }) => ({
+      ...this.#identify(size, (offset, length) => environment.host.read(fileId, offset, length), false),
+      name,
+      fileId,
+    }));
+    const failed = (run: UnreadRun, error: unknown): [] => {
+      errors.push(naming(run.name, describeFailure(error).message));
+      this.discard(run);
+      return [];
+    };
+    const [first, others] = [unread.slice(0, MAX_SHOWN_RUNS), unread.slice(MAX_SHOWN_RUNS)];
+    const runs: Run[] = (
+      await Promise.all(first.map((run) => this.#start(run).catch((error) => failed(run, error))))
+    ).flat();
+    if (others.length === 0) return runs;
+    const reader = environment.startWorker(
+      others.map((run) => run.source),
+      { hasWatchdog: false },
+    );
+    for (const run of others) {
+      try {
+        runs.push({ ...run, info: await reader.call("describe", { replay: run.source.ref }) });
+      } catch (error) {
+        failed(run, error);
+      }
+    }
+    reader.end();
+    return runs;
+  }
+
+  #startPlayer(source: ReplaySource, useCode: boolean, signal: AbortSignal): WorkerClient {
+    const player = this.session.environment.startWorker([source], { hasWatchdog: true });
+    signal.addEventListener("abort", () => player.end());
+    // The first view reports a failure to start, where the scene can offer a way on.
+    player.call("startPlayer", { replay: source.ref, useCode }).catch(() => undefined);
+    return player;
+  }
+
+  async #start(unread: UnreadRun): Promise<ShownRun> {
+    const stop = new AbortController();
+    const { signal } = stop;
+    const reader = this.session.environment.startWorker([unread.source], { hasWatchdog: false });
+    signal.addEventListener("abort", () => reader.end());
+    const player = this.#startPlayer(unread.source, true, signal);
+    try {
+      const info = await reader.call("describe", { replay: unread.source.ref });
+      const run = { ...unread, info, player, reader, signal, usesCode: info.hasCode, problem: undefined };
+      this.#started.set(run.id, { run, stop });
+      return run;
+    } catch (error) {
+      stop.abort();
+      throw error;
+    }
+  }
+
+  #stop(id: string): void {
+    this.#started.get(id)?.stop.abort();
+    this.#started.delete(id);
+  }
+
+  /** `plan` is asked when the earlier changes are over. False where the user kept an unsaved run instead. */
+  #arrange(arriving: Run[], plan: (state: RunsState) => Arrangement): Promise<boolean> {
+    const { dialogs } = this.session;
+    // An open question belongs to a change that this one puts out of date.
+    dialogs.answer(false);
+    const earlier = this.#lastArrangement;
+    const arranged = dialogs.during(async () => {
+      await earlier;
+      const arrangement = plan(this.state);
+      for (const run of without(this.state.all, arrangement.all)) {
+        if (!run.isUnsaved || run.id === arrangement.supersededId || (await dialogs.askToSave(run))) continue;
+        for (const declined of arriving) this.discard(declined);
+        return false;
+      }
+      this.#commit(arrangement, await this.#startShown(arrangement));
+      return true;
+    });
+    this.#lastArrangement = arranged.catch(() => undefined);
+    return arranged;
+  }
+
+  /** A run whose file can no longer be read is reported, and stays off the screen. */
+  async #startShown({ all, show }: Arrangement): Promise<ShownRun[]> {
+    const candidates = [...show.filter((run) => isAmong(all, run)), ...without(all, show)];
+    const shown: ShownRun[] = [];
+    for (const run of candidates) {
+      if (shown.length === MAX_SHOWN_RUNS) break;
+      try {
+        shown.push(this.#started.get(run.id)?.run ?? (await this.#start(run)));
+      } catch (error) {
+        this.session.toasts.showError(naming(run.name, describeFailure(error).message));
+      }
+    }
+    return shown;
+  }
+
+  #commit(arrangement: Arrangement, started: ShownRun[]): void {
+    const before = this.state;
+    // While the question was open, a run may have been saved or its player restarted.
+    const all = arrangement.all.map((run) => before.all.find(({ id }) => id === run.id) ?? run);
+    const shown = started.map((run) => before.shown.find(({ id }) => id === run.id) ?? run);
+    const isSame = shown.length === before.shown.length && shown.every((run, at) => run === before.shown[at]);
+    for (const run of without(before.all, all)) this.discard(run);
+    for (const run of without(all, shown)) this.#stop(run.id);
+    if (all.length === 0) this.session.toasts.dismissErrorsWithoutSubject();
+    this.set({ all, shown: isSame ? before.shown : shown });
+    if (isSame) return;
+    const added = shown.filter((run) => !isAmong(before.shown, run));
+    const isFresh = !all.some((run) => isAmong(before.all, run));
+    for (const listener of this.#listeners) listener({ added, isFresh, tick: arrangement.tick });
+  }
+}

@@ -1,0 +1,103 @@
+import type { SampleEntry } from "../host/host.ts";
+import { Camera } from "./camera.ts";
+import { startClock } from "./clock.ts";
+import { Comparison } from "./comparison.ts";
+import { Dialogs } from "./dialogs.ts";
+import { Diff } from "./diff.ts";
+import type { Environment } from "./environment.ts";
+import { Jobs } from "./jobs.ts";
+import { Bookmarks, GameNotes } from "./notes.ts";
+import { Playback } from "./playback.ts";
+import { Plots } from "./plots.ts";
+import { Preferences } from "./preferences.ts";
+import { Queries } from "./queries.ts";
+import { RunMaker } from "./run-maker.ts";
+import { Runs } from "./runs.ts";
+import { Scans } from "./scans.ts";
+import { Search } from "./search.ts";
+import { Selection } from "./selection.ts";
+import { Table } from "./table.ts";
+import { Toasts } from "./toasts.ts";
+import { Views } from "./views.ts";
+
+/**
+ * All that one window knows, as parts by concern. Panels read a part's `state` and call its methods:
+ *
+ * ```ts
+ * const session = new Session(environment);
+ * await session.runs.open(files);
+ * session.playback.seek(120); // session.views follows
+ * ```
+ *
+ * A part uses only those that are made before it, and they hear of a change of runs in that order.
+ */
+export class Session {
+  readonly environment: Environment;
+  readonly toasts: Toasts;
+  readonly dialogs: Dialogs;
+  readonly preferences: Preferences;
+  readonly runs: Runs;
+  readonly playback: Playback;
+  readonly selection: Selection;
+  readonly table: Table;
+  readonly notes: GameNotes;
+  readonly bookmarks: Bookmarks;
+  readonly jobs: Jobs;
+  readonly scans: Scans;
+  readonly views: Views;
+  readonly camera: Camera;
+  readonly diff: Diff;
+  readonly comparison: Comparison;
+  readonly plots: Plots;
+  readonly queries: Queries;
+  readonly search: Search;
+  readonly maker: RunMaker;
+
+  constructor(environment: Environment) {
+    this.environment = environment;
+    this.toasts = new Toasts();
+    this.dialogs = new Dialogs();
+    this.preferences = new Preferences(this);
+    this.runs = new Runs(this);
+    this.playback = new Playback(this);
+    this.selection = new Selection(this);
+    this.table = new Table(this);
+    this.notes = new GameNotes(this);
+    this.bookmarks = new Bookmarks(this);
+    this.jobs = new Jobs(this);
+    this.scans = new Scans(this);
+    this.views = new Views(this);
+    this.camera = new Camera(this);
+    this.diff = new Diff(this);
+    this.comparison = new Comparison(this);
+    this.plots = new Plots(this);
+    this.queries = new Queries(this);
+    this.search = new Search(this);
+    this.maker = new RunMaker(this);
+    startClock(this);
+  }
+
+  /** Opens what the command line named, and from then on the files that the system sends. */
+  start(): Promise<void> {
+    const { host } = this.environment;
+    host.onOpenRequest((opened) => void this.runs.open(opened));
+    return this.toasts.reportErrors(async () => {
+      const { opened, tick, simulation } = await host.launchRequest();
+      await this.runs.open(opened, { tick });
+      if (simulation) await this.maker.runOnFile();
+    });
+  }
+
+  /** Takes in the notes that another window has saved. */
+  async reloadNotes(): Promise<void> {
+    await Promise.all([this.notes.reload(), this.bookmarks.reload()]);
+  }
+
+  listSamples(): Promise<SampleEntry[]> {
+    return this.environment.host.samples();
+  }
+
+  listRecentFiles(): Promise<string[]> {
+    return this.environment.host.recentFiles();
+  }
+}
