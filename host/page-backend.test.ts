@@ -119,18 +119,29 @@ describe("settings", () => {
     expect(readdirSync(join(root, "settings"))).toHaveLength(1);
   });
 
-  it.each(["", '{"version":1,"val', "null", '{"version":2,"value":1}', '{"version":1,"value":"1"}'])(
-    "loses one value to %j",
-    (damage) => {
-      const { root, settings } = setUp();
-      settings.save("hurt", 1);
-      writeFileSync(join(root, "settings", readdirSync(join(root, "settings"))[0]), damage);
-      settings.save("sound", 2);
-      expect([settings.load("hurt", v.number()), settings.load("sound", v.number())]).toEqual([undefined, 2]);
-      settings.save("hurt", 3);
-      expect(settings.load("hurt", v.number())).toBe(3);
-    },
-  );
+  it.each([
+    "",
+    '{"version":1,"val',
+    "null",
+    '{"version":2,"key":"hurt","value":1}',
+    '{"version":1,"key":"hurt","value":"1"}',
+  ])("loses one value to %j", (damage) => {
+    const { root, settings } = setUp();
+    settings.save("hurt", 1);
+    writeFileSync(join(root, "settings", readdirSync(join(root, "settings"))[0]), damage);
+    settings.save("sound", 2);
+    expect([settings.load("hurt", v.number()), settings.load("sound", v.number())]).toEqual([undefined, 2]);
+    settings.save("hurt", 3);
+    expect(settings.load("hurt", v.number())).toBe(3);
+  });
+
+  it("lists the page's own keys by their start", async () => {
+    const { settings, call } = setUp();
+    expect(await call("settingKeys", "")).toEqual({ value: [] });
+    for (const key of ["notes b", "notes a", "theme"]) await call("saveSetting", key, 1);
+    settings.save("notes of the host", 1);
+    expect(await call("settingKeys", "notes ")).toEqual({ value: ["notes a", "notes b"] });
+  });
 
   it("opens files where settings cannot be saved", () => {
     const { root, page } = setUp();

@@ -55,6 +55,7 @@ export class PageBackend {
       accepts: [v.string(), v.unknown()],
       run: (key, value) => this.#options.settings.save(pageKey(key), value),
     },
+    settingKeys: { accepts: [v.string()], run: (prefix) => this.#settingKeys(prefix) },
     watchSimulation: { accepts: [], run: () => this.#watchSimulation() },
     nextBuild: { accepts: [v.string()], run: (watchId) => this.#watches.get(watchId)?.next() },
     stopWatching: { accepts: [v.string()], run: (watchId) => this.#stopWatching(watchId) },
@@ -97,6 +98,12 @@ export class PageBackend {
     if (known.includes(path)) return this.open(path);
     const error = `${path} is no longer among the samples or the recent files. If it has moved, open it again.`;
     return { name: basename(path), error };
+  }
+
+  #settingKeys(prefix: string): string[] {
+    return this.#options.settings
+      .keysStartingWith(pageKey(prefix))
+      .map((key) => key.slice(pageKey("").length));
   }
 
   async #watchSimulation(): Promise<string | undefined> {

@@ -54,6 +54,7 @@ export interface SharedMethods {
   recentFiles(): string[];
   loadSetting(key: string): unknown;
   saveSetting(key: string, value: unknown): void;
+  settingKeys(prefix: string): string[];
   /** Gives the id of a new watch, or undefined when the user cancels. */
   watchSimulation(): string | undefined;
   /** Waits for a build that the page has not had. Undefined once the watch has stopped. */

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { writeFileSafely } from "../toolchain/node/safe-write.ts";
@@ -7,6 +7,16 @@ import { writeFileSafely } from "../toolchain/node/safe-write.ts";
 const VERSION = 1;
 const RECENT_FILES_KEY = "recent-files";
 const MAX_RECENT_FILES = 12;
+
+const FileSchema = v.object({ version: v.literal(VERSION), key: v.string(), value: v.unknown() });
+
+function readSettingFile(path: string): v.InferOutput<typeof FileSchema> | undefined {
+  try {
+    return v.parse(FileSchema, JSON.parse(readFileSync(path, "utf8")));
+  } catch {
+    return undefined;
+  }
+}
 
 /**
  * JSON values by key. Each key has its own file, so several running apps can share the folder without a lock,
@@ -21,12 +31,15 @@ export class Settings {
 
   /** Undefined if the value was never saved, is damaged, is of another version, or does not fit the schema. */
   load<Value>(key: string, schema: v.GenericSchema<unknown, Value>): Value | undefined {
-    try {
-      const stored: unknown = JSON.parse(readFileSync(this.#pathOf(key), "utf8"));
-      return v.parse(v.object({ version: v.literal(VERSION), value: schema }), stored).value;
-    } catch {
-      return undefined;
-    }
+    const checked = v.safeParse(schema, readSettingFile(this.#pathOf(key))?.value);
+    return checked.success ? checked.output : undefined;
+  }
+
+  /** The keys that start so, in order. It reads every file, since their names are hashes. */
+  keysStartingWith(prefix: string): string[] {
+    const names = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
+    const keys = names.flatMap((name) => readSettingFile(join(this.#folder, name))?.key ?? []);
+    return keys.filter((key) => key.startsWith(prefix)).sort();
   }
 
   save(key: string, value: unknown): void {

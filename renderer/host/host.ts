@@ -40,6 +40,8 @@ export interface Host {
   /** JSON values that outlive the window: layout, watches, bookmarks. */
   loadSetting(key: string): Promise<unknown>;
   saveSetting(key: string, value: unknown): Promise<void>;
+  /** The keys of the saved settings that start with this. */
+  settingKeys(prefix: string): Promise<string[]>;
   copyText(text: string): Promise<void>;
   setMenu(commands: MenuCommand[]): void;
   onMenuCommand(listener: (id: string) => void): Unsubscribe;

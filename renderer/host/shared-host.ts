@@ -29,6 +29,7 @@ export function sharedHost(call: Invoke<SharedMethods>, local: LocalFiles): Shar
     recentFiles: () => call("recentFiles"),
     loadSetting: (key) => call("loadSetting", key),
     saveSetting: (key, value) => call("saveSetting", key, value),
+    settingKeys: (prefix) => call("settingKeys", prefix),
     async watchSimulation(listener) {
       const watchId = await call("watchSimulation");
       if (watchId === undefined) return undefined;
