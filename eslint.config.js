@@ -39,18 +39,67 @@ const coreLayerRules = CORE_LAYERS.map((layer, position) => ({
   }),
 }));
 
-const outerLayerRules = Object.entries({
+const OUTER_LAYERS = {
   toolchain: "^(\\.\\./)+(host|cli|electron|renderer|examples)/",
   host: "^(electron$|(\\.\\./)+(cli|electron|renderer|examples)/)",
   cli: "^(\\.\\./)+(electron|renderer|examples)/",
   electron: "^(\\.\\./)+(cli|examples)/",
   renderer: "^(node:|electron$|(\\.\\./)+(cli|electron|examples)/)",
   examples: "^(#internal|(\\.\\./)+(host|cli|electron|renderer|toolchain)/)",
-}).map(([folder, regex]) => ({
+};
+
+const SEE_LAYERS = "See the layers in docs/architecture.md.";
+const outerPatterns = (folder) => [ONLY_PUBLIC_CORE, { regex: OUTER_LAYERS[folder], message: SEE_LAYERS }];
+
+const outerLayerRules = Object.keys(OUTER_LAYERS).map((folder) => ({
   files: [`${folder}/**`],
   ignores: TESTS,
-  rules: restrictImports(ONLY_PUBLIC_CORE, { regex, message: "See the layers in docs/architecture.md." }),
+  rules: restrictImports(...outerPatterns(folder)),
 }));
+
+// What each folder of renderer/ may import of the others, and of which it may import only types.
+const RENDERER_LAYERS = {
+  protocol: { uses: [] },
+  worker: { uses: ["protocol"] },
+  host: { uses: ["protocol"] },
+  model: { uses: ["protocol"], types: ["host", "worker"] },
+  link: { uses: ["react", "protocol", "host", "model"] },
+  widgets: { uses: ["react"], types: ["protocol", "model"] },
+  commands: { uses: ["react", "protocol", "model", "session", "widgets"], types: ["host"] },
+  panels: { uses: ["react", "protocol", "model", "link", "session", "widgets", "commands"], types: ["host"] },
+  app: { uses: ["react", "protocol", "host", "model", "session", "widgets", "commands", "panels"] },
+};
+const RENDERER_IMPORTS = {
+  ...Object.fromEntries(Object.keys(RENDERER_LAYERS).map((folder) => [folder, `^(\\.\\./)+${folder}/`])),
+  session: "^(\\.\\./)+session\\.ts$",
+  react: "react|^zustand$",
+};
+const OTHER_PANEL = {
+  regex: "^\\.\\./(?!\\.\\./|shared/)",
+  message: "What two panels use belongs in panels/shared/.",
+};
+
+const rendererLayerRules = Object.entries(RENDERER_LAYERS).map(([folder, { uses, types = [] }]) => ({
+  files: [`renderer/${folder}/**`],
+  ignores: TESTS,
+  rules: restrictImports(
+    ...outerPatterns("renderer"),
+    ...(folder === "panels" ? [OTHER_PANEL] : []),
+    ...Object.entries(RENDERER_IMPORTS)
+      .filter(([other]) => other !== folder && !uses.includes(other))
+      .map(([other, regex]) => ({ regex, allowTypeImports: types.includes(other), message: SEE_LAYERS })),
+  ),
+}));
+
+// The model runs in its tests without a page. What it needs of one comes through its Environment.
+const PAGE_GLOBALS = Object.keys(globals.browser).filter((name) => !(name in globals["shared-node-browser"]));
+const modelRules = {
+  files: ["renderer/model/**"],
+  ignores: TESTS,
+  rules: {
+    "no-restricted-globals": ["error", "navigator", "localStorage", "sessionStorage", ...PAGE_GLOBALS],
+  },
+};
 
 // The game loops around the examples' simulations are free to wait and to read clocks.
 const exampleRules = [
@@ -94,5 +143,7 @@ export default defineConfig(
   { files: ["renderer/**"], extends: [reactHooks.configs.flat.recommended] },
   coreLayerRules,
   outerLayerRules,
+  rendererLayerRules,
+  modelRules,
   exampleRules,
 );

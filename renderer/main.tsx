@@ -1,6 +1,6 @@
 import { createRoot } from "react-dom/client";
 import { App } from "./app/app.tsx";
-import { bindCommands } from "./commands/bind-commands.ts";
+import { bindCommands } from "./app/bind-commands.ts";
 import { session } from "./session.ts";
 import "./styles/index.css";
 

@@ -1,4 +1,4 @@
-import type { Drawing, Snapshot, StackFrame, StateStatus as Status, TickRange } from "retick";
+import type { Drawing, RemedyCode, Snapshot, StackFrame, StateStatus as Status, TickRange } from "retick";
 import type { PackedDrawing } from "./packed-drawing.ts";
 
 export type { Status, TickRange };
@@ -185,6 +185,8 @@ export interface Finding {
   tick?: number;
   sentences: string[];
   remedy?: string;
+  /** Where it is set, the app's own words for it stand in for `remedy`. */
+  remedyCode?: RemedyCode;
   fields: DiffRow[];
   notices?: string[];
   /** The run whose code the source is in, where it is not the one being inspected. */

@@ -1,6 +1,7 @@
 import { Bug, FileX } from "lucide-react";
 import { lazy, Suspense, useState, type ReactNode } from "react";
 import { baseName, formatCount } from "../../format.ts";
+import { remedyOf } from "../../model/remedies.ts";
 import type { DiffRow, Finding, SourceTrace } from "../../protocol/views.ts";
 import { session } from "../../session.ts";
 import { Button, keepFocusAway } from "../../widgets/button.tsx";
@@ -62,6 +63,7 @@ function FieldLine({ field, tick }: { field: DiffRow; tick?: number }): ReactNod
 
 export function FindingView({ finding }: { finding: Finding }): ReactNode {
   const { tick, source, runIndex } = finding;
+  const remedy = remedyOf(finding.remedyCode) ?? finding.remedy;
   const debug = (): void =>
     void session.queries.debugTick(runIndex === undefined ? undefined : session.runs.shown[runIndex], tick);
   return (
@@ -91,9 +93,9 @@ export function FindingView({ finding }: { finding: Finding }): ReactNode {
             ))}
           </ul>
         )}
-        {finding.remedy && (
+        {remedy && (
           <p className="remedy">
-            <Prose text={finding.remedy} />
+            <Prose text={remedy} />
           </p>
         )}
         {finding.notices?.map((notice, index) => (

@@ -34,6 +34,7 @@ export async function explain(
     tick: found.tick ?? undefined,
     sentences: found.sentences,
     remedy: found.remedy,
+    remedyCode: found.remedyCode,
     runIndex: b && Number(found.sourceRun === "b"),
     fields: found.changes
       .slice(0, MAX_LISTED_FIELDS)

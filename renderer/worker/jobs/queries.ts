@@ -29,6 +29,7 @@ export async function blame(
     label: path,
     tick: found.tick,
     sentences: found.sentences,
+    remedyCode: found.remedyCode,
     fields: [],
     notices: isDoubtful ? [`The status of that tick's state is \`${found.status}\`.`] : [],
     source: await sourceTraceOf(replay, found.stack),

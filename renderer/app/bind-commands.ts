@@ -1,7 +1,7 @@
 import { host } from "../host/index.ts";
 import { session } from "../session.ts";
-import { matchesKeys } from "./keys.ts";
-import { COMMAND_IDS, COMMANDS, isEnabled, runCommand, subscribeToCommands } from "./registry.ts";
+import { matchesKeys } from "../commands/keys.ts";
+import { COMMAND_IDS, COMMANDS, isEnabled, runCommand, subscribeToCommands } from "../commands/registry.ts";
 
 const MENU_SETTLE_MS = 50;
 
