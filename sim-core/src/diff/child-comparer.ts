@@ -8,18 +8,27 @@ import { QuickResult, type QuickComparer } from "./quick-compare.ts";
 import { changeNodeOf, Pair, segmentOf, type ChangeNode, type SegmentKind } from "./pair-tree.ts";
 import { changeOfValues } from "./value-change.ts";
 
+export interface CompareSettings {
+  tolerance: number | undefined;
+  limit: number;
+  /** Writes a step that repeats in a path once, with its count. */
+  countsRepeats: boolean;
+}
+
 /** Compares the children of pairs one by one, notes the changes, and queues the pairs of objects among them. */
 export class ChildComparer {
   readonly queue = new CanonicalQueue<Pair>();
   private readonly quick: QuickComparer;
   private readonly tolerance: number | undefined;
   private readonly limit: number;
+  private readonly countsRepeats: boolean;
   private readonly textsOfKeys = new Map<string, string>();
 
-  constructor(quick: QuickComparer, tolerance: number | undefined, limit: number) {
+  constructor(quick: QuickComparer, { tolerance, limit, countsRepeats }: CompareSettings) {
     this.quick = quick;
     this.tolerance = tolerance;
     this.limit = limit;
+    this.countsRepeats = countsRepeats;
   }
 
   /** Call it in the order of `position`. A child that one side lacks is `ABSENT` there. */
@@ -42,35 +51,39 @@ export class ChildComparer {
       parent.filter &&
       narrowFilter(parent.filter, segmentOf(segmentKind, key), position, a === ABSENT ? b : a);
     if (isIgnored(filter)) return;
-    if (areObjects && (result === QuickResult.unknown || filter !== undefined)) {
+    if (areObjects && (result === QuickResult.unknown || filter !== undefined || this.countsRepeats)) {
       return this.queue.add(
         new Pair(a, b, parent, segmentKind, key, position, filter),
         a,
         segmentKind === "field",
       );
     }
-    const node = changeNodeOf(parent);
+    const node = changeNodeOf(parent, this.countsRepeats);
     if (node.changes.length >= this.limit) return;
-    const path = appendSegment(node.path, segmentOf(segmentKind, key));
+    const path = appendSegment(node.path.text, segmentOf(segmentKind, key));
     if (areObjects) this.compareLeaves(node, position, path, a as Fields, b as Fields);
     else record(node, position, changeOfValues(path, a, b, this.tolerance, parent.a));
   }
 
+  pathOf(pair: Pair): string {
+    return changeNodeOf(pair, this.countsRepeats).path.text;
+  }
+
   /** For a pair of Dates or Fixed values that differ. */
   reportValues(pair: Pair): void {
-    const node = changeNodeOf(pair);
-    record(node, -1, changeOfValues(node.path, pair.a, pair.b, this.tolerance));
+    const node = changeNodeOf(pair, this.countsRepeats);
+    record(node, -1, changeOfValues(node.path.text, pair.a, pair.b, this.tolerance));
   }
 
   /** Notes a change of the pair itself. It comes before those of its children. */
   reportNote(pair: Pair, kind: ChangeKind, note: string, a: unknown = pair.a, b: unknown = pair.b): void {
-    const { changes, positions, path } = changeNodeOf(pair);
+    const { changes, positions, path } = changeNodeOf(pair, this.countsRepeats);
     const index = positions.lastIndexOf(-1) + 1;
-    changes.splice(index, 0, { path, kind, a, b, note });
+    changes.splice(index, 0, { path: path.text, kind, a, b, note });
     positions.splice(index, 0, -1);
   }
 
-  /** For records that a glance found to have `primitivesDiffer`. They need no Pair, which counts with a million changes. */
+  /** For records that differ only in primitives. Making no Pair for them matters with a million changes. */
   private compareLeaves(node: ChangeNode, position: number, path: string, a: Fields, b: Fields): void {
     for (const key of Object.keys(a)) {
       const valueOfA = a[key];

@@ -1,9 +1,10 @@
 import { RetickError } from "../errors.ts";
 import { isObject } from "../state/kinds.ts";
+import { PathBudget } from "../state/paths/long-paths.ts";
 import { RANDOM_PATH, ROOT_PATH } from "../state/paths/segments.ts";
 import type { ShownState } from "../state/shown-state.ts";
 import type { Change, DiffOptions } from "./change.ts";
-import { DiffWalk } from "./diff-walk.ts";
+import { DiffWalk, type WalkSettings } from "./diff-walk.ts";
 import { createFilter, isIgnored, narrowFilter, type IgnoreFilter } from "./ignore.ts";
 import { findStorageChanges } from "./storage-changes.ts";
 import { scanState } from "./state-scan.ts";
@@ -39,7 +40,33 @@ function diffData(
     return change ? [change] : [];
   }
   const [scanOfA, scanOfB] = [scanState(a), scanState(b)];
-  const settings = { scanOfA, scanOfB, tolerance, filter, limit, showsCoreFields: false };
+  const settings = {
+    scanOfA,
+    scanOfB,
+    tolerance,
+    filter,
+    limit,
+    showsCoreFields: false,
+    countsRepeats: false,
+  };
+  const changes = diffObjects(a, b, settings);
+  if (changes.every(withinPathBudget())) return changes;
+
+  const all = diffObjects(a, b, { ...settings, countsRepeats: true });
+  const listed = all.filter(withinPathBudget());
+  if (listed.length === all.length) return all;
+  const note = `further changes whose paths are too long to list: ${all.length - listed.length}`;
+  return [...listed, { path: ROOT_PATH, kind: "changed", a, b, note }];
+}
+
+/** A note can hold paths too. */
+function withinPathBudget(): (change: Change) => boolean {
+  const budget = new PathBudget();
+  return ({ path, note }) => budget.admits(path.length + (note?.length ?? 0));
+}
+
+function diffObjects(a: object, b: object, settings: WalkSettings): Change[] {
+  const { scanOfA, scanOfB, tolerance, filter, countsRepeats } = settings;
   const changes = new DiffWalk(settings).run(a, b);
   const mayHideChanges = tolerance !== undefined || filter !== undefined;
   if (changes.length > 0 || mayHideChanges || scanOfA.hash === scanOfB.hash) return changes;
@@ -47,5 +74,5 @@ function diffData(
   // The hash covers more than is shown: the capacity of a list, say, or which typed arrays share a buffer.
   const fieldChanges = new DiffWalk({ ...settings, showsCoreFields: true }).run(a, b);
   const haveHashes = scanOfA.hash !== undefined && scanOfB.hash !== undefined;
-  return fieldChanges.length > 0 || !haveHashes ? fieldChanges : findStorageChanges(a, b);
+  return fieldChanges.length > 0 || !haveHashes ? fieldChanges : findStorageChanges(a, b, countsRepeats);
 }

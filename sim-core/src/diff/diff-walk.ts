@@ -2,7 +2,7 @@ import { coreTypeOf } from "../core-type.ts";
 import { idOf } from "../state/collections.ts";
 import { kindOf, typeNameOf, type ValueKind } from "../state/kinds.ts";
 import type { Change } from "./change.ts";
-import { ChildComparer } from "./child-comparer.ts";
+import { ChildComparer, type CompareSettings } from "./child-comparer.ts";
 import {
   compareArrays,
   compareBinaries,
@@ -13,16 +13,14 @@ import {
 } from "./containers.ts";
 import { QuickComparer } from "./quick-compare.ts";
 import type { IgnoreFilter } from "./ignore.ts";
-import { listChanges, Pair, pathOf } from "./pair-tree.ts";
+import { listChanges, Pair } from "./pair-tree.ts";
 import { mayBeShared, type StateScan } from "./state-scan.ts";
 import { differenceOf, typeNote } from "./value-change.ts";
 
-export interface WalkSettings {
+export interface WalkSettings extends CompareSettings {
   scanOfA: StateScan;
   scanOfB: StateScan;
-  tolerance: number | undefined;
   filter: IgnoreFilter;
-  limit: number;
   /** Compares sim-core's collections field by field, and not by what they hold. */
   showsCoreFields: boolean;
 }
@@ -36,7 +34,14 @@ const COMPARE_BY_KIND: Partial<Record<ValueKind, (comparer: ChildComparer, pair:
   binary: compareBinaries,
 };
 
-/** Goes through two graphs side by side, and compares each object once. */
+/**
+ * Goes through two graphs side by side, breadth first and without recursion, so any depth works. A Pair holds the
+ * objects that A and B have at one path. Comparing it matches their children by key, id or position, reports the
+ * primitives that differ, and queues the pairs of objects.
+ *
+ * A shared object is compared once, at its canonical path. When it comes again, the other state must repeat the
+ * object that it was paired with then; if it does not, the states differ in sharing.
+ */
 export class DiffWalk {
   private readonly settings: WalkSettings;
   private readonly comparer: ChildComparer;
@@ -47,7 +52,7 @@ export class DiffWalk {
   constructor(settings: WalkSettings) {
     this.settings = settings;
     const quick = new QuickComparer(settings.scanOfA, settings.scanOfB);
-    this.comparer = new ChildComparer(quick, settings.tolerance, settings.limit);
+    this.comparer = new ChildComparer(quick, settings);
   }
 
   run(a: object, b: object): Change[] {
@@ -89,11 +94,15 @@ export class DiffWalk {
     const isOtherObject = idOf(pair.a) !== idOf(pair.b);
     const isOneNew = earlierOfA === undefined || earlierOfB === undefined;
     if (isOtherObject || !isOneNew || !pair.isUnderSharingChange) {
-      const note = `${describeEarlier(earlierOfA)} in A, ${describeEarlier(earlierOfB)} in B`;
+      const note = `${this.describeEarlier(earlierOfA)} in A, ${this.describeEarlier(earlierOfB)} in B`;
       this.comparer.reportNote(pair, isOtherObject ? "changed" : "sharing", note);
     }
     pair.isUnderSharingChange = true;
     return isOneNew && !isOtherObject;
+  }
+
+  private describeEarlier(earlier: Pair | undefined): string {
+    return earlier ? `the object at ${this.comparer.pathOf(earlier)}` : "another object";
   }
 }
 
@@ -108,8 +117,4 @@ function earlierPair(
   const earlier = firstPairs.get(object);
   if (earlier === undefined) firstPairs.set(object, pair);
   return earlier;
-}
-
-function describeEarlier(earlier: Pair | undefined): string {
-  return earlier ? `the object at ${pathOf(earlier)}` : "another object";
 }

@@ -1,12 +1,6 @@
 import type { Id } from "../state/collections.ts";
-import {
-  appendSegment,
-  formatPath,
-  ROOT_PATH,
-  segmentOfKey,
-  type PathSegment,
-  type Primitive,
-} from "../state/paths/segments.ts";
+import { extendPath, BUILT_ROOT, type BuiltPath } from "../state/paths/long-paths.ts";
+import { segmentOfKey, type PathSegment, type Primitive } from "../state/paths/segments.ts";
 import type { Change } from "./change.ts";
 import type { IgnoreFilter } from "./ignore.ts";
 
@@ -31,9 +25,9 @@ export class Pair {
   /** Its place among its parent's children. */
   readonly position: number;
   readonly filter: IgnoreFilter;
-  /** Under a change of sharing all is shared otherwise too, which is not worth saying again. */
+  /** Below a change of sharing, every object's sharing differs too, which is not reported again. */
   isUnderSharingChange: boolean;
-  /** What has been found in it and below it. */
+  /** Made when a change is found in the pair or below it. */
   node: ChangeNode | undefined = undefined;
 
   constructor(
@@ -56,28 +50,25 @@ export class Pair {
   }
 }
 
+/** The changes of one pair and of its primitive children, and the child pairs that hold more. */
 export interface ChangeNode {
-  path: string;
+  path: BuiltPath;
   changes: Change[];
   /** The position of each change; they ascend. A change of the pair itself has -1. */
   positions: number[];
   children: Pair[];
 }
 
-export function pathOf(pair: Pair): string {
-  const segments: PathSegment[] = [];
-  for (let link = pair; link.parent; link = link.parent) segments.push(segmentOf(link.segmentKind, link.key));
-  return formatPath(segments.reverse());
-}
-
 /** Also enters the pair and its ancestors into the tree that `listChanges` reads. */
-export function changeNodeOf(pair: Pair): ChangeNode {
+export function changeNodeOf(pair: Pair, countsRepeats: boolean): ChangeNode {
   if (pair.node) return pair.node;
   const fresh: Pair[] = [];
   for (let link: Pair | undefined = pair; link && !link.node; link = link.parent) fresh.push(link);
   for (const link of fresh.reverse()) {
     const above = link.parent?.node;
-    const path = above ? appendSegment(above.path, segmentOf(link.segmentKind, link.key)) : ROOT_PATH;
+    const path = above
+      ? extendPath(above.path, segmentOf(link.segmentKind, link.key), countsRepeats)
+      : BUILT_ROOT;
     link.node = { path, changes: [], positions: [], children: [] };
     above?.children.push(link);
   }

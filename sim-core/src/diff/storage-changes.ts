@@ -2,59 +2,53 @@ import { equalBytes } from "../bits/equal-bytes.ts";
 import { memoryOf, type Binary } from "../state/binary.ts";
 import { groupByMemory, offsetOf, storedBytes } from "../state/codec/memory-layout.ts";
 import { kindOf } from "../state/kinds.ts";
-import { findCanonicalPaths, segmentsOfNode } from "../state/paths/canonical-paths.ts";
-import { formatPath, ROOT_PATH } from "../state/paths/segments.ts";
+import { createPathFormatter, findCanonicalPaths } from "../state/paths/canonical-paths.ts";
+import { ROOT_PATH } from "../state/paths/segments.ts";
 import type { Change } from "./change.ts";
 
 interface LocatedBinary {
   binary: Binary;
   path: string;
+  /** All that share its buffer, itself included. */
   group: Binary[];
-  /** Where it lies in a shared buffer, in words. */
-  memoryNote: string;
+  /** Another of those, by its index among the state's binaries, or -1. */
+  partnerIndex: number;
 }
 
-/** For states that look the same in every field and hash differently: finds what tells them apart. */
-export function findStorageChanges(a: object, b: object): Change[] {
-  const binariesOfB = new Map(binariesOf(b).map((view) => [view.path, view]));
+/**
+ * For states that look the same in every field and hash differently: finds what tells them apart. Such states have
+ * their binaries in the same order.
+ */
+export function findStorageChanges(a: object, b: object, countsRepeats: boolean): Change[] {
+  const [ofA, ofB] = [binariesOf(a, countsRepeats), binariesOf(b, countsRepeats)];
   const changes: Change[] = [];
-  for (const { binary, path, group, memoryNote } of binariesOf(a)) {
-    const other = binariesOfB.get(path);
-    if (other === undefined) continue;
-    const values = { a: binary, b: other.binary };
-    if (memoryNote !== other.memoryNote)
-      changes.push({
-        path,
-        kind: "sharing",
-        ...values,
-        note: `${memoryNote} in A, ${other.memoryNote} in B`,
-      });
-    else if (binary === group[0] && !equalBytes(storedBytes(group), storedBytes(other.group))) {
-      changes.push({
-        path,
-        kind: "sharing",
-        ...values,
-        note: "its shared buffer differs in bytes that no view shows",
-      });
-    }
+  for (let index = 0; index < Math.min(ofA.length, ofB.length); index++) {
+    const [inA, inB] = [ofA[index], ofB[index]];
+    const report = (note: string): void =>
+      void changes.push({ path: inA.path, kind: "sharing", a: inA.binary, b: inB.binary, note });
+    const isMoved = inA.partnerIndex >= 0 && offsetOf(inA.binary) !== offsetOf(inB.binary);
+    if (inA.partnerIndex !== inB.partnerIndex || isMoved)
+      report(`${describeMemory(inA, ofA)} in A, ${describeMemory(inB, ofB)} in B`);
+    else if (inA.binary === inA.group[0] && !equalBytes(storedBytes(inA.group), storedBytes(inB.group)))
+      report("its shared buffer differs in bytes that no view shows");
   }
   const note = "the states are stored differently, though no field differs";
   return changes.length > 0 ? changes : [{ path: ROOT_PATH, kind: "type", a, b, note }];
 }
 
-function binariesOf(data: object): LocatedBinary[] {
-  const paths = new Map<Binary, string>();
-  for (const [value, node] of findCanonicalPaths(data)) {
-    if (kindOf(value) === "binary") paths.set(value as Binary, formatPath(segmentsOfNode(node)));
-  }
-  const groups = groupByMemory([...paths.keys()]);
-  return Array.from(paths, ([binary, path]) => {
+function binariesOf(data: object, countsRepeats: boolean): LocatedBinary[] {
+  const nodes = [...findCanonicalPaths(data).values()].filter(({ value }) => kindOf(value) === "binary");
+  const indexes = new Map(nodes.map(({ value }, index) => [value as Binary, index]));
+  const groups = groupByMemory([...indexes.keys()]);
+  const pathOf = createPathFormatter(countsRepeats);
+  return Array.from(indexes, ([binary, index]) => {
     const group = groups.get(memoryOf(binary))!;
-    const otherPath = paths.get(group[group[0] === binary ? 1 : 0]);
-    const memoryNote =
-      otherPath === undefined
-        ? "a buffer of its own"
-        : `byte ${offsetOf(binary)} of a buffer shared with ${otherPath}`;
-    return { binary, path, group, memoryNote };
+    const partnerIndex = indexes.get(group[group[0] === binary ? 1 : 0]) ?? -1;
+    return { binary, path: pathOf(nodes[index]), group, partnerIndex };
   });
+}
+
+function describeMemory({ binary, partnerIndex }: LocatedBinary, all: LocatedBinary[]): string {
+  if (partnerIndex < 0) return "a buffer of its own";
+  return `byte ${offsetOf(binary)} of a buffer shared with ${all[partnerIndex].path}`;
 }

@@ -3,6 +3,7 @@ import { pointerStep, type Json, type JsonObject } from "../../state/json/json.t
 import { stringifyJson } from "../../state/json/stringify.ts";
 import { toJson } from "../../state/json/to-json.ts";
 import { isObject } from "../../state/kinds.ts";
+import { LONG_PATH_LENGTH, PathBudget } from "../../state/paths/long-paths.ts";
 import { listByLines } from "./json.ts";
 import { headOf, needsRemark, type DiffReport } from "./report.ts";
 
@@ -21,7 +22,7 @@ const GUARDED_KEYS = ["__proto__", "constructor"];
 /** RFC 6902 has appliers ignore other members of an operation, so the first one carries the statuses. */
 export function exportPatch(report: DiffReport): string {
   const json = toJson(report.a.state.data);
-  const operations: object[] = createPatch(json, toJson(report.b.state.data));
+  const operations: object[] = createBoundedPatch(json, toJson(report.b.state.data));
   if (operations.length === 0 && (needsRemark(report) || report.changes.length > 0))
     operations.push(trueTest(json));
   if (operations.length > 0) operations[0] = { ...operations[0], retick: headOf(report) };
@@ -29,13 +30,23 @@ export function exportPatch(report: DiffReport): string {
   return `${listByLines(lines, "")}\n`;
 }
 
-function createPatch(rootOfA: Json, rootOfB: Json): Operation[] {
+/** A pointer has no short form. Where those into a deep state add up to too much, its deep parts are replaced whole. */
+function createBoundedPatch(a: Json, b: Json): Operation[] {
+  const operations = createPatch(a, b, Infinity);
+  const budget = new PathBudget();
+  return operations.every(({ path }) => budget.admits(path.length))
+    ? operations
+    : createPatch(a, b, LONG_PATH_LENGTH);
+}
+
+function createPatch(rootOfA: Json, rootOfB: Json, maxPointerLength: number): Operation[] {
   const operations: Operation[] = [];
   const tasks: Task[] = [[rootOfA, rootOfB, ""]];
   // The list grows meanwhile.
   for (const [a, b, pointer] of tasks) {
-    if (Array.isArray(a) && Array.isArray(b)) patchArray(a, b, pointer, operations, tasks);
-    else if (isOpenRecord(a) && isOpenRecord(b)) patchRecord(a, b, pointer, operations, tasks);
+    const mayOpen = pointer.length <= maxPointerLength;
+    if (mayOpen && Array.isArray(a) && Array.isArray(b)) patchArray(a, b, pointer, operations, tasks);
+    else if (mayOpen && isOpenRecord(a) && isOpenRecord(b)) patchRecord(a, b, pointer, operations, tasks);
     else if (stringifyJson(a) !== stringifyJson(b))
       operations.push({ op: "replace", path: pointer, value: b });
   }

@@ -57,11 +57,11 @@ export class JsonWriter {
   private readonly queue = new CanonicalQueue<Slot>();
   private readonly firstSlots = new Map<unknown, Slot>();
   private readonly binaries = new Map<Binary, JsonObject>();
-  private readonly elsewhere: ExternalPathOf | undefined;
+  private readonly externalPathOf: ExternalPathOf | undefined;
   private anchorCount = 0;
 
-  constructor(elsewhere?: ExternalPathOf) {
-    this.elsewhere = elsewhere;
+  constructor(externalPathOf?: ExternalPathOf) {
+    this.externalPathOf = externalPathOf;
   }
 
   write(root: object): Json {
@@ -99,7 +99,7 @@ export class JsonWriter {
     if (kind === "fixed") return tagged("Fixed", { value: wideFixedText(value) });
     const first = this.firstSlots.get(value);
     if (first) return tagged("ref", { to: this.addressOf(first) });
-    const path = slot.parent && this.elsewhere?.(value, (object) => this.firstSlots.has(object));
+    const path = this.externalPathOf?.(value, (object) => this.firstSlots.has(object));
     if (path !== undefined) return tagged("elsewhere", { path });
     this.firstSlots.set(value, slot);
     switch (kind) {

@@ -1,10 +1,15 @@
+// A state is a graph, so several paths can lead to one object. One of them is its canonical path, under which the
+// object is printed, converted to JSON and compared: the shortest, except that a field which holds an object with
+// an id (`selected`, `target`) is followed only when no other way is left. So a unit's path goes through `units`.
+// A breadth-first search with a second queue for those fields meets each object first on its canonical path.
 import { idOf } from "../collections.ts";
 import { isObject, kindOf } from "../kinds.ts";
 import { presentIndexes } from "../sparse.ts";
 import { listChildren, type ChildList } from "./children.ts";
-import { appendSegment, formatPath, ROOT_PATH, type PathSegment } from "./segments.ts";
+import { BUILT_ROOT, extendPath, type BuiltPath } from "./long-paths.ts";
+import type { PathSegment } from "./segments.ts";
 
-/** The one place that stands for an object, of all that refer to it. The root has no parent. */
+/** The last step of a canonical path. The root has no parent. */
 export interface PathNode {
   value: unknown;
   parent: PathNode | undefined;
@@ -12,11 +17,7 @@ export interface PathNode {
   position: number;
 }
 
-/**
- * Visits the places of a graph in the order that decides where a shared object is at home: shallow places first,
- * except that a field which holds an object with an id (`selected`, `target`) waits until the collections are
- * done. So a unit is at home in `units`. Paths, JSON and the diff all go in this order.
- */
+/** The queue of that search. Paths, JSON and the diff all use it, so they agree on where an object is. */
 export class CanonicalQueue<Item> {
   private readonly ready: Item[] = [];
   private readonly deferred: Item[] = [];
@@ -37,12 +38,12 @@ export class CanonicalQueue<Item> {
   }
 }
 
-/** Finds the homes of all objects, or stops once it has those of the `wanted` values, which may be of any type. */
+/** Finds the paths of all objects, or stops once it has those of the `wanted` values, which may be of any type. */
 export function findCanonicalPaths(root: unknown, wanted?: ReadonlySet<unknown>): Map<unknown, PathNode> {
   const nodes = new Map<unknown, PathNode>();
   const queue = new CanonicalQueue<PathNode>();
   let missingCount = wanted?.size ?? Infinity;
-  // A level is listed only once the one above it has been searched in vain.
+  // Children are listed as late as possible, since the search may end on their parents' level.
   const unlisted: PathNode[] = [];
   const nextNode = (): PathNode | undefined => {
     if (!queue.hasReady) for (const parent of unlisted.splice(0)) tryToAddChildren(parent, queue, wanted);
@@ -94,17 +95,28 @@ export function segmentsOfNode(node: PathNode): PathSegment[] {
   return segments.reverse();
 }
 
+/** Gives the paths of nodes as text. Each step is formatted once, however many paths go through it. */
+export function createPathFormatter(countsRepeats: boolean): (node: PathNode) => string {
+  const built = new Map<PathNode, BuiltPath>();
+  return (node) => {
+    const unbuilt: PathNode[] = [];
+    let link = node;
+    for (; link.parent && !built.has(link); link = link.parent) unbuilt.push(link);
+    let path = built.get(link) ?? BUILT_ROOT;
+    for (const child of unbuilt.reverse())
+      built.set(child, (path = extendPath(path, child.siblings!.segmentAt(child.position), countsRepeats)));
+    return path.text;
+  };
+}
+
 /** The path of each of `objects` that is in `data`, which may be live state. */
 export function pathsOfObjects(data: unknown, objects: ReadonlySet<object>): Map<object, string> {
   const nodes = findCanonicalPaths(data, objects);
+  const pathOf = createPathFormatter(false);
   const paths = new Map<object, string>();
-  let last: { parent: PathNode; path: string } | undefined;
   for (const object of objects) {
     const node = nodes.get(object);
-    if (!node) continue;
-    const { parent, siblings, position } = node;
-    if (parent && parent !== last?.parent) last = { parent, path: formatPath(segmentsOfNode(parent)) };
-    paths.set(object, last && siblings ? appendSegment(last.path, siblings.segmentAt(position)) : ROOT_PATH);
+    if (node) paths.set(object, pathOf(node));
   }
   return paths;
 }

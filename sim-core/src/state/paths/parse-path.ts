@@ -17,6 +17,8 @@ const BARE_LITERAL = /[^\s"'()[\]=]+/y;
 const NUMBER = /^[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|Infinity)$|^NaN$/;
 const KEYWORDS: Readonly<Record<string, Primitive>> = { true: true, false: false, null: null, undefined };
 const MAX_QUOTED_LENGTH = 200;
+/** No state has more objects, so a longer path could only run in circles. */
+const MAX_REPEATED_STEPS = 4_000_000;
 const WILDCARD = /* @__PURE__ */ Symbol("*");
 
 /** Throws a RetickError with the code "bad-path". */
@@ -48,9 +50,19 @@ class PathParser {
     while (this.offset < text.length) {
       if (this.skip("[")) segments.push(this.parseBrackets());
       else if (this.skip(".")) segments.push(this.parseAfterName(this.take(NAME)));
+      else if (segments.length > 0 && this.skip("{")) this.repeatLast(segments);
       else throw this.error('"." or "["');
     }
     return segments;
+  }
+
+  private repeatLast(segments: PatternSegment[]): void {
+    const count = Number(this.take(/\d+/y));
+    if (!(count >= 1 && segments.length + count <= MAX_REPEATED_STEPS))
+      throw this.error(`a count from 1 on that keeps the path under ${MAX_REPEATED_STEPS} steps`);
+    if (!this.skip("}")) throw this.error('"}"');
+    const last = segments[segments.length - 1];
+    for (let left = count - 1; left > 0; left--) segments.push(last);
   }
 
   private parseAfterName(name: string | undefined): PatternSegment {
