@@ -2,10 +2,11 @@ import { messageOf, RetickError } from "../errors.ts";
 import type { AmbientHandler } from "./ambient/handler.ts";
 import { LiveAmbient, type OutsideWorld } from "./ambient/live.ts";
 import type { AmbientScope } from "./ambient/portable.ts";
-import { realm, withHandlerAsync } from "./ambient/realm.ts";
+import { ambientCallStack } from "./ambient/realm.ts";
+import { Span } from "./ambient/span.ts";
 import { installWrappers } from "./ambient/wrappers.ts";
 import { type AmbientPolicy, assertSimulation, type Simulation } from "./definition.ts";
-import { evaluateScript, isolatedGlobals } from "./host.ts";
+import { evaluateScript, isolatedGlobals, runsNoGame } from "./host.ts";
 import {
   instanceOf,
   loadingScope,
@@ -90,20 +91,24 @@ class BundleSource implements CodeSource {
     installWrappers();
     const activate = isolatedGlobals();
     const loaded: { runtime?: BundleRuntime; simulation?: unknown } = {};
+    const span = new Span();
     const host: BundleHost = {
       nativePowers,
       begin: (runtime) => {
         assertKnownInterface(runtime);
         loaded.runtime = runtime;
-        realm().handler = handlerFor(loadingScope(runtime, policy, this.locate));
+        // The bundle is calling, so this shows whether the engine names it in stacks.
+        if (new Error().stack?.includes(this.url))
+          span.isOnStack = () => ambientCallStack().includes(this.url);
+        span.handler = handlerFor(loadingScope(runtime, policy, this.locate));
       },
       provide: (simulation) => {
         loaded.simulation = simulation;
-        realm().handler = undefined;
+        span.handler = undefined;
       },
     };
     try {
-      await withHandlerAsync(undefined, () => {
+      await span.run("loading", runsNoGame(), () => {
         activate?.();
         return (this.runModules ??= this.compile())(host);
       });
@@ -113,7 +118,7 @@ class BundleSource implements CodeSource {
     const { runtime, simulation } = loaded;
     assertSimulation(simulation);
     assertKnownInterface(runtime);
-    return { simulation, runtime, locate: this.locate, activate, bundle: this.bundle };
+    return { simulation, runtime, locate: this.locate, activate, bundle: this.bundle, loadingSpan: span };
   }
 }
 

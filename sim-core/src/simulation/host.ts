@@ -14,6 +14,9 @@ export function configureHost(options: HostOptions): void {
   host = { ...host, ...options };
 }
 
+/** Whether nothing but Retick and the simulations that it loads runs in this realm. */
+export const runsNoGame = (): boolean => host.isolateGlobals ?? false;
+
 export function announceStep(): void {
   host.onStep?.();
 }

@@ -1,7 +1,8 @@
-import type { TickAmbient } from "./ambient/handler.ts";
+import type { AmbientHandler, TickAmbient } from "./ambient/handler.ts";
 import { LiveAmbient } from "./ambient/live.ts";
 import type { AmbientScope } from "./ambient/portable.ts";
 import { realm } from "./ambient/realm.ts";
+import { Span } from "./ambient/span.ts";
 import { installWrappers } from "./ambient/wrappers.ts";
 import { type AmbientPolicy, assertSimulation, DEFAULT_TICK_RATE, type Simulation } from "./definition.ts";
 import { type BundleRuntime, bundleRuntime } from "./runtime.ts";
@@ -33,6 +34,8 @@ export interface SimulationInstance {
   activate?(): void;
   readonly bundle?: SimulationBundle;
   readonly reference?: BundleReference;
+  /** The span in which a bundle's modules loaded. */
+  readonly loadingSpan?: Span;
   /** The ambient values that its modules read as they loaded; absent if nothing watched. */
   readonly loading?: { recorded(): TickAmbient | undefined };
 }
@@ -50,6 +53,9 @@ export class ModuleLoading {
   readonly policy: AmbientPolicy;
   private readonly handler: LiveAmbient;
   private depth = 0;
+  /** The realm's handler from before `enter`, and the span that takes over if a module awaits. */
+  private outer: AmbientHandler | undefined;
+  private span: Span | undefined;
 
   constructor(policy: AmbientPolicy = "record") {
     installWrappers();
@@ -59,16 +65,31 @@ export class ModuleLoading {
 
   enter(): void {
     this.depth++;
+    if (realm().handler === this.handler) return;
+    this.outer = realm().handler;
     realm().handler = this.handler;
+    void Promise.resolve().then(() => this.yieldToOthers());
   }
 
   leave(): void {
     this.depth = Math.max(0, this.depth - 1);
-    if (this.depth === 0 && realm().handler === this.handler) realm().handler = undefined;
+    if (this.depth > 0) return;
+    if (realm().handler === this.handler) realm().handler = this.outer;
+    this.span?.close();
+    this.span = undefined;
   }
 
   recorded(): TickAmbient | undefined {
     return this.handler.recorded();
+  }
+
+  /** Modules that have not ended by the next microtask are awaiting, and no async context follows an import. */
+  private yieldToOthers(): void {
+    if (this.depth === 0) return;
+    if (this.span) return void (realm().handler = realm().router);
+    this.span = new Span();
+    this.span.handler = this.handler;
+    this.span.open(true);
   }
 }
 

@@ -4,7 +4,7 @@ import { Codec } from "../state/index.ts";
 import { isObject } from "../state/kinds.ts";
 import type { AmbientHandler, TickAmbient } from "./ambient/handler.ts";
 import { type AmbientScope, PortableAmbient } from "./ambient/portable.ts";
-import { withHandler, withHandlerAsync } from "./ambient/realm.ts";
+import { withHandler } from "./ambient/realm.ts";
 import { type EmittedEvent, emittedEvent, type RunConditions, setupContext } from "./context.ts";
 import { DEFAULT_TICK_RATE, type SetupContext, type Simulation, type StepContext } from "./definition.ts";
 import { SceneRecorder } from "./drawing.ts";
@@ -52,16 +52,9 @@ export class Machine {
     given: () => TickAmbient | undefined,
     onFirstAwait?: () => void,
   ): Promise<TickAmbient | undefined> {
-    const { simulation } = this;
-    if (!simulation.setup) return Promise.resolve(undefined);
-    return setUpOnce(simulation, this.conditions, this.base, (context) =>
-      withHandlerAsync(handler, async () => {
-        this.instance.activate?.();
-        const pending = simulation.setup?.(context);
-        onFirstAwait?.();
-        await pending;
-      }).then(given),
-    );
+    const { instance, conditions, base: context } = this;
+    if (!this.simulation.setup) return Promise.resolve(undefined);
+    return setUpOnce({ instance, conditions, context, handler, given, onFirstAwait });
   }
 
   init(handler: AmbientHandler): EmittedEvent[] {

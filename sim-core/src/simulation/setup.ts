@@ -1,9 +1,12 @@
 import { equalBytes } from "../bits/equal-bytes.ts";
 import type { Seed } from "../primitives/index.ts";
-import type { TickAmbient } from "./ambient/handler.ts";
-import { realm } from "./ambient/realm.ts";
+import type { AmbientHandler, TickAmbient } from "./ambient/handler.ts";
+import { realm, withHandler } from "./ambient/realm.ts";
+import { Span } from "./ambient/span.ts";
 import type { RunConditions } from "./context.ts";
-import type { SetupContext, Simulation } from "./definition.ts";
+import type { SetupContext } from "./definition.ts";
+import { runsNoGame } from "./host.ts";
+import type { SimulationInstance } from "./instance.ts";
 
 /** The parts of a run's conditions that `setup` looked at. */
 interface Reads {
@@ -12,12 +15,25 @@ interface Reads {
   assets: Map<string, Uint8Array>;
 }
 
-interface Setup {
+/** One call of a simulation's `setup`. */
+interface SetupCall {
   reads: Reads;
+  /** Resolves at its first await, or at its end. */
+  started: Promise<void>;
   done: Promise<TickAmbient | undefined>;
 }
 
-function notingReads(context: SetupContext, conditions: RunConditions, reads: Reads): SetupContext {
+export interface SetupRequest {
+  instance: SimulationInstance;
+  conditions: RunConditions;
+  context: SetupContext;
+  handler: AmbientHandler;
+  /** The ambient values that the handler gave, asked for when `setup` has ended. */
+  given(): TickAmbient | undefined;
+  onFirstAwait?(): void;
+}
+
+function notingReads({ context, conditions }: SetupRequest, reads: Reads, span: Span): SetupContext {
   function noted<Content>(name: string, content: Content): Content {
     reads.assets.set(name, conditions.asset(name) as Uint8Array);
     return content;
@@ -32,7 +48,9 @@ function notingReads(context: SetupContext, conditions: RunConditions, reads: Re
     },
     asset: (name) => noted(name, context.asset(name)),
     assetText: (name) => noted(name, context.assetText(name)),
-    ambient: context.ambient,
+    // The context says whose call this is, on any host and from any callback.
+    ambient: (reason, read) =>
+      withHandler(span.handler ?? realm().handler, () => context.ambient(reason, read)),
   };
 }
 
@@ -45,25 +63,47 @@ function wouldReadTheSame({ seed, config, assets }: Reads, conditions: RunCondit
   });
 }
 
-/**
- * Runs `setup` once per module instance. Only a run that changes what it read gets it again, since that
- * run's replay, in a fresh instance, will.
- */
-export async function setUpOnce(
-  simulation: Simulation,
-  conditions: RunConditions,
-  context: SetupContext,
-  setUp: (context: SetupContext) => Setup["done"],
-): Setup["done"] {
-  const { setups } = realm();
-  const earlier = setups.get(simulation) as Setup | undefined;
-  if (earlier) {
-    await earlier.done;
-    if (wouldReadTheSame(earlier.reads, conditions)) return earlier.done;
-  }
+function callSetup(request: SetupRequest, isFirst: boolean): SetupCall {
+  const { instance } = request;
+  // The first `setup` goes on in the span of the modules, since it may await work that they started.
+  const span = (isFirst && instance.loadingSpan) || new Span(instance.loadingSpan?.isOnStack);
   const reads: Reads = { assets: new Map() };
-  const done = setUp(notingReads(context, conditions, reads));
-  setups.set(simulation, { reads, done });
-  done.catch(() => setups.delete(simulation));
-  return done;
+  let onStarted: () => void;
+  const started = new Promise<void>((resolve) => (onStarted = resolve));
+  const ended = span.run("setup", runsNoGame(), () => {
+    onStarted();
+    span.handler = request.handler;
+    instance.activate?.();
+    const pending = instance.simulation.setup?.(notingReads(request, reads, span));
+    request.onFirstAwait?.();
+    return pending;
+  });
+  return { reads, started, done: ended.then(request.given) };
+}
+
+/**
+ * Runs `setup` once per module instance, and gives the ambient values that it got. Only a run that changes what it
+ * read gets it again, since that run's replay, in a fresh instance, will.
+ */
+export async function setUpOnce(request: SetupRequest): SetupCall["done"] {
+  const { setups } = realm();
+  const { simulation } = request.instance;
+  const earlier = setups.get(simulation) as SetupCall | undefined;
+  if (earlier) {
+    const fits = (): boolean => wouldReadTheSame(earlier.reads, request.conditions);
+    await earlier.started;
+    // A run waits for the earlier call only while it may be able to share it.
+    if (fits() && (await earlier.done.then(fits, () => false))) return earlier.done;
+  }
+  const call = callSetup(request, !setups.has(simulation));
+  setups.set(simulation, call);
+  try {
+    const given = await call.done;
+    // Calls that overlapped have both written to the modules, so no later run can share either.
+    if (setups.get(simulation) !== call) setups.set(simulation, undefined);
+    return given;
+  } catch (error) {
+    setups.set(simulation, undefined);
+    throw error;
+  }
 }

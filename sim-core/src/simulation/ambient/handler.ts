@@ -45,6 +45,11 @@ export interface AmbientRequest {
   deliberate: boolean;
   live(): AmbientValue;
   portable(world: PortableWorld): AmbientValue;
+  /**
+   * The portable value of the first release, for a read whose value was corrected since. A run records the
+   * corrected value where the two differ, and a replay that holds none takes this one.
+   */
+  formerPortable?(): AmbientValue;
 }
 
 /** The result of `ctx.ambient` is held encoded. */
@@ -54,7 +59,15 @@ export type AmbientValue = number | string | Uint8Array;
 export interface AmbientHandler {
   math(name: MathFunctionName, args: number[]): number;
   read(request: AmbientRequest): AmbientValue;
+  /** False if the replayed run never called this function here, so that a call must be from other code. */
+  hasValueFor?(name: string): boolean;
 }
+
+/** The name of a read which says that a portable run's `setup` or loading fell back to the policy "record". */
+export const RECORD_FALLBACK = "fallback to record";
+
+/** Keeps a corrected portable value apart from the engine's values of the same function. */
+export const correctedName = (name: string): string => `${name} (portable)`;
 
 export interface AmbientRead {
   name: string;

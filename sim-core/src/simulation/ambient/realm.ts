@@ -8,9 +8,11 @@ export interface Realm {
   caller: object | undefined;
   wrapped: boolean;
   readonly nativeMath: MathFunctions;
-  /** Settles when the async captures that were started have ended. */
+  /** Settles when the spans that take turns have all ended. */
   asyncTurn: Promise<unknown>;
-  /** By simulation: what came with its modules, and its `setup`. */
+  /** The handler while any span is open. */
+  router?: AmbientHandler;
+  /** By simulation: its module instance, and the last call of its `setup`. */
   readonly attachments: WeakMap<object, unknown>;
   readonly setups: WeakMap<object, unknown>;
 }
@@ -42,27 +44,6 @@ export function withHandler<Result>(handler: AmbientHandler | undefined, work: (
   } finally {
     shared.handler = outer;
   }
-}
-
-/**
- * Keeps a handler in place across awaits. A realm has one handler, so such spans take turns, and other
- * code that runs in the meantime is seen by it too.
- */
-export function withHandlerAsync<Result>(
-  handler: AmbientHandler | undefined,
-  work: () => Result | Promise<Result>,
-): Promise<Result> {
-  const shared = realm();
-  const result = shared.asyncTurn.then(async () => {
-    shared.handler = handler;
-    try {
-      return await work();
-    } finally {
-      shared.handler = undefined;
-    }
-  });
-  shared.asyncTurn = result.catch(() => undefined);
-  return result;
 }
 
 /** Inside a handler: the stack of the simulation's call that is being answered. */

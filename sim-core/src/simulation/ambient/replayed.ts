@@ -1,4 +1,5 @@
 import { applyCorrection, correctionKey, hashArguments } from "./corrections.ts";
+import { correctedName, RECORD_FALLBACK } from "./handler.ts";
 import type { AmbientRequest, AmbientValue, MathFunctionName, TickAmbient } from "./handler.ts";
 import { ImpliedOrder } from "./implied-order.ts";
 import { type AmbientPhase, type AmbientScope, PortableAmbient } from "./portable.ts";
@@ -14,6 +15,7 @@ const queueName = (name: string, key: string | undefined): string =>
 /** Serves one tick's recorded values. Each function has its own queue, so a missing call shifts no other. */
 export class ReplayedAmbient extends PortableAmbient {
   private readonly recorded: TickAmbient | undefined;
+  private readonly isPortable: boolean;
   private readonly onMissing: (name: string) => void;
   private queues: Map<string, ReadQueue> | undefined;
   /** Apart from this handler, so that calls made inside a `ctx.ambient` use up no recorded value. */
@@ -30,11 +32,17 @@ export class ReplayedAmbient extends PortableAmbient {
     super(scope, phase);
     this.recorded = recorded;
     this.onMissing = onMissing;
+    this.isPortable =
+      scope.policy === "portable" && (typeof phase === "number" || !this.holds(RECORD_FALLBACK));
+  }
+
+  hasValueFor(name: string): boolean {
+    return this.isPortable || this.holds(name);
   }
 
   override math(name: MathFunctionName, args: number[]): number {
     const portable = super.math(name, args);
-    if (this.scope.policy === "portable") return portable;
+    if (this.isPortable) return portable;
     const all = this.recorded?.math ?? [];
     const position = all.findIndex((calls) => calls.name === name);
     if (position < 0) {
@@ -50,8 +58,11 @@ export class ReplayedAmbient extends PortableAmbient {
   }
 
   override read(request: AmbientRequest): AmbientValue {
-    if (this.scope.policy === "portable" && !request.deliberate) return super.read(request);
-    const queue = (this.queues ??= this.sortIntoQueues()).get(queueName(request.name, request.key));
+    if (this.isPortable && !request.deliberate) {
+      if (!request.formerPortable) return super.read(request);
+      return this.queueOf(correctedName(request.name), request.key)?.values[0] ?? request.formerPortable();
+    }
+    const queue = this.queueOf(request.name, request.key);
     if (queue && queue.servedCount < queue.values.length) return queue.values[queue.servedCount++];
     // Another engine's sort may compare the same pair once more.
     const last = queue?.values.at(-1);
@@ -60,6 +71,15 @@ export class ReplayedAmbient extends PortableAmbient {
     if (implied !== undefined) return implied;
     this.reportMissing(request.name, request.deliberate);
     return (this.fallback ??= new PortableAmbient(this.scope, this.phase)).read(request);
+  }
+
+  private holds(name: string): boolean {
+    const { math = [], reads = [] } = this.recorded ?? {};
+    return reads.some((read) => read.name === name) || math.some((calls) => `Math.${calls.name}` === name);
+  }
+
+  private queueOf(name: string, key: string | undefined): ReadQueue | undefined {
+    return (this.queues ??= this.sortIntoQueues()).get(queueName(name, key));
   }
 
   private reportMissing(name: string, deliberate: boolean): void {

@@ -1,19 +1,29 @@
 import type { AmbientHandler, PortableWorld } from "./handler.ts";
+import { parseDate } from "./parse-date.ts";
 import { realm } from "./realm.ts";
-import { type Call, keyOfArguments, type Native, reading, replaceProperty, wrapMethod } from "./wrap.ts";
+import { isSimulationCalling } from "./span.ts";
+import {
+  type InterceptedCall,
+  keyOfArguments,
+  type Native,
+  reading,
+  replaceProperty,
+  wrapMethod,
+} from "./wrap.ts";
 
-// These forms mean the same instant in every time zone.
+/** The forms with a zone that are no ambient read. Replays hold the values of all others, so the list is fixed. */
 const ZONED_DATE = /^(\d{4}(-\d\d){0,2}|.*\d:\d\d.*(Z|[+-]\d\d:?\d\d|GMT|UTC))$/;
 const ISO_DATE = /^\d{4}-\d\d-\d\dT/;
 const LOCAL_FIELDS = ["FullYear", "Month", "Date", "Day", "Hours", "Minutes"];
 const LOCAL_TEXTS = ["", "Date", "Time", "Locale", "LocaleDate", "LocaleTime"];
 
 const wholeMs = (world: PortableWorld): number => Math.floor(world.timeMs);
-const keyOfDateCall = ({ self, args }: Call): string => keyOfArguments([(self as Date).getTime(), ...args]);
+const keyOfDateCall = ({ self, args }: InterceptedCall): string =>
+  keyOfArguments([(self as Date).getTime(), ...args]);
 
 function wrapLocalMethods(): void {
   const methods = Date.prototype as unknown as Record<string, Native>;
-  const wrapAs = (key: string, portable: (call: Call) => unknown): void =>
+  const wrapAs = (key: string, portable: (call: InterceptedCall) => unknown): void =>
     wrapMethod(
       methods,
       key,
@@ -35,24 +45,33 @@ function wrapLocalMethods(): void {
   }
 }
 
+function parseText(handler: AmbientHandler, { args, live }: InterceptedCall): unknown {
+  if (typeof args[0] === "symbol") return live();
+  const text = String(args[0]);
+  const { timeMs, isLocal } = parseDate(text);
+  if (ZONED_DATE.test(text) && !isLocal) return isSimulationCalling(handler) ? timeMs : live();
+  return handler.read({
+    name: "Date.parse",
+    key: text,
+    deliberate: false,
+    live: live as () => number,
+    portable: () => timeMs,
+    // The suffix overrode a zone such as "PST".
+    formerPortable: () => parseDate(`${text}${ISO_DATE.test(text) ? "Z" : " UTC"}`).timeMs,
+  });
+}
+
 /** Wraps the clock, and what depends on the time zone. The portable zone is UTC. */
 export function wrapDates(): void {
   const shared = realm();
   const NativeDate = Date;
-  const { now, parse } = NativeDate;
+  const { now } = NativeDate;
   const readNow = reading("new Date", wholeMs);
   const readFields = reading(
     "new Date(year, month)",
     (_, { args }) => NativeDate.UTC(...(args as [number, number])),
     ({ args }) => keyOfArguments(args),
   );
-  const readText = reading(
-    "Date.parse",
-    (_, { args: [text] }) => parse(`${text}${ISO_DATE.test(String(text)) ? "Z" : " UTC"}`),
-    ({ args }) => String(args[0]),
-  );
-  const parseText = (handler: AmbientHandler, call: Call): unknown =>
-    ZONED_DATE.test(String(call.args[0])) ? call.live() : readText(handler, call);
 
   function timeOf(handler: AmbientHandler, args: unknown[]): unknown {
     const live = (): number =>

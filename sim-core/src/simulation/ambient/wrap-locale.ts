@@ -1,5 +1,5 @@
 import {
-  type Call,
+  type InterceptedCall,
   keyOfArguments,
   type Native,
   reading,
@@ -16,13 +16,13 @@ function compareCodeUnits(left: unknown, right: unknown): number {
   return a < b ? -1 : Number(a > b);
 }
 
-const keyOfMethodCall = ({ self, args }: Call): string => keyOfArguments([self, ...args]);
+const keyOfMethodCall = ({ self, args }: InterceptedCall): string => keyOfArguments([self, ...args]);
 
 /** `Intl` objects hand out their main function through a getter, already bound. */
 function wrapBoundFunction(
   className: "Collator" | "NumberFormat" | "DateTimeFormat",
   key: string,
-  portable: (world: PortableWorld, call: Call) => AmbientValue,
+  portable: (world: PortableWorld, call: InterceptedCall) => AmbientValue,
 ): void {
   const prototype: object | undefined = globalThis.Intl?.[className]?.prototype;
   const nativeGetter = prototype && Object.getOwnPropertyDescriptor(prototype, key)?.get;
@@ -30,7 +30,8 @@ function wrapBoundFunction(
   const wrappers = new WeakMap<Formatter, Native>();
   // Two formatters answer the same arguments differently, and resolved options vary by machine, so these
   // reads are kept in order. A sort's order of comparisons varies by engine, so those go by arguments.
-  const keyOf = className === "Collator" ? ({ args }: Call): string => keyOfArguments(args) : undefined;
+  const keyOf =
+    className === "Collator" ? ({ args }: InterceptedCall): string => keyOfArguments(args) : undefined;
   const intercept = reading(`Intl.${className}#${key}`, portable, keyOf);
   replaceProperty(prototype, key, {
     get(this: Formatter): Native {
@@ -46,7 +47,7 @@ export function wrapLocale(): void {
   const wrapAs = (
     type: { name: string; prototype: object },
     key: string,
-    portable: (call: Call) => AmbientValue,
+    portable: (call: InterceptedCall) => AmbientValue,
   ): void =>
     wrapMethod(
       type.prototype,

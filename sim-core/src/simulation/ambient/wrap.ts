@@ -3,14 +3,14 @@ import { realm } from "./realm.ts";
 
 export type Native = (this: unknown, ...args: unknown[]) => unknown;
 
-export interface Call {
+export interface InterceptedCall {
   self: unknown;
   args: unknown[];
   /** Makes the call as the engine would. */
   live(): unknown;
 }
 
-export type Interceptor = (handler: AmbientHandler, call: Call) => unknown;
+export type Interceptor = (handler: AmbientHandler, call: InterceptedCall) => unknown;
 
 /** Puts a replacement where the property is defined, which for host objects is a prototype. */
 export function replaceProperty(target: object, key: string, descriptor: PropertyDescriptor): void {
@@ -47,8 +47,8 @@ export function wrapMethod(target: object | undefined, key: string, intercept: I
 /** Intercepts a function whose result is the ambient value itself. */
 export function reading(
   name: string,
-  portable: (world: PortableWorld, call: Call) => AmbientValue,
-  keyOf?: (call: Call) => string,
+  portable: (world: PortableWorld, call: InterceptedCall) => AmbientValue,
+  keyOf?: (call: InterceptedCall) => string,
 ): Interceptor {
   return (handler, call) =>
     handler.read({
