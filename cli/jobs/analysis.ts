@@ -40,7 +40,13 @@ type ForkRequest = Pick<ForkOptions, "tick" | "inputs" | "cut" | "runsOwnCode">;
 export const forkJob: Job<ForkRequest, { bytes: Uint8Array; notices: string[] }> = async (request, host) => {
   const notices: string[] = [];
   const onNotice = (text: string): void => void notices.push(text);
-  const bytes = await fork(host.replays[0], { ...request, code: host.code, onNotice, ...host.work });
+  const bytes = await fork(host.replays[0], {
+    ...request,
+    code: host.code,
+    readAsset: host.code && host.readAsset,
+    onNotice,
+    ...host.work,
+  });
   return { bytes, notices };
 };
 

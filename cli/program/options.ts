@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from "commander";
-import { RetickError, type Seed } from "retick";
+import { parseSeed } from "#internal";
+import { messageOf, RetickError } from "retick";
 
 /** A whole number from `minimum` up. */
 export function countOption(flags: string, description: string, minimum = 0): Option {
@@ -40,16 +41,14 @@ export function assertFormatFitsJson(
   );
 }
 
-function parseSeed(text: string): Seed {
-  if (/^".*"$/s.test(text)) return text.slice(1, -1);
-  if (!/^(-?\d+|0x[\da-f]+)$/i.test(text)) {
-    throw new InvalidArgumentError(`Give a whole number, or text in double quotes, as in --seed '"forest"'.`);
-  }
-  const seed = BigInt(text);
-  return Number.isSafeInteger(Number(seed)) ? Number(seed) : seed;
-}
-
-export const seedOption = (): Option => new Option("--seed <n>", "the run's seed").argParser(parseSeed);
+export const seedOption = (): Option =>
+  new Option("--seed <n>", "the run's seed").argParser((text) => {
+    try {
+      return parseSeed(text);
+    } catch (error) {
+      throw new InvalidArgumentError(`${messageOf(error)} In a shell, write --seed '"forest"'.`);
+    }
+  });
 
 export const configOption = (): Option =>
   new Option("--config <file>", "a JSON file that becomes ctx.config");

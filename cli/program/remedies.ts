@@ -3,7 +3,8 @@ import { isRetickError, messageOf, type RemedyCode } from "retick";
 const REMEDIES: Record<RemedyCode, string> = {
   "give-code": "Pass the simulation with --sim, or add it with `retick attach`.",
   "trust-code": "Pass --trust, or leave out --sim, so that the replay's own code can run.",
-  "give-asset": "Put the file beside the simulation, or pass it with --asset.",
+  "give-asset":
+    "`record`, `check` and `fork --sim` read assets beside the simulation, and the first two from --asset too.",
   explain: "`retick explain` says why.",
 };
 

@@ -8,7 +8,7 @@ import { afterAll } from "vitest";
 /** Tests run the built command: `npm run build -- core toolchain cli` comes first. */
 export const RETICK = fileURLToPath(new URL("../../dist/cli/retick.js", import.meta.url));
 
-export interface Outcome {
+export interface CommandResult {
   status: number | null;
   stdout: string;
   stderr: string;
@@ -40,16 +40,16 @@ export class Scratch {
     return readFileSync(this.path(name), "utf8");
   }
 
-  retick(...args: string[]): Outcome {
+  retick(...args: string[]): CommandResult {
     return this.#run(args, this.env);
   }
 
   /** As another user, who has built none of the code in the replays. */
-  retickAsStranger(...args: string[]): Outcome {
+  retickAsStranger(...args: string[]): CommandResult {
     return this.#run(args, { ...this.env, RETICK_HOME: mkdtempSync(this.path(".stranger-")) });
   }
 
-  #run(args: string[], env: NodeJS.ProcessEnv): Outcome {
+  #run(args: string[], env: NodeJS.ProcessEnv): CommandResult {
     const options = {
       cwd: this.folder,
       env,

@@ -10,3 +10,4 @@ export {
   placeholderPrototype,
 } from "./state/classes.ts";
 export { segmentOfKey } from "./state/paths/segments.ts";
+export { type HeadlessOptions, parseSeed, recordHeadless } from "./operations/record.ts";

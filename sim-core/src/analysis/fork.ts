@@ -1,11 +1,13 @@
+import { equalBytes } from "../bits/equal-bytes.ts";
 import { RetickError } from "../errors.ts";
 import { ReplayEngine } from "../replay/engine/engine.ts";
 import type { Script } from "../replay/engine/script.ts";
 import type { Replay, TickRecord } from "../replay/index.ts";
 import { NO_MARKS } from "../replay/tick-record.ts";
-import { type Code, decodeInert, type Snapshot } from "../simulation/index.ts";
+import { decodeInert, type Snapshot } from "../simulation/index.ts";
 import { encodeInert } from "../simulation/snapshot.ts";
 import { Rerecording, type RerecordingOptions } from "./rerecording.ts";
+import { simulationError } from "../simulation/stack.ts";
 import type { AnalysisOptions } from "./options.ts";
 
 export interface ForkOptions extends AnalysisOptions, Pick<RerecordingOptions, "states"> {
@@ -21,11 +23,30 @@ export interface ForkOptions extends AnalysisOptions, Pick<RerecordingOptions, "
   liveMath?: boolean;
   /** With `code`: lets the replay's own code run to reach `tick`, where `code` does not reproduce it. */
   runsOwnCode?: boolean;
+  /** Asked first for each asset that the code reads. Where it gives nothing, the replay's own is used. */
+  readAsset?(name: string): Uint8Array | undefined;
   onNotice?(text: string): void;
 }
 
 const INPUTS_PER_BATCH = 64;
 const UNRECORDED_TICK = { input: new Uint8Array(), hash: undefined, ambient: undefined, marks: NO_MARKS };
+
+type Start = (from?: Snapshot) => Promise<Rerecording>;
+
+function noticingChanges(
+  recorded: ReadonlyMap<string, Uint8Array>,
+  { readAsset, onNotice }: ForkOptions,
+): ForkOptions["readAsset"] {
+  const noticed = new Set<string>();
+  return (name) => {
+    const [bytes, old] = [readAsset?.(name), recorded.get(name)];
+    if (bytes && old && !noticed.has(name) && !equalBytes(bytes, old)) {
+      noticed.add(name);
+      onNotice?.(`The asset "${name}" has changed since the recording. The new run uses the new one.`);
+    }
+    return bytes;
+  };
+}
 
 function copyMarkers({ run }: Rerecording, { marks }: TickRecord): void {
   for (const { kind, label, data } of marks) if (kind === "marker") run.mark(label, decodeInert(data));
@@ -34,12 +55,11 @@ function copyMarkers({ run }: Rerecording, { marks }: TickRecord): void {
 /** Records the shared ticks again. Gives nothing if they do not come out as they were. */
 async function rerecordUpTo(
   engine: ReplayEngine,
-  code: Code,
-  settings: RerecordingOptions,
+  start: Start,
   options: ForkOptions,
 ): Promise<Rerecording | undefined> {
   const { replay, script } = engine;
-  const rerecording = await Rerecording.start(script, code, settings);
+  const rerecording = await start();
   if (options.tick === replay.firstTick) return rerecording;
   const diverges = ({ run }: Rerecording, record: TickRecord): boolean => {
     copyMarkers(rerecording, record);
@@ -115,12 +135,16 @@ export async function fork(replay: Replay, options: ForkOptions): Promise<Uint8A
   replay.assertTick(tick);
   const engine = new ReplayEngine(replay, { code: options.code });
   const code = await engine.code();
-  const settings = { fork: { tick }, liveMath, states };
-  let rerecording =
-    cut && tick > replay.firstTick ? undefined : await rerecordUpTo(engine, code, settings, options);
+  const readAsset = options.readAsset && noticingChanges(await replay.assets(), options);
+  const start: Start = (from) =>
+    Rerecording.start(engine.script, code, { fork: { tick }, liveMath, states, readAsset, from }).catch(
+      (thrown: unknown) => {
+        throw simulationError(thrown, "before its first step", code.locate);
+      },
+    );
+  let rerecording = cut && tick > replay.firstTick ? undefined : await rerecordUpTo(engine, start, options);
   if (!rerecording) {
-    const from = await stateToGoOnFrom(replay, options);
-    rerecording = await Rerecording.start(engine.script, code, { ...settings, from });
+    rerecording = await start(await stateToGoOnFrom(replay, options));
     if (!cut)
       options.onNotice?.(
         `The code does not give the recorded ticks up to ${tick}, so the fork starts there, from the recorded run's state.`,

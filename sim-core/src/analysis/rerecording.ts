@@ -17,7 +17,10 @@ import {
 import type { AmbientHandler } from "../simulation/ambient/handler.ts";
 import { registerInstance } from "../simulation/instance.ts";
 
-export interface RerecordingOptions extends Pick<RecordingOptions, "states" | "rollback" | "code" | "seed"> {
+export interface RerecordingOptions extends Pick<
+  RecordingOptions,
+  "states" | "rollback" | "code" | "seed" | "readAsset"
+> {
   /** Starts from this state instead of the script's beginning. */
   from?: Snapshot;
   /** Takes `Math` results from this engine instead of the script. */
@@ -60,14 +63,25 @@ export class Rerecording {
     const early = await script.setupAmbient();
     const served = { ambient: options.from ? undefined : (await script.record(firstTick)).ambient };
     const outside: OutsideWorld = (scope, phase) => {
-      const recorded = typeof phase === "number" ? served.ambient : early[phase];
-      const handler = new ReplayedAmbient(scope, phase, recorded, () => undefined);
+      const ambient = typeof phase === "number" ? served.ambient : early[phase];
+      const handler = new ReplayedAmbient(scope, phase, ambient, () => undefined);
       return options.liveMath ? withLiveMath(handler) : handler;
     };
     const simulation = await loadLike(header, code, outside);
     const from = options.from ?? (header.startsWithInit ? undefined : await script.recordedState(firstTick));
-    const conditions = { seed, config, metadata, hashEvery, assets: await script.assets() };
-    const run = await startDerivedRecording(simulation, { ...conditions, ...options, from, outside });
+    const recorded = await script.assets();
+    const { readAsset } = options;
+    const assets = readAsset
+      ? { readAsset: (name: string) => readAsset(name) ?? recorded.get(name) }
+      : { assets: recorded };
+    const conditions = { seed, config, metadata, hashEvery };
+    const run = await startDerivedRecording(simulation, {
+      ...conditions,
+      ...options,
+      ...assets,
+      from,
+      outside,
+    });
     return new Rerecording(simulation, run, served);
   }
 

@@ -1,5 +1,5 @@
 import type { SimulationBundle } from "../simulation/instance.ts";
-import { sourceTextOf } from "../simulation/source-map.ts";
+import { frameAtOffset, sourceTextOf } from "../simulation/source-map.ts";
 import type { StackFrame } from "../simulation/stack.ts";
 
 const LINES_AROUND = 2;
@@ -40,6 +40,14 @@ export function sourceLineOf(stack: StackFrame[] = [], bundle?: SimulationBundle
     stack,
     excerpt: { firstLine, lines: lines.map((line) => line.slice(0, MAX_LINE_LENGTH)) },
   };
+}
+
+/** Where a function of the bundle begins, unless another one has the same text. */
+export function functionLineOf(fn: object, bundle: SimulationBundle): SourceLine {
+  const text = Function.prototype.toString.call(fn);
+  const offset = bundle.code.indexOf(text);
+  const frame = offset >= 0 && offset === bundle.code.lastIndexOf(text) && frameAtOffset(bundle, offset);
+  return sourceLineOf(frame ? [frame] : [], bundle);
 }
 
 export function formatLine({ file, line }: StackFrame): string {

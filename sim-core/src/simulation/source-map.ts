@@ -30,6 +30,28 @@ export function originalFrame(bundle: SimulationBundle, frame: StackFrame): Stac
   return { ...frame, file: source, line, column: column + 1 };
 }
 
+const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/g;
+const lineStartsOf = /* @__PURE__ */ new WeakMap<SimulationBundle, number[]>();
+
+/** As `originalFrame`, for an offset in the bundle's code. */
+export function frameAtOffset(
+  bundle: SimulationBundle,
+  offset: number,
+  functionName?: string,
+): StackFrame | undefined {
+  const lineStarts = lineStartsOf.get(bundle) ?? [
+    0,
+    ...Array.from(bundle.code.matchAll(LINE_BREAK), (end) => end.index + end[0].length),
+  ];
+  lineStartsOf.set(bundle, lineStarts);
+  let line = 0;
+  for (let stride = 1 << 30; stride > 0; stride >>= 1) {
+    if (lineStarts[line + stride] <= offset) line += stride;
+  }
+  const position = { file: "", line: line + 1, column: offset - lineStarts[line] + 1 };
+  return originalFrame(bundle, functionName ? { ...position, functionName } : position);
+}
+
 export function sourceTextOf(bundle: SimulationBundle, file: string): string | undefined {
   const map = traceMapOf(bundle);
   return (map && sourceContentFor(map, file)) ?? undefined;

@@ -10,6 +10,7 @@ import { type Finding, keyOf, type Observation } from "./finding.ts";
 import { type FirstRun, type PlayPlan, type Recorded, recordFirstRun } from "./first-run.ts";
 import { invariantObservations } from "./invariants.ts";
 import { refusalObservation } from "./refusals.ts";
+import { sideEffectObservations } from "./side-effects.ts";
 import { comparatorObservations } from "./sorts.ts";
 import { runTrial, type Trial } from "./trial.ts";
 import { findBadHandover, rerunTrials, restoreTrial, rollbackTrial } from "./trials.ts";
@@ -83,16 +84,18 @@ async function observe(
   );
   // Async work lands on other ticks in each run, so every other check would only find that again.
   if (!isRepeatable) return found;
+  found.push(...(await comparatorObservations(first, work)), ...(await invariantObservations(first, work)));
+  // The trials call the hooks at other ticks than the first run did, and would blame the wrong thing.
+  const sideEffects = await sideEffectObservations(first, work);
+  if (sideEffects.length > 0) return [...found, ...sideEffects];
   return [
     ...found,
-    ...(await comparatorObservations(first, work)),
-    ...(await invariantObservations(first, work)),
     ...(await firstFailing(first, rerunTrials(first, plan, runCount), work)),
     ...(await restoreObservations(first, work)),
   ];
 }
 
-/** Looks for what would make two peers part, on one machine. It runs the code in this realm, with all its rights. */
+/** Looks for what would make two peers diverge, on one machine. It runs the code in this realm, with all its rights. */
 export async function check(bundle: SimulationBundle, options: CheckOptions = {}): Promise<CheckResult> {
   const {
     runs = 2,

@@ -4,6 +4,7 @@ import type { SourceLine } from "../source-line.ts";
 export type FindingKind =
   | "rerun"
   | "restore"
+  | "side-effect"
   | "ambient"
   | "engine-math"
   | "comparator"

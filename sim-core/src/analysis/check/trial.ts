@@ -11,7 +11,8 @@ import { tryConstants } from "../constants/try-constants.ts";
 import { describeConstants } from "../explain/constant-verdict.ts";
 import { describeOuterVariables } from "../explain/unreproduced.ts";
 import { explain } from "../explain/explain.ts";
-import { CONSTANT_REMEDY } from "../explain/remedies.ts";
+import { LOSSY_LOAD, resultAfterRoundTrips } from "../explain/lossy-load.ts";
+import { CONSTANT_REMEDY, LOAD_REMEDY } from "../explain/remedies.ts";
 import { Rerecording, type RerecordingOptions } from "../rerecording.ts";
 import type { Observation } from "./finding.ts";
 import type { FirstRun } from "./first-run.ts";
@@ -75,16 +76,20 @@ export async function compareRuns(
   return explain(await Replay.open(reference), await Replay.open(other), { ...work, names });
 }
 
-/** Says so if the trial's restore goes wrong only because it copies constants. */
-async function blameConstants(
+/** Tests the causes of a failed restore that are not state in a module: copied constants, and lossy hooks. */
+async function diagnoseRestore(
   { replay, engine }: FirstRun,
   { kind, from }: Trial,
   tick: number,
   work: WorkOptions,
-): Promise<string | undefined> {
+): Promise<{ sentence: string; remedy: string } | undefined> {
   if (kind !== "restore") return undefined;
-  const effect = await tryConstants(engine, [from?.tick ?? tick - 1], tick, work);
-  return effect && effect.kept === (await replay.record(tick)).hash ? describeConstants(effect) : undefined;
+  const ticks = [from?.tick ?? tick - 1];
+  const effect = await tryConstants(engine, ticks, tick, work);
+  if (effect && effect.kept === (await replay.record(tick)).hash)
+    return { sentence: describeConstants(effect), remedy: CONSTANT_REMEDY };
+  const isLossy = (await resultAfterRoundTrips(engine, ticks, tick, work)) !== undefined;
+  return isLossy ? { sentence: LOSSY_LOAD, remedy: LOAD_REMEDY } : undefined;
 }
 
 export async function runTrial(
@@ -109,11 +114,11 @@ export async function runTrial(
     divergence.bytes,
     work,
   );
-  const constants = await blameConstants(first, trial, tick, work);
+  const cause = await diagnoseRestore(first, trial, tick, work);
   const message = [
     `${title} departs from the first run.`,
     sentences[0],
-    ...(constants ? [constants] : describeOuterVariables(outerVariables)),
+    ...(cause ? [cause.sentence] : describeOuterVariables(outerVariables)),
   ].join(" ");
   return {
     kind,
@@ -123,7 +128,7 @@ export async function runTrial(
     stack,
     excerpt,
     message,
-    remedy: constants ? CONSTANT_REMEDY : remedy,
+    remedy: cause?.remedy ?? remedy,
     replay: divergence.bytes,
     reference: first.bytes,
   };

@@ -26,7 +26,7 @@ interface Restores {
   sentence?: string;
 }
 
-async function restoresBefore({ replay, name }: Side, tick: number): Promise<Restores> {
+export async function restoresBefore({ replay, name }: Side, tick: number): Promise<Restores> {
   const { firstTick, header } = replay;
   const rollbackTicks: number[] = [];
   let last = header.startsWithInit ? undefined : `starts in mid-game, at tick ${firstTick}`;

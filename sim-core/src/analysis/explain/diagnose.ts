@@ -9,7 +9,8 @@ import type { Verdict } from "./explanation.ts";
 import { configVerdict, factorVerdict, seedVerdict, writeVerdict } from "./factor-verdict.ts";
 import { isSameData, mix } from "./factors.ts";
 import { differingInputTicks, inputVerdict } from "./input-verdict.ts";
-import { HIDDEN_STATE_REMEDY } from "./remedies.ts";
+import { lossyLoadVerdict } from "./lossy-load.ts";
+import { HIDDEN_STATE_REMEDY, HOOK_REMEDY } from "./remedies.ts";
 import { type Divergence, isReproduced, type Reproduced, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
 
@@ -29,10 +30,16 @@ async function unshownStateVerdict(
       remedy: "Record from earlier on, or from the start of the game.",
     };
   }
+  const [own, other] = sides.map(({ reproduction }) => reproduction);
+  const savedAsOther = { ...own.script, wasSavedAt: other.script.wasSavedAt };
+  if ((await own.engine.resultOf({ script: savedAsOther, to: tick, work })) === other.result) {
+    const sentence = `\`save\` changes the game: saved at the ticks at which ${sides[1].name} was, ${sides[0].name} comes out as ${sides[1].name} did.`;
+    return { cause: "hidden-state", run: "both", sentences: [sentence], remedy: HOOK_REMEDY };
+  }
   const unrestorable: Side[] = [];
   for (const side of sides) {
     const { engine, script, before } = side.reproduction;
-    if (!before || !script.header.snapshots) continue;
+    if (!before || !script.header.snapshots || side.reproduction.canRestoreBefore === false) continue;
     if ((await engine.resultOf({ script, from: before, to: tick, work })) !== side.result)
       unrestorable.push(side);
   }
@@ -96,6 +103,13 @@ async function plainVerdict(divergence: Divergence, work: WorkOptions): Promise<
   return isFirst ? inputVerdict(sides, inputTicks[0], UNTESTED) : undefined;
 }
 
+/** The causes that lie in a rollback or a mid-game start. */
+async function restoreVerdict(divergence: Divergence, work: WorkOptions): Promise<Verdict | undefined> {
+  return (
+    (await pairConstantVerdict(divergence, work)) ?? lossyLoadVerdict(divergence.sides, divergence.tick, work)
+  );
+}
+
 export async function diagnose(divergence: Divergence, work: WorkOptions): Promise<Verdict> {
   const { sides, comparison } = divergence;
   const reproduced = sides.filter(isReproduced).sort((a, b) => a.replay.firstTick - b.replay.firstTick);
@@ -107,9 +121,7 @@ export async function diagnose(divergence: Divergence, work: WorkOptions): Promi
       work,
     );
     if (!found)
-      return (
-        (await pairConstantVerdict(divergence, work)) ?? unshownStateVerdict(divergence, reproduced, work)
-      );
+      return (await restoreVerdict(divergence, work)) ?? unshownStateVerdict(divergence, reproduced, work);
     return factorVerdict(divergence, found.experiment, found.factors);
   }
   const unreproduced = sides.filter((side) => side.reproduction && !isReproduced(side));
@@ -123,7 +135,7 @@ export async function diagnose(divergence: Divergence, work: WorkOptions): Promi
   }
   if (plain) return plain;
   if (unreproduced.length > 0)
-    return (await pairConstantVerdict(divergence, work)) ?? unreproducedVerdict(unreproduced);
+    return (await restoreVerdict(divergence, work)) ?? unreproducedVerdict(unreproduced);
   return {
     cause: "unknown",
     sentences: ["The replays hold no code, so no cause can be tested."],

@@ -124,7 +124,7 @@ describe("what is given to the runs", async () => {
 
   const lost = { input: (tick) => (tick === 45 ? null : moving(tick)) };
   test.each([
-    ["thinned hashes", { hashEvery: 20 }, { hashEvery: 20 }],
+    ["sparse hashes", { hashEvery: 20 }, { hashEvery: 20 }],
     ["no code in one", { code: false }, {}],
     ["no code in either", { code: false, states: "all" }, { code: false, states: "all" }],
     ["other keyframes", { keyframeEvery: 7 }, { keyframeEvery: 1000, ticks: 60 }],

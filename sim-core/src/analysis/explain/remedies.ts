@@ -9,6 +9,14 @@ export const CONSTANT_REMEDY =
   'Store a key in the state, such as `kind: "archer"`, and look the object up when it is needed. If each holder ' +
   "is to have its own, store a copy.";
 
+export const HOOK_REMEDY =
+  "`save` and `inspect` may only read. Look for a lazy getter, a cache that they fill, a sort in place or a counter, " +
+  "and do that work in `init` or `step`.";
+
+export const LOAD_REMEDY =
+  "Make `load` rebuild all that the game reads: each field that `save` leaves out, such as a derived one, and each " +
+  "value that changes on the way, as through JSON.";
+
 /** The methods of texts, numbers, dates and Intl, whose names read like `String#localeCompare`. */
 const LOCALE_CALL = /^[\w.]+#/;
 

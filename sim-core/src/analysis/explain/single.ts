@@ -12,7 +12,8 @@ import { unreproducedVerdict, describeOuterVariables, needsOuterVariables } from
 import { emptyExplanation, type ExplainOptions, type Explanation, type Verdict } from "./explanation.ts";
 import { writeVerdict } from "./factor-verdict.ts";
 import { locateWrite } from "./locate.ts";
-import { CONSTANT_REMEDY, HIDDEN_STATE_REMEDY } from "./remedies.ts";
+import { LOSSY_LOAD, lossyLoadVerdict, resultAfterRoundTrips } from "./lossy-load.ts";
+import { CONSTANT_REMEDY, HIDDEN_STATE_REMEDY, LOAD_REMEDY } from "./remedies.ts";
 import { enginesFor, examine, isReproduced, type Side } from "./side.ts";
 import { changesOf, describeChanges } from "./wording.ts";
 
@@ -30,9 +31,12 @@ async function describeFailedRestore(engine: ReplayEngine, options: ExplainOptio
     if ((await engine.resultOf({ from, to: last.tick, work: options })) === last.hash) continue;
     const divergence = `Restored from its keyframe of tick ${tick}, the run has departed by tick ${last.tick}`;
     const effect = await tryConstants(engine, [tick], last.tick, options);
+    if (effect && effect.kept === last.hash)
+      return [`${divergence}. ${describeConstants(effect)} ${CONSTANT_REMEDY}`];
+    const isLossy = (await resultAfterRoundTrips(engine, [tick], last.tick, options)) !== undefined;
     return [
-      effect && effect.kept === last.hash
-        ? `${divergence}. ${describeConstants(effect)} ${CONSTANT_REMEDY}`
+      isLossy
+        ? `${divergence}. ${LOSSY_LOAD} ${LOAD_REMEDY}`
         : `${divergence}, so a snapshot misses something. ${HIDDEN_STATE_REMEDY}`,
     ];
   }
@@ -87,7 +91,11 @@ async function verdictOn(side: Side, truth: Side, tick: number, work: WorkOption
     reproduction: { ...own, divergenceTick: own.divergenceTick ?? tick },
     result: truth.result,
   };
-  return (await unreproducedConstantVerdict(unreproduced, work)) ?? unreproducedVerdict([unreproduced]);
+  return (
+    (await unreproducedConstantVerdict(unreproduced, work)) ??
+    (await lossyLoadVerdict([unreproduced], tick, work)) ??
+    unreproducedVerdict([unreproduced])
+  );
 }
 
 /** Explains why a replay does not come out as it was recorded, when it is played from its first tick. */

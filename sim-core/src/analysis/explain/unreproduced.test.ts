@@ -137,13 +137,13 @@ describe("an answer says no more than the hashes show", async () => {
   const before = (run, tick) => tick === 41 && (run.state.camera = 5);
   const moved = await record(bundle, { hashEvery: 16, keyframeEvery: 1000, before });
 
-  test("a departure between two thinned hashes", async () => {
+  test("a divergence between two sparse hashes", async () => {
     expect((await explain(moved)).sentences[1]).toContain("as early as tick 33.");
     const { notices } = await diffRuns(await Player.open(await record(bundle)), await Player.open(moved));
     expect(notices.at(-1)).toContain("as early as tick 33.");
   });
 
-  test("a difference that ends between two thinned hashes", async () => {
+  test("a difference that ends between two sparse hashes", async () => {
     const stepAt = (due) => ({ hashEvery: 16, input: (tick) => +(tick === due) });
     expect((await pairOf(bundle, stepAt(5), stepAt(7))).sentences[1]).toContain("goes unseen");
     expect((await pairOf(bundle, {}, {})).sentences).toHaveLength(1);

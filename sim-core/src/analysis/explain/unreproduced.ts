@@ -3,11 +3,11 @@ import type { Replay } from "../../replay/index.ts";
 import { formatLine } from "../source-line.ts";
 import type { OuterVariable } from "../trace/outer-variables.ts";
 import type { Verdict } from "./explanation.ts";
-import { CONSTANT_REMEDY, HIDDEN_STATE_REMEDY } from "./remedies.ts";
+import { HIDDEN_STATE_REMEDY } from "./remedies.ts";
 import { hasOtherBuild, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
 
-/** A rollback this many ticks before a departure is worth a mention. */
+/** A rollback this many ticks before a divergence is worth a mention. */
 const NEAR_ROLLBACK_TICKS = 30;
 const MAX_VARIABLES_NAMED = 5;
 
@@ -51,8 +51,8 @@ export async function unreproducedVerdict(sides: readonly Side[]): Promise<Verdi
       remedyCode: stranger.replay.hasCode ? "trust-code" : undefined,
     };
   }
-  const departures = sides.map((side) => `${side.name} departs from its own replay at tick ${tickOf(side)}`);
-  const sentences = [`${listed(departures)}: given all that the file holds, the code gives another result.`];
+  const divergences = sides.map((side) => `${side.name} departs from its own replay at tick ${tickOf(side)}`);
+  const sentences = [`${listed(divergences)}: given all that the file holds, the code gives another result.`];
   for (const side of sides) sentences.push(...(await describeRollback(side, tickOf(side))));
   const unwatched = sides.filter((side) => !wouldHoldWrite(side.replay, tickOf(side)));
   if (unwatched.length === 0) {
@@ -71,7 +71,7 @@ export async function unreproducedVerdict(sides: readonly Side[]): Promise<Verdi
 
 /** Whether variables outside the state are worth a search: nothing more exact has been found. */
 export function needsOuterVariables({ cause, remedy }: Verdict): boolean {
-  return cause === "unreproduced" || (cause === "hidden-state" && remedy !== CONSTANT_REMEDY);
+  return cause === "unreproduced" || (cause === "hidden-state" && remedy === HIDDEN_STATE_REMEDY);
 }
 
 export function describeOuterVariables(variables: readonly OuterVariable[]): string[] {

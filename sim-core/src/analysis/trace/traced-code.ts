@@ -1,6 +1,6 @@
 import { type CodeSource, codeSourceOf } from "../../simulation/code-source.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
-import { originalFrame } from "../../simulation/source-map.ts";
+import { frameAtOffset } from "../../simulation/source-map.ts";
 import type { StackFrame } from "../../simulation/stack.ts";
 import { isLibraryFrame } from "../source-line.ts";
 import { type Coverage, instrument, PROBES } from "./instrument.ts";
@@ -8,7 +8,6 @@ import { Probes } from "./probes.ts";
 import type { Activation, CodePosition, Site } from "./site.ts";
 
 const MAX_STACK_DEPTH = 64;
-const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/g;
 
 let tracedCount = 0;
 
@@ -25,7 +24,6 @@ export class TracedCode implements CodeSource {
   private readonly original: SimulationBundle;
   private readonly source: CodeSource;
   private readonly globalName = `__retickProbes${++tracedCount}`;
-  private readonly lineStarts: number[];
   private readonly userSites = new Map<Site, boolean>();
 
   constructor(original: SimulationBundle, coverage: Coverage) {
@@ -33,10 +31,6 @@ export class TracedCode implements CodeSource {
     this.original = original;
     this.probes = new Probes(sites);
     this.source = codeSourceOf({ ...original, code: `((${PROBES}) => ${code})(${this.globalName})` });
-    this.lineStarts = [
-      0,
-      ...Array.from(original.code.matchAll(LINE_BREAK), (end) => end.index + end[0].length),
-    ];
   }
 
   readonly load: CodeSource["load"] = async (...args) => {
@@ -75,12 +69,7 @@ export class TracedCode implements CodeSource {
 
   /** Undefined for sim-core's own code and the bundler's. */
   frameAt(offset: number, functionName?: string): StackFrame | undefined {
-    let line = 0;
-    for (let stride = 1 << 30; stride > 0; stride >>= 1) {
-      if (this.lineStarts[line + stride] <= offset) line += stride;
-    }
-    const position = { file: "", line: line + 1, column: offset - this.lineStarts[line] + 1 };
-    return originalFrame(this.original, functionName ? { ...position, functionName } : position);
+    return frameAtOffset(this.original, offset, functionName);
   }
 }
 

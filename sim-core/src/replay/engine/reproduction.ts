@@ -18,6 +18,8 @@ export interface Reproduction {
   divergenceTick?: number;
   /** The state of the tick before, if the run got there without diverging. */
   before?: Snapshot;
+  /** False where `before` can only be shown. */
+  canRestoreBefore?: boolean;
   after?: Snapshot;
   result?: TickResult;
   notices: string[];
@@ -29,7 +31,7 @@ export async function reproduceFrom(
   tick: number,
   start: Snapshot | undefined,
   work: WorkOptions,
-  script = engine.script,
+  { script = engine.script, saves = true } = {},
 ): Promise<Reproduction> {
   const { replay } = engine;
   const found: Reproduction = { engine, script, code: await engine.code(), tick, start, notices: [] };
@@ -39,8 +41,8 @@ export async function reproduceFrom(
     // From a keyframe only the end matters. From the beginning, the first divergence is wanted too.
     const matches = start === undefined || record.tick >= tick - 1 ? run.matches(record) : undefined;
     if (matches === false || record.tick === replay.failure?.tick) found.divergenceTick = record.tick;
-    else if (record.tick === tick - 1) found.before = run.capture();
-    if (record.tick === tick) found.result = (found.after = run.capture()).hash;
+    else if (record.tick === tick - 1) found.before = run.capture(saves);
+    if (record.tick === tick) found.result = (found.after = run.capture(false)).hash;
     return found.divergenceTick !== undefined || (record.tick >= tick && matches === true);
   };
   try {
@@ -67,9 +69,14 @@ export async function reproduce(
 ): Promise<Reproduction> {
   const failed: Reproduction[] = [];
   for await (const { snapshot, script } of engine.restorePoints(tick - 1)) {
-    const attempt = await reproduceFrom(engine, tick, snapshot, work, script);
+    const attempt = await reproduceFrom(engine, tick, snapshot, work, { script });
     if (attempt.divergenceTick === undefined) return attempt;
     if (script === engine.script) failed.push(attempt);
+  }
+  // The snapshot of the tick before is a call of `save` that the recorded run may not have had.
+  if (failed.at(-1)!.before?.saved) {
+    const unsaved = await reproduceFrom(engine, tick, undefined, work, { saves: false });
+    if (unsaved.divergenceTick === undefined) return { ...unsaved, canRestoreBefore: false };
   }
   const furthest = failed.findLast(({ before }) => before) ?? failed.at(-1)!;
   // A run that had rolled back may be matched only by a restore just before the tick.
@@ -80,8 +87,16 @@ export async function reproduce(
 }
 
 /** The starts that are worth trying for another run of the same tick, the cheapest first. */
-export function startsOf({ before, start, script }: Reproduction): (Snapshot | undefined)[] {
+export function startsOf({
+  before,
+  start,
+  script,
+  canRestoreBefore = true,
+}: Reproduction): (Snapshot | undefined)[] {
   const isNearer =
-    before && script.header.snapshots && before.tick > (start?.tick ?? script.header.firstTick);
+    before &&
+    canRestoreBefore &&
+    script.header.snapshots &&
+    before.tick > (start?.tick ?? script.header.firstTick);
   return isNearer ? [before, start] : [start];
 }
