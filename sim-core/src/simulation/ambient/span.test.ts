@@ -10,10 +10,12 @@ const POLICIES = ["record", "portable"];
 const PAUSE = "await new Promise((done) => setTimeout(done, 2));";
 const warn = vi.spyOn(console, "warn").mockImplementation(() => undefined);
 
-function useHost(host: "node" | "page" | "worker") {
+/** In a "blind page", as in Safari, a stack does not name the bundle. */
+function useHost(host: "node" | "page" | "blind page" | "worker") {
   vi.unstubAllGlobals();
   realm().router = undefined;
-  configureHost({ isolateGlobals: host === "worker" });
+  const evaluate = host === "blind page" ? (code) => (0, eval)(code) : undefined;
+  configureHost({ isolateGlobals: host === "worker", evaluate });
   if (host !== "node") vi.stubGlobal("process", Object.create(process, { getBuiltinModule: {} }));
 }
 beforeEach(() => void warn.mockClear());
@@ -123,27 +125,32 @@ describe("in Node", () => {
 });
 
 describe.each([...POLICIES, "forbid"])("in a page, under %s", (policy) => {
-  test("the page keeps its own values, and gets a warning", async () => {
-    useHost("page");
+  test.each(["page", "blind page"])("a %s keeps its own values, and gets a warning", async (host) => {
+    useHost(host);
     const code = bundleOf(`${PAUSE} const simulation = { name: "s", ambient: "${policy}",
       async setup() { ${PAUSE} }, init: () => ({}), step() {} };`);
     const { replay } = await besideProgram(() => record(code, 2));
     expect(warn).toHaveBeenCalledWith(expect.stringMatching(/crypto.randomUUID .* in setup.*cannot tell/));
+    expect((await readNames(replay)).includes("crypto.randomUUID")).toBe(host === "blind page");
+    useHost("page");
     expect(await besideProgram(() => verifyReplay(replay))).toMatchObject({ ok: true });
   });
 });
 
 describe.each(POLICIES)("under %s", (policy) => {
-  const hosts = ["node", "page", "worker"] as const;
+  const hosts = ["node", "page", "blind page", "worker"] as const;
 
   test.each(hosts)("runs that start together in the host %s replay in every host", async (host) => {
     useHost(host);
     const runs = await Promise.all([1, 2].map((seed) => record(gameOf(policy), 2, { seed })));
-    expect(warn.mock.calls.length > 0).toBe(host === "page");
+    expect(warn.mock.calls.length > 0).toBe(host.endsWith("page"));
     for (const other of hosts) {
       useHost(other);
-      const verify = () => Promise.all(runs.map(({ replay }) => verifyReplay(replay)));
-      const results = await (other === "worker" ? verify() : besideProgram(verify, () => Math.random()));
+      const verify = () =>
+        Promise.all(runs.map(({ replay }) => verifyReplay(replay, { code: gameOf(policy) })));
+      const results = await (["worker", "blind page"].includes(other)
+        ? verify()
+        : besideProgram(verify, () => Math.random()));
       expect(results).toMatchObject(Array(2).fill({ ok: true, notices: [] }));
     }
   });
@@ -176,7 +183,7 @@ describe.each(POLICIES)("under %s", (policy) => {
 });
 
 test("a fork of a portable run whose `setup` fell back to recording keeps its parent's values", async () => {
-  useHost("page");
+  useHost("blind page");
   const { replay, run } = await record(gameOf("portable"), 4);
   useHost("node");
   const bytes = await fork(replay, { tick: 2 });

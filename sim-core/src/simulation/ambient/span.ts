@@ -10,8 +10,8 @@ import { realm, withHandler } from "./realm.ts";
  *
  * - Node's async context follows the span through promises and timers, so spans can overlap.
  * - In a realm that runs no game, such as the app's worker or the sandbox, spans take turns and own every call.
- * - In a page, spans take turns too, and nothing says who calls. A live run then records the engine's values and
- *   replaces none. A replay must replace values, so it looks for its bundle in the call's stack.
+ * - In a page, spans take turns too. Code that was loaded from a bundle can be seen in a call's stack. Otherwise
+ *   nothing says who calls: a live run then replaces no value, and records all, since its replay needs its own.
  */
 
 interface ContextStorage {
@@ -120,25 +120,32 @@ export class Span {
     routing.storage?.disable();
   }
 
+  /** Whether `handler` is to answer a call that may be other code's. */
   takesUnknownCall(name: string): boolean {
-    if (!this.handler) return false;
-    const replacesNothing = this.handler instanceof LiveAmbient && this.handler.stopReplacing();
-    if (!replacesNothing && this.isOnStack) return this.isOnStack();
-    if ((this.handler as AmbientHandler).hasValueFor?.(name) === false) return false;
-    if (!this.hasWarned) this.warn(name, replacesNothing);
+    const { handler, isOnStack } = this;
+    const live = handler instanceof LiveAmbient ? handler : undefined;
+    if (!handler) return false;
+    if (isOnStack) {
+      if (live) this.warn(name, "A call counts as the simulation's only if its bundle is in the stack.");
+      return isOnStack();
+    }
+    if (live?.stopReplacing()) {
+      this.warn(name, "All get the engine's values and are recorded, so peers and replays may diverge.");
+      return true;
+    }
+    if (handler.hasValueFor?.(name) === false) return false;
+    this.warn(name, "All get the replay's values.");
     return true;
   }
 
-  private warn(name: string, replacesNothing: boolean): void {
+  private warn(name: string, consequence: string): void {
+    if (this.hasWarned) return;
     this.hasWarned = true;
     const { console } = globalThis as { console?: { warn(text: string): void } };
     const text =
       `retick: ${name} was called after an await ${describePhase(this.phase)}, where this host cannot tell the ` +
-      "simulation's calls from other code's. " +
-      (replacesNothing
-        ? "Such calls get the engine's values under any policy, and are recorded, so peers and replays may " +
-          "diverge. Make the simulation's own in `init`, and start the run before the page's loops."
-        : "Such calls get the replay's values. Open the replay with its bundle, or before the page's loops.");
+      `simulation's calls from other code's. ${consequence} Make the simulation's calls in \`init\`, and start ` +
+      "the run before the page's own loops.";
     withHandler(undefined, () => console?.warn(text));
   }
 }
