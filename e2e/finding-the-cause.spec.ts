@@ -50,7 +50,7 @@ test("a field tells who wrote it, goes to its changes, and is copied", async ({ 
   await expect.poll(async () => (await app.clipboardText()).replace(/\s/g, "")).toBe('{"x":100,"y":15}');
   await bench.field("wind").click();
   await bench.button("Next change").click();
-  await expect(app.page.getByRole("status")).toHaveText("wind does not change after tick 100.");
+  await expect(app.page.getByRole("status")).toHaveText("hive.replay: wind does not change after tick 100.");
 });
 
 test("fields and expressions are watched and plotted for both runs, and a click on a plot seeks", async ({

@@ -7,6 +7,7 @@ export class Workbench {
   readonly differences: Locator;
   readonly explanation: Locator;
   readonly guiltyLine: Locator;
+  readonly selectedField: Locator;
 
   constructor(page: Page) {
     this.page = page;
@@ -14,6 +15,7 @@ export class Workbench {
     this.differences = page.getByRole("grid", { name: "Differences" });
     this.explanation = page.getByRole("group", { name: "Explanation" });
     this.guiltyLine = page.getByRole("group", { name: "Source" }).locator("[aria-current]");
+    this.selectedField = page.getByRole("group", { name: "Selected field" });
   }
 
   /** Waits for the first state. */
@@ -53,6 +55,12 @@ export class Workbench {
     await this.press("e");
     await this.page.getByRole("dialog").getByRole("textbox", { name: "Input" }).fill(inputJson);
     await this.button("Branch").click();
+  }
+
+  /** Shows another of the open runs as A or B. */
+  async showRun(run: string, name: string): Promise<void> {
+    await this.page.getByRole("combobox", { name: `Run ${run}` }).selectOption({ label: name });
+    await expect(this.page).toHaveTitle(new RegExp(name));
   }
 
   async showTab(name: string): Promise<Locator> {

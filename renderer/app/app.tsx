@@ -5,7 +5,7 @@ import { Scenes } from "../panels/scene/scenes.tsx";
 import { StartScreen } from "../panels/start/start-screen.tsx";
 import { StatePanel } from "../panels/state/state-panel.tsx";
 import { Timeline } from "../panels/timeline/timeline.tsx";
-import { session, usePart } from "../session.ts";
+import { session, usePart, useShownRuns } from "../session.ts";
 import { Guard } from "../widgets/guard.tsx";
 import { Later } from "../widgets/later.tsx";
 import { Dock } from "./dock.tsx";
@@ -14,7 +14,8 @@ import { Split } from "./split.tsx";
 import { Toasts } from "./toasts.tsx";
 import { TopBar } from "./top-bar.tsx";
 
-function Workbench({ isPair }: { isPair: boolean }): ReactNode {
+function Workbench(): ReactNode {
+  const isPair = useShownRuns().length > 1;
   const isPinned = usePart(session.diff, (state) => state.pinned !== undefined);
   return (
     <>
@@ -47,15 +48,15 @@ function Workbench({ isPair }: { isPair: boolean }): ReactNode {
 }
 
 export function App(): ReactNode {
-  const runCount = usePart(session.runs, (state) => state.shown.length);
+  const hasRun = usePart(session.runs, (state) => state.shown.length > 0);
   const isOpening = usePart(session.runs, (state) => state.opening !== undefined);
   return (
     <>
       <TopBar />
       <main>
-        {runCount > 0 ? (
+        {hasRun ? (
           <Later>
-            <Workbench isPair={runCount > 1} />
+            <Workbench />
           </Later>
         ) : (
           !isOpening && <StartScreen />

@@ -101,7 +101,7 @@ export class Comparison extends Part<ComparisonState, Needs> {
   #runsToExplain(): ShownRun[] {
     const { runs, scans } = this.session;
     if (this.state.divergence?.state === "running") return [];
-    if (this.divergentRanges.length > 0) return runs.shown;
+    if (this.divergentRanges.length > 0 && runs.shown.length > 1) return runs.shown;
     const hasMismatch = (run: ShownRun): boolean =>
       valueOf(scans.state[run.id]?.verification)?.mismatchTick !== undefined;
     return runs.shown.filter(hasMismatch).slice(0, 1);

@@ -1,3 +1,4 @@
+import type { JobStatus } from "./jobs.ts";
 import { Part } from "./part.ts";
 import type { Run } from "./runs.ts";
 
@@ -14,6 +15,7 @@ interface DialogsState {
 /** What the user is in the middle of. A change that nobody asked for waits until `isBusy` is false. */
 export class Dialogs extends Part<DialogsState> {
   #answer: ((mayClose: boolean) => void) | undefined;
+  /** Aborted when the open dialog closes or gives way to another. */
   #opening = new AbortController();
 
   constructor() {
@@ -41,16 +43,31 @@ export class Dialogs extends Part<DialogsState> {
     this.set({ dialog: undefined });
   }
 
+  /** Does the open dialog's work, and closes the dialog when that is done. On a failure it stays, with what was typed. */
+  submit(work: () => Promise<JobStatus<unknown>>): Promise<JobStatus<unknown>> {
+    const { signal } = this.#opening;
+    return this.during(async () => {
+      const status = await work();
+      if (status.state === "done" && !signal.aborted) this.close();
+      return status;
+    });
+  }
+
   /** Resolves to true once the run is saved or given up. */
   askToSave(run: Run): Promise<boolean> {
     this.set({ unsavedRun: run });
     return new Promise((resolve) => (this.#answer = resolve));
   }
 
-  answer(mayClose: boolean): void {
+  /** An answer about a run that is no longer the one in question is ignored. */
+  answer(run: Run, mayClose: boolean): void {
+    if (run.id !== this.state.unsavedRun?.id) return;
     this.#answer?.(mayClose);
-    this.#answer = undefined;
     this.set({ unsavedRun: undefined });
+  }
+
+  withdrawQuestion(): void {
+    if (this.state.unsavedRun) this.answer(this.state.unsavedRun, false);
   }
 
   /** Counts as busy until the action is over. */

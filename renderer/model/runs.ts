@@ -41,6 +41,7 @@ export interface ShownRun extends Run {
 }
 
 export interface ShownChange {
+  before: ShownRun[];
   /** The runs that were not on the screen before. */
   added: ShownRun[];
   /** No run that was open before is still open. */
@@ -289,7 +290,7 @@ export class Runs extends Part<RunsState, Needs> {
   #arrange(arriving: Run[], plan: (state: RunsState) => Arrangement): Promise<boolean> {
     const { dialogs } = this.session;
     // An open question belongs to a change that this one puts out of date.
-    dialogs.answer(false);
+    dialogs.withdrawQuestion();
     const earlier = this.#lastArrangement;
     const arranged = dialogs.during(async () => {
       await earlier;
@@ -334,6 +335,7 @@ export class Runs extends Part<RunsState, Needs> {
     if (isSame) return;
     const added = shown.filter((run) => !isAmong(before.shown, run));
     const isFresh = !all.some((run) => isAmong(before.all, run));
-    for (const listener of this.#listeners) listener({ added, isFresh, tick: arrangement.tick });
+    for (const listener of this.#listeners)
+      listener({ before: before.shown, added, isFresh, tick: arrangement.tick });
   }
 }

@@ -2,12 +2,13 @@ import type { SearchHit } from "../protocol/views.ts";
 import { coalesce } from "./coalesce.ts";
 import { latestOnly, onChange, Part } from "./part.ts";
 import { describeFailure } from "./remedies.ts";
+import type { ShownRun } from "./runs.ts";
 import type { Session } from "./session.ts";
 
 interface SearchState {
   /** Empty while the search is closed. */
   text: string;
-  /** The last answer. While `isSearching`, it is that of an earlier text or tick. */
+  /** The last answer. While `isSearching`, it is that of an earlier text or of another run. */
   result?: { hits: SearchHit[]; more: boolean };
   error?: string;
   isSearching: boolean;
@@ -24,17 +25,21 @@ export class Search extends Part<SearchState, Needs> {
   constructor(session: Pick<Session, Needs>) {
     super(session, { text: "", isSearching: false });
     const { runs, selection, views } = session;
-    const searched = (): unknown[] => {
-      if (this.state.text === "" || runs.shown.length === 0) return [];
-      const run = selection.activeRun;
-      return [this.state.text, run.player, views.of(run)?.frame.tick];
-    };
-    onChange([this, selection, views], searched, () => {
-      this.#signal = this.#searching();
-      if (searched().length === 0) return this.reset();
-      this.set({ isSearching: true });
-      this.#request();
-    });
+    const searchedRun = (): ShownRun | undefined =>
+      this.state.text === "" ? undefined : selection.activeRun;
+    onChange(
+      [this, runs, selection],
+      () => [this.state.text, searchedRun()?.player],
+      () => {
+        this.#signal = this.#searching();
+        if (!searchedRun()) return this.reset();
+        this.set({ isSearching: true });
+        this.#request();
+      },
+    );
+    // A new tick does not cancel the search under way, or none would end while the run plays.
+    const searchedTick = (run = searchedRun()): number | undefined => run && views.of(run)?.frame.tick;
+    onChange([views], () => [searchedTick()], this.#request);
   }
 
   setText(text: string): void {

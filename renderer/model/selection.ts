@@ -20,7 +20,14 @@ type Needs = "runs" | "playback" | "toasts";
 export class Selection extends Part<SelectionState, Needs> {
   constructor(session: Pick<Session, Needs>) {
     super(session, { runIndex: 0, expanded: [], revealCount: 0 });
-    session.runs.onShownChange(({ isFresh }) => (isFresh ? this.reset() : this.activate(0)));
+    session.runs.onShownChange(({ before, isFresh }) => {
+      if (isFresh) return this.reset();
+      // The active run stays active wherever it is shown. A run that takes its place becomes active.
+      const { shown } = session.runs;
+      const { runIndex } = this.state;
+      const movedTo = shown.findIndex(({ id }) => id === before[runIndex]?.id);
+      this.activate(movedTo >= 0 ? movedTo : runIndex < shown.length ? runIndex : 0);
+    });
   }
 
   /** Ask only while a run is shown. */

@@ -12,6 +12,12 @@ export class Guard extends Component<{ children: ReactNode }, { message?: string
     return { message: messageOf(error) };
   }
 
+  /** The fault may have been that of a run which has since been closed, so new children get a new try. */
+  override componentDidUpdate(props: { children: ReactNode }, state: { message?: string }): void {
+    if (state.message !== undefined && props.children !== this.props.children)
+      this.setState({ message: undefined });
+  }
+
   override render(): ReactNode {
     if (this.state.message === undefined) return this.props.children;
     const retry = (

@@ -12,14 +12,14 @@ export function UnsavedDialog({ run }: { run: Run }): ReactNode {
       <Button type="submit" tone="primary">
         Save…
       </Button>
-      <Button tone="outline" onClick={() => session.dialogs.answer(true)}>
+      <Button tone="outline" onClick={() => session.dialogs.answer(run, true)}>
         Discard
       </Button>
     </>
   );
   function onSubmit(): void {
     session.runs.save(run).then(
-      (isSaved) => isSaved && session.dialogs.answer(true),
+      (isSaved) => isSaved && session.dialogs.answer(run, true),
       (thrown) => setError(describeFailure(thrown).message),
     );
   }
@@ -29,7 +29,7 @@ export function UnsavedDialog({ run }: { run: Run }): ReactNode {
       actions={actions}
       error={error}
       onSubmit={onSubmit}
-      onCancel={() => session.dialogs.answer(false)}
+      onCancel={() => session.dialogs.answer(run, false)}
     >
       <p>This run is about to be closed, and it is only in memory.</p>
     </FormDialog>

@@ -5,7 +5,6 @@ import { session } from "../../session.ts";
 interface Submission {
   busy: boolean;
   error?: string;
-  /** Closes the dialog when the work is done. On a failure it stays, with what was typed. */
   submit(work: (signal: AbortSignal) => Promise<JobStatus<unknown>>): void;
 }
 
@@ -21,10 +20,8 @@ export function useSubmission(): Submission {
       running.current?.abort();
       const { signal } = (running.current = new AbortController());
       setStatus({ state: "running" });
-      const result = await work(signal);
-      if (signal.aborted) return;
-      setStatus(result);
-      if (result.state === "done") session.dialogs.close();
+      const result = await session.dialogs.submit(() => work(signal));
+      if (!signal.aborted) setStatus(result);
     },
   };
 }

@@ -10,7 +10,7 @@ export function StateSearch(): ReactNode {
   const [focused, setFocused] = useState(false);
   const [wantedIndex, setIndex] = useState(0);
   const isOpen = focused && text.trim() !== "";
-  const { result, error } = usePart(session.search);
+  const { result, error, isSearching } = usePart(session.search);
   const hits = result?.hits ?? [];
   const index = clamp(wantedIndex, 0, hits.length - 1);
   useEffect(() => {
@@ -31,13 +31,10 @@ export function StateSearch(): ReactNode {
     if (event.key === "Enter") void session.search.choose(index).then((isChosen) => isChosen && focusTree());
   }
 
-  const remark =
-    error ??
-    (!result
-      ? "Searching…"
-      : result.more
-        ? "Only the first matches are listed."
-        : !hits.length && "No key or value matches.");
+  const onHits = result?.more
+    ? "Only the first matches are listed."
+    : !hits.length && "No key or value matches.";
+  const remark = isSearching && hits.length === 0 ? "Searching…" : (error ?? (result && onHits));
   return (
     <div className="search">
       <Search size={13} aria-hidden />
