@@ -61,6 +61,7 @@ test("a new run is recorded from a simulation file", async ({ launchApp, scratch
   await app.page.getByRole("button", { name: "Record a new run…" }).click();
   await app.page.getByLabel("Ticks").fill("250");
   await app.page.getByLabel("Config").fill('{"gustAt": 9}');
+  await app.page.getByLabel("Seed").fill("0x10");
   await app.page.getByRole("button", { name: "Record", exact: true }).click();
   const bench = await Workbench.of(app);
   await bench.press("End");
@@ -72,4 +73,30 @@ test("a new run is recorded from a simulation file", async ({ launchApp, scratch
   await bench.press("ControlOrMeta+s");
   await expect(app.page.getByRole("status")).toHaveText("Saved new.replay");
   expect(honeyAtEnd(scratch, join(scratch, "new.replay"), 250)).toBe(7);
+  expect(JSON.parse(retick(scratch, "info", join(scratch, "new.replay"), "--json")).seed).toBe(16);
+});
+
+test("a run on a file reads changed and new assets, and gives the line of an error in `init`", async ({
+  launchApp,
+  scratch,
+}) => {
+  const write = (name: string, text: string) => writeFileSync(join(scratch, name), text);
+  const gameReading = (names: string) => `export default { name: "purse",
+    init: (ctx) => ({ gold: ${names}.reduce((sum, name) => sum + Number(ctx.assetText(name + ".txt")), 0) }),
+    step() {} };`;
+  write("purse.ts", gameReading('["start"]'));
+  write("start.txt", "10");
+  retick(scratch, "record", join(scratch, "purse.ts"), "--ticks", "20", "-o", join(scratch, "purse.replay"));
+  write("start.txt", "11");
+  const app = await launchApp([join(scratch, "purse.replay"), "--sim", join(scratch, "purse.ts")]);
+  const bench = await Workbench.of(app);
+  await expect(bench.field("gold", "B")).toContainText("gold 11");
+  await expect(bench.explanation).toContainText("start.txt");
+
+  write("purse.ts", gameReading('["start", "bonus"]'));
+  await expect(app.page.getByRole("alert")).toContainText(/no asset named "bonus.txt".*purse.ts:2:/);
+  write("bonus.txt", "100");
+  await expect(bench.field("gold", "B")).toContainText("gold 111");
+  write("purse.ts", gameReading("null"));
+  await expect(app.page.getByRole("alert")).toContainText(/TypeError.*purse.ts:2:/);
 });

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
-import { messageOf } from "retick";
+import { messageOf, RetickError } from "retick";
 import * as v from "valibot";
 import type { Launch } from "./launch.ts";
 import type { MethodTable } from "./methods.ts";
@@ -32,6 +32,8 @@ export class PageBackend {
   hasStarted = false;
   readonly #options: PageBackendOptions;
   readonly #watches = new Map<string, SimulationWatch>();
+  /** The watches of each file that the user has chosen, by its path. */
+  readonly #chosen = new Map<string, SimulationWatch[]>();
   /** The `--sim` file, which the first watch takes without a dialog. */
   #launchSimulationPath: string | undefined;
 
@@ -58,6 +60,7 @@ export class PageBackend {
     settingKeys: { accepts: [v.string()], run: (prefix) => this.#settingKeys(prefix) },
     watchSimulation: { accepts: [], run: () => this.#watchSimulation() },
     nextBuild: { accepts: [v.string()], run: (watchId) => this.#watches.get(watchId)?.next() },
+    readAsset: { accepts: [v.string(), v.string()], run: (path, name) => this.#readAsset(path, name) },
     stopWatching: { accepts: [v.string()], run: (watchId) => this.#stopWatching(watchId) },
   };
 
@@ -81,6 +84,7 @@ export class PageBackend {
   release(): void {
     this.hasStarted = false;
     for (const watchId of this.#watches.keys()) this.#stopWatching(watchId);
+    this.#chosen.clear();
     this.files.closeAll();
   }
 
@@ -111,8 +115,16 @@ export class PageBackend {
     this.#launchSimulationPath = undefined;
     if (path === undefined) return undefined;
     const watchId = randomUUID();
-    this.#watches.set(watchId, new SimulationWatch(path));
+    const watch = new SimulationWatch(path);
+    this.#watches.set(watchId, watch);
+    this.#chosen.set(path, [...(this.#chosen.get(path) ?? []).filter(({ isStopped }) => !isStopped), watch]);
     return watchId;
+  }
+
+  async #readAsset(simulationPath: string, name: string): Promise<Uint8Array | undefined> {
+    const watches = this.#chosen.get(simulationPath);
+    if (!watches) throw new RetickError("misuse", "That simulation file has not been chosen.");
+    return (await Promise.all(watches.map((watch) => watch.readAsset(name)))).at(-1);
   }
 
   #stopWatching(watchId: string): void {

@@ -23,7 +23,7 @@ export interface SaveRequest {
 
 /** A simulation file on disk, bundled by the host, which never runs it. */
 export type BuiltSimulation = { path: string; name: string } & (
-  { code: string; sourceMap: string; hash: string; assets: Record<string, Uint8Array> } | { error: string }
+  { code: string; sourceMap: string; hash: string } | { error: string }
 );
 
 export type OpenResult = { file: OpenedFile } | { name: string; error: string };
@@ -59,6 +59,8 @@ export interface SharedMethods {
   watchSimulation(): string | undefined;
   /** Waits for a build that the page has not had. Undefined once the watch has stopped. */
   nextBuild(watchId: string): BuiltSimulation | undefined;
+  /** An asset of a simulation file that the user has chosen. Undefined where there is no such file. */
+  readAsset(simulationPath: string, name: string): Uint8Array | undefined;
   stopWatching(watchId: string): void;
 }
 

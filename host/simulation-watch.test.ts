@@ -1,7 +1,6 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { buildFromJson, buildToJson } from "./build-json.ts";
 import { SimulationWatch } from "./simulation-watch.ts";
 import { folderWith, writeFiles } from "./testing/folder.ts";
 
@@ -44,17 +43,29 @@ it("runs nothing, and ends a wait when stopped", async () => {
   expect(await waiting).toBeUndefined();
 });
 
-it("brings and watches the assets that the sources name, and no other file", async () => {
-  const { folder, watcher } = watch({
-    "sim.ts": `${rules(1)} const LEVEL = "maps/one é.json"; export default { setup: (ctx) => ctx.asset(LEVEL) };`,
-    "maps/one é.json": "é",
-    "maps/other.json": "{}",
+it("reads an asset, and takes a change in it, or its arrival, for a save", async () => {
+  const { folder, watcher } = watch({ "sim.ts": "export default { speed: 1 };", "maps/one é.json": "é" });
+  await watcher.next();
+  expect(await watcher.readAsset("maps/one é.json")).toEqual(Uint8Array.of(0xc3, 0xa9));
+  expect(await watcher.readAsset("two.json")).toBeUndefined();
+  for (const name of ["maps/one é.json", "two.json"]) {
+    writeFiles(folder, { [name]: "A" });
+    expect(await watcher.next()).toMatchObject(codeWith("speed: 1"));
+    expect(await watcher.readAsset(name)).toEqual(Uint8Array.of(65));
+  }
+});
+
+it("reads outside the project, or a hidden file, only by a name that is in the code", async () => {
+  const folder = folderWith({
+    "game/package.json": "{}",
+    "game/src/sim.ts": "export default { setup: (ctx) => ctx.asset('../../named.txt') };",
+    ...{ "game/level.txt": "A", "game/.env": "B", "named.txt": "C", "other.txt": "D" },
   });
-  const assetsInBrowser = async () => {
-    const built = buildFromJson(JSON.parse(JSON.stringify(buildToJson(await watcher.next()))));
-    return built && "assets" in built && built.assets;
-  };
-  expect(await assetsInBrowser()).toEqual({ "maps/one é.json": Uint8Array.of(0xc3, 0xa9) });
-  writeFiles(folder, { "maps/one é.json": "A" });
-  expect(await assetsInBrowser()).toEqual({ "maps/one é.json": Uint8Array.of(65) });
+  vi.stubEnv("RETICK_HOME", join(folder, "home"));
+  const watcher = new SimulationWatch(join(folder, "game/src/sim.ts"));
+  await watcher.next();
+  expect(await watcher.readAsset("../level.txt")).toEqual(Uint8Array.of(65));
+  expect(await watcher.readAsset("../../named.txt")).toEqual(Uint8Array.of(67));
+  for (const name of ["../.env", "../../other.txt", join(folder, "other.txt")])
+    await expect(watcher.readAsset(name)).rejects.toThrow(/hidden or outside/);
 });

@@ -1,9 +1,10 @@
-import { readFile, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "retick";
 import { bundleSimulation } from "../toolchain/bundle/index.ts";
-import { findNamedAssets } from "./named-assets.ts";
+import { readAssetFile } from "../toolchain/node/assets.ts";
+import { allowedAssetPath } from "./asset-access.ts";
 import type { BuiltSimulation } from "./protocol.ts";
 
 const POLL_MS = 200;
@@ -23,10 +24,17 @@ export class SimulationWatch {
   /** The files of the last good build, as they were when the last build began. */
   #stamps = new Map<string, string>();
   #last: BuiltSimulation | undefined;
+  /** The assets that have been asked for, found or not. A change in one counts as a save. */
+  readonly #assetPaths = new Set<string>();
+  #code = "";
   #stopped = false;
 
   constructor(path: string) {
     this.#path = path;
+  }
+
+  get isStopped(): boolean {
+    return this.#stopped;
   }
 
   /** The first build, or else the next that a save causes. Undefined once stopped. */
@@ -43,17 +51,24 @@ export class SimulationWatch {
     return undefined;
   }
 
+  /** It still answers once stopped, for the last build. */
+  async readAsset(name: string): Promise<Uint8Array | undefined> {
+    const path = allowedAssetPath(this.#path, this.#code, name);
+    this.#assetPaths.add(path);
+    if (!this.#stamps.has(path)) this.#stamps.set(path, await stampOf(path));
+    return readAssetFile(path);
+  }
+
   stop(): void {
     this.#stopped = true;
   }
 
   async #takeChanges(): Promise<boolean> {
-    const before = this.#stamps;
-    const paths = [...new Set([this.#path, ...before.keys()])];
-    this.#stamps = new Map(
-      await Promise.all(paths.map(async (path) => [path, await stampOf(path)] as const)),
-    );
-    return paths.some((path) => before.get(path) !== this.#stamps.get(path));
+    const paths = [...new Set([this.#path, ...this.#stamps.keys()])];
+    const stamps = await Promise.all(paths.map(stampOf));
+    const hasChanged = paths.some((path, at) => this.#stamps.get(path) !== stamps[at]);
+    paths.forEach((path, at) => this.#stamps.set(path, stamps[at]));
+    return hasChanged;
   }
 
   async #build(): Promise<BuiltSimulation> {
@@ -61,16 +76,13 @@ export class SimulationWatch {
     try {
       const { code, sourceMap, hash, inputFiles } = await bundleSimulation(this.#path);
       const ownFiles = inputFiles.filter((path) => !path.includes("node_modules"));
-      const assetPaths = findNamedAssets(this.#path, ownFiles);
       const stamps = new Map<string, string>();
-      for (const path of [this.#path, ...ownFiles, ...assetPaths.values()]) {
+      for (const path of [this.#path, ...ownFiles, ...this.#assetPaths]) {
         stamps.set(path, this.#stamps.get(path) ?? (await stampOf(path)));
       }
       this.#stamps = stamps;
-      const assets = await Promise.all(
-        [...assetPaths].map(async ([name, path]) => [name, await readFile(path)] as const),
-      );
-      return { ...file, code, sourceMap, hash, assets: Object.fromEntries(assets) };
+      this.#code = code;
+      return { ...file, code, sourceMap, hash };
     } catch (error) {
       return { ...file, error: messageOf(error) };
     }

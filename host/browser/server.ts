@@ -4,7 +4,6 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { messageOf, RetickError } from "retick";
 import * as v from "valibot";
-import { buildToJson } from "../build-json.ts";
 import type { Launch } from "../launch.ts";
 import { dispatch } from "../methods.ts";
 import { readUiFile } from "../ui-files.ts";
@@ -102,8 +101,7 @@ class Routes {
 
   async #dispatch({ pageId, method, args }: BrowserRequest): Promise<Reply> {
     if (method === "leave") return { value: this.#release(pageId) };
-    const reply = await dispatch(this.#pageOf(pageId).methods, method, args);
-    return method === "nextBuild" && "value" in reply ? { value: buildToJson(reply.value) } : reply;
+    return dispatch(this.#pageOf(pageId).methods, method, args);
   }
 
   #pageOf(pageId: string): PageBackend {

@@ -1,4 +1,3 @@
-import { buildFromJson } from "../../host/build-json.ts";
 import type { BrowserRequest, Reply, SharedMethods } from "../../host/protocol.ts";
 import { chooseDownload, chooseFiles } from "./browser-dialogs.ts";
 import type { Host } from "./host.ts";
@@ -53,9 +52,8 @@ async function send(request: BrowserRequest): Promise<Reply> {
   }).catch(() => undefined);
   if (!response) return { error: SERVER_GONE };
   if (!response.ok) return { error: await response.text() };
-  if (request.method === "read" && response.headers.get("Content-Type") !== "application/json") {
+  if (response.headers.get("Content-Type") !== "application/json") {
     return { value: new Uint8Array(await response.arrayBuffer()) };
   }
-  const reply = (await response.json()) as Reply;
-  return request.method === "nextBuild" && "value" in reply ? { value: buildFromJson(reply.value) } : reply;
+  return (await response.json()) as Reply;
 }

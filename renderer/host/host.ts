@@ -19,6 +19,8 @@ export interface SaveTarget {
 export type Unsubscribe = () => void;
 
 /** All that the UI needs from outside the page. The desktop app and the browser mode each provide it. */
+export type SoundBuild = Exclude<BuiltSimulation, { error: string }>;
+
 export interface Host {
   readonly kind: "desktop" | "browser";
   /** What was named on the command line. */
@@ -37,6 +39,8 @@ export interface Host {
   chooseSaveTarget(request: SaveRequest): Promise<SaveTarget | undefined>;
   /** Asks for a simulation file and reports a build now and at each save. Undefined when the user cancels. */
   watchSimulation(listener: (built: BuiltSimulation) => void): Promise<Unsubscribe | undefined>;
+  /** An asset of a simulation file that the user has chosen. Undefined where there is no such file. */
+  readAsset(simulationPath: string, name: string): Promise<Uint8Array | undefined>;
   /** JSON values that outlive the window: layout, watches, bookmarks. */
   loadSetting(key: string): Promise<unknown>;
   saveSetting(key: string, value: unknown): Promise<void>;

@@ -30,6 +30,7 @@ export function sharedHost(call: Invoke<SharedMethods>, local: LocalFiles): Shar
     loadSetting: (key) => call("loadSetting", key),
     saveSetting: (key, value) => call("saveSetting", key, value),
     settingKeys: (prefix) => call("settingKeys", prefix),
+    readAsset: (simulationPath, name) => call("readAsset", simulationPath, name),
     async watchSimulation(listener) {
       const watchId = await call("watchSimulation");
       if (watchId === undefined) return undefined;

@@ -1,13 +1,12 @@
 import { stemOf } from "../format.ts";
-import type { BuiltSimulation } from "../host/host.ts";
+import type { BuiltSimulation, SoundBuild } from "../host/host.ts";
 import type { RecordSettings, TickRange } from "../protocol/views.ts";
+import { runWithAssets } from "./assets.ts";
 import type { JobStatus } from "./jobs.ts";
 import { latestOnly, Part } from "./part.ts";
 import { describeFailure } from "./remedies.ts";
 import type { Run, ShownRun } from "./runs.ts";
 import type { Session } from "./session.ts";
-
-type SoundBuild = Exclude<BuiltSimulation, { error: string }>;
 
 interface RunMakerState {
   /** The file on which a run is replayed at each save. While "waiting", its new run waits for the user. */
@@ -24,6 +23,8 @@ export class RunMaker extends Part<RunMakerState, Needs> {
   readonly #rerunning = latestOnly();
   /** The run of the watched file's last save, which the next save replaces without a question. */
   #lastRerunId: string | undefined;
+  /** The assets that the watched file has asked for. */
+  #assetNames = new Set<string>();
 
   constructor(session: Pick<Session, Needs>) {
     super(session, {});
@@ -67,7 +68,10 @@ export class RunMaker extends Part<RunMakerState, Needs> {
     signal: AbortSignal,
   ): Promise<JobStatus<unknown>> {
     const job = { label: "Recording", runs: [], signal };
-    const bytes = await this.session.jobs.run(job, "record", { built, settings });
+    const { environment, jobs } = this.session;
+    const bytes = await runWithAssets(environment.host, built, new Set(), (assets) =>
+      jobs.run(job, "record", { built, assets, settings }),
+    );
     return this.#place(await this.#read(bytes, stemOf(built.name)), signal, {});
   }
 
@@ -89,6 +93,7 @@ export class RunMaker extends Part<RunMakerState, Needs> {
     this.#watching();
     this.#rerunning();
     this.#lastRerunId = undefined;
+    this.#assetNames = new Set();
     this.set({ watched: undefined });
   }
 
@@ -97,7 +102,7 @@ export class RunMaker extends Part<RunMakerState, Needs> {
    * so it waits until the user is done. A later save takes its place meanwhile.
    */
   async #rerun(original: ShownRun, built: BuiltSimulation, watch: AbortSignal): Promise<void> {
-    const { jobs, toasts, dialogs } = this.session;
+    const { environment, jobs, toasts, dialogs } = this.session;
     const { name } = built;
     const signal = this.#rerunning();
     this.set({ watched: { name, status: "watching" } });
@@ -106,9 +111,11 @@ export class RunMaker extends Part<RunMakerState, Needs> {
     const bytes: JobStatus<Uint8Array> =
       "error" in built
         ? { state: "failed", message: built.error }
-        : await jobs.run(job, "rerun", { replay: original.source.ref, built }, (notice) =>
-            notices.push(notice),
-          );
+        : await runWithAssets(environment.host, built, this.#assetNames, (assets) => {
+            notices.length = 0;
+            const args = { replay: original.source.ref, built, assets };
+            return jobs.run(job, "rerun", args, (notice) => notices.push(notice));
+          });
     const made = await this.#read(bytes, `${stemOf(original.name)}-on-${stemOf(name)}`);
     if (made.state === "failed" && !signal.aborted) {
       toasts.showError(made.message, { name, signal });

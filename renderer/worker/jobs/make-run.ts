@@ -1,20 +1,47 @@
-import {
-  fork,
-  fromJson,
-  loadSimulation,
-  messageOf,
-  RetickError,
-  startRecording,
-  type Seed,
-  type SimulationBundle,
-} from "retick";
+import { parseSeed, recordHeadless } from "#internal";
+import { fork, fromJson, messageOf, RetickError, type ForkOptions, type SimulationBundle } from "retick";
+import type { AssetTable, MadeRun } from "../../protocol/made-run.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { RecordSettings, TickRange } from "../../protocol/views.ts";
 import { openReplay } from "../replays.ts";
 
-type Build = SimulationBundle & { assets: Record<string, Uint8Array> };
+interface BuildRequest {
+  built: SimulationBundle;
+  assets: AssetTable;
+}
 
-const bundleOf = ({ code, sourceMap, hash }: Build): SimulationBundle => ({ code, sourceMap, hash });
+const bundleOf = ({ code, sourceMap, hash }: SimulationBundle): SimulationBundle => ({
+  code,
+  sourceMap,
+  hash,
+});
+
+/** Makes a run, or stops early with the names of the assets that it asked for and the table lacks. */
+async function withAssets(
+  assets: AssetTable,
+  { signal, onProgress }: MethodContext<never>,
+  make: (options: Pick<ForkOptions, "readAsset" | "signal" | "onProgress">) => Promise<Uint8Array>,
+): Promise<MadeRun> {
+  const needed = new Set<string>();
+  const readAsset = (name: string): Uint8Array | undefined => {
+    const asset = assets.get(name);
+    if (typeof asset === "string") throw new RetickError("bad-input", asset);
+    if (!assets.has(name)) needed.add(name);
+    return asset;
+  };
+  const untilNeeded = {
+    get aborted() {
+      return signal.aborted || needed.size > 0;
+    },
+  };
+  try {
+    const bytes = await make({ readAsset, signal: untilNeeded, onProgress });
+    if (needed.size === 0) return { bytes };
+  } catch (error) {
+    if (signal.aborted || needed.size === 0) throw error;
+  }
+  return { neededAssets: [...needed] };
+}
 
 function parseJson(text: string, what: string): unknown {
   try {
@@ -22,11 +49,6 @@ function parseJson(text: string, what: string): unknown {
   } catch (error) {
     throw new RetickError("bad-input", `The ${what} is not valid JSON: ${messageOf(error)}`);
   }
-}
-
-function seedOf(text: string): Seed {
-  if (!/^-?\d+$/.test(text)) return text;
-  return Number.isSafeInteger(Number(text)) ? Number(text) : BigInt(text);
 }
 
 /** A branch that is later than this starts at its tick, instead of simulating all that came before again. */
@@ -55,36 +77,27 @@ export async function branch(
 }
 
 export async function rerun(
-  args: { replay: ReplayRef; built: Build },
+  { replay: ref, built, assets }: BuildRequest & { replay: ReplayRef },
   context: MethodContext<string>,
-): Promise<Uint8Array> {
-  const replay = await openReplay(args.replay);
-  return fork(replay, {
-    ...context,
-    tick: replay.firstTick,
-    code: bundleOf(args.built),
-    onNotice: context.send,
-  });
+): Promise<MadeRun> {
+  const replay = await openReplay(ref);
+  const request = { tick: replay.firstTick, code: bundleOf(built), onNotice: context.send };
+  return withAssets(assets, context, (options) => fork(replay, { ...request, ...options }));
 }
 
-export async function record(
-  { built, settings }: { built: Build; settings: RecordSettings },
+export function record(
+  { built, assets, settings }: BuildRequest & { settings: RecordSettings },
   context: MethodContext,
-): Promise<Uint8Array> {
-  const run = await startRecording(await loadSimulation(bundleOf(built)), {
-    seed: seedOf(settings.seed.trim()),
+): Promise<MadeRun> {
+  const request = {
+    seed: parseSeed(settings.seed),
     config: parseJson(settings.config.trim() || "{}", "config"),
     states: settings.allStates ? "all" : "keyframes",
-    readAsset: (name) => (Object.hasOwn(built.assets, name) ? built.assets[name] : undefined),
+    tickCount: settings.tickCount,
+  } as const;
+  return withAssets(assets, context, async (options) => {
+    const { run, bytes } = await recordHeadless(bundleOf(built), { ...request, ...options });
+    if (run.sinkError) throw run.sinkError;
+    return bytes!;
   });
-  try {
-    while (run.tick < settings.tickCount) {
-      run.step(run.botInput());
-      await context.onProgress(run.tick, settings.tickCount);
-    }
-  } catch (error) {
-    // A step that throws is in the replay, which is the best way to look into it.
-    if (!run.failure) throw error;
-  }
-  return run.finish();
 }
