@@ -3,8 +3,9 @@ import type { QuickJSContext, QuickJSHandle } from "quickjs-emscripten";
 import { RetickError } from "retick";
 import { assetsBeside } from "../../toolchain/node/assets.ts";
 import { borrowFile } from "../../toolchain/node/file-source.ts";
+import { embedsWebAssembly } from "./embedded-wasm.ts";
 import { GUEST_SCRIPT_PATH } from "./guest-script.ts";
-import { errorMessageOf, type Send, type Task, type TaskMessage } from "./task.ts";
+import { errorMessageOf, missingFeatureError, type Send, type Task, type TaskMessage } from "./task.ts";
 import { pack, unpack } from "./transport.ts";
 
 const MEGABYTE = 2 ** 20;
@@ -15,7 +16,7 @@ const MAX_STACK_BYTES = 2 * MEGABYTE;
 const MAX_SENT_BYTES = 512 * MEGABYTE;
 /** What a message costs us besides its content, so that a flood of empty ones meets the cap too. */
 const MESSAGE_OVERHEAD_BYTES = 1024;
-/** The allocator asks for generous, then modest, then the least growth, before it gives up. */
+/** The allocator tries to grow the memory three times, by less each time, before it gives up. */
 const GROWTH_ATTEMPTS = 3;
 
 function limitMessage(fault: string): TaskMessage {
@@ -23,7 +24,7 @@ function limitMessage(fault: string): TaskMessage {
   return { kind: "error", code: "limit", message };
 }
 
-/** A simulation could catch QuickJS's own error and go on into a state that never happened. */
+/** Reports exhaustion itself: a simulation could catch QuickJS's error and go on to a state that never happened. */
 function cappedMemory(onExhausted: () => void): WebAssembly.Memory {
   const memory = new WebAssembly.Memory({
     initial: INITIAL_MEMORY_MEGABYTES * PAGES_PER_MEGABYTE,
@@ -79,8 +80,13 @@ function installBridge(context: QuickJSContext, task: Task, send: Send): void {
       }
     },
     readAsset: (name) => toGuest(readAsset?.(context.getString(name))),
-    evaluate: (code, url) =>
-      context.evalCode(context.getString(code), context.getString(url), { type: "global" }),
+    evaluate(codeHandle, url) {
+      const code = context.getString(codeHandle);
+      if (!embedsWebAssembly(code)) return context.evalCode(code, context.getString(url), { type: "global" });
+      // Refused now, since unpacking the module can outlast the time limit before WebAssembly is first called.
+      send(errorMessageOf(missingFeatureError(task, "WebAssembly")));
+      return context.undefined;
+    },
     send(buffer) {
       if (sentByteCount > MAX_SENT_BYTES) return;
       const bytes = context.getArrayBuffer(buffer).consume(({ value }) => value.slice());

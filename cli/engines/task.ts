@@ -1,6 +1,7 @@
 import {
   isRetickError,
   messageOf,
+  RetickError,
   type RemedyCode,
   type Replay,
   type RetickErrorCode,
@@ -48,6 +49,11 @@ export function errorMessageOf(error: unknown): TaskMessage {
     message: messageOf(error),
     remedyCode: isRetickError(error) ? error.remedyCode : undefined,
   };
+}
+
+export function missingFeatureError(task: Task, feature: string): RetickError {
+  const remedy = task.code ? "Choose another --engine." : "If you trust its code, pass --trust.";
+  return new RetickError("limit", `The simulation needs ${feature}, which QuickJS does not have. ${remedy}`);
 }
 
 /** Runs a task on the engine that this module is in. */

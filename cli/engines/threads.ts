@@ -3,7 +3,7 @@ import { RetickError } from "retick";
 import { neverSettledError, settleBy } from "./settle.ts";
 import type { Send, Task, TaskMessage } from "./task.ts";
 
-/** QuickJS's own limit on recursion must come before that of the thread under it. */
+/** Large enough that deep recursion reaches QuickJS's limit before the thread's. */
 const THREAD_STACK_MEGABYTES = 64;
 
 export interface TimeCaps {

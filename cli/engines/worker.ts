@@ -20,7 +20,7 @@ async function run(task: Task): Promise<void> {
 
 process.on("unhandledRejection", () => undefined);
 port.on("message", (task: Task) => {
-  // With the port let go, a task that waits for ever ends the thread, which the main thread reports.
+  // The port must not keep the thread alive: a task that waits for ever then ends it, and that is reported.
   port.unref();
   void run(task)
     .catch((error: unknown) => send(errorMessageOf(error)))

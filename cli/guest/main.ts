@@ -1,14 +1,12 @@
 // The entry of the script that QuickJS and `jsc` run: it does one task and sends the result.
-import { configureHost, Replay, RetickError } from "retick";
-import { errorMessageOf, performTask, type Send, type Task } from "../engines/task.ts";
+import { configureHost, Replay } from "retick";
+import { errorMessageOf, missingFeatureError, performTask, type Send, type Task } from "../engines/task.ts";
 import { pack, unpack } from "../engines/transport.ts";
 import { bufferOf, type Bridge } from "./bridge.ts";
 import { createConsole } from "./console.ts";
 import { createJscBridge } from "./jsc-bridge.ts";
 import { supplyPlatform } from "./platform.ts";
 import { repairQuickJs } from "./quickjs-repairs.ts";
-
-const BASE64_WASM_START = "AGFzbQEAAAA";
 
 const realm = globalThis as { retickBridge?: Bridge };
 if (realm.retickBridge) repairQuickJs();
@@ -20,20 +18,9 @@ const task = unpack<Task>(new Uint8Array(bridge.task()));
 
 /** Ends the task at once: a step that failed for want of a feature would look like a fault of the game. */
 function refuse(feature: string): never {
-  const remedy = task.code ? "Choose another --engine." : "If you trust its code, pass --trust.";
-  const error = new RetickError(
-    "limit",
-    `The simulation needs ${feature}, which QuickJS does not have. ${remedy}`,
-  );
+  const error = missingFeatureError(task, feature);
   send(errorMessageOf(error));
   throw error;
-}
-
-/** Unpacking an embedded module can outlast the time limit before the first call of WebAssembly. */
-function evaluate(code: string, url: string): unknown {
-  const embedsWasm = code.includes(BASE64_WASM_START) && code.includes("WebAssembly.");
-  if (embedsWasm && task.engine === "quickjs") refuse("WebAssembly");
-  return bridge.evaluate(code, url);
 }
 
 function openReplay(replayIndex: number): Promise<Replay> {
@@ -46,7 +33,7 @@ supplyPlatform(
   createConsole((text) => send({ kind: "print", text })),
   refuse,
 );
-configureHost({ evaluate, isolateGlobals: true });
+configureHost({ evaluate: bridge.evaluate, isolateGlobals: true });
 performTask(task, {
   openReplays: () => Promise.all(task.replayPaths.map((_, index) => openReplay(index))),
   readAsset(name) {

@@ -47,7 +47,7 @@ function missingNamespace(members: string[], onUse: () => never): object {
   );
 }
 
-/** Has the one function whose results a replay holds, for the wrappers to take over. Any other use is refused. */
+/** An `Intl` class with only the function that replays record, which the wrappers replace. Other uses are refused. */
 function recordedFormatter(key: string, otherMethods: string[], onUse: () => never): object {
   const prototype = Object.defineProperty(missingNamespace(otherMethods, onUse), key, {
     get: () => onUse,

@@ -48,6 +48,20 @@ test("Ctrl+C in an endless step leaves a new file with the ticks so far", async 
   expect(scratch.retick("info", "new.replay", "--json").json.ticks).toBeGreaterThan(100);
 });
 
+test("a signal while a whole file is being written leaves that file, and no other", async () => {
+  scratch.write("plain.ts", walker());
+  scratch.retick("record", "plain.ts", "--ticks", "2", "-o", "plain.replay");
+  scratch.write("report/info.txt", "old");
+  const preload = scratch.write(
+    "interrupt.cjs",
+    'require("fs").fsyncSync = () => process.kill(process.pid, "SIGINT"); require("module").syncBuiltinESMExports();',
+  );
+  await start(["info", "plain.replay", "-o", "report/info.txt"], { NODE_OPTIONS: `--require "${preload}"` })
+    .ended;
+  expect(readdirSync(scratch.path("report"))).toEqual(["info.txt"]);
+  expect(scratch.read("report/info.txt")).toContain("walker");
+});
+
 test("a signal ends jsc and removes its folder", async () => {
   mkdirSync(scratch.path("temporary"));
   scratch.write("chatty.ts", walker({ step: 'console.log("running");' }));

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { userFolder } from "./user-folder.ts";
 
@@ -30,7 +30,10 @@ export function trustCode(code: string): void {
 
 /** Why `trustCode` can note nothing, if so. It tries a write, since permissions do not tell of every cause. */
 export function trustStoreFault(): string | undefined {
-  return addEntry("write-test");
+  const name = `write-test-${process.pid}`;
+  const fault = addEntry(name);
+  if (fault === undefined) rmSync(join(storeFolder(), name), { force: true });
+  return fault;
 }
 
 /** Goes by the code itself: the hash that a replay claims for its code proves nothing. */

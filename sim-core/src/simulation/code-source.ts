@@ -21,9 +21,9 @@ import { parseStack, simulationError, type StackFrame } from "./stack.ts";
 export type LoadingHandler = (scope: AmbientScope) => AmbientHandler;
 
 export interface LoadOptions {
-  /** Saves a second load: the policy covers loading, but is known only after it. */
+  /** The policy applies while the modules load, but is known only afterwards. A right guess saves a second load. */
   likelyPolicy?: AmbientPolicy;
-  /** Leaves `**` to the engine, as it was in a run whose code no bundler of ours had lowered. */
+  /** Leaves `**` to the engine, as in a run that was built without Retick's bundler. */
   nativePowers?: boolean;
 }
 

@@ -1,7 +1,10 @@
 export interface HostOptions {
   /** Runs a script and gives its value. `url` is the name that its frames should have in a stack. */
   evaluate?(code: string, url: string): unknown;
-  /** Keeps the globals that one module instance adds or patches from the others. Only for a realm that runs no game. */
+  /**
+   * Hides the globals that one module instance adds or patches from the others. Only for a realm that runs no
+   * game: there, every ambient call during an async `setup` may be taken for the simulation's.
+   */
   isolateGlobals?: boolean;
   /** Called as each step begins, so that a watchdog can tell slow steps from an endless one. */
   onStep?(): void;
@@ -28,12 +31,12 @@ export function evaluateScript(code: string, url: string): unknown {
 type Properties = Map<string, PropertyDescriptor>;
 
 /** An object that all instances share, with the properties that it had before any of them ran. */
-interface Shared {
+interface SharedObject {
   owner: object;
   original: Properties;
 }
 
-let shared: Shared[] | undefined;
+let sharedObjects: SharedObject[] | undefined;
 /** What the instance that ran last has changed, for each shared object. */
 let visible: Properties[] | undefined;
 
@@ -42,15 +45,16 @@ function propertiesOf(owner: object): Properties {
 }
 
 /** Games add globals, and replace `Math.random` or a clock with their own. */
-function findShared(): Shared[] {
+function findSharedObjects(): SharedObject[] {
   const { performance = {} } = globalThis as { performance?: object };
   return [globalThis, Math, Date, performance].map((owner) => ({ owner, original: propertiesOf(owner) }));
 }
 
-function moveChanges({ owner, original }: Shared, changes: Properties): void {
+/** Restores the object's original properties, and keeps what the last instance had made of them in `changes`. */
+function moveChanges({ owner, original }: SharedObject, changes: Properties): void {
   for (const name of Object.getOwnPropertyNames(owner)) {
     const before = original.get(name);
-    // A host replaces globals of its own, as when it loads one at its first use.
+    // The host's own globals are left alone, since it replaces some when they are first used.
     if (owner === globalThis && (before || name.startsWith("__retick"))) continue;
     const now = Object.getOwnPropertyDescriptor(owner, name) as PropertyDescriptor;
     if (before && Object.is(before.value, now.value)) continue;
@@ -65,7 +69,7 @@ function moveChanges({ owner, original }: Shared, changes: Properties): void {
  */
 export function isolatedGlobals(): (() => void) | undefined {
   if (!host.isolateGlobals) return undefined;
-  const objects = (shared ??= findShared());
+  const objects = (sharedObjects ??= findSharedObjects());
   const own = objects.map((): Properties => new Map());
   return () => {
     if (visible === own) return;

@@ -1,4 +1,4 @@
-import { afterEach, describe, expect, test } from "vitest";
+import { afterEach, describe, expect, test, vi } from "vitest";
 import {
   configureHost,
   defineSimulation,
@@ -228,6 +228,16 @@ test("the portable clock is the tick, and portable randomness survives a restore
   const { replay, run } = await record(code, 45, { keyframeEvery: 20 });
   const player = await Player.open(replay, { code, tick: 45 });
   expect([run.state.value[0], player.status, player.stepCount]).toEqual([4500, "verified", 5]);
+});
+
+test("a portable date is parsed alike from a text, a boxed text and an array", async () => {
+  vi.stubEnv("TZ", "Asia/Tokyo");
+  const text = "2020-01-01 10:00";
+  const read = () => [text, Object(text), [text]].map((value) => new Date(value).getTime());
+  const run = await startRun(reading(read, "portable"));
+  run.step();
+  vi.unstubAllEnvs();
+  expect(run.state.value).toEqual(Array(3).fill(Date.UTC(2020, 0, 1, 10)));
 });
 
 test("forbid covers the loading of modules", () =>

@@ -1,6 +1,11 @@
 import type { Correction, MathCalls, MathFunctionName } from "./handler.ts";
 
-const MAX_PLACES = 1 << 20;
+/*
+ * A replay does not store the results of `Math` calls. It computes the portable function, and stores a correction
+ * for each call where the recording engine's result differed, which is mostly by one unit of the last place (ULP).
+ */
+
+const MAX_ULPS = 1 << 20;
 const MIN_KEY_BITS = 12;
 export const MAX_KEY_BITS = 30;
 const WORD = 0x1_0000_0000;
@@ -28,7 +33,7 @@ export function correctionBetween(portable: number, actual: number): Correction 
   scratch.setFloat64(8, actual);
   const places =
     (scratch.getUint32(8) - scratch.getUint32(0)) * WORD + (scratch.getUint32(12) - scratch.getUint32(4));
-  return Math.abs(places) <= MAX_PLACES ? { places } : { value: actual };
+  return Math.abs(places) <= MAX_ULPS ? { places } : { value: actual };
 }
 
 export function applyCorrection(portable: number, correction: Correction): number {
@@ -52,9 +57,9 @@ function sameCorrection(a: Correction, b: Correction | undefined): boolean {
 const NO_CORRECTIONS: ReadonlyMap<number, Correction> = /* @__PURE__ */ new Map();
 
 /**
- * Files a tick's corrections under the shortest hash of the arguments that tells its calls apart, so that
- * a missing or extra call shifts nothing. An engine can answer one argument in two ways, as a function gets
- * optimised; only then are calls numbered.
+ * Keys a tick's corrections by the shortest hash of the arguments that tells its calls apart, so that a missing
+ * or extra call shifts nothing. An engine may give two results for one argument once it optimises a function, and
+ * only then is the key the call's number.
  */
 export function fileCorrections(
   name: MathFunctionName,

@@ -29,7 +29,7 @@ export const MATH_FUNCTIONS = [
 export type MathFunctionName = (typeof MATH_FUNCTIONS)[number];
 export type MathFunctions = Readonly<Record<MathFunctionName, (...args: number[]) => number>>;
 
-/** What stands in for the outside world where a value must be the same everywhere. */
+/** The clock and the random numbers from which portable values are made. */
 export interface PortableWorld extends AmbientHandler {
   readonly timeMs: number;
   readonly random: Random;
@@ -39,7 +39,7 @@ export interface PortableWorld extends AmbientHandler {
 export interface AmbientRequest {
   /** Such as `Date.now` or `ctx.ambient(screen size)`. */
   name: string;
-  /** The arguments, where they alone decide the result. Such reads may come in any order. */
+  /** The arguments as text, if they alone decide the result. A replay may ask for such reads in any order. */
   key?: string;
   /** True for `ctx.ambient`, which every policy records. */
   deliberate: boolean;
@@ -75,7 +75,7 @@ export interface AmbientRead {
   value: AmbientValue;
 }
 
-/** How an engine's result differs from the portable one: by last places where it can, else as a whole. */
+/** How an engine's result differs from the portable one: in units of the last place, or as the whole result. */
 export type Correction = { places: number } | { value: number };
 
 /** The calls of one `Math` function in one tick. */

@@ -13,7 +13,10 @@ function operandsOf({ name, key }: Pick<AmbientRequest, "name" | "key">): string
   }
 }
 
-/** Each engine's sort compares other pairs, whose order follows from the pairs that the recorded sort compared. */
+/**
+ * Engines sort by comparing different pairs, so a replay may ask for a comparison that was not recorded. Its result
+ * follows from the recorded ones, by a search along "is not after".
+ */
 export class ImpliedOrder {
   /** For each text, those that were found to be equal to it or to come after it. */
   private readonly notBefore = new Map<string, string[]>();

@@ -18,10 +18,10 @@ interface MathLog {
   byCall: Map<number, Correction> | undefined;
 }
 
-/** Stands in for the engine, as when a fork records again the values that its parent was given. */
+/** Supplies values in place of the engine. A fork uses it to get the values that its parent recorded. */
 export type OutsideWorld = (scope: AmbientScope, phase: AmbientPhase) => AmbientHandler;
 
-/** Applies the policy to one tick of a live run, and notes what a replay will have to be told. */
+/** Applies the policy to one tick of a live run, and records the values that its replay needs. */
 export class LiveAmbient extends PortableAmbient {
   private policy = this.scope.policy;
   private mathLogs: Map<MathFunctionName, MathLog> | undefined;

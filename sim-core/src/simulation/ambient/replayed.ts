@@ -18,7 +18,7 @@ export class ReplayedAmbient extends PortableAmbient {
   private readonly isPortable: boolean;
   private readonly onMissing: (name: string) => void;
   private queues: Map<string, ReadQueue> | undefined;
-  /** Apart from this handler, so that calls made inside a `ctx.ambient` use up no recorded value. */
+  /** A separate handler, so that calls made inside a `ctx.ambient` use up no recorded value. */
   private fallback: PortableAmbient | undefined;
   private order: ImpliedOrder | undefined;
   private callCounts: number[] | undefined;

@@ -34,7 +34,7 @@ class Router implements AmbientHandler {
 
   constructor() {
     // Not an import, which would break a bundle for the browser.
-    const hooks = (globalThis as { process?: NodeProcess }).process?.getBuiltinModule?.("node:async_hooks");
+    const hooks = (globalThis as { process?: NodeProcess }).process?.getBuiltinModule?.("async_hooks");
     this.storage = hooks && new hooks.AsyncLocalStorage();
   }
 

@@ -79,7 +79,10 @@ export function wrapDates(): void {
     const call = { self: undefined, args, live };
     if (args.length === 0) return readNow(handler, call);
     if (args.length > 1) return readFields(handler, call);
-    return typeof args[0] === "string" ? parseText(handler, call) : args[0];
+    const [value] = args;
+    // An array, such as the result of `match`, is parsed as its text.
+    const isText = typeof value === "string" || value instanceof String || Array.isArray(value);
+    return isText ? parseText(handler, call) : value;
   }
 
   function construct(target: DateConstructor, args: unknown[], newTarget: object): Date {

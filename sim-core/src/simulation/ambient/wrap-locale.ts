@@ -28,8 +28,8 @@ function wrapBoundFunction(
   const nativeGetter = prototype && Object.getOwnPropertyDescriptor(prototype, key)?.get;
   if (!prototype || !nativeGetter) return;
   const wrappers = new WeakMap<Formatter, Native>();
-  // Two formatters answer the same arguments differently, and resolved options vary by machine, so these
-  // reads are kept in order. A sort's order of comparisons varies by engine, so those go by arguments.
+  // Formatted texts have no key and are replayed in order, since a formatter's options vary by machine.
+  // Comparisons are keyed by their arguments, since each engine's sort makes them in its own order.
   const keyOf =
     className === "Collator" ? ({ args }: InterceptedCall): string => keyOfArguments(args) : undefined;
   const intercept = reading(`Intl.${className}#${key}`, portable, keyOf);
