@@ -17,6 +17,7 @@ const CORE_LAYERS = [
   "bits",
   "state",
   "simulation",
+  "instrument",
   "replay",
   "diff",
   "analysis",

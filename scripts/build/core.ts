@@ -4,13 +4,19 @@ import { filesUnder, removeBuilt, ROOT } from "./files.ts";
 
 const NOT_SHIPPED = /\.test\.ts$|\.d\.ts$|[\\/]testing[\\/]/;
 
+/** Needs CommonJS, which an engine without a bundler cannot load. One module imports it, and gets a copy. */
+const INLINED_PACKAGE = "eslint-scope";
+
 /** One output a module, so that a game's bundler can drop the modules that it does not use. */
 const keepModulesApart: Plugin = {
   name: "keep-modules-apart",
   setup(plugin) {
-    plugin.onResolve({ filter: /./ }, ({ kind, path }) =>
-      kind === "entry-point" ? undefined : { path: path.replace(/\.ts$/, ".js"), external: true },
-    );
+    plugin.onResolve({ filter: /./ }, ({ kind, path, importer }) => {
+      const isInlined = path === INLINED_PACKAGE || relative(ROOT, importer).includes("node_modules");
+      return kind === "entry-point" || isInlined
+        ? undefined
+        : { path: path.replace(/\.ts$/, ".js"), external: true };
+    });
   },
 };
 
@@ -27,6 +33,7 @@ export async function buildCore(): Promise<void> {
     treeShaking: false,
     format: "esm",
     platform: "neutral",
+    mainFields: ["main"],
     target: "es2022",
     plugins: [keepModulesApart],
     logLevel: "warning",

@@ -7,6 +7,12 @@ export class Insertions {
     this.texts.set(offset, (this.texts.get(offset) ?? "") + text);
   }
 
+  /** Goes around what was inserted at these offsets before, so inner ranges are wrapped first. */
+  wrap({ start, end }: { start: number; end: number }, before: string, after: string): void {
+    this.texts.set(start, before + (this.texts.get(start) ?? ""));
+    this.add(end, after);
+  }
+
   applyTo(code: string): string {
     const pieces: string[] = [];
     let copied = 0;

@@ -1,6 +1,7 @@
 import { type AnyNode, type Node, parseExpressionAt } from "acorn";
 import type * as ast from "acorn";
 import { base, recursive, type RecursiveVisitors } from "acorn-walk";
+import { PARSE_OPTIONS } from "../../instrument/scopes.ts";
 import { Insertions } from "./insertions.ts";
 import type { LiteralPart, Site, SiteKind } from "./site.ts";
 import { isFunctionOrClass, isInOptionalChain, keyOf, lastNameOf, writtenObjectsOf } from "./syntax.ts";
@@ -172,7 +173,12 @@ class Instrumenter {
 }
 
 export function parseBundle(code: string): ast.FunctionExpression {
-  return parseExpressionAt(code, 0, { ecmaVersion: "latest" }) as ast.FunctionExpression;
+  return parseExpressionAt(code, 0, PARSE_OPTIONS) as ast.FunctionExpression;
+}
+
+/** What comes before this offset is the bundle's copy of sim-core. */
+export function userCodeStart(code: string): number {
+  return code.indexOf("retickHost.begin(");
 }
 
 /**
@@ -183,8 +189,8 @@ export function instrument(code: string, coverage: Coverage): { code: string; si
   const instrumenter = new Instrumenter(coverage);
   const visitors = instrumenter.visitors();
   const outermost: Context = { scope: { name: undefined } };
-  // What comes before is sim-core, whose functions count as one step each, like built-ins.
-  const userStart = code.indexOf("retickHost.begin(");
+  // sim-core's functions count as one step each, like built-ins.
+  const userStart = userCodeStart(code);
   for (const statement of parseBundle(code).body.body) {
     if (statement.start > userStart) recursive(statement, outermost, visitors);
   }

@@ -1,13 +1,13 @@
-import type { AnyNode } from "acorn";
+import type { AnyNode, Expression, Identifier } from "acorn";
 import { fullAncestor } from "acorn-walk";
-import { parseBundle } from "./instrument.ts";
-import { isFunctionOrClass, lastNameOf } from "./syntax.ts";
+import { type Binding, type NameUse, resolveNames } from "../../instrument/scopes.ts";
+import { lastNameOf, writtenObjectsOf } from "./syntax.ts";
 
 /** A variable that outlives a call of the function which mentions it. */
 interface Variable {
   name: string;
-  /** Where the function that declares it starts. Absent for a global and for a module's variable. */
-  closureStart?: number;
+  /** The function that declares it. Absent for a global and for a module's variable. */
+  closure?: AnyNode;
   /** Where the functions that change it start. */
   changedIn: Set<number>;
 }
@@ -15,74 +15,84 @@ interface Variable {
 export interface Mention {
   variable: Variable;
   offset: number;
-  functionStart: number;
+  /** The function or class field that it stands in. */
+  owner: AnyNode;
 }
+
+/** Whether calling this method on a variable's value may change it. */
+export type ChangeTest = (method: string, binding: Binding) => boolean;
 
 const GLOBAL_OBJECTS = ["globalThis", "window", "self", "global"];
-const MUTATORS = /^(set|add|delete|clear|push|pop|shift|unshift|splice|sort|reverse|fill)$/;
+const MUTATORS = /^(set|add|delete|clear|push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin)$/;
 
-function rootNameOf(node: AnyNode): string | undefined {
-  if (node.type === "MemberExpression") return rootNameOf(node.object);
-  return node.type === "Identifier" ? node.name : undefined;
+export const isMutator = (method: string): boolean => MUTATORS.test(method);
+
+function rootOf(node: AnyNode): AnyNode {
+  return node.type === "MemberExpression" ? rootOf(node.object) : node;
 }
 
-function changedBy(node: AnyNode): AnyNode | undefined {
-  if (node.type === "AssignmentExpression") return node.left;
-  if (node.type === "UpdateExpression") return node.argument;
-  if (node.type !== "CallExpression" || node.callee.type !== "MemberExpression") return undefined;
-  return MUTATORS.test(lastNameOf(node.callee) ?? "") ? node.callee.object : undefined;
-}
-
-const ownersAmong = (ancestors: readonly AnyNode[]): AnyNode[] =>
-  ancestors.filter(({ type }) => /Function|PropertyDefinition/.test(type));
-
-/** The variables of each function, by name. The bundler renames those that would shadow another. */
-function findDeclared(tree: AnyNode): Map<AnyNode, Map<string | undefined, Variable>> {
-  const declared = new Map<AnyNode, Map<string | undefined, Variable>>();
-  fullAncestor(tree, (node, _, ancestors) => {
-    if (node.type !== "VariableDeclarator" || node.id.type !== "Identifier") return;
-    const owner = ownersAmong(ancestors).at(-1)!;
-    const closureStart = owner === tree ? undefined : owner.start;
-    const variable = { name: node.id.name, closureStart, changedIn: new Set<number>() };
-    const names = (declared.get(owner) ?? new Map<string | undefined, Variable>()).set(
-      variable.name,
-      variable,
-    );
-    declared.set(owner, names);
-    // The bundler gives a class a second name, for use inside itself.
-    const { init } = node;
-    if (init && isFunctionOrClass(init) && "id" in init && init.id) names.set(init.id.name, variable);
-  });
-  return declared;
+/** The objects that a node assigns to or deletes from. */
+export function objectsWrittenBy(node: AnyNode): AnyNode[] {
+  if (node.type === "AssignmentExpression") return writtenObjectsOf(node.left);
+  const isDelete = node.type === "UnaryExpression" && node.operator === "delete";
+  return isDelete || node.type === "UpdateExpression" ? writtenObjectsOf(node.argument) : [];
 }
 
 /** Each place at which a function mentions a global, or an outer variable that some inner function changes. */
-export function listMentions(code: string): Mention[] {
-  const tree = parseBundle(code);
-  const declared = findDeclared(tree);
-  const globals = new Map<string, Variable>();
+export function listMentions(
+  tree: Expression,
+  uses: ReadonlyMap<Identifier, NameUse> = resolveNames(tree),
+  mayChange: ChangeTest = isMutator,
+): Mention[] {
+  const variables = new Map<AnyNode | Binding | string, Variable>();
   const mentions: Mention[] = [];
+
+  function variableFor(key: AnyNode | Binding | string, name: string, closure?: AnyNode): Variable {
+    if (!variables.has(key)) variables.set(key, { name, closure, changedIn: new Set() });
+    return variables.get(key)!;
+  }
+
+  function variableOf(binding: Binding): Variable {
+    const { name, declaration, owner } = binding;
+    // The bundler gives a class a second name, for use inside itself, so both go by the class.
+    const value = declaration.type === "VariableDeclarator" ? declaration.init : declaration;
+    const isClass = value && "superClass" in value;
+    return variableFor(isClass ? value : binding, name, owner === tree ? undefined : owner);
+  }
+
+  const outerBindingOf = (node: AnyNode): Binding | undefined => {
+    const use = uses.get(rootOf(node) as Identifier);
+    return use?.isOuter ? use.binding : undefined;
+  };
+
+  // A variable goes by the name in its declarator, which is the first to be used outside any inner function.
+  for (const { binding, isOuter } of uses.values()) if (binding && !isOuter) variableOf(binding);
+
   fullAncestor(tree, (node, _, ancestors) => {
-    const target = changedBy(node);
-    const isGlobal =
-      node.type === "MemberExpression" &&
-      node.object.type === "Identifier" &&
-      GLOBAL_OBJECTS.includes(node.object.name);
-    if (!target && !isGlobal && node.type !== "Identifier") return;
-    const owners = ownersAmong(ancestors);
-    const owner = owners.at(-1)!;
-    if (owner === tree) return;
-    const name = rootNameOf(target ?? node);
-    const declarer = owners.findLast((candidate) => declared.get(candidate)?.has(name));
-    let variable = declarer && declarer !== owner ? declared.get(declarer)!.get(name) : undefined;
-    if (isGlobal) {
-      const text = code.slice(node.start, node.end);
-      variable = globals.get(text) ?? { name: text, changedIn: new Set() };
-      globals.set(text, variable);
+    const changed = objectsWrittenBy(node).map(outerBindingOf);
+    let mentioned: Variable | undefined;
+    let isChanged = false;
+    if (node.type === "Identifier") {
+      const binding = outerBindingOf(node);
+      mentioned = binding && variableOf(binding);
+      isChanged = uses.get(node)?.isWrite === true;
+    } else if (node.type === "CallExpression" && node.callee.type === "MemberExpression") {
+      const binding = outerBindingOf(node.callee);
+      if (binding && mayChange(lastNameOf(node.callee) ?? "", binding)) changed.push(binding);
+    } else if (node.type === "MemberExpression" && node.object.type === "Identifier") {
+      const { object } = node;
+      if (!GLOBAL_OBJECTS.includes(object.name) || uses.get(object)?.binding) return;
+      const key = lastNameOf(node);
+      const name = key === undefined ? object.name : `${object.name}.${key}`;
+      // Any code in the page may change a global.
+      [mentioned, isChanged] = [variableFor(name, name), true];
     }
-    // Any code in the page may change a global.
-    if (target || isGlobal) variable?.changedIn.add(owner.start);
-    if (variable) mentions.push({ variable, offset: (target ?? node).start, functionStart: owner.start });
+    if (!mentioned && changed.length === 0) return;
+    const owner = ancestors.findLast(({ type }) => /Function|PropertyDefinition/.test(type))!;
+    if (owner === tree) return;
+    for (const binding of changed) if (binding) variableOf(binding).changedIn.add(owner.start);
+    if (isChanged) mentioned?.changedIn.add(owner.start);
+    if (mentioned) mentions.push({ variable: mentioned, offset: node.start, owner });
   });
   return mentions.filter(({ variable }) => variable.changedIn.size > 0);
 }

@@ -2,6 +2,7 @@ import type { Reproduction } from "../../replay/engine/reproduction.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import type { StackFrame } from "../../simulation/index.ts";
 import { isLibraryFrame } from "../source-line.ts";
+import { parseBundle } from "./instrument.ts";
 import { listMentions } from "./mentions.ts";
 import type { Activation } from "./site.ts";
 import { traceTick } from "./trace-tick.ts";
@@ -29,10 +30,10 @@ export async function findOuterVariables(
   if (!(await traceTick(reproduction, code, () => ({ finished }), work))) return [];
   const own = new Map<object, OuterVariable>();
   const ofLibraries = new Map<object, OuterVariable>();
-  for (const { variable, offset, functionStart } of listMentions(bundle.code)) {
-    const { name, closureStart, changedIn } = variable;
-    const isMadeInTick = closureStart !== undefined && ran.has(closureStart);
-    const source = ran.has(functionStart) && !isMadeInTick ? code.frameAt(offset) : undefined;
+  for (const { variable, offset, owner } of listMentions(parseBundle(bundle.code))) {
+    const { name, closure, changedIn } = variable;
+    const isMadeInTick = closure !== undefined && ran.has(closure.start);
+    const source = ran.has(owner.start) && !isMadeInTick ? code.frameAt(offset) : undefined;
     if (!source) continue;
     const found = isLibraryFrame(source) ? ofLibraries : own;
     const counts = found === own || [...changedIn].some((start) => ran.has(start));

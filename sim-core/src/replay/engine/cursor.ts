@@ -4,6 +4,7 @@
 // tick, and looks no further for any tick after it.
 import { messageOf, type RetickError } from "../../errors.ts";
 import type { CodeSource } from "../../simulation/code-source.ts";
+import type { Machine } from "../../simulation/machine.ts";
 import type { Drawing } from "../../simulation/scene.ts";
 import type { Snapshot } from "../../simulation/snapshot.ts";
 import type { Replay } from "../reading/replay.ts";
@@ -67,6 +68,7 @@ function describeFallback(failed: Attempt, { strategy, snapshot }: RestorePoint)
 export class Cursor {
   /** Undefined once something has changed its state. */
   run: Resimulation | undefined;
+  lastMachine: Machine | undefined;
   /** The first tick that even a run from the start gets wrong. */
   divergenceTick = Infinity;
   private readonly parts: CursorParts;
@@ -238,6 +240,7 @@ export class Cursor {
       const from = snapshot?.tick === script.header.firstTick ? undefined : snapshot;
       run = await Resimulation.start(script, this.parts.code, { from });
     }
+    this.lastMachine = run.machine;
     this.hasDiverged = false;
     this.trustedTick = snapshot?.tick ?? run.tick;
     if (snapshot?.tick === run.tick && run.machine.simulation.load) this.compare(run, snapshot.hash);

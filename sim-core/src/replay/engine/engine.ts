@@ -16,7 +16,7 @@ import { tickToPrefetch } from "./capture-plan.ts";
 import { Cursor } from "./cursor.ts";
 import { type Frame, makeFrame } from "./frame.ts";
 import { isSimulationFault, Resimulation, type ResimulationOptions } from "./resimulation.ts";
-import { type RestorePoint, RestorePoints } from "./restore-points.ts";
+import { type RestorePoint, RestorePoints, restoresAnyState } from "./restore-points.ts";
 import type { Script } from "./script.ts";
 import { type CachedState, SnapshotCache } from "./snapshot-cache.ts";
 import { type Steppable, Stepper, type TickObserver } from "./stepper.ts";
@@ -30,6 +30,10 @@ export interface EngineOptions {
   snapshotBudgetBytes?: number;
   /** Later ticks are a branch, which no live run had, and are shown as unverified. For a fork, its own tick. */
   unverifiedAfter?: number;
+  /** Gives the code that runs in place of the run's own. It must give the same states. */
+  instrument?(code: CodeSource): CodeSource;
+  /** Restores no state, so that what the game keeps outside its state is as the recorded run had it. */
+  neverRestores?: boolean;
 }
 
 export interface FrameOptions extends WorkOptions {
@@ -79,6 +83,22 @@ export class ReplayEngine {
     this.options = options;
     this.cache = new SnapshotCache(options.snapshotBudgetBytes);
     this.points = new RestorePoints(replay, this.cache);
+    if (options.neverRestores) this.points.strategy = "from-start";
+  }
+
+  /** Another engine for the same run and code. */
+  variant(options: EngineOptions): ReplayEngine {
+    return new ReplayEngine(this.replay, { ...this.options, ...options });
+  }
+
+  /** The machine that ran last, for its classes and its module instance. It may hold any state. */
+  get lastMachine(): Machine | undefined {
+    return this.cursor?.lastMachine;
+  }
+
+  /** False where going back means starting again from far before. */
+  get restoresAnyState(): boolean {
+    return restoresAnyState(this.points.strategy);
   }
 
   /** What the recorded run was given. */
@@ -102,7 +122,8 @@ export class ReplayEngine {
   /** The code that was given, or else the replay's own. */
   async code(): Promise<CodeSource> {
     const code = this.options.code ?? (await this.replay.code());
-    if (code) return codeSourceOf(code);
+    const { instrument = (source: CodeSource) => source } = this.options;
+    if (code) return instrument(codeSourceOf(code));
     throw new RetickError("no-code", "The replay holds no code to re-simulate with.", {
       remedyCode: "give-code",
     });

@@ -1,0 +1,53 @@
+// Which declaration a name stands for. This is the only module that imports eslint-scope: that package needs
+// CommonJS, so the build inlines it here, and sim-core still loads without a bundler.
+import type { AnyNode, Expression, Identifier } from "acorn";
+import { analyze } from "eslint-scope";
+
+/** What acorn needs to be told for `resolveNames`. */
+export const PARSE_OPTIONS = { ecmaVersion: "latest", ranges: true } as const;
+
+export interface Binding {
+  name: string;
+  /** The declarator, function, class or catch clause that declares it. */
+  declaration: AnyNode;
+  /** The function, field initialiser or static block whose each run has its own copy; else the program. */
+  owner: AnyNode;
+}
+
+/** One use of a name. */
+export interface NameUse {
+  /** Undefined for a name that the code does not declare. */
+  binding: Binding | undefined;
+  /** Whether it is declared outside the function, field initialiser or static block that uses it. */
+  isOuter: boolean;
+  isWrite: boolean;
+}
+
+/** Every use of a name in an expression, such as a bundle. Property names and parameters are no uses. */
+export function resolveNames(tree: Expression): Map<Identifier, NameUse> {
+  const program = { type: "Program", body: [{ type: "ExpressionStatement", expression: tree }] };
+  const { scopes } = analyze(program as never, { ecmaVersion: 2026, optimistic: true, ignoreEval: true });
+  // Keyed by the declaring name, since a class has one variable outside its body and another inside.
+  const bindings = new Map<object, Binding>();
+  const uses = new Map<Identifier, NameUse>();
+  for (const { references, variableScope } of scopes) {
+    for (const reference of references) {
+      const { resolved: variable, identifier } = reference;
+      const definition = variable?.defs.at(0);
+      if (variable && !definition) continue; // `arguments`
+      if (variable && definition && !bindings.has(definition.name)) {
+        bindings.set(definition.name, {
+          name: variable.name,
+          declaration: definition.node as AnyNode,
+          owner: variable.scope.variableScope.block as AnyNode,
+        });
+      }
+      uses.set(identifier as unknown as Identifier, {
+        binding: definition && bindings.get(definition.name),
+        isOuter: variable?.scope.variableScope !== variableScope,
+        isWrite: reference.isWrite(),
+      });
+    }
+  }
+  return uses;
+}
