@@ -16,7 +16,8 @@ import {
 import { isObject } from "../state/kinds.ts";
 import { explainChange, listed } from "./explain/wording.ts";
 import { Field } from "./query/field.ts";
-import { type FieldChange, lastChangeUpTo } from "./query/find.ts";
+import { type FieldChange, nearestChange } from "./query/find-change.ts";
+import type { Searched } from "./query/search.ts";
 import { counted, textOf } from "./shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "./source-line.ts";
 import { changedFields } from "./trace/watched-field.ts";
@@ -40,13 +41,15 @@ export interface Blame extends SourceLine {
   newText: string;
   status: StateStatus;
   sentences: string[];
+  /** The ticks that were looked at, back to the change. */
+  searched: Searched;
   /** What would give a fuller answer. */
   remedyCode?: RemedyCode;
 }
 
 type Authorship = Pick<Blame, "writer" | "remedyCode"> & SourceLine & { reason?: string };
 
-const unknown = (reason: string, remedyCode: RemedyCode): Authorship => ({
+const unknown = (reason: string, remedyCode: RemedyCode | undefined): Authorship => ({
   writer: "unknown",
   stack: [],
   reason,
@@ -103,6 +106,16 @@ function sentenceOf({ path, tick, writer, oldText, newText, source }: Omit<Blame
   return `${change} at tick ${tick}${at}.`;
 }
 
+/** Claims no more than the ticks that were read show. */
+function openingOf(result: Omit<Blame, "sentences">, found: FieldChange | undefined): string {
+  const { path, tick, writer, oldText, newText, searched } = result;
+  if (!found && !searched.isComplete) return `${path} is ${newText} at each tick that was read.`;
+  if (!found && writer === "unknown") return `${path} has been ${newText} since tick ${tick}.`;
+  if (found && found.before.tick < tick - 1)
+    return `${path} was ${oldText} at tick ${found.before.tick}, and ${newText} at tick ${tick}.`;
+  return `${searched.isComplete ? "" : "In the ticks that were read, "}${sentenceOf(result)}`;
+}
+
 /** The previews of a large object may well read the same, so the fields that changed in it are named. */
 function describeInside(path: string, before: unknown, after: unknown): string[] {
   if (!isObject(before) || !isObject(after)) return [];
@@ -130,7 +143,10 @@ export async function blame(
   const { frame } = await engine.frameAt(tick, options);
   const value = compilePath(segments)(frame.shown.data, frame.shown.random);
   const shownPath = formatPath(segments);
-  const found = await lastChangeUpTo(engine, new Field(shownPath, "path"), tick, options);
+  const { change: found, searched } = await nearestChange(engine, new Field(shownPath, "path"), tick, {
+    ...options,
+    backward: true,
+  });
   if (!found) valueAtPath(frame.shown, segments);
 
   const first = { tick: replay.firstTick, status: frame.status, value };
@@ -139,11 +155,8 @@ export async function blame(
   const { reason, ...author } =
     status === "mismatch"
       ? unknown("These are not the states that happened: the replay does not reproduce.", "explain")
-      : after.tick > before.tick + 1
-        ? unknown(
-            `The replay holds no code, so the change may be at any tick after ${before.tick}.`,
-            "give-code",
-          )
+      : (found ? after.tick > before.tick + 1 : !searched.isComplete)
+        ? unknown(`The last change may be at any tick after ${before.tick}.`, searched.remedyCode)
         : await findAuthor(engine, shownPath, after.tick, options);
   const result = {
     path: shownPath,
@@ -153,13 +166,12 @@ export async function blame(
     oldText: textOf(before.value),
     newText: textOf(after.value),
     status,
+    searched,
     ...author,
   };
   const isCut = `${result.oldText}${result.newText}`.includes("…");
   const inside = isCut ? describeInside(shownPath, before.value, after.value) : [];
-  const opening =
-    !found && author.writer === "unknown"
-      ? `${shownPath} has been ${result.newText} since tick ${after.tick}.`
-      : sentenceOf(result);
-  return { ...result, sentences: [opening, ...inside, ...(reason ? [reason] : [])] };
+  const caveats = searched.isComplete ? [] : searched.sentences;
+  const sentences = [openingOf(result, found), ...inside, ...caveats, ...(reason ? [reason] : [])];
+  return { ...result, sentences, remedyCode: author.remedyCode ?? searched.remedyCode };
 }

@@ -18,9 +18,12 @@ export {
   type CountDifferencesOptions,
   type DifferenceCount,
 } from "./query/count-differences.ts";
-export { type CompiledExpression, compileExpression, type ExpressionScope } from "./query/expression.ts";
-export { find, findChange, type FindOptions, type Match } from "./query/find.ts";
+export { type CompiledExpression, compileExpression } from "./query/expression.ts";
+export { find, type FindOptions, type Match } from "./query/find.ts";
+export { findChange } from "./query/find-change.ts";
 export { history, type HistoryOptions, type HistoryRow } from "./query/history.ts";
+export type { ExpressionScope } from "./query/lookup.ts";
+export type { Searched, SearchOptions } from "./query/search.ts";
 export type { ShrinkGoal } from "./shrink/goal.ts";
 export { shrink, type ShrinkOptions, type ShrinkResult } from "./shrink/shrink.ts";
 export type { Excerpt, SourceLine } from "./source-line.ts";

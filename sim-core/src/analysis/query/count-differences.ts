@@ -4,7 +4,7 @@ import { isSimulationFault } from "../../replay/engine/resimulation.ts";
 import { type Frame, type Replay, type WorkOptions } from "../../replay/index.ts";
 import { reportProgress } from "../../replay/work.ts";
 import type { Code } from "../../simulation/index.ts";
-import type { RangeOptions } from "./scan.ts";
+import type { RangeOptions } from "./search.ts";
 
 export interface DifferenceCount {
   tick: number;

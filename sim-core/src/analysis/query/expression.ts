@@ -1,43 +1,23 @@
-import { type AnyNode, type Expression, parseExpressionAt } from "acorn";
-import { full } from "acorn-walk";
+// An expression is JavaScript with the steps of a path added. It is translated into plain JavaScript in which each
+// free name and each member goes through a `Lookup`, which finds it and notes whether it was there.
+import { type AnyNode, type Expression, type Identifier, parseExpressionAt } from "acorn";
+import { fullAncestor } from "acorn-walk";
 import { messageOf, RetickError } from "../../errors.ts";
-import { ABSENT, readChild } from "../../state/index.ts";
-import { lastNameOf } from "../trace/syntax.ts";
-
-/** What an expression can name, besides the fields of the state. */
-export interface ExpressionScope {
-  state: unknown;
-  tick: number;
-  input?: unknown;
-  events?: readonly { type: string; data: unknown }[];
-  /** The generator's state, named `$random`. */
-  random?: bigint;
-}
+import { type NameUse, PARSE_OPTIONS, resolveNames } from "../../instrument/scopes.ts";
+import { isInOptionalChain, keyOf, lastNameOf, targetsOf } from "../trace/syntax.ts";
+import { journal } from "./journal.ts";
+import { JOURNAL, READING_METHODS, withJournal } from "./journaled-code.ts";
+import { type ExpressionScope, isKnownWithoutState, Lookup, type NameRead } from "./lookup.ts";
 
 export interface CompiledExpression {
   /** Throws what the expression throws, as when it reads a field of a unit that is gone. */
   (scope: ExpressionScope): unknown;
-  /** False where the tick, its input and its events are enough. */
+  /** False where the tick, its input and its events are enough, unless the state has fields of those names. */
   readonly needsState: boolean;
 }
 
-interface Edit {
-  start: number;
-  end: number;
-  text: string;
-}
-
-const KNOWN_WITHOUT_STATE = [
-  "tick",
-  "input",
-  "events",
-  "undefined",
-  "Math",
-  "Number",
-  "Object",
-  "Array",
-  "JSON",
-];
+const LOOKUP = "retickLookup";
+const PRESENCE_TESTS = ["in", "instanceof"];
 
 function refusal(text: string, fault: string): RetickError {
   return new RetickError(
@@ -50,7 +30,7 @@ function refusal(text: string, fault: string): RetickError {
 function parse(text: string): Expression {
   let tree: Expression;
   try {
-    tree = parseExpressionAt(text, 0, { ecmaVersion: "latest", preserveParens: true });
+    tree = parseExpressionAt(text, 0, { ...PARSE_OPTIONS, preserveParens: true });
   } catch (error) {
     throw refusal(text, `cannot be read: ${messageOf(error)}`);
   }
@@ -58,80 +38,147 @@ function parse(text: string): Expression {
   throw refusal(text, `goes on after its end, at character ${tree.end + 1}`);
 }
 
-/** The steps that only paths have: `list[id=4]`, and `get` on a collection that has lost its class. */
-function pathStepOf(node: AnyNode): { kind: string; parent: AnyNode; key: AnyNode } | undefined {
-  if (node.type === "CallExpression" && node.callee.type === "MemberExpression") {
-    const isGet = lastNameOf(node.callee) === "get" && node.arguments.length === 1;
-    return isGet ? { kind: "get", parent: node.callee.object, key: node.arguments[0] } : undefined;
-  }
-  if (node.type !== "MemberExpression" || node.property.type !== "AssignmentExpression") return undefined;
+/** The 4 of `list[id=4]`. */
+function idIn(node: AnyNode | undefined): AnyNode | undefined {
+  if (node?.type !== "MemberExpression" || node.property.type !== "AssignmentExpression") return undefined;
   const { left, right, operator } = node.property;
-  const isId = operator === "=" && left.type === "Identifier" && left.name === "id";
-  return isId ? { kind: "id", parent: node.object, key: right } : undefined;
+  return operator === "=" && left.type === "Identifier" && left.name === "id" ? right : undefined;
 }
 
-function isWrite(node: AnyNode): boolean {
-  const isDelete = node.type === "UnaryExpression" && node.operator === "delete";
-  return isDelete || node.type === "AssignmentExpression" || node.type === "UpdateExpression";
+/** Whether `parent` compares or calculates with its operand, and does not only ask whether there is one. */
+function needsValue(parent: AnyNode | undefined): boolean {
+  if (parent?.type !== "BinaryExpression" || PRESENCE_TESTS.includes(parent.operator)) return false;
+  const isNothing = (side: AnyNode): boolean =>
+    side.type === "Literal" ? side.value === null : side.type === "Identifier" && side.name === "undefined";
+  return !isNothing(parent.left) && !isNothing(parent.right);
 }
 
-function translate(text: string): { code: string; freeNames: string[] } {
-  const edits: Edit[] = [];
-  const used = new Set<string>();
-  const declared = new Set<string | undefined>();
-  let writeCount = 0;
-  full(parse(text), (node) => {
-    if (node.type === "Identifier") used.add(node.name);
-    if ("params" in node) for (const parameter of node.params) declared.add(lastNameOf(parameter));
-    if (isWrite(node)) writeCount++;
-    const step = pathStepOf(node);
-    if (!step) return;
-    if (step.kind === "id") writeCount--;
-    edits.push(
-      { start: node.start, end: node.start, text: "retickChild(" },
-      { start: step.parent.end, end: step.key.start, text: `,"${step.kind}",` },
-      { start: step.key.end, end: node.end, text: ")" },
-    );
-  });
-  if (writeCount > 0) throw refusal(text, "changes a value; to compare, use ===");
-  const code = edits
-    .sort((a, b) => b.start - a.start)
-    .reduce((edited, edit) => edited.slice(0, edit.start) + edit.text + edited.slice(edit.end), text);
-  return { code, freeNames: [...used].filter((name) => !declared.has(name)) };
+export class ParsedExpression {
+  readonly freeNames = new Set<string>();
+  /** The names of all that it reads from any object. */
+  readonly memberNames = new Set<string>();
+  readonly reads: NameRead[] = [];
+  /** Whether it reads a member whose name is known only when it runs. */
+  hasComputedMember = false;
+  /** Whether it calls something that is not known to only read. */
+  mayWrite = false;
+  private readonly text: string;
+  private readonly uses: Map<Identifier, NameUse>;
+  /** The translated parts that no larger part has taken in yet. */
+  private edits: { start: number; end: number; code: string }[] = [];
+  private readonly evaluate: (lookup: Lookup) => unknown;
+
+  /** Throws a RetickError with the code "bad-input" for a text that is not one expression, or that assigns. */
+  constructor(text: string) {
+    const tree = parse(text);
+    this.text = text;
+    this.uses = resolveNames(tree);
+    fullAncestor(tree, (node, _, ancestors) => {
+      const [parent, grandparent] = [ancestors.at(-2), ancestors.at(-3)];
+      const isIdStep = (step?: AnyNode, outer?: AnyNode): boolean =>
+        idIn(outer) !== undefined && outer?.type === "MemberExpression" && outer.property === step;
+      if (isIdStep(node, parent)) return;
+      if (isIdStep(parent, grandparent) && node !== idIn(grandparent)) return;
+      this.inspect(node);
+      const code = this.translate(node, parent);
+      if (code !== undefined) this.edits.push({ start: node.start, end: node.end, code });
+    });
+    const code = withJournal(`function (${LOOKUP}) { return (${this.codeOf(tree)}\n); }`, false);
+    this.evaluate = new Function(JOURNAL, `return ${code}`)(journal);
+  }
+
+  run(scope: ExpressionScope): unknown {
+    return this.evaluate(new Lookup(scope, this.reads));
+  }
+
+  private isFree(node: AnyNode): node is Identifier {
+    return this.uses.has(node as Identifier) && !this.uses.get(node as Identifier)!.binding;
+  }
+
+  private inspect(node: AnyNode): void {
+    if (targetsOf(node).some((target) => target.type !== "Identifier" || this.isFree(target)))
+      throw refusal(this.text, "changes a value; to compare, use ===");
+    const names =
+      node.type === "ObjectPattern"
+        ? node.properties.flatMap((property) => (property.type === "Property" ? [keyOf(property)] : []))
+        : node.type === "MemberExpression" && !idIn(node)
+          ? [lastNameOf(node)]
+          : [];
+    for (const name of names) {
+      if (name === undefined) this.hasComputedMember = true;
+      else this.memberNames.add(name);
+    }
+    if (node.type === "TaggedTemplateExpression") this.mayWrite = true;
+    if (node.type !== "CallExpression") return;
+    const { callee } = node;
+    const isReader =
+      callee.type === "MemberExpression"
+        ? READING_METHODS.has(lastNameOf(callee) ?? "") || lastNameOf(callee.object) === "Math"
+        : this.isFree(callee) && isKnownWithoutState(callee.name);
+    // A callback that is not written out, as in `map(Object.freeze)`, may do anything.
+    const takesCallback =
+      callee.type === "MemberExpression" &&
+      /^(map|filter|some|every|find|flatMap|reduce|from)/.test(lastNameOf(callee) ?? "");
+    if (!isReader || (takesCallback && node.arguments.some(({ type }) => type === "MemberExpression")))
+      this.mayWrite = true;
+  }
+
+  /** The code for a node whose parts have been translated, or undefined if it stands as it is. */
+  private translate(node: AnyNode, parent: AnyNode | undefined): string | undefined {
+    if (this.isFree(node)) {
+      const { name } = node as Identifier;
+      this.freeNames.add(name);
+      const member = parent?.type === "MemberExpression" && parent.object === node && lastNameOf(parent);
+      if (name === "state" && member) return `(${LOOKUP}.stateFor(${JSON.stringify(member)}))`;
+      const isTested = parent?.type === "UnaryExpression" && parent.operator === "typeof";
+      return `(${LOOKUP}.holderOf(${this.reads.push({ name, needsValue: !isTested }) - 1}).${name})`;
+    }
+    return this.translateCompound(node, parent);
+  }
+
+  private translateCompound(node: AnyNode, parent: AnyNode | undefined): string | undefined {
+    if (node.type === "Property" && node.shorthand && this.isFree(node.value))
+      return `${node.value.name}: ${this.codeOf(node)}`;
+    const isGet = (call: AnyNode | undefined): boolean =>
+      call?.type === "CallExpression" &&
+      call.callee.type === "MemberExpression" &&
+      lastNameOf(call.callee) === "get" &&
+      call.arguments.length === 1;
+    if (node.type === "CallExpression" && node.callee.type === "MemberExpression" && isGet(node))
+      return `${LOOKUP}.get(${this.codeOf(node.callee.object)},${this.codeOf(node.arguments[0])})`;
+    if (node.type !== "MemberExpression") return undefined;
+    const { object, property, optional } = node;
+    const id = idIn(node);
+    if (id) return `${LOOKUP}.id(${this.codeOf(object)},${this.codeOf(id)})`;
+    const isCalled = parent?.type === "CallExpression" && parent.callee === node;
+    if (object.type === "Super" || isInOptionalChain(object) || (isCalled && isGet(parent))) return undefined;
+    const name =
+      property.type === "Literal" && typeof property.value === "number" ? undefined : lastNameOf(node);
+    const index = name !== undefined && this.reads.push({ name, needsValue: needsValue(parent) }) - 1;
+    const call =
+      index === false ? `indexed(${this.codeOf(object)}` : `parent(${this.codeOf(object)},${index}`;
+    return `(${LOOKUP}.${call},${optional}))${this.codeOf({ start: object.end, end: node.end })}`;
+  }
+
+  /** The code of a range, which takes in the edits within it. */
+  private codeOf({ start, end }: { start: number; end: number }): string {
+    const inside = this.edits.filter((edit) => edit.start >= start && edit.end <= end);
+    this.edits = this.edits.filter((edit) => !inside.includes(edit));
+    return inside
+      .sort((a, b) => b.start - a.start)
+      .reduce(
+        (code, edit) => code.slice(0, edit.start - start) + edit.code + code.slice(edit.end - start),
+        this.text.slice(start, end),
+      );
+  }
 }
 
-function childOf(parent: unknown, kind: "id" | "get", key: string | number): unknown {
-  const child = readChild(parent, kind === "id" ? { kind, id: key } : { kind, key });
-  return child === ABSENT ? undefined : child;
-}
-
-/** A field of the state that has one of these names is still at `state.name`. */
-const OWN_NAMES: Readonly<Record<string, (scope: ExpressionScope) => unknown>> = {
-  retickChild: () => childOf,
-  state: ({ state }) => state,
-  $: ({ state }) => state,
-  $random: ({ random }) => random,
-  tick: ({ tick }) => tick,
-  input: ({ input }) => input,
-  events: ({ events }) => events ?? [],
-};
-
-function valueOfName(scope: ExpressionScope, name: string | symbol): unknown {
-  if (typeof name === "symbol") return undefined;
-  return Object.hasOwn(OWN_NAMES, name)
-    ? OWN_NAMES[name](scope)
-    : readChild(scope.state, { kind: "field", name });
-}
-
-/** Throws a RetickError with the code "bad-input" for a text that is not one expression, or that assigns. */
+/**
+ * Gives a function that evaluates an expression on the very state that it is given. Throws a RetickError with the
+ * code "bad-input" for a text that is not one expression, or that assigns.
+ */
 export function compileExpression(text: string): CompiledExpression {
-  const { code, freeNames } = translate(text);
-  const evaluate = new Function("retickNames", `with (retickNames) return (${code}\n);`);
-  const names: ProxyHandler<ExpressionScope> = {
-    has: (scope, name) => Object.hasOwn(OWN_NAMES, name) || valueOfName(scope, name) !== ABSENT,
-    get: valueOfName,
-  };
-  const needsState = freeNames.some((name) => !KNOWN_WITHOUT_STATE.includes(name));
-  const run = (scope: ExpressionScope): unknown => evaluate(new Proxy(Object.create(scope), names));
-  return Object.assign(run, { needsState });
+  const expression = new ParsedExpression(text);
+  const needsState = ![...expression.freeNames].every(isKnownWithoutState);
+  return Object.assign((scope: ExpressionScope) => expression.run(scope), { needsState });
 }

@@ -1,17 +1,20 @@
-import { isRetickError, messageOf, RetickError } from "../../errors.ts";
-import { decodeInert } from "../../simulation/index.ts";
+import { isRetickError } from "../../errors.ts";
+import type { Machine } from "../../simulation/machine.ts";
+import { SAVED_KEY } from "../../state/classes.ts";
 import {
   ABSENT,
   compilePath,
   parsePath,
   type PathReader,
   type PathSegment,
-  readChild,
   readPath,
+  type ShownState,
 } from "../../state/index.ts";
-import { isObject } from "../../state/kinds.ts";
-import { compileExpression, type CompiledExpression } from "./expression.ts";
-import type { TickView } from "./scan.ts";
+import { hasSavedClasses } from "../shown.ts";
+import { ParsedExpression } from "./expression.ts";
+
+/** The engine calls these by itself, as when an instance is compared, spread or stringified. */
+const IMPLICIT_MEMBERS = ["toString", "valueOf", "toJSON", Symbol.iterator, Symbol.toPrimitive];
 
 function segmentsOf(text: string): PathSegment[] | undefined {
   try {
@@ -22,70 +25,78 @@ function segmentsOf(text: string): PathSegment[] | undefined {
   }
 }
 
-function expressionOf(text: string): CompiledExpression | undefined {
+function expressionOf(text: string, isPath: boolean): ParsedExpression | undefined {
+  // As JavaScript, the path `[0]` would be an array.
+  if (isPath && text.trimStart().startsWith("[")) return undefined;
   try {
-    return compileExpression(text);
+    return new ParsedExpression(text);
   } catch (error) {
-    if (segmentsOf(text)) return undefined;
+    if (isPath) return undefined;
     throw error;
   }
 }
 
-/** A path or an expression, read tick after tick. A text that is both is a path where the state has its first step. */
+/** The names of the getters and methods of the simulation's classes. */
+function classMembersOf({ simulation }: Machine): Set<PropertyKey> {
+  const members = new Set<PropertyKey>();
+  for (const entry of Object.values(simulation.classes ?? {})) {
+    let link = (typeof entry === "function" ? entry : entry.class).prototype as object | null;
+    for (; link !== null && link !== Object.prototype; link = Object.getPrototypeOf(link) as object | null)
+      for (const key of Reflect.ownKeys(link)) members.add(key);
+  }
+  return members;
+}
+
+/** A path or an expression, with what its evaluations have found so far. A text that is both is a path first. */
 export class Field {
-  readonly needsState: boolean;
-  private readonly text: string;
+  readonly text: string;
+  readonly expression: ParsedExpression | undefined;
+  hasHadValue = false;
+  /** Why it had no value, the first time that it had none. */
+  fault: string | undefined;
   private readonly segments: PathSegment[] | undefined;
-  private readonly readPath: PathReader | undefined;
-  private readonly expression: CompiledExpression | undefined;
-  private hasHadValue = false;
-  private fault: string | undefined;
+  private readonly reader: PathReader | undefined;
+  private needsGameCode: boolean | undefined;
 
-  constructor(text: string, as: "path" | "expression" | "either" = "either") {
+  constructor(text: string, as: "path" | "either" = "either") {
+    const segments = segmentsOf(text);
     this.text = text;
-    this.segments = as === "expression" ? undefined : segmentsOf(text);
-    this.readPath = this.segments && compilePath(this.segments);
-    if (as !== "path") this.expression = as === "either" ? expressionOf(text) : compileExpression(text);
-    this.needsState = this.segments !== undefined || this.expression!.needsState;
+    this.expression = as === "path" ? undefined : expressionOf(text, segments !== undefined);
+    // The path `tags.has(0)` leads to the element, but as a question it is true or false.
+    this.segments = this.expression && segments?.at(-1)?.kind === "has" ? undefined : segments;
+    this.reader = this.segments && compilePath(this.segments);
   }
 
-  /** Gives `ABSENT` where the path leads nowhere or the expression throws. */
-  read(view: TickView): unknown {
-    let value = this.readPath ? this.readPath(view.state, view.random) : ABSENT;
-    if (value === ABSENT) value = this.evaluate(view);
-    if (value !== ABSENT) this.hasHadValue = true;
-    return value;
+  get isPath(): boolean {
+    return this.reader !== undefined;
   }
 
-  /** A field that no tick had is most likely misspelt. */
-  assertEverRead(): void {
-    if (this.hasHadValue || this.fault === undefined) return;
-    throw new RetickError("bad-path", `"${this.text}" has a value at none of these ticks. ${this.fault}`);
+  /** Gives `ABSENT` where it is no path, or leads nowhere. */
+  readPath({ data, random }: ShownState): unknown {
+    return this.reader ? this.reader(data, random) : ABSENT;
   }
 
-  private evaluate(view: TickView): unknown {
-    const { segments, expression } = this;
-    try {
-      const isExpression = !segments || readChild(view.state, segments[0]) === ABSENT;
-      const value = isExpression && expression ? expression(view) : ABSENT;
-      if (value !== ABSENT && !(segments && value === undefined)) return value;
-    } catch (thrown) {
-      if (!segments) this.fault ??= `${messageOf(thrown)}.`;
-    }
-    if (segments && this.fault === undefined) {
-      const result = readPath({ data: view.state, random: 0n }, segments);
-      if (!result.found) this.fault = result.message;
-    }
-    return ABSENT;
+  /** Says where the path ends, with the nearest names. */
+  explainAbsence(shown: ShownState): string | undefined {
+    const result = this.segments && readPath(shown, this.segments);
+    return result && !result.found ? result.message : undefined;
   }
-}
 
-/** Something that `Object.is` tells apart when the value has changed, at any depth. */
-export function fingerprintOf(value: unknown, { codec }: TickView): unknown {
-  return isObject(value) ? `\0${codec.hash(value)}` : value;
-}
+  /** Whether the expression may reach a getter or a method of the game, or a field that only a live instance has. */
+  usesClasses(machine: Machine): boolean {
+    if (this.needsGameCode !== undefined) return this.needsGameCode;
+    const { freeNames, memberNames, hasComputedMember } = this.expression!;
+    const members = classMembersOf(machine);
+    const names = [...freeNames, ...memberNames, "id", ...(this.isPath ? [] : IMPLICIT_MEMBERS)];
+    const reachesMember = hasComputedMember ? members.size > 0 : names.some((name) => members.has(name));
+    return (this.needsGameCode = !memberNames.has(SAVED_KEY) && (reachesMember || hasSavedClasses(machine)));
+  }
 
-/** The value as inert data that outlasts the visit. */
-export function copyOf(value: unknown, { codec }: TickView): unknown {
-  return isObject(value) || typeof value === "function" ? decodeInert(codec.encode(value, "value")) : value;
+  /** The names that it looked for and never found, which are most likely misspelt. */
+  missingNames(onlyNeeded = false): string[] {
+    const reads = this.expression?.reads ?? [];
+    const missed = reads.filter(({ wasMissed, needsValue }) => wasMissed && (needsValue || !onlyNeeded));
+    const isFound = (name: string): boolean => reads.some((read) => read.name === name && read.wasFound);
+    return [...new Set(missed.map(({ name }) => name))].filter((name) => !isFound(name));
+  }
 }

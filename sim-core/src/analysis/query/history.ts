@@ -1,21 +1,36 @@
 import { ReplayEngine } from "../../replay/engine/engine.ts";
 import type { Replay } from "../../replay/index.ts";
 import { ABSENT, type StateStatus } from "../../state/index.ts";
-import { copyOf, Field, fingerprintOf } from "./field.ts";
-import { rangeOf, type RangeOptions, scanTicks, type TickView } from "./scan.ts";
+import type { Scan } from "./evaluator.ts";
+import { Field } from "./field.ts";
+import { rangeOf, type RangeOptions, Search, type SearchOptions } from "./search.ts";
+import { valueCopier } from "./values.ts";
 
 export interface HistoryRow {
   tick: number;
   status: StateStatus;
   /** Inert data, one value a field; undefined where the field is absent. */
   values: unknown[];
+  /** Set where an expression threw: its message, at the place of its field. */
+  errors?: (string | undefined)[];
+  /** Set where the ticks just before this one could not be read: how many they are. */
+  skippedBefore?: number;
 }
 
-export interface HistoryOptions extends RangeOptions {
-  /** Gives a row for each tick. Otherwise only the first, the last and those that differ from the one before. */
+export interface HistoryOptions extends RangeOptions, SearchOptions {
+  /**
+   * Gives a row for each tick. Otherwise only those that differ from the tick before, and the first and the last of
+   * each range that could be read.
+   */
   everyTick?: boolean;
   /** Gets the rows as they are found, and is waited for. The result is then empty. */
   onBatch?(rows: HistoryRow[]): unknown;
+}
+
+function isRepeat(row: HistoryRow, before: HistoryRow): boolean {
+  const isSame = (value: unknown, at: number): boolean =>
+    Object.is(value, before.values[at]) && row.errors?.[at] === before.errors?.[at];
+  return (row.status === "mismatch") === (before.status === "mismatch") && row.values.every(isSame);
 }
 
 /** The values of paths or expressions over a run, in one pass. */
@@ -25,35 +40,36 @@ export async function history(
   options: HistoryOptions = {},
 ): Promise<HistoryRow[]> {
   const range = rangeOf(replay, options);
-  const readers = [fields].flat().map((text) => new Field(text));
+  const readers = [fields].flat().map((text) => ({ field: new Field(text), keep: valueCopier() }));
+  const search = new Search(new ReplayEngine(replay, { code: options.code }), readers, range, options);
   const rows: HistoryRow[] = [];
-  let last: { row: HistoryRow; prints: unknown[] } | undefined;
+  let last: HistoryRow | undefined;
+  /** The last row, if it was left out as a repeat. It is needed after all where its range ends. */
+  let heldBack: HistoryRow | undefined;
 
-  const visit = (view: TickView): void => {
-    const { tick, status } = view;
-    const values = readers.map((reader) => reader.read(view));
-    const prints = values.map((value) => fingerprintOf(value, view));
-    const isSame = (at: number): boolean => last !== undefined && Object.is(prints[at], last.prints[at]);
-    const isAsTrue = (status === "mismatch") === (last?.row.status === "mismatch");
-    const isRepeat = last && isAsTrue && prints.every((_, at) => isSame(at));
-    if (isRepeat && !options.everyTick && tick < range.lastTick) return;
-    const copies = values.map((value, at) => {
-      if (isSame(at)) return last?.row.values[at];
-      return value === ABSENT ? undefined : copyOf(value, view);
-    });
-    last = { row: { tick, status, values: copies }, prints };
-    rows.push(last.row);
+  const visit: Scan["visit"] = (tick, status, readings) => {
+    const row: HistoryRow = {
+      tick,
+      status,
+      values: readings.map(({ value }) => (value === ABSENT ? undefined : value)),
+    };
+    if (readings.some(({ error }) => error !== undefined)) row.errors = readings.map(({ error }) => error);
+    const skippedCount = tick - (last ? last.tick + 1 : range.firstTick);
+    if (skippedCount > 0) row.skippedBefore = skippedCount;
+    if (skippedCount > 0 && heldBack) rows.push(heldBack);
+    heldBack = last && skippedCount === 0 && !options.everyTick && isRepeat(row, last) ? row : undefined;
+    if (!heldBack) rows.push(row);
+    last = row;
   };
   const onPause = (): unknown => rows.length > 0 && options.onBatch?.(rows.splice(0));
 
-  const needsState = readers.some((reader) => reader.needsState);
-  await scanTicks(
-    new ReplayEngine(replay, { code: options.code }),
-    { ...range, needsState, visit, onPause },
-    options,
-  );
-  await onPause();
+  try {
+    await search.run(() => search.scan(range, visit, onPause), true);
+  } finally {
+    if (heldBack) rows.push(heldBack);
+    await onPause();
+  }
   // With several fields, one that is absent throughout must not cost the others.
-  if (readers.length === 1) readers[0].assertEverRead();
+  if (readers.length === 1) search.assertEverRead(readers[0].field);
   return rows;
 }

@@ -4,7 +4,7 @@ import { base, recursive, type RecursiveVisitors } from "acorn-walk";
 import { PARSE_OPTIONS } from "../../instrument/scopes.ts";
 import { Insertions } from "./insertions.ts";
 import type { LiteralPart, Site, SiteKind } from "./site.ts";
-import { isFunctionOrClass, isInOptionalChain, keyOf, lastNameOf, writtenObjectsOf } from "./syntax.ts";
+import { isFunctionOrClass, isInOptionalChain, keyOf, lastNameOf, objectsWrittenBy } from "./syntax.ts";
 
 /** The name under which instrumented code expects its `Probes`. */
 export const PROBES = "retickProbes";
@@ -53,9 +53,9 @@ class Instrumenter {
     if (isValue && !isInOptionalChain(node)) this.operands.set(node, "touch(");
   }
 
-  private write(node: Node, target: AnyNode, at: Context, inside: () => void): void {
+  private write(node: AnyNode, target: AnyNode, at: Context, inside: () => void): void {
     if (target.type === "Identifier" && this.coverage !== "variables") return inside();
-    for (const object of writtenObjectsOf(target)) this.touch(object);
+    for (const object of objectsWrittenBy(node)) this.touch(object);
     this.probe("write", node, at, inside);
   }
 

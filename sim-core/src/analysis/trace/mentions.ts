@@ -1,7 +1,7 @@
 import type { AnyNode, Expression, Identifier } from "acorn";
 import { fullAncestor } from "acorn-walk";
 import { type Binding, type NameUse, resolveNames } from "../../instrument/scopes.ts";
-import { lastNameOf, writtenObjectsOf } from "./syntax.ts";
+import { lastNameOf, objectsWrittenBy } from "./syntax.ts";
 
 /** A variable that outlives a call of the function which mentions it. */
 interface Variable {
@@ -29,13 +29,6 @@ export const isMutator = (method: string): boolean => MUTATORS.test(method);
 
 function rootOf(node: AnyNode): AnyNode {
   return node.type === "MemberExpression" ? rootOf(node.object) : node;
-}
-
-/** The objects that a node assigns to or deletes from. */
-export function objectsWrittenBy(node: AnyNode): AnyNode[] {
-  if (node.type === "AssignmentExpression") return writtenObjectsOf(node.left);
-  const isDelete = node.type === "UnaryExpression" && node.operator === "delete";
-  return isDelete || node.type === "UpdateExpression" ? writtenObjectsOf(node.argument) : [];
 }
 
 /** Each place at which a function mentions a global, or an outer variable that some inner function changes. */

@@ -22,24 +22,40 @@ export function isFunctionOrClass(node: Node): boolean {
   return /Function|Class/.test(node.type);
 }
 
-/** The expressions of the objects that an assignment to `target` writes to. */
-export function writtenObjectsOf(target: AnyNode | null): AnyNode[] {
-  switch (target?.type) {
+/** The names and members in the left side of an assignment. */
+function targetsIn(pattern: AnyNode | null): AnyNode[] {
+  switch (pattern?.type) {
+    case "Identifier":
     case "MemberExpression":
-      return [target.object];
+      return [pattern];
     case "ChainExpression":
-      return writtenObjectsOf(target.expression);
+    case "ParenthesizedExpression":
+      return targetsIn(pattern.expression);
     case "ArrayPattern":
-      return target.elements.flatMap(writtenObjectsOf);
+      return pattern.elements.flatMap(targetsIn);
     case "ObjectPattern":
-      return target.properties.flatMap(writtenObjectsOf);
+      return pattern.properties.flatMap(targetsIn);
     case "Property":
-      return writtenObjectsOf(target.value);
+      return targetsIn(pattern.value);
     case "AssignmentPattern":
-      return writtenObjectsOf(target.left);
+      return targetsIn(pattern.left);
     case "RestElement":
-      return writtenObjectsOf(target.argument);
+      return targetsIn(pattern.argument);
     default:
       return [];
   }
+}
+
+/** The names and members that a node assigns to or deletes. A declaration has none. */
+export function targetsOf(node: AnyNode): AnyNode[] {
+  const { type } = node;
+  if (type === "AssignmentExpression" || type === "ForInStatement" || type === "ForOfStatement")
+    return targetsIn(node.left);
+  const isDelete = type === "UnaryExpression" && node.operator === "delete";
+  return isDelete || type === "UpdateExpression" ? targetsIn(node.argument) : [];
+}
+
+/** The expressions of the objects that a node writes to. */
+export function objectsWrittenBy(node: AnyNode): AnyNode[] {
+  return targetsOf(node).flatMap((target) => (target.type === "MemberExpression" ? [target.object] : []));
 }
