@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { applyPatch } from "fast-json-patch";
 import { beforeAll, expect, test } from "vitest";
 import { Scratch } from "../testing/scratch.ts";
@@ -97,4 +98,24 @@ test("runs that differ are never called the same because a re-simulation hides i
   scratch.write("deaf.ts", walker({ step: "state.x = tick;" }));
   const { status, json } = scratch.retick("diff", "a", "b", "--sim", "deaf.ts", "--json");
   expect([status, json.changes, json.b.status]).toEqual([1, [], "mismatch"]);
+});
+
+test("runs that differ in ticks that were never confirmed are undecided", () => {
+  const folder = fileURLToPath(new URL("../../sim-core/src/operations/testing/release-1", import.meta.url));
+  const filesOf = (length) => [1, 2].map((add) => `${folder}/rolled-back-${length}-${add}.replay`);
+  const { status, stdout } = scratch.retick("diff", ...filesOf("short"));
+  expect([status, stdout]).toEqual([2, expect.stringContaining("unconfirmed ticks differ from tick 1 on")]);
+  expect(stdout).not.toContain("No changes");
+  expect(scratch.retick("explain", ...filesOf("short")).status).toBe(2);
+  expect(scratch.retick("diff", ...filesOf("long")).status).toBe(1);
+});
+
+test("comparing nothing is an error", () => {
+  record("third", [1, 1, 1, 1], "--no-code", "--hash-every", "3");
+  record("fifth", [2, 2, 2, 2, 2, 2], "--no-code", "--hash-every", "5");
+  expect(scratch.retick("diff", "third", "fifth")).toMatchObject({
+    status: 2,
+    stdout: "",
+    stderr: expect.stringMatching(/Nothing was compared.*--sim/),
+  });
 });

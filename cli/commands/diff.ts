@@ -3,6 +3,7 @@ import { compareReplays, DIFF_FORMATS, diffFormatOfFileName, type DiffFormat } f
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
 import { amountOption, assertFormatFitsJson, countOption, listOption } from "../program/options.ts";
+import { withRemedy } from "../program/remedies.ts";
 import { notice, oneLine } from "../program/terminal.ts";
 
 interface DiffCommandOptions {
@@ -22,7 +23,7 @@ export const diffCommand = defineCommand({
   summary: "show how two runs differ",
   details:
     "Without --tick it shows the first tick that differs by more than --tolerance and outside --ignore. " +
-    "Exit code 1 means that they differ.",
+    "Exit code 1 means that they differ, and 2 that it could not be decided.",
   examples: [
     "diff host.replay guest.replay",
     "diff a.replay b.replay --tick 900 --ignore 'units[*].anim' -o diff.html",
@@ -40,15 +41,16 @@ export const diffCommand = defineCommand({
   async run(invocation: Invocation<DiffCommandOptions>, fileA: string, fileB: string) {
     const { tick, tolerance, ignore } = invocation.options;
     const format = formatOf(invocation.options);
-    const labels = [fileA, fileB] as const;
-    const runner = await invocation.openReplays(labels);
+    const names = [fileA, fileB] as const;
+    const runner = await invocation.openReplays(names);
     // Comparing hashes runs no code, so it need not be slowed by the sandbox.
     const comparison = await compareReplays(runner.replays[0], runner.replays[1]);
-    const request = { tick, tolerance, ignore, format, labels, comparison };
-    const { text, differs, notices } = await runner.run("diff", request, { label: "Comparing" });
+    const request = { tick, tolerance, ignore, format, names, comparison };
+    const diff = await runner.run("diff", request, { label: "Comparing" });
     const isOnScreen = format === "text" && invocation.options.output === undefined;
-    if (!isOnScreen) for (const text of notices) notice(oneLine(text));
-    invocation.report({ text });
-    return differs ? 1 : 0;
+    const notices = [...(isOnScreen ? [] : diff.notices), diff.filterNotice, withRemedy("", diff.remedyCode)];
+    for (const text of notices) if (text) notice(oneLine(text));
+    invocation.report({ text: diff.text });
+    return diff.isUnconfirmed ? 2 : diff.differs ? 1 : 0;
   },
 });

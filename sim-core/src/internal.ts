@@ -11,3 +11,9 @@ export {
 } from "./state/classes.ts";
 export { segmentOfKey } from "./state/paths/segments.ts";
 export { type HeadlessOptions, parseSeed, recordHeadless } from "./operations/record.ts";
+export { describeLoan, findLender, type NamedRun, shareCode } from "./replay/borrow-code.ts";
+export { withBorrowedCode } from "./replay/engine/loan.ts";
+export type { RunPair } from "./replay/narrow-comparison.ts";
+export { describeComparableTicks, nearestTickToShow, nextComparableTick } from "./replay/true-frames.ts";
+export { type Differences, findDifferences } from "./operations/compare-runs.ts";
+export { type ExportedDiff, exportRunDiff, exportTickDiff } from "./operations/export-diff.ts";

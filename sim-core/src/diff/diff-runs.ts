@@ -1,16 +1,27 @@
-import { isRetickError, RetickError } from "../errors.ts";
+import { RetickError, type RemedyCode } from "../errors.ts";
+import type { NamedRun } from "../replay/borrow-code.ts";
+import { sharedTicks } from "../replay/compare.ts";
+import { compareReplays, type Comparison, type Frame, type Player } from "../replay/index.ts";
 import {
-  compareReplays,
-  findFirstDivergence,
-  type Comparison,
-  type Frame,
-  type Player,
-  type Replay,
-} from "../replay/index.ts";
+  describeNothingCompared,
+  type ExactComparison,
+  narrowComparison,
+  pairOfPlayers,
+  rangesToShow,
+  type RunPair,
+} from "../replay/narrow-comparison.ts";
+import { engineOf } from "../replay/player.ts";
+import {
+  assertShared,
+  describeMissingStates,
+  framesAt,
+  framesNear,
+  trueFrames,
+} from "../replay/true-frames.ts";
 import { reportProgress, type WorkOptions } from "../replay/work.ts";
-import type { Change, DiffOptions } from "./change.ts";
+import type { DiffOptions } from "./change.ts";
 import { diffStates } from "./diff-states.ts";
-import type { DiffReport, DiffSide } from "./export/report.ts";
+import { type DiffReport, type DiffSide, hasFilter } from "./export/report.ts";
 
 export interface RunDiffOptions extends DiffOptions, WorkOptions {
   /** Without it: the first tick that differs by more than `tolerance` and outside `ignore`. */
@@ -23,161 +34,117 @@ export interface RunDiffOptions extends DiffOptions, WorkOptions {
 export interface RunDiff extends DiffReport {
   /** Also true with no changes, where the states behind differing hashes are not known, or only one run threw. */
   differs: boolean;
+  /** The runs differ only in ticks that a game never confirmed, so it may be a misprediction. */
+  isUnconfirmed?: boolean;
+  /** Set where the report is of another tick than the first that differs, for want of code. */
+  remedyCode?: RemedyCode;
 }
 
-type Runs = readonly [Player, Player];
-
-interface TickDiff {
-  frames: readonly [Frame, Frame];
-  changes: Change[];
-  differs: boolean;
-  notice?: string;
+export interface PairDiffOptions extends Omit<RunDiffOptions, "labels"> {
+  /** Where the runs first differ only after `tick`, gives that difference instead, and says so. */
+  skipsAhead?: boolean;
 }
 
-const hasFilter = ({ tolerance, ignore }: DiffOptions): boolean => Boolean(tolerance || ignore?.length);
-
-async function diffAt(
-  [a, b]: Runs,
+/** For a tick whose hashes differ: whether more differs than the options hide. Undefined if its states cannot be had. */
+export async function isBeyondFilter(
+  runs: RunPair,
   tick: number,
-  options: DiffOptions,
-  work?: WorkOptions,
-): Promise<TickDiff> {
-  const frames = [await a.seek(tick, work), await b.seek(tick, work)] as const;
-  const changes = diffStates(frames[0].shown, frames[1].shown, options);
-  if (changes.length > 0 || frames.every(({ status }) => status !== "mismatch")) {
-    return { frames, changes, differs: changes.length > 0 };
-  }
-  const [{ hash: hashOfA }, { hash: hashOfB }] = [await a.replay.record(tick), await b.replay.record(tick)];
-  const differs = hashOfA !== undefined && hashOfB !== undefined && hashOfA !== hashOfB;
-  const notice =
-    `The recorded hashes of tick ${tick} differ, but re-simulation does not give both states back. ` +
-    "`retick explain` says why.";
-  return { frames, changes, differs, notice: differs ? notice : undefined };
+  options: DiffOptions & WorkOptions,
+): Promise<boolean | undefined> {
+  if (!hasFilter(options)) return true;
+  const { firstTick, lastTick } = sharedTicks(runs[0].engine.replay, runs[1].engine.replay);
+  const onProgress = (): Promise<void> => reportProgress(options, tick - firstTick, lastTick + 1 - firstTick);
+  await onProgress();
+  const frames = await trueFrames(runs, tick, { onProgress });
+  return frames && diffStates(frames[0].shown, frames[1].shown, { ...options, limit: 1 }).length > 0;
 }
 
-/** Equal hashes mean equal states, so only the divergent ticks are searched. */
-async function firstBeyondFilter(
-  runs: Runs,
-  { divergentRanges, lastTick }: Comparison,
-  divergentTick: number,
-  options: RunDiffOptions,
-): Promise<TickDiff> {
-  const first = await diffAt(runs, divergentTick, options, options);
-  if (first.differs || !hasFilter(options)) return first;
-  for (const [index, range] of divergentRanges.entries()) {
-    for (let tick = index === 0 ? divergentTick + 1 : range.firstTick; tick <= range.lastTick; tick++) {
-      const found = await diffAt(runs, tick, options);
-      if (found.differs) return found;
-      await reportProgress(options, tick - divergentTick, lastTick - divergentTick);
-    }
-  }
-  return { ...first, notice: `Up to tick ${lastTick}, every difference is within the tolerance or ignored.` };
+export function sideOf({ name }: NamedRun, { tick, status, shown }: Frame): DiffSide {
+  return { label: name, tick, status, state: shown };
 }
 
-/** The first tick from `tick` on whose state both files hold, or else the last one before it. */
-function nearestRecordedInBoth(a: Replay, b: Replay, tick: number): number | undefined {
-  const isInB = (candidate: number): boolean => b.recordedTickAtOrBefore(candidate) === candidate;
-  let found = a.recordedTickAfter(tick - 1);
-  while (found !== undefined && !isInB(found)) found = a.recordedTickAfter(found);
-  if (found !== undefined) return found;
-  found = a.recordedTickAtOrBefore(tick);
-  while (found !== undefined && !isInB(found)) found = a.recordedTickAtOrBefore(found - 1);
-  return found;
-}
-
-/** Without code, the hashes still say whether the runs differ, and a stored state may show how. */
-async function diffOfStoredStates(
-  runs: Runs,
-  tick: number,
-  differs: boolean,
-  options: DiffOptions,
-): Promise<TickDiff> {
-  const storedTick = nearestRecordedInBoth(runs[0].replay, runs[1].replay, tick) ?? tick;
-  const notice =
-    `Tick ${tick} cannot be shown without the simulation's code, so this is tick ${storedTick}, ` +
-    "which both files hold. Give the code with `--sim`.";
-  return { ...(await diffAt(runs, storedTick, options)), differs, notice };
-}
-
-async function chooseDiff(
-  runs: Runs,
-  comparison: Comparison,
-  divergentTick: number | null,
-  options: RunDiffOptions,
-): Promise<TickDiff> {
-  if (options.tick !== undefined) return diffAt(runs, options.tick, options, options);
-  try {
-    if (divergentTick === null) return await diffAt(runs, comparison.lastTick, options, options);
-    return await firstBeyondFilter(runs, comparison, divergentTick, options);
-  } catch (error) {
-    if (!isRetickError(error, "no-code")) throw error;
-    return diffOfStoredStates(runs, divergentTick ?? comparison.lastTick, divergentTick !== null, options);
-  }
-}
-
-function assertComparable(runs: Runs, labels: readonly string[], tick: number | undefined): void {
-  const spans = runs.map(
-    ({ replay }, side) => `${labels[side]} has ticks ${replay.firstTick} to ${replay.lastTick}`,
-  );
-  const firstTick = Math.max(...runs.map(({ replay }) => replay.firstTick));
-  const lastTick = Math.min(...runs.map(({ replay }) => replay.lastTick));
-  if (firstTick > lastTick) {
-    throw new RetickError("tick-range", `The runs have no tick in common: ${spans.join(", and ")}.`);
-  }
-  if (tick !== undefined && !(tick >= firstTick && tick <= lastTick)) {
-    const message = `Tick ${tick} is out of range: ${spans.join(", and ")}. Choose a tick that both have.`;
-    throw new RetickError("tick-range", message, { tick });
-  }
-}
-
-/** Whether a run got through the step at which the other threw. */
-function outlasts(run: Replay, { failure, confirmedTick, lastTick }: Replay): boolean {
-  return failure !== undefined && confirmedTick === lastTick && run.confirmedTick >= failure.tick;
-}
-
-/** Between thinned hashes only re-simulation finds the tick, and only if both runs reproduce. */
-function noticesOnGap(comparison: Comparison, tick: number | null, isReproduced: boolean): string[] {
-  const earliest = (comparison.lastSameTick ?? comparison.firstTick - 1) + 1;
-  const isFromHashes = tick !== null && tick === comparison.firstDivergentTick;
-  return isFromHashes && earliest < tick && !isReproduced
-    ? [`Not every tick has a hash, so the runs may have parted as early as tick ${earliest}.`]
-    : [];
-}
-
-/** Compares two runs over the ticks that both have, and gives a report for `exportDiff`. It moves the players. */
-export async function diffRuns(a: Player, b: Player, options: RunDiffOptions = {}): Promise<RunDiff> {
-  const { labels = ["A", "B"] } = options;
-  assertComparable([a, b], labels, options.tick);
-  const comparison = options.comparison ?? (await compareReplays(a.replay, b.replay, options));
-  const firstDivergentTick = await findFirstDivergence(a, b, comparison);
-  const { frames, changes, differs, notice } = await chooseDiff(
-    [a, b],
-    comparison,
-    firstDivergentTick,
-    options,
-  );
-  const [sideA, sideB] = frames.map(({ tick, status, shown }, side): DiffSide => ({
-    label: labels[side],
-    tick,
-    status,
-    state: shown,
-  }));
-  const partsByError =
-    options.tick === undefined && (outlasts(a.replay, b.replay) || outlasts(b.replay, a.replay));
-  const isReproduced = a.canSimulate && b.canSimulate && frames.every(({ status }) => status !== "mismatch");
-  const notices = [
-    ...comparison.notices,
-    ...frames.flatMap((frame, side) => frame.notices.map((text) => `${labels[side]}: ${text}`)),
-    ...(notice ? [notice] : []),
-    ...noticesOnGap(comparison, firstDivergentTick, isReproduced),
-  ];
-  return {
-    tick: sideA.tick,
-    firstDivergentTick,
-    a: sideA,
-    b: sideB,
-    changes,
-    notices,
-    differs: differs || partsByError,
+/** The first tick with a difference that the options do not hide, or that cannot be held against them. */
+async function findFirstDifference(
+  runs: RunPair,
+  options: PairDiffOptions,
+): Promise<{ comparison: ExactComparison; tick: number | undefined }> {
+  const { signal, onProgress, tick: askedTick, skipsAhead } = options;
+  const byHashes =
+    options.comparison ?? (await compareReplays(runs[0].engine.replay, runs[1].engine.replay, options));
+  let found: number | undefined;
+  const onDivergentTick = async (tick: number): Promise<boolean> => {
+    if (askedTick !== undefined && !skipsAhead) return true;
+    if ((await isBeyondFilter(runs, tick, options)) !== false) found = tick;
+    return found !== undefined;
   };
+  const comparison = await narrowComparison(runs, byHashes, { signal, onProgress, onDivergentTick });
+  return { comparison, tick: found };
+}
+
+/** Whether a re-simulation hides a difference that the recorded hashes show. */
+async function hidesDifference(runs: RunPair, frames: readonly Frame[]): Promise<boolean> {
+  if (frames.every(({ status }) => status !== "mismatch")) return false;
+  const [a, b] = await Promise.all(runs.map(({ engine }) => engine.replay.record(frames[0].tick)));
+  return a.hash !== undefined && b.hash !== undefined && a.hash !== b.hash;
+}
+
+/** The diff of two runs at one tick. A report that is not of the tick asked for, or first to differ, says so. */
+export async function diffPair(runs: RunPair, options: PairDiffOptions): Promise<RunDiff> {
+  const shared = sharedTicks(runs[0].engine.replay, runs[1].engine.replay);
+  if (shared.firstTick > shared.lastTick) throw new RetickError("tick-range", describeNothingCompared(runs));
+  const { tick: askedTick, tolerance, ignore } = options;
+  if (askedTick !== undefined && !(options.skipsAhead && askedTick < shared.firstTick))
+    assertShared(runs, askedTick);
+  const { comparison, tick: differingTick } = await findFirstDifference(runs, options);
+  const { verdict, firstDivergentTick, loneFailureTick } = comparison;
+  const notices: string[] = [];
+
+  const skips = askedTick !== undefined && differingTick !== undefined && askedTick < differingTick;
+  if (skips)
+    notices.push(`No difference was found up to tick ${askedTick}, so this is the first one after it.`);
+  const exactTick = skips ? undefined : askedTick;
+  if (exactTick === undefined && verdict === "nothing-compared")
+    throw new RetickError("no-code", describeNothingCompared(runs), { remedyCode: "give-code" });
+  const hiddenTick = rangesToShow(comparison).at(0)?.firstTick;
+  const lastFinalTick = comparison.lastTick > shared.firstTick ? comparison.lastTick : shared.lastTick;
+  const wantedTick = exactTick ?? differingTick ?? hiddenTick ?? lastFinalTick;
+  const frames = await (exactTick === undefined ? framesNear : framesAt)(runs, wantedTick, options);
+  const { tick } = frames[0];
+  if (tick !== wantedTick) notices.push(`${describeMissingStates(runs, wantedTick)} This is tick ${tick}.`);
+
+  const changes = diffStates(frames[0].shown, frames[1].shown, options);
+  const isHidden = changes.length === 0 && (await hidesDifference(runs, frames));
+  if (isHidden)
+    notices.push(
+      `The recorded hashes of tick ${tick} differ, but re-simulation does not give both states back.`,
+    );
+  if (exactTick === undefined && differingTick === undefined && hiddenTick !== undefined)
+    notices.push(`Up to tick ${lastFinalTick}, every difference is within the tolerance or ignored.`);
+  const differsElsewhere = exactTick === undefined && (differingTick ?? loneFailureTick) !== undefined;
+  return {
+    ...{ tick, firstDivergentTick, changes, tolerance, ignore },
+    a: sideOf(runs[0], frames[0]),
+    b: sideOf(runs[1], frames[1]),
+    firstUnconfirmedDifference: comparison.unconfirmedRanges.at(0)?.firstTick,
+    notices: [
+      ...comparison.notices,
+      ...frames.flatMap((frame, side) => frame.notices.map((text) => `${runs[side].name}: ${text}`)),
+      ...notices,
+      ...(verdict === "nothing-compared" ? [describeNothingCompared(runs)] : comparison.caveats),
+    ],
+    differs: changes.length > 0 || isHidden || differsElsewhere,
+    isUnconfirmed: verdict === "unconfirmed" && differsElsewhere,
+    remedyCode: tick !== wantedTick ? "give-code" : isHidden ? "explain" : undefined,
+  };
+}
+
+/**
+ * Compares two runs over the ticks that both have, and gives a report for `exportDiff`. A player without code borrows
+ * the other's. It throws if nothing can be compared, and it moves the players.
+ */
+export async function diffRuns(a: Player, b: Player, options: RunDiffOptions = {}): Promise<RunDiff> {
+  const report = await diffPair(await pairOfPlayers([a, b], options.labels, options), options);
+  for (const player of [a, b])
+    if (engineOf(player).nearestTick(report.tick) === report.tick) await player.seek(report.tick);
+  return report;
 }

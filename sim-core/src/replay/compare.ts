@@ -1,6 +1,5 @@
 import { equalBytes } from "../bits/equal-bytes.ts";
 import { encodeInert } from "../simulation/snapshot.ts";
-import type { Player } from "./player.ts";
 import type { Replay } from "./reading/replay.ts";
 import type { TickRange } from "./tick-record.ts";
 import { reportProgress, type WorkOptions } from "./work.ts";
@@ -9,7 +8,7 @@ import { reportProgress, type WorkOptions } from "./work.ts";
 export interface Comparison extends TickRange {
   /** The ticks for which both runs have a hash. */
   comparedTickCount: number;
-  /** The first tick whose hashes differ. Where hashes are thinned, the states may have parted before it. */
+  /** The first tick whose hashes differ. Where hashes are sparse, the states may have diverged before it. */
   firstDivergentTick: number | null;
   /** The last tick before that one whose hashes are equal. */
   lastSameTick: number | null;
@@ -18,6 +17,58 @@ export interface Comparison extends TickRange {
   /** The names of the assets that differ, or that only one run has. */
   differingAssets: string[];
   notices: string[];
+}
+
+/** Gathers pairs of hashes, in the order of their ticks, into ranges. */
+export class Tally {
+  readonly firstTick: number;
+  readonly lastTick: number;
+  lastSameTick: number | null = null;
+  lastEqualTick = -1;
+  /** The first tick for which a hash was missing. */
+  firstSkippedTick = Infinity;
+  private comparedTickCount = 0;
+  private readonly ranges: TickRange[] = [];
+  private open: TickRange | undefined;
+
+  constructor({ firstTick, lastTick }: TickRange) {
+    this.firstTick = firstTick;
+    this.lastTick = lastTick;
+  }
+
+  get result(): Omit<Comparison, "differingAssets" | "notices"> {
+    const { firstTick, lastTick, comparedTickCount, lastSameTick, ranges } = this;
+    const firstDivergentTick = ranges.at(0)?.firstTick ?? null;
+    return {
+      firstTick,
+      lastTick,
+      comparedTickCount,
+      firstDivergentTick,
+      lastSameTick,
+      divergentRanges: ranges,
+    };
+  }
+
+  /** Gives the tick's range if the hashes differ. A tick with a missing hash does not end a range. */
+  add(tick: number, hashA: number | undefined, hashB: number | undefined): TickRange | undefined {
+    if (hashA === undefined || hashB === undefined) {
+      this.firstSkippedTick = Math.min(this.firstSkippedTick, tick);
+      return undefined;
+    }
+    this.comparedTickCount++;
+    if (hashA === hashB) {
+      this.open = undefined;
+      this.lastEqualTick = tick;
+      if (this.ranges.length === 0) this.lastSameTick = tick;
+    } else if (this.open) this.open.lastTick = tick;
+    else this.ranges.push((this.open = { firstTick: tick, lastTick: tick }));
+    return this.open;
+  }
+}
+
+/** The ticks that both runs have, final or not. It ends before it begins if there are none. */
+export function sharedTicks(a: TickRange, b: TickRange): TickRange {
+  return { firstTick: Math.max(a.firstTick, b.firstTick), lastTick: Math.min(a.lastTick, b.lastTick) };
 }
 
 async function findDifferingAssets(a: Replay, b: Replay): Promise<string[]> {
@@ -31,13 +82,14 @@ async function findDifferingAssets(a: Replay, b: Replay): Promise<string[]> {
 function noticesOn(label: string, { confirmedTick, lastTick, damage, failure }: Replay): string[] {
   return [
     confirmedTick < lastTick &&
-      `Run ${label} did not confirm its ticks after ${confirmedTick}, so they are not compared.`,
+      `Run ${label} did not confirm its ticks after ${confirmedTick}, so a difference there may be a misprediction.`,
     failure && `Run ${label} threw at tick ${failure.tick}: ${failure.message}`,
     damage && `Run ${label}: ${damage}`,
   ].filter((notice) => typeof notice === "string");
 }
 
-function noticesOnPair(a: Replay, b: Replay, { differingAssets, comparedTickCount }: Comparison): string[] {
+/** What the files say about two runs, apart from their hashes. */
+export function describePair(a: Replay, b: Replay, differingAssets: readonly string[]): string[] {
   const [ofA, ofB] = [a.header, b.header];
   const span = ({ firstTick, lastTick }: Replay): string => `${firstTick} to ${lastTick}`;
   return [
@@ -51,7 +103,6 @@ function noticesOnPair(a: Replay, b: Replay, { differingAssets, comparedTickCoun
     span(a) !== span(b) && `The runs differ in length: A has ticks ${span(a)}, and B has ${span(b)}.`,
     ...noticesOn("A", a),
     ...noticesOn("B", b),
-    comparedTickCount === 0 && "The runs have no hashed tick in common, so nothing was compared.",
   ].filter((notice) => typeof notice === "string");
 }
 
@@ -78,52 +129,12 @@ async function forEachHashPair(
 
 /** Compares two runs by their recorded hashes. No code runs. */
 export async function compareReplays(a: Replay, b: Replay, work?: WorkOptions): Promise<Comparison> {
-  const comparison: Comparison = {
-    firstTick: Math.max(a.firstTick, b.firstTick),
-    lastTick: Math.min(a.confirmedTick, b.confirmedTick),
-    comparedTickCount: 0,
-    firstDivergentTick: null,
-    lastSameTick: null,
-    divergentRanges: [],
-    differingAssets: await findDifferingAssets(a, b),
-    notices: [],
-  };
-  let open: TickRange | undefined;
-  const visit = (tick: number, hashA: number | undefined, hashB: number | undefined): void => {
-    if (hashA === undefined || hashB === undefined) return;
-    comparison.comparedTickCount++;
-    if (hashA === hashB) {
-      open = undefined;
-      if (comparison.firstDivergentTick === null) comparison.lastSameTick = tick;
-    } else if (open) open.lastTick = tick;
-    else {
-      comparison.firstDivergentTick ??= tick;
-      comparison.divergentRanges.push((open = { firstTick: tick, lastTick: tick }));
-    }
-  };
-  await forEachHashPair(a, b, comparison, visit, work);
-  comparison.notices = noticesOnPair(a, b, comparison);
-  return comparison;
-}
-
-/**
- * The first tick whose states differ. Where hashes are thinned, it re-simulates the gap before the first
- * that differs, and relies on that only if both runs then reach their recorded hash. If none differs, it
- * searches the ticks after the last hash. It moves the players.
- */
-export async function findFirstDivergence(
-  a: Player,
-  b: Player,
-  comparison: Comparison,
-): Promise<number | null> {
-  const { firstDivergentTick, lastSameTick, firstTick, lastTick } = comparison;
-  const gapStart = lastSameTick === null ? firstTick : lastSameTick + 1;
-  if (gapStart === firstDivergentTick || !a.canSimulate || !b.canSimulate) return firstDivergentTick;
-  let found: number | undefined;
-  for (let tick = gapStart; tick <= (firstDivergentTick ?? lastTick); tick++) {
-    const frames = [await a.seek(tick), await b.seek(tick)];
-    if (frames.some(({ status }) => status === "mismatch")) return firstDivergentTick;
-    if (frames[0].snapshot.hash !== frames[1].snapshot.hash) found ??= tick;
-  }
-  return found ?? firstDivergentTick;
+  const tally = new Tally({ ...sharedTicks(a, b), lastTick: Math.min(a.confirmedTick, b.confirmedTick) });
+  const differingAssets = await findDifferingAssets(a, b);
+  await forEachHashPair(a, b, tally, (tick, hashA, hashB) => tally.add(tick, hashA, hashB), work);
+  const { result } = tally;
+  const notices = describePair(a, b, differingAssets);
+  if (result.comparedTickCount === 0)
+    notices.push("The runs have no final, hashed tick in common, so nothing was compared.");
+  return { ...result, differingAssets, notices };
 }

@@ -1,8 +1,9 @@
 export { attachCode } from "./attach-code.ts";
-export { compareReplays, type Comparison, findFirstDivergence } from "./compare.ts";
+export { compareReplays, type Comparison } from "./compare.ts";
 export { FORMAT_VERSION } from "./format/chunk.ts";
 export type { ReplayHeader, StatesOption } from "./format/header.ts";
 export type { Frame } from "./engine/frame.ts";
+export { findFirstDivergence } from "./narrow-comparison.ts";
 export { Player, type PlayerOptions, type SeekOptions } from "./player.ts";
 export type { ByteSource } from "./reading/byte-source.ts";
 export { type OpenOptions, Replay } from "./reading/replay.ts";

@@ -62,6 +62,11 @@ function noticesOnWrites({ firstWriteTick, hasRestoredWrite }: Resimulation, ok:
   ];
 }
 
+function describeUnchecked(firstTick: number, lastTick: number): string {
+  const ticks = firstTick === lastTick ? `Tick ${lastTick}` : `Ticks ${firstTick} to ${lastTick}`;
+  return `${ticks} could not be checked, since the last recorded hash is that of tick ${firstTick - 1}.`;
+}
+
 async function verifyOnce(
   engine: ReplayEngine,
   script: Script,
@@ -77,6 +82,7 @@ async function verifyOnce(
     notices: [],
   };
   let ranInvariants = false;
+  let lastCheckedTick = firstTick;
   let run: Resimulation | undefined;
   const onTick = (running: Resimulation, record: TickRecord): boolean => {
     const { tick } = record;
@@ -91,6 +97,7 @@ async function verifyOnce(
     if (matches === false) return Boolean((result.mismatch = { tick }));
     ranInvariants = withInvariants && run.machine.simulation.invariants !== undefined;
     if (ranInvariants) invariants.add(tick, run.machine.brokenInvariants());
+    if (matches) lastCheckedTick = tick;
     if (matches && tick > firstTick) result.verifiedTickCount++;
     return false;
   };
@@ -105,6 +112,8 @@ async function verifyOnce(
     result.error = { tick, message: error.message, stack, recorded };
   }
   result.ok = !result.mismatch && (!result.error || result.error.recorded);
+  if (result.ok && lastCheckedTick < lastTick)
+    result.notices.push(describeUnchecked(lastCheckedTick + 1, lastTick));
   if (run) result.notices.push(...noticesOnWrites(run, result.ok), ...run.notices);
   return { result, ranInvariants };
 }

@@ -1,13 +1,13 @@
 import { diffStates } from "../../diff/index.ts";
-import type { ReplayEngine } from "../../replay/engine/engine.ts";
-import { isSimulationFault } from "../../replay/engine/resimulation.ts";
+import { shareCode } from "../../replay/borrow-code.ts";
+import { ReplayEngine } from "../../replay/engine/engine.ts";
+import { compareReplays, type Replay } from "../../replay/index.ts";
 import {
-  compareReplays,
-  type Comparison,
-  findFirstDivergence,
-  Player,
-  type Replay,
-} from "../../replay/index.ts";
+  describeNothingCompared,
+  type ExactComparison,
+  narrowComparison,
+  type RunPair,
+} from "../../replay/narrow-comparison.ts";
 import { shownStateOf } from "../../simulation/index.ts";
 import { RANDOM_PATH } from "../../state/index.ts";
 import { counted } from "../shown.ts";
@@ -24,60 +24,35 @@ import {
 } from "./explanation.ts";
 import { locateDraw, locateWrite } from "./locate.ts";
 import { enginesFor, type Divergence, examine, isReproduced, type Reproduced } from "./side.ts";
-import { describeSpread, measureSpread } from "./spread.ts";
+import { describeSpread, measureSpread, SPREAD_TICKS } from "./spread.ts";
 import { changesOf, describeChanges } from "./wording.ts";
 
-type Two<Item> = readonly [Item, Item];
-
-/** The tick at which one run threw and the other went on. */
-function loneFailureTick(replays: Two<Replay>): number | undefined {
-  const failing = replays.find(({ failure, confirmedTick, lastTick }, index) => {
-    const other = replays[1 - index];
-    return (
-      failure &&
-      confirmedTick === lastTick &&
-      failure.tick > other.firstTick &&
-      failure.tick <= other.confirmedTick
-    );
-  });
-  return failing?.failure?.tick;
-}
-
-async function findTick(
-  [a, b]: Two<Replay>,
-  engines: Two<ReplayEngine[]>,
-  comparison: Comparison,
-): Promise<number | undefined> {
-  const { firstDivergentTick, lastSameTick } = comparison;
-  if (firstDivergentTick === null) return loneFailureTick([a, b]);
-  if (firstDivergentTick === (lastSameTick ?? comparison.firstTick - 1) + 1) return firstDivergentTick;
-  try {
-    const playerA = await Player.open(a, { code: await engines[0].at(-1)?.code(), liveState: false });
-    const playerB = await Player.open(b, { code: await engines[1].at(-1)?.code(), liveState: false });
-    return (await findFirstDivergence(playerA, playerB, comparison)) ?? firstDivergentTick;
-  } catch (error) {
-    if (!isSimulationFault(error)) throw error;
-    return firstDivergentTick;
-  }
+/** For runs with no final tick that differs. */
+function explainAgreement(runs: RunPair, comparison: ExactComparison): Explanation {
+  const { verdict, comparedTickCount, firstTick, lastTick, lastSameTick, caveats, notices } = comparison;
+  if (verdict === "nothing-compared")
+    return emptyExplanation("unknown", [describeNothingCompared(runs)], notices);
+  if (verdict === "unconfirmed") return emptyExplanation("unknown", caveats, notices);
+  const sentence = `The runs are the same from tick ${firstTick} to ${lastSameTick}, by the hashes of ${counted(comparedTickCount, "tick")}.`;
+  return emptyExplanation(
+    "none",
+    lastTick > firstTick || caveats.length === 0 ? [sentence, ...caveats] : caveats,
+    notices,
+  );
 }
 
 function describeDivergence({ sides, tick, changes, comparison }: Divergence): string[] {
   const failing = sides.find(({ result }) => result === "threw");
   if (failing) {
     const { name, message } = failing.replay.failure!;
-    return [`The runs part at tick ${tick}, where only ${failing.name} threw ${name}: ${message}`];
+    return [`The runs diverge at tick ${tick}, where only ${failing.name} threw ${name}: ${message}`];
   }
   const unknown = sides.filter(({ state }) => !state).map(({ name }) => name);
-  const isSparse = tick > (comparison.lastSameTick ?? tick) + 1 && !sides.every(isReproduced);
   return [
     unknown.length === 0
       ? `The runs first differ at tick ${tick}: ${describeChanges(changes, sides)}.`
       : `The runs first differ at tick ${tick}. The fields cannot be named, since the state of ${unknown.join(" and ")} there is not recorded and cannot be re-simulated.`,
-    ...(isSparse
-      ? [
-          `Not every tick has a hash, so they may have parted as early as tick ${comparison.lastSameTick! + 1}.`,
-        ]
-      : []),
+    ...comparison.caveats,
   ];
 }
 
@@ -125,18 +100,28 @@ async function locate(
 
 export async function explainPair(a: Replay, b: Replay, options: ExplainOptions): Promise<Explanation> {
   const { names = ["A", "B"], code, codeB = code } = options;
-  const comparison = await compareReplays(a, b, options);
-  const engines = [await enginesFor(a, code, b, options), await enginesFor(b, codeB, a, options)] as const;
-  const tick = await findTick([a, b], engines, comparison);
-  if (tick === undefined) {
-    const { comparedTickCount, firstTick, lastTick, notices } = comparison;
-    if (comparedTickCount === 0)
-      return emptyExplanation("unknown", ["The runs have no tick in common."], notices);
-    const sentence = `The runs are the same from tick ${firstTick} to ${lastTick}, by the hashes of ${counted(comparedTickCount, "tick")}.`;
-    const caveat = "Not every tick has a hash, so a difference that ends before the next hash goes unseen.";
-    const isSparse = comparedTickCount <= lastTick - firstTick;
-    return emptyExplanation("none", isSparse ? [sentence, caveat] : [sentence], notices);
-  }
+  const { signal, onProgress } = options;
+  const [runA, runB] = await shareCode(
+    [
+      { name: names[0], engine: new ReplayEngine(a, { code }) },
+      { name: names[1], engine: new ReplayEngine(b, { code: codeB }) },
+    ],
+    options,
+  );
+  const engines = [await enginesFor(runA.engine, options), await enginesFor(runB.engine, options)];
+  // A run's own code is the likeliest to reproduce it.
+  const runs: RunPair = [
+    { ...runA, engine: engines[0].at(-1) ?? runA.engine },
+    { ...runB, engine: engines[1].at(-1) ?? runB.engine },
+  ];
+  let firstTick: number | undefined;
+  const comparison = await narrowComparison(runs, await compareReplays(a, b, options), {
+    ...{ signal, onProgress },
+    onDivergentTick: (tick, range) =>
+      range.firstTick > (firstTick ??= tick) || tick > firstTick + SPREAD_TICKS,
+  });
+  const tick = comparison.firstDivergentTick ?? comparison.loneFailureTick;
+  if (tick === undefined) return explainAgreement(runs, comparison);
 
   const sides = [
     await examine({ label: "a", name: names[0], replay: a }, engines[0], tick, options),

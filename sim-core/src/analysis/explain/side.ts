@@ -1,9 +1,11 @@
 import type { Change } from "../../diff/index.ts";
 import { ReplayEngine, type TickResult } from "../../replay/engine/engine.ts";
+import { runsOnOtherBuild } from "../../replay/engine/loan.ts";
 import { scriptOf } from "../../replay/engine/script.ts";
 import { reproduce, type Reproduction } from "../../replay/engine/reproduction.ts";
-import type { Comparison, Replay } from "../../replay/index.ts";
-import { type Code, codeSourceOf, type Snapshot } from "../../simulation/index.ts";
+import type { Replay } from "../../replay/index.ts";
+import type { ExactComparison } from "../../replay/narrow-comparison.ts";
+import type { Snapshot } from "../../simulation/index.ts";
 import type { ExplainOptions, RunLabel } from "./explanation.ts";
 
 /** One run at the tick in question. */
@@ -32,18 +34,20 @@ export function hasOtherBuild({ replay, reproduction }: Side): boolean {
   return recorded !== undefined && used !== undefined && recorded !== used;
 }
 
-/** An engine for each code to try on a replay, in order. One with no code borrows the other's, since the hashes check it. */
+/** Whether the code at hand is another run's, and nothing says that it is the same build. */
+export function borrowsOtherBuild({ reproduction }: Side): boolean {
+  return reproduction !== undefined && runsOnOtherBuild(reproduction.engine.replay);
+}
+
+/** The engines to try on a run, in order: the one that it has, and then its own code if that is other and may run. */
 export async function enginesFor(
-  replay: Replay,
-  given: Code | undefined,
-  other: Replay | undefined,
+  engine: ReplayEngine,
   { runsOwnCode }: ExplainOptions,
 ): Promise<ReplayEngine[]> {
-  const own = given && !runsOwnCode ? undefined : await replay.code();
-  const first = given ?? own ?? (await other?.code());
-  if (!first) return [];
-  const codes = own && own.code !== codeSourceOf(first).bundle?.code ? [first, own] : [first];
-  return codes.map((code) => new ReplayEngine(replay, { code }));
+  if (!engine.canSimulate) return [];
+  const own = runsOwnCode ? await engine.replay.code() : undefined;
+  const isOther = own !== undefined && own.code !== (await engine.code()).bundle?.code;
+  return isOther ? [engine, new ReplayEngine(engine.replay)] : [engine];
 }
 
 export async function examine(
@@ -72,6 +76,6 @@ export async function examine(
 export interface Divergence {
   sides: readonly [Side, Side];
   tick: number;
-  comparison: Comparison;
+  comparison: ExactComparison;
   changes: readonly Change[];
 }

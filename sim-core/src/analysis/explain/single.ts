@@ -111,12 +111,7 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
 
   const run = { label: "a", name: options.names?.[0] ?? "The run", replay } as const;
   const reproduction = await reproduceFrom(engine, tick, undefined, options);
-  const truth = await examine(
-    run,
-    (await enginesFor(replay, code, undefined, options)).reverse().slice(0, 1),
-    tick,
-    options,
-  );
+  const truth = await examine(run, (await enginesFor(engine, options)).slice(-1), tick, options);
   const verdict = await verdictOn({ ...run, reproduction }, truth, tick, options);
   const { cause, run: atFault, remedy, remedyCode, sentences } = verdict;
   const { after } = reproduction;

@@ -5,10 +5,12 @@ import type { TickRecord, WorkOptions } from "../../replay/index.ts";
 import { shownStateOf, type Snapshot } from "../../simulation/index.ts";
 import type { DifferenceCount } from "../query/count-differences.ts";
 import { counted } from "../shown.ts";
-import { type Divergence, isReproduced, type Side } from "./side.ts";
+import { borrowsOtherBuild, type Divergence, isReproduced, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
 
-const TICKS_AFTER = [1, 2, 5, 10, 30, 60, 120];
+/** How far a difference is followed. */
+export const SPREAD_TICKS = 120;
+const TICKS_AFTER = [1, 2, 5, 10, 30, 60, SPREAD_TICKS];
 
 /** The states that happened at these ticks, where the file holds them or the run goes on to match them. */
 async function statesAt(
@@ -35,6 +37,10 @@ async function statesAt(
         if (!isSimulationFault(error)) throw error;
       });
   }
+  if (!borrowsOtherBuild(side)) return states;
+  for (const [index, tick] of ticks.entries())
+    if (states[index]?.hash !== (await engine.trueHash(await script.record(tick), work)))
+      states[index] = undefined;
   return states;
 }
 
@@ -57,23 +63,29 @@ export async function measureSpread(
   });
 }
 
-export function describeSpread(
-  spread: readonly DifferenceCount[],
-  { sides, comparison, tick }: Divergence,
-): string[] {
-  const [first, next] = comparison.divergentRanges;
-  if (!first || tick >= comparison.lastTick) return [];
+function describeEnding({ comparison }: Divergence): string {
+  const { divergentRanges, lastEqualTick, narrowedTick, caveats } = comparison;
+  const [first, next] = divergentRanges;
+  const isExactAt = (tick: number): boolean => caveats.length === 0 && tick <= narrowedTick;
+  if (lastEqualTick < first.lastTick) return "The runs never come together again.";
+  const when = isExactAt(first.lastTick + 1) ? "after" : "some time after";
+  const again = next
+    ? `, and diverge again ${isExactAt(next.firstTick) ? "at" : "by"} tick ${next.firstTick}`
+    : "";
+  return `The runs come together ${when} tick ${first.lastTick}${again}.`;
+}
+
+export function describeSpread(spread: readonly DifferenceCount[], divergence: Divergence): string[] {
+  const { comparison, tick } = divergence;
+  if (comparison.firstDivergentTick === null || tick >= comparison.lastTick) return [];
   const steps = spread.filter(
     ({ changeCount }, index) => index === spread.length - 1 || changeCount !== spread[index - 1]?.changeCount,
   );
   const counts = steps
     .filter(({ changeCount }) => changeCount > 0)
     .map((step) => `${counted(step.changeCount, "field")} at tick ${step.tick}`);
-  const again = next ? `, and part again at tick ${next.firstTick}` : "";
-  const hashEvery = Math.max(...sides.map(({ replay }) => replay.header.hashEvery));
-  const ending =
-    first.lastTick + hashEvery <= comparison.lastTick
-      ? `The runs come together after tick ${first.lastTick}${again}.`
-      : "The runs never come together again.";
-  return [...(counts.length > 0 ? [`After that, the difference covers ${listed(counts)}.`] : []), ending];
+  return [
+    ...(counts.length > 0 ? [`After that, the difference covers ${listed(counts)}.`] : []),
+    describeEnding(divergence),
+  ];
 }

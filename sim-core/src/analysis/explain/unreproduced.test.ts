@@ -145,7 +145,9 @@ describe("an answer says no more than the hashes show", async () => {
 
   test("a difference that ends between two sparse hashes", async () => {
     const stepAt = (due) => ({ hashEvery: 16, input: (tick) => +(tick === due) });
-    expect((await pairOf(bundle, stepAt(5), stepAt(7))).sentences[1]).toContain("goes unseen");
+    expect(await pairOf(bundle, stepAt(5), stepAt(7))).toMatchObject({ cause: "input", tick: 5 });
+    const bare = await pairOf(bundle, { ...stepAt(5), code: false }, { ...stepAt(7), code: false });
+    expect(bare.sentences[1]).toContain("goes unseen");
     expect((await pairOf(bundle, {}, {})).sentences).toHaveLength(1);
   });
 

@@ -4,7 +4,7 @@ import { formatLine } from "../source-line.ts";
 import type { OuterVariable } from "../trace/outer-variables.ts";
 import type { Verdict } from "./explanation.ts";
 import { HIDDEN_STATE_REMEDY } from "./remedies.ts";
-import { hasOtherBuild, type Side } from "./side.ts";
+import { borrowsOtherBuild, hasOtherBuild, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
 
 /** A rollback this many ticks before a divergence is worth a mention. */
@@ -36,19 +36,20 @@ async function describeRollback({ replay, name }: Side, tick: number): Promise<s
 export async function unreproducedVerdict(sides: readonly Side[]): Promise<Verdict> {
   const run = sides.length > 1 ? "both" : sides[0].label;
   const tickOf = (side: Side): number => side.reproduction!.divergenceTick!;
-  const stranger = sides.find(hasOtherBuild);
+  const stranger = sides.find((side) => hasOtherBuild(side) || borrowsOtherBuild(side));
   if (stranger) {
+    const holdsCode = stranger.replay.hasCode && !borrowsOtherBuild(stranger);
     return {
       cause: "unknown",
       run,
       sentences: [
-        `${stranger.name} was recorded with another build, and the code at hand departs from it at tick ${tickOf(stranger)}.`,
+        `${stranger.name} ${hasOtherBuild(stranger) ? "was" : "may have been"} recorded with another build, and the code at hand departs from it at tick ${tickOf(stranger)}.`,
         "Without running that build, a change in the code cannot be told from a fault in it.",
       ],
-      remedy: stranger.replay.hasCode
+      remedy: holdsCode
         ? "Let the replay's own code run."
         : "Add that build's code with `retick attach`, and explain again.",
-      remedyCode: stranger.replay.hasCode ? "trust-code" : undefined,
+      remedyCode: holdsCode ? "trust-code" : undefined,
     };
   }
   const divergences = sides.map((side) => `${side.name} departs from its own replay at tick ${tickOf(side)}`);

@@ -1,7 +1,8 @@
 import { type DiffOptions, diffStates } from "../../diff/index.ts";
+import { shareCode } from "../../replay/borrow-code.ts";
 import { ReplayEngine } from "../../replay/engine/engine.ts";
-import { isSimulationFault } from "../../replay/engine/resimulation.ts";
-import { type Frame, type Replay, type WorkOptions } from "../../replay/index.ts";
+import type { Replay, WorkOptions } from "../../replay/index.ts";
+import { trueFrames } from "../../replay/true-frames.ts";
 import { reportProgress } from "../../replay/work.ts";
 import type { Code } from "../../simulation/index.ts";
 import type { RangeOptions } from "./search.ts";
@@ -27,18 +28,6 @@ export function spreadEvenly(firstTick: number, lastTick: number, pointCount: nu
   return Array.from({ length: count }, (_, index) => firstTick + Math.round(index * stride));
 }
 
-/** The frame of a tick, unless its true state cannot be had. */
-async function trueFrame(engine: ReplayEngine, tick: number, work: WorkOptions): Promise<Frame | undefined> {
-  if (engine.nearestTick(tick) !== tick) return undefined;
-  try {
-    const { frame } = await engine.frameAt(tick, work);
-    return frame.status === "mismatch" ? undefined : frame;
-  } catch (error) {
-    if (!isSimulationFault(error)) throw error;
-    return undefined;
-  }
-}
-
 /** How many fields differ between two runs, over time. A tick whose true states cannot be had is left out. */
 export async function countDifferences(
   a: Replay,
@@ -49,16 +38,17 @@ export async function countDifferences(
   const firstTick = Math.max(a.firstTick, b.firstTick, from);
   const lastTick = Math.min(a.confirmedTick, b.confirmedTick, to);
   const ticks = spreadEvenly(firstTick, lastTick, pointCount);
-  const engineA = new ReplayEngine(a, { code });
-  const engineB = new ReplayEngine(b, { code: codeB });
+  const runs = await shareCode([
+    { name: "A", engine: new ReplayEngine(a, { code }) },
+    { name: "B", engine: new ReplayEngine(b, { code: codeB }) },
+  ]);
   const counts: DifferenceCount[] = [];
 
   async function countAt(tick: number, work: WorkOptions): Promise<number | undefined> {
     const [{ hash }, ofB] = [await a.record(tick), await b.record(tick)];
     if (hash !== undefined && hash === ofB.hash) return 0;
-    const frameA = await trueFrame(engineA, tick, work);
-    const frameB = frameA && (await trueFrame(engineB, tick, work));
-    return frameA && frameB && diffStates(frameA.shown, frameB.shown, options.diff).length;
+    const frames = await trueFrames(runs, tick, work);
+    return frames && diffStates(frames[0].shown, frames[1].shown, options.diff).length;
   }
 
   for (const [index, tick] of ticks.entries()) {

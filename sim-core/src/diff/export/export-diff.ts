@@ -4,7 +4,7 @@ import { exportCsv } from "./csv.ts";
 import { exportHtml } from "./html.ts";
 import { exportJson } from "./json.ts";
 import { exportPatch } from "./patch.ts";
-import type { DiffReport } from "./report.ts";
+import { describeFilter, type DiffReport } from "./report.ts";
 import { exportText } from "./text.ts";
 
 export const DIFF_FORMATS = ["text", "json", "patch", "csv", "html"] as const;
@@ -28,7 +28,9 @@ const FILE_ENDINGS: readonly [RegExp, DiffFormat][] = [
 ];
 
 export function exportDiff(report: DiffReport, format: DiffFormat): string {
-  if (DIFF_FORMATS.includes(format)) return EXPORTERS[format](report);
+  // A patch must turn A's state into B's, so no filter applies to it.
+  const notices = format === "patch" ? report.notices : [...report.notices, ...describeFilter(report)];
+  if (DIFF_FORMATS.includes(format)) return EXPORTERS[format]({ ...report, notices });
   throw new RetickError(
     "bad-input",
     `There is no format ${quoteText(String(format))}. Use ${DIFF_FORMATS.join(", ")}.`,

@@ -1,5 +1,5 @@
 import type { ShownState, StateStatus } from "../../state/shown-state.ts";
-import type { Change, ChangeKind } from "../change.ts";
+import type { Change, ChangeKind, DiffOptions } from "../change.ts";
 
 export interface DiffSide {
   /** The name of the run, such as its file's. */
@@ -9,9 +9,12 @@ export interface DiffSide {
   state: ShownState;
 }
 
-export interface DiffReport {
+/** `tolerance` and `ignore` are those that `changes` were made with. */
+export interface DiffReport extends Pick<DiffOptions, "tolerance" | "ignore"> {
   tick: number;
   firstDivergentTick: number | null;
+  /** Where the final ticks agree: the first tick after them that differs. */
+  firstUnconfirmedDifference?: number;
   a: DiffSide;
   b: DiffSide;
   changes: readonly Change[];
@@ -36,6 +39,17 @@ export const KIND_MARKS: Readonly<Record<ChangeKind, string>> = {
   sharing: "&",
 };
 
+export function hasFilter({ tolerance, ignore }: DiffOptions): boolean {
+  return Boolean(tolerance || ignore?.length);
+}
+
+export function describeFilter({ tolerance, ignore }: DiffOptions): string[] {
+  return [
+    ...(tolerance ? [`Numbers within ${tolerance} of each other count as the same.`] : []),
+    ...(ignore?.length ? [`These paths are ignored: ${ignore.join(", ")}.`] : []),
+  ];
+}
+
 export function isDoubtful({ status }: DiffSide): boolean {
   return status === "mismatch" || status === "unverified";
 }
@@ -51,9 +65,14 @@ export function headOf({ tick, firstDivergentTick, a, b, notices }: DiffReport):
   return { tick, firstDivergentTick, a: sideOf(a), b: sideOf(b), notices };
 }
 
-export function summaryOf({ tick, firstDivergentTick, a, b, changes }: DiffReport): string {
+export function summaryOf(report: DiffReport): string {
+  const { tick, firstDivergentTick, firstUnconfirmedDifference: unconfirmedTick, a, b, changes } = report;
   const count = changes.length === 1 ? "1 change" : `${changes.length || "No"} changes`;
   if (a.tick !== b.tick) return `${count} from tick ${a.tick} of A to tick ${b.tick} of B.`;
+  if (unconfirmedTick !== undefined) {
+    const here = changes.length > 0 ? `${count} at tick ${tick}` : `Tick ${tick} is the same in both runs`;
+    return `${here}. The unconfirmed ticks differ from tick ${unconfirmedTick} on.`;
+  }
   if (firstDivergentTick === null) return `${count} at tick ${tick}.`;
   if (firstDivergentTick === tick) return `${count} at tick ${tick}, the first tick that differs.`;
   return `${count} at tick ${tick}. The first tick that differs is ${firstDivergentTick}.`;

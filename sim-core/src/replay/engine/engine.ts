@@ -15,11 +15,13 @@ import { reportProgress, serialQueue, type WorkOptions } from "../work.ts";
 import { tickToPrefetch } from "./capture-plan.ts";
 import { Cursor } from "./cursor.ts";
 import { type Frame, makeFrame } from "./frame.ts";
+import { loanOf, runsOnOtherBuild } from "./loan.ts";
 import { isSimulationFault, Resimulation, type ResimulationOptions } from "./resimulation.ts";
 import { type RestorePoint, RestorePoints, restoresAnyState } from "./restore-points.ts";
 import type { Script } from "./script.ts";
 import { type CachedState, SnapshotCache } from "./snapshot-cache.ts";
 import { type Steppable, Stepper, type TickObserver } from "./stepper.ts";
+import { TrueHashes } from "./true-hashes.ts";
 
 export interface EngineOptions {
   /** Used in place of the replay's own code. */
@@ -76,6 +78,7 @@ export class ReplayEngine {
   private readonly points: RestorePoints;
   private readonly stepper = new Stepper();
   private readonly inTurn = serialQueue();
+  private readonly trueHashes = new TrueHashes(this);
   private cursor: Cursor | undefined;
 
   constructor(replay: Replay, options: EngineOptions = {}) {
@@ -137,6 +140,11 @@ export class ReplayEngine {
   /** Calls that overlap take turns. */
   frameAt(tick: number, options: FrameOptions = {}): Promise<FoundFrame> {
     return this.inTurn(() => this.findFrame(tick, options));
+  }
+
+  /** The hash that the record's tick had, if the file holds it or the code reproduces the ticks around it. */
+  trueHash(record: TickRecord, work?: WorkOptions): Promise<number | undefined> {
+    return this.trueHashes.at(record, work);
   }
 
   /** The state that happened at this tick in a form that can be restored, if it can be had. */
@@ -273,7 +281,15 @@ export class ReplayEngine {
     }
     const snapshot = recorded ?? simulated!.snapshot;
     const isSame = simulated?.snapshot.hash === snapshot.hash;
-    const status = this.statusOf({ ...record, hash: expectedHash }, snapshot.hash, recorded !== undefined);
+    let status = this.statusOf({ ...record, hash: expectedHash }, snapshot.hash, recorded !== undefined);
+    if (!recorded && runsOnOtherBuild(replay) && snapshot.hash !== (await this.trueHash(record, options))) {
+      status = "mismatch";
+      const { lenderName } = loanOf(replay)!;
+      notices = [
+        `The recorded hashes do not confirm this state, which the code of ${lenderName} gave.`,
+        ...notices,
+      ];
+    }
     const drawing = isSame ? simulated?.drawing : undefined;
     return {
       frame: makeFrame(
