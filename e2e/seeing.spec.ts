@@ -89,7 +89,7 @@ test("the table sorts, and the inputs, events and console output are listed by t
   const bench = await Workbench.of(await launchApp([recordHive(scratch)]));
   const { page } = bench;
   const table = await bench.showTab("Table");
-  await expect(table.getByRole("columnheader")).toHaveText(["#", "name", "pos.x", "pos.y", "nectar"]);
+  await expect(table.getByRole("columnheader")).toHaveText(["id", "name", "pos.x", "pos.y", "nectar"]);
   await bench.button("nectar").click();
   await expect(bench.rowsOf(table).nth(1).getByRole("gridcell")).toHaveText(['"bee-24"', "110", "165", "1"]);
   await bench.button("nectar").click();

@@ -31,6 +31,8 @@ function RunName({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactN
 
 function RunChip({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactNode {
   const { info, name } = run;
+  const foundDamage = usePart(session.scans, (scans) => scans[run.id]?.damage);
+  const damage = foundDamage ?? info.damage;
   const facts = [
     info.name,
     plural(info.lastTick - info.firstTick, "tick"),
@@ -41,7 +43,11 @@ function RunChip({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactN
     <li className="chip" title={[name, ...facts].join("\n")}>
       <RunBadge runIndex={runIndex} />
       <RunName run={run} runIndex={runIndex} />
-      {!info.complete && <span className="tag tag-warning">incomplete</span>}
+      {damage && (
+        <span className="tag tag-warning" title={damage}>
+          {foundDamage || info.corrupt ? "damaged" : "incomplete"}
+        </span>
+      )}
       {!info.hasCode && <span className="tag">no code</span>}
       {run.isUnsaved && (
         <Button

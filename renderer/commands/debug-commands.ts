@@ -17,12 +17,18 @@ import {
   Table2,
 } from "lucide-react";
 import { spanOf } from "../model/playback.ts";
+import type { ShownRun } from "../model/runs.ts";
 import { session } from "../session.ts";
 import { hasCode, hasDiff, hasField, inMenu, type Command } from "./command.ts";
 
 const { comparison, dialogs, diff, jobs, notes, queries, runs, selection, table } = session;
 
 const canStep = (): boolean => hasCode() && spanOf(selection.activeRun.info) > 0;
+
+/** A shown run that ended by throwing and can be branched, the active one first. */
+function failedRun(): ShownRun | undefined {
+  return [selection.activeRun, ...session.runs.shown].find((run) => run?.info.failure && run.info.hasCode);
+}
 
 function goTo(target: () => number | undefined): Pick<Command, "enabled" | "run"> {
   return {
@@ -107,8 +113,14 @@ export const DEBUG_COMMANDS = inMenu("Debug", {
     label: "Edit input and branch…",
     icon: GitBranch,
     keys: "E",
-    enabled: canStep,
-    run: () => dialogs.open("branch", selection.activeRun),
+    enabled: () => canStep() || (hasCode() && selection.activeRun.info.failure !== undefined),
+    run: () => session.maker.editInput(selection.activeRun, session.playback.tick),
+  },
+  editFailedInput: {
+    label: "Edit the input that threw…",
+    icon: GitBranch,
+    enabled: () => failedRun() !== undefined,
+    run: () => session.maker.editInput(failedRun()!, Infinity),
   },
   debugTick: {
     label: "Debug this tick",

@@ -52,11 +52,11 @@ export class GameNotes extends StoredPart<StoredGameNotes, "preferences"> {
 }
 
 /** They are kept by recording. */
-export class Bookmarks extends StoredPart<StoredBookmarks, "playback"> {
+export class Bookmarks extends StoredPart<StoredBookmarks, "runs" | "playback"> {
   constructor(session: Pick<Session, "environment" | "toasts" | "runs" | "playback">) {
     super(session, readBookmarks);
     const { runs } = session;
-    runs.onShownChange(() => void this.useKey(runs.shown[0] && bookmarksKey(runs.shown[0].info)));
+    runs.onShownChange(() => void this.useKey(runs.shown[0] && bookmarksKey(runs.shown[0].info.identity)));
   }
 
   /** Replaces the one that the tick has. */
@@ -75,6 +75,28 @@ export class Bookmarks extends StoredPart<StoredBookmarks, "playback"> {
       ? ticks.findLast((tick) => tick < playback.tick)
       : ticks.find((tick) => tick > playback.tick);
     playback.seek(next ?? playback.tick);
+  }
+
+  /**
+   * The first release kept bookmarks under the file's size too, so each copy with other code attached had its own.
+   * Those of all sizes are joined.
+   */
+  protected override async loadEarlier(): Promise<StoredBookmarks> {
+    const { host } = this.session.environment;
+    const { beforeSize, afterSize } = this.session.runs.shown[0].info.firstReleaseIdentity;
+    const start = bookmarksKey(beforeSize);
+    const notesByTick = new Map<number, Set<string>>();
+    for (const key of await host.settingKeys(start)) {
+      if (key !== `${start}${parseInt(key.slice(start.length))}${afterSize}`) continue;
+      for (const { tick, note } of readBookmarks(await host.loadSetting(key)).bookmarks) {
+        notesByTick.set(tick, (notesByTick.get(tick) ?? new Set<string>()).add(note));
+      }
+    }
+    const bookmarks = [...notesByTick].map(([tick, notes]) => ({
+      tick,
+      note: [...notes].filter(Boolean).join("; "),
+    }));
+    return { bookmarks: bookmarks.sort((a, b) => a.tick - b.tick) };
   }
 
   #allBut(tick: number): Bookmark[] {

@@ -1,5 +1,6 @@
 import { stemOf } from "../format.ts";
 import type { BuiltSimulation, SoundBuild } from "../host/host.ts";
+import { clamp } from "../numbers.ts";
 import type { RecordSettings, TickRange } from "../protocol/views.ts";
 import { runWithAssets } from "./assets.ts";
 import type { JobStatus } from "./jobs.ts";
@@ -13,9 +14,11 @@ interface RunMakerState {
   watched?: { name: string; status: "watching" | "waiting" | "failed" };
   /** The file that the record dialog is about. */
   toRecord?: SoundBuild;
+  /** The input that the branch dialog is about. */
+  toEdit?: { run: ShownRun; tick: number };
 }
 
-type Needs = "environment" | "runs" | "jobs" | "toasts" | "dialogs";
+type Needs = "environment" | "runs" | "playback" | "jobs" | "toasts" | "dialogs";
 
 /** Makes new runs: a branch, a recording, or a run's inputs replayed on a simulation file. */
 export class RunMaker extends Part<RunMakerState, Needs> {
@@ -28,6 +31,13 @@ export class RunMaker extends Part<RunMakerState, Needs> {
 
   constructor(session: Pick<Session, Needs>) {
     super(session, {});
+  }
+
+  /** Opens the branch dialog for the input nearest to this tick. The input that threw is a run's last. */
+  editInput(run: ShownRun, tick: number): void {
+    const { firstTick, lastTick, failure } = run.info;
+    this.set({ toEdit: { run, tick: clamp(tick, firstTick + 1, failure?.tick ?? lastTick) } });
+    this.session.dialogs.open("branch", run);
   }
 
   async branch(
@@ -45,7 +55,9 @@ export class RunMaker extends Part<RunMakerState, Needs> {
     const original = (run.bytes && runs.shown.at(0)) ?? run;
     const made = await this.#read(bytes, `${stemOf(original.name)}-branch-${range.firstTick}`);
     const placed = await this.#place(made, signal, { original, notices });
-    if (placed.state === "done") this.stopWatching();
+    if (placed.state !== "done") return placed;
+    this.stopWatching();
+    this.session.playback.seek(range.firstTick);
     return placed;
   }
 

@@ -1,4 +1,4 @@
-import type { LaneTicks, LogRow, MarkLane, Verification } from "../protocol/views.ts";
+import type { LaneTicks, MarkLane, Verification } from "../protocol/views.ts";
 import type { JobStatus } from "./jobs.ts";
 import { Part } from "./part.ts";
 import type { ShownRun } from "./runs.ts";
@@ -12,7 +12,10 @@ export interface RunScan {
   lanes?: LaneTicks;
   /** Absent where the run has no code. */
   verification?: JobStatus<Verification>;
-  printed?: LogRow[];
+  /** How many console messages the run's reader has been given. */
+  printedCount?: number;
+  /** What is wrong with a file whose bytes have changed since it was written. */
+  damage?: string;
 }
 
 type Needs = "runs" | "jobs" | "toasts";
@@ -23,7 +26,7 @@ function joined(earlier: LaneTicks | undefined, later: LaneTicks): LaneTicks {
   return Object.fromEntries(lanes.map((lane) => [lane, earlier[lane].concat(later[lane])])) as LaneTicks;
 }
 
-/** By run id: the two passes over each shown run. One reads the timeline's marks, and the other re-simulates. */
+/** By run id: the passes over each shown run, which read its marks, check its chunks and re-simulate it. */
 export class Scans extends Part<Record<string, RunScan | undefined>, Needs> {
   constructor(session: Pick<Session, Needs>) {
     super(session, {});
@@ -35,12 +38,18 @@ export class Scans extends Part<Record<string, RunScan | undefined>, Needs> {
 
   /** Re-simulates the whole run, for its hashes, its invariants and what it prints. */
   async verify(run: ShownRun): Promise<void> {
-    this.#update(run, () => ({ verification: { state: "running" }, printed: [] }));
+    this.#update(run, () => ({ verification: { state: "running" }, printedCount: 0 }));
+    // A reader that has ended shows that in the panel.
+    const ignore = (): void => undefined;
+    run.reader.call("clearConsole", undefined).catch(ignore);
     const verification = await this.session.jobs.run(
       { label: `Verifying ${run.name}`, runs: [run], queue: "verify" },
       "verify",
       { replay: run.source.ref },
-      (lines) => this.#update(run, ({ printed = [] }) => ({ printed: printed.concat(lines) })),
+      (messages) => {
+        run.reader.call("addToConsole", { messages }).catch(ignore);
+        this.#update(run, ({ printedCount = 0 }) => ({ printedCount: printedCount + messages.length }));
+      },
     );
     this.#update(run, () => ({ verification }));
   }
@@ -48,10 +57,20 @@ export class Scans extends Part<Record<string, RunScan | undefined>, Needs> {
   #start(run: ShownRun): void {
     const onPartial = (more: LaneTicks): void =>
       this.#update(run, ({ lanes }) => ({ lanes: joined(lanes, more) }));
-    void this.session.toasts.reportErrors(() => run.reader.call("scanLanes", undefined, { onPartial }), run);
+    const { toasts } = this.session;
+    void toasts
+      .reportErrors(() => run.reader.call("scanLanes", undefined, { onPartial }), run)
+      .then(() => toasts.reportErrors(() => this.#findDamage(run), run));
     if (!run.info.hasCode) return;
     this.#update(run, () => ({ verification: { state: "running" } }));
     setTimeout(() => void this.verify(run), VERIFY_DELAY_MS);
+  }
+
+  async #findDamage(run: ShownRun): Promise<void> {
+    // Opening has checked every chunk of an incomplete file, and a run that the app made has never been on disk.
+    if (!run.info.complete || run.bytes) return;
+    const damage = await run.reader.call("findDamage", { replay: run.source.ref });
+    if (damage) this.#update(run, () => ({ damage }));
   }
 
   #update(run: ShownRun, change: (scan: RunScan) => RunScan): void {

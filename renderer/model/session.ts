@@ -6,6 +6,7 @@ import { Dialogs } from "./dialogs.ts";
 import { Diff } from "./diff.ts";
 import type { Environment } from "./environment.ts";
 import { Jobs } from "./jobs.ts";
+import { Logs } from "./logs.ts";
 import { Bookmarks, GameNotes } from "./notes.ts";
 import { Playback } from "./playback.ts";
 import { Plots } from "./plots.ts";
@@ -40,6 +41,7 @@ export class Session {
   readonly playback: Playback;
   readonly selection: Selection;
   readonly table: Table;
+  readonly logs: Logs;
   readonly notes: GameNotes;
   readonly bookmarks: Bookmarks;
   readonly jobs: Jobs;
@@ -62,6 +64,7 @@ export class Session {
     this.playback = new Playback(this);
     this.selection = new Selection(this);
     this.table = new Table(this);
+    this.logs = new Logs(this);
     this.notes = new GameNotes(this);
     this.bookmarks = new Bookmarks(this);
     this.jobs = new Jobs(this);

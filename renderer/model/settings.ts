@@ -5,7 +5,7 @@ import type { RunInfo } from "../protocol/views.ts";
 
 export const PREFERENCES_KEY = "preferences";
 export const gameKey = ({ name }: RunInfo): string => `game ${name}`;
-export const bookmarksKey = ({ identity }: RunInfo): string => `bookmarks ${identity}`;
+export const bookmarksKey = (identity: string): string => `bookmarks ${identity}`;
 
 export const TABS = {
   cause: "Cause",

@@ -35,7 +35,7 @@ export abstract class StoredPart<State extends object, Needs extends keyof Sessi
     this.#isLoaded = false;
     this.reset();
     if (key === undefined) return;
-    const stored = await this.#load(key);
+    const stored = (await this.#load(key)) ?? (await this.loadEarlier().catch(() => undefined));
     if (key !== this.#key) return;
     this.#isLoaded = true;
     this.set(this.#read(stored));
@@ -47,6 +47,11 @@ export abstract class StoredPart<State extends object, Needs extends keyof Sessi
     const key = this.#key;
     if (key !== undefined && this.#isLoaded)
       void toasts.reportErrors(() => environment.host.saveSetting(key, this.state));
+  }
+
+  /** What stands for the setting while it has never been saved. */
+  protected async loadEarlier(): Promise<unknown> {
+    return undefined;
   }
 
   #load(key: string): Promise<unknown> {

@@ -118,12 +118,15 @@ export class Views extends Part<ViewsState, Needs> {
     tick: number,
     signal: AbortSignal,
   ): Promise<ShownView | undefined | "cancelled"> {
-    const { runs } = this.session;
+    const { runs, table } = this.session;
     const before = this.of(run);
     const onProgress = (fraction: number): void =>
       this.state.slowSeek && this.set({ slowSeek: { tick, fraction } });
     try {
-      const view = await run.player.call("view", this.#requestFor(run, tick), { signal, onProgress });
+      const request = this.#requestFor(run, tick);
+      const view = await run.player.call("view", request, { signal, onProgress });
+      if (request.table && view.table?.path !== undefined && !run.signal.aborted)
+        table.keepList(request.table, view.table.path);
       const frame = view.frame
         ? { ...view.frame, picture: unpackDrawing(view.frame.picture) }
         : before?.frame;

@@ -1,19 +1,9 @@
 import type { Drawing, RemedyCode, Snapshot, StackFrame, StateStatus as Status, TickRange } from "retick";
 import type { PackedDrawing } from "./packed-drawing.ts";
+import type { RowPage, RowWindow, TreeRow, ValueText } from "./rows.ts";
+import type { TablePage, TableQuery } from "./table.ts";
 
-export type { Status, TickRange };
-
-export interface RowWindow {
-  start: number;
-  count: number;
-}
-
-/** The rows of a window, out of `total`. */
-export interface RowPage<Row> {
-  total: number;
-  start: number;
-  rows: Row[];
-}
+export type { RowPage, RowWindow, Status, TickRange, TreeRow, ValueText };
 
 export interface RunInfo extends TickRange {
   name: string;
@@ -22,11 +12,15 @@ export interface RunInfo extends TickRange {
   tickRate: number;
   hasCode: boolean;
   complete: boolean;
+  /** It is incomplete because of wrong bytes, and not only cut off. */
+  corrupt: boolean;
   damage?: string;
   keyframeTicks: number[];
   failure?: { tick: number; message: string; input: string; source: SourceTrace };
-  /** Tells this recording from others, wherever its file is moved. */
+  /** Tells this recording from others, wherever its file is moved and whatever code is attached to it. */
   identity: string;
+  /** The first release's identity was these two texts with the file's size between them. */
+  firstReleaseIdentity: { beforeSize: string; afterSize: string };
 }
 
 /** A call stack, with the text of those of its files that the replay holds. */
@@ -47,23 +41,6 @@ export interface FrameView<Picture = Drawing> {
   snapshot?: Snapshot;
 }
 
-export interface ValueText {
-  text: string;
-  kind: string;
-}
-
-export interface TreeRow extends ValueText {
-  path: string;
-  label: string;
-  depth: number;
-  position: number;
-  siblingCount: number;
-  /** Absent on a leaf. */
-  expanded?: boolean;
-  /** Set where the last tick changed the value, or anything in it. */
-  change?: { before?: string };
-}
-
 export interface TreeQuery {
   expanded: string[];
   window: RowWindow;
@@ -72,30 +49,6 @@ export interface TreeQuery {
 
 export interface TreePage extends RowPage<TreeRow> {
   selected?: { path: string; index: number };
-}
-
-export interface TableSort {
-  column: string;
-  descending: boolean;
-}
-
-export interface TableQuery {
-  path?: string;
-  sort?: TableSort;
-  window: RowWindow;
-}
-
-export interface TableRow {
-  path: string;
-  label: string;
-  cells: ((ValueText & { path: string }) | undefined)[];
-}
-
-export interface TablePage extends RowPage<TableRow> {
-  path?: string;
-  /** The collections in the state that would make a table. */
-  candidates: string[];
-  columns: string[];
 }
 
 export interface WatchValue {
@@ -150,26 +103,6 @@ export type MarkLane = "inputs" | "events" | "ambient" | "rollbacks" | "markers"
 
 /** Ascending ticks by lane. */
 export type LaneTicks = Record<MarkLane, number[]>;
-
-export interface LogRow {
-  tick: number;
-  kind: string;
-  label: string;
-  text: string;
-}
-
-export interface InputRow {
-  tick: number;
-  cells: string[];
-  /** Equal for equal inputs. */
-  digest: string;
-  changed: boolean;
-}
-
-export interface InputPage {
-  columns: string[];
-  rows: InputRow[];
-}
 
 export interface Verification {
   verifiedTickCount: number;

@@ -4,11 +4,17 @@ import type { ReplayRef } from "../protocol/messages.ts";
 import type { SourceTrace } from "../protocol/views.ts";
 import { readFromPage } from "./serve.ts";
 
-export function openReplay({ sourceId, size }: ReplayRef): Promise<Replay> {
-  return Replay.open({
-    size,
-    read: (byteOffset, byteLength) => readFromPage({ sourceId, byteOffset, byteLength }),
-  });
+export interface ReplayBytes {
+  size: number;
+  read(byteOffset: number, byteLength: number): Promise<Uint8Array>;
+}
+
+export function bytesOf({ sourceId, size }: ReplayRef): ReplayBytes {
+  return { size, read: (byteOffset, byteLength) => readFromPage({ sourceId, byteOffset, byteLength }) };
+}
+
+export function openReplay(ref: ReplayRef): Promise<Replay> {
+  return Replay.open(bytesOf(ref));
 }
 
 /** Without `useCode`, the run is read as if it held none. */

@@ -5,7 +5,6 @@ import {
   childrenOf,
   describeValue,
   formatSegment,
-  kindOf,
   readChild,
   ROOT_PATH,
   type Child,
@@ -13,9 +12,6 @@ import {
 } from "retick";
 import type { ValueText } from "../protocol/views.ts";
 
-const MAX_COLUMNS = 32;
-const MAX_COLUMN_DEPTH = 3;
-const MAX_FLATTENED_FIELDS = 8;
 const WALK_BATCH = 1024;
 
 export function valueText(value: unknown, maxLength?: number): ValueText {
@@ -32,35 +28,6 @@ export function labelOf(segment: PathSegment): string {
 
 export const readSegments = (value: unknown, segments: readonly PathSegment[]): unknown =>
   segments.reduce((parent, segment) => (parent === ABSENT ? ABSENT : readChild(parent, segment)), value);
-
-/** By their paths within a record. */
-export type Columns = Map<string, PathSegment[]>;
-
-/** Adds a record's fields as columns. Small objects in it are flattened, so `pos` gives `pos.x` and `pos.y`. */
-export function addColumns(
-  columns: Columns,
-  value: unknown,
-  path = ROOT_PATH,
-  segments: PathSegment[] = [],
-): void {
-  const isTop = segments.length === 0;
-  const kind = kindOf(value);
-  const count = childCount(value);
-  // An object with an id is another entity, not a part of this one.
-  const isPart =
-    kind === "object" &&
-    count <= MAX_FLATTENED_FIELDS &&
-    readChild(value, { kind: "field", name: "id" }) === ABSENT;
-  const opens = isTop
-    ? kind === "object" || (kind === "array" && count <= MAX_FLATTENED_FIELDS)
-    : isPart && count > 0 && segments.length < MAX_COLUMN_DEPTH;
-  if (opens) {
-    for (const [index, child] of childrenOf(value, 0, MAX_COLUMNS).entries()) {
-      const segment: PathSegment = kind === "array" ? { kind: "index", index } : child.segment;
-      addColumns(columns, child.value, appendSegment(path, segment), [...segments, segment]);
-    }
-  } else if (columns.size < MAX_COLUMNS && !(isTop && (value ?? null) === null)) columns.set(path, segments);
-}
 
 export interface StateNode extends Child {
   path: string;

@@ -1,5 +1,6 @@
 import { Bug, FileX } from "lucide-react";
 import { lazy, Suspense, useState, type ReactNode } from "react";
+import { CommandButton } from "../../commands/command-button.tsx";
 import { baseName, formatCount } from "../../format.ts";
 import { remedyOf } from "../../model/remedies.ts";
 import type { DiffRow, Finding, SourceTrace } from "../../protocol/views.ts";
@@ -64,6 +65,7 @@ function FieldLine({ field, tick }: { field: DiffRow; tick?: number }): ReactNod
 export function FindingView({ finding }: { finding: Finding }): ReactNode {
   const { tick, source, runIndex } = finding;
   const remedy = remedyOf(finding.remedyCode) ?? finding.remedy;
+  const failure = session.runs.shown[runIndex ?? 0]?.info.failure;
   const debug = (): void =>
     void session.queries.debugTick(runIndex === undefined ? undefined : session.runs.shown[runIndex], tick);
   return (
@@ -86,6 +88,11 @@ export function FindingView({ finding }: { finding: Finding }): ReactNode {
             <Prose text={sentence} />
           </p>
         ))}
+        {failure && failure.tick === tick && (
+          <p>
+            <CommandButton id="editFailedInput" tone="outline" withText />
+          </p>
+        )}
         {finding.fields.length > 0 && (
           <ul className="finding-fields mono" aria-label="Fields">
             {finding.fields.map((field, index) => (

@@ -1,23 +1,27 @@
 import { useState, type ReactNode } from "react";
 import { formatCount } from "../../format.ts";
 import { useWorkerQuery } from "../../link/use-worker-query.ts";
-import { clamp } from "../../numbers.ts";
-import { session } from "../../session.ts";
+import type { ShownRun } from "../../model/runs.ts";
+import { session, usePart } from "../../session.ts";
 import { Button } from "../../widgets/button.tsx";
 import { JobList } from "../shared/job-list.tsx";
 import { Field, FormDialog } from "./dialog.tsx";
 import { useSubmission } from "./use-submission.ts";
 
-export function BranchDialog(): ReactNode {
-  const [run] = useState(session.selection.activeRun);
-  const { firstTick, lastTick } = run.info;
-  const [tick] = useState(() => clamp(session.playback.tick, firstTick + 1, lastTick));
+function BranchForm({ run, tick }: { run: ShownRun; tick: number }): ReactNode {
+  const { lastTick, failure } = run.info;
   const [draft, setDraft] = useState<string>();
   const recorded = useWorkerQuery(run.reader, "inputJson", { tick });
   const { busy, error, submit } = useSubmission();
   const actions = (
     <>
       {busy && <JobList />}
+      {/* The playhead stops before the tick that threw, which has no state. */}
+      {failure && tick === lastTick && !busy && (
+        <Button tone="outline" onClick={() => session.maker.editInput(run, failure.tick)}>
+          Edit the input that threw, at tick {formatCount(failure.tick)}
+        </Button>
+      )}
       <Button type="submit" tone="primary">
         Branch
       </Button>
@@ -47,9 +51,28 @@ export function BranchDialog(): ReactNode {
           onChange={(event) => setDraft(event.target.value)}
         />
       </Field>
-      <Field label="Hold it through tick" hint="Later ticks keep their recorded inputs.">
-        <input name="through" type="number" required min={tick} max={lastTick} defaultValue={tick} />
+      <Field
+        label="Hold it through tick"
+        hint={
+          tick === failure?.tick
+            ? "The step threw on this input, so the branch ends with it."
+            : "Later ticks keep their recorded inputs."
+        }
+      >
+        <input
+          name="through"
+          type="number"
+          required
+          min={tick}
+          max={failure?.tick ?? lastTick}
+          defaultValue={tick}
+        />
       </Field>
     </FormDialog>
   );
+}
+
+export function BranchDialog(): ReactNode {
+  const toEdit = usePart(session.maker, (state) => state.toEdit);
+  return toEdit && <BranchForm key={toEdit.tick} {...toEdit} />;
 }

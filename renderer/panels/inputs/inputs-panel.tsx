@@ -1,128 +1,133 @@
-import { TriangleAlert } from "lucide-react";
-import { useState, type CSSProperties, type ReactNode } from "react";
+import { Gamepad2, TriangleAlert } from "lucide-react";
+import type { CSSProperties, ReactNode } from "react";
 import { ROOT_PATH } from "retick";
 import { CommandButton } from "../../commands/command-button.tsx";
-import { runCommand } from "../../commands/registry.ts";
 import { runLetter } from "../../format.ts";
 import { useWorkerQuery } from "../../link/use-worker-query.ts";
-import { FIRST_WINDOW } from "../../model/views.ts";
-import type { InputPage } from "../../protocol/views.ts";
+import type { EntryRow, InputLine, InputPage } from "../../protocol/logs.ts";
 import { session, usePart, useShownRuns } from "../../session.ts";
 import { Empty, Loading } from "../../widgets/empty.tsx";
-import { RowList } from "../../widgets/row-list.tsx";
+import { indentOf, Twisty } from "../../widgets/tree-row.tsx";
+import { LogFilter, LogList, useLogRequest, type LogRequest } from "../shared/log-list.tsx";
 
-function Cells({ page, tick, other }: { page: InputPage; tick: number; other?: InputPage }): ReactNode {
-  const row = page.rows.find((candidate) => candidate.tick === tick);
-  const otherRow = other?.rows.find((candidate) => candidate.tick === tick);
-  return page.columns.map((column, index) => {
-    const text = row?.cells[index] ?? "";
-    const differs =
-      row &&
-      otherRow &&
-      row.digest !== otherRow.digest &&
-      text !== (otherRow.cells[other?.columns.indexOf(column) ?? -1] ?? "");
-    return (
-      <span
-        key={column}
-        role="gridcell"
-        className={differs ? "cell-differs" : row?.changed ? "" : "dim"}
-        title={text}
-      >
-        {text}
-      </span>
-    );
-  });
+function Cells({
+  line,
+  columns,
+  runIndex,
+}: {
+  line: InputLine;
+  columns: string[][];
+  runIndex: number;
+}): ReactNode {
+  const textOf = (index: number, column: string): string => {
+    const input = line.runs[index];
+    return typeof input === "object" ? (input.cells[columns[index].indexOf(column)] ?? "") : (input ?? "");
+  };
+  const own = line.runs[runIndex];
+  function classOf(column: string): string {
+    if (typeof own !== "object" || own.threw) return "danger";
+    const text = textOf(runIndex, column);
+    if (line.differs && columns.some((_, other) => textOf(other, column) !== text)) return "cell-differs";
+    return own.changed ? "" : "dim";
+  }
+  return columns[runIndex].map((column) => (
+    <span key={column} role="gridcell" className={classOf(column)} title={textOf(runIndex, column)}>
+      {textOf(runIndex, column)}
+    </span>
+  ));
 }
 
-function differAt(pages: InputPage[], tick: number): boolean {
-  const [a, b] = pages.map((page) => page.rows.find((row) => row.tick === tick)?.digest);
-  return a !== undefined && b !== undefined && a !== b;
+/** Edits the active run's input, or that of the run which has this tick. */
+function edit({ tick, line }: EntryRow<InputLine>): void {
+  const candidates = [session.selection.state.runIndex, ...line.runs.keys()];
+  const run = session.runs.shown[candidates.find((index) => typeof line.runs[index] === "object") ?? -1];
+  if (run?.info.hasCode) session.maker.editInput(run, tick);
+}
+
+function InputGrid({ request, page }: { request: LogRequest; page: InputPage }): ReactNode {
+  const isPair = page.columns.length > 1;
+  const titles = page.columns.flatMap((columns, runIndex) =>
+    columns.map((column) => (
+      <span
+        key={`${runIndex} ${column}`}
+        role="columnheader"
+        className={isPair ? `ink-${runIndex}` : ""}
+        title={column}
+      >
+        {isPair && `${runLetter(runIndex)} `}
+        {column === ROOT_PATH ? "input" : column}
+      </span>
+    )),
+  );
+  const header = (
+    <>
+      <span role="columnheader">Tick</span>
+      {titles}
+    </>
+  );
+  return (
+    <LogList
+      request={request}
+      page={page}
+      title="Inputs"
+      header={header}
+      className="cell-grid input-grid"
+      style={{ "--columns": titles.length } as CSSProperties}
+      onActivate={edit}
+    >
+      {({ tick, line, expanded, match }, toggle) => (
+        <>
+          <span
+            role="rowheader"
+            className="tree-cell dim"
+            style={{ paddingLeft: indentOf(0) }}
+            title={match && `Found in ${match}`}
+            aria-expanded={expanded}
+          >
+            <Twisty expanded={expanded} onToggle={toggle} />
+            {tick}
+            {line.differs && <b className="mark-differs"> ≠</b>}
+            {line.runs.some((input) => typeof input === "object" && input.threw) && (
+              <b className="danger"> threw</b>
+            )}
+          </span>
+          {page.columns.map((_, runIndex) => (
+            <Cells key={runIndex} line={line} columns={page.columns} runIndex={runIndex} />
+          ))}
+        </>
+      )}
+    </LogList>
+  );
 }
 
 /** A row for each tick and a column for each field of the input, the runs side by side. */
 export function InputsPanel(): ReactNode {
   const runs = useShownRuns();
-  const tick = usePart(session.playback, (state) => state.tick);
-  const range = usePart(session.playback, (state) => state.range);
-  const [window, setWindow] = useState(FIRST_WINDOW);
-  const firstTick = range.firstTick + 1;
-  const total = range.lastTick - range.firstTick;
-  const query = {
-    firstTick: firstTick + window.start,
-    lastTick: firstTick + window.start + window.count - 1,
-  };
-  const answers = [
-    useWorkerQuery(runs[0].reader, "inputRows", query),
-    useWorkerQuery(runs[1]?.reader, "inputRows", query),
-  ];
-  const error = answers.find((answer) => answer.error)?.error;
-  const pages = answers.flatMap((answer) => answer.value ?? []);
-  if (error)
-    return (
-      <Empty icon={TriangleAlert} tone="error" title="The inputs cannot be read">
-        {error}
-      </Empty>
-    );
-  if (pages.length < runs.length) return <Loading title="Reading the inputs" />;
-
-  const ticks = Array.from(
-    { length: Math.max(0, Math.min(window.count, total - window.start)) },
-    (_, i) => query.firstTick + i,
-  );
-  const titles = pages.flatMap((page, runIndex) =>
-    page.columns.map((column) => (
-      <span
-        key={`${runIndex} ${column}`}
-        role="columnheader"
-        className={runs.length > 1 ? `ink-${runIndex}` : ""}
-        title={column}
-      >
-        {runs.length > 1 && `${runLetter(runIndex)} `}
-        {column === ROOT_PATH ? "input" : column}
-      </span>
-    )),
-  );
+  const reader = usePart(session.logs, (state) => state.inputReader);
+  const request = useLogRequest("inputs");
+  const args = { ...request.query, replays: runs.map((run) => run.source.ref) };
+  const { value: page, error } = useWorkerQuery(reader, "inputRows", args, request.searchRound);
+  function body(): ReactNode {
+    if (error)
+      return (
+        <Empty icon={TriangleAlert} tone="error" title="The inputs cannot be read">
+          {error}
+        </Empty>
+      );
+    if (page?.total) return <InputGrid request={request} page={page} />;
+    if (!page || page.unsearchedCount > 0) return <Loading title="Reading the inputs" />;
+    return <Empty icon={Gamepad2} title={args.filter ? "No input matches" : "The run has no inputs"} />;
+  }
   return (
     <div className="panel">
       <div className="toolbar">
-        <span className="dim grow">An input that repeats the last is dimmed.</span>
+        <LogFilter request={request} page={page} noun="input" />
+        {runs.some((run) => run.info.failure) && (
+          <CommandButton id="editFailedInput" tone="outline" withText />
+        )}
         <CommandButton id="branch" tone="outline" withText />
       </div>
-      <RowList
-        role="grid"
-        aria-label="Inputs"
-        className="mono cell-grid"
-        style={{ "--columns": Math.max(1, titles.length) } as CSSProperties}
-        header={[
-          <span key="" role="columnheader">
-            Tick
-          </span>,
-          ...titles,
-        ]}
-        page={{ total, start: window.start, rows: ticks }}
-        activeIndex={tick < firstTick ? undefined : tick - firstTick}
-        revealKey={tick}
-        onWindow={setWindow}
-        onMove={(rowTick) => session.playback.seek(rowTick)}
-        onKeyDown={(event) => event.key === "Enter" && (event.preventDefault(), runCommand("branch"))}
-      >
-        {(rowTick, props) => (
-          <div
-            key={rowTick}
-            {...props}
-            onClick={() => session.playback.seek(rowTick)}
-            onDoubleClick={() => runCommand("branch")}
-          >
-            <span role="rowheader" className="dim">
-              {rowTick}
-              {differAt(pages, rowTick) && <b className="mark-differs"> ≠</b>}
-            </span>
-            {pages.map((page, runIndex) => (
-              <Cells key={runIndex} page={page} tick={rowTick} other={pages[1 - runIndex]} />
-            ))}
-          </div>
-        )}
-      </RowList>
+      {body()}
     </div>
   );
 }

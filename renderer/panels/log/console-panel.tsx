@@ -1,15 +1,23 @@
-import { Terminal } from "lucide-react";
-import { useMemo, useState, type ReactNode } from "react";
+import { Terminal, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { formatCount } from "../../format.ts";
+import { useWorkerQuery } from "../../link/use-worker-query.ts";
+import { valueOf } from "../../model/jobs.ts";
 import type { ShownRun } from "../../model/runs.ts";
-import { FIRST_WINDOW } from "../../model/views.ts";
-import { logFilter, logPageOf } from "../../protocol/log-page.ts";
 import { session, useActiveRun, usePart } from "../../session.ts";
 import { Empty } from "../../widgets/empty.tsx";
 import { Unfinished } from "../../widgets/unfinished.tsx";
-import { LogView } from "./log-view.tsx";
+import { useLogRequest } from "../shared/log-list.tsx";
+import { CUT_HINT, TextLog } from "./text-log.tsx";
 
-function NoLines({ run, filter }: { run: ShownRun; filter: string }): ReactNode {
+function NoLines({ run, filter, error }: { run: ShownRun; filter: string; error?: string }): ReactNode {
   const status = usePart(session.scans, (scans) => scans[run.id]?.verification);
+  if (error)
+    return (
+      <Empty icon={TriangleAlert} tone="error" title="The console cannot be read">
+        {error}
+      </Empty>
+    );
   if (!status) return <Empty icon={Terminal} title="Console output needs the simulation's code" />;
   if (status.state !== "done")
     return (
@@ -22,24 +30,46 @@ function NoLines({ run, filter }: { run: ShownRun; filter: string }): ReactNode 
   return <Empty icon={Terminal} title={filter ? "No line matches" : "The simulation printed nothing"} />;
 }
 
+/** Says so where the pass that fills the console stopped before the run's end. */
+function EarlyEnd({ run }: { run: ShownRun }): ReactNode {
+  const status = usePart(session.scans, (scans) => scans[run.id]?.verification);
+  if (!status || status.state === "running") return null;
+  const { mismatchTick, error } = valueOf(status) ?? {};
+  const endTick = mismatchTick ?? error?.tick ?? Infinity;
+  if (status.state === "done" && endTick >= run.info.lastTick) return null;
+  return (
+    <span className="tag tag-warning" title="The re-simulation stopped early. The Cause tab says why.">
+      {endTick < Infinity ? `ends at tick ${formatCount(endTick)}` : "incomplete"}
+    </span>
+  );
+}
+
 export function ConsolePanel(): ReactNode {
   const run = useActiveRun();
-  const tick = usePart(session.playback, (state) => state.tick);
-  const printed = usePart(session.scans, (scans) => scans[run.id]?.printed);
-  const [filter, setFilter] = useState("");
-  const [window, setWindow] = useState(FIRST_WINDOW);
-  const rows = useMemo(() => (printed ?? []).filter(logFilter(filter)), [printed, filter]);
-  const page = logPageOf(rows, { window, tick }, (row) => row);
-  const empty = <NoLines run={run} filter={filter} />;
+  const request = useLogRequest("console");
+  const printedCount = usePart(session.scans, (scans) => scans[run.id]?.printedCount);
+  const revision = `${printedCount} ${request.searchRound}`;
+  const { value: page, error } = useWorkerQuery(run.reader, "consoleRows", request.query, revision);
+  const caveats = (
+    <>
+      {page && page.cutCount > 0 && (
+        <span className="tag" title={CUT_HINT}>
+          {formatCount(page.cutCount)} cut
+        </span>
+      )}
+      <EarlyEnd run={run} />
+    </>
+  );
+  const empty = (page || error) && <NoLines run={run} filter={request.query.filter} error={error} />;
   return (
-    <LogView
+    <TextLog
+      key={run.id}
       title="Console"
       noun="line"
+      request={request}
       page={page}
-      filter={filter}
+      caveats={caveats}
       empty={empty}
-      onFilter={setFilter}
-      onWindow={setWindow}
     />
   );
 }

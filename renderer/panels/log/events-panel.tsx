@@ -1,10 +1,10 @@
 import { TriangleAlert, Zap } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { type ReactNode } from "react";
 import { useWorkerQuery } from "../../link/use-worker-query.ts";
-import { FIRST_WINDOW } from "../../model/views.ts";
 import { session, useActiveRun, usePart } from "../../session.ts";
 import { Empty, Loading } from "../../widgets/empty.tsx";
-import { LogView } from "./log-view.tsx";
+import { useLogRequest } from "../shared/log-list.tsx";
+import { TextLog } from "./text-log.tsx";
 
 function NoEvents({ filter, error }: { filter: string; error?: string }): ReactNode {
   if (error)
@@ -23,26 +23,32 @@ function NoEvents({ filter, error }: { filter: string; error?: string }): ReactN
 
 export function EventsPanel(): ReactNode {
   const run = useActiveRun();
-  const tick = usePart(session.playback, (state) => state.tick);
-  const scanned = usePart(session.scans, (scans) => scans[run.id]?.lanes);
-  const [filter, setFilter] = useState("");
-  const [window, setWindow] = useState(FIRST_WINDOW);
-  const { value, error } = useWorkerQuery(run.reader, "eventRows", { filter, window, tick }, scanned);
+  const request = useLogRequest("events");
+  const lanes = usePart(session.scans, (scans) => scans[run.id]?.lanes);
+  const damage = usePart(session.scans, (scans) => scans[run.id]?.damage);
+  const scannedCount = lanes && Object.values(lanes).reduce((sum, ticks) => sum + ticks.length, 0);
+  const revision = `${scannedCount} ${request.searchRound}`;
+  const { value: page, error } = useWorkerQuery(run.reader, "eventRows", request.query, revision);
+  const caveats = damage && (
+    <span className="tag tag-warning" title={damage}>
+      some may be missing
+    </span>
+  );
   const empty =
-    error || (value && scanned) ? (
-      <NoEvents filter={filter} error={error} />
+    error || (page && lanes) ? (
+      <NoEvents filter={request.query.filter} error={error} />
     ) : (
       <Loading title="Reading the events" />
     );
   return (
-    <LogView
+    <TextLog
+      key={run.id}
       title="Events"
       noun="event"
-      page={value}
-      filter={filter}
+      request={request}
+      page={page}
+      caveats={caveats}
       empty={empty}
-      onFilter={setFilter}
-      onWindow={setWindow}
     />
   );
 }

@@ -1,18 +1,10 @@
-import { ChevronRight } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
 import { formatCount, runLetter } from "../../format.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import type { TreePage, TreeRow } from "../../protocol/views.ts";
 import { session, usePart } from "../../session.ts";
 import { rowAt, RowList, type RowProps } from "../../widgets/row-list.tsx";
-import { Value } from "../../widgets/value.tsx";
-
-const INDENT_PIXELS = 12;
-/** Deeper rows indent no further, or a long linked list would leave the panel. */
-const MAX_INDENT_LEVELS = 14;
-
-/** One element for all rows, so that React need not render it again at each tick. */
-const CHEVRON = <ChevronRight size={12} aria-hidden />;
+import { FieldText, indentOf, togglesOnClick, togglesOnKey } from "../../widgets/tree-row.tsx";
 
 function differsFrom(): string {
   const { pinned } = session.diff.state;
@@ -33,25 +25,19 @@ function Row({ row, props, run, runIndex }: TreeRowProps): ReactNode {
   return (
     <div
       {...props}
-      style={{ ...props.style, paddingLeft: 4 + Math.min(row.depth, MAX_INDENT_LEVELS) * INDENT_PIXELS }}
+      style={{ ...props.style, paddingLeft: indentOf(row.depth) }}
       aria-level={row.depth + 1}
       aria-posinset={row.position + 1}
       aria-setsize={row.siblingCount}
       aria-expanded={row.expanded}
       data-path={row.path}
       onClick={() => {
-        if (row.expanded === false || (row.expanded && props["aria-selected"])) toggle();
+        if (togglesOnClick(row.expanded, props["aria-selected"])) toggle();
         session.selection.select(row.path, runIndex);
       }}
       onContextMenu={() => session.selection.select(row.path, runIndex)}
     >
-      <span
-        className="twisty"
-        onClick={(event) => row.expanded !== undefined && (event.stopPropagation(), toggle())}
-      >
-        {row.expanded !== undefined && CHEVRON}
-      </span>
-      <span className="key">{row.label}</span> <Value value={row} />
+      <FieldText row={row} onToggle={toggle} />
       {row.change && (
         <span
           className="mark-changed"
@@ -83,14 +69,11 @@ export function StateTree({
   const located = page.selected?.path === path ? page.selected?.index : undefined;
   const activeIndex = position < 0 ? located : page.start + position;
 
-  /** On an object the arrows open and close it. On a plain value they are left to step the playhead. */
   function onKeyDown(event: KeyboardEvent): void {
     const row = rowAt(page, activeIndex ?? -1);
-    if (row?.expanded === undefined || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    const opens = { Enter: !row.expanded, ArrowRight: true, ArrowLeft: false }[event.key];
-    if (opens === undefined || opens === row.expanded || event.repeat) return;
+    if (!row || !togglesOnKey(event, row.expanded)) return;
     event.preventDefault();
-    session.selection.setExpanded([row.path], opens);
+    session.selection.setExpanded([row.path], !row.expanded);
   }
 
   return (

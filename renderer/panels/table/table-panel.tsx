@@ -3,7 +3,7 @@ import { useEffect, useState, type CSSProperties, type ReactNode } from "react";
 import { plural } from "../../format.ts";
 import { FIRST_WINDOW } from "../../model/views.ts";
 import { isWithin } from "../../protocol/paths.ts";
-import type { TablePage, TableSort } from "../../protocol/views.ts";
+import type { TablePage, TableSort } from "../../protocol/table.ts";
 import { session, useActiveRun, usePart } from "../../session.ts";
 import { keepFocusAway } from "../../widgets/button.tsx";
 import { Empty, Loading } from "../../widgets/empty.tsx";
@@ -12,18 +12,27 @@ import { Value } from "../../widgets/value.tsx";
 import { FieldMenu } from "../shared/field-menu.tsx";
 import { RunSwitch } from "../shared/run-switch.tsx";
 
-function ColumnHeader({ column, sort }: { column: string; sort?: TableSort }): ReactNode {
+/** Without a `column`, it heads the rows' own labels. */
+function ColumnHeader({
+  title,
+  column,
+  sort,
+}: {
+  title: string;
+  column?: string;
+  sort?: TableSort;
+}): ReactNode {
   const own = sort?.column === column ? sort : undefined;
   const Arrow = own?.descending ? ArrowDown : ArrowUp;
   const next = own?.descending ? undefined : { column, descending: own !== undefined };
   return (
     <span role="columnheader" aria-sort={own && (own.descending ? "descending" : "ascending")}>
       <button
-        title={`Sort by ${column}`}
+        title={`Sort by ${title}`}
         onMouseDown={keepFocusAway}
         onClick={() => session.table.sortBy(next)}
       >
-        {column}
+        {title}
         {own && <Arrow size={11} aria-hidden />}
       </button>
     </span>
@@ -40,10 +49,10 @@ function EntityGrid({ page }: { page: TablePage }): ReactNode {
   const isCursorFetched =
     cursor !== undefined && cursor >= page.start && cursor < page.start + page.rows.length;
   const header = [
-    <span key="" role="columnheader">
-      #
-    </span>,
-    ...page.columns.map((column) => <ColumnHeader key={`.${column}`} column={column} sort={sort} />),
+    <ColumnHeader key="" title={page.labelTitle} sort={sort} />,
+    ...page.columns.map((column) => (
+      <ColumnHeader key={`.${column}`} title={column} column={column} sort={sort} />
+    )),
   ];
   return (
     <RowList
@@ -102,7 +111,7 @@ export function TablePanel(): ReactNode {
           className="mono"
           aria-label="Collection"
           value={page.path}
-          onChange={({ target }) => session.table.show(target.value)}
+          onChange={({ target }) => session.table.choose(target.value)}
         >
           {[...new Set([...page.candidates, page.path])].map((path) => (
             <option key={path} value={path}>
@@ -111,10 +120,19 @@ export function TablePanel(): ReactNode {
           ))}
         </select>
         <span className="dim">{plural(page.total, "row")}</span>
+        {page.hasMoreColumns && (
+          <span className="tag" title="The state tree shows all of a row's fields.">
+            first {page.columns.length} columns
+          </span>
+        )}
       </div>
-      <FieldMenu>
-        <EntityGrid key={page.path} page={page} />
-      </FieldMenu>
+      {page.total === 0 ? (
+        <Empty icon={Table2} title={`${page.path} is ${page.isAbsent ? "absent" : "empty"} at this tick`} />
+      ) : (
+        <FieldMenu>
+          <EntityGrid key={page.path} page={page} />
+        </FieldMenu>
+      )}
     </div>
   );
 }

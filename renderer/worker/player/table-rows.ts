@@ -7,13 +7,16 @@ import {
   numericValueOf,
   parsePath,
   ROOT_PATH,
+  type Child,
   type PathSegment,
 } from "retick";
 import { ancestorsOf } from "../../protocol/paths.ts";
-import type { TablePage, TableQuery, TableSort } from "../../protocol/views.ts";
-import { addColumns, labelOf, readSegments, valueText, walk, type Columns } from "../values.ts";
+import type { TablePage, TableQuery, TableSort } from "../../protocol/table.ts";
+import { Columns, type Column } from "../columns.ts";
+import { labelOf, readSegments, valueText, walk } from "../values.ts";
 
-const SAMPLED_ROWS = 64;
+const ROWS_PER_BATCH = 1024;
+const CELL_TEXT_LENGTH = 40;
 const MAX_CANDIDATE_NODES = 2000;
 /** An object with fewer records in it is more likely a struct than a collection by key. */
 const LEAST_KEYED_ROWS = 5;
@@ -40,61 +43,135 @@ function findCollections(data: unknown): string[] {
     .map(({ path }) => path);
 }
 
-/** Numbers come first, then texts; rows without the field go last either way. */
-function sortedPositions(collection: unknown, segments: PathSegment[], descending: boolean): number[] {
-  const keys = childrenOf(collection).map((child) => {
-    const value = readSegments(child.value, segments);
-    const number = numericValueOf(value);
-    if (value === ABSENT) return undefined;
-    return number === undefined || Number.isNaN(number) ? valueText(value).text : number;
-  });
-  const compare = (a: string | number | undefined, b: string | number | undefined): number => {
-    if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
-    const order = typeof a !== typeof b ? (typeof a === "number" ? -1 : 1) : Number(a > b) - Number(a < b);
-    return descending ? -order : order;
+/** Undefined for what has no place in an order: an absent field, null and NaN. */
+type SortKey = number | bigint | string | undefined;
+
+/** It puts "unit 9" before "unit 10". */
+const compareTexts = new Intl.Collator("en", { numeric: true }).compare;
+
+function sortKeyOf(value: unknown): SortKey {
+  if (value === ABSENT || value === null || value === undefined) return undefined;
+  if (typeof value === "string" || typeof value === "bigint") return value;
+  const number = numericValueOf(value);
+  if (number === undefined) return valueText(value).text;
+  return Number.isNaN(number) ? undefined : number;
+}
+
+function labelValueOf(segment: PathSegment): unknown {
+  if ("id" in segment) return segment.id;
+  if ("key" in segment) return segment.key;
+  return "index" in segment ? segment.index : labelOf(segment);
+}
+
+/** Numbers come before texts. Rows without a key go last in both directions, and ties keep the list's order. */
+function sortedPositions(keys: SortKey[], descending: boolean): number[] {
+  const ascending = (a: NonNullable<SortKey>, b: NonNullable<SortKey>): number => {
+    if (typeof a === "string") return typeof b === "string" ? compareTexts(a, b) : 1;
+    return typeof b === "string" ? -1 : Number(a > b) - Number(a < b);
   };
-  return [...keys.keys()].sort((left, right) => compare(keys[left], keys[right]));
+  return [...keys.keys()].sort((left, right) => {
+    const [a, b] = [keys[left], keys[right]];
+    if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
+    return descending ? ascending(b, a) : ascending(a, b);
+  });
+}
+
+function* rowsOf(list: unknown, count = childCount(list)): Generator<Child> {
+  for (let start = 0; start < count; start += ROWS_PER_BATCH) {
+    yield* childrenOf(list, start, Math.min(ROWS_PER_BATCH, count - start));
+  }
+}
+
+function labelTitleOf(list: unknown): TablePage["labelTitle"] {
+  const kind = childrenOf(list, 0, 1).at(0)?.segment.kind;
+  if (kind === "id" || kindOf(list) === "table") return "id";
+  return kind === "get" || kindOf(list) === "object" ? "key" : "#";
+}
+
+/** One list, with what is found once for all its pages. */
+class Table {
+  readonly path: string | undefined;
+  readonly #list: unknown;
+  readonly #columns: Column[];
+  readonly #hasMoreColumns: boolean;
+  #sorted: { key: string; positions: number[] } | undefined;
+
+  constructor(path: string | undefined, list: unknown) {
+    this.path = path;
+    this.#list = list;
+    const found = new Columns();
+    // All rows of a typed array or an entity table have the same fields.
+    const isUniform = ["binary", "table"].includes(kindOf(list));
+    for (const { value } of rowsOf(list, isUniform ? 1 : undefined)) found.add(value);
+    const { columns, hasMore } = found.list();
+    const hasIdLabels = childrenOf(list, 0, 1).at(0)?.segment.kind === "id";
+    this.#columns =
+      hasIdLabels && columns.length > 1 ? columns.filter(({ title }) => title !== "id") : columns;
+    this.#hasMoreColumns = hasMore;
+  }
+
+  page({ sort, window }: TableQuery): Omit<TablePage, "candidates"> {
+    const list = this.#list;
+    const total = childCount(list);
+    const start = window.start < total ? window.start : Math.max(0, total - window.count);
+    const order = sort && this.#orderBy(sort);
+    const children = order
+      ? order.slice(start, start + window.count).flatMap((position) => childrenOf(list, position, 1))
+      : childrenOf(list, start, window.count);
+    const rows = children.map(({ segment, value }) => {
+      const path = appendSegment(this.path ?? ROOT_PATH, segment);
+      const cells = this.#columns.map(({ segments }) => {
+        const cell = readSegments(value, segments);
+        return cell === ABSENT
+          ? undefined
+          : { ...valueText(cell, CELL_TEXT_LENGTH), path: segments.reduce(appendSegment, path) };
+      });
+      return { path, label: labelOf(segment), cells };
+    });
+    return {
+      path: this.path,
+      isAbsent: list === ABSENT,
+      labelTitle: labelTitleOf(list),
+      columns: this.#columns.map(({ title }) => title),
+      hasMoreColumns: this.#hasMoreColumns,
+      total,
+      start,
+      rows,
+    };
+  }
+
+  /** Undefined where no row has the column at this tick. */
+  #orderBy(sort: TableSort): number[] | undefined {
+    const column = this.#columns.find(({ title }) => title === sort.column);
+    if (!column && sort.column !== undefined) return undefined;
+    const key = JSON.stringify(sort);
+    if (this.#sorted?.key !== key) {
+      const keys = Array.from(rowsOf(this.#list), ({ segment, value }) =>
+        sortKeyOf(column ? readSegments(value, column.segments) : labelValueOf(segment)),
+      );
+      this.#sorted = { key, positions: sortedPositions(keys, sort.descending) };
+    }
+    return this.#sorted.positions;
+  }
 }
 
 /** The rows of one tick's tables. */
 export class TableRows {
   readonly #data: unknown;
   readonly #candidates: string[];
-  #sorted: { key: string; positions: number[] } | undefined;
+  #table: Table | undefined;
 
   constructor(data: unknown) {
     this.#data = data;
     this.#candidates = findCollections(data);
   }
 
-  page({ path: wanted, sort, window }: TableQuery): TablePage {
-    const candidates = this.#candidates;
-    const path = this.#collectionAround(wanted) ?? candidates.at(0);
-    const collection = path === undefined ? [] : this.#read(path);
-    const total = childCount(collection);
-    const columns: Columns = new Map();
-    for (const { value } of childrenOf(collection, 0, SAMPLED_ROWS)) addColumns(columns, value);
-    for (const { value } of childrenOf(collection, Math.max(0, total - SAMPLED_ROWS)))
-      addColumns(columns, value);
-    // The rows' own labels already give their ids.
-    if (childrenOf(collection, 0, 1)[0]?.segment.kind === "id" && columns.size > 1) columns.delete("id");
-    const order = this.#orderOf(path, collection, columns, sort);
-    const children = order
-      ? order
-          .slice(window.start, window.start + window.count)
-          .flatMap((position) => childrenOf(collection, position, 1))
-      : childrenOf(collection, window.start, window.count);
-    const rows = children.map(({ segment, value }) => {
-      const rowPath = appendSegment(path ?? ROOT_PATH, segment);
-      const cells = [...columns.values()].map((segments) => {
-        const cell = readSegments(value, segments);
-        return cell === ABSENT
-          ? undefined
-          : { ...valueText(cell, 40), path: segments.reduce(appendSegment, rowPath) };
-      });
-      return { path: rowPath, label: labelOf(segment), cells };
-    });
-    return { path, candidates, columns: [...columns.keys()], total, start: window.start, rows };
+  page(query: TableQuery): TablePage {
+    const path = query.path ?? this.#listAround(query.around) ?? this.#candidates.at(0);
+    if (!this.#table || this.#table.path !== path) {
+      this.#table = new Table(path, path === undefined ? ABSENT : this.#read(path));
+    }
+    return { ...this.#table.page(query), candidates: this.#candidates };
   }
 
   #read(path: string): unknown {
@@ -102,24 +179,10 @@ export class TableRows {
   }
 
   /** The list at a path, or else the innermost one that holds it. */
-  #collectionAround(path: string | undefined): string | undefined {
+  #listAround(path: string | undefined): string | undefined {
     if (path === undefined) return undefined;
     const isList = (value: unknown): boolean =>
       isCollection(value) || ["array", "map", "set", "table", "binary"].includes(kindOf(value));
     return [...ancestorsOf(path), path].findLast((outer) => isList(this.#read(outer)));
-  }
-
-  #orderOf(
-    path: string | undefined,
-    collection: unknown,
-    columns: Columns,
-    sort?: TableSort,
-  ): number[] | undefined {
-    const segments = sort && columns.get(sort.column);
-    if (!segments) return undefined;
-    const key = JSON.stringify([path, sort]);
-    if (this.#sorted?.key !== key)
-      this.#sorted = { key, positions: sortedPositions(collection, segments, sort.descending) };
-    return this.#sorted.positions;
   }
 }

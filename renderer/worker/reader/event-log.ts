@@ -1,0 +1,35 @@
+import { decodeInert, type Mark } from "retick";
+import type { TextLine } from "../../protocol/logs.ts";
+import { valueText } from "../values.ts";
+import type { LogEntry, LogSource } from "./log-rows.ts";
+
+const PREVIEW_LENGTH = 200;
+
+/** A run's events, markers and rollbacks. */
+export class EventLog implements LogSource<TextLine> {
+  readonly #marks: Mark[] = [];
+
+  get count(): number {
+    return this.#marks.length;
+  }
+
+  add(mark: Mark): void {
+    this.#marks.push(mark);
+  }
+
+  tickOf(id: number): number {
+    return this.#marks[id].tick;
+  }
+
+  read(id: number): LogEntry<TextLine> {
+    const { kind, label, data } = this.#marks[id];
+    const value = decodeInert(data);
+    const preview = value === undefined ? "" : valueText(value, PREVIEW_LENGTH).text;
+    const text = kind === "rollback" ? `from tick ${preview}` : preview;
+    return {
+      text: `${kind === "event" ? "" : kind} ${label} ${text}`,
+      value,
+      line: () => ({ kind, label, spans: [{ text }] }),
+    };
+  }
+}

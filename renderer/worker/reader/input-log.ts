@@ -1,0 +1,134 @@
+import { ABSENT, childCount, decodeInert, isRetickError, type Replay, type TickRecord } from "retick";
+import { equalBytes } from "#internal";
+import { runLetter } from "../../format.ts";
+import type { InputLine, InputPage, LogQuery } from "../../protocol/logs.ts";
+import { Columns, type Column } from "../columns.ts";
+import { readSegments, valueText } from "../values.ts";
+import { LogRows, type LogEntry, type LogSource } from "./log-rows.ts";
+
+/** The first columns come from this many ticks, so that they seldom change while the list scrolls. */
+const SAMPLED_TICKS = 2000;
+/** More than a recorder puts in a chunk, so that one read gives the rest of one. */
+const READ_AHEAD_TICKS = 256;
+
+interface TickInput {
+  bytes: Uint8Array;
+  value: unknown;
+  changed: boolean;
+  threw: boolean;
+}
+
+/** One run's inputs by tick, with the one that its last step threw on. */
+class RunInputs {
+  readonly firstTick: number;
+  readonly lastTick: number;
+  readonly columns = new Columns();
+  readonly #replay: Replay;
+  #batch: TickRecord[] = [];
+  #decoded: { bytes: Uint8Array; value: unknown } | undefined;
+
+  constructor(replay: Replay) {
+    this.#replay = replay;
+    this.firstTick = replay.firstTick + 1;
+    this.lastTick = replay.failure?.tick ?? replay.lastTick;
+  }
+
+  /** Every input that is read adds its fields to the columns. */
+  async at(tick: number): Promise<TickInput | "damaged" | undefined> {
+    const before = await this.#bytesAt(tick - 1);
+    const bytes = await this.#bytesAt(tick);
+    if (!(bytes instanceof Uint8Array)) return bytes;
+    if (this.#decoded?.bytes !== bytes) {
+      this.#decoded = { bytes, value: decodeInert(bytes) };
+      this.columns.add(this.#decoded.value);
+    }
+    const changed = !(before instanceof Uint8Array && equalBytes(before, bytes));
+    return { ...this.#decoded, changed, threw: tick > this.#replay.lastTick };
+  }
+
+  async #bytesAt(tick: number): Promise<Uint8Array | "damaged" | undefined> {
+    if (tick < this.firstTick || tick > this.lastTick) return undefined;
+    if (tick > this.#replay.lastTick) return this.#replay.failure!.record.input;
+    const known = this.#batch[tick - this.#batch[0]?.tick];
+    if (known) return known.input;
+    try {
+      this.#batch = (await this.#replay.records(tick, tick + READ_AHEAD_TICKS).next()).value;
+      return this.#batch[0].input;
+    } catch (error) {
+      if (isRetickError(error, "damaged")) return "damaged";
+      throw error;
+    }
+  }
+}
+
+type TickInputs = (TickInput | "damaged" | undefined)[];
+
+function lineOf(inputs: TickInputs, columns: Column[][]): InputLine {
+  const runs = inputs.map((input, runIndex) => {
+    if (typeof input !== "object") return input;
+    const cells = columns[runIndex].map(({ segments }) => {
+      const value = readSegments(input.value, segments);
+      return value === ABSENT ? "" : valueText(value).text;
+    });
+    return { cells, changed: input.changed, threw: input.threw };
+  });
+  return { runs, differs: differ(inputs) };
+}
+
+function differ(inputs: TickInputs): boolean {
+  const [first, ...others] = inputs.filter((input) => typeof input === "object");
+  return others.some(({ bytes }) => !equalBytes(bytes, first.bytes));
+}
+
+/** The inputs of any number of runs, an entry for each tick that any of them has. */
+export class InputLog implements LogSource<TickInputs> {
+  readonly count: number;
+  readonly #runs: RunInputs[];
+  readonly #firstTick: number;
+  readonly #rows = new LogRows(this);
+  #sampled: Promise<void> | undefined;
+
+  constructor(replays: Replay[]) {
+    this.#runs = replays.map((replay) => new RunInputs(replay));
+    this.#firstTick = Math.min(...this.#runs.map(({ firstTick }) => firstTick));
+    this.count = Math.max(...this.#runs.map(({ lastTick }) => lastTick)) - this.#firstTick + 1;
+  }
+
+  /** The cells are made last, since reading the page's own inputs may add columns. */
+  async page(query: LogQuery): Promise<InputPage> {
+    await (this.#sampled ??= this.#sampleColumns());
+    const page = await this.#rows.page(query);
+    const columns = this.#runs.map((run) => run.columns.list().columns);
+    return {
+      ...page,
+      rows: page.rows.map((row) => ("line" in row ? { ...row, line: lineOf(row.line, columns) } : row)),
+      columns: columns.map((list) => list.map(({ title }) => title)),
+    };
+  }
+
+  tickOf(id: number): number {
+    return this.#firstTick + id;
+  }
+
+  /** Equal inputs open as one tree, and differing ones as a branch for each run. */
+  async read(id: number): Promise<LogEntry<TickInputs>> {
+    const inputs = await Promise.all(this.#runs.map((run) => run.at(this.tickOf(id))));
+    const byRun = inputs.flatMap((input, runIndex) =>
+      typeof input === "object" ? [[runLetter(runIndex), input.value] as const] : [],
+    );
+    const values = byRun.map(([, value]) => value);
+    const hasFields = values.some((value) => childCount(value) > 0);
+    const plain = values.filter((value) => childCount(value) === 0);
+    return {
+      text: plain.map((value) => valueText(value, Infinity).text).join(" "),
+      value: differ(inputs) && hasFields ? Object.fromEntries(byRun) : values[0],
+      line: () => inputs,
+    };
+  }
+
+  async #sampleColumns(): Promise<void> {
+    for (const run of this.#runs) {
+      for (let offset = 0; offset < SAMPLED_TICKS; offset++) await run.at(run.firstTick + offset);
+    }
+  }
+}
