@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import type { Seed, StatesOption } from "retick";
+import { RetickError, type Seed, type StatesOption } from "retick";
 import { isTrustedCode } from "../../toolchain/bundle/index.ts";
 import { noticeUnwritableTrustStore } from "../engines/trust.ts";
 import type { Invocation } from "../program/invocation.ts";
@@ -93,12 +93,22 @@ export const recordCommand = defineCommand({
     const runner = await invocation.openSimulation(simulationFile);
     if (!isTrustedCode(runner.code!.code)) noticeUnwritableTrustStore();
     let bytes = 0;
-    const { name, ticks, hasBot, failure } = await invocation.streamFile(output, (file) => {
+    const path = output;
+    const { name, ticks, hasBot, failure, stopReason } = await invocation.streamFile(output, async (file) => {
       const write = (chunk: Uint8Array): void => {
         file.write(chunk);
         bytes += chunk.length;
       };
-      return runner.run("record", request, { label: "Recording", engine, write, inThread: file.inThread });
+      const result = await runner.run("record", request, {
+        label: "Recording",
+        engine,
+        write,
+        inThread: file.inThread,
+      });
+      // A part of a run does not replace an older file.
+      if (result.stopReason !== undefined && file.inThread)
+        throw new RetickError("bad-input", `Tick ${result.ticks + 1}: ${result.stopReason}`);
+      return result;
     });
     if (request.inputs && request.inputs.length < (failure?.tick ?? ticks)) {
       notice(
@@ -109,10 +119,14 @@ export const recordCommand = defineCommand({
       writeError(
         `error: ${describeFailure(failure)}\nThe replay holds the run up to there, and that input.\n`,
       );
+    if (stopReason !== undefined)
+      writeError(
+        `error: Tick ${ticks + 1}: ${oneLine(stopReason)}\nThe recording stopped there, and holds the ticks before it.\n`,
+      );
     invocation.report({
-      json: { file: output, name, ticks, bytes, failure: failure ?? null },
-      text: oneLine(`Recorded ${counted(ticks, "tick")} of ${name} to ${output} (${formatSize(bytes)}).`),
+      json: { file: path, name, ticks, bytes, failure: failure ?? null, stopReason },
+      text: oneLine(`Recorded ${counted(ticks, "tick")} of ${name} to ${path} (${formatSize(bytes)}).`),
     });
-    return failure ? 2 : 0;
+    return failure || stopReason !== undefined ? 2 : 0;
   },
 });

@@ -1,5 +1,5 @@
 import { recordHeadless } from "#internal";
-import type { RecordingOptions, ThrownError } from "retick";
+import { messageOf, type RecordingOptions, type ThrownError } from "retick";
 import type { Job } from "./job.ts";
 
 export interface RecordRequest extends Pick<
@@ -18,30 +18,42 @@ export interface RecordResult {
   ticks: number;
   hasBot: boolean;
   failure?: ThrownError & { tick: number };
+  /** Why the tick after `ticks` could not be recorded. */
+  stopReason?: string;
 }
 
 /** Records the command's simulation. The replay's bytes go to `host.write` as they are made. */
 export const recordJob: Job<RecordRequest, RecordResult> = async (request, host) => {
   const { omitsCode, omitsSources, ...options } = request;
+  let canWrite = true;
+  const sink = (bytes: Uint8Array): void => {
+    canWrite = false;
+    host.write(bytes);
+    canWrite = true;
+  };
   const { simulation, run } = await recordHeadless(host.code!, {
     ...options,
     ...host.work,
     ...(omitsCode && { code: false }),
     ...(omitsSources && { sources: false }),
     readAsset: host.readAsset,
-    sink: host.write,
+    sink,
   });
-  if (run.sinkError) throw run.sinkError.cause;
-  const { failure } = run;
+  const { failure, sinkError } = run;
+  // With no tick written there is nothing to keep.
+  if (sinkError && (!canWrite || run.tick === 0)) throw sinkError.cause;
   return {
     name: simulation.name,
-    ticks: run.tick,
+    ticks: sinkError ? run.tick - 1 : run.tick,
+    stopReason: sinkError && messageOf(sinkError.cause),
     hasBot: simulation.bot !== undefined,
-    failure: failure && {
-      tick: failure.tick,
-      name: failure.name,
-      message: failure.message,
-      stack: failure.stack,
-    },
+    failure: sinkError
+      ? undefined
+      : failure && {
+          tick: failure.tick,
+          name: failure.name,
+          message: failure.message,
+          stack: failure.stack,
+        },
   };
 };

@@ -1,6 +1,7 @@
 // Uses nothing of Node, so that it runs on JavaScriptCore too.
-import { loadSimulation, Random, Replay, startRecording, startRun } from "retick";
-import type { Simulation, SimulationBundle, StepContext } from "retick";
+import { loadSimulation, Replay, startRecording, startRun } from "retick";
+import type { Simulation, SimulationBundle } from "retick";
+import { bareLoop, SEED } from "./bare-loop.ts";
 
 export interface RecordingCost {
   /** All for one tick. */
@@ -12,28 +13,9 @@ export interface RecordingCost {
   ambientBytes: number;
 }
 
-const SEED = 1;
 const BATCH_TICKS = 60;
 const PASS_COUNT = 4;
 const TICK_COUNT = 2400;
-
-/** The game's own loop with no Retick around it: no hash, no copy of the input, no ambient capture. */
-function bareLoop(simulation: Simulation): (input: unknown) => void {
-  const ctx = {
-    seed: SEED,
-    config: {},
-    random: new Random(SEED),
-    tick: 0,
-    input: null as unknown,
-    emit() {},
-  };
-  const state: unknown = simulation.init(ctx as unknown as StepContext);
-  return (input) => {
-    ctx.tick++;
-    ctx.input = input;
-    simulation.step(state, ctx as unknown as StepContext);
-  };
-}
 
 async function botInputs(simulation: Simulation): Promise<unknown[]> {
   const run = await startRun(simulation, { seed: SEED });

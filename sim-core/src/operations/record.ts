@@ -13,7 +13,7 @@ export interface HeadlessOptions extends RecordingOptions, WorkOptions {
 
 export interface HeadlessRun {
   simulation: Simulation;
-  /** Finished. A step that threw is its `failure`, and is in the replay. */
+  /** Finished. A step that threw is its `failure`, and is in the replay. One that could not be recorded is its last. */
   run: Recording<unknown, unknown, unknown>;
   /** Undefined where a sink took them. */
   bytes: Uint8Array | undefined;
@@ -65,8 +65,8 @@ export async function recordHeadless(
     try {
       run.step(input);
     } catch (error) {
-      // These are no bug to replay: the simulation cannot be recorded as it is written.
-      if (isRetickError(error, "unsupported-state") || isRetickError(error, "async-step"))
+      // This is no bug to replay: the simulation cannot be recorded as it is written.
+      if (isRetickError(error, "async-step"))
         throw new RetickError(error.code, `Tick ${tick}: ${error.message}`);
       if (!run.failure) throw error;
     }

@@ -33,14 +33,18 @@ export class Machine {
   private readonly conditions: RunConditions;
   private readonly base: SetupContext;
 
-  constructor(instance: SimulationInstance, conditions: RunConditions) {
+  constructor(
+    instance: SimulationInstance,
+    conditions: RunConditions,
+    codec = codecFor(instance, conditions),
+  ) {
     const { simulation, runtime, locate } = instance;
     const { seed } = conditions;
     this.instance = instance;
     this.simulation = simulation;
     const policy = simulation.ambient ?? "record";
     this.scope = { runtime, locate, seed, policy, tickRate: simulation.tickRate ?? DEFAULT_TICK_RATE };
-    this.codec = codecFor(instance, conditions);
+    this.codec = codec;
     this.random = new runtime.Random(seed);
     this.conditions = conditions;
     this.base = setupContext(conditions, this.codec);

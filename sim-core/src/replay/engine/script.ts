@@ -19,7 +19,7 @@ export function scriptOf(replay: Replay): Script {
     assets: () => replay.assets(),
     setupAmbient: () => replay.setupAmbient(),
     recordedState: (tick) => replay.recordedState(tick),
-    wasSavedAt: (tick) => replay.keyframeTickAtOrBefore(tick) === tick,
+    wasSavedAt: (tick) => replay.wasSavedAt(tick),
     record: async (tick) => (tick === failure?.tick ? failure.record : replay.record(tick)),
     async *records(firstTick, lastTick) {
       const lastWhole = Math.min(lastTick, replay.lastTick);

@@ -1,12 +1,14 @@
-import type { BitReader, BitWriter } from "../../bits/index.ts";
+import { type BitReader, BitWriter } from "../../bits/index.ts";
 import type { AmbientRead, AmbientValue, TickAmbient } from "../../simulation/ambient/handler.ts";
 import { checkLimit, damaged, MAX_ITEMS_PER_CHUNK } from "./limits.ts";
 import { readMathCalls, writeMathCalls } from "./math-section.ts";
 import { NameReader, NameWriter } from "./name-table.ts";
-import { assertUsedUp, readSection, writeSection } from "./packed.ts";
+import { assertUsedUp, readSection, writePacked } from "./packed.ts";
+import { concatBytes } from "./sliced.ts";
 
 const Form = { integerStep: 0, float: 1, text: 2, bytes: 3 } as const;
 const HAS_KEY = 4;
+const REPEATS = 8;
 // The difference of two such integers fits a signed varint.
 const MAX_STEPPED_INTEGER = 0x4_0000_0000_0000;
 
@@ -16,30 +18,56 @@ function formOf(value: AmbientValue): number {
   return canStep ? Form.integerStep : Form.float;
 }
 
-function writeReads(writer: BitWriter, ticks: readonly (readonly AmbientRead[])[]): void {
-  if (ticks.every((reads) => reads.length === 0)) return;
-  const names = new NameWriter();
-  // A clock's value is written as its step from the one before.
-  const lastIntegers = new Map<string, number>();
-  for (const reads of ticks) {
+function isSameRead(a: AmbientRead, b: AmbientRead): boolean {
+  return Object.is(a.value, b.value) && a.name === b.name && a.key === b.key;
+}
+
+/** Encodes the reads of an ambient section a tick at a time. */
+export class ReadsEncoder {
+  private readonly writer = new BitWriter();
+  private readonly names = new NameWriter();
+  /** A clock's value is written as its step from the one before. */
+  private lastIntegers = new Map<string, number>();
+
+  encode(reads: readonly AmbientRead[]): Uint8Array {
+    const { writer } = this;
+    writer.reset();
     writer.writeVarint(reads.length);
-    for (const { name, key, value } of reads) {
-      const form = formOf(value);
-      names.write(writer, name);
-      writer.writeU8(form | (key === undefined ? 0 : HAS_KEY));
-      if (key !== undefined) writer.writeString(key);
-      if (typeof value === "string") writer.writeString(value);
-      else if (typeof value !== "number") writer.writeBytes(value);
-      else if (form === Form.float) writer.writeF64(value);
-      else {
-        writer.writeSignedVarint(value - (lastIntegers.get(name) ?? 0));
-        lastIntegers.set(name, value);
-      }
+    for (let start = 0, end = 1; start < reads.length; start = end++) {
+      while (end < reads.length && isSameRead(reads[start], reads[end])) end++;
+      this.writeRead(reads[start], end - start - 1);
     }
+    return writer.finish();
+  }
+
+  /** Gives the way to take back what is encoded after now. */
+  checkpoint(): () => void {
+    const lastIntegers = new Map(this.lastIntegers);
+    const restoreNames = this.names.checkpoint();
+    return () => {
+      this.lastIntegers = lastIntegers;
+      restoreNames();
+    };
+  }
+
+  private writeRead({ name, key, value }: AmbientRead, repeatCount: number): void {
+    const { writer, lastIntegers } = this;
+    const form = formOf(value);
+    this.names.write(writer, name);
+    writer.writeU8(form | (key === undefined ? 0 : HAS_KEY) | (repeatCount === 0 ? 0 : REPEATS));
+    if (key !== undefined) writer.writeString(key);
+    if (typeof value === "string") writer.writeString(value);
+    else if (typeof value !== "number") writer.writeBytes(value);
+    else if (form === Form.float) writer.writeF64(value);
+    else {
+      writer.writeSignedVarint(value - (lastIntegers.get(name) ?? 0));
+      lastIntegers.set(name, value);
+    }
+    if (repeatCount > 0) writer.writeVarint(repeatCount);
   }
 }
 
-function readReads(reader: BitReader, tickCount: number): AmbientRead[][] {
+export function readReads(reader: BitReader, tickCount: number): AmbientRead[][] {
   const names = new NameReader();
   const lastIntegers = new Map<string, number>();
   const isEmpty = reader.remainingBytes === 0;
@@ -58,12 +86,17 @@ function readReads(reader: BitReader, tickCount: number): AmbientRead[][] {
   const readsByTick = Array.from({ length: tickCount }, () => {
     const count = isEmpty ? 0 : reader.readVarint();
     totalCount = checkLimit("The count of ambient reads in a chunk", totalCount + count, MAX_ITEMS_PER_CHUNK);
-    return Array.from({ length: count }, (): AmbientRead => {
+    const reads: AmbientRead[] = [];
+    while (reads.length < count) {
       const name = names.read(reader);
       const flags = reader.readU8();
       const key = flags & HAS_KEY ? reader.readString() : undefined;
-      return { name, key, value: readValue(name, flags & ~HAS_KEY) };
-    });
+      const value = readValue(name, flags & ~(HAS_KEY | REPEATS));
+      const end = reads.length + 1 + (flags & REPEATS ? reader.readVarint() : 0);
+      if (end > count) throw damaged("it repeats an ambient value past its tick's count");
+      while (reads.length < end) reads.push({ name, key, value });
+    }
+    return reads;
   });
   assertUsedUp(reader);
   return readsByTick;
@@ -74,11 +107,11 @@ export function writeAmbient(writer: BitWriter, ticks: readonly (TickAmbient | u
     writer,
     ticks.map((ambient) => ambient?.math ?? []),
   );
-  writeSection(writer, (section) =>
-    writeReads(
-      section,
-      ticks.map((ambient) => ambient?.reads ?? []),
-    ),
+  const encoder = new ReadsEncoder();
+  const hasReads = ticks.some((ambient) => ambient?.reads.length);
+  writePacked(
+    writer,
+    concatBytes(hasReads ? ticks.map((ambient) => encoder.encode(ambient?.reads ?? [])) : []),
   );
 }
 

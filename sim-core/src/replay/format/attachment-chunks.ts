@@ -2,8 +2,9 @@ import type { BitReader } from "../../bits/index.ts";
 import type { TickAmbient } from "../../simulation/ambient/handler.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
 import { readAmbient, writeAmbient } from "./ambient-section.ts";
-import { buildChunk, type Chunk, ChunkType } from "./chunk.ts";
-import { readPacked, readSection, writePacked, writeSection } from "./packed.ts";
+import { buildChunk, bytesOf, type Chunk, chunkOfParts, ChunkType } from "./chunk.ts";
+import { pack, readPacked, readSection, writeSection } from "./packed.ts";
+import type { Sliced } from "./sliced.ts";
 
 // The chunks that hold what a run has before its first tick.
 
@@ -22,11 +23,9 @@ export function readCode(payload: BitReader): SimulationBundle {
   return sourceMap === "" ? { hash, code } : { hash, code, sourceMap };
 }
 
-export function assetChunk(name: string, bytes: Uint8Array): Chunk {
-  return buildChunk(ChunkType.asset, 0, 0, (writer) => {
-    writer.writeString(name);
-    writePacked(writer, bytes);
-  });
+export function* assetChunk(name: string, bytes: Uint8Array): Sliced<Chunk> {
+  const payload = [bytesOf((writer) => writer.writeString(name)), ...(yield* pack([bytes]))];
+  return yield* chunkOfParts(ChunkType.asset, 0, 0, payload);
 }
 
 export function readAsset(payload: BitReader): [name: string, bytes: Uint8Array] {

@@ -1,52 +1,82 @@
 import type { BitReader, BitWriter } from "../../bits/index.ts";
 import { damaged } from "./limits.ts";
 
-const SHORTEST_COPY = 5;
-const BLOCK_BYTES = 16;
+// A delta is runs of new bytes, each followed by a run copied from the base. Between two ticks most bytes stay
+// where they were, so the writer first tries the shift of its last copy, then the shift that lines up the two
+// ends, where typed arrays are. Only if both keep failing does it look the bytes up in a table of the base's
+// blocks. The longer it finds nothing, the more it skips; a match is then extended backward over what it skipped.
 
-function matchLength(base: Uint8Array, baseOffset: number, target: Uint8Array, targetOffset: number): number {
-  const most = Math.min(base.length - baseOffset, target.length - targetOffset);
+const BLOCK_BYTES = 16;
+/** The table of a larger base takes long to build, so it waits for a longer run of new bytes. */
+const SMALL_BASE_BYTES = 256 * 1024;
+const LONG_RUN_BYTES = 1024;
+const LONGEST_SKIP = 255;
+
+const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+function matchLength(base: DataView, from: number, target: DataView, at: number, most: number): number {
   let length = 0;
-  while (length < most && base[baseOffset + length] === target[targetOffset + length]) length++;
+  while (
+    length + 8 <= most &&
+    base.getInt32(from + length, true) === target.getInt32(at + length, true) &&
+    base.getInt32(from + length + 4, true) === target.getInt32(at + length + 4, true)
+  )
+    length += 8;
+  while (length < most && base.getUint8(from + length) === target.getUint8(at + length)) length++;
   return length;
 }
 
-function hashBlock(bytes: Uint8Array, offset: number): number {
+function hashBlock(bytes: DataView, offset: number): number {
   let hash = 0;
-  for (let at = offset; at < offset + BLOCK_BYTES; at++) hash = Math.imul(hash ^ bytes[at], 0x0100_0193);
+  for (let at = offset; at < offset + BLOCK_BYTES; at += 4)
+    hash = Math.imul(hash ^ (hash >>> 15) ^ bytes.getInt32(at, true), 0x9e37_79b1);
   return hash ^ (hash >>> 15);
 }
 
-/** Finds where a block of the target stood in the base, after an insertion or a removal has moved it. */
-function blockFinder(base: Uint8Array): (target: Uint8Array, offset: number) => number | undefined {
-  const mask = (1 << (32 - Math.clz32(base.length / 8))) - 1;
-  const offsets = new Uint32Array(mask + 1);
-  for (let at = 0; at + BLOCK_BYTES <= base.length; at += BLOCK_BYTES)
-    offsets[hashBlock(base, at) & mask] = at;
-  return (target, offset) => {
-    const candidate = offsets[hashBlock(target, offset) & mask];
-    return matchLength(base, candidate, target, offset) >= BLOCK_BYTES ? candidate : undefined;
-  };
+function blockTable(base: DataView): Uint32Array {
+  const { byteLength } = base;
+  const offsets = new Uint32Array(1 << (32 - Math.clz32(byteLength / 8)));
+  for (let at = 0; at + BLOCK_BYTES <= byteLength; at += BLOCK_BYTES)
+    offsets[hashBlock(base, at) & (offsets.length - 1)] = at;
+  return offsets;
 }
 
-/** Writes the target as runs of new bytes, each followed by a run copied from the base. */
-export function writeDelta(writer: BitWriter, base: Uint8Array, target: Uint8Array): void {
-  let findBlock: ReturnType<typeof blockFinder> | undefined;
+/** A greater `shortestCopy` makes a larger delta sooner. */
+export function writeDelta(writer: BitWriter, base: Uint8Array, target: Uint8Array, shortestCopy = 5): void {
+  const [baseView, targetView] = [viewOf(base), viewOf(target)];
+  const matchAt = (from: number, at: number): number =>
+    from < 0
+      ? 0
+      : matchLength(baseView, from, targetView, at, Math.min(base.length - from, target.length - at));
+  const endShift = base.length - target.length;
+  let blocks: Uint32Array | undefined;
   let shift = 0;
   let literalStart = 0;
   writer.writeVarint(target.length);
   for (let at = 0; at < target.length && base.length > 0;) {
+    const literalLength = at - literalStart;
     let from = at + shift;
-    let length = matchLength(base, from, target, at);
-    if (length < SHORTEST_COPY && at - literalStart >= BLOCK_BYTES && at + BLOCK_BYTES <= target.length) {
-      from = (findBlock ??= blockFinder(base))(target, at) ?? from;
-      length = matchLength(base, from, target, at);
+    let length = base[from] === target[at] ? matchAt(from, at) : 0;
+    if (length < shortestCopy && literalLength >= BLOCK_BYTES && at + BLOCK_BYTES <= target.length) {
+      length = matchAt((from = at + endShift), at);
+      if (
+        length < BLOCK_BYTES &&
+        (blocks || base.length <= SMALL_BASE_BYTES || literalLength >= LONG_RUN_BYTES)
+      ) {
+        blocks ??= blockTable(baseView);
+        length = matchAt((from = blocks[hashBlock(targetView, at) & (blocks.length - 1)]), at);
+      }
+      if (length < BLOCK_BYTES) length = 0;
     }
-    if (length < SHORTEST_COPY) {
-      at++;
+    if (length < shortestCopy) {
+      // Odd, so that it meets the start of a block sooner or later.
+      at += Math.min(LONGEST_SKIP, literalLength >>> 6) | 1;
       continue;
     }
-    writer.writeBytes(target.subarray(literalStart, at));
+    for (; at > literalStart && base[from - 1] === target[at - 1]; at--, from--) length++;
+    writer.writeVarint(at - literalStart);
+    if (at - literalStart > BLOCK_BYTES * 2) writer.writeRawBytes(target.subarray(literalStart, at));
+    else for (let literal = literalStart; literal < at; literal++) writer.writeU8(target[literal]);
     writer.writeSignedVarint(from - at - shift);
     writer.writeVarint(length);
     shift = from - at;
@@ -55,14 +85,18 @@ export function writeDelta(writer: BitWriter, base: Uint8Array, target: Uint8Arr
   if (literalStart < target.length) writer.writeBytes(target.subarray(literalStart));
 }
 
-/** `claim` is told the size before it is allocated, and throws if that is too much. */
-export function readDelta(
-  reader: BitReader,
-  base: Uint8Array,
-  claim: (byteLength: number) => void,
-): Uint8Array {
+/** Passes over a delta whose size has been read, without its base. */
+export function skipDelta(reader: BitReader, byteLength: number): void {
+  for (let filled = 0; filled < byteLength;) {
+    filled += reader.readBytes().length;
+    if (filled >= byteLength) break;
+    reader.readSignedVarint();
+    filled += reader.readVarint();
+  }
+}
+
+export function readDelta(reader: BitReader, base: Uint8Array): Uint8Array {
   const byteLength = reader.readVarint();
-  claim(byteLength);
   const target = new Uint8Array(byteLength);
   let filled = 0;
   let shift = 0;

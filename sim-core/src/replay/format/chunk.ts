@@ -2,6 +2,9 @@ import { BitReader, BitWriter } from "../../bits/index.ts";
 import { RetickError } from "../../errors.ts";
 import { crc32 } from "./crc32.ts";
 import { checkLimit, damaged, MAX_CHUNK_BYTES, MAX_TICK } from "./limits.ts";
+import { byteLengthOf, runWhole, type Sliced, slicesOf } from "./sliced.ts";
+
+export { concatBytes } from "./sliced.ts";
 
 export const FORMAT_VERSION = 2;
 
@@ -25,6 +28,7 @@ export const ChunkType = {
   index: 13,
   end: 14,
   hash: 15,
+  saved: 16,
 } as const;
 
 export function chunkTypeName(type: number): string {
@@ -34,6 +38,9 @@ export function chunkTypeName(type: number): string {
 /** The type and the length, which come before the body. */
 export const CHUNK_PREFIX_BYTES = 5;
 const CHECKSUM_BYTES = 4;
+const SLICE_BYTES = 64 * 1024;
+/** Copying a byte into a chunk and checksumming it, against deflating it. */
+const COPY_COST = 1 / 16;
 
 /** What the index says of a chunk. One that is about no tick has a `tickCount` of 0. */
 export interface ChunkLabel {
@@ -45,6 +52,8 @@ export interface ChunkLabel {
 export interface Chunk extends ChunkLabel {
   /** All of it, as stored. */
   bytes: Uint8Array;
+  /** The earliest tick whose recorded state its deltas build on. */
+  rootTick?: number;
 }
 
 export function writePreamble(version = FORMAT_VERSION): Uint8Array {
@@ -72,31 +81,46 @@ export function readPreamble(bytes: Uint8Array): number {
   );
 }
 
+export function* chunkOfParts(
+  type: number,
+  firstTick: number,
+  tickCount: number,
+  payload: readonly Uint8Array[],
+): Sliced<Chunk> {
+  const head = new BitWriter();
+  head.writeU8(type);
+  head.writeU32(0);
+  head.writeVarint(firstTick);
+  head.writeVarint(tickCount);
+  const checksumOffset = head.byteLength + byteLengthOf(payload);
+  const bodyLength = checksumOffset - CHUNK_PREFIX_BYTES;
+  head.overwriteU32(1, checkLimit(`The size of a ${chunkTypeName(type)} chunk`, bodyLength, MAX_CHUNK_BYTES));
+  const bytes = new Uint8Array(checksumOffset + CHECKSUM_BYTES);
+  let byteOffset = 0;
+  let checksum = 0;
+  for (const slice of slicesOf([head.finish(), ...payload], SLICE_BYTES)) {
+    bytes.set(slice, byteOffset);
+    byteOffset += slice.length;
+    checksum = crc32(slice, checksum);
+    yield slice.length * COPY_COST;
+  }
+  for (let at = 0; at < CHECKSUM_BYTES; at++) bytes[checksumOffset + at] = checksum >>> (8 * at);
+  return { type, firstTick, tickCount, bytes };
+}
+
+export function bytesOf(write: (writer: BitWriter) => void): Uint8Array {
+  const writer = new BitWriter();
+  write(writer);
+  return writer.finish();
+}
+
 export function buildChunk(
   type: number,
   firstTick: number,
   tickCount: number,
   writePayload?: (writer: BitWriter) => void,
 ): Chunk {
-  const writer = new BitWriter();
-  writer.writeU8(type);
-  writer.writeU32(0);
-  writer.writeVarint(firstTick);
-  writer.writeVarint(tickCount);
-  writePayload?.(writer);
-  writer.alignToByte();
-  writer.writeU32(0);
-  const bytes = writer.finish();
-  const checksumOffset = bytes.length - CHECKSUM_BYTES;
-  const bodyLength = checkLimit(
-    `The size of a ${chunkTypeName(type)} chunk`,
-    checksumOffset - CHUNK_PREFIX_BYTES,
-    MAX_CHUNK_BYTES,
-  );
-  const view = new DataView(bytes.buffer, bytes.byteOffset);
-  view.setUint32(1, bodyLength, true);
-  view.setUint32(checksumOffset, crc32(bytes.subarray(0, checksumOffset)), true);
-  return { type, firstTick, tickCount, bytes };
+  return runWhole(chunkOfParts(type, firstTick, tickCount, writePayload ? [bytesOf(writePayload)] : []));
 }
 
 /** The whole size of the chunk that starts with these bytes. */
@@ -121,14 +145,4 @@ export function openChunk(bytes: Uint8Array): ChunkLabel & { payload: BitReader 
   const tickCount = payload.readVarint();
   checkLimit("A tick", firstTick + tickCount - 1, MAX_TICK);
   return { type: bytes[0], firstTick, tickCount, payload };
-}
-
-export function concatBytes(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
-  const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
-  let byteOffset = 0;
-  for (const part of parts) {
-    whole.set(part, byteOffset);
-    byteOffset += part.length;
-  }
-  return whole;
 }

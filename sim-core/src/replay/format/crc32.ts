@@ -12,10 +12,10 @@ function buildTable(): Int32Array {
   return built;
 }
 
-/** The CRC-32 of zip and PNG. */
-export function crc32(bytes: Uint8Array): number {
+/** The CRC-32 of zip and PNG. `previous` is that of the bytes before these. */
+export function crc32(bytes: Uint8Array, previous = 0): number {
   const lookup = (table ??= buildTable());
-  let crc = -1;
+  let crc = ~previous;
   let at = 0;
   for (; at + 4 <= bytes.length; at += 4) {
     crc ^= bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);

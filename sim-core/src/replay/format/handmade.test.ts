@@ -124,7 +124,7 @@ test("a delta gives back its target, and is small for a small edit", () => {
         const target = Uint8Array.from([...base].toSpliced(at, removedCount, ...inserted));
         const { result, byteLength } = roundTrip(
           (writer) => writeDelta(writer, base, target),
-          (reader) => readDelta(reader, base, () => {}),
+          (reader) => readDelta(reader, base),
         );
         expect(result).toEqual(target);
         expect(byteLength).toBeLessThan(200);

@@ -2,8 +2,11 @@ import { RetickError } from "../../errors.ts";
 
 /** For a chunk as stored, for each part of it decompressed, and so for one state. */
 export const MAX_CHUNK_BYTES = 256 * 1024 * 1024;
-/** For the states of one chunk together, once their deltas are applied. */
+/** For the states of one writes chunk together, once their deltas are applied. */
 export const MAX_CHAIN_BYTES = 2 * MAX_CHUNK_BYTES;
+/** For the states that must be rebuilt to reach one recorded state, and for the chunks that hold them. */
+export const MAX_REBUILT_BYTES = 16 * MAX_CHUNK_BYTES;
+export const MAX_REBUILT_CHUNKS = 1024;
 export const MAX_TICKS_PER_CHUNK = 4096;
 /** For ambient reads, and for corrections, in one chunk. */
 export const MAX_ITEMS_PER_CHUNK = 4 * 1024 * 1024;

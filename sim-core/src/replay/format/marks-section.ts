@@ -1,22 +1,51 @@
-import type { BitReader, BitWriter } from "../../bits/index.ts";
+import { type BitReader, BitWriter } from "../../bits/index.ts";
 import { type Mark, MARK_KINDS } from "../tick-record.ts";
+import { type Chunk, chunkOfParts, ChunkType } from "./chunk.ts";
 import { checkLimit, damaged, MAX_MARKS_PER_CHUNK } from "./limits.ts";
 import { NameReader, NameWriter } from "./name-table.ts";
-import { readSection, writeSection } from "./packed.ts";
+import { pack, readSection } from "./packed.ts";
+import type { Sliced } from "./sliced.ts";
 
-export function writeMarks(writer: BitWriter, firstTick: number, marks: readonly Mark[]): void {
-  checkLimit("The count of events in one second", marks.length, MAX_MARKS_PER_CHUNK);
-  writeSection(writer, (section) => {
-    const labels = new NameWriter();
-    let previousTick = firstTick;
+/** Encodes a marks section a few marks at a time. */
+export class MarksEncoder {
+  private readonly writer = new BitWriter();
+  private readonly labels = new NameWriter();
+  private previousTick: number;
+
+  constructor(firstTick: number) {
+    this.previousTick = firstTick;
+  }
+
+  encode(marks: readonly Mark[]): Uint8Array {
+    const { writer } = this;
+    checkLimit("The count of events in one tick", marks.length, MAX_MARKS_PER_CHUNK);
+    writer.reset();
     for (const { kind, tick, label, data } of marks) {
-      section.writeSignedVarint(tick - previousTick);
-      section.writeU8(MARK_KINDS.indexOf(kind));
-      labels.write(section, label);
-      section.writeBytes(data);
-      previousTick = tick;
+      writer.writeSignedVarint(tick - this.previousTick);
+      writer.writeU8(MARK_KINDS.indexOf(kind));
+      this.labels.write(writer, label);
+      writer.writeBytes(data);
+      this.previousTick = tick;
     }
-  });
+    return writer.finish();
+  }
+
+  /** Gives the way to take back what is encoded after now. */
+  checkpoint(): () => void {
+    const { previousTick } = this;
+    const restoreLabels = this.labels.checkpoint();
+    return () => {
+      this.previousTick = previousTick;
+      restoreLabels();
+    };
+  }
+}
+
+export function* markersChunk(markers: readonly Mark[]): Sliced<Chunk> {
+  const firstTick = markers.reduce((least, { tick }) => Math.min(least, tick), Infinity);
+  const lastTick = markers.reduce((most, { tick }) => Math.max(most, tick), 0);
+  const payload = yield* pack([new MarksEncoder(firstTick).encode(markers)]);
+  return yield* chunkOfParts(ChunkType.markers, firstTick, lastTick - firstTick + 1, payload);
 }
 
 export function readMarks(reader: BitReader, firstTick: number, tickCount: number): Mark[] {

@@ -12,6 +12,15 @@ export class NameWriter {
     writer.writeString(name);
     this.numbers.set(name, this.numbers.size);
   }
+
+  /** Gives the way to forget the names that come after now. */
+  checkpoint(): () => void {
+    const { size } = this.numbers;
+    return () => {
+      if (this.numbers.size === size) return;
+      for (const [name, number] of this.numbers) if (number >= size) this.numbers.delete(name);
+    };
+  }
 }
 
 export class NameReader {

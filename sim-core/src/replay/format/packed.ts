@@ -1,20 +1,54 @@
-import { deflateSync, Inflate, inflateSync } from "fflate";
-import { BitReader, BitWriter } from "../../bits/index.ts";
+import { Deflate, deflateSync, Inflate, inflateSync } from "fflate";
+import { BitReader, type BitWriter } from "../../bits/index.ts";
 import { isRetickError } from "../../errors.ts";
+import { bytesOf } from "./chunk.ts";
 import { checkLimit, damaged, MAX_CHUNK_BYTES } from "./limits.ts";
+import { byteLengthOf, concatBytes, runWhole, type Sliced, slicesOf } from "./sliced.ts";
 
 const SMALLEST_WORTH_DEFLATING = 48;
+/** Under a millisecond of work. Each slice has a table of its own, so smaller ones would cost size. */
+export const DEFLATE_SLICE_BYTES = 16 * 1024;
+// This runs in the game's frame, so speed goes before size.
+const LEVEL = 2;
 // Deflate expands at most about a thousandfold, so a slice of this size is a bounded amount of work.
 const SLICE_BYTES = 64 * 1024;
 const MAX_EXPANSION = 1032;
 
-/** Writes bytes deflated, or as they are where that is no larger. */
+function* deflate(parts: readonly Uint8Array[], byteLength: number): Sliced<Uint8Array[]> {
+  if (byteLength <= DEFLATE_SLICE_BYTES) {
+    const whole = deflateSync(concatBytes(parts), { level: LEVEL });
+    yield byteLength;
+    return [whole];
+  }
+  const deflated: Uint8Array[] = [];
+  const stream = new Deflate({ level: LEVEL, mem: 4 }, (part) => deflated.push(part));
+  // The stream holds small parts back until it has enough of them.
+  for (const slice of slicesOf(parts, DEFLATE_SLICE_BYTES)) {
+    stream.push(slice);
+    yield slice.length;
+  }
+  stream.push(new Uint8Array(), true);
+  return deflated;
+}
+
+/** The `packed` form of these parts joined: deflated, or as they are where that is no larger. */
+export function* pack(parts: readonly Uint8Array[]): Sliced<Uint8Array[]> {
+  const byteLength = checkLimit(
+    "The size of a state or file in a replay",
+    byteLengthOf(parts),
+    MAX_CHUNK_BYTES,
+  );
+  const deflated = byteLength < SMALLEST_WORTH_DEFLATING ? parts : yield* deflate(parts, byteLength);
+  const stored = byteLengthOf(deflated) < byteLength ? deflated : parts;
+  const sizes = bytesOf((writer) => {
+    writer.writeVarint(byteLength);
+    writer.writeVarint(byteLengthOf(stored));
+  });
+  return [sizes, ...stored];
+}
+
 export function writePacked(writer: BitWriter, bytes: Uint8Array): void {
-  checkLimit("The size of a state or file in a replay", bytes.length, MAX_CHUNK_BYTES);
-  // This runs in the game's frame, so speed goes before size.
-  const deflated = bytes.length < SMALLEST_WORTH_DEFLATING ? bytes : deflateSync(bytes, { level: 2 });
-  writer.writeVarint(bytes.length);
-  writer.writeBytes(deflated.length < bytes.length ? deflated : bytes);
+  for (const part of runWhole(pack([bytes]))) writer.writeRawBytes(part);
 }
 
 function inflateInSlices(stored: Uint8Array, byteLength: number): Uint8Array {
@@ -51,9 +85,7 @@ export function readPacked(reader: BitReader): Uint8Array {
 }
 
 export function writeSection(writer: BitWriter, writeContent: (section: BitWriter) => void): void {
-  const section = new BitWriter();
-  writeContent(section);
-  writePacked(writer, section.finish());
+  writePacked(writer, bytesOf(writeContent));
 }
 
 /** What is read from a section keeps all of it in memory, so none may hold more than its content. */

@@ -38,9 +38,9 @@ export class ChunkFile {
 
   async read<Content>(entry: ChunkEntry, readPayload: PayloadReader<Content>): Promise<Content> {
     checkLimit("The size of a chunk", entry.byteLength, MAX_CHUNK_BYTES);
-    // Read outside the `try`: a source that fails, as when its file was overwritten, says why itself.
+    // Read outside `decode`: a source that fails, as when its file was overwritten, says why itself.
     const bytes = await this.source.read(entry.byteOffset, entry.byteLength);
-    try {
+    return this.decode(entry, () => {
       const chunk = openChunk(bytes);
       if (
         chunk.type !== entry.type ||
@@ -50,6 +50,13 @@ export class ChunkFile {
         throw damaged("it is not the chunk that the index lists");
       }
       return readPayload(chunk.payload, chunk);
+    });
+  }
+
+  /** Names the chunk in any damage that this work finds. */
+  decode<Content>(entry: ChunkEntry, work: () => Content): Content {
+    try {
+      return work();
     } catch (cause) {
       if (!isRetickError(cause, "damaged")) throw cause;
       const fault = cause.message.replace(/\.$/, "");

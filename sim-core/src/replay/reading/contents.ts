@@ -14,6 +14,7 @@ const REWOUND_TYPES: readonly number[] = [
   ChunkType.writes,
   ChunkType.failure,
   ChunkType.hash,
+  ChunkType.saved,
 ];
 
 function rewindTo(tick: number, entries: LiveEntry[]): void {

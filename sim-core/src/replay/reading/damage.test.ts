@@ -2,13 +2,12 @@ import { deflateSync } from "fflate";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { decodeInert, isRetickError, Player, Replay, shownStateOf, startRecording } from "../../index.ts";
-import { BitWriter } from "../../bits/index.ts";
 import { assembleFile } from "../format/assemble.ts";
 import { buildChunk, ChunkType } from "../format/chunk.ts";
 import { crc32 } from "../format/crc32.ts";
 import { IndexWriter } from "../format/index-chunk.ts";
 import { MAX_CHUNK_COUNT, MAX_MARKS_PER_CHUNK } from "../format/limits.ts";
-import { writeMarks } from "../format/marks-section.ts";
+import { MarksEncoder } from "../format/marks-section.ts";
 import { hashChunk } from "../format/ticks-chunk.ts";
 import { chunksOf } from "../testing/chunks.ts";
 import { allRecords, bundleOf, herd, pushAt } from "../testing/games.ts";
@@ -54,9 +53,9 @@ beforeAll(async () => {
     run.step(pushAt(tick));
   }
   expect(() => run.step(null)).toThrow();
-  // A run that keeps states hashes every tick, so it has no hash chunk of its own.
+  // A run that keeps states hashes every tick, and a small keyframe is written at once, so these two are added.
   const [header, ...rest] = await chunksOf(await run.finish());
-  bytes = assembleFile([header, hashChunk(3, run.hashAt(3)), ...rest]);
+  bytes = assembleFile([header, hashChunk(3, run.hashAt(3)), buildChunk(ChunkType.saved, 0, 1), ...rest]);
   chunks = await chunksOf(bytes);
   ({ entries } = (await ChunkFile.open(bytes, true)).listing);
   whole = await readAll(bytes);
@@ -177,7 +176,7 @@ describe("limits", () => {
       label: "",
       data: Uint8Array.of(0),
     });
-    expect(() => writeMarks(new BitWriter(), 0, marks)).toThrow(/count of events/);
+    expect(() => new MarksEncoder(0).encode(marks)).toThrow(/count of events/);
   });
 
   test("a chunk that claims billions of ticks is refused", () =>

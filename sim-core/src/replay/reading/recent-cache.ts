@@ -17,7 +17,15 @@ export class RecentCache<Key, Value> {
   }
 
   async get(key: Key, load: () => Promise<Weighed<Value>>): Promise<Value> {
-    const entry = this.entries.get(key) ?? (await load());
+    return this.set(key, this.entries.get(key) ?? (await load()));
+  }
+
+  peek(key: Key): Value | undefined {
+    const entry = this.entries.get(key);
+    return entry && this.set(key, entry);
+  }
+
+  set(key: Key, entry: Weighed<Value>): Value {
     this.drop(key);
     for (const oldest of this.entries.keys()) {
       if (this.entries.size < this.capacity && this.keptBytes + entry.byteLength <= MAX_KEPT_BYTES) break;

@@ -65,8 +65,8 @@ export class Replay {
       `The replay ${stop}. Ticks ${this.firstTick} to ${this.lastTick} are whole; any after them ${this.corrupt ? "may be" : "are"} lost.`;
     const [codeEntry] = file.contents.ofType(ChunkType.code);
     this.readCode = codeEntry && (() => file.read(codeEntry, readCode));
-    this.ticks = new TickStore(file);
     this.states = new StateStore(file, this);
+    this.ticks = new TickStore(file, this.states);
   }
 
   static async open(source: ReplaySource, options: OpenOptions = {}): Promise<Replay> {
@@ -181,6 +181,13 @@ export class Replay {
 
   keyframeTickAtOrBefore(tick: number): number | undefined {
     return this.states.tickAtOrBefore(tick, [ChunkType.keyframe]);
+  }
+
+  /** Whether the recorded run took a keyframe at this tick, and so called `save`. A file that is cut may lack the keyframe. */
+  wasSavedAt(tick: number): boolean {
+    return [ChunkType.keyframe, ChunkType.saved].some(
+      (type) => this.file.contents.atOrBefore(type, tick)?.firstTick === tick,
+    );
   }
 
   private async loadFailure(): Promise<void> {

@@ -1,21 +1,51 @@
-import type { Snapshot } from "../../simulation/snapshot.ts";
+import { type Snapshot, snapshotByteLength } from "../../simulation/snapshot.ts";
 import { ChunkType } from "../format/chunk.ts";
-import { damaged } from "../format/limits.ts";
-import { readSnapshots } from "../format/snapshot-chunk.ts";
+import { checkLimit, damaged, MAX_CHAIN_BYTES, MAX_REBUILT_CHUNKS } from "../format/limits.ts";
+import {
+  baseAfter,
+  type Chain,
+  checkRebuiltBytes,
+  type DeltaBase,
+  readChain,
+  rebuild,
+} from "../format/snapshot-chunk.ts";
 import type { TickRange } from "../tick-record.ts";
 import type { ChunkFile } from "./chunk-file.ts";
 import type { LiveEntry } from "./contents.ts";
-import { memoryOfSnapshots } from "./memory-use.ts";
-import { RecentCache, type Weighed } from "./recent-cache.ts";
+import { RecentCache } from "./recent-cache.ts";
 
+const CACHED_CHAINS = 128;
+const CACHED_STATES = 256;
 // A keyframe comes first: where there is `inspect`, it alone can be restored.
 const STATE_CHUNKS = [ChunkType.keyframe, ChunkType.states];
 
-/** Reads the states that a file holds: its keyframes, and those that `states` kept. */
+interface Rebuilt {
+  snapshot: Snapshot;
+  base: DeltaBase;
+}
+
+/** The links of one chunk that lead to a state: from `start` up to the one of `tick`. */
+interface Leg {
+  entry: LiveEntry;
+  start: number;
+  tick: number;
+}
+
+function checkReference({ reference }: Chain, state: Snapshot | undefined): void {
+  if (reference && reference.hash !== state?.hash)
+    throw damaged("it builds on a state that the file does not hold");
+}
+
+/**
+ * Reads the states that a file holds: its keyframes, and those that `states` kept. To reach one, it follows the
+ * chains back to a state that is cached or stored whole, and applies the deltas from there.
+ */
 export class StateStore {
   private readonly file: ChunkFile;
   private readonly range: TickRange;
-  private readonly cache = new RecentCache<LiveEntry, Snapshot[]>(2);
+  private readonly chains = new RecentCache<LiveEntry, Chain>(CACHED_CHAINS);
+  /** By the chunk's offset and the tick, since a tick can have both a keyframe and a kept state. */
+  private readonly rebuilt = new RecentCache<string, Rebuilt>(CACHED_STATES);
 
   constructor(file: ChunkFile, range: TickRange) {
     this.file = file;
@@ -23,8 +53,45 @@ export class StateStore {
   }
 
   async at(tick: number): Promise<Snapshot | undefined> {
-    const [entry] = STATE_CHUNKS.flatMap((type) => this.file.contents.overlapping(type, tick, tick));
-    return entry && (await this.cache.get(entry, () => this.load(entry)))[tick - entry.firstTick];
+    const { legs, from } = await this.pathTo(tick);
+    let current = from;
+    let rebuiltBytes = 0;
+    for (const { entry, start, tick: endTick } of legs) {
+      const chain = await this.chainOf(entry);
+      this.file.decode(entry, () => {
+        if (start === 0) checkReference(chain, current?.snapshot);
+        let base = start === 0 ? current?.snapshot : current?.base;
+        for (const link of chain.links.slice(start, endTick - entry.firstTick + 1)) {
+          rebuiltBytes = checkRebuiltBytes(rebuiltBytes + link.byteLength);
+          const snapshot = rebuild(link, base);
+          base = baseAfter(snapshot, base);
+          const weighed = {
+            value: { snapshot, base },
+            byteLength: snapshotByteLength({ ...snapshot, ...base }),
+          };
+          current = this.rebuilt.set(`${entry.byteOffset} ${link.tick}`, weighed);
+        }
+      });
+    }
+    return current?.snapshot;
+  }
+
+  /** All the snapshots of a writes chunk. */
+  async allOf(entry: LiveEntry): Promise<Snapshot[]> {
+    const chain = await this.file.read(entry, readChain);
+    const byteLength = chain.links.reduce((sum, link) => sum + link.byteLength, 0);
+    checkLimit("The size of the states in a chunk", byteLength, MAX_CHAIN_BYTES);
+    const referenced = chain.reference && (await this.at(chain.reference.tick));
+    return this.file.decode(entry, () => {
+      checkReference(chain, referenced);
+      if (chain.links.length % 2 !== 0) throw damaged("it holds half of a write");
+      let base: DeltaBase | undefined = referenced;
+      return chain.links.map((link) => {
+        const snapshot = rebuild(link, base);
+        base = baseAfter(snapshot, base);
+        return snapshot;
+      });
+    });
   }
 
   tickAtOrBefore(tick: number, types: readonly number[] = STATE_CHUNKS): number | undefined {
@@ -47,14 +114,40 @@ export class StateStore {
     return tick >= this.range.firstTick && tick <= this.range.lastTick ? tick : undefined;
   }
 
-  private load(entry: LiveEntry): Promise<Weighed<Snapshot[]>> {
-    return this.file.read(entry, (payload) => {
-      const snapshots = readSnapshots(payload);
-      const fits =
-        snapshots.length === entry.tickCount &&
-        snapshots.every(({ tick }, at) => tick === entry.firstTick + at);
-      if (!fits) throw damaged("its states are not those of its ticks");
-      return { value: snapshots, byteLength: memoryOfSnapshots(snapshots) };
-    });
+  /** The legs come in the order in which to apply them. */
+  private async pathTo(targetTick: number): Promise<{ legs: Leg[]; from?: Rebuilt }> {
+    const legs: Leg[] = [];
+    for (let next: number | undefined = targetTick; next !== undefined;) {
+      const tick: number = next;
+      // A chunk builds only on chunks before it, so there are no circles.
+      const endOffset = legs[0]?.entry.byteOffset ?? Infinity;
+      const entry = STATE_CHUNKS.flatMap((type) => this.file.contents.overlapping(type, tick, tick)).find(
+        ({ byteOffset }) => byteOffset < endOffset,
+      );
+      if (!entry) break;
+      for (let cachedTick = tick; cachedTick >= entry.firstTick; cachedTick--) {
+        const from = this.rebuilt.peek(`${entry.byteOffset} ${cachedTick}`);
+        if (!from) continue;
+        if (cachedTick < tick) legs.unshift({ entry, start: cachedTick - entry.firstTick + 1, tick });
+        return { legs, from };
+      }
+      const chunkCount = legs.unshift({ entry, start: 0, tick });
+      checkLimit("The count of chunks that build on each other", chunkCount, MAX_REBUILT_CHUNKS);
+      next = (await this.chainOf(entry)).reference?.tick;
+    }
+    return { legs };
+  }
+
+  private chainOf(entry: LiveEntry): Promise<Chain> {
+    return this.chains.get(entry, () =>
+      this.file.read(entry, (payload) => {
+        const chain = readChain(payload);
+        const { links } = chain;
+        const fits =
+          links.length === entry.tickCount && links.every(({ tick }, at) => tick === entry.firstTick + at);
+        if (!fits) throw damaged("its states are not those of its ticks");
+        return { value: chain, byteLength: chain.byteLength };
+      }),
+    );
   }
 }

@@ -1,7 +1,6 @@
 import { ChunkType } from "../format/chunk.ts";
-import { checkLimit, damaged, MAX_CHAIN_BYTES } from "../format/limits.ts";
+import { checkLimit, MAX_CHAIN_BYTES } from "../format/limits.ts";
 import { readMarks } from "../format/marks-section.ts";
-import { readSnapshots } from "../format/snapshot-chunk.ts";
 import { addMarks, readHashes, readTicks } from "../format/ticks-chunk.ts";
 import type { Snapshot } from "../../simulation/snapshot.ts";
 import type { OutsideWrite, TickRecord } from "../tick-record.ts";
@@ -9,6 +8,7 @@ import type { ChunkFile } from "./chunk-file.ts";
 import type { LiveEntry } from "./contents.ts";
 import { memoryOfMarks, memoryOfSnapshots, memoryOfTicks } from "./memory-use.ts";
 import { RecentCache, type Weighed } from "./recent-cache.ts";
+import type { StateStore } from "./state-store.ts";
 
 const CACHED_CHUNKS = 32;
 
@@ -18,7 +18,6 @@ export interface HashBatch {
 }
 
 function pairWrites(snapshots: Snapshot[]): OutsideWrite[] {
-  if (snapshots.length % 2 !== 0) throw damaged("it holds half of a write");
   return snapshots.flatMap((before, at) => (at % 2 === 0 ? { before, after: snapshots[at + 1] } : []));
 }
 
@@ -30,10 +29,12 @@ function checkJoined(byteLength: number): number {
 /** Reads what a file holds for each tick, joined from its kinds of chunk. */
 export class TickStore {
   private readonly file: ChunkFile;
+  private readonly states: StateStore;
   private readonly cache = new RecentCache<LiveEntry, TickRecord[]>(CACHED_CHUNKS);
 
-  constructor(file: ChunkFile) {
+  constructor(file: ChunkFile, states: StateStore) {
     this.file = file;
+    this.states = states;
   }
 
   async *records(firstTick: number, lastTick: number): AsyncGenerator<TickRecord[]> {
@@ -58,7 +59,7 @@ export class TickStore {
       firstTick,
       firstTick + records.length - 1,
     )) {
-      for (const write of await this.file.read(entry, (payload) => pairWrites(readSnapshots(payload)))) {
+      for (const write of pairWrites(await this.states.allOf(entry))) {
         joinedBytes = checkJoined(joinedBytes + memoryOfSnapshots([write.before, write.after]));
         const record: TickRecord | undefined = records[write.after.tick + 1 - firstTick];
         if (record && record.tick <= entry.lastTick) record.write = write;

@@ -17,11 +17,11 @@ export function realTimeMs(): number {
   return withHandler(undefined, readClock);
 }
 
-/** Calls back later, where the host has timers, without keeping a process alive. Gives the way to cancel. */
-export function later(callback: () => void, delayMs: number): () => void {
+/** Calls back later, where the host has timers. Gives the way to cancel. */
+export function later(callback: () => void, delayMs: number, keepsProcessAlive = false): () => void {
   if (!host.setTimeout || !host.clearTimeout) return () => undefined;
   const timer = host.setTimeout(callback, delayMs);
-  (timer as { unref?(): void } | undefined)?.unref?.();
+  if (!keepsProcessAlive) (timer as { unref?(): void } | undefined)?.unref?.();
   return () => host.clearTimeout?.(timer);
 }
 

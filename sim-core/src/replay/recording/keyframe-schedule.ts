@@ -32,7 +32,7 @@ export function keyframeInterval(keyframeBytes: number, stepMs: number): number 
 export class KeyframeSchedule {
   private readonly fixedInterval: number | undefined;
   private readonly longestInterval: number;
-  private interval: number;
+  private fittedInterval: number;
   private keyframeBytes = 0;
   private batchMs = 0;
   private batchStepCount = 0;
@@ -41,11 +41,15 @@ export class KeyframeSchedule {
   constructor(fixedInterval: number | undefined, keptTickCount = Infinity) {
     this.fixedInterval = fixedInterval;
     this.longestInterval = powerOfTwoAtOrBelow(Math.min(LONGEST_INTERVAL, keptTickCount / 4));
-    this.interval = Math.min(USUAL_INTERVAL, this.longestInterval);
+    this.fittedInterval = Math.min(USUAL_INTERVAL, this.longestInterval);
+  }
+
+  get interval(): number {
+    return this.fixedInterval ?? this.fittedInterval;
   }
 
   isDue(tick: number): boolean {
-    return tick % (this.fixedInterval ?? this.interval) === 0;
+    return tick % this.interval === 0;
   }
 
   noteKeyframe(storedBytes: number): void {
@@ -65,6 +69,6 @@ export class KeyframeSchedule {
   private adapt(): void {
     // The quickest batch, since warming up and a busy machine only ever add time.
     const stepMs = this.recentStepMs.length < BATCHES_CONSIDERED ? 0 : Math.min(...this.recentStepMs);
-    this.interval = Math.min(this.longestInterval, keyframeInterval(this.keyframeBytes, stepMs));
+    this.fittedInterval = Math.min(this.longestInterval, keyframeInterval(this.keyframeBytes, stepMs));
   }
 }

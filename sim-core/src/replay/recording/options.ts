@@ -37,12 +37,12 @@ export interface RecordingOptions<State = unknown, Config = unknown> extends Run
   /** A fixed interval in ticks. Without it, the interval follows the step's cost and the state's size. */
   keyframeEvery?: number;
   sink?: SinkOption;
-  /** Told once if the recording stops because it cannot be written. The default logs to the console. */
+  /** Told once if the recording stops because it cannot be written, or a value cannot be stored. The default logs to the console. */
   onSinkError?(error: Error): void;
   /** Keeps only the end of the run, in memory. A sink then gets the file when the run finishes or throws. */
   keepLast?: { minutes: number };
-  /** The code to embed, or `false` for none. The default is the bundle that the build attached. */
-  code?: SimulationBundle | false;
+  /** The code to embed, or `false` for none. `true`, the default, is the bundle that the build attached. */
+  code?: SimulationBundle | boolean;
   /** `false` leaves the source text out of the embedded code. */
   sources?: boolean;
   /** Any data to keep in the header, such as a build number. */
@@ -54,6 +54,8 @@ export interface DerivedRunOptions {
   outside?: OutsideWorld;
   fork?: { tick: number };
   auditsAll?: boolean;
+  /** What cannot be stored stops the recording, where otherwise `step` throws. */
+  isLenient?: boolean;
 }
 
 const COUNT = "a whole number of ticks, at least 1";
@@ -71,6 +73,11 @@ const OPTION_CHECKS: [
     "from",
     (value) => isTick(fieldOf(value, "tick")),
     "a snapshot, or { tick, state } with a whole tick from 0 up",
+  ],
+  [
+    "code",
+    (value) => typeof value === "boolean" || typeof fieldOf(value, "code") === "string",
+    "true, false or a bundle",
   ],
   [
     "sink",

@@ -1,14 +1,22 @@
 import { RetickError } from "../../errors.ts";
 import { assembleFile } from "../format/assemble.ts";
-import { type Chunk, ChunkType, concatBytes, writePreamble } from "../format/chunk.ts";
+import { type Chunk, ChunkType, writePreamble } from "../format/chunk.ts";
 import { headerChunk, type ReplayHeader } from "../format/header.ts";
 import { IndexWriter } from "../format/index-chunk.ts";
+import { byteLengthOf, concatBytes } from "../format/sliced.ts";
 import type { Sink } from "./sink.ts";
 
-/** Where a recorder's chunks go. Each method gives what the sink gave, which may be a promise that rejects. */
+/** A sink gets a large chunk over several ticks, since copying and writing it takes time too. */
+const USUAL_WRITE_BYTES = 256 * 1024;
+const MOST_WRITES_FOR_QUEUE = 8;
+
+/** Where a recorder's chunks go. `send` and `end` give what the sink gave, which may be a promise that rejects. */
 export interface Output {
+  readonly hasUnsent: boolean;
   /** No rollback will go further back than `settledTick`. */
-  append(chunks: readonly Chunk[], settledTick: number): unknown;
+  append(chunks: readonly Chunk[], settledTick: number): void;
+  /** Hands the sink one tick's share of what has been appended, or all of it. */
+  send(isAll: boolean): unknown;
   /** A file of what has been appended. One that has lost ticks gets no end marker. */
   bytes(isWhole: boolean): Uint8Array<ArrayBuffer>;
   end(isWhole: boolean): unknown;
@@ -17,7 +25,9 @@ export interface Output {
 export class StreamOutput implements Output {
   private readonly sink: Sink;
   private readonly index = new IndexWriter();
-  private opening: Uint8Array[];
+  private readonly opening: Uint8Array[];
+  private readonly unsent: Uint8Array[] = [];
+  private writeBytes = USUAL_WRITE_BYTES;
 
   constructor(header: ReplayHeader, sink: Sink) {
     const chunk = headerChunk(header);
@@ -26,11 +36,32 @@ export class StreamOutput implements Output {
     this.opening = [writePreamble(), chunk.bytes];
   }
 
-  append(chunks: readonly Chunk[]): unknown {
-    for (const chunk of chunks) this.index.add(chunk);
-    const bytes = concatBytes([...this.opening, ...chunks.map((chunk) => chunk.bytes)]);
-    this.opening = [];
-    return this.sink.write(bytes);
+  get hasUnsent(): boolean {
+    return this.unsent.length > 0;
+  }
+
+  append(chunks: readonly Chunk[]): void {
+    this.unsent.push(...this.opening.splice(0));
+    for (const chunk of chunks) {
+      this.index.add(chunk);
+      this.unsent.push(chunk.bytes);
+    }
+    this.writeBytes = Math.max(
+      USUAL_WRITE_BYTES,
+      Math.ceil(byteLengthOf(this.unsent) / MOST_WRITES_FOR_QUEUE),
+    );
+  }
+
+  send(isAll: boolean): unknown {
+    const parts: Uint8Array[] = [];
+    for (let room = isAll ? Infinity : this.writeBytes; room > 0 && this.hasUnsent;) {
+      const [next] = this.unsent;
+      parts.push(next.subarray(0, room));
+      if (next.length > room) this.unsent[0] = next.subarray(room);
+      else this.unsent.shift();
+      room -= next.length;
+    }
+    return parts.length > 0 && this.sink.write(concatBytes(parts));
   }
 
   bytes(): never {
@@ -41,7 +72,9 @@ export class StreamOutput implements Output {
   }
 
   end(isWhole: boolean): unknown {
-    return isWhole && this.sink.write(concatBytes(this.index.closingBytes()));
+    if (!isWhole) return undefined;
+    this.unsent.push(...this.index.closingBytes());
+    return this.send(true);
   }
 }
 
@@ -50,6 +83,7 @@ const lastTickOf = ({ firstTick, tickCount }: Chunk): number => firstTick + Math
 
 /** Holds the chunks in memory: all of them, or those of the last `keptTickCount` ticks. */
 export class MemoryOutput implements Output {
+  readonly hasUnsent = false;
   private readonly header: ReplayHeader;
   private readonly keptTickCount: number;
   private readonly sink: Sink | undefined;
@@ -79,6 +113,8 @@ export class MemoryOutput implements Output {
     this.keyframeTicks = this.keyframeTicks.filter((tick) => tick >= firstTick);
   }
 
+  send(): void {}
+
   bytes(isWhole: boolean): Uint8Array<ArrayBuffer> {
     const firstTick = this.keyframeAtOrBefore(this.lastTick - this.keptTickCount);
     const header =
@@ -94,18 +130,19 @@ export class MemoryOutput implements Output {
   }
 
   private keyframeAtOrBefore(tick: number): number {
-    return (
-      this.keyframeTicks.findLast((keyframeTick) => keyframeTick <= tick) ??
-      this.keyframeTicks[0] ??
-      this.header.firstTick
-    );
+    const earlier = this.keyframeTicks.filter((keyframeTick) => keyframeTick <= tick);
+    return earlier.at(-1) ?? this.keyframeTicks[0] ?? this.header.firstTick;
   }
 
-  /** How many chunks at the front hold nothing from this tick on. A confirmation comes again with each flush. */
+  /** How many chunks at the front are not needed from this tick on. A confirmation comes again with each batch. */
   private countBefore(tick: number): number {
+    const neededTick = this.timed.reduce(
+      (least, chunk) => (lastTickOf(chunk) >= tick ? Math.min(least, chunk.rootTick ?? least) : least),
+      tick,
+    );
     return Math.max(
       0,
-      this.timed.findIndex((chunk) => lastTickOf(chunk) >= tick),
+      this.timed.findIndex((chunk) => lastTickOf(chunk) >= neededTick),
     );
   }
 }

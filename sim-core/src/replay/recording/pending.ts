@@ -1,79 +1,193 @@
 import { type Snapshot, snapshotByteLength } from "../../simulation/snapshot.ts";
+import { assetChunk } from "../format/attachment-chunks.ts";
 import { buildChunk, type Chunk, ChunkType } from "../format/chunk.ts";
-import { checkLimit, MAX_ITEMS_PER_CHUNK, MAX_TICKS_PER_CHUNK } from "../format/limits.ts";
-import { writeMarks } from "../format/marks-section.ts";
-import { snapshotChunk } from "../format/snapshot-chunk.ts";
-import type { Mark, OutsideWrite, TickRecord } from "../tick-record.ts";
+import type { StatesOption } from "../format/header.ts";
+import { markersChunk } from "../format/marks-section.ts";
+import { byteLengthOf, type Sliced } from "../format/sliced.ts";
+import { chainChunk, encodeSnapshot } from "../format/snapshot-chunk.ts";
+import { hashChunk, TicksEncoder } from "../format/ticks-chunk.ts";
+import type { Mark, TickRecord } from "../tick-record.ts";
+import type { RunAssets } from "./assets.ts";
+import { type Base, ChainEncoder, keyframeBase, StatesEncoder } from "./chain-encoder.ts";
 
-/** A chunk ends early at this size, which keeps it far below the format's limits. */
-export const FULL_CHUNK_BYTES = 16 * 1024 * 1024;
-const BYTES_PER_ITEM = 32;
+/** A batch ends early at this size, so that compressing it takes only a few ticks. */
+const FULL_BATCH_BYTES = 256 * 1024;
+/** These keep it far below the format's limits. */
+export const FULL_BATCH_ITEMS = 256 * 1024;
+const FULL_WRITES_BYTES = 32 * 1024 * 1024;
+/** A larger keyframe would hold its ticks back, so it is written after them. */
+const LARGEST_PROMPT_KEYFRAME_BYTES = 64 * 1024;
 
-function itemCountOf({ marks, ambient }: TickRecord): number {
-  let count = marks.length + (ambient?.reads.length ?? 0);
-  for (const { corrections } of ambient?.math ?? []) count += corrections.size;
-  return count;
+/** All that goes into the file for some ticks. */
+export interface Batch {
+  /** Built already; they go first. */
+  ready: Chunk[];
+  /** The ticks come last: in a file that is cut off, a tick that is there has all that it needs. */
+  chunks: Sliced<Chunk>[];
+  /** Before compression. */
+  byteLength: number;
+  tickCount: number;
+  /** These two follow at a slower pace. */
+  deferredKeyframes: Snapshot[];
+  heldStates: Snapshot[];
 }
 
-/** Roughly what a tick adds to a chunk before compression. */
-export function weightOf(record: TickRecord): number {
-  const { input, write, marks, ambient } = record;
-  let weight = input.length + itemCountOf(record) * BYTES_PER_ITEM;
-  for (const { data } of marks) weight += data.length;
-  for (const { value } of ambient?.reads ?? []) weight += typeof value === "number" ? 0 : value.length;
-  return weight + (write ? 2 * snapshotByteLength(write.after) : 0);
-}
-
-/** Refuses to write what a reader would refuse to read. */
-export function checkItemCount(records: readonly TickRecord[]): void {
-  const count = records.reduce((sum, record) => sum + itemCountOf(record), 0);
-  checkLimit("The count of events and ambient values in one second", count, MAX_ITEMS_PER_CHUNK);
-}
-
-/** Splits the states of consecutive ticks into chunks of a size that is quick to read. */
-export function stateChunks(states: readonly Snapshot[], ticksPerChunk: number): Chunk[] {
-  const chunks: Chunk[] = [];
-  let start = 0;
-  let byteLength = 0;
-  states.forEach((state, at) => {
-    byteLength += snapshotByteLength(state);
-    if (at + 1 < states.length && at + 1 - start < ticksPerChunk && byteLength < FULL_CHUNK_BYTES) return;
-    chunks.push(snapshotChunk(ChunkType.states, states[start].tick, state.tick, states.slice(start, at + 1)));
-    start = at + 1;
-    byteLength = 0;
-  });
-  return chunks;
-}
-
-export function writeChunks(records: readonly TickRecord[]): Chunk[] {
-  const writes = records.flatMap(({ write }): OutsideWrite[] => (write ? [write] : []));
-  if (writes.length === 0) return [];
-  const [firstTick, lastTick] = [writes[0], writes[writes.length - 1]].map(({ after }) => after.tick + 1);
-  return [
-    snapshotChunk(
-      ChunkType.writes,
-      firstTick,
-      lastTick,
-      writes.flatMap(({ before, after }) => [before, after]),
-    ),
-  ];
-}
-
-export function markerChunks(markers: readonly Mark[]): Chunk[] {
-  if (markers.length === 0) return [];
-  const firstTick = markers.reduce((least, { tick }) => Math.min(least, tick), Infinity);
-  const lastTick = markers.reduce((most, { tick }) => Math.max(most, tick), 0);
-  return [
-    buildChunk(ChunkType.markers, firstTick, lastTick - firstTick + 1, (writer) =>
-      writeMarks(writer, firstTick, markers),
-    ),
-  ];
-}
-
-export function ticksPerChunk(tickRate: number): number {
-  return Math.min(MAX_TICKS_PER_CHUNK, Math.max(1, Math.round(tickRate)));
+export function keyframeChunk(keyframe: Snapshot): Sliced<Chunk> {
+  return chainChunk(ChunkType.keyframe, keyframe.tick, keyframe.tick, encodeSnapshot(keyframe));
 }
 
 export function dropAfter(items: { tick: number }[], tick: number): void {
   while (items.length > 0 && items[items.length - 1].tick > tick) items.pop();
+}
+
+/** A chain's first link may be as large as a whole state, and is worth as much again in deltas. */
+function isFull({ byteLength, firstByteLength }: ChainEncoder): boolean {
+  return byteLength - firstByteLength >= Math.max(FULL_BATCH_BYTES, firstByteLength);
+}
+
+/** What a run has given the recorder since its last batch. A rollback can still take it back for free. */
+export class Pending {
+  confirmedTick: number | undefined;
+  private readonly statesOption: StatesOption;
+  private readonly assets: RunAssets;
+  private readonly ready: Chunk[];
+  private readonly states: StatesEncoder;
+  private readonly writes = new ChainEncoder(ChunkType.writes);
+  private readonly heldStates: Snapshot[] = [];
+  private readonly markers: Mark[] = [];
+  private ticks: TicksEncoder | undefined;
+  private readonly promptKeyframes: Snapshot[] = [];
+  private readonly deferredKeyframes: Snapshot[] = [];
+  /** Hash and saved chunks. */
+  private notes: Chunk[] = [];
+  /** Of the markers and the prompt keyframes. */
+  private looseBytes = 0;
+  /** The last tick that a batch holds. */
+  private batchedTick = -1;
+  /** Keyframes must stay in order, so after one has been deferred, all are. */
+  private defersKeyframes = false;
+  private readonly unwrittenKeyframes: Snapshot[] = [];
+  /** The latest keyframe that the file will have before the next batch's states and writes. */
+  private keyframe: Base | undefined;
+
+  constructor(statesOption: StatesOption, ticksPerChunk: number, attachments: Chunk[], assets: RunAssets) {
+    this.statesOption = statesOption;
+    this.states = new StatesEncoder(ticksPerChunk);
+    this.ready = attachments;
+    this.assets = assets;
+  }
+
+  get isFull(): boolean {
+    const { ticks, writes } = this;
+    return (
+      (ticks?.byteLength ?? 0) + this.looseBytes >= FULL_BATCH_BYTES ||
+      (ticks?.itemCount ?? 0) >= FULL_BATCH_ITEMS ||
+      writes.stateBytes >= FULL_WRITES_BYTES ||
+      isFull(writes) ||
+      isFull(this.states.chain)
+    );
+  }
+
+  addTick(record: TickRecord, snapshot: Snapshot | undefined, isKeyframe: boolean): void {
+    this.addWrite(record);
+    if (snapshot && isKeyframe) this.addKeyframe(snapshot);
+    if (snapshot && this.statesOption !== "keyframes") {
+      const { saved: _, ...state } = snapshot;
+      if (this.statesOption === "all") this.states.add(state, this.keyframe);
+      else if (this.heldStates.push(state) > this.statesOption.last) this.heldStates.shift();
+    }
+    (this.ticks ??= new TicksEncoder(record.tick)).add(record);
+  }
+
+  /** For the step that threw, which comes after a batch of all other ticks. */
+  addFailure(record: TickRecord): void {
+    this.addWrite(record);
+    this.batchedTick = record.tick;
+  }
+
+  addLateHash(tick: number, hash: number): void {
+    this.notes.push(hashChunk(tick, hash));
+  }
+
+  addMarker(marker: Mark): void {
+    this.markers.push(marker);
+    this.looseBytes += marker.label.length + marker.data.length;
+  }
+
+  /** Deltas can build on a deferred keyframe from now on, unless a rollback has taken it back. */
+  noteWritten(keyframe: Snapshot): void {
+    const position = this.unwrittenKeyframes.indexOf(keyframe);
+    if (position < 0) return;
+    this.unwrittenKeyframes.splice(position, 1);
+    this.keyframe = keyframeBase(keyframe);
+  }
+
+  rewind(tick: number): void {
+    const { promptKeyframes, deferredKeyframes, unwrittenKeyframes, heldStates } = this;
+    for (const list of [promptKeyframes, deferredKeyframes, unwrittenKeyframes, heldStates])
+      dropAfter(list, tick);
+    for (const encoder of [this.ticks, this.states, this.writes]) encoder?.dropAfter(tick);
+    if (this.ticks?.tickCount === 0) this.ticks = undefined;
+    if ((this.keyframe?.tick ?? -1) > tick) this.keyframe = undefined;
+    this.notes = this.notes.filter(({ firstTick }) => firstTick <= tick);
+    if (tick >= this.batchedTick) return;
+    this.ready.push(buildChunk(ChunkType.rewind, tick, 0));
+    this.batchedTick = tick;
+  }
+
+  /** `withHeldStates` also takes what `states: { last }` holds in memory. */
+  takeBatch(withHeldStates: boolean): Batch {
+    const { ticks, confirmedTick, writes } = this;
+    const { chain: states } = this.states;
+    const assets = this.assets.takeUnwritten();
+    const byteLength =
+      (ticks?.byteLength ?? 0) +
+      this.looseBytes +
+      states.byteLength +
+      writes.byteLength +
+      byteLengthOf(assets.map(([, bytes]) => bytes));
+    const batch: Batch = {
+      ready: [
+        ...this.ready.splice(0),
+        ...this.notes.splice(0),
+        ...(confirmedTick === undefined ? [] : [buildChunk(ChunkType.confirm, confirmedTick, 0)]),
+      ],
+      chunks: [
+        ...assets.map(([name, bytes]) => assetChunk(name, bytes)),
+        ...this.promptKeyframes.splice(0).map(keyframeChunk),
+        ...states.take(),
+        ...writes.take(),
+        ...(this.markers.length > 0 ? [markersChunk(this.markers.splice(0))] : []),
+        ...(ticks ? [ticks.chunk()] : []),
+      ],
+      byteLength,
+      tickCount: ticks?.tickCount ?? 0,
+      deferredKeyframes: this.deferredKeyframes.splice(0),
+      heldStates: withHeldStates ? this.heldStates.splice(0) : [],
+    };
+    if (ticks) this.batchedTick = ticks.firstTick + ticks.tickCount - 1;
+    this.ticks = undefined;
+    this.looseBytes = 0;
+    return batch;
+  }
+
+  private addWrite({ tick, write }: TickRecord): void {
+    if (write) this.writes.add(tick, [write.before, write.after], this.writes.last ?? this.keyframe);
+  }
+
+  private addKeyframe(keyframe: Snapshot): void {
+    const byteLength = snapshotByteLength(keyframe);
+    // A file is of no use without its first keyframe.
+    this.defersKeyframes ||= byteLength > LARGEST_PROMPT_KEYFRAME_BYTES && this.batchedTick >= 0;
+    if (this.defersKeyframes) {
+      this.deferredKeyframes.push(keyframe);
+      this.unwrittenKeyframes.push(keyframe);
+      // Replay must repeat a `save` that has side effects, also if the file is cut before the keyframe.
+      if (keyframe.saved) this.notes.push(buildChunk(ChunkType.saved, keyframe.tick, 1));
+    } else {
+      this.promptKeyframes.push(keyframe);
+      this.looseBytes += byteLength;
+      this.keyframe = keyframeBase(keyframe);
+    }
+  }
 }

@@ -1,60 +1,59 @@
-import { type Snapshot, snapshotByteLength } from "../../simulation/snapshot.ts";
-import { assetChunk } from "../format/attachment-chunks.ts";
-import { buildChunk, type Chunk, ChunkType } from "../format/chunk.ts";
+import { messageOf } from "../../errors.ts";
+import { encodeInert, type Snapshot } from "../../simulation/snapshot.ts";
+import type { Chunk } from "../format/chunk.ts";
 import { failureChunk } from "../format/failure-chunk.ts";
 import type { ReplayHeader, StatesOption } from "../format/header.ts";
-import { snapshotChunk } from "../format/snapshot-chunk.ts";
-import { hashChunk, ticksChunk } from "../format/ticks-chunk.ts";
+import { MAX_TICKS_PER_CHUNK } from "../format/limits.ts";
+import { itemCountOf } from "../format/ticks-chunk.ts";
 import type { Failure, Mark, TickRecord } from "../tick-record.ts";
 import type { RunAssets } from "./assets.ts";
+import { ChunkQueue } from "./chunk-queue.ts";
 import { later, realTimeMs } from "./host-facts.ts";
+import type { KeyframeSchedule } from "./keyframe-schedule.ts";
 import type { LateCode } from "./late-code.ts";
 import type { RecordingOptions } from "./options.ts";
 import { MemoryOutput, type Output, StreamOutput } from "./output.ts";
-import {
-  checkItemCount,
-  dropAfter,
-  FULL_CHUNK_BYTES,
-  markerChunks,
-  stateChunks,
-  ticksPerChunk,
-  weightOf,
-  writeChunks,
-} from "./pending.ts";
+import { FULL_BATCH_ITEMS, Pending } from "./pending.ts";
 import { RecordingFault, type Sink } from "./sink.ts";
 
 const LONGEST_WAIT_MS = 1000;
+/** A game that has not stepped for this long has paused, and timers go on with the queue. */
+const IDLE_MS = 50;
 
 export function keptTickCount({ keepLast }: RecordingOptions, tickRate: number): number {
   return keepLast ? Math.ceil(keepLast.minutes * 60 * tickRate) : Infinity;
 }
 
-/** Gathers a run's ticks, and turns them into chunks about once a second. */
+export interface RecorderParts {
+  header: ReplayHeader;
+  attachments: Chunk[];
+  assets: RunAssets;
+  schedule: KeyframeSchedule;
+}
+
+/**
+ * Takes a run's ticks to the file. They gather in `Pending`, leave it as a batch about once a second, are
+ * compressed in the `ChunkQueue` over the next ticks, and go to the `Output`. Only `bytes` ever throws.
+ */
 export class Recorder {
   readonly fault: RecordingFault;
   readonly statesOption: StatesOption;
   /** The run keeps this up to date: no rollback goes further back. */
   settledTick = 0;
+  private readonly pending: Pending;
+  private readonly queue: ChunkQueue;
   private readonly output: Output;
   private readonly sink: Sink | undefined;
-  private readonly assets: RunAssets;
   private readonly ticksPerChunk: number;
-  /** Chunks that go out before the pending ticks. */
-  private readonly ready: Chunk[];
-  private readonly records: TickRecord[] = [];
-  private readonly keyframes: Chunk[] = [];
-  private readonly lateHashes: Chunk[] = [];
-  private readonly states: Snapshot[] = [];
-  private readonly markers: Mark[] = [];
-  private pendingBytes = 0;
-  private writtenTick = -1;
-  private confirmedTick: number | undefined;
-  private waiting: { sinceMs: number; cancel(): void } | undefined;
+  private lastTick: number;
+  private batchTimer: { sinceMs: number; cancel(): void } | undefined;
+  private idleTimer: { hasStepped: boolean; cancel(): void } | undefined;
   private lateCode: LateCode | undefined;
   private finished: Promise<Uint8Array<ArrayBuffer> | undefined> | undefined;
 
-  constructor(header: ReplayHeader, attachments: Chunk[], assets: RunAssets, options: RecordingOptions) {
+  constructor({ header, attachments, assets, schedule }: RecorderParts, options: RecordingOptions) {
     const { sink, keepLast, onSinkError } = options;
+    const ticksPerChunk = Math.min(MAX_TICKS_PER_CHUNK, Math.max(1, Math.round(header.tickRate)));
     this.sink = typeof sink === "function" ? { write: sink } : sink;
     this.output =
       this.sink && !keepLast
@@ -62,86 +61,100 @@ export class Recorder {
         : new MemoryOutput(header, keptTickCount(options, header.tickRate), this.sink);
     this.fault = new RecordingFault(onSinkError);
     this.statesOption = header.states;
-    this.ticksPerChunk = ticksPerChunk(header.tickRate);
-    this.ready = attachments;
-    this.assets = assets;
+    this.ticksPerChunk = ticksPerChunk;
+    this.lastTick = header.firstTick;
+    this.pending = new Pending(header.states, ticksPerChunk, attachments, assets);
+    this.queue = new ChunkQueue({
+      ticksPerChunk,
+      schedule,
+      append: (chunks) => this.output.append(chunks, this.settledTick),
+      onDeferredKeyframe: (keyframe) => this.pending.noteWritten(keyframe),
+    });
   }
 
   get isActive(): boolean {
     return !this.finished && !this.fault.error;
   }
 
-  /** Gives the keyframe's size as stored. */
-  addKeyframe(snapshot: Snapshot): number {
-    this.fault.attempt(() =>
-      this.keyframes.push(snapshotChunk(ChunkType.keyframe, snapshot.tick, snapshot.tick, [snapshot])),
-    );
-    return this.keyframes.at(-1)?.bytes.length ?? 0;
-  }
-
-  addState({ saved: _, ...state }: Snapshot): void {
-    this.states.push(state);
-    if (typeof this.statesOption === "string") this.pendingBytes += snapshotByteLength(state);
-    else if (this.states.length > this.statesOption.last) this.states.shift();
-  }
-
-  /** Comes after the tick's keyframe and state, since it may write them all out. */
-  addTick(record: TickRecord, nowMs: number): void {
-    this.records.push(record);
-    this.pendingBytes += weightOf(record);
-    const isLate = this.waiting !== undefined && nowMs - this.waiting.sinceMs >= LONGEST_WAIT_MS;
-    if (isLate || record.tick % this.ticksPerChunk === 0 || this.pendingBytes >= FULL_CHUNK_BYTES)
-      this.flush();
-    else this.flushSoon();
+  addTick(record: TickRecord, snapshot: Snapshot | undefined, isKeyframe: boolean, nowMs: number): void {
+    // Alone in its chunk, such a tick may still be within the format's limits.
+    if (itemCountOf(record) >= FULL_BATCH_ITEMS) this.endBatch();
+    try {
+      this.pending.addTick(record, snapshot, isKeyframe);
+    } catch (cause) {
+      this.pending.rewind(this.lastTick);
+      return this.stop(cause);
+    }
+    this.lastTick = record.tick;
+    const isLate = this.batchTimer !== undefined && nowMs - this.batchTimer.sinceMs >= LONGEST_WAIT_MS;
+    if (isLate || record.tick % this.ticksPerChunk === 0 || this.pending.isFull) this.endBatch(false, isLate);
+    else this.endBatchSoon();
+    if (this.idleTimer) this.idleTimer.hasStepped = true;
+    this.work();
   }
 
   expectCode(code: LateCode): void {
     this.lateCode = code;
-    code.onArrival = (chunk) => this.fault.attempt(() => this.output.append([chunk], this.settledTick));
+    code.onArrival = (chunk) => {
+      this.fault.attempt(() => this.output.append([chunk], this.settledTick));
+      this.work();
+    };
   }
 
   addLateHash(tick: number, hash: number): void {
-    this.lateHashes.push(hashChunk(tick, hash));
+    this.pending.addLateHash(tick, hash);
   }
 
   addMarker(marker: Mark): void {
-    this.markers.push(marker);
-    this.flushSoon();
+    this.pending.addMarker(marker);
+    this.endBatchSoon();
   }
 
   confirm(tick: number): void {
-    this.confirmedTick = tick;
-    this.flushSoon();
+    this.pending.confirmedTick = tick;
+    this.endBatchSoon();
   }
 
   rewind(tick: number): void {
-    dropAfter(this.records, tick);
-    dropAfter(this.states, tick);
-    for (const chunks of [this.keyframes, this.lateHashes])
-      while ((chunks.at(-1)?.firstTick ?? -1) > tick) chunks.pop();
-    if (tick >= this.writtenTick) return;
-    this.ready.push(buildChunk(ChunkType.rewind, tick, 0));
-    this.writtenTick = tick;
+    this.pending.rewind(tick);
+    this.lastTick = tick;
   }
 
   fail(failure: Failure): void {
     this.flush(true);
-    this.writtenTick = failure.tick;
-    this.fault.attempt(() =>
-      this.output.append([...writeChunks([failure.record]), failureChunk(failure)], this.settledTick),
-    );
+    this.fault.attempt(() => this.pending.addFailure(failure.record));
+    this.flush();
+    this.fault.attempt(() => {
+      this.output.append([failureChunk(failure)], this.settledTick);
+      return this.output.send(true);
+    });
     // The sink has had nothing yet, and a game that has thrown may never call `finish`.
     if (this.sink && this.output instanceof MemoryOutput) void this.finish();
   }
 
-  /** `withHeldStates` also writes what `states: { last }` holds in memory. */
+  /** Ends the recording because a tick cannot be recorded. The ticks before it are written, and the reason. */
+  stop(cause: unknown): void {
+    const data = encodeInert(messageOf(cause));
+    this.pending.addMarker({ kind: "marker", tick: this.lastTick, label: "recording stopped", data });
+    this.flush(true);
+    this.fault.note(cause);
+  }
+
+  /** Starts to write the ticks so far and what `states: { last }` holds, without waiting for them. */
+  writeHeldStates(): void {
+    this.endBatch(true);
+    this.work();
+  }
+
+  /** Writes all that is pending or queued, however long that takes. */
   flush(withHeldStates = false): void {
-    this.waiting?.cancel();
-    this.waiting = undefined;
+    this.endBatch(withHeldStates);
+    this.idleTimer?.cancel();
+    this.idleTimer = undefined;
     if (this.finished) return;
     this.fault.attempt(() => {
-      const chunks = this.takeChunks(withHeldStates || this.statesOption === "all");
-      return chunks.length > 0 && this.output.append(chunks, this.settledTick);
+      this.queue.drain();
+      return this.output.send(true);
     });
   }
 
@@ -168,29 +181,44 @@ export class Recorder {
     return undefined;
   }
 
-  /** A game that pauses, or steps rarely, still gets its last ticks to the sink. */
-  private flushSoon(): void {
-    if (this.waiting || !(this.output instanceof StreamOutput)) return;
-    this.waiting = { sinceMs: realTimeMs(), cancel: later(() => this.flush(), LONGEST_WAIT_MS) };
+  private endBatch(withHeldStates = false, isLate = false): void {
+    this.batchTimer?.cancel();
+    this.batchTimer = undefined;
+    if (!this.finished)
+      this.fault.attempt(() => this.queue.add(this.pending.takeBatch(withHeldStates), isLate));
   }
 
-  /** The ticks come last: in a file that is cut off, a tick that is there has all that belongs to it. */
-  private takeChunks(withStates: boolean): Chunk[] {
-    const records = this.records.splice(0);
-    checkItemCount(records);
-    const chunks = [
-      ...this.ready.splice(0),
-      ...this.assets.takeUnwritten().map(([name, bytes]) => assetChunk(name, bytes)),
-      ...this.keyframes.splice(0),
-      ...this.lateHashes.splice(0),
-      ...(withStates ? stateChunks(this.states.splice(0), this.ticksPerChunk) : []),
-      ...writeChunks(records),
-      ...markerChunks(this.markers.splice(0)),
-      ...(this.confirmedTick === undefined ? [] : [buildChunk(ChunkType.confirm, this.confirmedTick, 0)]),
-      ...(records.length > 0 ? [ticksChunk(records)] : []),
-    ];
-    this.writtenTick = records.at(-1)?.tick ?? this.writtenTick;
-    this.pendingBytes = 0;
-    return chunks;
+  /** A game that pauses, or steps rarely, still gets its last ticks to the sink. */
+  private endBatchSoon(): void {
+    if (this.batchTimer || !(this.output instanceof StreamOutput)) return;
+    const cancel = later(() => {
+      this.endBatch(false, true);
+      this.work();
+    }, LONGEST_WAIT_MS);
+    this.batchTimer = { sinceMs: realTimeMs(), cancel };
+  }
+
+  private get hasWork(): boolean {
+    return this.isActive && (!this.queue.isEmpty || this.output.hasUnsent);
+  }
+
+  private work(idleMs = IDLE_MS): void {
+    if (!this.hasWork) return;
+    this.fault.attempt(() => {
+      this.queue.work();
+      return this.output.send(false);
+    });
+    this.workWhenIdle(idleMs);
+  }
+
+  private workWhenIdle(delayMs: number): void {
+    if (this.idleTimer || !this.hasWork || !(this.output instanceof StreamOutput)) return;
+    const onTime = (): void => {
+      this.idleTimer = undefined;
+      if (timer.hasStepped) this.workWhenIdle(IDLE_MS);
+      else this.work(0);
+    };
+    const timer = { hasStepped: false, cancel: later(onTime, delayMs, true) };
+    this.idleTimer = timer;
   }
 }

@@ -129,7 +129,6 @@ describe("a step that fails", () => {
   test.each([
     ["throws", () => [][0].x, /Cannot read/],
     ["returns a promise", async () => {}, /returned a promise at tick 71/],
-    ["leaves a function in the state", (state) => void (state.onHit = () => {}), /onHit/],
   ])("and %s leaves a replay with the input that broke it", async (_, fail, message) => {
     const code = failing(fail);
     const sink = memorySink();
@@ -306,5 +305,5 @@ test("a recording in memory that has stopped keeps its ticks, and is not complet
   const [sink, onSinkError] = [memorySink(), () => undefined];
   await record(code, 80, { sink, keepLast: { minutes: 1 }, onSinkError });
   for (const bytes of [(await record(code, 80, { onSinkError })).bytes, sink.bytes()])
-    expect(await Replay.open(bytes)).toMatchObject({ lastTick: 60, complete: false });
+    expect(await Replay.open(bytes)).toMatchObject({ lastTick: 69, complete: false });
 }, 30_000);

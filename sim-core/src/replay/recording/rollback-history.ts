@@ -1,50 +1,82 @@
+import { BitReader } from "../../bits/index.ts";
+import type { MathCalls } from "../../simulation/ambient/handler.ts";
 import { LiveAmbient } from "../../simulation/ambient/live.ts";
 import { ReplayedAmbient } from "../../simulation/ambient/replayed.ts";
 import type { Machine } from "../../simulation/machine.ts";
 import type { Snapshot } from "../../simulation/snapshot.ts";
+import { readReads, ReadsEncoder } from "../format/ambient-section.ts";
 import { ROLLBACK_TICKS } from "../format/limits.ts";
 import type { TickRecord } from "../tick-record.ts";
 import { dropAfter } from "./pending.ts";
+import { SnapshotWindow } from "./snapshot-window.ts";
+
+const DENSE_BYTES = 24 * 1024 * 1024;
+/** However large they are, since most rollbacks are this short. */
+const FEWEST_DENSE = 16;
+const SPARSE_INTERVAL = 64;
+
+/** What it takes to step a tick again. */
+interface KeptTick extends Pick<TickRecord, "tick" | "input" | "hash"> {
+  math: MathCalls[] | undefined;
+  /** Encoded, which takes a small part of the memory. */
+  reads: Uint8Array | undefined;
+}
 
 /**
- * What a rollback needs. Until a game shows that it uses rollback, only keyframes and inputs are kept, and
- * the first rollback re-simulates; from then on each tick has a snapshot.
+ * What a rollback needs. Until a game shows that it uses rollback, only keyframes and inputs are kept, and the
+ * first rollback re-simulates. From then on each tick has a snapshot, as far back as the memory budget goes. A
+ * rollback beyond those re-simulates from the sparse snapshots.
  */
 export class RollbackHistory {
-  private readonly snapshots: Snapshot[] = [];
-  private readonly records: TickRecord[] = [];
+  private readonly dense = new SnapshotWindow();
+  private readonly sparse = new SnapshotWindow();
+  private readonly ticks: KeptTick[] = [];
 
   get oldestTick(): number {
-    return this.snapshots[0].tick;
+    return this.sparse.tickAt(0);
   }
 
-  /** A tick with an outside write must be restorable, so that the write's two states need not be held. */
-  add(record: TickRecord, restorable: Snapshot | undefined): void {
-    this.records.push(record.write ? { ...record, write: undefined } : record);
-    if (!restorable) return;
-    this.snapshots.push(restorable);
-    this.forgetBefore(record.tick - ROLLBACK_TICKS);
+  /** A tick with an outside write must be restorable, since re-simulating it would lose the write. */
+  add(record: TickRecord, restorable: Snapshot | undefined, usesRollback: boolean): void {
+    const { dense, sparse } = this;
+    const { tick, input, hash, ambient, write } = record;
+    const reads = ambient?.reads.length ? new ReadsEncoder().encode(ambient.reads) : undefined;
+    this.ticks.push({ tick, input, hash, math: ambient?.math, reads });
+    if (restorable) {
+      if (usesRollback) dense.add(restorable);
+      if (!usesRollback || write || sparse.length === 0 || tick % SPARSE_INTERVAL === 0)
+        sparse.add(restorable);
+      this.forgetBefore(tick - ROLLBACK_TICKS);
+    }
+    // A delta at each keyframe alone would make that tick stand out.
+    if (!usesRollback && !write) return;
+    dense.compact();
+    sparse.compact();
+    while (dense.byteLength > DENSE_BYTES && dense.length > FEWEST_DENSE) dense.dropOldest();
   }
 
   forgetBefore(tick: number): void {
-    while (this.snapshots.length > 1 && this.snapshots[1].tick <= tick) this.snapshots.shift();
-    this.records.splice(0, this.oldestTick - this.records[0].tick);
+    while (this.dense.tickAt(0) < tick) this.dense.dropOldest();
+    while (this.sparse.tickAt(1) <= tick) this.sparse.dropOldest();
+    this.ticks.splice(0, this.oldestTick - this.ticks[0].tick);
   }
 
   /** Puts the machine back, and says whether its state is again the one that the tick had. */
   rewind(machine: Machine, tick: number): { isExact: boolean } {
-    dropAfter(this.snapshots, tick);
-    dropAfter(this.records, tick);
-    const nearest = this.snapshots[this.snapshots.length - 1];
-    machine.restore(nearest, new LiveAmbient(machine.scope, nearest.tick));
+    const { scope } = machine;
+    const sparse = this.sparse.rewind(tick)!;
+    const nearest = this.dense.rewind(tick) ?? sparse;
+    dropAfter(this.ticks, tick);
+    machine.restore(nearest, new LiveAmbient(scope, nearest.tick));
     if (nearest.tick === tick && !machine.simulation.load) return { isExact: true };
-    for (const record of this.records.slice(nearest.tick + 1 - this.records[0].tick)) {
-      machine.step(
-        record.input,
-        new ReplayedAmbient(machine.scope, record.tick, record.ambient, () => undefined),
-      );
+    for (const kept of this.ticks.slice(nearest.tick + 1 - this.ticks[0].tick)) {
+      const ambient = kept.math && {
+        math: kept.math,
+        reads: kept.reads ? readReads(new BitReader(kept.reads), 1)[0] : [],
+      };
+      machine.step(kept.input, new ReplayedAmbient(scope, kept.tick, ambient, () => undefined));
     }
-    const { hash } = this.records[this.records.length - 1];
+    const { hash } = this.ticks[this.ticks.length - 1];
     return { isExact: hash === undefined || hash === machine.hash() };
   }
 }

@@ -1,5 +1,5 @@
 import { equalBytes } from "../../bits/equal-bytes.ts";
-import { RetickError } from "../../errors.ts";
+import { messageOf, RetickError } from "../../errors.ts";
 import type { Random } from "../../primitives/index.ts";
 import { LiveAmbient, type OutsideWorld } from "../../simulation/ambient/live.ts";
 import type { EmittedEvent } from "../../simulation/context.ts";
@@ -10,10 +10,11 @@ import { ROLLBACK_TICKS } from "../format/limits.ts";
 import { type Failure, type Mark, NO_MARKS, type OutsideWrite, type TickRecord } from "../tick-record.ts";
 import { realTimeMs } from "./host-facts.ts";
 import type { KeyframeSchedule } from "./keyframe-schedule.ts";
+import { LenientCodec } from "./lenient-codec.ts";
 import { needsSnapshots } from "./options.ts";
-import { RecentHashes } from "./recent-hashes.ts";
 import type { Recorder } from "./recorder.ts";
 import { RollbackHistory } from "./rollback-history.ts";
+import { TickHashes } from "./tick-hashes.ts";
 
 export interface GameEvent {
   type: string;
@@ -36,12 +37,14 @@ export class Run<State = unknown, Input = unknown> {
   private readonly parts: RunParts;
   private readonly machine: Machine;
   private readonly history: RollbackHistory | undefined;
-  private readonly hashes = new RecentHashes();
+  private readonly hashes: TickHashes;
+  /** Set for a game whose steps must go on when its recording cannot. */
+  private readonly lenient: LenientCodec | undefined;
   private readonly firstTick: number;
   /** The last final tick. Set once the game has shown that it uses rollback. */
   private confirmed: number | undefined;
-  /** What is known of the current tick while it has no hash in the recording. */
-  private unhashed: { randomHi: number; randomLo: number; askedHash?: number } | undefined;
+  /** Set while the state cannot be hashed or stored. Finding that out is slow, so it is not tried at each tick. */
+  private isUnreadable = false;
   private lastInput: Uint8Array;
   private lastEvents: EmittedEvent[] = [];
   /** The state as the last step left it, kept while writes between ticks are looked for. */
@@ -53,12 +56,15 @@ export class Run<State = unknown, Input = unknown> {
     const { machine, start } = parts;
     this.parts = parts;
     this.machine = machine;
+    this.hashes = new TickHashes(machine);
     this.firstTick = machine.tick;
     this.history = machine.simulation.snapshots === false ? undefined : new RollbackHistory();
     this.lastInput = machine.codec.encode(undefined);
     if (parts.usesRollback) this.confirm(machine.tick);
     this.keep(this.recordOf(machine.tick, start.ambient, start.events), realTimeMs());
     this.recorder?.flush();
+    this.lenient = machine.codec instanceof LenientCodec ? machine.codec : undefined;
+    if (this.lenient) this.lenient.isLenient = true;
   }
 
   get tick(): number {
@@ -71,7 +77,7 @@ export class Run<State = unknown, Input = unknown> {
 
   /** Like any change between ticks, this is an outside write. */
   set state(state: State) {
-    if (this.unhashed && this.recorder) this.unhashed.askedHash ??= this.hashAsStepped();
+    if (this.recorder) this.hashes.hashSkipped();
     this.machine.state = state;
   }
 
@@ -81,10 +87,7 @@ export class Run<State = unknown, Input = unknown> {
 
   /** The hash of the state and the generator, to exchange with peers. */
   get hash(): number {
-    const { unhashed, random } = this;
-    const hash = this.hashAt(this.tick) ?? this.machine.hash();
-    if (unhashed?.randomHi === random.hi && unhashed.randomLo === random.lo) unhashed.askedHash ??= hash;
-    return hash;
+    return this.hashAt(this.tick) ?? this.hashes.hashNow();
   }
 
   /** What the last step emitted. */
@@ -105,7 +108,8 @@ export class Run<State = unknown, Input = unknown> {
   step(...[input]: undefined extends Input ? [input?: Input] : [input: Input]): void {
     const { machine, parts } = this;
     const encoded = machine.codec.encode(input, "input");
-    if (!equalBytes(encoded, this.lastInput)) this.lastInput = encoded;
+    if (encoded.length === 0) this.hashLastTick();
+    if (encoded.length === 0 || !equalBytes(encoded, this.lastInput)) this.lastInput = encoded;
     const tick = machine.tick + 1;
     const ambient = new LiveAmbient(machine.scope, tick, parts.outside);
     if (this.stepFailure) {
@@ -119,18 +123,10 @@ export class Run<State = unknown, Input = unknown> {
       const events = machine.step(encoded, ambient);
       const endMs = realTimeMs();
       parts.schedule.noteStep(endMs - startMs);
+      this.stopOnRefusal();
       this.keep(this.recordOf(tick, ambient, events, write), endMs);
     } catch (thrown) {
-      const record = this.recordOf(tick, ambient, [], write);
-      // The step has changed the state, so only a hash from before it will do.
-      this.addLateHash(tick - 1, this.unhashed?.askedHash);
-      this.stepFailure = {
-        ...describeThrown(thrown, machine.instance.locate),
-        tick,
-        input: decodeInert(encoded),
-        record,
-      };
-      this.recorder?.fail(this.stepFailure);
+      this.fail(thrown, this.recordOf(tick, ambient, [], write));
       throw thrown;
     }
   }
@@ -164,7 +160,7 @@ export class Run<State = unknown, Input = unknown> {
     this.stepFailure = undefined;
     this.lastEvents = [];
     this.stepped &&= machine.capture(false);
-    this.noteUnhashed(isExact && this.hashes.get(tick) === undefined);
+    this.hashes.rewind(tick, isExact);
     this.recorder?.rewind(tick);
     this.addMarker("rollback", isExact ? "rollback" : "inexact rollback", fromTick);
   }
@@ -182,11 +178,11 @@ export class Run<State = unknown, Input = unknown> {
     this.addMarker("marker", label, data);
   }
 
-  /** Marks a desync that the game has noticed, and writes out the states that `states: { last }` holds. */
+  /** Marks a desync that the game has noticed, and starts to write the states that `states: { last }` holds. */
   flagDesync(note = "desync", data?: unknown): void {
     this.addMarker("desync", note, data);
     this.hashLastTick();
-    this.recorder?.flush(true);
+    this.recorder?.writeHeldStates();
   }
 
   /** The current state, for another run's `from`. */
@@ -197,30 +193,41 @@ export class Run<State = unknown, Input = unknown> {
 
   /** The file may end here, and nothing could check the ticks after its last hash. */
   protected hashLastTick(): void {
-    if (this.unhashed && this.recorder)
-      this.addLateHash(this.tick, this.unhashed.askedHash ?? this.hashAsStepped());
+    if (!this.recorder) return;
+    this.hashes.hashSkipped();
+    this.recordSkippedHash();
   }
 
-  /** Leaves out draws made since the step. Undefined for a state that can no longer be read, such as a freed one. */
-  private hashAsStepped(): number | undefined {
-    const { machine, unhashed } = this;
-    try {
-      return machine.codec.hash(machine.shownData(), unhashed?.randomHi, unhashed?.randomLo);
-    } catch {
-      return undefined;
-    }
+  private recordSkippedHash(): void {
+    const skipped = this.hashes.takeSkipped();
+    if (skipped) this.recorder?.addLateHash(skipped.tick, skipped.hash);
   }
 
-  private addLateHash(tick: number, hash: number | undefined): void {
-    this.unhashed = undefined;
-    if (hash === undefined) return;
-    this.hashes.set(tick, hash);
-    this.recorder?.addLateHash(tick, hash);
+  /** For trouble that is not the game's own. A run that is not lenient throws it as if it were. */
+  private stopRecording(cause: unknown): void {
+    if (!this.lenient) throw cause;
+    this.recordSkippedHash();
+    this.recorder?.stop(cause);
   }
 
-  private noteUnhashed(isUnhashed: boolean): void {
-    const { hi, lo } = this.random;
-    this.unhashed = isUnhashed ? { randomHi: hi, randomLo: lo } : undefined;
+  private stopOnRefusal(): void {
+    const refusal = this.lenient?.takeRefusal();
+    if (refusal) this.stopRecording(refusal.cause);
+  }
+
+  private fail(thrown: unknown, record: TickRecord): void {
+    const { machine } = this;
+    this.stopOnRefusal();
+    // The step has changed the state, so only a hash from before it will do.
+    this.recordSkippedHash();
+    const input = record.input.length === 0 ? undefined : decodeInert(record.input);
+    this.stepFailure = {
+      ...describeThrown(thrown, machine.instance.locate),
+      tick: record.tick,
+      input,
+      record,
+    };
+    this.recorder?.fail(this.stepFailure);
   }
 
   /** From now on no rollback goes back before this tick. */
@@ -249,20 +256,26 @@ export class Run<State = unknown, Input = unknown> {
     );
   }
 
+  /** Data that cannot be stored is not worth the recording, so the marker holds the reason in its place. */
   private addMarker(kind: Mark["kind"], label: string, data: unknown): void {
-    this.recorder?.addMarker({
-      kind,
-      tick: this.lastKeptTick,
-      label: String(label),
-      data: this.machine.codec.encode(data, "marker"),
-    });
+    const { recorder } = this;
+    if (!recorder) return;
+    const { codec } = this.machine;
+    let encoded = codec.encode(data, "marker");
+    if (encoded.length === 0) encoded = codec.encode(messageOf(this.lenient?.takeRefusal()?.cause), "marker");
+    recorder.addMarker({ kind, tick: this.lastKeptTick, label: String(label), data: encoded });
   }
 
   private findOutsideWrite(): OutsideWrite | undefined {
     const { machine, stepped } = this;
-    return stepped && stepped.hash !== machine.hash()
-      ? { before: stepped, after: machine.capture() }
-      : undefined;
+    try {
+      return stepped && stepped.hash !== machine.hash()
+        ? { before: stepped, after: machine.capture() }
+        : undefined;
+    } catch (cause) {
+      this.stopRecording(cause);
+      return undefined;
+    }
   }
 
   private recordOf(
@@ -281,23 +294,30 @@ export class Run<State = unknown, Input = unknown> {
 
   /** Hashes or captures the state that a tick has just left, and hands the tick on. */
   private keep(record: TickRecord, nowMs: number): void {
-    const { machine, recorder, history } = this;
+    const { machine, history } = this;
     const { schedule, hashEvery } = this.parts;
+    const usesRollback = this.confirmed !== undefined;
     const isKeyframe = record.tick === this.firstTick || schedule.isDue(record.tick);
     const isRestorable =
-      isKeyframe || (history !== undefined && (this.confirmed !== undefined || record.write !== undefined));
-    const keepsState = recorder !== undefined && recorder.statesOption !== "keyframes";
-    const snapshot = isRestorable || keepsState ? machine.capture(isRestorable) : undefined;
-    record.hash = snapshot?.hash ?? (record.tick % hashEvery === 0 ? machine.hash() : undefined);
+      isKeyframe || (history !== undefined && (usesRollback || record.write !== undefined));
+    const keepsState = (this.recorder?.statesOption ?? "keyframes") !== "keyframes";
+    let snapshot: Snapshot | undefined;
+    try {
+      if (isRestorable || keepsState) snapshot = machine.capture(isRestorable);
+      this.isUnreadable &&= !snapshot;
+      record.hash =
+        snapshot?.hash ?? (record.tick % hashEvery === 0 && !this.isUnreadable ? machine.hash() : undefined);
+    } catch (cause) {
+      this.stopRecording(cause);
+      this.isUnreadable = true;
+    }
     this.hashes.set(record.tick, record.hash);
-    this.noteUnhashed(record.hash === undefined);
     this.stepped = keepsState ? snapshot : undefined;
-    history?.add(record, isRestorable ? snapshot : undefined);
-    if (this.confirmed !== undefined) this.finalize(record.tick - ROLLBACK_TICKS);
+    history?.add(record, isRestorable ? snapshot : undefined, usesRollback);
+    if (usesRollback) this.finalize(record.tick - ROLLBACK_TICKS);
+    const { recorder } = this;
     if (!recorder) return;
-    if (snapshot && isKeyframe) schedule.noteKeyframe(recorder.addKeyframe(snapshot));
-    if (snapshot && keepsState) recorder.addState(snapshot);
     recorder.settledTick = history?.oldestTick ?? record.tick;
-    recorder.addTick(record, nowMs);
+    recorder.addTick(record, snapshot, isKeyframe, nowMs);
   }
 }

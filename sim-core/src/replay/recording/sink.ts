@@ -42,6 +42,10 @@ export class RecordingFault {
     this.error = new Error(`The recording has stopped: ${reason}. What was written before still opens.`, {
       cause,
     });
-    this.report(this.error);
+    try {
+      this.report(this.error);
+    } catch {
+      logToConsole(this.error);
+    }
   }
 }

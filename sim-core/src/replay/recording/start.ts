@@ -2,7 +2,7 @@ import type { TickAmbient } from "../../simulation/ambient/handler.ts";
 import { LiveAmbient } from "../../simulation/ambient/live.ts";
 import type { EmittedEvent } from "../../simulation/context.ts";
 import type { Simulation } from "../../simulation/definition.ts";
-import { instanceOf } from "../../simulation/instance.ts";
+import { instanceOf, type SimulationBundle } from "../../simulation/instance.ts";
 import { codecFor, Machine } from "../../simulation/machine.ts";
 import { decodeInert } from "../../simulation/snapshot.ts";
 import { withoutSources } from "../../simulation/strip-sources.ts";
@@ -13,6 +13,7 @@ import { RunAssets } from "./assets.ts";
 import { describeEngine } from "./host-facts.ts";
 import { KeyframeSchedule } from "./keyframe-schedule.ts";
 import { LateCode } from "./late-code.ts";
+import { LenientCodec } from "./lenient-codec.ts";
 import { checkOptions, type DerivedRunOptions, type RecordingOptions, type RunOptions } from "./options.ts";
 import { keptTickCount, Recorder } from "./recorder.ts";
 import { Recording } from "./recording.ts";
@@ -47,12 +48,12 @@ async function prepare(simulation: Simulation, options: AllOptions): Promise<Pre
   const { seed = 0, hashEvery = 1, outside } = options;
   const assets = new RunAssets(options);
   const config = codecFor(instance).encode(options.config ?? {}, "config");
-  const machine = new Machine(instance, {
-    seed,
-    config,
-    asset: assets.get.bind(assets),
-    auditsAll: options.auditsAll,
-  });
+  const conditions = { seed, config, asset: assets.get.bind(assets), auditsAll: options.auditsAll };
+  const { coreClasses } = instance.runtime;
+  const codec = options.isLenient
+    ? new LenientCodec({ classes: simulation.classes, coreClasses })
+    : undefined;
+  const machine = new Machine(instance, conditions, codec);
   const watcher = new LiveAmbient(machine.scope, "setup", outside);
   const setupAmbient = await machine.setup(
     watcher,
@@ -81,7 +82,8 @@ function headerOf({ parts: { machine, hashEvery }, config }: Prepared, options: 
     tickRate: scope.tickRate,
     ambient: scope.policy,
     engine: describeEngine(),
-    codeHash: (options.code || instance.bundle || instance.reference)?.hash,
+    codeHash: (typeof options.code === "object" ? options.code : (instance.bundle ?? instance.reference))
+      ?.hash,
     versions: {
       hash: HASH_VERSION,
       math: scope.runtime.mathVersion,
@@ -102,13 +104,22 @@ function headerOf({ parts: { machine, hashEvery }, config }: Prepared, options: 
 export async function startDerivedRecording(simulation: Simulation, options: AllOptions): Promise<Recording> {
   const prepared = await prepare(simulation, options);
   const { instance } = prepared.parts.machine;
-  const bundle = options.code ?? instance.bundle;
+  const bundle =
+    (options.code ?? true) === true ? instance.bundle : (options.code as SimulationBundle | false);
   const ambient = { loading: instance.loading?.recorded(), setup: prepared.setupAmbient };
   const attachments = [
     ...(bundle ? [codeChunk(options.sources === false ? withoutSources(bundle) : bundle)] : []),
     ...(ambient.loading || ambient.setup ? [setupChunk(ambient)] : []),
   ];
-  const recorder = new Recorder(headerOf(prepared, options), attachments, prepared.assets, options);
+  const recorder = new Recorder(
+    {
+      header: headerOf(prepared, options),
+      attachments,
+      assets: prepared.assets,
+      schedule: prepared.parts.schedule,
+    },
+    options,
+  );
   if (bundle === undefined && instance.reference?.fetchChunk)
     recorder.expectCode(new LateCode(instance.reference.fetchChunk(options.sources !== false)));
   return new Recording(prepared.parts, recorder);
@@ -127,7 +138,7 @@ export function startRecording(
   simulation: Simulation,
   options: RecordingOptions = {},
 ): Promise<Recording<unknown, unknown, unknown>> {
-  return startDerivedRecording(simulation, options);
+  return startDerivedRecording(simulation, { ...options, isLenient: true });
 }
 
 /** Starts a run with no recording. It has the same states and hashes as one with. */
