@@ -1,6 +1,6 @@
-import { messageOf } from "retick";
+import { isRetickError, messageOf } from "retick";
 import * as v from "valibot";
-import type { Reply } from "./protocol.ts";
+import type { HostError, Reply } from "./protocol.ts";
 
 /** For each method that a page may ask for: the schema of each argument, and the code that answers. */
 export type MethodTable<Methods> = {
@@ -15,6 +15,11 @@ export type MethodTable<Methods> = {
 interface Method {
   accepts: v.GenericSchema[];
   run: (...args: unknown[]) => unknown;
+}
+
+export function hostErrorOf(thrown: unknown): HostError {
+  const remedyCode = isRetickError(thrown) ? thrown.remedyCode : undefined;
+  return { error: messageOf(thrown), ...(remedyCode && { remedyCode }) };
 }
 
 /** Answers one request from the page. Neither the method's name nor its arguments are trusted. */
@@ -32,6 +37,6 @@ export async function dispatch<Methods>(
   try {
     return { value: await run(...checked.output) };
   } catch (error) {
-    return { error: messageOf(error) };
+    return hostErrorOf(error);
   }
 }

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { messageOf, RetickError } from "retick";
 import * as v from "valibot";
 import type { Launch } from "./launch.ts";
-import type { MethodTable } from "./methods.ts";
+import { hostErrorOf, type MethodTable } from "./methods.ts";
 import { OpenFiles } from "./open-files.ts";
 import type { LaunchRequest, OpenResult, SharedMethods } from "./protocol.ts";
 import { listSamples } from "./samples.ts";
@@ -72,7 +72,7 @@ export class PageBackend {
       this.#options.onOpened?.(path);
       return { file };
     } catch (error) {
-      return { name: basename(path), error: messageOf(error) };
+      return { name: basename(path), ...hostErrorOf(error) };
     }
   }
 

@@ -1,4 +1,11 @@
 // What the page and its two back ends say to each other. The page imports this, so it has no Node imports.
+import type { RemedyCode } from "retick";
+
+export interface HostError {
+  error: string;
+  /** The page words the remedy, for its own controls. */
+  remedyCode?: RemedyCode;
+}
 
 /** A file that the user opened. The page can read only these, and only by their id. */
 export interface OpenedFile {
@@ -23,10 +30,10 @@ export interface SaveRequest {
 
 /** A simulation file on disk, bundled by the host, which never runs it. */
 export type BuiltSimulation = { path: string; name: string } & (
-  { code: string; sourceMap: string; hash: string } | { error: string }
+  { code: string; sourceMap: string; hash: string } | HostError
 );
 
-export type OpenResult = { file: OpenedFile } | { name: string; error: string };
+export type OpenResult = { file: OpenedFile } | ({ name: string } & HostError);
 
 export interface MenuCommand {
   id: string;
@@ -80,7 +87,7 @@ export interface DesktopEvents {
   outOfMemory: number;
 }
 
-export type Reply = { value?: unknown } | { error: string };
+export type Reply = { value?: unknown } | HostError;
 
 /** All that the preload script gives the page. */
 export interface Bridge {

@@ -1,10 +1,10 @@
 import { stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "retick";
 import { bundleSimulation } from "../toolchain/bundle/index.ts";
 import { readAssetFile } from "../toolchain/node/assets.ts";
 import { allowedAssetPath } from "./asset-access.ts";
+import { hostErrorOf } from "./methods.ts";
 import type { BuiltSimulation } from "./protocol.ts";
 
 const POLL_MS = 200;
@@ -84,7 +84,7 @@ export class SimulationWatch {
       this.#code = code;
       return { ...file, code, sourceMap, hash };
     } catch (error) {
-      return { ...file, error: messageOf(error) };
+      return { ...file, ...hostErrorOf(error) };
     }
   }
 }

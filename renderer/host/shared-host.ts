@@ -1,4 +1,5 @@
 import type { Reply, SharedMethods } from "../../host/protocol.ts";
+import { FailureError } from "../protocol/failure.ts";
 import type { Host } from "./host.ts";
 import type { LocalFiles } from "./local-files.ts";
 
@@ -8,7 +9,7 @@ export type Invoke<Methods> = <Method extends keyof Methods>(
 ) => Promise<Methods[Method] extends (...args: never) => infer Result ? Result : never>;
 
 export function valueOf<Value>(reply: Reply): Value {
-  if ("error" in reply) throw new Error(reply.error);
+  if ("error" in reply) throw new FailureError({ message: reply.error, remedyCode: reply.remedyCode });
   return reply.value as Value;
 }
 

@@ -1,5 +1,7 @@
 import { RetickError, type RemedyCode } from "retick";
 import { expect, test } from "vitest";
+import { dispatch } from "../../host/methods.ts";
+import { valueOf } from "../host/shared-host.ts";
 import { FailureError, failureOf } from "../protocol/failure.ts";
 import { describeFailure } from "./remedies.ts";
 import { settle, TestSession } from "./testing/test-session.ts";
@@ -20,6 +22,14 @@ test.each(["give-code", "trust-code", "give-asset", "explain"])("%s has a remedy
 
 test.each(["toString", "unheard-of"])("the code %j adds nothing", (code) => {
   expect(describeFailure(fromWorker(code)).message).toBe("No code.");
+});
+
+test("the host's errors keep their remedy too", async () => {
+  const run = () => Promise.reject(new RetickError("bad-input", "No asset.", { remedyCode: "give-asset" }));
+  const reply = JSON.parse(JSON.stringify(await dispatch({ read: { accepts: [], run } }, "read", [])));
+  const app = new TestSession();
+  await app.session.toasts.reportErrors(() => valueOf(reply));
+  expect(app.toasts).toEqual([expect.stringMatching(/^No asset\. Put the file beside the simulation/)]);
 });
 
 test("the remedy is in a scene's problem, a job's failure and a toast", async () => {
