@@ -20,7 +20,7 @@ interface RuleDefinition<MessageId extends string> {
 }
 
 /** Phases whose arithmetic never reaches the state; a bot's output is recorded as input. */
-export const ONLOOKERS: readonly Phase[] = ["draw", "bot", "invariants"];
+export const READ_ONLY_PHASES: readonly Phase[] = ["draw", "bot", "invariants"];
 
 export function defineRule<MessageId extends string>(
   rule: RuleDefinition<MessageId>,

@@ -8,6 +8,7 @@ import {
   oncePerFile,
   readsOf,
   resolve,
+  scopesOf,
   staticText,
   unwrap,
   variableOf,
@@ -110,7 +111,7 @@ function useAt(source: Source, start: Node): OutsideUse[] {
 }
 
 /** An alias whose uses cannot be seen from here counts as a use itself. */
-function unseenAlias(source: Source, variable: Variable): OutsideUse[] {
+function aliasUsedElsewhere(source: Source, variable: Variable): OutsideUse[] {
   if (variable.defs[0]?.type !== "Variable" || variable.defs[0].parent.declare) return [];
   const name = variableName(source, variable, new Set());
   const isUnseen = isExported(variable) || readsOf(variable).length === 0;
@@ -128,12 +129,12 @@ function isInType({ parent }: TSESTree.Node): boolean {
 }
 
 export const outsideUsesOf = oncePerFile((source): OutsideUse[] => {
-  const scopes = source.scopeManager?.scopes ?? [];
+  const scopes = scopesOf(source);
   const reads = scopes.flatMap((scope) => scope.references).filter((reference) => reference.isRead());
   const identifiers = new Set(reads.map(({ identifier }) => identifier).filter((node) => !isInType(node)));
   const calls = [...descendants(source, source.ast)].filter((node) => node.type === "CallExpression");
   return [
     ...[...identifiers, ...calls].flatMap((node) => useAt(source, node)),
-    ...scopes.flatMap((scope) => scope.variables).flatMap((variable) => unseenAlias(source, variable)),
+    ...scopes.flatMap((scope) => scope.variables).flatMap((variable) => aliasUsedElsewhere(source, variable)),
   ];
 });

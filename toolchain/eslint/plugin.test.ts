@@ -32,6 +32,8 @@ const FAULTS: Record<string, string[]> = {
     inStep("state.at = clock.now()", 'import { performance as clock } from "node:perf_hooks";'),
     inStep('state.at = ctx.ambient("too early", Date.now())'),
     simulation("setup() { Date.now() }"),
+    inStep("state.at = Date.now()", "interface Date { label: string }"),
+    inStep("state.at = (function (at = Date.now()) { var Date; return at; })()"),
   ],
   "no-unseeded-random": [
     inStep("state.x = Math.random()"),
@@ -105,6 +107,7 @@ const FAULTS: Record<string, string[]> = {
     ),
     inStep("new Unit()", "class Unit { static count = 0; id = Unit.count++; }"),
     inStep("Ids.take()", "class Ids { static #next = 0; static take() { return this.#next++; } }"),
+    inStep("Ids.take()", "class Ids { static next = 0; static take = () => this.next++; }"),
     inStep("settings.speed = 2", 'import { settings } from "./settings.ts";'),
     inStep("globalThis.score = 1"),
   ],

@@ -65,13 +65,22 @@ export function callOn(node: Node): TSESTree.CallExpression | TSESTree.NewExpres
   return isCall && parent.callee === callee ? parent : undefined;
 }
 
+export const scopesOf = (source: Source): TSESLint.Scope.Scope[] => source.scopeManager?.scopes ?? [];
+
+/** What the scope manager resolved each name to, and the variable of each name that declares one. */
+const variablesByIdentifier = oncePerFile((source) => {
+  const variables = new Map<Node, Variable>();
+  for (const variable of scopesOf(source).flatMap((scope) => scope.variables)) {
+    if (variable.defs.length === 0) continue;
+    for (const identifier of variable.identifiers) variables.set(identifier, variable);
+    for (const { identifier } of variable.references) variables.set(identifier, variable);
+  }
+  return variables;
+});
+
 /** Nothing for a global that the file does not declare. */
 export function variableOf(source: Source, identifier: TSESTree.Identifier): Variable | undefined {
-  for (let scope: TSESLint.Scope.Scope | null = source.getScope(identifier); scope; scope = scope.upper) {
-    const variable = scope.set.get(identifier.name);
-    if (variable?.defs.length) return variable;
-  }
-  return undefined;
+  return variablesByIdentifier(source).get(identifier);
 }
 
 export function readsOf(variable: Variable): Node[] {

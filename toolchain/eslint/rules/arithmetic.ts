@@ -1,5 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { defineRule, ONLOOKERS } from "../define-rule.ts";
+import { defineRule, READ_ONLY_PHASES } from "../define-rule.ts";
 import { coreNameOf, outsideNameOf } from "../outside-names.ts";
 import { declaresPortable } from "../phases.ts";
 import { keyOf, resolve, withWrappers, type Node, type Source } from "../syntax.ts";
@@ -44,7 +44,7 @@ export const noApproximateMath = defineRule({
     call: "{{name}} gives different bits on different engines. Use the same function of portableMath, or Fixed.",
     power: "`**` gives different bits on different engines. Multiply, or use portableMath.pow or Fixed.pow.",
   },
-  exempt: ONLOOKERS,
+  exempt: READ_ONLY_PHASES,
   check({ source, report, ban }) {
     if (!declaresPortable(source)) ban(APPROXIMATE, "call");
     return {
@@ -64,7 +64,7 @@ export const noFloatArithmetic = defineRule({
     source: "{{name}} brings in floats. Use Fixed, with its own constants and functions.",
     operand: "This is arithmetic on a float. Use Fixed.add, Fixed.sub and Fixed.mul.",
   },
-  exempt: ONLOOKERS,
+  exempt: READ_ONLY_PHASES,
   check({ source, report, ban }) {
     const isFraction = (node: Node): boolean =>
       node.type === "Literal" && typeof node.value === "number" && !Number.isInteger(node.value);

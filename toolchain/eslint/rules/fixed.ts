@@ -1,6 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { checkedTypeNameOf } from "../checked-types.ts";
-import { defineRule, ONLOOKERS } from "../define-rule.ts";
+import { defineRule, READ_ONLY_PHASES } from "../define-rule.ts";
 import { coreNameOf, outsideNameOf, outsideUsesOf } from "../outside-names.ts";
 import { methodNameOf, resolve, unwrap, type Node, type Source } from "../syntax.ts";
 import { kindOf, kindOfAnnotation } from "../value-kinds.ts";
@@ -114,7 +114,7 @@ export const noFixedConversion = defineRule({
     conversion:
       "{{name}} mixes floats into a fixed-point step. Use Fixed.fromInt, Fixed.toInt or Fixed.parse, or convert once in init or in draw.",
   },
-  exempt: [...ONLOOKERS, "module", "setup", "init", "save", "load", "inspect"],
+  exempt: [...READ_ONLY_PHASES, "module", "setup", "init", "save", "load", "inspect"],
   check({ source, report }) {
     for (const { node } of outsideUsesOf(source)) {
       const name = coreNameOf(source, node) ?? "";

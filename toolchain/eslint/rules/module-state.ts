@@ -2,7 +2,7 @@ import { defineRule } from "../define-rule.ts";
 import { holdsGenerator, isMutatedAt } from "../mutations.ts";
 import { isGlobalObject } from "../outside-names.ts";
 import { phasesOf, runsOnlyIn, type Phase } from "../phases.ts";
-import { descendants, enclosingFunction, isReassigned } from "../syntax.ts";
+import { descendants, isReassigned, scopesOf } from "../syntax.ts";
 import type { Node, Source, Variable } from "../syntax.ts";
 
 /** These run once for each module instance, before any state exists. */
@@ -37,11 +37,14 @@ function isNeedlesslyMutable(variable: Variable): boolean {
   );
 }
 
-function isClassItself(node: Node): boolean {
+/** `this` in a static method, block or field. */
+function isClassItself(source: Source, node: Node): boolean {
   if (node.type !== "ThisExpression") return false;
-  let fn = enclosingFunction(node);
-  while (fn?.type === "ArrowFunctionExpression") fn = enclosingFunction(fn);
-  return fn?.parent.type === "MethodDefinition" && fn.parent.static;
+  let scope = source.getScope(node).variableScope;
+  while (scope.type === "function" && scope.block.type === "ArrowFunctionExpression")
+    scope = scope.upper!.variableScope;
+  const block = scope.block as Node;
+  return block.type === "StaticBlock" || (block.parent as { static?: boolean } | null)?.static === true;
 }
 
 export const noModuleState = defineRule({
@@ -59,7 +62,7 @@ export const noModuleState = defineRule({
       if (!runsOnlyIn(source, node, [...PREPARATION, "draw", "load"]))
         report(node, "foreign", source.getText(node));
     };
-    const variables = (source.scopeManager?.scopes ?? []).flatMap((scope) => scope.variables);
+    const variables = scopesOf(source).flatMap((scope) => scope.variables);
     const reported = new Set<Node>();
     for (const variable of variables.filter((candidate) => outlivesTicks(source, candidate))) {
       const [name] = variable.identifiers;
@@ -72,7 +75,7 @@ export const noModuleState = defineRule({
       if (changes.length > 0) reported.add(name);
     }
     for (const node of descendants(source, source.ast)) {
-      if ((isClassItself(node) || isGlobalObject(source, node)) && isMutatedAt(source, node))
+      if ((isClassItself(source, node) || isGlobalObject(source, node)) && isMutatedAt(source, node))
         reportForeign(node);
     }
   },
