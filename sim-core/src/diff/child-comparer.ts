@@ -3,6 +3,7 @@ import { CanonicalQueue } from "../state/paths/canonical-paths.ts";
 import { ABSENT } from "../state/paths/read-path.ts";
 import { appendSegment, formatSegment, segmentOfKey } from "../state/paths/segments.ts";
 import type { Change, ChangeKind } from "./change.ts";
+import { EqualPages } from "./equal-pages.ts";
 import { isIgnored, narrowFilter } from "./ignore.ts";
 import { QuickResult, type QuickComparer } from "./quick-compare.ts";
 import { changeNodeOf, Pair, segmentOf, type ChangeNode, type SegmentKind } from "./pair-tree.ts";
@@ -18,6 +19,7 @@ export interface CompareSettings {
 /** Compares the children of pairs one by one, notes the changes, and queues the pairs of objects among them. */
 export class ChildComparer {
   readonly queue = new CanonicalQueue<Pair>();
+  readonly equalPages = new EqualPages();
   private readonly quick: QuickComparer;
   private readonly tolerance: number | undefined;
   private readonly limit: number;

@@ -66,10 +66,12 @@ export function compareTables(comparer: ChildComparer, pair: Pair): void {
 export function compareBinaries(comparer: ChildComparer, pair: Pair): void {
   const [a, b] = [cellsOf(pair.a as Binary), cellsOf(pair.b as Binary)];
   const commonLength = Math.min(a.length, b.length);
-  for (let index = 0; index < commonLength; index++) {
-    if (!Object.is(a[index], b[index]))
-      comparer.compareChild(pair, "index", index, index, a[index], b[index]);
-  }
+  comparer.equalPages.forEachRangeToCompare(a, b, commonLength, (start, end) => {
+    for (let index = start; index < end; index++) {
+      if (!Object.is(a[index], b[index]))
+        comparer.compareChild(pair, "index", index, index, a[index], b[index]);
+    }
+  });
   for (let index = commonLength; index < Math.max(a.length, b.length); index++) {
     comparer.compareChild(pair, "index", index, index, a[index] ?? ABSENT, b[index] ?? ABSENT);
   }

@@ -2,7 +2,7 @@ import { previewOf } from "../state/describe.ts";
 import { literalOf } from "../state/text.ts";
 import type { Change } from "./change.ts";
 
-/** A change as single lines of safe text. A side that has no value, and a detail that there is not, are empty. */
+/** A change as single lines of safe text. Each is empty where the change has no such part. */
 export interface ChangeDescription {
   a: string;
   b: string;

@@ -1,3 +1,7 @@
+// Most of a state is small trees that nothing else refers to, such as a unit and its vectors, and most of them are
+// equal in A and B. The full comparison allocates a Pair for each object, so a quick one runs first: it recurses with
+// no bookkeeping, and gives up at anything large, shared or differently shaped. As in the codec, a list of keys that
+// comes often gets generated code.
 import { coreTypeOf } from "../core-type.ts";
 import { Family } from "../state/classes.ts";
 import { isDictionary } from "../state/codec/format.ts";
@@ -6,12 +10,11 @@ import { ShapeTable, USES_BEFORE_COMPILING } from "../state/codec/shapes.ts";
 import { isObject, storedKindOf, type Fields } from "../state/kinds.ts";
 import { mayBeShared, type StateScan } from "./state-scan.ts";
 
-/** How two values compare at a glance. */
 export const QuickResult = {
   same: 0,
   /** Nested records with the same keys, that differ only in primitives. */
   primitivesDiffer: 1,
-  /** Anything else, or too large to tell at a glance. */
+  /** Anything else, or too large for the quick comparison. */
   unknown: 2,
 } as const;
 export type QuickResult = (typeof QuickResult)[keyof typeof QuickResult];
@@ -32,7 +35,6 @@ const MAX_VALUES = 96;
 /** Kept from diff to diff for the code that has been generated. */
 let shapes: ShapeTable<CompareCode> | undefined;
 
-/** Most of a state is small unshared trees, such as a unit and its vectors. This compares them without bookkeeping. */
 export class QuickComparer {
   private readonly scanOfA: StateScan;
   private readonly scanOfB: StateScan;

@@ -2,7 +2,7 @@ import { Hasher } from "../state/codec/hasher.ts";
 import { Refusal } from "../state/codec/refusal.ts";
 import { TypeTable } from "../state/codec/type-table.ts";
 
-/** What one fast walk tells of a state. Both are undefined for data that has no hash, such as live instances. */
+/** What hashing a state tells the diff. Both are undefined for data that has no hash, such as live instances. */
 export interface StateScan {
   hash: number | undefined;
   /** The objects that are referred to more than once. */

@@ -1,6 +1,6 @@
 import { equalBytes } from "../bits/equal-bytes.ts";
-import { memoryOf, type Binary } from "../state/binary.ts";
-import { groupByMemory, offsetOf, storedBytes } from "../state/codec/memory-layout.ts";
+import { memoryOf, offsetOf, type Binary } from "../state/binary.ts";
+import { groupByMemory, storedBytes } from "../state/codec/memory-layout.ts";
 import { kindOf } from "../state/kinds.ts";
 import { createPathFormatter, findCanonicalPaths } from "../state/paths/canonical-paths.ts";
 import { ROOT_PATH } from "../state/paths/segments.ts";

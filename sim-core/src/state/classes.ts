@@ -34,7 +34,7 @@ export function placeholderPrototype(family: Family, name: string): object {
   let prototype = placeholders.get(family + name);
   if (prototype === undefined) {
     if (placeholders.size >= MAX_KEPT_PLACEHOLDERS) placeholders.clear();
-    // With Object as its constructor it would pass for a plain object in quick tests.
+    // Fast paths take `constructor === Object` to mean a plain object, so it must not inherit that.
     const constructor = { value: undefined, writable: true };
     prototype = Object.defineProperties({}, { constructor, [PLACEHOLDER]: { value: { family, name } } });
     placeholders.set(family + name, prototype);
@@ -63,13 +63,13 @@ export function builtInName(prototype: object): string | undefined {
   if (prototype === Date.prototype) return "Date";
   const constructor = constructorOf(prototype);
   if (constructor?.prototype !== prototype) return undefined;
-  const isNative = /^function[^{]*\{\s*\[native code\]\s*\}\s*$/.test(
-    Function.prototype.toString.call(constructor),
-  );
+  // Engines give this body, which is no valid JavaScript, to their own functions.
+  const source = Function.prototype.toString.call(constructor);
+  const isNative = source.slice(source.indexOf("{") + 1, source.lastIndexOf("}")).trim() === "[native code]";
   return isNative ? constructor.name : undefined;
 }
 
-/** Adds an own field whatever its name: `__proto__` and a setter on the prototype get no say. */
+/** Adds an own field whatever its name. An assignment would call `__proto__` or another setter of the prototype. */
 export function defineField(target: object, key: string, value: unknown): void {
   if (key in target) {
     Object.defineProperty(target, key, { value, writable: true, enumerable: true, configurable: true });

@@ -63,7 +63,7 @@ export function idOf(element: unknown): Id | undefined {
   if (!isObject(element)) return undefined;
   const { id } = element as Fields;
   const isId = (typeof id === "number" && id === id) || typeof id === "string" || typeof id === "bigint";
-  // A getter of its class would give an id to the live object and none to the shown one.
+  // Only an own field counts: a getter of the class would give an id to the live object, and none to its decoded copy.
   return isId && Object.hasOwn(element, "id") ? id : undefined;
 }
 

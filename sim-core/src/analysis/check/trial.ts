@@ -135,6 +135,7 @@ export async function runTrial(
 }
 
 export function unsupportedState(message: string, path: string | undefined, tick: number): Observation {
-  const remedy = "Keep only data in the state, or name the hook that turns it into data.";
+  const remedy =
+    "Keep the state to data within the codec's limits, or name the hook that turns it into such data.";
   return { kind: "unsupported-state", tick, paths: path === undefined ? [] : [path], message, remedy };
 }

@@ -53,6 +53,14 @@ describe("exportDiff", () => {
     });
   });
 
+  it("writes the cells of a buffer only a few times, however many added views show them", () => {
+    const buffer = new ArrayBuffer(200_000);
+    const views = Array.from({ length: 500 }, () => new Uint8Array(buffer));
+    const { changes } = JSON.parse(exportDiff(reportOf({ views: [] }, { views }), "json"));
+    expect(changes[0].b.values).toHaveLength(200_000);
+    expect(changes[499].b).toEqual({ $retick: "elsewhere", path: "views[499]" });
+  });
+
   it("writes CSV", () => {
     expect(exportDiff(report, "csv").split("\r\n")).toEqual([
       "tick,path,kind,a,b,difference,ulps,note,status_a,status_b,notices",

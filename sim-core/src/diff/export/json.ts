@@ -1,7 +1,8 @@
+import { byteLengthOf, memoryOf, type Binary } from "../../state/binary.ts";
 import type { Json } from "../../state/json/json.ts";
 import { stringifyJson } from "../../state/json/stringify.ts";
 import { JsonWriter, toJson } from "../../state/json/to-json.ts";
-import { isObject } from "../../state/kinds.ts";
+import { isObject, kindOf } from "../../state/kinds.ts";
 import { createPathFormatter, findCanonicalPaths, type PathNode } from "../../state/paths/canonical-paths.ts";
 import { childCount } from "../../state/paths/children.ts";
 import { LONG_PATH_LENGTH, PathBudget } from "../../state/paths/long-paths.ts";
@@ -41,11 +42,19 @@ export function partToJson(data: unknown): (part: unknown) => Json {
   let nodes: Map<unknown, PathNode> | undefined;
   const pathOf = createBudgetedFormatter();
   const exported = new Set<object>();
+  const exportedBytes = new Map<object, number>();
+  /** Views of one buffer repeat each other once they add up to more than it holds. */
+  const repeats = (object: object): boolean => {
+    if (kindOf(object) !== "binary") return exported.has(object);
+    const memory = memoryOf(object as Binary) as Binary;
+    exportedBytes.set(memory, (exportedBytes.get(memory) ?? 0) + byteLengthOf(object as Binary));
+    return exportedBytes.get(memory)! > memory.byteLength;
+  };
   let repeatedCount = 0;
   return (part) => {
     if (!isObject(part)) return toJson(part);
     return new JsonWriter((object, wasWritten) => {
-      const isRepeat = exported.has(object);
+      const isRepeat = repeats(object);
       const mayWrite = !isRepeat || repeatedCount < MAX_REPEATED_VALUES;
       const node = object === part && mayWrite ? undefined : (nodes ??= findCanonicalPaths(data)).get(object);
       if (node && !(mayWrite && wasWritten(node.parent?.value))) return pathOf(node);

@@ -1,59 +1,93 @@
+// The hash reads an object's keys and a collection's contents. It does not see accessors, symbol keys, non-enumerable
+// fields or extra properties of a collection, so a state must not have them. Looking for them costs ten times as much
+// as hashing, so an audit of a large state covers a share of its objects, and another share in the next walk.
+import { memoryOf, type Binary } from "../binary.ts";
 import { isArrayIndex } from "../sparse.ts";
+import { hasExtraKeys, LISTS_ONLY_EXTRA_KEYS, type IndexedList } from "./extra-keys.ts";
 import { MAX_OBJECTS } from "./format.ts";
-import { Refusal } from "./refusal.ts";
+import { overLimit, Refusal, USE_TYPED_ARRAYS } from "./refusal.ts";
 import type { StorageRule } from "./type-table.ts";
 
-/** A value of up to this many objects is searched whole each time. */
+/** A value of up to this many objects is audited whole each time. */
 const FEW_OBJECTS = 48;
+/** In this many walks, each object has its turn once. */
 const WALKS_PER_ROUND = 128;
-/** Listing an array's keys makes a string of each index, so the longer it is, the more rarely it is searched. */
-const LONGEST_ARRAY = { always: 16, eachRound: 1024, whenAllAre: 1 << 16 };
+/** The longest array whose keys are all listed, which makes a string of each index. */
+const LONGEST_LISTED = { always: 16, inItsTurn: 1024, inFullAudit: 1 << 16 };
+/** Where looking for extra keys reads each element: how many a walk may read. */
+const ELEMENT_BUDGET = { sampled: 1 << 14, full: 1 << 24 };
+/** Of a longer list, the refusal does not name the extra key. */
+const LONGEST_LISTED_FOR_A_NAME = 1 << 22;
 
 /** "first" is all on the first walk, and some on later ones. */
 export type AuditScope = "all" | "first" | "some" | "none";
 
-/**
- * Decides which objects are searched for accessors, symbol keys and hidden or extra fields, which costs ten times
- * as much as hashing them. Of a large value, "some" is a share that moves on each time. (The walker also searches
- * the first objects of each new shape.)
- */
+/** Decides which objects of a walk are audited. The walker also audits the first objects of each new shape. */
 export class Auditor {
-  /** The count of objects at which the next one is due. */
+  /** The count of objects at which the next audit is due. */
   nextCount = 0;
+  private readonly skipsHiddenState: boolean;
   private walkCount = 0;
   private alwaysCount = 0;
-  private auditsAll = false;
+  private isFull = false;
+  private elementsLeft = 0;
+
+  constructor(skipsHiddenState: boolean) {
+    this.skipsHiddenState = skipsHiddenState;
+  }
 
   startWalk(scope: AuditScope, lastObjectCount: number): void {
     this.alwaysCount = lastObjectCount <= FEW_OBJECTS ? FEW_OBJECTS : 0;
-    this.auditsAll = scope === "all" || (scope === "first" && this.walkCount === 0);
+    this.isFull = scope === "all" || (scope === "first" && this.walkCount === 0);
+    this.elementsLeft = this.isFull ? ELEMENT_BUDGET.full : ELEMENT_BUDGET.sampled;
     this.walkCount++;
     this.nextCount = scope === "none" ? MAX_OBJECTS + 1 : 0;
   }
 
   audit(object: object, { kind }: StorageRule, count: number): void {
-    if (count > MAX_OBJECTS) {
-      throw new Refusal(
-        object,
-        `past the limit of ${MAX_OBJECTS} objects`,
-        "Keep large data in typed arrays",
-      );
-    }
-    const walksUntilDue = (this.walkCount - count) & (WALKS_PER_ROUND - 1);
+    if (count > MAX_OBJECTS) throw overLimit(object, MAX_OBJECTS, "objects", USE_TYPED_ARRAYS);
+    const walksUntilTurn = (this.walkCount - count) & (WALKS_PER_ROUND - 1);
     this.nextCount =
-      count + (this.auditsAll || count < this.alwaysCount ? 1 : walksUntilDue || WALKS_PER_ROUND);
+      count + (this.isFull || count < this.alwaysCount ? 1 : walksUntilTurn || WALKS_PER_ROUND);
     if (kind === "record") return auditFields(object);
-    const length = (object as { length?: number }).length ?? 0;
-    const occasion = this.auditsAll ? "whenAllAre" : walksUntilDue === 0 ? "eachRound" : "always";
-    const longest = LONGEST_ARRAY[kind === "array" ? occasion : "always"];
-    if (kind !== "saved" && length <= longest) auditContainer(object);
+    if (kind === "saved") return;
+
+    const occasion = this.isFull ? "inFullAudit" : walksUntilTurn === 0 ? "inItsTurn" : "always";
+    const length = hasIndexes(object) && !hasOwnLength(object) ? object.length : 0;
+    const isListed = length <= LONGEST_LISTED[kind === "array" ? occasion : "always"];
+    if (isListed) auditContainer(object);
+    // A fault in a game's code mostly shows in its first ticks, so the first round looks each time.
+    if (this.skipsHiddenState || (occasion === "always" && this.walkCount > WALKS_PER_ROUND)) return;
+    if (!isListed) this.auditLongList(object as IndexedList);
+    if (kind === "binary" && memoryOf(object as Binary) !== object)
+      auditContainer(memoryOf(object as Binary), object);
+  }
+
+  private auditLongList(list: IndexedList): void {
+    refuseSymbolKeys(list);
+    if (!LISTS_ONLY_EXTRA_KEYS) {
+      if (list.length > this.elementsLeft) return;
+      this.elementsLeft -= list.length;
+    }
+    if (!hasExtraKeys(list)) return;
+    if (list.length <= LONGEST_LISTED_FOR_A_NAME) auditContainer(list);
+    else throw new Refusal(list, "a collection with an extra property", KEEP_BESIDE);
   }
 }
 
-function refuseSymbolKeys(object: object): void {
+function hasIndexes(object: object): object is IndexedList {
+  return Array.isArray(object) || (ArrayBuffer.isView(object) && "BYTES_PER_ELEMENT" in object);
+}
+
+/** An extra property of that name hides the real length. */
+function hasOwnLength(list: IndexedList): boolean {
+  return !Array.isArray(list) && Object.hasOwn(list, "length");
+}
+
+function refuseSymbolKeys(object: object, holder = object): void {
   const symbols = Object.getOwnPropertySymbols(object);
   if (symbols.length === 0) return;
-  throw new Refusal(object, `an object with the symbol key ${String(symbols[0])}`, "Use a string as the key");
+  throw new Refusal(holder, `an object with the symbol key ${String(symbols[0])}`, "Use a string as the key");
 }
 
 /** Finds what listing an object's keys and reading their values does not show. */
@@ -62,24 +96,21 @@ export function auditFields(object: object): void {
   for (const key of Object.getOwnPropertyNames(object)) auditField(object, key);
 }
 
+const KEEP_BESIDE = "Keep it in an object beside it";
 const WRITING_METHOD = /^(set|add|clear|delete|getOrInsert(Computed)?)$/;
 
-/** For arrays, typed arrays, Map, Set and Date, which are stored by their contents alone. */
-function auditContainer(container: object): void {
-  refuseSymbolKeys(container);
+/** For the built-in objects that are stored by their contents alone. A view's buffer has no path, so the view is named. */
+function auditContainer(container: object, view?: object): void {
+  refuseSymbolKeys(container, view);
+  const isList = hasIndexes(container);
   const isArray = Array.isArray(container);
-  const hasIndexes = isArray || ArrayBuffer.isView(container);
   for (const key of Object.getOwnPropertyNames(container)) {
-    if (isArray && key === "length") continue;
-    if (!hasIndexes && isWriteGuard(container, key)) continue;
-    if (hasIndexes && isArrayIndex(key)) auditField(container, key);
-    else
-      throw new Refusal(
-        container,
-        "an extra property of a collection",
-        "Keep it in an object beside it",
-        key,
-      );
+    if (isList && isArrayIndex(key)) {
+      if (isArray) auditField(container, key);
+    } else if (view)
+      throw new Refusal(view, `a view of a buffer with the extra property ${key}`, KEEP_BESIDE);
+    else if (isArray ? key !== "length" : !isWriteGuard(container, key))
+      throw new Refusal(container, "an extra property of a collection", KEEP_BESIDE, key);
   }
 }
 

@@ -1,3 +1,8 @@
+// A loop over keys is slow, because its one property access meets every kind of object in the state. So a shape that
+// comes often gets a function of its own, generated as text, which checks that an object has just these keys and then
+// reads each field by name. It must write exactly what `Walker.writeRecord` writes, which does the work for rare
+// shapes and where a content policy forbids generated code. The encoder and the hasher each give the text that writes
+// a number, as an `InlineSource`.
 import { MAX_DEPTH } from "./format.ts";
 import { generate, keyCheckSource, quote } from "./generate.ts";
 import { FINGERPRINT_FIELDS, fingerprintSource } from "./object-numbers.ts";

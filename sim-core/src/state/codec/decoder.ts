@@ -10,7 +10,7 @@ import {
   LONGEST_STORED_RUN,
   MAX_DEPTH,
   MAX_ENTRIES,
-  MAX_HEAVY_OBJECTS,
+  MAX_COLLECTIONS,
   MAX_HOLES,
   MAX_OBJECTS,
   MAX_SAVED_DEPTH,
@@ -20,7 +20,7 @@ import {
   SMALL_SHAPE_TAG,
   Tag,
 } from "./format.ts";
-import { damaged, overLimit, readCount, readMemory } from "./read-memory.ts";
+import { damaged, Malformed, pastLimit, readCount, readMemory } from "./read-memory.ts";
 import { Shape, ShapeTable, USES_BEFORE_COMPILING } from "./shapes.ts";
 import type { TypeTable } from "./type-table.ts";
 
@@ -35,7 +35,7 @@ const NEEDS_LIST = /* @__PURE__ */ Symbol("needs list");
 const LARGE_VALUE_BYTES = 4096;
 const MOST_EARLY_SHAPES = 32;
 
-/** Reads what the encoder wrote. It trusts no byte: time and memory follow the length of the data. */
+/** Reads what the encoder wrote. The bytes may be damaged, so time and memory stay in proportion to their length. */
 export class Decoder implements FieldReader {
   objects: unknown[] | undefined;
   objectCount = 0;
@@ -46,7 +46,7 @@ export class Decoder implements FieldReader {
   reader = this.idleReader;
   shapes: BuildShape[] = [];
   strings: string[] = [];
-  /** Last first. Undefined until the first one is met. */
+  /** In reverse order, and undefined until the first one is met. */
   private binaries: Binary[] | undefined;
   private valueEnd = 0;
   private postponed: (() => void)[] = [];
@@ -87,8 +87,10 @@ export class Decoder implements FieldReader {
         throw damaged("bytes follow its end");
       return value;
     } catch (error) {
-      const isTooLong = this.valueEnd > MAX_VALUE_BYTES && isRetickError(error, "damaged");
-      throw isTooLong ? overLimit(MAX_VALUE_BYTES, "bytes outside typed arrays") : error;
+      // The reader ends at the limit, so a value that goes on seems to be cut short.
+      const isTooLong =
+        this.valueEnd > MAX_VALUE_BYTES && isRetickError(error, "damaged") && !(error instanceof Malformed);
+      throw isTooLong ? pastLimit(MAX_VALUE_BYTES, "bytes outside typed arrays") : error;
     } finally {
       this.bytes = NO_BYTES;
       this.reader = this.idleReader;
@@ -109,7 +111,7 @@ export class Decoder implements FieldReader {
 
   checkLimits(): void {
     if (this.depth > MAX_DEPTH) throw damaged(`it is nested over ${MAX_DEPTH} deep`);
-    if (this.objectCount > MAX_OBJECTS) throw overLimit(MAX_OBJECTS, "objects");
+    if (this.objectCount > MAX_OBJECTS) throw pastLimit(MAX_OBJECTS, "objects");
   }
 
   fillRecord(objectIndex: number, shape: BuildShape, values: unknown[]): object {
@@ -183,7 +185,7 @@ export class Decoder implements FieldReader {
 
   private register<Value>(object: Value): Value {
     this.objects?.push(object);
-    if (++this.objectCount > MAX_OBJECTS) throw overLimit(MAX_OBJECTS, "objects");
+    if (++this.objectCount > MAX_OBJECTS) throw pastLimit(MAX_OBJECTS, "objects");
     return object;
   }
 
@@ -234,8 +236,8 @@ export class Decoder implements FieldReader {
       return container;
     };
     const { reader } = this;
-    if ((tag === Tag.map || tag === Tag.set) && ++this.collectionCount > MAX_HEAVY_OBJECTS) {
-      throw overLimit(MAX_HEAVY_OBJECTS, "Maps and Sets");
+    if ((tag === Tag.map || tag === Tag.set) && ++this.collectionCount > MAX_COLLECTIONS) {
+      throw pastLimit(MAX_COLLECTIONS, "Maps and Sets");
     }
     if (tag === Tag.map)
       return fill(new Map(), readCount(reader), (map) => map.set(this.readField(), this.readField()));
@@ -287,9 +289,9 @@ export class Decoder implements FieldReader {
     if (tag === Tag.knownRecord) return entryOf(this.shapes, this.reader.readVarint(), "shape");
     const type = this.readType();
     const keys: string[] = [];
-    const keyCount = readCount(this.reader);
+    const keyCount = readCount(this.reader, Infinity);
     if ((this.shapeKeyCount += keyCount) > MAX_TOTAL_SHAPE_KEYS)
-      throw overLimit(MAX_TOTAL_SHAPE_KEYS, "keys in its shapes");
+      throw pastLimit(MAX_TOTAL_SHAPE_KEYS, "keys in its shapes");
     for (let left = keyCount; left > 0; left--) keys.push(this.reader.readString());
     if (isDictionary(keys)) throw damaged("a shape has the keys of a dictionary");
     const shape = this.shapeTable.shapeOf(type, keys);
@@ -321,7 +323,7 @@ export class Decoder implements FieldReader {
         if (array.length > index) array.length = index;
         lastIndex += holeCount;
         if ((index += holeCount) === length) growSparsely(array, length);
-      } else if (index > lastIndex) throw overLimit(MAX_ENTRIES, "entries in one collection");
+      } else if (index > lastIndex) throw pastLimit(MAX_ENTRIES, "entries in one collection");
       // Separate stores, so that engines keep arrays of numbers unboxed.
       else if (tag >= SMALL_INTEGER_TAG) array[index++] = tag - SMALL_INTEGER_TAG;
       else if (tag === Tag.float64) array[index++] = reader.readF64();
@@ -337,7 +339,7 @@ export class Decoder implements FieldReader {
     const holeCount = this.reader.readVarint();
     if (holeCount === 0 || holeCount > room) throw damaged("a run of holes does not fit its array");
     this.storedHoleCount += Math.min(holeCount, LONGEST_STORED_RUN);
-    if (this.storedHoleCount > MAX_HOLES) throw overLimit(MAX_HOLES, "holes in its arrays");
+    if (this.storedHoleCount > MAX_HOLES) throw pastLimit(MAX_HOLES, "holes in its arrays");
     return holeCount;
   }
 
@@ -385,7 +387,7 @@ function entryOf<Entry>(list: Entry[], index: number, noun: string): Entry {
 }
 
 function parseBigInt(digits: string): bigint {
-  if (digits.length > MAX_BIGINT_DIGITS || !/^-?[\da-f]+$/.test(digits))
-    throw damaged("a BigInt has no valid digits");
+  if (digits.length > MAX_BIGINT_DIGITS) throw pastLimit(MAX_BIGINT_DIGITS, "hex digits in a BigInt");
+  if (!/^-?[\da-f]+$/.test(digits)) throw damaged("a BigInt has no valid digits");
   return digits[0] === "-" ? -BigInt(`0x${digits.slice(1)}`) : BigInt(`0x${digits}`);
 }

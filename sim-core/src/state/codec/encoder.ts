@@ -1,8 +1,18 @@
 import { BitWriter } from "../../bits/bit-writer.ts";
+import type { Binary } from "../binary.ts";
+import { describeView, isResizable } from "../resizable.ts";
 import type { AuditScope } from "./auditor.ts";
 import type { InlineSource, WalkShape } from "./compile-walk.ts";
-import { MAX_TOTAL_SHAPE_KEYS, MAX_VALUE_BYTES, SMALL_INTEGER_TAG, SMALL_SHAPE_TAG, Tag } from "./format.ts";
-import { Refusal } from "./refusal.ts";
+import {
+  MAX_BYTES_PAST_END,
+  MAX_TOTAL_SHAPE_KEYS,
+  MAX_VALUE_BYTES,
+  SMALL_INTEGER_TAG,
+  SMALL_SHAPE_TAG,
+  Tag,
+} from "./format.ts";
+import { layOutMemory } from "./memory-layout.ts";
+import { overLimit, USE_TYPED_ARRAYS } from "./refusal.ts";
 import { Walker } from "./walker.ts";
 
 const FIRST_BYTE_CAPACITY = 256;
@@ -42,17 +52,20 @@ export class Encoder extends Walker {
   private shapeKeyCount = 0;
   private memoryPointerOffset = 0;
   private memoryOffset: number | undefined;
+  private root: unknown;
 
   encode(value: unknown, scope: AuditScope): Uint8Array {
     this.writer.reset();
     this.walkNumber++;
     this.shapeCount = this.shapeKeyCount = 0;
     this.memoryOffset = undefined;
+    this.root = value;
     try {
       this.walk(value, scope);
-      this.checkTotals(value);
+      this.checkTotals();
       return this.writer.finish();
     } finally {
+      this.root = undefined;
       if (this.stringIndexes.size > 0) this.stringIndexes.clear();
       if (this.writer.byteLength > MAX_KEPT_BYTES) this.writer = new BitWriter(FIRST_BYTE_CAPACITY);
     }
@@ -75,6 +88,8 @@ export class Encoder extends Walker {
       this.writer.writeU8(Tag.knownString);
       this.writer.writeVarint(index);
     } else {
+      // Or the Map would overflow first, with an error of the engine's.
+      if (this.writer.byteLength > MAX_VALUE_BYTES) this.checkTotals();
       this.stringIndexes.set(value, this.stringIndexes.size);
       this.writer.writeU8(Tag.string);
       this.writer.writeString(value);
@@ -107,28 +122,45 @@ export class Encoder extends Walker {
     this.writer.writeBytes(bytes);
   }
 
-  protected announceMemory(): void {
+  protected reserveMemoryOffset(): void {
     this.memoryPointerOffset = this.writer.byteLength;
     this.writer.writeU32(0);
   }
 
-  protected startMemory(): void {
+  protected writeMemory(binaries: readonly Binary[]): void {
     this.writer.overwriteU32(this.memoryPointerOffset, (this.memoryOffset = this.writer.byteLength));
+    const layout = layOutMemory(binaries, true);
+    const maxByteLengths = new Map<number, number>();
+    const tracking: number[] = [];
+    let bytesPastEnd = 0;
+    binaries.forEach((binary, index) => {
+      if (!isResizable(binary)) return;
+      const { buffer, byteOffset, byteLength, tracksLength } = describeView(binary);
+      maxByteLengths.set(
+        Object.assign(layout.ranges[index], { byteOffset, byteLength }).blockIndex,
+        buffer.maxByteLength,
+      );
+      if (tracksLength) tracking.push(index);
+      if ((bytesPastEnd += Math.max(0, byteOffset + byteLength - buffer.byteLength)) > MAX_BYTES_PAST_END)
+        throw overLimit(
+          binary,
+          MAX_BYTES_PAST_END,
+          "bytes of views past the end of their buffers",
+          "Remove those views",
+        );
+    });
+    this.writeLayout(layout);
+    if (maxByteLengths.size === 0) return;
+    this.writeTag(Tag.resizable);
+    for (const count of [maxByteLengths.size, ...[...maxByteLengths].flat(), tracking.length, ...tracking])
+      this.writeCount(count);
   }
 
-  private checkTotals(value: unknown): void {
+  private checkTotals(): void {
     if ((this.memoryOffset ?? this.writer.byteLength) > MAX_VALUE_BYTES)
-      throw new Refusal(
-        value,
-        `past the limit of ${MAX_VALUE_BYTES} bytes`,
-        "Keep large data in typed arrays",
-      );
+      throw overLimit(this.root, MAX_VALUE_BYTES, "bytes outside typed arrays", USE_TYPED_ARRAYS);
     if (this.shapeKeyCount > MAX_TOTAL_SHAPE_KEYS)
-      throw new Refusal(
-        value,
-        `past the limit of ${MAX_TOTAL_SHAPE_KEYS} keys in its shapes`,
-        "Use a Map where keys vary",
-      );
+      throw overLimit(this.root, MAX_TOTAL_SHAPE_KEYS, "keys in its shapes", "Use a Map where keys vary");
   }
 
   private writeLargeInteger(integer: number): void {

@@ -24,6 +24,8 @@ export const Tag = {
   dictionary: 0x15,
   saved: 0x16,
   later: 0x17,
+  /** Only at the end of the memory section, and from replay format 2 on. */
+  resizable: 0x18,
 } as const;
 
 /** From here to `SMALL_INTEGER_TAG`, the tag itself holds the number of a known shape. */
@@ -35,14 +37,17 @@ export const SMALL_INTEGER_TAG = 0x80;
 export const MAX_DEPTH = 64;
 /** An object with more keys is written as a dictionary, without a shape. */
 export const MAX_SHAPE_KEYS = 128;
-/** `load` needs its data whole, so saved instances cannot be put off like other deep containers. */
+/** `load` needs its data whole, so saved instances cannot be postponed like other deep containers. */
 export const MAX_SAVED_DEPTH = 256;
 export const MAX_OBJECTS = 4_000_000;
-/** Maps and Sets together, and binaries apart: each takes several times the memory of an object. */
-export const MAX_HEAVY_OBJECTS = 1_000_000;
+/** Maps and Sets together. Each takes several times the memory of an object, as does a binary. */
+export const MAX_COLLECTIONS = 1_000_000;
+export const MAX_BINARIES = 1_000_000;
+/** A view that lies past the end of a shrunken buffer is made by growing that buffer for a moment, by this much in all. */
+export const MAX_BYTES_PAST_END = 2 ** 28;
 /** Of one array, Map, Set or dictionary. V8 holds no more in a Map. Holes do not count. */
 export const MAX_ENTRIES = 2 ** 24;
-/** Engines reserve memory for runs of holes up to this length, so each counts for up to that many. */
+/** Engines reserve memory for runs of holes up to this length, so a run counts toward `MAX_HOLES` with at most this many. */
 export const LONGEST_STORED_RUN = 1024;
 export const MAX_HOLES = 2 ** 24;
 /** Of a value without its memory section. It bounds what many collections, each within its limit, add up to. */

@@ -1,7 +1,12 @@
+// The hash is the encoding without the bytes: the same walk feeds each tag, count, number and text as 32-bit words to
+// XXH32's round function. A record's type and keys enter as one word that its shape has ready, and a block of memory
+// as its own XXH32. Peers on different releases compare hashes, so what a value feeds must never change.
+import type { Binary } from "../binary.ts";
 import type { AuditScope } from "./auditor.ts";
 import type { InlineSource, WalkShape } from "./compile-walk.ts";
 import { Tag } from "./format.ts";
 import { avalanche, hashBytes, mix, mixSource, mixText } from "./xxh32.ts";
+import { layOutMemory } from "./memory-layout.ts";
 import { Walker } from "./walker.ts";
 
 /** A number enters as its high word and then its low word. A tag is the high word of a NaN, so none looks like a number. */
@@ -67,7 +72,10 @@ export class Hasher extends Walker {
     this.writeCount(hashBytes(bytes));
   }
 
-  protected announceMemory(): void {}
+  protected reserveMemoryOffset(): void {}
 
-  protected startMemory(): void {}
+  /** A resizable buffer hashes as a fixed one with the same bytes. */
+  protected writeMemory(binaries: readonly Binary[]): void {
+    this.writeLayout(layOutMemory(binaries, false));
+  }
 }

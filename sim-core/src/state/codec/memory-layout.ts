@@ -1,6 +1,15 @@
-import { BINARY_KINDS, binaryKindOf, bytesOf, cellsOf, memoryOf, type Binary } from "../binary.ts";
+import {
+  BINARY_KINDS,
+  binaryKindOf,
+  byteLengthOf,
+  bytesOf,
+  memoryOf,
+  offsetOf,
+  type Binary,
+} from "../binary.ts";
+import { isResizable } from "../resizable.ts";
 
-/** A typed array, DataView or ArrayBuffer, by its place in a block. */
+/** A typed array, DataView or ArrayBuffer, as a range of a block. */
 export interface BlockRange {
   kindIndex: number;
   blockIndex: number;
@@ -36,63 +45,84 @@ export function groupByMemory(binaries: readonly Binary[]): Map<object, Binary[]
 
 /**
  * A buffer with several views is stored whole. Of a buffer with one view only that view's bytes are stored,
- * since the rest (a pool, WebAssembly's memory) is no part of the state.
+ * since the rest (a pool, WebAssembly's memory) is no part of the state. `keepsResizable` stores a resizable buffer
+ * whole in any case, as its length is then state too.
  */
-export function layOutMemory(binaries: readonly Binary[]): MemoryLayout {
+export function layOutMemory(binaries: readonly Binary[], keepsResizable: boolean): MemoryLayout {
   const blocks: Uint8Array[] = [];
-  const blocksByMemory = new Map<object, { blockIndex: number; isShared: boolean }>();
+  const blocksByMemory = new Map<object, { blockIndex: number; isWhole: boolean }>();
   for (const [memory, group] of groupByMemory(binaries)) {
-    blocksByMemory.set(memory, { blockIndex: blocks.length, isShared: group.length > 1 });
-    blocks.push(storedBytes(group));
+    const isWhole = group.length > 1 || (keepsResizable && isResizable(group[0]));
+    blocksByMemory.set(memory, { blockIndex: blocks.length, isWhole });
+    blocks.push(storedBytes(group, isWhole));
   }
   const ranges = binaries.map((binary) => {
-    const { blockIndex, isShared } = blocksByMemory.get(memoryOf(binary))!;
+    const { blockIndex, isWhole } = blocksByMemory.get(memoryOf(binary))!;
     const kindIndex = BINARY_KINDS.indexOf(binaryKindOf(binary));
     return {
       kindIndex,
       blockIndex,
-      byteOffset: isShared ? offsetOf(binary) : 0,
-      byteLength: binary.byteLength,
+      byteOffset: isWhole ? offsetOf(binary) : 0,
+      byteLength: byteLengthOf(binary),
     };
   });
   return { blocks, ranges };
 }
 
-/** The bytes that stand for a group from `groupByMemory`, with one pattern for every NaN. */
-export function storedBytes(group: readonly Binary[]): Uint8Array {
-  const isShared = group.length > 1;
-  const original = bytesOf(isShared ? (memoryOf(group[0]) as ArrayBuffer) : group[0]);
+/**
+ * The bytes that stand for a group from `groupByMemory`. Engines differ in the bits of the NaNs that they compute, so
+ * each gets one pattern. Every float is read once, however many views it is in.
+ */
+export function storedBytes(group: readonly Binary[], isWhole = group.length > 1): Uint8Array {
+  const [first] = group;
+  const original = bytesOf(isWhole && ArrayBuffer.isView(first) ? (first.buffer as ArrayBuffer) : first);
   let bytes = original;
-  for (const binary of group) {
-    const firstNaN = indexOfNaN(binary);
-    if (firstNaN < 0 || group.some((other) => readsOtherwise(other, binary))) continue;
+  let searchedEnd = 0;
+  for (const floats of floatOnlyViews(group)) {
+    const start = isWhole ? floats.byteOffset : 0;
+    const cellSize = floats.BYTES_PER_ELEMENT;
+    const firstNaN = indexOfNaN(floats, Math.max(0, (searchedEnd - start) / cellSize));
+    searchedEnd = Math.max(searchedEnd, start + floats.byteLength);
+    if (firstNaN < 0) continue;
     if (bytes === original) bytes = original.slice();
-    const cells = cellsOf(binary);
-    const cellSize = binary.byteLength / cells.length;
-    const start = isShared ? offsetOf(binary) : 0;
-    for (let index = firstNaN; index < cells.length; index++) {
-      if (cells[index] !== cells[index]) bytes.set(STORED_NAN[cellSize], start + index * cellSize);
+    for (let index = firstNaN; index < floats.length; index++) {
+      if (floats[index] !== floats[index]) bytes.set(STORED_NAN[cellSize], start + index * cellSize);
     }
   }
   return bytes;
 }
 
-export function offsetOf(binary: Binary): number {
-  return ArrayBuffer.isView(binary) ? binary.byteOffset : 0;
+const isFloatKind = (kind: string): boolean => kind.startsWith("Float");
+
+/**
+ * The float arrays that no other kind of view overlaps, by their offsets. Under another view, the bits of a NaN may be
+ * an integer's and must stay.
+ */
+function floatOnlyViews(group: readonly Binary[]): Float64Array[] {
+  if (group.length === 1) return isFloatKind(binaryKindOf(group[0])) ? (group as Float64Array[]) : [];
+  const views = group.map((binary) => {
+    const start = offsetOf(binary);
+    return { binary, kind: binaryKindOf(binary), start, end: start + byteLengthOf(binary), isAlone: false };
+  });
+  views.sort((a, b) => a.start - b.start || a.end - b.end);
+  for (const kind of BINARY_KINDS.filter(isFloatKind)) {
+    // One pass finds overlaps with the views that start earlier, and one with those that start later.
+    let otherEnd = 0;
+    for (const view of views) {
+      if (view.kind === kind) view.isAlone = otherEnd <= view.start;
+      else otherEnd = Math.max(otherEnd, view.end);
+    }
+    let otherStart = Infinity;
+    for (const view of [...views].reverse()) {
+      if (view.kind === kind) view.isAlone &&= otherStart >= view.end;
+      else otherStart = view.start;
+    }
+  }
+  return views.filter(({ isAlone }) => isAlone).map(({ binary }) => binary as Float64Array);
 }
 
-/** Where another kind of view overlaps floats, the bits of a NaN are somebody's integers and must stay. */
-function readsOtherwise(other: Binary, floats: Binary): boolean {
-  const overlaps =
-    offsetOf(other) < offsetOf(floats) + floats.byteLength &&
-    offsetOf(floats) < offsetOf(other) + other.byteLength;
-  return overlaps && binaryKindOf(other) !== binaryKindOf(floats);
-}
-
-function indexOfNaN(binary: Binary): number {
-  if (!binaryKindOf(binary).startsWith("Float")) return -1;
-  const floats = binary as Float64Array;
-  for (let start = 0; start < floats.length; start += FLOATS_PER_SUM) {
+function indexOfNaN(floats: Float64Array, from: number): number {
+  for (let start = from; start < floats.length; start += FLOATS_PER_SUM) {
     const end = Math.min(start + FLOATS_PER_SUM, floats.length);
     if (!Number.isNaN(sumOf(floats, start, end))) continue;
     for (let index = start; index < end; index++) if (Number.isNaN(floats[index])) return index;

@@ -7,13 +7,13 @@ const NO_OBJECT = {};
  *
  * 1. While objects come in the order of the walk before, each is known to be new.
  * 2. After that, objects are looked up by a fingerprint of their contents, in a table of integers. An object
- *    has one fingerprint throughout a walk, so only objects that look alike ("twins") need the Map.
+ *    has one fingerprint throughout a walk, so only objects whose fingerprints collide need the Map.
  *
  * The objects of the last walk stay referenced until the next one.
  */
 export class ObjectNumbers {
   count = 0;
-  /** No object is in it twice. From `count` on it holds what is left of the walk before. */
+  /** This walk's objects up to `count`, and after that the rest of the last walk's. No object is in it twice. */
   private readonly objects: object[] = [];
   private fingerprints = new Int32Array(FEW_OBJECTS * 2);
   private followsLastWalk = true;

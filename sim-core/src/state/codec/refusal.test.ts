@@ -1,8 +1,10 @@
 import { describe, expect, it } from "vitest";
+import { BitWriter } from "../../bits/bit-writer.ts";
 import type { RetickError } from "../../errors.ts";
 import type { ClassTable } from "../classes.ts";
 import { chainOf, Point, Wallet } from "../testing/graphs.ts";
 import { Codec } from "./codec.ts";
+import { Tag } from "./format.ts";
 
 function errorOf(action: () => unknown): RetickError {
   try {
@@ -99,6 +101,56 @@ it("refuses a value too large to read back, and leaves typed arrays out of that"
   const codec = new Codec();
   expect(() => codec.encode({ text: "x".repeat(2 ** 26) })).toThrow(/past the limit of 67108864 bytes/);
   expect((codec.decode(codec.encode(new Uint8Array(2 ** 26 + 1))) as Uint8Array).length).toBe(2 ** 26 + 1);
+});
+
+describe("a value past a limit", () => {
+  it.each([
+    [
+      () => ({ n: 1n << 2_000_000n }),
+      "n is a BigInt past the limit of 262144 hex digits. Store its bytes in a typed array.",
+    ],
+    [
+      () => ({ a: Array.from({ length: 20_000 }, () => new Array(1024)) }),
+      "it is past the limit of 16777216 holes in arrays, reached at a[16384]. Fill them, or use a Map.",
+    ],
+    [
+      () => {
+        const buffer = new ArrayBuffer(0);
+        return { a: Array.from({ length: 1_000_001 }, () => new DataView(buffer)) };
+      },
+      "it is past the limit of 1000000 typed arrays, views and buffers, reached at a[1000000]. Use fewer and larger ones.",
+    ],
+  ])(
+    "is refused for its size, with no word of classes or hooks: %#",
+    (create, words) => {
+      const { message } = errorOf(() => new Codec({ auditsFirst: false }).hash(create()));
+      expect(message).toBe(`The state is too large to store: ${words}`);
+    },
+    30_000,
+  );
+
+  const bytesOf = (write) => {
+    const writer = new BitWriter();
+    write(writer);
+    return writer.finish();
+  };
+
+  it("is named in stored bytes too", () => {
+    const bigInt = bytesOf((writer) => (writer.writeU8(Tag.bigint), writer.writeString("f".repeat(300_000))));
+    const binaries = bytesOf((writer) => {
+      writer.writeU8(Tag.binary);
+      writer.writeU32(5);
+      writer.writeBytes(new Uint8Array(1_000_001));
+    });
+    expect(() => new Codec().decode(bigInt)).toThrow(/over 262144 hex digits in a BigInt/);
+    expect(() => new Codec().decode(binaries)).toThrow(/over 1000000 typed arrays, views and buffers/);
+  });
+
+  it("is not blamed for damage in a value with large typed arrays", () => {
+    const bytes = new Codec().encode([null, new Uint8Array(2 ** 26)]);
+    bytes[2] = 0x3f;
+    expect(() => new Codec().decode(bytes)).toThrow(/the tag 63 .* has no meaning/);
+  });
 });
 
 it("names a bad entry of the class table", () => {

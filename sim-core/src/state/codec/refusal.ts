@@ -3,9 +3,8 @@ import { SAVED_KEY } from "../classes.ts";
 import { findCanonicalPaths, segmentsOfNode } from "../paths/canonical-paths.ts";
 import { formatPath, segmentOfKey, type PathSegment } from "../paths/segments.ts";
 import { escapeControlCharacters } from "../text.ts";
-import { MAX_ENTRIES, MAX_HEAVY_OBJECTS } from "./format.ts";
 
-/** What the codec met and cannot hold. It gets its path afterwards, so that walking pays nothing for paths. */
+/** Thrown at a value that the codec cannot store. Its path is searched for afterwards, so a walk pays nothing for paths. */
 export class Refusal {
   /** The value itself, or with `key` the object that has it. */
   readonly value: unknown;
@@ -14,6 +13,8 @@ export class Refusal {
   readonly what: string;
   /** A remedy that is particular to this case. */
   readonly advice: string;
+  /** The value's kind is fine, so hooks and classes are no remedy. "total" is a limit on the whole state. */
+  limit: "own" | "total" | undefined;
 
   constructor(value: unknown, what: string, advice: string, key?: string) {
     this.value = value;
@@ -23,18 +24,20 @@ export class Refusal {
   }
 }
 
-export function checkSize(collection: object, entryCount: number): void {
-  if (entryCount <= MAX_ENTRIES) return;
-  throw new Refusal(
-    collection,
-    `past the limit of ${MAX_ENTRIES} entries`,
-    "Keep large data in typed arrays",
-  );
+export const USE_TYPED_ARRAYS = "Keep large data in typed arrays";
+
+/** For a limit on all of a state. `value` is where the count passed it. */
+export function overLimit(value: unknown, limit: number, things: string, advice: string): Refusal {
+  const refusal = new Refusal(value, `past the limit of ${limit} ${things}`, advice);
+  refusal.limit = "total";
+  return refusal;
 }
 
-export function checkHeavyCount(object: object, count: number, things: string): void {
-  if (count <= MAX_HEAVY_OBJECTS) return;
-  throw new Refusal(object, `past the limit of ${MAX_HEAVY_OBJECTS} ${things}`, "Use fewer and larger ones");
+/** For a limit on the size of `value` itself. */
+export function tooLarge(value: unknown, what: string, advice: string): Refusal {
+  const refusal = new Refusal(value, what, advice);
+  refusal.limit = "own";
+  return refusal;
 }
 
 /** An instance whose saved data is being written. */
@@ -63,8 +66,12 @@ export function explainRefusal(
     rootName === "state"
       ? STATE_REMEDIES
       : `The ${rootName} must be data: primitives, objects, arrays, Map, Set, Date, typed arrays, or instances of \`classes\`.`;
-  const subject = segments.length > 0 ? shownPath : "it";
-  const message = `The ${rootName} cannot be stored: ${subject} is ${refusal.what}. ${refusal.advice}. ${remedies}`;
+  const { what, advice, limit } = refusal;
+  const subject = segments.length > 0 && limit !== "total" ? shownPath : "it";
+  const place = segments.length > 0 && limit === "total" ? `, reached at ${shownPath}` : "";
+  const message = limit
+    ? `The ${rootName} is too large to store: ${subject} is ${what}${place}. ${advice}.`
+    : `The ${rootName} cannot be stored: ${subject} is ${what}. ${advice}. ${remedies}`;
   return new RetickError("unsupported-state", escapeControlCharacters(message), { path });
 }
 

@@ -13,6 +13,7 @@ import {
   type RecordType,
   type SavedClass,
 } from "../classes.ts";
+import { hasPrivateMembers } from "./private-members.ts";
 
 export interface CodecOptions {
   classes?: ClassTable;
@@ -22,9 +23,14 @@ export interface CodecOptions {
   auditsAll?: boolean;
   /** With `false`, even the first call only samples. For states that have been stored before. */
   auditsFirst?: boolean;
+  /**
+   * Leaves out `#private` members and the extra properties of binary data and long arrays, where it would refuse them.
+   * For replaying a run that was recorded without noticing them.
+   */
+  skipsHiddenState?: boolean;
 }
 
-/** How the codec treats the objects that have one prototype. */
+/** How the codec stores the objects that have one prototype. */
 export type StorageRule =
   | { kind: "array" | "map" | "set" | "date" | "binary" | "wideFixed" }
   | { kind: "record"; type: RecordType }
@@ -35,13 +41,15 @@ const BUILT_IN_KINDS = { Array: "array", Map: "map", Set: "set", Date: "date" } 
 
 /** Maps prototypes to types for writing, and types to prototypes for reading. */
 export class TypeTable {
+  readonly skipsHiddenState: boolean;
   private readonly entries = new Map<string, Class | SavedClass>();
   private readonly names = new Map<object, string>();
   private readonly coreClasses: Readonly<Record<string, Class>>;
   private readonly rules = new WeakMap<object, StorageRule>();
   private readonly bare: StorageRule = { kind: "record", type: knownRecordType(null)! };
 
-  constructor({ classes = {}, coreClasses = ownCoreClasses }: CodecOptions) {
+  constructor({ classes = {}, coreClasses = ownCoreClasses, skipsHiddenState = false }: CodecOptions) {
+    this.skipsHiddenState = skipsHiddenState;
     this.coreClasses = coreClasses;
     for (const [name, entry] of Object.entries(classes)) {
       const prototype = prototypeOfEntry(name, entry);
@@ -89,7 +97,8 @@ export class TypeTable {
     if (name === undefined) return refuseUnregistered(prototype);
     const entry = this.savedClassOf(name);
     if (entry) return { kind: "saved", name, entry };
-    return refuseHiddenState(name, prototype) ?? { kind: "record", type: { family: Family.user, name } };
+    const refusal = this.skipsHiddenState ? undefined : refuseHiddenState(name, prototype);
+    return refusal ?? { kind: "record", type: { family: Family.user, name } };
   }
 }
 
@@ -132,15 +141,4 @@ function refuseHiddenState(name: string, prototype: object): StorageRule | undef
     }
   }
   return undefined;
-}
-
-/** Only a class's source tells. Compilers that lower private members leave calls to helpers with known names. */
-function hasPrivateMembers(source: string): boolean {
-  const code = source.replace(/\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g, "");
-  if (/(?:__privateAdd|_classPrivate\w+InitSpec|__classPrivateField[GS]et)\(this\b/.test(code)) return true;
-  const statics = Array.from(
-    code.matchAll(/\bstatic\s*(?:(?:async|get|set)\s*)?\*?\s*(#[\w$]+)/g),
-    (match) => match[1],
-  );
-  return Array.from(code.matchAll(/\.(#[\w$]+)/g)).some((match) => !statics.includes(match[1]));
 }

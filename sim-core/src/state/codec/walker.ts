@@ -14,19 +14,23 @@ import {
   isDictionary,
   MAX_BIGINT_DIGITS,
   LONGEST_STORED_RUN,
+  MAX_BINARIES,
+  MAX_COLLECTIONS,
   MAX_DEPTH,
+  MAX_ENTRIES,
   MAX_HOLES,
   MAX_SAVED_DEPTH,
   Tag,
 } from "./format.ts";
 import { FINGERPRINT_FIELDS, ObjectNumbers, mixFingerprint } from "./object-numbers.ts";
-import { layOutMemory } from "./memory-layout.ts";
-import { checkHeavyCount, checkSize, Refusal, type OpenSave } from "./refusal.ts";
+import type { MemoryLayout } from "./memory-layout.ts";
+import { overLimit, Refusal, tooLarge, USE_TYPED_ARRAYS, type OpenSave } from "./refusal.ts";
 import { Shape, ShapeTable, USES_BEFORE_COMPILING } from "./shapes.ts";
 import type { TypeTable } from "./type-table.ts";
 
 type Fields = Record<string, unknown>;
 
+const USE_FEWER = "Use fewer and larger ones";
 const matchesNothing: WalkCode = () => false;
 /** New code runs slowly until the engine has optimized it, which a walker that is used once rarely earns back. */
 const USES_IN_A_FIRST_WALK = 4096;
@@ -35,17 +39,21 @@ const USES_IN_A_FIRST_WALK = 4096;
  * Goes through a value in the order of the byte format and hands each part to a subclass. The encoder and the
  * hash are both walkers, so they cover the same things and refuse the same things.
  *
- * A `guess` is the shape that the last object in the same place had. Methods return the next guess.
+ * Most objects have the same keys as many others. A type with a list of keys is a shape, and a shape that comes
+ * often gets generated code (compile-walk.ts). A `guess` is the shape of the previous object in the same field or
+ * array; its code is tried first, which saves listing the keys. Methods return the next guess.
+ *
+ * The walk is recursive down to `MAX_DEPTH`. The contents of deeper containers are postponed to its end.
  */
 export abstract class Walker implements FieldWalker {
   abstract readonly inlineSource: InlineSource;
   depth = 0;
   /** Outermost first. After a refusal it still tells where the walk was. */
   openSaves: OpenSave[] = [];
-  protected binaries: Binary[] = [];
+  private binaries: Binary[] = [];
   private readonly types: TypeTable;
   readonly objectNumbers = new ObjectNumbers();
-  private readonly auditor = new Auditor();
+  private readonly auditor: Auditor;
   private readonly shapes = new ShapeTable(matchesNothing);
   private readonly noShape = new Shape({ family: Family.plain, name: "" }, [], matchesNothing);
   private isFirstWalk = true;
@@ -57,6 +65,7 @@ export abstract class Walker implements FieldWalker {
 
   constructor(types: TypeTable) {
     this.types = types;
+    this.auditor = new Auditor(types.skipsHiddenState);
   }
 
   abstract writeNumber(value: number): void;
@@ -66,9 +75,10 @@ export abstract class Walker implements FieldWalker {
   protected abstract writeCount(count: number): void;
   protected abstract writeText(text: string): void;
   protected abstract writeBlock(bytes: Uint8Array): void;
-  /** Called after the tag of the first binary, and before the memory of all of them. */
-  protected abstract announceMemory(): void;
-  protected abstract startMemory(): void;
+  /** Called after the tag of the first binary. */
+  protected abstract reserveMemoryOffset(): void;
+  /** Called after the value, if it has binaries. */
+  protected abstract writeMemory(binaries: readonly Binary[]): void;
 
   protected walk(root: unknown, scope: AuditScope): void {
     if (this.shapes.forgetIfLarge()) this.rootGuess = this.noShape;
@@ -78,7 +88,7 @@ export abstract class Walker implements FieldWalker {
     try {
       this.rootGuess = this.writeGuessed(root, this.rootGuess);
       if (this.postponed.length > 0) this.writePostponed();
-      if (this.binaries.length > 0) this.writeMemory();
+      if (this.binaries.length > 0) this.writeMemory(this.binaries);
     } finally {
       this.isFirstWalk = false;
       this.objectNumbers.finishWalk();
@@ -124,7 +134,8 @@ export abstract class Walker implements FieldWalker {
   private writeBigInt(value: bigint): void {
     const digits = value.toString(16);
     if (digits.length > MAX_BIGINT_DIGITS) {
-      throw new Refusal(value, "a BigInt of over a million bits", "Store it in a typed array");
+      const what = `a BigInt past the limit of ${MAX_BIGINT_DIGITS} hex digits`;
+      throw tooLarge(value, what, "Store its bytes in a typed array");
     }
     this.writeTag(Tag.bigint);
     this.writeText(digits);
@@ -156,9 +167,10 @@ export abstract class Walker implements FieldWalker {
         break;
       case "binary":
         if (!this.enter(object, 0)) break;
-        checkHeavyCount(object, this.binaries.length + 1, "typed arrays");
+        if (this.binaries.length === MAX_BINARIES)
+          throw overLimit(object, MAX_BINARIES, "typed arrays, views and buffers", USE_FEWER);
         this.writeTag(Tag.binary);
-        if (this.binaries.push(object as Binary) === 1) this.announceMemory();
+        if (this.binaries.push(object as Binary) === 1) this.reserveMemoryOffset();
         break;
       case "saved":
         this.writeSaved(object, rule.name, () => rule.entry.save(object));
@@ -183,7 +195,7 @@ export abstract class Walker implements FieldWalker {
       return void this.writeSaved(record, type.name, () => record[SAVED_KEY]);
     }
     const shape = this.shapes.shapeOf(type, keys);
-    if (!shape.isCompileTried) this.warmUp(shape, record);
+    if (!shape.isCompileTried) this.countUse(shape, record);
     if (shape.code(record)) return shape;
 
     let fingerprint = shape.digest;
@@ -201,7 +213,7 @@ export abstract class Walker implements FieldWalker {
     return shape;
   }
 
-  private warmUp(shape: WalkShape, record: object): void {
+  private countUse(shape: WalkShape, record: object): void {
     if (++shape.useCount <= USES_BEFORE_COMPILING) auditFields(record);
     if (shape.useCount < (this.isFirstWalk ? USES_IN_A_FIRST_WALK : USES_BEFORE_COMPILING)) return;
     shape.isCompileTried = true;
@@ -268,7 +280,7 @@ export abstract class Walker implements FieldWalker {
     }
     checkSize(array, array.length - holeCount);
     if (this.storedHoleCount > MAX_HOLES)
-      throw new Refusal(array, `past the limit of ${MAX_HOLES} holes`, "Use a Map");
+      throw overLimit(array, MAX_HOLES, "holes in arrays", "Fill them, or use a Map");
     this.depth--;
     return guess;
   }
@@ -276,7 +288,8 @@ export abstract class Walker implements FieldWalker {
   private writeCollection(collection: Set<unknown>, kind: "map" | "set", guess: WalkShape): WalkShape {
     if (!this.enter(collection, collection.size)) return guess;
     checkSize(collection, collection.size);
-    checkHeavyCount(collection, ++this.collectionCount, "Maps and Sets");
+    if (++this.collectionCount > MAX_COLLECTIONS)
+      throw overLimit(collection, MAX_COLLECTIONS, "Maps and Sets", USE_FEWER);
     const isNow = this.startContainer();
     this.writeTag(Tag[kind]);
     this.writeCount(collection.size);
@@ -301,7 +314,7 @@ export abstract class Walker implements FieldWalker {
     if (!this.enter(instance, 0)) return;
     if (this.openSaves.length === MAX_SAVED_DEPTH) {
       const what = `inside ${MAX_SAVED_DEPTH} other instances that have their own save and load`;
-      throw new Refusal(instance, what, "Let `save` store the chain as an array");
+      throw tooLarge(instance, what, "Let `save` store the chain as an array");
     }
     this.writeTag(Tag.saved);
     this.writeText(name);
@@ -320,9 +333,7 @@ export abstract class Walker implements FieldWalker {
     for (const writeContents of this.postponed) writeContents();
   }
 
-  private writeMemory(): void {
-    const { blocks, ranges } = layOutMemory(this.binaries);
-    this.startMemory();
+  protected writeLayout({ blocks, ranges }: MemoryLayout): void {
     this.writeCount(blocks.length);
     for (const block of blocks) this.writeBlock(block);
     this.writeCount(ranges.length);
@@ -333,4 +344,9 @@ export abstract class Walker implements FieldWalker {
       this.writeCount(byteLength);
     }
   }
+}
+
+function checkSize(collection: object, entryCount: number): void {
+  if (entryCount > MAX_ENTRIES)
+    throw tooLarge(collection, `past the limit of ${MAX_ENTRIES} entries`, USE_TYPED_ARRAYS);
 }

@@ -12,6 +12,7 @@ import { defineField, Family } from "../classes.ts";
 import { TypeTable } from "../codec/type-table.ts";
 import { previewOf } from "../describe.ts";
 import { isObject } from "../kinds.ts";
+import { createResizable } from "../resizable.ts";
 import { growSparsely, isArrayIndex } from "../sparse.ts";
 import { bytesOfHex, TAG_KEY, type Json, type JsonObject } from "./json.ts";
 
@@ -87,7 +88,12 @@ class JsonReader {
         typeof node.memoryHex === "string" &&
         BINARY_KINDS.includes(tag as BinaryKind)
       ) {
-        this.memories.set(node.memory, bytesOfHex(node.memoryHex).buffer);
+        const bytes = bytesOfHex(node.memoryHex);
+        const { maxByteLength } = node;
+        const buffer =
+          typeof maxByteLength === "number" ? createResizable(bytes, maxByteLength) : bytes.buffer;
+        check(buffer, node);
+        this.memories.set(node.memory, buffer);
       }
       // The keys under "fields" are the user's, and never a tag.
       const children = tag !== undefined && isObject(node.fields) ? node.fields : node;
@@ -200,13 +206,15 @@ class JsonReader {
   }
 
   private createBinary(kind: BinaryKind, node: JsonObject): Binary {
-    const values = listOf(node, node.values);
-    const byteLength = values.length * (viewConstructorOf(kind)?.BYTES_PER_ELEMENT ?? 1);
     const isShared = node.memory !== undefined;
+    const values = listOf(node, node.values ?? (isShared && "byteLength" in node ? [] : null));
+    const cellSize = viewConstructorOf(kind)?.BYTES_PER_ELEMENT ?? 1;
+    const byteLength = node.values ? values.length * cellSize : node.byteLength;
+    check(typeof byteLength === "number", node);
     const buffer = isShared ? this.memories.get(node.memory) : new ArrayBuffer(byteLength);
     const byteOffset = node.byteOffset ?? 0;
     check(buffer && typeof byteOffset === "number", node);
-    const binary = createBinary(kind, buffer, byteOffset, byteLength);
+    const binary = createBinary(kind, buffer, byteOffset, byteLength, node.tracksLength === true);
     check(binary, node);
     if (isShared) return binary;
     const cells = cellsOf(binary);

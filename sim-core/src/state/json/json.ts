@@ -11,8 +11,16 @@ export function pointerStep(key: string | number): string {
   return typeof key === "number" ? `/${key}` : `/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`;
 }
 
+const BYTES_PER_CHUNK = 1 << 14;
+
+/** In chunks, since a string for each byte of a large buffer takes many times its size. */
 export function hexOfBytes(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  let hex = "";
+  for (let start = 0; start < bytes.length; start += BYTES_PER_CHUNK) {
+    const chunk = bytes.subarray(start, start + BYTES_PER_CHUNK);
+    hex += Array.from(chunk, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  }
+  return hex;
 }
 
 export function bytesOfHex(hex: string): Uint8Array<ArrayBuffer> {

@@ -1,9 +1,10 @@
-import { binaryKindOf, cellsOf, type Binary } from "../binary.ts";
+import { binaryKindOf, byteLengthOf, cellsOf, offsetOf, type Binary } from "../binary.ts";
 import { constructorOf, defineField, Family, knownRecordType } from "../classes.ts";
-import { groupByMemory, offsetOf, storedBytes } from "../codec/memory-layout.ts";
+import { groupByMemory, storedBytes } from "../codec/memory-layout.ts";
 import { previewOf, wideFixedText } from "../describe.ts";
 import { isObject, storedKindOf, type Fields } from "../kinds.ts";
 import { CanonicalQueue } from "../paths/canonical-paths.ts";
+import { describeView, isResizable } from "../resizable.ts";
 import { presentIndexes } from "../sparse.ts";
 import { literalOf } from "../text.ts";
 import { hexOfBytes, pointerStep, TAG_KEY, type Json, type JsonObject } from "./json.ts";
@@ -25,6 +26,8 @@ export type ExternalPathOf = (object: object, wasWritten: (object: unknown) => b
 
 /** Pointers into a long chain would make the output grow with the square of its length. */
 const MAX_POINTER_DEPTH = 64;
+/** Views of one buffer list their cells until they cover this many bytes more than twice its length. */
+const MAX_REPEATED_BYTES = 1 << 20;
 
 /** JSON data maps to itself. All else takes the tagged form of docs/paths-and-diffs.md, which loses nothing. */
 export function toJson(value: unknown): Json {
@@ -49,6 +52,12 @@ function primitiveToJson(value: unknown): Json {
   }
 }
 
+function cellsToJson(binary: Binary): Json[] {
+  return Array.from(cellsOf(binary), (cell) =>
+    typeof cell === "number" && Number.isFinite(cell) && !Object.is(cell, -0) ? cell : literalOf(cell),
+  );
+}
+
 function tagged(tag: string, members: JsonObject): JsonObject {
   return { [TAG_KEY]: tag, ...members };
 }
@@ -70,7 +79,11 @@ export class JsonWriter {
     for (let slot = this.queue.take(); slot; slot = this.queue.take()) {
       (slot.holder as JsonObject)[slot.key] = this.convert(slot);
     }
-    this.markSharedMemory();
+    let memoryCount = 0;
+    for (const group of groupByMemory([...this.binaries.keys()]).values()) {
+      if (group.length > 1 || isResizable(group[0])) this.fillViews(group, memoryCount++);
+      else this.binaries.get(group[0])!.values = cellsToJson(group[0]);
+    }
     return holder[0];
   }
 
@@ -155,24 +168,30 @@ export class JsonWriter {
     return Array.from(map, (entry, index) => this.convertList(entry, slot, `/entries/${index}`));
   }
 
+  /** Its members follow at the end, when all views of its buffer are known. */
   private convertBinary(binary: Binary): Json {
-    const values = Array.from(cellsOf(binary), (cell) => {
-      return typeof cell === "number" && Number.isFinite(cell) && !Object.is(cell, -0)
-        ? cell
-        : literalOf(cell);
-    });
-    const json = tagged(binaryKindOf(binary), { values });
+    const json = tagged(binaryKindOf(binary), {});
     this.binaries.set(binary, json);
     return json;
   }
 
-  private markSharedMemory(): void {
-    const groups = [...groupByMemory([...this.binaries.keys()]).values()].filter((group) => group.length > 1);
-    groups.forEach((group, memory) => {
-      for (const binary of group)
-        Object.assign(this.binaries.get(binary)!, { memory, byteOffset: offsetOf(binary) });
-      this.binaries.get(group[0])!.memoryHex = hexOfBytes(storedBytes(group));
-    });
+  private fillViews(group: Binary[], memory: number): void {
+    const bytes = storedBytes(group, true);
+    const coveredBytes = group.reduce((sum, binary) => sum + byteLengthOf(binary), 0);
+    const listsCells = coveredBytes <= bytes.length * 2 + MAX_REPEATED_BYTES;
+    for (const binary of group) {
+      const json = this.binaries.get(binary)!;
+      const view = isResizable(binary) ? describeView(binary) : undefined;
+      const byteLength = view?.byteLength ?? byteLengthOf(binary);
+      if (listsCells && byteLength === byteLengthOf(binary)) json.values = cellsToJson(binary);
+      else json.byteLength = byteLength;
+      json.memory = memory;
+      json.byteOffset = view?.byteOffset ?? offsetOf(binary);
+      if (view?.tracksLength) json.tracksLength = true;
+      if (binary !== group[0]) continue;
+      json.memoryHex = hexOfBytes(bytes);
+      if (view) json.maxByteLength = view.buffer.maxByteLength;
+    }
   }
 
   private addressOf(first: Slot): string | number {

@@ -90,25 +90,25 @@ export function isPrimitive(value: unknown): value is Primitive {
   return !isObject(value) && typeof value !== "function" && typeof value !== "symbol";
 }
 
-const LEAST_KEPT_COUNT = 256;
-const keptLists = /* @__PURE__ */ new WeakMap<object, ChildList>();
+const LEAST_CACHED_COUNT = 256;
+const cachedLists = /* @__PURE__ */ new WeakMap<object, ChildList>();
 
 /** Shown data never changes, so the list of a large container is made once. */
-function keptChildren(value: unknown): ChildList {
+function cachedChildren(value: unknown): ChildList {
   if (!isObject(value)) return NO_CHILDREN;
-  const list = keptLists.get(value) ?? listChildren(value);
-  if (list.count >= LEAST_KEPT_COUNT) keptLists.set(value, list);
+  const list = cachedLists.get(value) ?? listChildren(value);
+  if (list.count >= LEAST_CACHED_COUNT) cachedLists.set(value, list);
   return list;
 }
 
 /** For data that no longer changes, as are `childrenOf` and `indexOfChild`. */
 export function childCount(value: unknown): number {
-  return keptChildren(value).count;
+  return cachedChildren(value).count;
 }
 
 /** After the first call for a container, the cost follows `count` alone. */
 export function childrenOf(value: unknown, start = 0, count = Infinity): Child[] {
-  const list = keptChildren(value);
+  const list = cachedChildren(value);
   const children: Child[] = [];
   for (let position = start; position < Math.min(list.count, start + count); position++) {
     const child: Child = { segment: list.segmentAt(position), value: list.valueAt(position) };
@@ -120,7 +120,7 @@ export function childrenOf(value: unknown, start = 0, count = Infinity): Child[]
 
 /** The position among `childrenOf` of the child that a segment leads to, or -1. */
 export function indexOfChild(value: unknown, segment: PathSegment): number {
-  const list = keptChildren(value);
+  const list = cachedChildren(value);
   if (list.elements && segment.kind === "id")
     return list.elements.findIndex((element) => idOf(element) === segment.id);
   const kind = kindOf(value);
