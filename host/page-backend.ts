@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
-import { messageOf, RetickError } from "retick";
+import { RetickError } from "retick";
 import * as v from "valibot";
 import type { Launch } from "./launch.ts";
 import { hostErrorOf, type MethodTable } from "./methods.ts";
