@@ -73,7 +73,7 @@ export function drawnPathOf(shapes: readonly Shape[], fieldPath: string | undefi
 
 const isSolid = (shape: Shape): boolean => shape.kind !== "text" && (shape.kind !== "path" || shape.closed);
 
-/** The bounds of objects' bodies: of each one's first solid shape, rather than of a line that it draws to its target. */
+/** The bounds of each object's body, which is its first solid shape. A line that it draws to its target does not count. */
 export function bodiesOf(shapes: readonly Shape[], isWanted: (path: string) => boolean): Map<string, Box> {
   const own = shapes.filter(({ path }) => path !== undefined && isWanted(path));
   const bodies = new Map<string, Box>();
@@ -124,7 +124,7 @@ export function pathAt(shapes: readonly Shape[], point: Point, reach: number): s
   let best: { path?: string; distance: number } = { distance: reach };
   for (const shape of shapes) {
     const distance = shape.path === undefined ? Infinity : distanceTo(shape, point);
-    // A small shape on top of a large one is meant, even where the click just misses it.
+    // A click that just misses a small shape on top of a large one still picks the small one.
     if (distance <= best.distance || distance <= reach / 2) best = { path: shape.path, distance };
   }
   return best.path;

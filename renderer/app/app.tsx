@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { startTransition, useEffect, useState, type ReactNode } from "react";
 import { Dialogs } from "../panels/dialogs/dialogs.tsx";
 import { DiffPanel } from "../panels/diff/diff-panel.tsx";
 import { Scenes } from "../panels/scene/scenes.tsx";
@@ -7,12 +7,18 @@ import { StatePanel } from "../panels/state/state-panel.tsx";
 import { Timeline } from "../panels/timeline/timeline.tsx";
 import { session, usePart, useShownRuns } from "../session.ts";
 import { Guard } from "../widgets/guard.tsx";
-import { Later } from "../widgets/later.tsx";
 import { Dock } from "./dock.tsx";
 import { DropTarget } from "./drop-target.tsx";
 import { Split } from "./split.tsx";
 import { Toasts } from "./toasts.tsx";
 import { TopBar } from "./top-bar.tsx";
+
+/** Mounts its children after its parent, so that a large screen is built in several short tasks. */
+function Later({ children }: { children: ReactNode }): ReactNode {
+  const [isDue, setDue] = useState(false);
+  useEffect(() => startTransition(() => setDue(true)), []);
+  return isDue && children;
+}
 
 function Workbench(): ReactNode {
   const isPair = useShownRuns().length > 1;

@@ -17,7 +17,7 @@ export function browserHost(): Host {
   const local = new LocalFiles();
   const shared = sharedHost(call, local);
 
-  // The mark outlives the page only if the tab's process dies.
+  // The key is removed when the page closes, so finding it means that the tab's process died.
   const crashed = sessionStorage.getItem(RUNNING_KEY) !== null;
   sessionStorage.setItem(RUNNING_KEY, "");
   addEventListener("pagehide", () => {

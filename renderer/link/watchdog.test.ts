@@ -3,19 +3,19 @@ import { Watchdog } from "./watchdog.ts";
 
 afterEach(() => void vi.useRealTimers());
 
-test("it barks once, after the limit has passed without a sign of life", () => {
+test("it calls back once, after the limit has passed without a sign of life", () => {
   vi.useFakeTimers();
-  const bark = vi.fn();
-  const watchdog = new Watchdog(10, bark);
+  const onTimeout = vi.fn();
+  const watchdog = new Watchdog(10, onTimeout);
   watchdog.start();
   vi.advanceTimersByTime(9000);
-  watchdog.feed();
+  watchdog.reset();
   vi.advanceTimersByTime(9000);
   // A further call to a silent worker is no sign of life.
   watchdog.start();
-  expect(bark).not.toHaveBeenCalled();
+  expect(onTimeout).not.toHaveBeenCalled();
   vi.advanceTimersByTime(1000);
-  expect(bark).toHaveBeenCalledOnce();
+  expect(onTimeout).toHaveBeenCalledOnce();
   vi.advanceTimersByTime(60_000);
-  expect(bark).toHaveBeenCalledOnce();
+  expect(onTimeout).toHaveBeenCalledOnce();
 });

@@ -1,30 +1,33 @@
-/** Barks after some seconds without a sign of life. It counts its own beats, so a machine's sleep is no hang. */
+/**
+ * Calls back after some seconds without a reset. It counts timer calls, not the clock's time, so that a machine's
+ * sleep is not taken for a hang.
+ */
 export class Watchdog {
   readonly #limitSeconds: number;
-  readonly #bark: () => void;
+  readonly #onTimeout: () => void;
   #silentSeconds = 0;
   #timer: ReturnType<typeof setInterval> | undefined;
 
-  constructor(limitSeconds: number, bark: () => void) {
+  constructor(limitSeconds: number, onTimeout: () => void) {
     this.#limitSeconds = limitSeconds;
-    this.#bark = bark;
+    this.#onTimeout = onTimeout;
   }
 
   start(): void {
     this.#timer ??= setInterval(() => {
       if (++this.#silentSeconds < this.#limitSeconds) return;
       this.stop();
-      this.#bark();
+      this.#onTimeout();
     }, 1000);
   }
 
-  feed(): void {
+  reset(): void {
     this.#silentSeconds = 0;
   }
 
   stop(): void {
     clearInterval(this.#timer);
     this.#timer = undefined;
-    this.feed();
+    this.reset();
   }
 }

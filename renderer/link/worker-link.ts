@@ -88,7 +88,7 @@ export class WorkerLink implements WorkerClient {
   }
 
   #receive(message: FromWorker): void {
-    this.#watchdog?.feed();
+    this.#watchdog?.reset();
     if (message.kind === "alive") return;
     if (message.kind === "read") return void this.#serveRead(message);
     const call = this.#pending.get(message.id);

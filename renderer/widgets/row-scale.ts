@@ -17,13 +17,13 @@ function shiftAt(position: number, length: number, rowCount: number): number {
   return maxShift && Math.round(clamp((position - END_ROWS) / (length - 2 * END_ROWS), 0, 1) * maxShift);
 }
 
-/** The shift that puts a row where the scrollbar's thumb tells its place in the list. */
+/** The shift at which the scrollbar's thumb shows how far down the list this row is. */
 export const shiftForRow = (row: number, rowCount: number): number => shiftAt(row, rowCount, rowCount);
 
 /** The shift after the thumb was dragged to a slot. */
 export const shiftForSlot = (slot: number, rowCount: number): number => shiftAt(slot, MAX_SLOTS, rowCount);
 
-/** Whether the slots are about to run out before the rows do. */
+/** Whether the scroller is near one of its ends while the list has more rows that way. */
 export function isNearFalseEnd(slot: number, shift: number, rowCount: number): boolean {
   if (slot < END_ROWS / 2) return shift > 0;
   return slot > MAX_SLOTS - END_ROWS / 2 && shift < maxShiftOf(rowCount);

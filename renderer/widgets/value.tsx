@@ -20,10 +20,10 @@ export function Value({ value }: { value: ValueText }): ReactNode {
   );
 }
 
-/** Texts that share fewer characters than this are simply two texts. */
+/** A shared start that is shorter than this is never cut. */
 const LEAST_SHARED_LENGTH = 6;
 
-/** One side of a change. Where it is cut, what both sides share goes first, so that a last digit still shows. */
+/** One side of a change. In a narrow column, the start that both sides share is cut, so that the difference shows. */
 export function SideValue({ text, other = "" }: { text: string; other?: string }): ReactNode {
   let shared = 0;
   while (shared < text.length && text[shared] === other[shared]) shared++;

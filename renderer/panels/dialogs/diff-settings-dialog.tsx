@@ -12,7 +12,7 @@ export function DiffSettingsDialog(): ReactNode {
   function onSubmit(fields: Record<string, string>): void {
     const paths = fields.ignore.split("\n").flatMap((line) => line.trim() || []);
     try {
-      // Comparing nothing with nothing checks the paths.
+      // A diff of two empty states throws if a path does not parse.
       diffStates(NO_STATE, NO_STATE, { ignore: paths });
     } catch (thrown) {
       return setError(messageOf(thrown));

@@ -132,7 +132,7 @@ function paintBackground({ context, projection }: Painter, view: Drawing["view"]
 }
 
 function paintGhost(painter: Painter, ghost: Drawing): void {
-  // Scenery that names no object is the same in both runs, and would only veil the first.
+  // A shape that names no object is scenery. It is the same in both runs, and would only hide the first run.
   const objects = ghost.shapes.filter((shape) => shape.path !== undefined);
   const { context, palette } = painter;
   context.save();

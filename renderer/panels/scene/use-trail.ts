@@ -29,7 +29,7 @@ export function useTrail(run: ShownRun, path: string | undefined, tick: number):
 
   return useMemo(
     () =>
-      // An earlier range would end short of the object, as if it were another's trail.
+      // The points of an earlier range would stop short of the object, and look like another object's trail.
       trail?.key === key && tick <= trail.lastTick
         ? trail.points.filter((point) => point.tick <= tick && point.tick > tick - TRAIL_TICKS)
         : [],

@@ -63,7 +63,7 @@ function FieldBar(): ReactNode {
   );
 }
 
-/** The tree under the pointer leads, so that the two never chase each other. */
+/** Only the tree under the pointer scrolls the other, or each would go on scrolling the other. */
 function scrollTogether({ target, currentTarget }: UIEvent): void {
   if (!(target instanceof Element) || !target.matches("[role=tree]:hover")) return;
   for (const tree of currentTarget.querySelectorAll("[role=tree]"))

@@ -36,7 +36,7 @@ function paintRuler(canvas: LaneCanvas, height: number): void {
   }
 }
 
-/** Takes a search a pixel, however many marks there are. Denser pixels are darker. */
+/** Costs one binary search for each pixel, however many marks there are. A pixel with more marks is darker. */
 function paintTicks(canvas: LaneCanvas, ticks: number[], top: number, height: number): void {
   const { context, visible, width } = canvas;
   const ticksPerPixel = (spanOf(visible) || 1) / width;
