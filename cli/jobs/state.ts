@@ -1,4 +1,5 @@
-import { Player, type Snapshot, type StateStatus } from "retick";
+import { ReplayEngine } from "#internal";
+import type { Snapshot, StateStatus } from "retick";
 import type { Job } from "./job.ts";
 
 export interface StateResult {
@@ -9,7 +10,10 @@ export interface StateResult {
 }
 
 export const stateJob: Job<{ tick: number }, StateResult> = async ({ tick }, { replays, code, work }) => {
-  const player = await Player.open(replays[0], { code, liveState: code !== undefined });
-  const { snapshot, status, notices } = await player.seek(tick, work);
+  const { frame } = await new ReplayEngine(replays[0], { code }).frameAt(tick, {
+    ...work,
+    live: code !== undefined,
+  });
+  const { snapshot, status, notices } = frame;
   return { snapshot, status, notices };
 };

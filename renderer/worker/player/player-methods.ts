@@ -34,7 +34,7 @@ export async function startPlayer({
   replay: ReplayRef;
   useCode: boolean;
 }): Promise<void> {
-  await (opened = openEngine(replay, useCode, { draw: true }));
+  await (opened = openEngine(replay, useCode, { draw: true, goesBack: true }));
 }
 
 async function frameViewOf(

@@ -8,7 +8,7 @@ import type { Replay } from "../replay/index.ts";
 import type { AmbientPhase } from "../simulation/ambient/portable.ts";
 import type { SimulationBundle } from "../simulation/index.ts";
 import type { AmbientHandler } from "../simulation/ambient/handler.ts";
-import { Insertions } from "./trace/insertions.ts";
+import { Insertions } from "../instrument/insertions.ts";
 import { parseBundle } from "./trace/instrument.ts";
 import type { AnalysisOptions } from "./options.ts";
 

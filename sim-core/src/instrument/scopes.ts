@@ -1,7 +1,7 @@
 // Which declaration a name stands for. This is the only module that imports eslint-scope: that package needs
 // CommonJS, so the build inlines it here, and sim-core still loads without a bundler.
 import type { AnyNode, Expression, Identifier } from "acorn";
-import { analyze } from "eslint-scope";
+import { analyze, type ScopeManager, type Variable } from "eslint-scope";
 
 /** What acorn needs to be told for `resolveNames`. */
 export const PARSE_OPTIONS = { ecmaVersion: "latest", ranges: true } as const;
@@ -23,10 +23,14 @@ export interface NameUse {
   isWrite: boolean;
 }
 
+function scopesOf(tree: AnyNode): ScopeManager {
+  const program = { type: "Program", body: [{ type: "ExpressionStatement", expression: tree }] };
+  return analyze(program as never, { ecmaVersion: 2026, optimistic: true, ignoreEval: true });
+}
+
 /** Every use of a name in an expression, such as a bundle. Property names and parameters are no uses. */
 export function resolveNames(tree: Expression): Map<Identifier, NameUse> {
-  const program = { type: "Program", body: [{ type: "ExpressionStatement", expression: tree }] };
-  const { scopes } = analyze(program as never, { ecmaVersion: 2026, optimistic: true, ignoreEval: true });
+  const { scopes } = scopesOf(tree);
   // Keyed by the declaring name, since a class has one variable outside its body and another inside.
   const bindings = new Map<object, Binding>();
   const uses = new Map<Identifier, NameUse>();
@@ -50,4 +54,56 @@ export function resolveNames(tree: Expression): Map<Identifier, NameUse> {
     }
   }
   return uses;
+}
+
+/** A variable that outlives the call that declared it, because a function holds it. */
+export interface CapturedVariable {
+  name: string;
+  /** Of its declaration, which tells it from others of the same name. */
+  offset: number;
+  /** Whether it can change once that call has returned. */
+  isReassigned: boolean;
+}
+
+export interface Captures {
+  /** The variables of the outermost function that another function uses. */
+  moduleVariables: CapturedVariable[];
+  /** What a function or a class uses from around it, apart from those. */
+  capturedBy(node: AnyNode): CapturedVariable[];
+}
+
+export function findCaptures(bundle: AnyNode): Captures {
+  const manager = scopesOf(bundle);
+  const modules = manager.acquire(bundle as never, true)!;
+  const known = new Map<Variable, CapturedVariable>();
+  function describe(variable: Variable): CapturedVariable {
+    const { name, defs, references, scope } = variable;
+    const isConstant = defs.some(
+      ({ type, parent }) => type === "Variable" && parent?.kind !== "let" && parent?.kind !== "var",
+    );
+    const captured = known.get(variable) ?? {
+      name,
+      offset: defs.at(0)?.name.range?.[0] ?? 0,
+      isReassigned:
+        !isConstant &&
+        references.some((use) => use.isWrite() && use.from.variableScope !== scope.variableScope),
+    };
+    known.set(variable, captured);
+    return captured;
+  }
+  return {
+    moduleVariables: modules.variables
+      .filter(
+        ({ defs, references }) =>
+          defs.some(({ type }) => type !== "Parameter") &&
+          references.some((use) => use.from.variableScope !== modules),
+      )
+      .map(describe),
+    capturedBy(node) {
+      const variables = new Set(manager.acquire(node as never)!.through.map(({ resolved }) => resolved));
+      return [...variables].flatMap((variable) =>
+        variable && variable.scope !== modules ? describe(variable) : [],
+      );
+    },
+  };
 }

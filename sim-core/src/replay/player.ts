@@ -5,7 +5,10 @@ import type { ReplaySource } from "./reading/byte-source.ts";
 import { Replay } from "./reading/replay.ts";
 import { serialQueue, type WorkOptions } from "./work.ts";
 
-export interface PlayerOptions extends EngineOptions {
+export interface PlayerOptions extends Pick<
+  EngineOptions,
+  "code" | "draw" | "snapshotBudgetBytes" | "unverifiedAfter"
+> {
   /** With `false`, code runs only where data alone is not enough, and `state` may be undefined. */
   liveState?: boolean;
 }
@@ -39,7 +42,7 @@ export class Player<State = unknown> {
   private constructor(replay: Replay, options: PlayerOptions) {
     this.replay = replay;
     this.needsLiveState = options.liveState !== false;
-    engines.set(this, new ReplayEngine(replay, options));
+    engines.set(this, new ReplayEngine(replay, { ...options, goesBack: true }));
   }
 
   /** Opens a replay at its first tick, or at `options.tick`. Its code runs in this realm, with all its rights. */

@@ -50,6 +50,11 @@ export class Machine {
     this.base = setupContext(conditions, this.codec);
   }
 
+  /** The copy that this machine's hooks get as `ctx.config`. */
+  get config(): unknown {
+    return this.base.config;
+  }
+
   /** Runs `setup` unless this module instance has had it. Gives the ambient values that it was given then. */
   setup(
     handler: AmbientHandler,

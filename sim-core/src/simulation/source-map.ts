@@ -31,7 +31,16 @@ export function originalFrame(bundle: SimulationBundle, frame: StackFrame): Stac
 }
 
 const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/g;
-const lineStartsOf = /* @__PURE__ */ new WeakMap<SimulationBundle, number[]>();
+const lineStartsByBundle = /* @__PURE__ */ new WeakMap<SimulationBundle, number[]>();
+
+export function lineStartsOf(bundle: SimulationBundle): number[] {
+  if (!lineStartsByBundle.has(bundle))
+    lineStartsByBundle.set(bundle, [
+      0,
+      ...Array.from(bundle.code.matchAll(LINE_BREAK), (end) => end.index + end[0].length),
+    ]);
+  return lineStartsByBundle.get(bundle)!;
+}
 
 /** As `originalFrame`, for an offset in the bundle's code. */
 export function frameAtOffset(
@@ -39,11 +48,7 @@ export function frameAtOffset(
   offset: number,
   functionName?: string,
 ): StackFrame | undefined {
-  const lineStarts = lineStartsOf.get(bundle) ?? [
-    0,
-    ...Array.from(bundle.code.matchAll(LINE_BREAK), (end) => end.index + end[0].length),
-  ];
-  lineStartsOf.set(bundle, lineStarts);
+  const lineStarts = lineStartsOf(bundle);
   let line = 0;
   for (let stride = 1 << 30; stride > 0; stride >>= 1) {
     if (lineStarts[line + stride] <= offset) line += stride;

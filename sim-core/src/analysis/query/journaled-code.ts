@@ -2,7 +2,7 @@ import type { AnyNode, CallExpression, Identifier, MemberExpression } from "acor
 import { full } from "acorn-walk";
 import { type Binding, resolveNames } from "../../instrument/scopes.ts";
 import { type CodeSource, codeSourceOf } from "../../simulation/code-source.ts";
-import { Insertions } from "../trace/insertions.ts";
+import { Insertions } from "../../instrument/insertions.ts";
 import { parseBundle, userCodeStart } from "../trace/instrument.ts";
 import { isMutator, listMentions, type Mention } from "../trace/mentions.ts";
 import { isInOptionalChain, lastNameOf, targetsOf } from "../trace/syntax.ts";

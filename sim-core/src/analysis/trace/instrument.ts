@@ -2,7 +2,7 @@ import { type AnyNode, type Node, parseExpressionAt } from "acorn";
 import type * as ast from "acorn";
 import { base, recursive, type RecursiveVisitors } from "acorn-walk";
 import { PARSE_OPTIONS } from "../../instrument/scopes.ts";
-import { Insertions } from "./insertions.ts";
+import { Insertions } from "../../instrument/insertions.ts";
 import type { LiteralPart, Site, SiteKind } from "./site.ts";
 import { isFunctionOrClass, isInOptionalChain, keyOf, lastNameOf, objectsWrittenBy } from "./syntax.ts";
 

@@ -13,8 +13,8 @@ export interface Seek {
   playheadTick: number;
   startTick: number;
   targetTick: number;
-  /** False where going back means starting again from the first tick. */
-  canRestore: boolean;
+  /** What a later step back will go on from: any cached snapshot, a checkpoint, or the first tick. */
+  wayBack: "snapshot" | "checkpoint" | "start";
 }
 
 /**
@@ -25,8 +25,9 @@ export function planCaptures(seek: Seek, cache: SnapshotCache): (tick: number) =
   const { playheadTick, startTick, targetTick } = seek;
   const affordable = Math.max(1, Math.floor(cache.budgetBytes / cache.typicalBytes / 3));
   const isStepBack = targetTick < playheadTick && playheadTick - targetTick <= NEAR_TICKS;
-  if (!seek.canRestore) {
-    const isJump = targetTick - startTick > 2 * DENSE_TICKS_AFTER_A_JUMP || targetTick < playheadTick;
+  if (seek.wayBack !== "snapshot") {
+    const isFar = targetTick - startTick > 2 * DENSE_TICKS_AFTER_A_JUMP || targetTick < playheadTick;
+    const isJump = isFar && seek.wayBack === "start";
     const wanted = isStepBack ? DENSE_TICKS_WITHOUT_RESTORE : isJump ? DENSE_TICKS_AFTER_A_JUMP : 0;
     return (tick) => targetTick - tick < Math.min(wanted, 2 * affordable);
   }

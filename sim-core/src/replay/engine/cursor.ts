@@ -1,16 +1,20 @@
 // The cursor is the one re-simulation that an engine keeps between seeks. To reach a tick it steps on, or restores
-// the nearest state first. If the recorded hash then differs, it tries the surer restore points, and keeps to the
-// strategy that worked. Where even a run from the start diverges, the fault is not in the restore: it notes that
-// tick, and looks no further for any tick after it.
-import { messageOf, type RetickError } from "../../errors.ts";
+// the nearest state or checkpoint first. If the recorded hash then differs, it tries the surer restore points, and
+// keeps to the strategy that worked. Where even a run from the start diverges, the fault is not in the restore: it
+// notes that tick, and looks no further for any tick after it.
+import type { RetickError } from "../../errors.ts";
+import { exposedCodeOf } from "../../instrument/exposed-code.ts";
 import type { CodeSource } from "../../simulation/code-source.ts";
 import type { Machine } from "../../simulation/machine.ts";
 import type { Drawing } from "../../simulation/scene.ts";
 import type { Snapshot } from "../../simulation/snapshot.ts";
 import type { Replay } from "../reading/replay.ts";
+import { realTimeMs } from "../recording/host-facts.ts";
 import type { TickRecord } from "../tick-record.ts";
 import type { WorkOptions } from "../work.ts";
 import { planCaptures } from "./capture-plan.ts";
+import { describeCheckpointFault, describeFallback } from "./fallback-notices.ts";
+import { Painter } from "./painter.ts";
 import { isSimulationFault, Resimulation } from "./resimulation.ts";
 import { type RestorePoint, type RestorePoints, restoresAnyState } from "./restore-points.ts";
 import type { CachedState, SnapshotCache } from "./snapshot-cache.ts";
@@ -35,6 +39,8 @@ interface Target {
   tick: number;
   expectedHash: number | undefined;
   work: WorkOptions | undefined;
+  /** Work ahead of time, which does not move the playhead. */
+  isPrefetch?: boolean;
 }
 
 interface Attempt {
@@ -48,23 +54,6 @@ interface Attempt {
   isLoadWrong?: boolean;
 }
 
-/** Says no more about the cause than the two attempts show. */
-function describeFallback(failed: Attempt, { strategy, snapshot }: RestorePoint): string | undefined {
-  if (strategy === "saving-each-tick")
-    return "The run matches the recording only if `save` is called at each tick, as under rollback, so `save` changes the game.";
-  if (strategy === "fresh-instance" && failed.point?.strategy !== "in-place") return undefined;
-  if (strategy === "fresh-instance" && snapshot) {
-    return (
-      "A restored state matched the recording only in a fresh module instance, so the simulation keeps something " +
-      "outside its state. Each restore now loads the code anew."
-    );
-  }
-  const fault = failed.isLoadWrong
-    ? `\`load\` does not give back the state that was saved at tick ${failed.point?.snapshot?.tick}.`
-    : `A restored state did not match the recording, but a run from ${snapshot ? `tick ${snapshot.tick}` : "the first tick"} does, so a snapshot misses something.`;
-  return `${fault} Going back is now slower; \`retick check\` shows what is missing.`;
-}
-
 export class Cursor {
   /** Undefined once something has changed its state. */
   run: Resimulation | undefined;
@@ -72,15 +61,14 @@ export class Cursor {
   /** The first tick that even a run from the start gets wrong. */
   divergenceTick = Infinity;
   private readonly parts: CursorParts;
+  private readonly painter = new Painter();
   /** Whether the last hash that could be compared differed. */
   private hasDiverged = false;
   /** The last tick that was restored, or whose hash matched. */
   private trustedTick = -1;
   private restoreCount = 0;
   private playheadTick = -1;
-  private drawWrites = false;
   private fallbackNotice: string | undefined;
-  private drawNotice: string | undefined;
   private runNotices: string[] = [];
 
   constructor(parts: CursorParts) {
@@ -93,7 +81,7 @@ export class Cursor {
       isMismatch && this.divergenceTick !== Infinity ? divergence : undefined,
       this.fallbackNotice,
       ...this.runNotices,
-      this.drawNotice,
+      this.painter.notice,
     ].filter((notice) => notice !== undefined);
   }
 
@@ -106,10 +94,12 @@ export class Cursor {
   /** Gives what the code makes of this tick, which is not the recorded state where nothing reproduces that. */
   async moveTo(target: Target, draws: boolean): Promise<CachedState> {
     const { tick } = target;
+    const { points } = this.parts;
+    if (tick < this.playheadTick) points.expectsToGoBack = true;
     let attempt = await this.attempt(target, await this.restorePointFor(tick));
     if (!attempt.matches && !attempt.point) {
       // What went wrong before a recorded state says nothing against a restore of that state.
-      const nearer = await this.parts.points.nearest(tick, this.trustedTick);
+      const nearer = await points.nearest(tick, this.trustedTick);
       if (nearer.snapshot) attempt = await this.attempt(target, nearer);
     }
     if (!attempt.matches && tick < this.divergenceTick) attempt = await this.fallBack(target, attempt);
@@ -120,38 +110,40 @@ export class Cursor {
     const canRestore = this.canRestore(run);
     // A state that cannot be restored is drawn now or never.
     const drawing = draws || !canRestore ? this.draw(run, snapshot) : undefined;
-    this.keep({ snapshot, drawing }, canRestore, tick);
-    this.playheadTick = tick;
+    if (!target.isPrefetch) this.playheadTick = tick;
+    this.keep({ snapshot, drawing }, canRestore, this.playheadTick);
     this.runNotices = run.notices;
     return { snapshot, drawing };
   }
 
   /** Steps on for as long as the hashes match and the code does not fail. The observer sees only those ticks. */
   async stepOn(lastTick: number, observer: TickObserver<Resimulation>): Promise<void> {
-    const { run, parts } = this;
+    const { run } = this;
     if (!run || this.hasDiverged) return;
     const onTick = (_: Resimulation, record: TickRecord): boolean => {
       this.compare(run, record.hash);
+      this.playheadTick = record.tick;
       return this.hasDiverged || observer.onTick?.(run, record) === true || this.run !== run;
     };
-    await parts.stepper
-      .advance(run, parts.points.script, lastTick, { ...observer, onTick })
-      .catch((error) => {
-        this.run = undefined;
-        if (!isSimulationFault(error)) throw error;
-      });
+    await this.advance(run, lastTick, { ...observer, onTick }).catch((error) => {
+      this.run = undefined;
+      if (!isSimulationFault(error)) throw error;
+    });
   }
 
   private async fallBack(target: Target, failed: Attempt): Promise<Attempt> {
     const { points, cache, replay } = this.parts;
+    const usedCheckpoints = points.checkpoints.run !== undefined;
     let divergenceTick = replay.firstTick;
     cache.clear();
     for await (const point of points.fallbacks(target.tick, failed.point)) {
-      const attempt = await this.attempt(target, point, !point.snapshot);
+      const attempt = await this.attempt(target, point, true);
       if (attempt.matches) {
         const notice = describeFallback(failed, point);
         if (notice && point.strategy !== points.strategy)
           [points.strategy, this.fallbackNotice] = [point.strategy, notice];
+        else if (usedCheckpoints) this.giveUpCheckpoints();
+        if (usedCheckpoints) points.checkpoints.reset();
         return attempt;
       }
       cache.clear();
@@ -163,31 +155,49 @@ export class Cursor {
     return this.attempt(target, await points.nearest(target.tick));
   }
 
-  /** Undefined where stepping on is the better way. */
-  private async restorePointFor(tick: number): Promise<RestorePoint | undefined> {
-    const { points, cache } = this.parts;
-    if (!this.run || this.run.tick > tick) return points.nearest(tick);
-    const ownTick = this.run.tick;
-    if (!this.hasDiverged && tick - ownTick <= (cache.at(tick) ? 1 : CHEAP_STEPS)) return undefined;
-    const point = await points.nearest(tick, ownTick);
-    return point.snapshot && point;
+  private giveUpCheckpoints(cause?: unknown): void {
+    const { points } = this.parts;
+    this.fallbackNotice = describeCheckpointFault([...points.checkpoints.omissions], cause);
+    points.giveUpCheckpoints();
   }
 
-  /** With `checksEveryTick`, it ends at the first tick that does not match. */
+  /** Undefined where stepping on is the better way. */
+  private async restorePointFor(tick: number): Promise<RestorePoint | undefined> {
+    const { points, cache, replay } = this.parts;
+    const { run } = this;
+    // The first tick is shown on the plain code, so that rewriting does not hold up the first picture.
+    const isPlainStart =
+      run?.tick === replay.firstTick && run !== points.checkpoints.run && this.wantsCheckpoints(tick);
+    if (!run || run.tick > tick || isPlainStart) return points.nearest(tick);
+    if (!this.hasDiverged && tick - run.tick <= (cache.at(tick) ? 1 : CHEAP_STEPS)) return undefined;
+    const point = await points.nearest(tick, run.tick);
+    return (point.snapshot ?? point.checkpoint) && point;
+  }
+
+  private wantsCheckpoints(targetTick: number): boolean {
+    const { points, code, replay } = this.parts;
+    return (
+      points.usesCheckpoints &&
+      code.bundle !== undefined &&
+      (targetTick > replay.firstTick || points.needsHeap)
+    );
+  }
+
+  /** A fallback runs the plain code, and from the beginning it ends at the first tick that does not match. */
   private async attempt(
     target: Target,
     from: RestorePoint | undefined,
-    checksEveryTick = false,
+    isFallback = false,
   ): Promise<Attempt> {
     const needsInstance = from?.strategy === "in-place" && !this.canRestoreInPlace(from.snapshot);
     const point = needsInstance ? ({ ...from, strategy: "fresh-instance" } as const) : from;
     try {
-      const run = point ? await this.startAt(point) : this.run!;
+      const run = point ? await this.startAt(point, isFallback ? undefined : target.tick) : this.run!;
       const isLoadWrong = point !== undefined && this.hasDiverged;
       const canRestore = this.canRestore(run, point?.strategy);
-      await this.stepTo(run, target, canRestore, checksEveryTick);
+      await this.stepTo(run, target, canRestore, isFallback && !point?.snapshot);
       if (this.run !== run)
-        return this.attempt(target, point ?? (await this.parts.points.nearest(target.tick)), checksEveryTick);
+        return this.attempt(target, point ?? (await this.parts.points.nearest(target.tick)), isFallback);
       const snapshot = run.capture(canRestore);
       if (run.tick === target.tick) this.noteHash(snapshot, target.expectedHash);
       return { point, snapshot, isLoadWrong, matches: !this.hasDiverged };
@@ -200,21 +210,22 @@ export class Cursor {
 
   private async stepTo(
     run: Resimulation,
-    { tick: targetTick, expectedHash, work }: Target,
+    { tick: targetTick, expectedHash, work, isPrefetch }: Target,
     canRestore: boolean,
     checksEveryTick: boolean,
   ): Promise<void> {
-    const { replay, points, cache, stepper, draws } = this.parts;
+    const { replay, points, cache, draws } = this.parts;
     cache.isOnlyWayBack = !canRestore;
-    const { playheadTick } = this;
-    const isWanted = planCaptures({ playheadTick, startTick: run.tick, targetTick, canRestore }, cache);
+    const way = canRestore ? "snapshot" : run === points.checkpoints.run ? "checkpoint" : "start";
+    const playheadTick = isPrefetch ? -1 : this.playheadTick;
+    const isWanted = planCaptures({ playheadTick, startTick: run.tick, targetTick, wayBack: way }, cache);
     // Where the target has no hash, the last one before it still shows a restore that went wrong.
     const checksAfterTick = targetTick - (expectedHash === undefined ? replay.header.hashEvery : 0);
     const onTick = (_: Resimulation, { tick, hash }: TickRecord): boolean => {
       if (tick === targetTick) return true;
       if (checksEveryTick || tick > checksAfterTick) this.compare(run, hash);
       if (checksEveryTick && this.hasDiverged) return true;
-      if (!isWanted(tick) || (!canRestore && draws && this.drawWrites)) return false;
+      if (!isWanted(tick) || (!canRestore && draws && this.painter.writes)) return false;
       const snapshot = run.capture(canRestore);
       this.noteHash(snapshot, hash);
       this.keep(
@@ -225,26 +236,72 @@ export class Cursor {
       return this.run !== run;
     };
     if (checksEveryTick) this.compare(run, (await replay.record(run.tick)).hash);
-    if (!checksEveryTick || !this.hasDiverged)
-      await stepper.advance(run, points.script, targetTick, { onTick, work });
+    if (!checksEveryTick || !this.hasDiverged) await this.advance(run, targetTick, { onTick, work });
   }
 
-  private async startAt({ strategy, script, snapshot }: RestorePoint): Promise<Resimulation> {
+  /** A checkpoint is taken before the observer, which may write to the state, sees the tick. */
+  private advance(
+    run: Resimulation,
+    lastTick: number,
+    observer: TickObserver<Resimulation>,
+  ): Promise<boolean> {
+    const { stepper, points } = this.parts;
+    if (run !== points.checkpoints.run) return stepper.advance(run, points.script, lastTick, observer);
+    let startMs = 0;
+    return stepper.advance(run, points.script, lastTick, {
+      ...observer,
+      beforeStep: () => void (startMs = realTimeMs()),
+      onTick: (_, record) => {
+        points.checkpoints.afterStep(startMs, this.playheadTick);
+        return observer.onTick?.(run, record);
+      },
+    });
+  }
+
+  /** With `targetTick`, a new module instance may be one that takes checkpoints. */
+  private async startAt(point: RestorePoint, targetTick: number | undefined): Promise<Resimulation> {
+    const { strategy, snapshot, checkpoint } = point;
+    const { points } = this.parts;
     let { run } = this;
     this.run = undefined;
-    if (run && snapshot && strategy === "in-place") {
+    if (checkpoint && !points.checkpoints.restore(checkpoint)) this.giveUpCheckpoints();
+    if (checkpoint && points.checkpoints.run) run = points.checkpoints.run;
+    else if (run && snapshot && strategy === "in-place") {
       this.restoreCount++;
       run.restore(snapshot);
-    } else {
-      this.restoreCount = 0;
-      const from = snapshot?.tick === script.header.firstTick ? undefined : snapshot;
-      run = await Resimulation.start(script, this.parts.code, { from });
-    }
+    } else run = await this.startInstance(point, targetTick);
     this.lastMachine = run.machine;
     this.hasDiverged = false;
     this.trustedTick = snapshot?.tick ?? run.tick;
     if (snapshot?.tick === run.tick && run.machine.simulation.load) this.compare(run, snapshot.hash);
     return (this.run = run);
+  }
+
+  private async startInstance(
+    { script, snapshot }: RestorePoint,
+    targetTick: number | undefined,
+  ): Promise<Resimulation> {
+    const { points, code } = this.parts;
+    this.restoreCount = 0;
+    if (targetTick !== undefined && this.wantsCheckpoints(targetTick)) {
+      try {
+        const run = await Resimulation.start(script, exposedCodeOf(code.bundle!));
+        points.checkpoints.reset(run);
+        return run;
+      } catch (error) {
+        // The plain code goes on, or fails with an error that is surely its own.
+        const plain = await Resimulation.start(script, code);
+        this.giveUpCheckpoints(error);
+        return plain;
+      }
+    }
+    const from = snapshot?.tick === script.header.firstTick ? undefined : snapshot;
+    const run = await Resimulation.start(script, code, { from });
+    if (!snapshot || run.machine.canRestore(snapshot)) return run;
+    points.strategy = "from-start";
+    return targetTick !== undefined && this.wantsCheckpoints(targetTick)
+      ? this.startInstance({ strategy: "from-start", script, snapshot: undefined }, targetTick)
+      : run;
   }
 
   private canRestoreInPlace(snapshot: Snapshot | undefined): boolean {
@@ -255,8 +312,14 @@ export class Cursor {
     return !leaks && machine.canRestore(snapshot);
   }
 
-  private canRestore({ machine }: Resimulation, strategy = this.parts.points.strategy): boolean {
-    return restoresAnyState(strategy) && machine.simulation.snapshots !== false;
+  /** Whether a snapshot that is taken now could be gone on from. `tried` is a strategy that is not yet adopted. */
+  private canRestore({ machine }: Resimulation, tried?: RestorePoint["strategy"]): boolean {
+    const { strategy } = this.parts.points;
+    return (
+      restoresAnyState(strategy) &&
+      restoresAnyState(tried ?? strategy) &&
+      machine.simulation.snapshots !== false
+    );
   }
 
   private compare(run: Resimulation, expectedHash: number | undefined): void {
@@ -276,19 +339,10 @@ export class Cursor {
   }
 
   /** Looking must not change the run, so after a `draw` that writes to the state, the re-simulation is dropped. */
-  private draw(run: Resimulation, { hash, tick }: Snapshot): Drawing | undefined {
-    if (!this.parts.draws || !run.machine.simulation.draw) return undefined;
-    let drawing: Drawing | undefined;
-    try {
-      drawing = run.machine.draw();
-    } catch (thrown) {
-      this.drawNotice = `\`draw\` threw at tick ${tick}: ${messageOf(thrown)}`;
-    }
-    if (run.stillHas(hash)) return drawing;
-    this.drawNotice =
-      "`draw` changes the state. The states shown are those from before it ran; in a live game such a write causes a desync.";
-    this.drawWrites = true;
-    this.run = undefined;
+  private draw(run: Resimulation, snapshot: Snapshot): Drawing | undefined {
+    if (!this.parts.draws) return undefined;
+    const { drawing, isIntact } = this.painter.draw(run, snapshot);
+    if (!isIntact) this.run = undefined;
     return drawing;
   }
 }

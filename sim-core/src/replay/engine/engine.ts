@@ -28,7 +28,7 @@ export interface EngineOptions {
   code?: Code;
   /** Runs the simulation's `draw` for each frame. */
   draw?: boolean;
-  /** For the states kept between keyframes. Without it, 16 to 96 MiB, by the size of a state. */
+  /** For the states kept between keyframes, and again for checkpoints. Without it, 16 to 96 MiB, and 320 MiB. */
   snapshotBudgetBytes?: number;
   /** Later ticks are a branch, which no live run had, and are shown as unverified. For a fork, its own tick. */
   unverifiedAfter?: number;
@@ -36,6 +36,10 @@ export interface EngineOptions {
   instrument?(code: CodeSource): CodeSource;
   /** Restores no state, so that what the game keeps outside its state is as the recorded run had it. */
   neverRestores?: boolean;
+  /** Takes checkpoints from the first move on, where snapshots cannot restore the game. Otherwise, once it has gone back. */
+  goesBack?: boolean;
+  /** As `neverRestores`, and always on the rewritten code, so that each machine's instance has a `Heap`. */
+  exposesHeap?: boolean;
 }
 
 export interface FrameOptions extends WorkOptions {
@@ -71,6 +75,9 @@ export interface RunOptions extends ResimulationOptions, TickObserver<Resimulati
 /** A tick's hash, or that its step threw. */
 export type TickResult = number | "threw";
 
+/** With two for each step back, the ticks after one checkpoint are ready before those after the next are used up. */
+const PREFETCHED_TICKS = 2;
+
 export class ReplayEngine {
   readonly replay: Replay;
   private readonly options: EngineOptions;
@@ -85,8 +92,11 @@ export class ReplayEngine {
     this.replay = replay;
     this.options = options;
     this.cache = new SnapshotCache(options.snapshotBudgetBytes);
-    this.points = new RestorePoints(replay, this.cache);
-    if (options.neverRestores) this.points.strategy = "from-start";
+    this.points = new RestorePoints(replay, this.cache, options.snapshotBudgetBytes);
+    this.points.expectsToGoBack = options.goesBack === true || options.exposesHeap === true;
+    if (options.instrument) this.points.giveUpCheckpoints();
+    this.points.needsHeap = options.exposesHeap === true;
+    if (options.neverRestores || options.exposesHeap) this.points.strategy = "from-start";
   }
 
   /** Another engine for the same run and code. */
@@ -120,6 +130,10 @@ export class ReplayEngine {
 
   get cachedBytes(): number {
     return this.cache.byteLength;
+  }
+
+  get checkpointBytes(): number {
+    return this.points.checkpoints.byteLength;
   }
 
   /** The code that was given, or else the replay's own. */
@@ -162,9 +176,39 @@ export class ReplayEngine {
 
   /** For idle time while the user steps back from this tick: does a part of the work that later steps will need. */
   async prefetchBefore(tick: number, work: WorkOptions): Promise<void> {
-    const earlier = tickToPrefetch(tick);
-    if (this.canSimulate && earlier >= this.replay.firstTick)
-      await this.frameAt(earlier, { ...work, draw: false });
+    if (!this.canSimulate) return;
+    if (this.restoresAnyState) {
+      const earlier = tickToPrefetch(tick);
+      if (earlier >= this.replay.firstTick) await this.frameAt(earlier, { ...work, draw: false });
+      return;
+    }
+    await this.inTurn(async () => {
+      for (let count = 0; count < PREFETCHED_TICKS; count++) {
+        const earlier = this.uncachedTickBefore(tick);
+        if (earlier !== undefined) await this.prefetch(earlier, work);
+      }
+    });
+  }
+
+  /**
+   * For idle time: takes the next checkpoint that the run lacks. Gives the tick up to which they reach, which is the
+   * last one when there is no more to do, or undefined where the run has no use for them.
+   */
+  extendCheckpoints(work?: WorkOptions): Promise<number | undefined> {
+    return this.inTurn(async () => {
+      const { points, replay } = this;
+      const { checkpoints } = points;
+      if (!this.canSimulate || !points.usesCheckpoints || !(await this.code()).bundle) return undefined;
+      if (!checkpoints.run) this.discardState();
+      const tick = Math.min(
+        replay.lastTick,
+        (checkpoints.lastTick ?? replay.firstTick) + checkpoints.interval,
+      );
+      if (tick === checkpoints.lastTick || tick === replay.firstTick) return tick;
+      await this.prefetch(tick, work);
+      if (this.cursor?.run && this.cursor.run === checkpoints.run) checkpoints.take(tick);
+      return points.usesCheckpoints ? tick : undefined;
+    });
   }
 
   /** Visits each tick of a range once, in order, and copies no state. Without code, only the recorded ticks. */
@@ -323,6 +367,25 @@ export class ReplayEngine {
       (header.codeHash !== undefined && (await this.code()).bundle?.hash === header.codeHash);
     const isAlone = !this.isRecorded(tick - 1) && !this.isRecorded(tick + 1);
     return !isOwnBuild && (isAlone || this.cursor?.divergenceTick === firstTick);
+  }
+
+  private async prefetch(tick: number, work: WorkOptions | undefined): Promise<void> {
+    const cursor = (this.cursor ??= await this.makeCursor());
+    await cursor.moveTo(
+      { tick, expectedHash: (await this.replay.record(tick)).hash, work, isPrefetch: true },
+      false,
+    );
+  }
+
+  /** Steps back will soon leave the cached ticks. This is the next one to cache, going on from the checkpoint before them. */
+  private uncachedTickBefore(tick: number): number | undefined {
+    const { checkpoints } = this.points;
+    let earliest = tick;
+    while (this.cache.at(earliest - 1)) earliest--;
+    let next = checkpoints.latest(-1, earliest - 1)?.tick;
+    if (next === undefined || tick - earliest > earliest - next) return undefined;
+    while (this.cache.at(next)) next++;
+    return next;
   }
 
   private async makeCursor(): Promise<Cursor> {

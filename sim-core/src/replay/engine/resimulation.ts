@@ -140,6 +140,12 @@ export class Resimulation {
     this.savedTick = tick;
   }
 
+  /** After the heap has been put back as it was at that tick. */
+  resumeAt(tick: number, state: unknown): void {
+    Object.assign(this.machine, { tick, state });
+    this.savedTick = undefined;
+  }
+
   /** A record's outside write puts back the whole recorded state; leave it out when trying other inputs. */
   step(record: TickRecord): EmittedEvent[] {
     const { machine } = this;

@@ -3,6 +3,7 @@
 // cheapest to the surest, and the recorded hashes decide which one a game needs.
 import type { Snapshot } from "../../simulation/snapshot.ts";
 import type { Replay } from "../reading/replay.ts";
+import { type Checkpoint, Checkpoints } from "./checkpoints.ts";
 import { type Script, scriptOf } from "./script.ts";
 import type { SnapshotCache } from "./snapshot-cache.ts";
 
@@ -11,8 +12,7 @@ const STRATEGIES = [
   "in-place",
   // The nearest state, in a fresh module instance, like all below.
   "fresh-instance",
-  // A keyframe before the tick, so that at least one step follows `load`.
-  "earlier-keyframe",
+  // No snapshot is restored. Checkpoints of the heap, taken on the way, give the way back.
   "from-start",
   // As a run under rollback does, which the file does not note tick by tick.
   "saving-each-tick",
@@ -25,31 +25,46 @@ export interface RestorePoint {
   script: Script;
   /** Undefined for the replay's own beginning. */
   snapshot: Snapshot | undefined;
+  /** Spares the way from the beginning. */
+  checkpoint?: Checkpoint;
 }
 
 export class RestorePoints {
   readonly script: Script;
   /** The cheapest strategy that has not failed. */
   strategy: Strategy;
+  readonly checkpoints: Checkpoints;
+  /** Checkpoints cost a rewrite and a slower run, so none are taken until this is set. */
+  expectsToGoBack = false;
+  /** Whether the rewritten code is wanted even at the first tick. */
+  needsHeap = false;
+  private hasGivenUpCheckpoints = false;
   private readonly replay: Replay;
   private readonly cache: SnapshotCache;
 
-  constructor(replay: Replay, cache: SnapshotCache) {
+  constructor(replay: Replay, cache: SnapshotCache, budgetBytes: number | undefined) {
+    this.checkpoints = new Checkpoints(budgetBytes);
     this.replay = replay;
     this.cache = cache;
     this.script = scriptOf(replay);
     this.strategy = replay.header.snapshots ? "in-place" : "from-start";
   }
 
+  get usesCheckpoints(): boolean {
+    return this.expectsToGoBack && !this.hasGivenUpCheckpoints && !restoresAnyState(this.strategy);
+  }
+
+  giveUpCheckpoints(): void {
+    this.hasGivenUpCheckpoints = true;
+    this.checkpoints.reset();
+  }
+
   /** The nearest point that leads to `tick`. It is the beginning where no state lies after `afterTick`. */
   async nearest(tick: number, afterTick = -1, strategy = this.strategy): Promise<RestorePoint> {
     const script = strategy === "saving-each-tick" ? { ...this.script, wasSavedAt: () => true } : this.script;
-    const snapshot = restoresAnyState(strategy)
-      ? await this.latestState(afterTick, tick)
-      : strategy === "earlier-keyframe"
-        ? await this.latestKeyframe(afterTick, tick - 1)
-        : undefined;
-    return { strategy, script, snapshot };
+    return restoresAnyState(strategy)
+      ? { strategy, script, snapshot: await this.latestState(afterTick, tick) }
+      : { strategy, script, snapshot: undefined, checkpoint: this.checkpoints.latest(afterTick, tick) };
   }
 
   /**
@@ -60,7 +75,7 @@ export class RestorePoints {
     const wasFresh = failed?.strategy !== "in-place" && failed?.snapshot?.tick !== this.replay.firstTick;
     let triedTick = wasFresh ? failed?.snapshot?.tick : undefined;
     for (const strategy of STRATEGIES.slice(Math.max(1, STRATEGIES.indexOf(this.strategy)))) {
-      const point = await this.nearest(tick, -1, strategy);
+      const point = { ...(await this.nearest(tick, -1, strategy)), checkpoint: undefined };
       if (strategy === "fresh-instance" && failed?.snapshot) point.snapshot = failed.snapshot;
       // `init` leaves module variables as the recorded run had them, which a restore of its state may not.
       if (point.snapshot?.tick === this.replay.firstTick) point.snapshot = undefined;
@@ -84,11 +99,6 @@ export class RestorePoints {
     return "confirm" in this.replay.sizeByChunkType() && this.hasSavedPart();
   }
 
-  private async latestKeyframe(afterTick: number, tick: number): Promise<Snapshot | undefined> {
-    const keyframeTick = this.replay.keyframeTickAtOrBefore(tick) ?? -1;
-    return keyframeTick > afterTick ? this.replay.recordedState(keyframeTick) : undefined;
-  }
-
   private async latestState(afterTick: number, tick: number): Promise<Snapshot | undefined> {
     const { replay } = this;
     const keyframeTick = replay.keyframeTickAtOrBefore(tick);
@@ -96,7 +106,12 @@ export class RestorePoints {
     const recordedTick = replay.recordedTickAtOrBefore(tick) ?? -1;
     const isNearer = recordedTick > Math.max(afterTick, keyframeTick ?? -1, cached?.tick ?? -1);
     if (isNearer && !(await this.hasSavedPart(keyframeTick))) return replay.recordedState(recordedTick);
-    return cached ?? this.latestKeyframe(afterTick, tick);
+    return (
+      cached ??
+      (keyframeTick !== undefined && keyframeTick > afterTick
+        ? replay.recordedState(keyframeTick)
+        : undefined)
+    );
   }
 }
 

@@ -16,10 +16,24 @@ export class Insertions {
   applyTo(code: string): string {
     const pieces: string[] = [];
     let copied = 0;
-    for (const offset of Uint32Array.from(this.texts.keys()).sort()) {
-      pieces.push(code.slice(copied, offset), this.texts.get(offset)!);
+    for (const [offset, text] of this.inOrder()) {
+      pieces.push(code.slice(copied, offset), text);
       copied = offset;
     }
     return pieces.join("") + code.slice(copied);
+  }
+
+  /** Where an offset in the rewritten code lies in the original. One inside an insertion gives that insertion's. */
+  originalOffset(rewrittenOffset: number): number {
+    let shift = 0;
+    for (const [offset, { length }] of this.inOrder()) {
+      if (rewrittenOffset < offset + shift + length) return Math.min(offset, rewrittenOffset - shift);
+      shift += length;
+    }
+    return rewrittenOffset - shift;
+  }
+
+  private *inOrder(): Generator<[offset: number, text: string]> {
+    for (const offset of Uint32Array.from(this.texts.keys()).sort()) yield [offset, this.texts.get(offset)!];
   }
 }

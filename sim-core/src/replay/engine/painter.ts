@@ -1,0 +1,27 @@
+import { messageOf } from "../../errors.ts";
+import type { Drawing } from "../../simulation/scene.ts";
+import type { Snapshot } from "../../simulation/snapshot.ts";
+import type { Resimulation } from "./resimulation.ts";
+
+/** Calls a simulation's `draw`, which may throw, or write to the state that it should only read. */
+export class Painter {
+  notice: string | undefined;
+  /** Whether a `draw` has ever changed the state. */
+  writes = false;
+
+  /** `snapshot` is the run's state. Where `isIntact` is false, the run no longer has it. */
+  draw(run: Resimulation, { hash, tick }: Snapshot): { drawing?: Drawing; isIntact: boolean } {
+    if (!run.machine.simulation.draw) return { isIntact: true };
+    let drawing: Drawing | undefined;
+    try {
+      drawing = run.machine.draw();
+    } catch (thrown) {
+      this.notice = `\`draw\` threw at tick ${tick}: ${messageOf(thrown)}`;
+    }
+    if (run.stillHas(hash)) return { drawing, isIntact: true };
+    this.notice =
+      "`draw` changes the state. The states shown are those from before it ran; in a live game such a write causes a desync.";
+    this.writes = true;
+    return { drawing, isIntact: false };
+  }
+}
