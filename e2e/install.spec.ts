@@ -8,7 +8,17 @@ import { expect, test } from "./support/fixtures.ts";
 test.describe.configure({ timeout: 900_000 });
 
 const NOT_IN_A_CLONE = /^(node_modules|dist|release|test-results|\.git)$/;
-const ENTRIES = ["capture", "node", "browser", "vite", "eslint"];
+const ENTRIES = [
+  "capture",
+  "node",
+  "browser",
+  "vite",
+  "webpack",
+  "rollup",
+  "esbuild",
+  "eslint",
+  "standalone",
+];
 
 const gameOn = (library: string) => `
 import { defineSimulation, Fixed } from "${library}";
@@ -23,6 +33,14 @@ export default defineSimulation({
     void state.missing;
   },
 });
+`;
+
+const COMMONJS_GAME = `${gameOn("retick")}
+import { fileSink } from "retick/node";
+import { retick } from "retick/webpack";
+
+// @ts-expect-error The options' type has arrived too.
+export const plugins = () => [retick({ code: "elsewhere" }), fileSink];
 `;
 
 function run(cwd: string, [program, ...args]: string[], status = 0): string {
@@ -84,7 +102,11 @@ function checkTypes(game: string, ...args: string[]): void {
     "--target",
     "es2022",
   ];
-  for (const module of ["nodenext", "preserve"]) run(game, [...tsc, "--module", module, ...args]);
+  const oldResolution = ["--moduleResolution", "node10", "--ignoreDeprecations", "6.0"];
+  const modes = args.includes("game.cts")
+    ? [["node16"], ["commonjs", ...oldResolution]]
+    : [["nodenext"], ["preserve"]];
+  for (const mode of modes) run(game, [...tsc, "--module", ...mode, ...args]);
 }
 
 for (const [origin, sourceIn] of Object.entries({ "a tarball": pack, "a git URL": gitUrl })) {
@@ -96,11 +118,13 @@ for (const [origin, sourceIn] of Object.entries({ "a tarball": pack, "a git URL"
     const entries = ENTRIES.map((entry) => `export * as ${entry} from "retick/${entry}";`).join("\n");
     const game = installGame(scratch, sourceIn(scratch), {
       "game.ts": gameOn("retick"),
+      "game.cts": COMMONJS_GAME,
       "entries.ts": entries,
       "entries.js": entries,
     });
     checkTypes(game, "game.ts");
-    // Some entries' types refer to Vite and ESLint, which this game does not have.
+    // Some entries' types refer to build tools and ESLint, which this game does not have.
+    checkTypes(game, "--skipLibCheck", "game.cts");
     checkTypes(game, "--skipLibCheck", "entries.ts");
     run(game, [process.execPath, "entries.js"]);
 

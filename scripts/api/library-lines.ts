@@ -55,8 +55,9 @@ export function libraryLines(root: string): string[] {
   const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8")) as {
     exports: Record<string, { types?: string }>;
   };
+  // The standalone file only repeats two other entries.
   const entries = Object.entries(manifest.exports).flatMap(([path, { types }]) =>
-    types ? { name: `retick${path.slice(1)}`, file: join(root, types) } : [],
+    types && path !== "./standalone" ? { name: `retick${path.slice(1)}`, file: join(root, types) } : [],
   );
   const options = { strict: true, module: ts.ModuleKind.NodeNext, target: ts.ScriptTarget.ES2023, types: [] };
   const program = ts.createProgram(

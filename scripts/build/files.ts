@@ -30,7 +30,10 @@ export function removeBuilt(folder: string, ending: string): void {
   for (const file of filesUnder(folder)) if (file.endsWith(ending)) rmSync(file);
 }
 
+export const STANDALONE_ENTRY = join(ROOT, "toolchain/standalone/index.ts");
+
 /** The toolchain's folders that package.json's `exports` name. */
 export function toolchainEntries(): string[] {
-  return ["node", "browser", "vite", "eslint"].map((name) => join(ROOT, "toolchain", name, "index.ts"));
+  const names = ["node", "browser", "vite", "webpack", "rollup", "esbuild", "eslint"];
+  return names.map((name) => join(ROOT, "toolchain", name, "index.ts"));
 }

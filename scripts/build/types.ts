@@ -1,6 +1,7 @@
-import { join } from "node:path";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import type { CompilerOptions } from "typescript";
-import { removeBuilt, ROOT, toolchainEntries } from "./files.ts";
+import { filesUnder, removeBuilt, ROOT, STANDALONE_ENTRY, toolchainEntries } from "./files.ts";
 
 /** Checking is left to `npm run typecheck`, which keeps the build quick. */
 async function emitDeclarations(config: string, entries: string[], extra: CompilerOptions): Promise<void> {
@@ -17,6 +18,24 @@ async function emitDeclarations(config: string, entries: string[], extra: Compil
   }
 }
 
+/**
+ * Node can `require` our ES modules, but under `module: "node16"` TypeScript lets CommonJS import only
+ * types that are CommonJS themselves. A package.json beside a copy makes them so.
+ */
+function copyTypesForCommonJs(): void {
+  const folder = join(ROOT, "dist/commonjs-types");
+  rmSync(folder, { recursive: true, force: true });
+  for (const file of ["sim-core/dist", "dist/toolchain"].flatMap(filesUnder))
+    if (file.endsWith(".d.ts")) cpSync(file, join(folder, relative(ROOT, file)));
+  const manifest = {
+    name: "retick",
+    type: "commonjs",
+    exports: { ".": "./sim-core/dist/index.d.ts" },
+    imports: { "#internal": "./sim-core/dist/internal.d.ts" },
+  };
+  writeFileSync(join(folder, "package.json"), JSON.stringify(manifest));
+}
+
 export async function buildTypes(): Promise<void> {
   removeBuilt("sim-core/dist", ".d.ts");
   removeBuilt("dist/toolchain", ".d.ts");
@@ -25,9 +44,10 @@ export async function buildTypes(): Promise<void> {
   );
   await emitDeclarations("sim-core/tsconfig.json", coreEntries, {});
   // Without `paths`, "retick" resolves to the declarations that were just written.
-  await emitDeclarations("tsconfig.json", toolchainEntries(), {
+  await emitDeclarations("tsconfig.json", [...toolchainEntries(), STANDALONE_ENTRY], {
     paths: {},
     rootDir: join(ROOT, "toolchain"),
     outDir: join(ROOT, "dist/toolchain"),
   });
+  copyTypesForCommonJs();
 }

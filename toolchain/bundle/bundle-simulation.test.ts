@@ -214,3 +214,40 @@ test.each(["record", "portable", "forbid"])(
     expect(verification).toMatchObject({ ok: true, notices: [] });
   },
 );
+
+test("a referenced tsconfig gives its options and paths to the files that it covers", async () => {
+  const references = [{ path: "./tsconfig.node.json" }, { path: "./tsconfig.app.json" }];
+  scratch.write("split/tsconfig.json", JSON.stringify({ files: [], references }));
+  scratch.write("split/tsconfig.node.json", '{ "include": ["tools"] }');
+  scratch.write("split/base.json", '{ "compilerOptions": { "useDefineForClassFields": false } }');
+  scratch.write(
+    "split/tsconfig.app.json",
+    `\uFEFF{ // As Vite's template has it.
+      "extends": "./base.json",
+      "compilerOptions": { "paths": { "@/*": ["./missing/*", "./src/*"] } },
+      "include": ["src"],
+    }`,
+  );
+  const fields = "type Unused = 1;\nexport class Unit { declared?: number; }";
+  scratch.write("split/src/my unit.ts", fields);
+  scratch.write("split/tools/tool.ts", fields);
+  const top = 'import { Unit } from "@/my unit"; import { Unit as Tool } from "../tools/tool.ts";';
+  const file = scratch.write(
+    "split/src/sim.ts",
+    simulationOf("[new Unit(), new Tool()].map(Object.keys)", top),
+  );
+  const bundle = await bundleSimulation(file);
+  expect(firstState(await loadSimulation(bundle))).toEqual([[], ["declared"]]);
+  expect(sourceTextOf(bundle, "my unit.ts")).toBe(fields);
+
+  scratch.write("split/src/my unit.ts", "type Unused = 1;\nexport const Unit = ;");
+  await expect(bundleSimulation(file)).rejects.toThrow(/my unit\.ts:2:21: Unexpected ";"/);
+  scratch.write("split/src/my unit.ts", 'type Unused = 1;\n\nexport { Unit } from "absent";');
+  await expect(bundleSimulation(file)).rejects.toThrow(/my unit\.ts:3:22: Could not resolve "absent"/);
+});
+
+test("text that looks like the bundler's output is left as it is", async () => {
+  const text =
+    "\nvar __pow = Math.pow;\nvar A = class _A {\n// node_modules/a/index.js\nprocess.versions.node;\n";
+  expect(await run("lookalike.js", simulationOf(`String.raw\`${text}\``))).toBe(text);
+});

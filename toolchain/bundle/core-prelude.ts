@@ -9,30 +9,33 @@ import { powerFunction } from "./powers.ts";
  * then never force the user's functions to be renamed, and its own `**` is not lowered.
  */
 
-const CORE_USE = /\bretickCore\("(\w+)"\)/g;
+/** The user's code gets each part of sim-core by a call of this function. */
+export const CORE_GETTER = "retickCore";
+const CORE_SPECIFIER = /^(retick|@retick\/sim-core)(\/capture)?$/;
 const RUNS_FROM_SOURCE = import.meta.url.endsWith(".ts");
+
+export function coreModuleOf(specifier: string): { namespace: string; path: string } | undefined {
+  if (!CORE_SPECIFIER.test(specifier)) return undefined;
+  return { namespace: "retick", path: specifier.endsWith("/capture") ? "capture" : "exports" };
+}
 
 /** Resolves "retick" to a list of its exports, of which tree shaking leaves those in use. */
 export const coreStandIn: Plugin = {
   name: "retick",
   setup(plugin) {
-    plugin.onResolve({ filter: /^(retick|@retick\/sim-core)(\/capture)?$/ }, ({ path }) => ({
-      namespace: "retick",
-      path: path.endsWith("/capture") ? "capture" : "exports",
-    }));
+    plugin.onResolve({ filter: CORE_SPECIFIER }, ({ path }) => coreModuleOf(path));
     plugin.onLoad({ filter: /./, namespace: "retick" }, ({ path }) => {
       // Whoever loads a bundle installs the wrappers, so "retick/capture" has nothing left to do.
       const names = path === "capture" ? [] : Object.keys(core).sort();
-      const lines = names.map((name) => `export const ${name} = /* @__PURE__ */ retickCore("${name}");`);
+      const lines = names.map((name) => `export const ${name} = /* @__PURE__ */ ${CORE_GETTER}("${name}");`);
       return { contents: [...lines, "export {};"].join("\n") };
     });
   },
 };
 
-/** The statements that give `userCode` the parts of sim-core that it uses. */
-export async function corePreludeFor(userCode: string): Promise<string> {
-  const used = Array.from(userCode.matchAll(CORE_USE), (match) => match[1]).filter((name) => name in core);
-  const names = [...new Set(["bundleRuntime", ...used])].sort();
+/** The statements that give the user's code these parts of sim-core. */
+export async function corePreludeFor(used: readonly string[]): Promise<string> {
+  const names = [...new Set(["bundleRuntime", ...used.filter((name) => name in core)])].sort();
   const entry = RUNS_FROM_SOURCE ? "./src/index.ts" : "./dist/index.js";
   const { build } = await import("esbuild");
   const { outputFiles } = await build({
@@ -49,7 +52,7 @@ export async function corePreludeFor(userCode: string): Promise<string> {
   });
   return [
     outputFiles[0].text.trimEnd(),
-    "const retickCore = (name) => retickExports[name];",
+    `const ${CORE_GETTER} = (name) => retickExports[name];`,
     powerFunction("retickPower", "retickHost.nativePowers"),
     "retickHost.begin(retickExports.bundleRuntime);",
   ].join(" ");

@@ -1,5 +1,7 @@
-export { bundleSimulation, type BundleOptions, type BuiltSimulation } from "./bundle-simulation.ts";
+export { bundleSimulation, type BundleOptions } from "./bundle-simulation.ts";
+export type { BuiltSimulation } from "./link.ts";
 export { hashOfCode, isTrustedCode } from "./trust-store.ts";
 export { packageRoot } from "./package-root.ts";
 export { isWithin } from "./source-names.ts";
 export { userFolder } from "./user-folder.ts";
+export { findBuild, type BuildSearch } from "./builds-folder.ts";

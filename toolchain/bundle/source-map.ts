@@ -1,4 +1,5 @@
 import { decodedMappings, encodedMappings, TraceMap, type EncodedSourceMap } from "@jridgewell/trace-mapping";
+import { VIRTUAL_FOLDER } from "./source-names.ts";
 
 const CORE_SOURCE = "retick/sim-core.js";
 /** A larger file of a library is generated or holds a binary, and nobody would read it. */
@@ -6,6 +7,8 @@ const MAX_LIBRARY_SOURCE_LENGTH = 500_000;
 
 function contentToKeep(name: string, content: string | null | undefined): string | null {
   if (typeof content !== "string" || name.startsWith("retick/")) return null;
+  // A build tool wrote these, and their imports may spell out the user's folders.
+  if (name.startsWith(VIRTUAL_FOLDER) || name.includes("?commonjs-")) return null;
   return name.startsWith("node_modules/") && content.length > MAX_LIBRARY_SOURCE_LENGTH ? null : content;
 }
 

@@ -1,7 +1,14 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { unescape } from "node:querystring";
 import { fileURLToPath } from "node:url";
+
+/** The namespace of the modules that come from a game's own build. See link-pipeline.ts for their paths. */
+export const PIPELINE_NAMESPACE = "game";
+
+/** Where a module that is no file is said to be. */
+export const VIRTUAL_FOLDER = "(virtual)";
 
 const withSlashes = (path: string): string => path.split(sep).join("/");
 
@@ -9,6 +16,10 @@ export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
+
+/** A path for a message. */
+export const shownPath = (file: string): string =>
+  isWithin(process.cwd(), file) ? relative(process.cwd(), file) : file;
 
 /** The name of a file in a linked package, which lies outside any node_modules. */
 function nameInLinkedPackage(file: string, entryFolder: string): string | undefined {
@@ -47,6 +58,19 @@ function nameOfFile(file: string, entryFolder: string): string {
   return linkedName ?? (leavesProject(way, entryFolder) ? `external/${basename(file)}` : way);
 }
 
+/** The file that one of esbuild's names stands for, or else the name's namespace and path. */
+function locate(source: string, entryFolder: string): { namespace?: string; path: string } {
+  if (source.startsWith("file:")) return { path: fileURLToPath(source) };
+  const [, namespace, path] = /^([\w()-]{2,}):(.*)$/s.exec(source) ?? [];
+  if (namespace === undefined) {
+    // A source that came from a module's own map is spelt as a URL.
+    const file = resolve(entryFolder, source);
+    return { path: existsSync(file) ? file : resolve(entryFolder, unescape(source)) };
+  }
+  if (namespace !== PIPELINE_NAMESPACE) return { namespace, path };
+  return { path: resolve(entryFolder, path.replace(/\.m?js\?\w+$/, "")) };
+}
+
 /**
  * Gives each module a name that is the same on every machine and tells nothing of the user's folders.
  * It takes esbuild's names: a path from the entry's folder, or `namespace:path`.
@@ -54,21 +78,21 @@ function nameOfFile(file: string, entryFolder: string): string {
 export function createSourceNamer(entryFolder: string): (esbuildName: string) => string {
   const names = new Map<string, string>();
   const taken = new Set<string>();
-  const plainName = (source: string): string => {
-    if (source.startsWith("file:")) return nameOfFile(fileURLToPath(source), entryFolder);
-    const [, namespace, path] = /^([\w()-]{2,}):(.*)$/s.exec(source) ?? [];
-    if (namespace === undefined) return nameOfFile(resolve(entryFolder, source), entryFolder);
+  const plainName = (namespace: string | undefined, path: string): string => {
+    if (namespace === undefined) return nameOfFile(path, entryFolder);
     return ["retick", "absent", "refused"].includes(namespace)
       ? `retick/${path}`
       : `external/${basename(path)}`;
   };
   return (source) => {
-    const known = names.get(source);
+    const { namespace, path } = locate(source, entryFolder);
+    const key = `${namespace}:${path}`;
+    const known = names.get(key);
     if (known !== undefined) return known;
-    const plain = plainName(source);
+    const plain = plainName(namespace, path);
     let name = plain;
     for (let copy = 2; taken.has(name); copy++) name = plain.replace(/[^/]*$/, (file) => `${copy}/${file}`);
-    names.set(source, name);
+    names.set(key, name);
     taken.add(name);
     return name;
   };

@@ -1,1 +1,39 @@
-export { retick as default, retick, type RetickOptions } from "./plugin.ts";
+import type { Plugin } from "vite";
+import { RetickError } from "retick";
+import { packageRoot } from "../bundle/index.ts";
+import type { RetickOptions } from "../plugin/options.ts";
+import { pluginsForBuild } from "./build.ts";
+import { pluginsForServer } from "./server.ts";
+
+const NEWEST_VITE = 8;
+
+function refuseVite(which: string): never {
+  const supported = `Vite 5.4 to ${NEWEST_VITE}`;
+  throw new RetickError("bad-input", `retick/vite works with ${supported}, and this is ${which}.`);
+}
+
+const common: Plugin = {
+  name: "retick:common",
+  enforce: "pre",
+  config: () => ({
+    optimizeDeps: { include: packageRoot().includes("node_modules") ? ["retick", "retick/capture"] : [] },
+    // Otherwise a shared chunk may run before the wrappers are in.
+    build: { rolldownOptions: { output: { strictExecutionOrder: true } } },
+  }),
+  // Vite tells plugins its version only since 7. Older ones are known by what they lack.
+  configureServer(server) {
+    if (!("waitForRequestsIdle" in server)) refuseVite("an older one");
+  },
+  buildStart() {
+    const { viteVersion, rollupVersion } = this.meta;
+    if (parseInt(viteVersion) > NEWEST_VITE) refuseVite(`Vite ${viteVersion}`);
+    if (parseInt(rollupVersion) < 4) refuseVite("an older one");
+  },
+};
+
+/** Makes the recordings of a Vite game carry their simulation's code, in development and in a build. */
+export function retick(options: RetickOptions = {}): Plugin[] {
+  return [common, ...pluginsForBuild(options), ...pluginsForServer(options)];
+}
+
+export { retick as default, type RetickOptions };

@@ -1,0 +1,103 @@
+import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
+import type { PluginContext } from "rollup";
+import type { Plugin, ViteDevServer } from "vite";
+import { editModule } from "../plugin/edit-module.ts";
+import { exposeMath } from "../plugin/expose-math.ts";
+import { isSimulationFile } from "../plugin/find-simulations.ts";
+import { fileOfId } from "../plugin/game-simulations.ts";
+import { buildExpression, checkSimulation, loadingModuleText } from "../plugin/loading-module.ts";
+import type { RetickOptions } from "../plugin/options.ts";
+import {
+  CAPTURE_MODULE_TEXT,
+  editContextOf,
+  isGenerated,
+  loadingIndexOf,
+  resolveGenerated,
+} from "../rollup/generated-modules.ts";
+import { ServedGame } from "./served-game.ts";
+
+/** Rolldown's context has all of Rollup's that is used here. */
+const asRollup = (context: object): PluginContext => context as PluginContext;
+
+export function pluginsForServer(options: RetickOptions): Plugin[] {
+  let server: ViteDevServer;
+  let define: Record<string, unknown> = {};
+  /** One for the browser, and one for each environment in which Vitest or a server runs the game. */
+  const games = new Map<string, ServedGame>();
+  const reloadedFor = new Set<string>();
+
+  function gameOf(context: { environment?: { name: string } }, { ssr }: { ssr?: boolean } = {}): ServedGame {
+    const name = context.environment?.name ?? (ssr ? "ssr" : "client");
+    if (!games.has(name)) games.set(name, new ServedGame(server, name, options, define));
+    return games.get(name)!;
+  }
+
+  const generating: Plugin = {
+    name: "retick:serve",
+    enforce: "pre",
+    // Vitest takes the constants out of the config, to set them as globals.
+    config: { order: "pre", handler: (config) => void (define = { ...config.define }) },
+    configureServer(configured) {
+      server = configured;
+      games.clear();
+      server.middlewares.use((_request, _response, next) => {
+        for (const game of games.values()) if (game.isOutdated()) game.reset();
+        next();
+      });
+    },
+    resolveId(specifier, importer, about) {
+      const current =
+        importer && isGenerated(importer) ? gameOf(this, about).current(asRollup(this)) : undefined;
+      return resolveGenerated(asRollup(this), current, specifier, importer) as string | undefined;
+    },
+    async load(id, about) {
+      if (!isGenerated(id)) return undefined;
+      const index = loadingIndexOf(id);
+      if (index === undefined) return CAPTURE_MODULE_TEXT;
+      const { list } = await gameOf(this, about).placing(asRollup(this), id);
+      // Size does not matter here, and `bytes()` then has the code from the first tick.
+      return loadingModuleText(
+        buildExpression(await checkSimulation(list[index], options, server.config.root)),
+      );
+    },
+    async watchChange(file) {
+      const isSimulation = !options.simulation && (await isSimulationFile(file));
+      const concerned = [...games.values()].filter((game) => isSimulation || game.dependsOn(file));
+      if (concerned.length === 0) return;
+      for (const game of concerned) game.reset();
+      // A recording holds one build, so a change cannot be swapped in while the game runs.
+      reloadedFor.add(fileOfId(file));
+      server.ws.send({ type: "full-reload" });
+    },
+    handleHotUpdate: ({ file }) => (reloadedFor.delete(file) ? [] : undefined),
+  };
+
+  const editing: Plugin = {
+    name: "retick:serve-edit",
+    enforce: "post",
+    async transform(code, id, about) {
+      if (isGenerated(id)) return undefined;
+      const served = gameOf(this, about);
+      // A browser keeps a prebundled package for good, so its text may not depend on who imports it.
+      if (served.isPrebundled(id) && !served.isEntry(id))
+        return served.holdsCore(id) ? undefined : exposeMath(code, id);
+      // Node loads most packages by itself, with no edit, and the replay must do as it did.
+      if (about?.ssr && id.includes("/node_modules/") && !served.isEntry(id)) return undefined;
+      const game = await served.placing(asRollup(this), id);
+      return editModule(code, id, editContextOf(asRollup(this), game, id, game.includes(id)));
+    },
+  };
+
+  const collecting: Plugin = {
+    name: "retick:serve-collect",
+    enforce: "post",
+    transform: {
+      order: "post",
+      handler(code, id, about) {
+        gameOf(this, about).collect(id, code, () => this.getCombinedSourcemap() as EncodedSourceMap);
+      },
+    },
+  };
+
+  return [generating, editing, collecting].map((plugin) => ({ ...plugin, apply: "serve" }));
+}
