@@ -22,7 +22,8 @@ export class Windows implements WindowOwner {
   /** Uses the front window if it shows no replay, so that nobody's work is replaced from outside. */
   show(launch: Launch): void {
     const front = this.#windows.at(0);
-    const onlyPaths = launch.tick === undefined && !launch.simulationPath && !launch.problems;
+    const onlyPaths =
+      launch.tick === undefined && !launch.simulationPath && !launch.builds && !launch.problems;
     const isIdle = front?.page.hasStarted && front.page.files.paths.length === 0;
     if (front && onlyPaths && (isIdle || launch.paths.length === 0)) front.open(launch.paths);
     else this.#create(launch);

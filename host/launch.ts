@@ -10,6 +10,8 @@ export const LaunchSchema = v.object({
   paths: v.array(v.string()),
   tick: v.optional(v.number()),
   simulationPath: v.optional(v.string()),
+  /** The folders of `--builds`. */
+  builds: v.optional(v.array(v.string())),
   /** What went wrong before the page was there to show it. */
   problems: v.optional(v.array(v.object({ name: v.string(), error: v.string() }))),
 });
@@ -20,10 +22,11 @@ export type Launch = v.InferOutput<typeof LaunchSchema>;
 export const READY_SWITCH = "--print-ready";
 export const READY_LINE = "Retick is ready.";
 
-export function toArguments({ paths, tick, simulationPath }: Launch): string[] {
+export function toArguments({ paths, tick, simulationPath, builds = [] }: Launch): string[] {
   return [
     ...(tick === undefined ? [] : [`--tick=${tick}`]),
     ...(simulationPath ? [`--sim=${simulationPath}`] : []),
+    ...builds.map((folder) => `--builds=${folder}`),
     ...paths,
   ];
 }
@@ -36,10 +39,16 @@ export function parseLaunch(args: string[], startsWithApp: boolean): Launch {
   const { values, positionals } = parseArgs({
     args,
     strict: false,
-    options: { tick: { type: "string" }, sim: { type: "string" }, require: { type: "string", short: "r" } },
+    options: {
+      tick: { type: "string" },
+      sim: { type: "string" },
+      builds: { type: "string", multiple: true },
+      require: { type: "string", short: "r" },
+    },
   });
   const launch: Launch = { paths: positionals.slice(startsWithApp ? 1 : 0).map(toPath) };
   if (typeof values.sim === "string") launch.simulationPath = resolve(values.sim);
+  if (values.builds) launch.builds = values.builds.map((folder) => resolve(String(folder)));
   if (typeof values.tick === "string" && /^\d{1,15}$/.test(values.tick)) launch.tick = Number(values.tick);
   else if (values.tick !== undefined) {
     launch.problems = [{ name: "--tick", error: "--tick takes a whole number, as in --tick 120." }];

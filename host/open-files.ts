@@ -31,6 +31,10 @@ export class OpenFiles {
     return entry.source.read(byteOffset, byteLength);
   }
 
+  pathOf(fileId: string): string | undefined {
+    return this.#entries.get(fileId)?.path;
+  }
+
   close(fileId: string): void {
     this.#entries.get(fileId)?.source.close();
     this.#entries.delete(fileId);

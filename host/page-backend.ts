@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import { RetickError } from "retick";
 import * as v from "valibot";
+import { findBuild } from "../toolchain/bundle/index.ts";
 import type { Launch } from "./launch.ts";
 import { hostErrorOf, type MethodTable } from "./methods.ts";
 import { OpenFiles } from "./open-files.ts";
@@ -47,6 +48,10 @@ export class PageBackend {
     openKnown: { accepts: [v.string()], run: (path) => this.#openKnown(path) },
     read: { accepts: [v.string(), ByteCount, ByteCount], run: (...range) => this.files.read(...range) },
     close: { accepts: [v.string()], run: (fileId) => this.files.close(fileId) },
+    findBuild: {
+      accepts: [v.string(), v.string()],
+      run: (fileId, hash) => findBuild(hash, this.launch.builds, this.files.pathOf(fileId)),
+    },
     samples: { accepts: [], run: () => listSamples(this.#options.packageRoot) },
     recentFiles: { accepts: [], run: () => this.#options.settings.recentFiles() },
     loadSetting: {

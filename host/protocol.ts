@@ -33,6 +33,10 @@ export type BuiltSimulation = { path: string; name: string } & (
   { code: string; sourceMap: string; hash: string } | HostError
 );
 
+/** The build of a replay that holds only its hash, or a sentence on where it was looked for. */
+export type FoundBuild =
+  { bundle: { hash: string; code: string; sourceMap?: string } } | { bundle?: undefined; fault: string };
+
 export type OpenResult = { file: OpenedFile } | ({ name: string } & HostError);
 
 export interface MenuCommand {
@@ -57,6 +61,7 @@ export interface SharedMethods {
   openKnown(path: string): OpenResult;
   read(fileId: string, byteOffset: number, byteLength: number): Uint8Array;
   close(fileId: string): void;
+  findBuild(fileId: string, hash: string): FoundBuild;
   samples(): SampleEntry[];
   recentFiles(): string[];
   loadSetting(key: string): unknown;

@@ -43,7 +43,8 @@ export const attachCommand = defineCommand({
   async run(invocation: Invocation<AttachOptions>, file: string, simulationFile?: string) {
     invocation.options.sim ??= simulationFile;
     const { output } = invocation.options;
-    const { replay, source } = await invocation.openReplay(file);
+    // External code stays out of the copy, which may be on its way to others.
+    const { replay, source } = await invocation.openReplay(file, { builds: [] });
     const bundle = await chosenCode(invocation, replay);
     const bytes = await attachCode(source.read(0, source.size), bundle);
     invocation.writeFile(output, bytes);

@@ -2,6 +2,7 @@ import { describeValue, toJson, type Replay } from "retick";
 import { isTrustedReplay } from "../engines/trust.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
+import { buildsOption } from "../program/options.ts";
 import { oneLine } from "../program/terminal.ts";
 import { counted, describeFailure, formatDuration, formatSize } from "../program/words.ts";
 
@@ -11,12 +12,14 @@ const SHORT_HASH_LENGTH = 12;
 
 interface Attachments {
   trusted: boolean;
+  buildFile: string | undefined;
+  missingBuild: string | undefined;
   assets: { name: string; bytes: number }[];
 }
 
 const tickCountOf = ({ firstTick, lastTick }: Replay): number => lastTick - firstTick;
 
-function jsonOf(replay: Replay, { trusted, assets }: Attachments): unknown {
+function jsonOf(replay: Replay, { trusted, assets, buildFile }: Attachments): unknown {
   const { header, firstTick, lastTick, confirmedTick, complete, failure } = replay;
   const { name, tickRate, ambient, engine, states, hashEvery, snapshots } = header;
   return {
@@ -26,7 +29,8 @@ function jsonOf(replay: Replay, { trusted, assets }: Attachments): unknown {
     config: toJson(header.config),
     metadata: toJson(header.metadata ?? null),
     forkedAtTick: header.fork?.tick ?? null,
-    hasCode: replay.hasCode,
+    hasCode: replay.hasCode && buildFile === undefined,
+    buildFile: buildFile ?? null,
     codeHash: header.codeHash ?? null,
     trusted,
     assets,
@@ -40,7 +44,10 @@ function jsonOf(replay: Replay, { trusted, assets }: Attachments): unknown {
   };
 }
 
-function rowsOf(replay: Replay, { trusted, assets }: Attachments): Record<string, string | false> {
+function rowsOf(
+  replay: Replay,
+  { trusted, assets, buildFile, missingBuild }: Attachments,
+): Record<string, string | false> {
   const { header, firstTick, lastTick, confirmedTick } = replay;
   const preview = (value: unknown): string => describeValue(value, PREVIEW_LENGTH).preview;
   const duration = formatDuration(tickCountOf(replay) / header.tickRate);
@@ -59,6 +66,7 @@ function rowsOf(replay: Replay, { trusted, assets }: Attachments): Record<string
     Engine: header.engine,
     Ambient: header.ambient,
     Code: replay.hasCode ? code : "none; give it with --sim",
+    Build: buildFile ?? missingBuild ?? false,
     Assets: assets.length > 0 && assets.map(({ name, bytes }) => `${name} (${formatSize(bytes)})`).join(", "),
     States: `${states} (${counted(replay.keyframeTicks.length, "keyframe")})`,
     Hashes: header.hashEvery === 1 ? "every tick" : `every ${header.hashEvery} ticks`,
@@ -71,10 +79,11 @@ export const infoCommand = defineCommand({
   summary: "describe a replay, without running its code",
   examples: ["info run.replay"],
   arguments: { "<file>": "a replay" },
+  options: [buildsOption()],
   async run(invocation: Invocation, file: string) {
-    const { replay } = await invocation.openReplay(file, { scan: true });
+    const { replay, buildFile, missingBuild } = await invocation.openReplay(file, { scan: true });
     const assets = Array.from(await replay.assets(), ([name, { length }]) => ({ name, bytes: length }));
-    const attachments = { assets, trusted: await isTrustedReplay(replay) };
+    const attachments = { assets, buildFile, missingBuild, trusted: await isTrustedReplay(replay) };
     const lines = Object.entries(rowsOf(replay, attachments)).flatMap(([label, text]) =>
       text === false ? [] : label.padEnd(LABEL_WIDTH) + oneLine(text),
     );

@@ -9,7 +9,7 @@ import type { Launch } from "../../host/launch.ts";
 import { serveUi } from "../../host/browser/server.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
-import { countOption } from "../program/options.ts";
+import { buildsOption, countOption } from "../program/options.ts";
 import { notice } from "../program/terminal.ts";
 
 const HOW_TO_GET_THE_APP =
@@ -30,15 +30,21 @@ export const openCommand = defineCommand({
   options: [
     countOption("--tick <n>", "start at this tick"),
     new Option("--sim <file>", "also run this simulation file, again at each save"),
+    buildsOption(),
     new Option("--browser", "serve the app to a browser on this machine, and print the address"),
     countOption("--port <n>", "the port for the browser (default: a free one)"),
   ],
   async run(invocation: Invocation<OpenOptions>, a?: string, b?: string) {
-    const { tick, sim, browser } = invocation.options;
+    const { tick, sim, builds, browser } = invocation.options;
     const paths = [a, b].filter((path) => path !== undefined);
     await checkReplays(invocation, paths);
     if (sim !== undefined) invocation.readBytes(sim);
-    const launch = { paths: paths.map((path) => resolve(path)), tick, simulationPath: sim && resolve(sim) };
+    const launch = {
+      paths: paths.map((path) => resolve(path)),
+      tick,
+      simulationPath: sim && resolve(sim),
+      builds: builds?.map((folder) => resolve(folder)),
+    };
     if (browser || !(await showOnDesktop(invocation, launch))) await showInBrowser(invocation, launch);
     return 0;
   },

@@ -19,6 +19,8 @@ export interface Task {
   /** For messages only: by now a path may lead to another file than the one whose code was found trusted. */
   replayPaths: readonly string[];
   replayFiles: readonly SharedFile[];
+  /** For each replay with external code, the very build whose trust was judged. */
+  builds?: readonly (SimulationBundle | undefined)[];
   code?: SimulationBundle;
   simulationFile?: string;
 }
@@ -69,7 +71,9 @@ export async function performTask(task: Task, { openReplays, readAsset, send }: 
   onProgress(0, 1);
   return job(task.request, {
     engine: task.engine,
-    replays: await openReplays(),
+    replays: (await openReplays()).map((replay, at) =>
+      task.builds?.[at] ? replay.withCode(task.builds[at]) : replay,
+    ),
     code: task.code,
     work: { onProgress },
     readAsset(name) {

@@ -15,7 +15,7 @@ export interface CommandSpec<Options, Args extends unknown[]> {
   arguments: Readonly<Record<string, string>>;
   /** Besides `--json` and `-o`, which every command has. */
   options?: readonly Option[];
-  /** Adds `--sim`, `--trust` and `--time-limit`. */
+  /** Adds `--sim`, `--builds`, `--trust` and `--time-limit`. */
   runsReplays?: boolean;
   /** `-o` is then required and names the new replay; the report goes to standard output. */
   writesReplay?: boolean;

@@ -6,6 +6,7 @@ import {
   openReplayFile,
   readConfigFile,
   readInputsFile,
+  type BuildsOption,
   type ReplayFile,
 } from "../../toolchain/node/index.ts";
 import { shareFile } from "../../toolchain/node/file-source.ts";
@@ -20,6 +21,7 @@ export interface SharedOptions {
   json?: boolean;
   output?: string;
   sim?: string;
+  builds?: string[];
   trust?: boolean;
   timeLimit?: number;
 }
@@ -87,8 +89,9 @@ export class Invocation<Options = unknown> {
   }
 
   /** Opens a replay for its data, and says so if a part of it is lost. */
-  async openReplay(path: string, options: { scan?: boolean } = {}): Promise<ReplayFile> {
-    const file = await openReplayFile(this.noteInput(path), options);
+  async openReplay(path: string, options: { scan?: boolean } & BuildsOption = {}): Promise<ReplayFile> {
+    const file = await openReplayFile(this.noteInput(path), { builds: this.options.builds, ...options });
+    if (file.buildFile !== undefined) this.noteInput(file.buildFile);
     if (file.replay.damage) notice(oneLine(`${path}: ${file.replay.damage}`));
     return file;
   }
@@ -107,7 +110,19 @@ export class Invocation<Options = unknown> {
     const replayFiles = files.map(({ source }) => shareFile(source));
     const simulation = sim === undefined ? undefined : { file: sim, code: await this.bundle(sim) };
     const isTrusted = simulation !== undefined || (await this.trustsCodeOf(replays));
-    return this.#runner({ replayPaths: paths, replayFiles, replays, simulation, isTrusted });
+    const builds = await Promise.all(
+      files.map(({ buildFile, replay }) => (buildFile ? replay.code() : undefined)),
+    );
+    const missingBuilds = simulation ? [] : files.flatMap(({ missingBuild }) => missingBuild ?? []);
+    return this.#runner({
+      replayPaths: paths,
+      replayFiles,
+      replays,
+      builds,
+      missingBuilds,
+      simulation,
+      isTrusted,
+    });
   }
 
   /** Whether the replays' own code may run on V8. `--sim` puts a runner there, but does not allow that. */

@@ -1,4 +1,4 @@
-import type { Replay, SimulationBundle } from "retick";
+import { isRetickError, RetickError, type Replay, type SimulationBundle } from "retick";
 import { assetPathOf } from "../../toolchain/node/assets.ts";
 import type { SharedFile } from "../../toolchain/node/file-source.ts";
 import { runOnJsc } from "../engines/jsc.ts";
@@ -9,7 +9,7 @@ import { runOnV8 } from "../engines/v8.ts";
 import type { JobName, RequestOf, ResultOf } from "../jobs/index.ts";
 import type { Engine } from "../jobs/job.ts";
 import { withProgress, type OnProgress } from "./progress.ts";
-import { notice, writeError } from "./terminal.ts";
+import { notice, oneLine, writeError } from "./terminal.ts";
 
 const SANDBOX_CAPS: TimeCaps = { totalSeconds: 600, stallSeconds: 20 };
 /** Timers hold a delay of at most 2^31 ms. */
@@ -27,6 +27,9 @@ export interface JobRunnerSetup {
   replayPaths: readonly string[];
   replayFiles: readonly SharedFile[];
   replays: readonly Replay[];
+  builds?: Task["builds"];
+  /** What to say of each external build that was not found. */
+  missingBuilds?: readonly string[];
   simulation?: { file: string; code: SimulationBundle };
   isTrusted: boolean;
   timeLimitSeconds?: number;
@@ -66,7 +69,7 @@ export class JobRunner {
     request: RequestOf<Name>,
     options: RunOptions = {},
   ): Promise<ResultOf<Name>> {
-    const { replayPaths, replayFiles, simulation, isTrusted } = this.#setup;
+    const { replayPaths, replayFiles, builds, simulation, isTrusted } = this.#setup;
     if (!isTrusted) {
       notice(SANDBOX_NOTICE);
       noticeUnwritableTrustStore();
@@ -78,6 +81,7 @@ export class JobRunner {
       engine,
       replayPaths,
       replayFiles,
+      builds,
       code: this.code,
       simulationFile: simulation?.file,
     };
@@ -86,7 +90,20 @@ export class JobRunner {
     const result = options.onProgress
       ? start(options.onProgress)
       : withProgress(options.label ?? "Simulating", start);
-    return (await result) as ResultOf<Name>;
+    return (await this.#tellOfMissingBuilds(result)) as ResultOf<Name>;
+  }
+
+  /** In the error if the job needed the code, and else as a notice. */
+  async #tellOfMissingBuilds(result: Promise<unknown>): Promise<unknown> {
+    const missing = [...new Set(this.#setup.missingBuilds)];
+    if (missing.length === 0) return result;
+    const text = `${oneLine(missing.join(" "))} If it is elsewhere, name its folder with --builds.`;
+    const value = await result.catch((error: unknown) => {
+      if (!isRetickError(error, "no-code")) throw error;
+      throw new RetickError("no-code", `${error.message} ${text}`, { remedyCode: error.remedyCode });
+    });
+    notice(text);
+    return value;
   }
 
   #start(task: Task, send: Send, inThread: boolean): Promise<unknown> {

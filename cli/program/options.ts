@@ -56,5 +56,11 @@ export const configOption = (): Option =>
 export const inputsOption = (): Option =>
   new Option("--inputs <file>", "one input a tick, as JSON Lines or a JSON array");
 
+export const buildsOption = (): Option =>
+  listOption(
+    "--builds <folder>",
+    "where the build of a replay with external code is (default: .retick/builds)",
+  );
+
 export const assetOption = (): Option =>
   listOption("--asset <[name=]file>", "a file for ctx.asset(name) that is not beside the simulation");

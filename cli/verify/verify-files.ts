@@ -53,7 +53,7 @@ function doubtSandbox({ error, mismatchTick, notices }: VerifyResult): void {
 }
 
 async function verifyFile(invocation: VerifyCall, file: string, how: RunOptions): Promise<Judgement> {
-  const opened = await openReplayFile(file, { scan: true });
+  const opened = await openReplayFile(file, { scan: true, builds: invocation.options.builds });
   const { replay, close } = opened;
   try {
     assertNotCorrupt(file, replay);

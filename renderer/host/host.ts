@@ -1,5 +1,6 @@
 import type {
   BuiltSimulation,
+  FoundBuild,
   LaunchRequest,
   MenuCommand,
   OpenResult,
@@ -33,6 +34,8 @@ export interface Host {
   openKnown(path: string): Promise<OpenResult>;
   read(fileId: string, byteOffset: number, byteLength: number): Promise<Uint8Array>;
   close(fileId: string): void;
+  /** Looks for the external build that an open replay names. */
+  findBuild(fileId: string, hash: string): Promise<FoundBuild>;
   samples(): Promise<SampleEntry[]>;
   recentFiles(): Promise<string[]>;
   /** Undefined when the user cancels. */

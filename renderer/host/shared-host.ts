@@ -26,6 +26,7 @@ export function sharedHost(call: Invoke<SharedMethods>, local: LocalFiles): Shar
       // A back end that has gone has closed its files.
       if (!local.close(fileId)) call("close", fileId).catch(() => {});
     },
+    findBuild: (fileId, hash) => call("findBuild", fileId, hash),
     samples: () => call("samples"),
     recentFiles: () => call("recentFiles"),
     loadSetting: (key) => call("loadSetting", key),

@@ -3,4 +3,10 @@ export { assetsBeside } from "./assets.ts";
 export { fileSink, type FileSink } from "./file-sink.ts";
 export { openFileSource, type FileSource } from "./file-source.ts";
 export { readConfigFile, readInputsFile } from "./input-files.ts";
-export { findReplayFiles, openReplayFile, verifyReplayFile, type ReplayFile } from "./replay-files.ts";
+export {
+  findReplayFiles,
+  openReplayFile,
+  verifyReplayFile,
+  type BuildsOption,
+  type ReplayFile,
+} from "./replay-files.ts";
