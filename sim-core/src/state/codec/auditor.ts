@@ -3,7 +3,7 @@
 // as hashing, so an audit of a large state covers a share of its objects, and another share in the next walk.
 import { memoryOf, type Binary } from "../binary.ts";
 import { isArrayIndex } from "../sparse.ts";
-import { hasExtraKeys, LISTS_ONLY_EXTRA_KEYS, type IndexedList } from "./extra-keys.ts";
+import { findExtraKey, LISTS_ONLY_EXTRA_KEYS, type IndexedList } from "./extra-keys.ts";
 import { MAX_OBJECTS } from "./format.ts";
 import { overLimit, Refusal, USE_TYPED_ARRAYS } from "./refusal.ts";
 import type { StorageRule } from "./type-table.ts";
@@ -16,8 +16,6 @@ const WALKS_PER_ROUND = 128;
 const LONGEST_LISTED = { always: 16, inItsTurn: 1024, inFullAudit: 1 << 16 };
 /** Where looking for extra keys reads each element: how many a walk may read. */
 const ELEMENT_BUDGET = { sampled: 1 << 14, full: 1 << 24 };
-/** Of a longer list, the refusal does not name the extra key. */
-const LONGEST_LISTED_FOR_A_NAME = 1 << 22;
 
 /** "first" is all on the first walk, and some on later ones. */
 export type AuditScope = "all" | "first" | "some" | "none";
@@ -69,9 +67,9 @@ export class Auditor {
       if (list.length > this.elementsLeft) return;
       this.elementsLeft -= list.length;
     }
-    if (!hasExtraKeys(list)) return;
-    if (list.length <= LONGEST_LISTED_FOR_A_NAME) auditContainer(list);
-    else throw new Refusal(list, "a collection with an extra property", KEEP_BESIDE);
+    const key = findExtraKey(list);
+    if (key === null) throw new Refusal(list, "a collection with an extra property", KEEP_BESIDE);
+    if (key !== undefined) throw new Refusal(list, EXTRA_PROPERTY, KEEP_BESIDE, key);
   }
 }
 
@@ -96,6 +94,7 @@ export function auditFields(object: object): void {
   for (const key of Object.getOwnPropertyNames(object)) auditField(object, key);
 }
 
+const EXTRA_PROPERTY = "an extra property of a collection";
 const KEEP_BESIDE = "Keep it in an object beside it";
 const WRITING_METHOD = /^(set|add|clear|delete|getOrInsert(Computed)?)$/;
 
@@ -110,7 +109,7 @@ function auditContainer(container: object, view?: object): void {
     } else if (view)
       throw new Refusal(view, `a view of a buffer with the extra property ${key}`, KEEP_BESIDE);
     else if (isArray ? key !== "length" : !isWriteGuard(container, key))
-      throw new Refusal(container, "an extra property of a collection", KEEP_BESIDE, key);
+      throw new Refusal(container, EXTRA_PROPERTY, KEEP_BESIDE, key);
   }
 }
 

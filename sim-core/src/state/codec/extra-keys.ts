@@ -12,21 +12,30 @@ interface NodeProcess {
 const nodeUtil = /* @__PURE__ */ (() =>
   (globalThis as { process?: NodeProcess }).process?.getBuiltinModule?.("util"))();
 
-/** Whether `hasExtraKeys` is quick at any length. */
+/** Whether `findExtraKey` is quick at any length. */
 export const LISTS_ONLY_EXTRA_KEYS = nodeUtil !== undefined;
 
-/** A line for each property, and one for all elements. */
+/** A line for all elements, one for each built-in property, one for each extra one, and one that closes. */
 const LINE_PER_KEY = { showHidden: true, maxArrayLength: 0, depth: 0, compact: false, customInspect: false };
-const lineCountOf = (list: IndexedList): number => nodeUtil!.inspect(list, LINE_PER_KEY).split("\n").length;
+const linesOf = (list: IndexedList): string[] => nodeUtil!.inspect(list, LINE_PER_KEY).split("\n");
 let plainLineCounts: { array: number; typedArray: number } | undefined;
+const LONGEST_LISTED_FOR_A_NAME = 1 << 17;
 
-/** For a list that is not empty. Outside Node it sees only enumerable properties. */
-export function hasExtraKeys(list: IndexedList): boolean {
+/**
+ * For a list that is not empty: undefined if it has no extra property, else the name of one, or null where that is
+ * too costly to learn. Outside Node it sees only enumerable properties.
+ */
+export function findExtraKey(list: IndexedList): string | null | undefined {
   if (nodeUtil) {
-    plainLineCounts ??= { array: lineCountOf([0]), typedArray: lineCountOf(new Uint8Array(1)) };
-    return lineCountOf(list) !== plainLineCounts[Array.isArray(list) ? "array" : "typedArray"];
+    plainLineCounts ??= { array: linesOf([0]).length, typedArray: linesOf(new Uint8Array(1)).length };
+    const [line, nextLine] = linesOf(list).slice(
+      plainLineCounts[Array.isArray(list) ? "array" : "typedArray"] - 1,
+    );
+    if (nextLine === undefined) return undefined;
+    const key = /^\s*\[?'?(.*?)'?\]?: /.exec(line)?.[1];
+    return key !== undefined && Object.hasOwn(list, key) ? key : null;
   }
-  let elementCount = list.length;
-  if (Array.isArray(list) && list.includes(undefined)) elementCount = [...presentIndexes(list)].length;
-  return Object.values(list).length > elementCount;
+  const hasHoles = Array.isArray(list) && list.includes(undefined);
+  if (Object.values(list).length <= (hasHoles ? [...presentIndexes(list)] : list).length) return undefined;
+  return list.length <= LONGEST_LISTED_FOR_A_NAME ? Object.keys(list).pop() : null;
 }
