@@ -17,6 +17,8 @@ export interface RunConditions {
   auditsAll?: boolean;
   /** With `false`, even the first state is only sampled, since a recording has stored it before. */
   auditsFirst?: boolean;
+  /** Does not refuse hidden state that the recording of this very build let pass. */
+  skipsHiddenState?: boolean;
 }
 
 export interface EmittedEvent {

@@ -16,9 +16,15 @@ import type { Snapshot } from "./snapshot.ts";
 
 export function codecFor(
   { simulation, runtime }: SimulationInstance,
-  { auditsAll, auditsFirst }: Partial<RunConditions> = {},
+  { auditsAll, auditsFirst, skipsHiddenState }: Partial<RunConditions> = {},
 ): Codec {
-  return new Codec({ classes: simulation.classes, coreClasses: runtime.coreClasses, auditsAll, auditsFirst });
+  return new Codec({
+    classes: simulation.classes,
+    coreClasses: runtime.coreClasses,
+    auditsAll,
+    auditsFirst,
+    skipsHiddenState,
+  });
 }
 
 /** One running state of a simulation. Live runs, the player and every analysis step through this. */

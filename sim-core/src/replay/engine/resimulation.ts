@@ -98,6 +98,7 @@ export class Resimulation {
       config: encodeInert(header.config),
       asset: (name) => assets.get(name),
       auditsFirst: options.from === undefined,
+      skipsHiddenState: header.codeHash !== undefined && header.codeHash === codeSourceOf(code).bundle?.hash,
     });
     const resimulation = new Resimulation(machine, script, values);
     await machine

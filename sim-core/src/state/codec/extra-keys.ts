@@ -15,10 +15,11 @@ const nodeUtil = /* @__PURE__ */ (() =>
 /** Whether `findExtraKey` is quick at any length. */
 export const LISTS_ONLY_EXTRA_KEYS = nodeUtil !== undefined;
 
-/** A line for all elements, one for each built-in property, one for each extra one, and one that closes. */
+/** Gives a line for each property, and one for all elements. */
 const LINE_PER_KEY = { showHidden: true, maxArrayLength: 0, depth: 0, compact: false, customInspect: false };
 const linesOf = (list: IndexedList): string[] => nodeUtil!.inspect(list, LINE_PER_KEY).split("\n");
-let plainLineCounts: { array: number; typedArray: number } | undefined;
+/** By prototype, since a Node Buffer shows more built-in properties than a typed array. */
+const plainLineCounts = /* @__PURE__ */ new WeakMap<object, number>();
 const LONGEST_LISTED_FOR_A_NAME = 1 << 17;
 
 /**
@@ -27,13 +28,18 @@ const LONGEST_LISTED_FOR_A_NAME = 1 << 17;
  */
 export function findExtraKey(list: IndexedList): string | null | undefined {
   if (nodeUtil) {
-    plainLineCounts ??= { array: linesOf([0]).length, typedArray: linesOf(new Uint8Array(1)).length };
-    const [line, nextLine] = linesOf(list).slice(
-      plainLineCounts[Array.isArray(list) ? "array" : "typedArray"] - 1,
-    );
-    if (nextLine === undefined) return undefined;
-    const key = /^\s*\[?'?(.*?)'?\]?: /.exec(line)?.[1];
-    return key !== undefined && Object.hasOwn(list, key) ? key : null;
+    const prototype = Object.getPrototypeOf(list) as object;
+    if (!plainLineCounts.has(prototype)) {
+      const plain = Object.setPrototypeOf(
+        Array.isArray(list) ? [0] : new Uint8Array(1),
+        prototype,
+      ) as IndexedList;
+      plainLineCounts.set(prototype, linesOf(plain).length);
+    }
+    const lines = linesOf(list);
+    if (lines.length <= plainLineCounts.get(prototype)!) return undefined;
+    const keys = lines.map((line) => /^\s*\[?'?(.*?)'?\]?: /.exec(line)?.[1] ?? "length");
+    return keys.find((key) => key !== "length" && Object.hasOwn(list, key)) ?? null;
   }
   const hasHoles = Array.isArray(list) && list.includes(undefined);
   if (Object.values(list).length <= (hasHoles ? [...presentIndexes(list)] : list).length) return undefined;
