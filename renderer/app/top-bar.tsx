@@ -2,6 +2,7 @@ import { Eye, LoaderCircle, Save, TriangleAlert, X } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
 import { CommandButton } from "../commands/command-button.tsx";
 import { plural, runLetter } from "../format.ts";
+import { borrowedCodeOf } from "../model/loans.ts";
 import type { ShownRun } from "../model/runs.ts";
 import { session, usePart } from "../session.ts";
 import { RunBadge } from "../widgets/badges.tsx";
@@ -31,6 +32,7 @@ function RunName({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactN
 
 function RunChip({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactNode {
   const { info, name } = run;
+  const borrowed = borrowedCodeOf(run);
   const foundDamage = usePart(session.scans, (scans) => scans[run.id]?.damage);
   const damage = foundDamage ?? info.damage;
   const facts = [
@@ -49,6 +51,11 @@ function RunChip({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactN
         </span>
       )}
       {!info.hasCode && <span className="tag">no code</span>}
+      {borrowed && (
+        <span className={`tag ${borrowed.isSameBuild ? "" : "tag-warning"}`} title={borrowed.notice}>
+          borrowed code
+        </span>
+      )}
       {run.isUnsaved && (
         <Button
           icon={Save}

@@ -1,5 +1,7 @@
-import type { Divergence, Finding, TickRange } from "../protocol/views.ts";
+import type { Differences } from "#internal";
+import type { Finding, TickRange } from "../protocol/views.ts";
 import { valueOf, type JobStatus } from "./jobs.ts";
+import { refOf } from "./loans.ts";
 import { latestOnly, onChange, Part } from "./part.ts";
 import type { ShownRun } from "./runs.ts";
 import type { Session } from "./session.ts";
@@ -9,7 +11,11 @@ const ZOOM_SETTLE_MS = 400;
 
 interface ComparisonState {
   /** Absent unless two runs are shown. */
-  divergence?: JobStatus<Divergence>;
+  differences?: JobStatus<Differences>;
+  /** Where the runs differ beyond the diff settings, as far as the comparison has come. */
+  ranges: TickRange[];
+  /** Whether they are known to differ at all. */
+  diverges: boolean;
   /** The count of differing fields at sampled ticks. */
   counts: ReadonlyMap<number, number>;
   /** Why the two runs diverge, or why one does not reproduce. */
@@ -23,22 +29,31 @@ export class Comparison extends Part<ComparisonState, Needs> {
   readonly #comparing = latestOnly();
   readonly #explaining = latestOnly();
   readonly #counting = latestOnly();
+  #seeksFirstDifference = false;
 
   constructor(session: Pick<Session, Needs>) {
-    super(session, { counts: new Map() });
+    super(session, { ranges: [], diverges: false, counts: new Map() });
     const { runs, playback, scans, notes, preferences } = session;
     runs.onShownChange(({ added }) => {
-      if (added.some((run) => run.info.failure)) preferences.showTab("cause");
+      if (runs.shown.length > 1 || added.some((run) => run.info.failure)) preferences.showTab("cause");
+      // A branch or a run on new code is made to see where it diverges.
+      this.#seeksFirstDifference = runs.shown[1]?.bytes !== undefined;
+      this.set({ diverges: false });
       void this.compare();
     });
     onChange(
+      [notes],
+      () => [JSON.stringify(notes.state.diffSettings)],
+      () => void this.compare(),
+    );
+    onChange(
       [this, scans],
-      () => this.#runsToExplain().map((run) => run.id),
+      () => this.#runsToExplain().map((run) => run.signal),
       () => void this.explain(),
     );
     onChange(
-      [this, notes],
-      () => [this.state.divergence, notes.state.diffSettings],
+      [this],
+      () => [this.state.differences],
       () => {
         this.set({ counts: new Map() });
         this.#countSoon();
@@ -51,38 +66,43 @@ export class Comparison extends Part<ComparisonState, Needs> {
     );
   }
 
-  get divergentRanges(): TickRange[] {
-    return valueOf(this.state.divergence)?.ranges ?? [];
-  }
-
   get firstDifference(): number | undefined {
-    return this.divergentRanges.at(0)?.firstTick;
+    return this.state.ranges.at(0)?.firstTick;
   }
 
   /** The start of the next range of differing ticks. Within the last range, the next tick. */
   get nextDifference(): number | undefined {
-    const [ranges, { tick }] = [this.divergentRanges, this.session.playback];
-    const ahead = ranges.find((range) => range.firstTick > tick);
-    return ahead?.firstTick ?? (tick < (ranges.at(-1)?.lastTick ?? tick) ? tick + 1 : undefined);
+    const { tick } = this.session.playback;
+    const lastTick = valueOf(this.state.differences)?.ranges.at(-1)?.lastTick ?? tick;
+    return (
+      this.state.ranges.find((range) => range.firstTick > tick)?.firstTick ??
+      (tick < lastTick ? tick + 1 : undefined)
+    );
   }
 
   get previousDifference(): number | undefined {
-    return this.divergentRanges.findLast((range) => range.firstTick < this.session.playback.tick)?.firstTick;
+    const [{ ranges, differences }, { tick }] = [this.state, this.session.playback];
+    const hasPassedPlayhead =
+      differences?.state === "done" || ranges.some((range) => range.lastTick >= tick - 1);
+    return hasPassedPlayhead ? ranges.findLast((range) => range.firstTick < tick)?.firstTick : undefined;
   }
 
   async compare(): Promise<void> {
-    const { playback, preferences, jobs } = this.session;
+    const { notes, jobs } = this.session;
     const signal = this.#comparing();
     const runs = this.session.runs.shown;
-    this.set({ divergence: runs.length > 1 ? { state: "running" } : undefined });
+    this.set({ differences: runs.length > 1 ? { state: "running" } : undefined, ranges: [] });
     if (runs.length < 2) return;
-    preferences.showTab("cause");
-    const [a, b] = runs.map((run) => run.source.ref);
-    const divergence = await jobs.run({ label: "Comparing hashes", runs, signal }, "compare", { a, b });
+    const differences = await jobs.run(
+      { label: "Comparing the runs", runs, signal },
+      "compare",
+      { runs: runs.map(refOf), settings: notes.state.diffSettings },
+      (ranges) => signal.aborted || this.#found({ ranges, diverges: true }),
+    );
     if (signal.aborted) return;
-    this.set({ divergence });
-    // A branch or a run on new code is made to see where it diverges.
-    if (runs[1].bytes && this.firstDifference !== undefined) playback.seek(this.firstDifference);
+    if (differences.state !== "done") return this.set({ differences });
+    const { ranges, verdict } = differences.value;
+    this.#found({ differences, ranges, diverges: verdict === "different" || verdict === "unconfirmed" });
   }
 
   async explain(): Promise<void> {
@@ -97,11 +117,18 @@ export class Comparison extends Part<ComparisonState, Needs> {
     if (!signal.aborted) this.set({ explanation });
   }
 
+  #found(change: Partial<ComparisonState>): void {
+    this.set(change);
+    if (!this.#seeksFirstDifference || this.firstDifference === undefined) return;
+    this.#seeksFirstDifference = false;
+    this.session.playback.seek(this.firstDifference);
+  }
+
   /** Two runs that diverge, or else a run that does not reproduce. */
   #runsToExplain(): ShownRun[] {
     const { runs, scans } = this.session;
-    if (this.state.divergence?.state === "running") return [];
-    if (this.divergentRanges.length > 0 && runs.shown.length > 1) return runs.shown;
+    if (this.state.diverges && runs.shown.length > 1) return runs.shown;
+    if (this.state.differences?.state === "running") return [];
     const hasMismatch = (run: ShownRun): boolean =>
       valueOf(scans.state[run.id]?.verification)?.mismatchTick !== undefined;
     return runs.shown.filter(hasMismatch).slice(0, 1);
@@ -112,7 +139,7 @@ export class Comparison extends Part<ComparisonState, Needs> {
     const { playback, notes, jobs } = this.session;
     const signal = this.#counting();
     const runs = this.session.runs.shown;
-    const ranges = this.divergentRanges;
+    const ranges = valueOf(this.state.differences)?.ranges ?? [];
     if (runs.length < 2 || ranges.length === 0) return;
     const { visible } = playback.state;
     const firstTick = Math.max(ranges[0].firstTick, Math.ceil(visible.firstTick));

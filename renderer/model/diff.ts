@@ -3,6 +3,7 @@ import { formatCount, plural, stemOf } from "../format.ts";
 import type { DiffRow, DiffSettings, RowPage, RowWindow, Status } from "../protocol/views.ts";
 import { coalesce } from "./coalesce.ts";
 import type { WorkerClient } from "./environment.ts";
+import { refOf } from "./loans.ts";
 import { latestOnly, onChange, Part } from "./part.ts";
 import { describeFailure } from "./remedies.ts";
 import type { Run, ShownRun } from "./runs.ts";
@@ -113,7 +114,7 @@ export class Diff extends Part<DiffState, Needs> {
           `${target.name} was not written, since its extension names no format. Use .html, .json, .txt, .csv or .patch.`,
         );
       const status = await jobs.run({ label: "Exporting the diff", runs }, "exportDiff", {
-        runs: runs.map((run) => ({ replay: run.source.ref, name: run.name, useCode: run.usesCode })),
+        runs: runs.map(refOf),
         tick: playback.tick,
         pinnedTick: pinned?.tick,
         format,
@@ -121,12 +122,13 @@ export class Diff extends Part<DiffState, Needs> {
       });
       if (status.state === "failed") throw new Error(`${target.name} was not written. ${status.message}`);
       if (status.state !== "done") return;
-      const { bytes, tick, changeCount } = status.value;
+      const { bytes, tick, changeCount, filterNotice, remedyCode } = status.value;
       await target.write(bytes);
       playback.seek(tick);
-      toasts.inform(
-        `Exported ${plural(changeCount, "change")} at tick ${formatCount(tick)} to ${target.name}`,
-      );
+      const exported = `Exported ${plural(changeCount, "change")} at tick ${formatCount(tick)} to ${target.name}`;
+      const standIn =
+        remedyCode === "give-code" && "The first difference cannot be shown without the run's code.";
+      toasts.inform([exported, standIn, filterNotice].filter(Boolean).join("\n"));
     });
   }
 
@@ -164,12 +166,23 @@ export class Diff extends Part<DiffState, Needs> {
       );
     });
     const [a, b] = pinned ? [pinned, ...sides] : sides;
-    if (a && b) {
-      if (pinned || a.tick === b.tick) return [a, b];
-      return `Run A shows tick ${formatCount(a.tick)} and run B tick ${formatCount(b.tick)}.`;
-    }
+    if (a && b) return runs.map((run) => this.#gapIn(run)).find(Boolean) ?? [a, b];
     const stuck = runs.find((run, index) => run.problem && !sides[index]);
     return stuck && `${stuck.name} has no state to show.`;
+  }
+
+  /** A run that cannot show the playhead's tick shows another, which must not be compared in its place. */
+  #gapIn(run: ShownRun): string | undefined {
+    const { frame, askedTick } = this.session.views.of(run)!;
+    const { firstTick, lastTick } = run.info;
+    if (askedTick < firstTick || askedTick > lastTick)
+      return `${run.name} has ticks ${formatCount(firstTick)} to ${formatCount(lastTick)}.`;
+    if (run.problem) return `${run.name} has no state to show.`;
+    if (frame.tick === askedTick) return undefined;
+    const reason = run.usesCode
+      ? "the borrowed code does not reproduce it"
+      : "there is no code to simulate it";
+    return `${run.name} does not hold the state of tick ${formatCount(askedTick)}, and ${reason}.`;
   }
 
   #pathsOnScreen(): string[] {

@@ -89,11 +89,16 @@ export class RunMaker extends Part<RunMakerState, Needs> {
 
   /** Asks for a simulation file, and replays run A's inputs on it, now and at each save, into run B. */
   async runOnFile(): Promise<void> {
-    const run = this.session.runs.shown.at(0);
-    if (!run) return;
+    const { runs } = this.session;
+    if (runs.shown.length === 0) return;
     this.stopWatching();
     const signal = this.#watching();
-    run.signal.addEventListener("abort", () => this.stopWatching(), { signal });
+    // A run without code borrows each new build and is then started anew, which its own signal would take for the end.
+    const run = { ...runs.shown[0], signal };
+    const unsubscribe = runs.subscribe(
+      ({ shown }) => shown.some(({ id }) => id === run.id) || this.stopWatching(),
+    );
+    signal.addEventListener("abort", unsubscribe);
     const unwatch = await this.session.environment.host.watchSimulation((built) => {
       if (!signal.aborted) void this.#rerun(run, built, signal);
     });

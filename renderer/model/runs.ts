@@ -2,11 +2,14 @@
 //
 // Every change of the two lists goes through `#arrange`, one at a time. It asks about unsaved runs, starts the
 // workers that are missing, and only then changes the state, so a change that fails or is declined leaves no trace.
+// A run without code borrows from the open ones. When its loan changes, it is started anew, so that nothing which
+// was worked out with the earlier code stays on the screen.
 import { plural } from "../format.ts";
 import type { OpenedFile, OpenResult } from "../host/host.ts";
 import type { Failure } from "../protocol/failure.ts";
 import type { RunInfo } from "../protocol/views.ts";
 import type { ReplaySource, WorkerClient } from "./environment.ts";
+import { borrowedCodeOf, Loans } from "./loans.ts";
 import { Part } from "./part.ts";
 import { describeFailure } from "./remedies.ts";
 import type { Session } from "./session.ts";
@@ -36,13 +39,13 @@ export interface ShownRun extends Run {
   usesCode: boolean;
   /** Why the player cannot go on. */
   problem?: Failure;
-  /** Aborts when the run leaves the screen. */
+  /** Aborts when the run leaves the screen, or gets other code. */
   signal: AbortSignal;
 }
 
 export interface ShownChange {
   before: ShownRun[];
-  /** The runs that were not on the screen before. */
+  /** The runs that were not on the screen before, or had other code. */
   added: ShownRun[];
   /** No run that was open before is still open. */
   isFresh: boolean;
@@ -77,11 +80,13 @@ export class Runs extends Part<RunsState, Needs> {
   /** By id: the runs that have workers, which are the shown ones and those about to be. */
   readonly #started = new Map<string, { run: ShownRun; stop: AbortController }>();
   readonly #listeners: ((change: ShownChange) => void)[] = [];
+  readonly #loans: Loans;
   #lastArrangement: Promise<unknown> = Promise.resolve();
   #nextId = 0;
 
   constructor(session: Pick<Session, Needs>) {
     super(session, { all: [], shown: [] });
+    this.#loans = new Loans(session.environment);
   }
 
   get shown(): ShownRun[] {
@@ -139,7 +144,7 @@ export class Runs extends Part<RunsState, Needs> {
   /** Reads a replay that the app made. It must then be given to `place` or `discard`. */
   readBytes(name: string, bytes: Uint8Array): Promise<Run> {
     const read: ReplaySource["read"] = async (offset, length) => bytes.slice(offset, offset + length);
-    return this.#start({ ...this.#identify(bytes.length, read, true), name, bytes, isUnsaved: true });
+    return this.#start({ ...this.#identify(bytes.length, read), name, bytes, isUnsaved: true });
   }
 
   /**
@@ -158,6 +163,7 @@ export class Runs extends Part<RunsState, Needs> {
   /** Frees a run that is not among the open ones. */
   discard(run: UnreadRun): void {
     this.#stop(run.id);
+    this.#loans.forget(run.id);
     if (run.fileId !== undefined) this.session.environment.host.close(run.fileId);
   }
 
@@ -218,16 +224,16 @@ export class Runs extends Part<RunsState, Needs> {
     this.set({ all: this.state.all.map(update), shown: this.shown.map(update) });
   }
 
-  #identify(size: number, read: ReplaySource["read"], isMadeHere: boolean): Pick<Run, "id" | "source"> {
+  #identify(size: number, read: ReplaySource["read"]): Pick<Run, "id" | "source"> {
     const id = `run-${this.#nextId++}`;
-    return { id, source: { ref: { sourceId: id, size, isMadeHere }, read } };
+    return { id, source: { ref: { sourceId: id, size }, read } };
   }
 
   /** The first files get their workers at once, for a quick first picture. The others take turns in one reader. */
   async #readFiles(files: OpenedFile[], errors: string[]): Promise<Run[]> {
     const { environment } = this.session;
     const unread = files.map(({ id: fileId, name, size }) => ({
-      ...this.#identify(size, (offset, length) => environment.host.read(fileId, offset, length), false),
+      ...this.#identify(size, (offset, length) => environment.host.read(fileId, offset, length)),
       name,
       fileId,
     }));
@@ -273,6 +279,7 @@ export class Runs extends Part<RunsState, Needs> {
     try {
       const info = await reader.call("describe", { replay: unread.source.ref });
       const run = { ...unread, info, player, reader, signal, usesCode: info.hasCode, problem: undefined };
+      this.#stop(run.id);
       this.#started.set(run.id, { run, stop });
       return run;
     } catch (error) {
@@ -314,7 +321,7 @@ export class Runs extends Part<RunsState, Needs> {
     for (const run of candidates) {
       if (shown.length === MAX_SHOWN_RUNS) break;
       try {
-        shown.push(this.#started.get(run.id)?.run ?? (await this.#start(run)));
+        shown.push(await this.#startWithLoan(run, all));
       } catch (error) {
         this.session.toasts.showError(naming(run.name, describeFailure(error).message));
       }
@@ -322,18 +329,30 @@ export class Runs extends Part<RunsState, Needs> {
     return shown;
   }
 
+  async #startWithLoan(run: Run, open: Run[]): Promise<ShownRun> {
+    const borrowed = await this.#loans.find(run, open).catch((error: unknown) => {
+      this.session.toasts.showError(
+        naming(run.name, `No code could be borrowed. ${describeFailure(error).message}`),
+      );
+      return undefined;
+    });
+    const started = this.#started.get(run.id)?.run;
+    if (started && borrowedCodeOf(started) === borrowed) return started;
+    return this.#start({ ...run, source: { ...run.source, ref: { ...run.source.ref, borrowed } } });
+  }
+
   #commit(arrangement: Arrangement, started: ShownRun[]): void {
     const before = this.state;
     // While the question was open, a run may have been saved or its player restarted.
     const all = arrangement.all.map((run) => before.all.find(({ id }) => id === run.id) ?? run);
-    const shown = started.map((run) => before.shown.find(({ id }) => id === run.id) ?? run);
+    const shown = started.map((run) => before.shown.find(({ signal }) => signal === run.signal) ?? run);
     const isSame = shown.length === before.shown.length && shown.every((run, at) => run === before.shown[at]);
     for (const run of without(before.all, all)) this.discard(run);
     for (const run of without(all, shown)) this.#stop(run.id);
     if (all.length === 0) this.session.toasts.dismissErrorsWithoutSubject();
     this.set({ all, shown: isSame ? before.shown : shown });
     if (isSame) return;
-    const added = shown.filter((run) => !isAmong(before.shown, run));
+    const added = shown.filter((run) => !before.shown.includes(run));
     const isFresh = !all.some((run) => isAmong(before.all, run));
     for (const listener of this.#listeners)
       listener({ before: before.shown, added, isFresh, tick: arrangement.tick });

@@ -31,7 +31,8 @@ export class Scans extends Part<Record<string, RunScan | undefined>, Needs> {
   constructor(session: Pick<Session, Needs>) {
     super(session, {});
     session.runs.onShownChange(({ added }) => {
-      this.reset(Object.fromEntries(session.runs.shown.map(({ id }) => [id, this.state[id]])));
+      const kept = session.runs.shown.filter((run) => !added.includes(run));
+      this.reset(Object.fromEntries(kept.map(({ id }) => [id, this.state[id]])));
       for (const run of added) this.#start(run);
     });
   }

@@ -140,6 +140,7 @@ test("the cause, the last write and the plots go with their run", async () => {
   const app = new TestSession();
   const { runs, comparison, queries, plots, notes, selection, preferences } = app.session;
   app.handlers.compare = () => ({
+    verdict: "different",
     ranges: [{ firstTick: 9, lastTick: 100 }],
     comparedTickCount: 100,
     notices: [],
@@ -152,6 +153,6 @@ test("the cause, the last write and the plots go with their run", async () => {
   expect([queries.state.lastWrite?.status.state, Object.keys(plots.state).length]).toEqual(["done", 1]);
 
   await runs.close(app.run("b").id);
-  expect(comparison.state).toEqual({ counts: new Map() });
+  expect(comparison.state).toEqual({ ranges: [], diverges: false, counts: new Map() });
   expect([queries.state.lastWrite, plots.state, preferences.state.tab]).toEqual([undefined, {}, "write"]);
 });

@@ -1,11 +1,28 @@
+import type { SimulationBundle } from "retick";
 import type { Failure } from "./failure.ts";
 
 /** Names a replay whose bytes the worker asks the page for. */
 export interface ReplayRef {
   sourceId: string;
   size: number;
-  /** Made in the app, not opened from a file, so its ticks after the fork were never recorded from a game. */
-  isMadeHere: boolean;
+  /** For a replay that holds no code. */
+  borrowed?: BorrowedCode;
+}
+
+export interface BorrowedCode {
+  bundle: SimulationBundle;
+  lenderId: string;
+  lenderName: string;
+  isSameBuild: boolean;
+  /** Tells the user. */
+  notice: string;
+}
+
+export interface RunRef {
+  replay: ReplayRef;
+  name: string;
+  /** False where the user chose to go on without the code. */
+  useCode: boolean;
 }
 
 export type ToWorker =

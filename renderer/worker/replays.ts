@@ -1,6 +1,6 @@
-import { ReplayEngine, type EngineOptions } from "#internal";
+import { ReplayEngine, withBorrowedCode, type EngineOptions, type NamedRun } from "#internal";
 import { Replay, sourceTextOf, type StackFrame } from "retick";
-import type { ReplayRef } from "../protocol/messages.ts";
+import type { ReplayRef, RunRef } from "../protocol/messages.ts";
 import type { SourceTrace } from "../protocol/views.ts";
 import { readFromPage } from "./serve.ts";
 
@@ -13,8 +13,9 @@ export function bytesOf({ sourceId, size }: ReplayRef): ReplayBytes {
   return { size, read: (byteOffset, byteLength) => readFromPage({ sourceId, byteOffset, byteLength }) };
 }
 
-export function openReplay(ref: ReplayRef): Promise<Replay> {
-  return Replay.open(bytesOf(ref));
+export async function openReplay(ref: ReplayRef): Promise<Replay> {
+  const replay = await Replay.open(bytesOf(ref));
+  return ref.borrowed ? withBorrowedCode(replay, ref.borrowed.bundle, ref.borrowed.lenderName) : replay;
 }
 
 /** Without `useCode`, the run is read as if it held none. */
@@ -25,6 +26,10 @@ export async function openEngine(
 ): Promise<ReplayEngine> {
   const replay = await openReplay(ref);
   return new ReplayEngine(useCode ? replay : replay.withCode(undefined), options);
+}
+
+export async function openRun({ replay, name, useCode }: RunRef): Promise<NamedRun> {
+  return { name, engine: await openEngine(replay, useCode) };
 }
 
 export async function sourceTraceOf(replay: Replay, stack: readonly StackFrame[]): Promise<SourceTrace> {

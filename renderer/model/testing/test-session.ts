@@ -54,12 +54,12 @@ export class TestSession {
     shownSnapshot: () => ({ tick: this.session.playback.tick, status: "verified", snapshot: {} }),
     diffView: () => ({ page: NO_ROWS, differing: ["hp"] }),
     verify: () => ({ verifiedTickCount: 100, brokenInvariants: [], notices: [] }),
-    compare: () => ({ ranges: [], comparedTickCount: 100, notices: [] }),
+    compare: () => ({ verdict: "same", ranges: [], comparedTickCount: 100, notices: [] }),
     explain: (_, { names }) => ({ label: names.join(" "), sentences: [], fields: [], source: NO_SOURCE }),
     blame: ({ path }) => ({ label: path, sentences: [], fields: [], source: NO_SOURCE }),
     branch: () => encode("branch"),
-    record: () => encode("recording"),
-    rerun: ({ built }) => encode(built.code),
+    record: () => ({ bytes: encode("recording") }),
+    rerun: ({ built }) => ({ bytes: encode(built.code) }),
   };
 
   constructor() {

@@ -1,7 +1,9 @@
-import { CircleCheck, FileX } from "lucide-react";
+import type { Differences } from "#internal";
+import { CircleCheck, CircleHelp, FileX } from "lucide-react";
 import type { ReactNode } from "react";
 import { formatCount, plural, runLetter } from "../../format.ts";
 import { valueOf } from "../../model/jobs.ts";
+import { borrowedCodeOf, runsOnOtherBuild } from "../../model/loans.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import type { Finding, Verification } from "../../protocol/views.ts";
 import { session, usePart, useShownRuns } from "../../session.ts";
@@ -12,11 +14,8 @@ import { FindingView } from "./finding-view.tsx";
 const MAX_LISTED_INVARIANTS = 20;
 
 /** A step that threw, or else the broken invariants. */
-function faultOf(
-  { info }: ShownRun,
-  verification: Verification | undefined,
-  prefix: string,
-): Finding | undefined {
+function faultOf(run: ShownRun, verification: Verification | undefined, prefix: string): Finding | undefined {
+  const { info } = run;
   const error = info.failure ?? verification?.error;
   const broken = (verification?.brokenInvariants ?? []).slice(0, MAX_LISTED_INVARIANTS);
   const sentences = broken.map(
@@ -27,7 +26,7 @@ function faultOf(
     const input = info.failure ? [`The input of that step was \`${info.failure.input}\`.`] : [];
     const { tick, source, message } = error;
     return {
-      label: `${prefix}The step threw`,
+      label: prefix + (runsOnOtherBuild(run) && !info.failure ? "The borrowed code threw" : "The step threw"),
       tick,
       source,
       sentences: [message, ...input, ...sentences],
@@ -51,7 +50,8 @@ function Health({ run }: { run: ShownRun }): ReactNode {
   if (!status) {
     return (
       <Empty icon={FileX} title="This replay has no code">
-        Its inputs, events and recorded states can be shown, but it cannot be simulated or verified.
+        Its inputs, events and recorded states can be shown, but it cannot be simulated or verified. Open a
+        run of the same game beside it to borrow its code.
       </Empty>
     );
   }
@@ -67,29 +67,31 @@ function Health({ run }: { run: ShownRun }): ReactNode {
   const summary = `${plural(verifiedTickCount, "tick")} re-simulated to the recorded hash. Open a second run to compare with it.`;
   return (
     <Empty icon={CircleCheck} title="The replay reproduces">
-      {[summary, ...notices].join("\n")}
+      {[summary, ...notices, borrowedCodeOf(run)?.notice].filter(Boolean).join("\n")}
     </Empty>
   );
 }
 
+function titleOf({ verdict, isIdentical, comparableRanges }: Differences): string {
+  if (verdict === "same") return isIdentical ? "The runs agree" : "The compared ticks agree";
+  return comparableRanges.length > 0 ? "Nothing was compared" : "The runs have no tick in common";
+}
+
 function Agreement({ besides }: { besides: string[] }): ReactNode {
-  const status = usePart(session.comparison, (state) => state.divergence) ?? { state: "running" };
+  const status = usePart(session.comparison, (state) => state.differences) ?? { state: "running" };
   if (status.state !== "done")
     return (
       <Unfinished
         status={status}
-        runningTitle="Comparing hashes"
+        runningTitle="Comparing the runs"
         retry={() => void session.comparison.compare()}
       />
     );
-  const { comparedTickCount, notices } = status.value;
+  const { verdict, isIdentical, comparedTickCount, caveats, notices } = status.value;
   const agreement = `The hashes are the same on all ${plural(comparedTickCount, "compared tick")}.`;
   return (
-    <Empty
-      icon={comparedTickCount ? CircleCheck : FileX}
-      title={comparedTickCount ? "The runs agree" : "The runs have no tick in common"}
-    >
-      {[...(comparedTickCount > 0 ? [agreement] : []), ...notices, ...besides].join("\n")}
+    <Empty icon={isIdentical ? CircleCheck : CircleHelp} title={titleOf(status.value)}>
+      {[...(verdict === "same" ? [agreement] : []), ...caveats, ...notices, ...besides].join("\n")}
     </Empty>
   );
 }

@@ -1,3 +1,4 @@
+import { describeComparableTicks, nextComparableTick } from "#internal";
 import { Equal, PinOff, TriangleAlert, Unlink } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { CommandButton } from "../../commands/command-button.tsx";
@@ -108,10 +109,7 @@ function NoChanges({
   isPinned: boolean;
   isFiltered: boolean;
 }): ReactNode {
-  const firstTick = usePart(
-    session.comparison,
-    (state) => valueOf(state.divergence)?.ranges.at(0)?.firstTick,
-  );
+  const firstTick = usePart(session.comparison, (state) => state.ranges.at(0)?.firstTick);
   const title = isFiltered
     ? "No differences beyond the tolerance and ignored paths"
     : "The states are the same";
@@ -131,6 +129,26 @@ function NoChanges({
   return (
     <Empty icon={Equal} title={title} actions={jump}>
       {isPinned && "Move the playhead to compare another tick with the pinned one."}
+      {!isPinned &&
+        diff.sides[0].tick < (firstTick ?? -1) &&
+        "From here, Export diff writes the first difference."}
+    </Empty>
+  );
+}
+
+function Gap({ reason, isPinned }: { reason: string; isPinned: boolean }): ReactNode {
+  const tick = usePart(session.playback, (state) => state.tick);
+  const differences = usePart(session.comparison, (state) => valueOf(state.differences));
+  const ranges = isPinned ? undefined : differences?.comparableRanges;
+  const nextTick = ranges && nextComparableTick(ranges, tick);
+  const jump = nextTick !== undefined && nextTick !== tick && (
+    <Button tone="outline" onClick={() => session.playback.seek(nextTick)}>
+      Go to tick {formatCount(nextTick)}
+    </Button>
+  );
+  return (
+    <Empty icon={Unlink} title="Nothing to compare at this tick" actions={jump}>
+      {reason} {ranges && describeComparableTicks(ranges, tick)}
     </Empty>
   );
 }
@@ -145,12 +163,7 @@ function Body({ isPinned, isFiltered }: { isPinned: boolean; isFiltered: boolean
         {error}
       </Empty>
     );
-  if (gap)
-    return (
-      <Empty icon={Unlink} title="Nothing to compare at this tick">
-        {gap}
-      </Empty>
-    );
+  if (gap) return <Gap reason={gap} isPinned={isPinned} />;
   if (!diff) return <Loading title="Comparing" />;
   return diff.page.total === 0 ? (
     <NoChanges diff={diff} isPinned={isPinned} isFiltered={isFiltered} />

@@ -1,5 +1,6 @@
 import { formatCount } from "../../format.ts";
 import { valueOf } from "../../model/jobs.ts";
+import { runsOnOtherBuild } from "../../model/loans.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import type { RunScan } from "../../model/scans.ts";
 import type { Bookmark } from "../../model/settings.ts";
@@ -32,7 +33,9 @@ function tickLane(name: string, ticksByRun: number[][]): Lane {
   };
 }
 
-function problemsOf({ info }: ShownRun, scan: RunScan | undefined): Span[] {
+function problemsOf(run: ShownRun, scan: RunScan | undefined): Span[] {
+  const { info } = run;
+  const subject = runsOnOtherBuild(run) ? "The borrowed code" : "The replay";
   const verification = valueOf(scan?.verification);
   const error = info.failure ?? verification?.error;
   return [
@@ -40,10 +43,17 @@ function problemsOf({ info }: ShownRun, scan: RunScan | undefined): Span[] {
       ...broken,
       text: `Broken invariant: ${broken.name}`,
     })),
-    ...(error ? [at(Math.min(error.tick, info.lastTick), `Error: ${error.message}`)] : []),
+    ...(error
+      ? [
+          at(
+            Math.min(error.tick, info.lastTick),
+            `${runsOnOtherBuild(run) && !info.failure ? "Error in the borrowed code" : "Error"}: ${error.message}`,
+          ),
+        ]
+      : []),
     ...(verification?.mismatchTick === undefined
       ? []
-      : [at(verification.mismatchTick, "The replay diverges from its recording")]),
+      : [at(verification.mismatchTick, `${subject} diverges from the recording`)]),
     ...(scan?.lanes?.desyncs ?? []).map((tick) => at(tick, "The game flagged a desync")),
   ];
 }

@@ -1,6 +1,5 @@
 import { useMemo, type PointerEvent, type ReactNode } from "react";
 import { formatCount } from "../../format.ts";
-import { valueOf } from "../../model/jobs.ts";
 import { spanOf } from "../../model/playback.ts";
 import { session, usePart, useShownRuns } from "../../session.ts";
 import { rangeStyle, tickUnder } from "../shared/tick-axis.ts";
@@ -20,11 +19,11 @@ function useLanes(): Lane[] {
   const runs = useShownRuns();
   const scans = usePart(session.scans);
   const bookmarks = usePart(session.bookmarks, (state) => state.bookmarks);
-  const divergence = usePart(session.comparison, (state) => valueOf(state.divergence));
+  const divergentRanges = usePart(session.comparison, (state) => state.ranges);
   const counts = usePart(session.comparison, (state) => state.counts);
   return useMemo(
-    () => buildLanes({ runs, scans, bookmarks, counts, divergentRanges: divergence?.ranges ?? [] }),
-    [runs, scans, bookmarks, counts, divergence],
+    () => buildLanes({ runs, scans, bookmarks, counts, divergentRanges }),
+    [runs, scans, bookmarks, counts, divergentRanges],
   );
 }
 

@@ -1,26 +1,40 @@
-import { compareReplays, findFirstDivergence, Player, type Comparison, type Replay } from "retick";
-import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
-import type { Divergence } from "../../protocol/views.ts";
-import { openReplay } from "../replays.ts";
+import { describeLoan, findDifferences, findLender, withBorrowedCode, type Differences } from "#internal";
+import type { BorrowedCode, MethodContext, ReplayRef, RunRef } from "../../protocol/messages.ts";
+import type { DiffSettings, TickRange } from "../../protocol/views.ts";
+import { openReplay, openRun } from "../replays.ts";
 
-/** Where hashes are sparse, the states may have diverged before the first hash that differs. */
-async function narrow(replays: Replay[], comparison: Comparison): Promise<void> {
-  const [first] = comparison.divergentRanges;
-  if (!first || replays.every(({ header }) => header.hashEvery === 1)) return;
-  const [a, b] = await Promise.all(replays.map((replay) => Player.open(replay, { liveState: false })));
-  first.firstTick = (await findFirstDivergence(a, b, comparison)) ?? first.firstTick;
+const EAGER_RANGES = 32;
+
+/** The code that a run without any borrows from the other open runs. */
+export async function borrowCode(
+  { borrower, others }: { borrower: ReplayRef; others: RunRef[] },
+  context: MethodContext,
+): Promise<BorrowedCode | undefined> {
+  const replay = await openReplay({ ...borrower, borrowed: undefined });
+  const runs = await Promise.all(others.map(async (other) => ({ ...other, ...(await openRun(other)) })));
+  const lender = await findLender(replay, runs, context);
+  if (!lender) return undefined;
+  const { run, bundle } = lender;
+  const [notice] = describeLoan("This run", withBorrowedCode(replay, bundle, run.name));
+  const isSameBuild = bundle.hash === replay.header.codeHash;
+  return { bundle, lenderId: run.replay.sourceId, lenderName: run.name, isSameBuild, notice };
 }
 
+/** Streams the ranges found so far, from the moment that the runs are known to diverge. */
 export async function compare(
-  args: { a: ReplayRef; b: ReplayRef },
-  context: MethodContext,
-): Promise<Divergence> {
-  const [a, b] = await Promise.all([args.a, args.b].map(openReplay));
-  const comparison = await compareReplays(a, b, context);
-  await narrow([a, b], comparison);
-  return {
-    ranges: comparison.divergentRanges,
-    comparedTickCount: comparison.comparedTickCount,
-    notices: comparison.notices,
+  { runs, settings }: { runs: RunRef[]; settings: DiffSettings },
+  context: MethodContext<TickRange[]>,
+): Promise<Differences> {
+  // Each message holds all ranges, so a long list is sent only as it doubles.
+  let sentCount = 0;
+  const onFound = (ranges: readonly TickRange[]): void => {
+    if (ranges.length > EAGER_RANGES && ranges.length < 2 * sentCount) return;
+    sentCount = ranges.length;
+    context.send([...ranges]);
   };
+  return findDifferences([await openRun(runs[0]), await openRun(runs[1])], {
+    ...context,
+    ...settings,
+    onFound,
+  });
 }

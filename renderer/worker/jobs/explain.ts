@@ -1,3 +1,4 @@
+import { describeLoan } from "#internal";
 import { countDifferences as countInCore, explain as explainInCore, type Explanation } from "retick";
 import { plural } from "../../format.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
@@ -41,6 +42,7 @@ export async function explain(
       .map(({ path, kind, aText, bText }) => ({ path, kind, a: aText || undefined, b: bText || undefined })),
     notices: [
       ...(unlisted > 0 ? [`The diff of that tick has ${plural(unlisted, "more change")}.`] : []),
+      ...(b ? [] : describeLoan("The run", a)),
       ...found.notices,
     ],
     source: await sourceTraceOf(found.sourceRun === "b" && b ? b : a, stack),

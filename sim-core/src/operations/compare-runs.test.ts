@@ -154,6 +154,8 @@ describe("borrowing code", async () => {
       });
       const [, { engine }] = await pair(a, b);
       expect((await engine.frameAt(55)).frame.status).toBe("mismatch");
+      const found = await retick.find(engine.replay, "age === 55");
+      expect(found.filter(({ status }) => status !== "mismatch")).toEqual([]);
       expect(await explain(a, b)).toMatchObject({ cause: "unknown", paths: [] });
     },
   );

@@ -223,12 +223,15 @@ export class ReplayEngine {
         visit({ record, machine, status: this.statusOf(record, record.hash, false) });
       const onProgress = (): Promise<void> =>
         reportProgress(work, next - firstTick, lastTick + 1 - firstTick);
+      // Another build may go wrong between two hashes, which only `findFrame` looks into.
+      const judgesEachTick = runsOnOtherBuild(this.replay) && this.replay.header.hashEvery > 1;
       for (;;) {
         if (!this.canSimulate) next = this.replay.recordedTickAfter(next - 1) ?? Infinity;
         if (next > lastTick || visit(await this.findScanned(next, next === firstTick, { onProgress })))
           return;
         // From a tick that does not match, the next round looks for another way to it.
-        await this.cursor?.stepOn(lastTick, { onTick: visitStepped, onPause, work: { onProgress } });
+        if (!judgesEachTick)
+          await this.cursor?.stepOn(lastTick, { onTick: visitStepped, onPause, work: { onProgress } });
         if (next > lastTick) return;
         await onPause?.();
         await onProgress();
