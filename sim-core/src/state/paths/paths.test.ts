@@ -195,7 +195,7 @@ describe("the tree", () => {
     expect(childrenOf(new Uint8Array(10_000_000), 9_999_998, 50)).toHaveLength(2);
   });
 
-  it("puts an object with an id at home in its collection", () => {
+  it("gives an object with an id the path through its collection", () => {
     const unit = { id: 3, pos: { x: 0 } };
     const paths = pathsOfObjects({ selected: unit, world: { units: [unit] } }, new Set([unit, unit.pos, {}]));
     expect([...paths.values()]).toEqual(["world.units[id=3]", "world.units[id=3].pos"]);
