@@ -108,7 +108,11 @@ export async function diffPair(runs: RunPair, options: PairDiffOptions): Promise
   const hiddenTick = rangesToShow(comparison).at(0)?.firstTick;
   const lastFinalTick = comparison.lastTick > shared.firstTick ? comparison.lastTick : shared.lastTick;
   const wantedTick = exactTick ?? differingTick ?? hiddenTick ?? lastFinalTick;
-  const frames = await (exactTick === undefined ? framesNear : framesAt)(runs, wantedTick, options);
+  // A later state may show how the runs differ, but must not pass a misprediction off as a difference.
+  const limit = differingTick === undefined ? lastFinalTick : shared.lastTick;
+  const frames = await (exactTick === undefined
+    ? framesNear(runs, wantedTick, limit, options)
+    : framesAt(runs, exactTick, options));
   const { tick } = frames[0];
   if (tick !== wantedTick) notices.push(`${describeMissingStates(runs, wantedTick)} This is tick ${tick}.`);
 

@@ -214,6 +214,11 @@ describe("ticks that are not final", () => {
         "Tick 95 is the same in both runs. The unconfirmed ticks differ from tick 98 on.",
       ),
     });
+    const bare = (input) => record(build, 100, { before, input, code: false, keyframeEvery: 50 });
+    expect(await diffOf(await bare(), await bare(between([98, 100, 1])))).toMatchObject({
+      tick: 50,
+      differs: false,
+    });
   });
 });
 

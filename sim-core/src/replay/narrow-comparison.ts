@@ -174,7 +174,7 @@ export async function narrowComparison(
 
   const shared = sharedTicks(a, b);
   const unconfirmed = new Tally({ ...shared, firstTick: Math.max(shared.firstTick, final.lastTick + 1) });
-  const judgesUnconfirmed = !(confirmsTicks(a) && confirmsTicks(b) && tickCountOf(final) > 1);
+  const judgesUnconfirmed = !(confirmsTicks(a) && confirmsTicks(b) && final.comparedTickCount > 1);
   if (!isDifferent && tickCountOf(unconfirmed) > 0) {
     const onDivergentTick = judgesUnconfirmed ? options.onDivergentTick : () => true;
     await narrowInto(unconfirmed, runs, { ...options, onDivergentTick, alikeUntilTick: -1 });

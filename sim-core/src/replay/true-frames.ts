@@ -133,8 +133,15 @@ export async function framesAt(runs: readonly NamedRun[], tick: number, work: Wo
   return frames;
 }
 
-/** Where this tick's states cannot be had, those of the next one that can may still show how the runs differ. */
-export async function framesNear(runs: RunPair, tick: number, work: WorkOptions): Promise<readonly Frame[]> {
+/** Where this tick's states cannot be had, gives those of the next tick up to `limit` that can, or else the last. */
+export async function framesNear(
+  runs: RunPair,
+  tick: number,
+  limit: number,
+  work: WorkOptions,
+): Promise<readonly Frame[]> {
   const frames = await findFrames(runs, tick, work);
-  return frames ?? framesAt(runs, nextComparableTick(comparableTicks(runs), tick) ?? tick, work);
+  if (frames) return frames;
+  const ranges = comparableTicks(runs).filter(({ firstTick }) => firstTick <= limit);
+  return framesAt(runs, nextComparableTick(ranges, tick) ?? tick, work);
 }

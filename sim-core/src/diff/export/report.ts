@@ -60,9 +60,10 @@ export function needsRemark({ a, b, notices }: DiffReport): boolean {
 }
 
 /** All of a report but its changes and states, as JSON. */
-export function headOf({ tick, firstDivergentTick, a, b, notices }: DiffReport): object {
+export function headOf(report: DiffReport): object {
+  const { tick, firstDivergentTick, firstUnconfirmedDifference, a, b, notices } = report;
   const sideOf = ({ label, tick, status }: DiffSide): object => ({ label, tick, status });
-  return { tick, firstDivergentTick, a: sideOf(a), b: sideOf(b), notices };
+  return { tick, firstDivergentTick, firstUnconfirmedDifference, a: sideOf(a), b: sideOf(b), notices };
 }
 
 export function summaryOf(report: DiffReport): string {
