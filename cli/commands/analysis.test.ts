@@ -88,6 +88,21 @@ test("find tells by its exit code whether a tick was found", () => {
   });
 });
 
+test("without code, find and history say which ticks they read", () => {
+  scratch.retick("record", "well.ts", "--inputs", "a.jsonl", "--no-code", "-o", "bare.replay");
+  const found = scratch.retick("find", "bare.replay", "depth === 1");
+  expect(found.status).toBe(0);
+  expect(found.stdout).toMatch(
+    /^Not found in the ticks that were read.*of the 41 ticks from 0 to 40.*--sim/s,
+  );
+  const { json, stderr } = scratch.retick("history", "bare.replay", "depth", "--json");
+  expect(json.searched).toMatchObject({ isComplete: false, remedyCode: "give-code" });
+  expect(stderr).toContain("holds no code");
+  expect(scratch.retick("find", "a.replay", "depth > 9", "--to", "9").stdout).toBe(
+    "True at no tick from 0 to 9.\n",
+  );
+});
+
 test("fork and shrink write new replays, and never over their input", () => {
   scratch.write("more.jsonl", '{"dig":7}\n{"dig":0}');
   expect(

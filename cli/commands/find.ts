@@ -1,14 +1,10 @@
 import { Option } from "commander";
-import { compileExpression, type Match } from "retick";
+import { compileExpression, type Match, type Replay, type Searched } from "retick";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
 import { countOption } from "../program/options.ts";
-import {
-  noticeMismatch,
-  tickRangeOf,
-  tickRangeOptions,
-  type TickRangeOptions,
-} from "../program/tick-range.ts";
+import { caveatOf, tickRangeOf, tickRangeOptions, type TickRangeOptions } from "../program/tick-range.ts";
+import { notice } from "../program/terminal.ts";
 import { counted } from "../program/words.ts";
 
 interface FindOptions extends TickRangeOptions {
@@ -19,18 +15,26 @@ interface FindOptions extends TickRangeOptions {
 const markOf = ({ status }: Match): string =>
   status === "mismatch" || status === "unverified" ? ` (${status})` : "";
 
-/** A line for each stretch of ticks in a row. */
-function stretchesOf(matches: readonly Match[]): string[] {
-  const stretches: { first: Match; last: Match }[] = [];
+/** A line for each range of ticks in a row. */
+function rangeLinesOf(matches: readonly Match[]): string[] {
+  const ranges: { first: Match; last: Match }[] = [];
   for (const match of matches) {
-    const open = stretches.at(-1);
+    const open = ranges.at(-1);
     if (open && Math.abs(match.tick - open.last.tick) === 1 && markOf(match) === markOf(open.last))
       open.last = match;
-    else stretches.push({ first: match, last: match });
+    else ranges.push({ first: match, last: match });
   }
-  return stretches.map(
+  return ranges.map(
     ({ first, last }) => `${first.tick}${first === last ? "" : ` to ${last.tick}`}${markOf(first)}`,
   );
+}
+
+function summaryOf(matches: readonly Match[], searched: Searched, replay: Replay): string {
+  const { firstTick, lastTick, isComplete, sentences } = searched;
+  if (matches.length > 0) return `True at ${counted(matches.length, "tick")}:`;
+  if (!isComplete || sentences.length > 0) return "Not found in the ticks that were read.";
+  const isWhole = firstTick === replay.firstTick && lastTick === replay.lastTick;
+  return isWhole ? "True at no tick." : `True at no tick from ${firstTick} to ${lastTick}.`;
 }
 
 export const findCommand = defineCommand({
@@ -38,7 +42,8 @@ export const findCommand = defineCommand({
   summary: "list the ticks at which an expression is true",
   details:
     "The expression is JavaScript over state, input, events and tick. The state's fields can be named alone, and " +
-    "list[id=4] works as in a path. Where it throws, it counts as false. Exit code 1 means that a tick was found.",
+    "list[id=4] works as in a path. Where a field hides a built-in name, write $tick, $input, $events or $. Where " +
+    "it throws, it counts as false. Exit code 1 means that a tick was found.",
   examples: [
     "find run.replay 'units[id=42].hp < 10' --limit 1",
     `find run.replay 'events.some((event) => event.type === "death")' --backward --to 4812`,
@@ -55,12 +60,15 @@ export const findCommand = defineCommand({
     compileExpression(expression);
     const runner = await invocation.openReplays([file]);
     const request = { ...tickRangeOf(runner, invocation.options), expression, backward, limit };
-    const matches = await runner.run("find", request, { label: "Searching" });
-    noticeMismatch(matches);
-    const summary = matches.length === 0 ? "True at no tick." : `True at ${counted(matches.length, "tick")}:`;
+    const { rows: matches, searched } = await runner.run("find", request, { label: "Searching" });
+    const caveat = caveatOf(searched);
+    // The text has it as part of the answer.
+    if (caveat && invocation.options.json) notice(caveat);
     invocation.report({
-      json: { expression, ticks: matches.map(({ tick }) => tick), matches },
-      text: [summary, ...stretchesOf(matches)].join("\n"),
+      json: { expression, ticks: matches.map(({ tick }) => tick), matches, searched },
+      text: [summaryOf(matches, searched, runner.replays[0]), ...rangeLinesOf(matches), caveat]
+        .filter(Boolean)
+        .join("\n"),
     });
     return matches.length > 0 ? 1 : 0;
   },

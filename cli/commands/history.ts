@@ -4,12 +4,9 @@ import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
 import { assertFormatFitsJson } from "../program/options.ts";
 import { paragraphs } from "../program/source-text.ts";
-import {
-  noticeMismatch,
-  tickRangeOf,
-  tickRangeOptions,
-  type TickRangeOptions,
-} from "../program/tick-range.ts";
+import { notice } from "../program/terminal.ts";
+import { caveatOf, tickRangeOf, tickRangeOptions, type TickRangeOptions } from "../program/tick-range.ts";
+import { counted } from "../program/words.ts";
 
 const FORMATS = ["text", "json", "csv"] as const;
 
@@ -39,9 +36,10 @@ function jsonOf(fields: string[], rows: HistoryRow[]): object {
       paths: fields,
       rows: rows.map((row) => ({ ...row, values: row.values.map((value) => toJson(value)) })),
     };
-  const values = rows.map(({ tick, status, values: [value] }) => ({
+  const values = rows.map(({ tick, status, values: [value], errors }) => ({
     tick,
     ...(value !== undefined && { value: toJson(value) }),
+    ...(errors && { error: errors[0] }),
     status,
   }));
   return { path: fields[0], values };
@@ -49,10 +47,13 @@ function jsonOf(fields: string[], rows: HistoryRow[]): object {
 
 function textOf(fields: string[], rows: HistoryRow[]): string {
   const width = Math.max("tick".length, String(rows.at(-1)?.tick).length);
-  const lines = rows.map(({ tick, values, status }) => {
-    const cells = values.map((value) => (value === undefined ? "absent" : describeValue(value).preview));
+  const lines = rows.flatMap(({ tick, values, status, errors, skippedBefore }) => {
+    const cells = values.map((value, at) =>
+      errors?.[at] !== undefined ? "threw" : value === undefined ? "absent" : describeValue(value).preview,
+    );
     const mark = status === "mismatch" || status === "unverified" ? [`(${status})`] : [];
-    return [String(tick).padStart(width), ...cells, ...mark].join("  ");
+    const gap = skippedBefore ? [`${"…".padStart(width)}  (${counted(skippedBefore, "tick")} not read)`] : [];
+    return [...gap, [String(tick).padStart(width), ...cells, ...mark].join("  ")];
   });
   return paragraphs([["tick".padStart(width), ...fields].join("  "), ...lines]);
 }
@@ -85,10 +86,12 @@ export const historyCommand = defineCommand({
       fields,
       everyTick: format !== "text" && !invocation.options.changes,
     };
-    const rows = await runner.run("history", request, { label: "Reading" });
-    const hasMismatch = noticeMismatch(rows);
-    if (format === "json") invocation.report({ text: stringifyJson(jsonOf(fields, rows), 2) });
+    const { rows, searched } = await runner.run("history", request, { label: "Reading" });
+    const caveat = caveatOf(searched);
+    if (caveat) notice(caveat);
+    if (format === "json")
+      invocation.report({ text: stringifyJson({ ...jsonOf(fields, rows), searched }, 2) });
     else invocation.report({ text: (format === "csv" ? csvOf : textOf)(fields, rows) });
-    return hasMismatch ? 1 : 0;
+    return searched.mismatches.length > 0 ? 1 : 0;
   },
 });

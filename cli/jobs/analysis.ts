@@ -11,6 +11,7 @@ import {
   type HistoryOptions,
   type HistoryRow,
   type Match,
+  type Searched,
   shrink,
   type ShrinkOptions,
   type ShrinkResult,
@@ -27,13 +28,27 @@ export const blameJob: Job<{ path: string; tick: number }, Blame> = (
 
 type HistoryRequest = { fields: string[] } & Pick<HistoryOptions, "from" | "to" | "everyTick">;
 
-export const historyJob: Job<HistoryRequest, HistoryRow[]> = (request, { replays, code, work }) =>
-  history(replays[0], request.fields, { ...request, code, ...work });
+type WithSearched<Row> = { rows: Row[]; searched: Searched };
+
+async function withSearched<Row>(
+  search: (onSearched: (searched: Searched) => void) => Promise<Row[]>,
+): Promise<WithSearched<Row>> {
+  let searched!: Searched;
+  const rows = await search((told) => (searched = told));
+  return { rows, searched };
+}
+
+export const historyJob: Job<HistoryRequest, WithSearched<HistoryRow>> = (request, { replays, code, work }) =>
+  withSearched((onSearched) =>
+    history(replays[0], request.fields, { ...request, code, onSearched, ...work }),
+  );
 
 type FindRequest = { expression: string } & Pick<FindOptions, "from" | "to" | "backward" | "limit">;
 
-export const findJob: Job<FindRequest, Match[]> = (request, { replays, code, work }) =>
-  find(replays[0], request.expression, { ...request, code, ...work });
+export const findJob: Job<FindRequest, WithSearched<Match>> = (request, { replays, code, work }) =>
+  withSearched((onSearched) =>
+    find(replays[0], request.expression, { ...request, code, onSearched, ...work }),
+  );
 
 type ForkRequest = Pick<ForkOptions, "tick" | "inputs" | "cut" | "runsOwnCode">;
 

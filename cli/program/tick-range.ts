@@ -1,8 +1,8 @@
 import type { Option } from "commander";
-import { RetickError } from "retick";
+import { RetickError, type Searched } from "retick";
 import { countOption } from "./options.ts";
 import type { JobRunner } from "./job-runner.ts";
-import { notice } from "./terminal.ts";
+import { withRemedy } from "./remedies.ts";
 
 export interface TickRangeOptions {
   from?: number;
@@ -15,7 +15,7 @@ export const tickRangeOptions = (): Option[] => [
 ];
 
 export function tickRangeOf(
-  { replays: [replay], code }: JobRunner,
+  { replays: [replay] }: JobRunner,
   { from, to }: TickRangeOptions,
 ): TickRangeOptions {
   for (const tick of [from, to]) if (tick !== undefined) replay.assertTick(tick);
@@ -25,20 +25,10 @@ export function tickRangeOf(
       `--from ${from} is after --to ${to}. Give the earlier tick as --from.`,
     );
   }
-  if (!code && !replay.hasCode && replay.header.states !== "all") {
-    notice(
-      "The replay holds no code, so only its recorded states can be read. Pass the simulation with --sim.",
-    );
-  }
   return { from, to };
 }
 
-/** Tells of the first tick whose state is not the one that happened, and gives whether there is one. */
-export function noticeMismatch(rows: readonly { tick: number; status: string }[]): boolean {
-  const first = rows.find(({ status }) => status === "mismatch");
-  if (first)
-    notice(
-      `Tick ${first.tick} does not match its recorded hash: a "mismatch" is not what happened. \`retick explain\` says why.`,
-    );
-  return first !== undefined;
+/** What is to be said beside a search's answer, with its remedy. Empty if there is nothing. */
+export function caveatOf({ sentences, remedyCode }: Searched): string {
+  return withRemedy(sentences.join(" "), remedyCode);
 }

@@ -23,13 +23,14 @@ interface RecordOptions {
   ticks?: number;
   seed?: number;
   config?: object;
+  flags?: string[];
 }
 
 export function recordGame(
   folder: string,
   game: string,
   name: string,
-  { ticks = 300, seed = 1, config = {} }: RecordOptions,
+  { ticks = 300, seed = 1, config = {}, flags = [] }: RecordOptions,
 ): string {
   const [replay, configFile] = [join(folder, `${name}.replay`), join(folder, `${name}.json`)];
   writeFileSync(configFile, JSON.stringify(config));
@@ -46,6 +47,7 @@ export function recordGame(
       `${seed}`,
       "--config",
       configFile,
+      ...flags,
     );
   } catch (error) {
     // A step that throws fails the command, and still leaves its replay.

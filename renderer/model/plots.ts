@@ -6,7 +6,8 @@ import type { Session } from "./session.ts";
 
 export interface PlotData {
   samples: Samples;
-  status: JobStatus<unknown>;
+  /** When done, it has the sentences that explain the gaps. */
+  status: JobStatus<string[]>;
 }
 
 type Needs = "notes" | "jobs";
@@ -36,13 +37,14 @@ export class Plots extends Part<Record<string, PlotData | undefined>, Needs> {
 
     // Appended to in place: copying an hour of samples for each batch would be quadratic.
     const samples: Samples = { ticks: [], values: [] };
-    const publish = (status: JobStatus<unknown>): void => {
+    const publish = (status: PlotData["status"]): void => {
       if (!signal.aborted) this.set({ [key]: { samples, status } });
     };
     const append = (more: Samples): void => {
       for (const tick of more.ticks) samples.ticks.push(tick);
       for (const value of more.values) samples.values.push(value);
       samples.doubt ??= more.doubt;
+      samples.isSparse ||= more.isSparse;
       publish({ state: "running" });
     };
     publish({ state: "running" });

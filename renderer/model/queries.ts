@@ -1,7 +1,8 @@
 import { formatCount } from "../format.ts";
-import type { Finding, TickRange, TrailPoint } from "../protocol/views.ts";
+import type { Finding, SearchAnswer, TickRange, TrailPoint } from "../protocol/views.ts";
 import { valueOf, type JobStatus } from "./jobs.ts";
 import { latestOnly, Part } from "./part.ts";
+import { withRemedy } from "./remedies.ts";
 import type { ShownRun } from "./runs.ts";
 import type { Session } from "./session.ts";
 
@@ -16,6 +17,9 @@ type Needs =
 
 const beyond = (tick: number, backward: boolean): string =>
   `${backward ? "before" : "after"} tick ${formatCount(tick)}`;
+
+const withCaveat = (text: string, { sentences, remedyCode }: SearchAnswer): string =>
+  withRemedy([text, ...sentences].join(" "), remedyCode);
 
 /** What the user asks of one run, which is the active one unless it is given. */
 export class Queries extends Part<QueriesState, Needs> {
@@ -54,9 +58,12 @@ export class Queries extends Part<QueriesState, Needs> {
     const status = await dialogs.during(() => jobs.run(job, "findChange", args));
     if (status.state === "failed") toasts.showError(status.message, run);
     if (status.state !== "done") return;
-    if (status.value === undefined)
-      toasts.inform(`\`${path}\` does not change ${beyond(tick, backward)}.`, run);
-    else playback.seek(status.value);
+    const answer = status.value;
+    if (answer.tick !== undefined) return this.#goTo(answer.tick, answer, "shows a change", run);
+    const text = answer.isComplete
+      ? `\`${path}\` does not change ${beyond(tick, backward)}.`
+      : `No change of \`${path}\` was found ${beyond(tick, backward)}.`;
+    toasts.inform(withCaveat(text, answer), run);
   }
 
   async runUntil(expression: string, backward: boolean, signal: AbortSignal): Promise<JobStatus<unknown>> {
@@ -67,10 +74,27 @@ export class Queries extends Part<QueriesState, Needs> {
     const args = { replay: run.source.ref, expression, tick, backward };
     const status = await jobs.run({ label: "Running", runs: [run], signal }, "findTick", args);
     if (status.state !== "done") return status;
-    if (status.value === undefined)
-      return { state: "failed", message: `The condition holds at no tick ${beyond(tick, backward)}.` };
-    playback.seek(status.value);
-    return status;
+    const answer = status.value;
+    if (answer.tick !== undefined) {
+      this.#goTo(answer.tick, answer, "meets the condition", run);
+      return status;
+    }
+    const text =
+      answer.sentences.length === 0
+        ? `The condition holds at no tick ${beyond(tick, backward)}.`
+        : `The condition was not found to hold ${beyond(tick, backward)}.`;
+    return { state: "failed", message: withCaveat(text, answer) };
+  }
+
+  /** A tick on the way that could not be read may be the true answer. */
+  #goTo(tick: number, answer: SearchAnswer, finding: string, run: ShownRun): void {
+    const { playback, toasts } = this.session;
+    playback.seek(tick);
+    if (!answer.isComplete)
+      toasts.inform(
+        withCaveat(`Tick ${formatCount(tick)} ${finding}, but a nearer one may too.`, answer),
+        run,
+      );
   }
 
   /** Takes a tick's step again in a worker of its own, where stepping through it can spoil nothing. */

@@ -103,7 +103,7 @@ test.each([
 
 test("a save waits for a search of the run that it would replace", async () => {
   const app = await watching();
-  app.handlers.findChange = () => 42;
+  app.handlers.findChange = () => ({ tick: 42, isComplete: true, sentences: [] });
   const release = app.hold("findChange");
   void app.session.queries.goToChange("hp", false);
   await app.saveSimulation({ code: "second" });

@@ -1,4 +1,12 @@
-import type { Drawing, RemedyCode, Snapshot, StackFrame, StateStatus as Status, TickRange } from "retick";
+import type {
+  Drawing,
+  RemedyCode,
+  Snapshot,
+  StackFrame,
+  StateStatus as Status,
+  TickRange,
+  Searched,
+} from "retick";
 import type { PackedDrawing } from "./packed-drawing.ts";
 import type { RowPage, RowWindow, TreeRow, ValueText } from "./rows.ts";
 import type { TablePage, TableQuery } from "./table.ts";
@@ -55,6 +63,8 @@ export interface WatchValue {
   expression: string;
   text: string;
   failed?: boolean;
+  /** Without code: the recorded tick whose value this is, where that is not the one asked for. */
+  earlierTick?: number;
 }
 
 export interface ViewRequest {
@@ -133,6 +143,13 @@ export interface Samples {
   values: (number | null)[];
   /** The first sample that is not known to have happened. */
   doubt?: { tick: number; status: Status };
+  /** Some ticks could not be read, so the samples are points and no line joins them. */
+  isSparse?: boolean;
+}
+
+/** The tick that a search found, if any, and what is to be said of the ticks that it read. */
+export interface SearchAnswer extends Pick<Searched, "isComplete" | "sentences" | "remedyCode"> {
+  tick?: number;
 }
 
 export interface TrailPoint {

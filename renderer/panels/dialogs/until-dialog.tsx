@@ -25,7 +25,8 @@ export function UntilDialog(): ReactNode {
   const hint = (
     <>
       JavaScript over <code>state</code>, <code>input</code>, <code>events</code> and <code>tick</code>, such
-      as <code>units[id=42].hp &lt; 10</code>.
+      as <code>units[id=42].hp &lt; 10</code>. Where a field of the state has one of those names, the built-in
+      is <code>$</code>, <code>$input</code>, <code>$events</code> or <code>$tick</code>.
     </>
   );
   return (

@@ -16,7 +16,7 @@ const WHOLE_STEPS = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((power) =>
   [1, 2, 5].map((factor) => factor * 10 ** power),
 );
 
-function optionsOf(palette: Palette, runCount: number): Omit<uPlot.Options, "width" | "height"> {
+function optionsOf(palette: Palette, marks: string[]): Omit<uPlot.Options, "width" | "height"> {
   const axis = {
     stroke: palette.dim,
     font: `10px ${palette.font}`,
@@ -24,12 +24,18 @@ function optionsOf(palette: Palette, runCount: number): Omit<uPlot.Options, "wid
     ticks: { show: false },
     grid: { stroke: palette.line, width: 1 },
   };
-  const runSeries = Array.from({ length: runCount }, (_, runIndex) => ({
+  const runSeries = marks.map((mark, runIndex) => ({
     stroke: runColour(palette, runIndex),
     width: 1.5,
     dash: runIndex === 0 ? undefined : [4, 3],
-    points: { show: false },
-    paths: uPlot.paths.stepped?.({ align: 1 }),
+    // The second run's points are rings, which show around the first run's.
+    points: {
+      show: mark === "points",
+      size: runIndex === 0 ? 5 : 9,
+      width: 1.5,
+      fill: runIndex === 0 ? runColour(palette, 0) : "transparent",
+    },
+    paths: mark === "points" ? () => null : uPlot.paths.stepped?.({ align: 1 }),
   }));
   return {
     padding: [AREA.top, AREA.right, 0, 0],
@@ -63,13 +69,13 @@ function Playhead(): ReactNode {
   return left && <div className="plot-playhead" style={{ left }} />;
 }
 
-function describe(expression: string, data: (number | null)[][]): string {
+function describe(expression: string, data: (number | null)[][], isSparse: boolean): string {
   const values = data.flat().filter((value) => value !== null);
   if (values.length === 0) return `Plot of ${expression}, with no numbers`;
-  return `Plot of ${expression}, from ${Math.min(...values)} to ${Math.max(...values)}`;
+  return `Plot of ${expression}, from ${Math.min(...values)} to ${Math.max(...values)}${isSparse ? ", as points" : ""}`;
 }
 
-/** A line a run, over the ticks that the timeline shows. */
+/** A line a run, or points where it has no code, over the ticks that the timeline shows. */
 export function Plot({ expression, series }: { expression: string; series: Samples[] }): ReactNode {
   const parent = useRef<HTMLDivElement>(null);
   const area = useRef<HTMLDivElement>(null);
@@ -77,18 +83,18 @@ export function Plot({ expression, series }: { expression: string; series: Sampl
   const size = useSize(parent);
   const palette = usePalette();
   const visible = usePart(session.playback, (state) => state.visible);
-  const runCount = series.length;
+  const marks = series.map(({ isSparse }) => (isSparse ? "points" : "line")).join();
   const edges = columnEdges(visible, size.width - AREA.left - AREA.right);
   const data = series.map((samples) => resample(samples, edges));
 
   useEffect(() => {
     if (!parent.current || size.width === 0) return;
-    chart.current = new uPlot({ ...size, ...optionsOf(palette, runCount) }, [[]], parent.current);
+    chart.current = new uPlot({ ...size, ...optionsOf(palette, marks.split(",")) }, [[]], parent.current);
     return () => {
       chart.current?.destroy();
       chart.current = undefined;
     };
-  }, [size, palette, runCount]);
+  }, [size, palette, marks]);
 
   useEffect(() => {
     const ticks = edges.slice(0, -1).flatMap((edge, column) => [edge, (edge + edges[column + 1]) / 2]);
@@ -106,7 +112,7 @@ export function Plot({ expression, series }: { expression: string; series: Sampl
         className="plot-area"
         style={AREA}
         role="img"
-        aria-label={describe(expression, data)}
+        aria-label={describe(expression, data, marks.includes("points"))}
         onPointerDown={(event) => {
           event.currentTarget.setPointerCapture(event.pointerId);
           session.playback.seek(tickUnder(event, event.currentTarget, visible));

@@ -13,3 +13,9 @@ test("a value holds until the next sample, and nothing is drawn where there is n
   const values = resample(samples, columnEdges({ firstTick: 0, lastTick: 6 }, 300));
   expect(values.filter((_, index) => index % 2 === 0)).toEqual([null, 7, 7, null, 2, 2, null]);
 });
+
+test("sparse samples are single points, with nothing between them", () => {
+  const samples = { ticks: [0, 1, 3, 4], values: [7, null, 7, null], isSparse: true };
+  const values = resample(samples, columnEdges({ firstTick: 0, lastTick: 4 }, 300));
+  expect(values).toEqual([7, null, null, null, null, null, 7, null, null, null]);
+});

@@ -10,7 +10,7 @@ export function columnEdges(visible: TickRange, columnCount: number): number[] {
 }
 
 /** Two values a column, its extremes in the order they came, so that a spike of one tick still shows. */
-export function resample({ ticks, values }: Samples, edges: number[]): (number | null)[] {
+export function resample({ ticks, values, isSparse }: Samples, edges: number[]): (number | null)[] {
   const resampled: (number | null)[] = [];
   const lastTick = ticks.at(-1) ?? -Infinity;
   let next = countBelow(ticks.length, (index) => ticks[index], edges[0]);
@@ -25,7 +25,8 @@ export function resample({ ticks, values }: Samples, edges: number[]): (number |
       if (low === null || value < low) [low, rises] = [value, false];
       if (high === null || value > high) [high, rises] = [value, true];
     }
-    resampled.push(rises ? low : high, rises ? high : low);
+    const isOnePoint = isSparse && low === high;
+    resampled.push(rises ? low : high, isOnePoint ? null : rises ? high : low);
   }
   return resampled;
 }

@@ -15,9 +15,16 @@ function CurrentValue({ run, expression }: { run: ShownRun; expression: string }
     state.views[run.id]?.watches.find((watch) => watch.expression === expression),
   );
   return (
-    <span className={`ellipsis ${value?.failed ? "danger" : ""}`} title={value?.text}>
-      {value?.text}
-    </span>
+    <>
+      <span className={`ellipsis ${value?.failed ? "danger" : ""}`} title={value?.text}>
+        {value?.text}
+      </span>
+      {value?.earlierTick !== undefined && (
+        <span className="watch-earlier" title="Without code, only the states in the file can be read.">
+          {` at tick ${formatCount(value.earlierTick)}`}
+        </span>
+      )}
+    </>
   );
 }
 
@@ -30,6 +37,8 @@ function WatchPlot({ runs, expression }: { runs: ShownRun[]; expression: string 
     const doubt = plot?.samples.doubt;
     if (plot?.status.state === "failed") return prefix + plot.status.message;
     if (plot?.status.state === "cancelled") return `${prefix}cancelled`;
+    if (plot?.status.state === "done" && plot.status.value.length > 0)
+      return prefix + plot.status.value.join(" ");
     return doubt ? `${prefix}${doubt.status} from tick ${formatCount(doubt.tick)}` : [];
   });
   return (
@@ -38,7 +47,11 @@ function WatchPlot({ runs, expression }: { runs: ShownRun[]; expression: string 
         expression={expression}
         series={plots.map((plot) => plot?.samples ?? { ticks: [], values: [] })}
       />
-      {remarks.length > 0 && <small>{remarks.join(" · ")}</small>}
+      {remarks.length > 0 && (
+        <small className="ellipsis" title={remarks.join("\n")}>
+          {remarks.join(" · ")}
+        </small>
+      )}
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { describeRanges } from "#internal";
 import {
   blame as blameInCore,
   debugTick as debugInCore,
@@ -6,9 +7,11 @@ import {
   history,
   numericValueOf,
   type HistoryRow,
+  type Searched,
+  type SearchOptions,
 } from "retick";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
-import type { Finding, Samples } from "../../protocol/views.ts";
+import type { Finding, Samples, SearchAnswer, TickRange } from "../../protocol/views.ts";
 import { batcher } from "../batcher.ts";
 import { restoreConsole } from "../console.ts";
 import { openReplay, sourceTraceOf } from "../replays.ts";
@@ -36,22 +39,36 @@ export async function blame(
   };
 }
 
+/** Runs a search that gives a tick or none, and adds what it looked at. */
+async function answerOf(
+  search: (options: SearchOptions) => Promise<number | undefined>,
+): Promise<SearchAnswer> {
+  const answer: SearchAnswer = { isComplete: true, sentences: [] };
+  const onSearched = ({ isComplete, sentences, remedyCode }: Searched): void =>
+    void Object.assign(answer, { isComplete, sentences, remedyCode });
+  answer.tick = await search({ onSearched });
+  return answer;
+}
+
 export async function findChange(
-  { replay, path, tick, backward }: AtTick & { path: string; backward: boolean },
+  { replay: ref, path, tick, backward }: AtTick & { path: string; backward: boolean },
   context: MethodContext,
-): Promise<number | undefined> {
-  return findChangeInCore(await openReplay(replay), path, tick, { ...context, backward });
+): Promise<SearchAnswer> {
+  const replay = await openReplay(ref);
+  return answerOf((options) => findChangeInCore(replay, path, tick, { ...context, ...options, backward }));
 }
 
 export async function findTick(
-  args: AtTick & { expression: string; backward: boolean },
+  { replay: ref, expression, tick, backward }: AtTick & { expression: string; backward: boolean },
   context: MethodContext,
-): Promise<number | undefined> {
-  const replay = await openReplay(args.replay);
-  const { backward, tick } = args;
+): Promise<SearchAnswer> {
+  const replay = await openReplay(ref);
   const [from, to] = backward ? [replay.firstTick, tick - 1] : [tick + 1, replay.lastTick];
-  if (from > to) return undefined;
-  return (await find(replay, args.expression, { ...context, from, to, backward, limit: 1 })).at(0)?.tick;
+  return answerOf(async (options) => {
+    if (from > to) return undefined;
+    return (await find(replay, expression, { ...context, ...options, from, to, backward, limit: 1 })).at(0)
+      ?.tick;
+  });
 }
 
 function plottable(value: unknown): number | null {
@@ -59,24 +76,46 @@ function plottable(value: unknown): number | null {
   return number !== undefined && Number.isFinite(number) ? number : null;
 }
 
+/** Streams the samples, and gives what is to be said of the gaps between them. */
 export async function plot(
   { replay, expression }: { replay: ReplayRef; expression: string },
   context: MethodContext<Samples>,
-): Promise<void> {
-  const rows = batcher<Pick<HistoryRow, "tick" | "status"> & { value: number | null }>((batch) =>
+): Promise<string[]> {
+  let isSparse = false;
+  const samples = batcher<Pick<HistoryRow, "tick" | "status"> & { value: number | null }>((batch) =>
     context.send({
       ticks: batch.map(({ tick }) => tick),
       values: batch.map(({ value }) => value),
       doubt: batch.find(({ status }) => status === "mismatch"),
+      isSparse,
     }),
   );
-  const onBatch = (batch: readonly HistoryRow[]): void =>
-    batch.forEach(({ tick, status, values }) => rows.add({ tick, status, value: plottable(values[0]) }));
-  try {
-    await history(await openReplay(replay), [expression], { ...context, onBatch });
-  } finally {
-    rows.flush();
+  const absent: TickRange[] = [];
+  const remarks: string[] = [];
+  let wasAbsent = false;
+  function add({ tick, status, values: [value], errors, skippedBefore = 0 }: HistoryRow): void {
+    const isAbsent = value === undefined && !errors;
+    if (wasAbsent) absent.at(-1)!.lastTick = tick - skippedBefore - (isAbsent && skippedBefore === 0 ? 0 : 1);
+    if (isAbsent && (!wasAbsent || skippedBefore > 0)) absent.push({ firstTick: tick, lastTick: tick });
+    wasAbsent = isAbsent;
+    isSparse ||= skippedBefore > 0;
+    if (skippedBefore > 0) samples.add({ tick: tick - skippedBefore, status, value: null });
+    samples.add({ tick, status, value: plottable(value) });
   }
+  function onSearched({ sentences, remedyCode }: Searched): void {
+    isSparse ||= remedyCode === "give-code";
+    remarks.push(...sentences);
+  }
+  try {
+    await history(await openReplay(replay), [expression], {
+      ...context,
+      onSearched,
+      onBatch: (rows) => rows.forEach(add),
+    });
+  } finally {
+    samples.flush();
+  }
+  return absent.length > 0 ? [`It is absent at ${describeRanges(absent)}.`, ...remarks] : remarks;
 }
 
 export async function debugTick({ replay, tick }: AtTick, context: MethodContext): Promise<void> {

@@ -12,20 +12,21 @@ import {
 } from "retick";
 import { clamp } from "../../numbers.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
-import type { RunView, Status, ViewRequest, WatchValue } from "../../protocol/views.ts";
+import type { RunView, Status, ViewRequest } from "../../protocol/views.ts";
 import { openEngine } from "../replays.ts";
 import { whenIdle } from "../serve.ts";
 import { valueText } from "../values.ts";
 import { searchState } from "./search.ts";
 import { type ShownTick, ShownTicks } from "./shown-ticks.ts";
 import { TableRows } from "./table-rows.ts";
-import { evaluateWatches } from "./watches.ts";
+import { Watches } from "./watches.ts";
 
 const INPUT_TEXT_LENGTH = 300;
 const MAX_FIRST_OPEN_CHILDREN = 6;
 
 let opened: Promise<ReplayEngine>;
 let ticks: ShownTicks | undefined;
+let watches: Watches | undefined;
 
 export async function startPlayer({
   replay,
@@ -34,6 +35,7 @@ export async function startPlayer({
   replay: ReplayRef;
   useCode: boolean;
 }): Promise<void> {
+  ticks = watches = undefined;
   await (opened = openEngine(replay, useCode, { draw: true, goesBack: true }));
 }
 
@@ -55,14 +57,6 @@ async function frameViewOf(
   };
 }
 
-async function watchesOf(current: ShownTick, expressions: string[]): Promise<WatchValue[]> {
-  if (expressions.length === 0) return [];
-  const key = JSON.stringify(expressions);
-  if (current.watches?.key === key) return current.watches.values;
-  const record = await (await opened).replay.record(current.frame.tick);
-  return (current.watches = { key, values: evaluateWatches(expressions, current.frame, record) }).values;
-}
-
 export async function view(request: ViewRequest, context: MethodContext): Promise<RunView> {
   const engine = await opened;
   const tick = clamp(request.tick, engine.replay.firstTick, engine.replay.lastTick);
@@ -72,7 +66,7 @@ export async function view(request: ViewRequest, context: MethodContext): Promis
     frame: request.skipFrame ? undefined : await frameViewOf(current, tick, request.withSnapshot),
     tree: current.tree.page(request.tree),
     table: request.table && (current.table ??= new TableRows(current.frame.shown.data)).page(request.table),
-    watches: await watchesOf(current, request.watches),
+    watches: await (watches ??= new Watches(engine)).at(tick, current.frame, request.watches, context),
   };
   whenIdle((idle) => shownTicks.prefetchNext(idle, ({ tree }) => tree.page(request.tree)));
   return runView;

@@ -1,7 +1,6 @@
 import type { ReplayEngine } from "#internal";
 import { isRetickError, type Frame, type WorkOptions } from "retick";
 import { packDrawing, type PackedDrawing } from "../../protocol/packed-drawing.ts";
-import type { WatchValue } from "../../protocol/views.ts";
 import { pictureOf } from "./picture.ts";
 import type { TableRows } from "./table-rows.ts";
 import { TreeRows } from "./tree-rows.ts";
@@ -12,7 +11,6 @@ export interface ShownTick {
   picture: PackedDrawing;
   tree: TreeRows;
   table?: TableRows;
-  watches?: { key: string; values: WatchValue[] };
 }
 
 /** A tick that is being made ready before it is asked for. */

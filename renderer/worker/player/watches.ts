@@ -1,25 +1,31 @@
-import { compileExpression, decodeInert, messageOf, shownStateOf, type Frame, type TickRecord } from "retick";
+import { Evaluator, type ReplayEngine } from "#internal";
+import { ABSENT, type Frame, type WorkOptions } from "retick";
 import type { WatchValue } from "../../protocol/views.ts";
 import { valueText } from "../values.ts";
 
-export function evaluateWatches(expressions: string[], frame: Frame, record: TickRecord): WatchValue[] {
-  // A copy, since an expression such as `units.sort(…)` must not change what the tree shows.
-  const { data: state, random } = shownStateOf(frame.snapshot);
-  const events = record.marks
-    .filter(({ kind }) => kind === "event")
-    .map(({ label, data }) => ({ type: label, data: decodeInert(data) }));
-  return expressions.map((expression) => {
-    try {
-      const value = compileExpression(expression)({
-        state,
-        random,
-        events,
-        tick: frame.tick,
-        input: frame.input,
-      });
-      return { expression, text: valueText(value).text };
-    } catch (error) {
-      return { expression, text: messageOf(error), failed: true };
-    }
-  });
+/** The watches of one run. It keeps its last answer, since scrolling the tree asks again. */
+export class Watches {
+  readonly #evaluator: Evaluator;
+  #last: { key: string; values: WatchValue[] } | undefined;
+
+  constructor(engine: ReplayEngine) {
+    this.#evaluator = new Evaluator(engine);
+  }
+
+  /** `frame` is the one that is shown for `tick`. Without code, it may be of an earlier tick. */
+  async at(tick: number, frame: Frame, expressions: string[], work: WorkOptions): Promise<WatchValue[]> {
+    const key = JSON.stringify([tick, expressions]);
+    if (this.#last?.key === key) return this.#last.values;
+    const readings = await this.#evaluator.watch(expressions, tick, frame, work);
+    const values = readings.map(({ value, error, tick: readTick }, index): WatchValue => {
+      const isAbsent = value === ABSENT || value === undefined;
+      return {
+        expression: expressions[index],
+        text: error ?? (isAbsent ? "absent" : valueText(value).text),
+        ...(error !== undefined && { failed: true }),
+        ...(readTick !== tick && { earlierTick: readTick }),
+      };
+    });
+    return (this.#last = { key, values }).values;
+  }
 }

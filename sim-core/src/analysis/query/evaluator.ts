@@ -64,7 +64,7 @@ const RETRY = /* @__PURE__ */ Symbol("retry");
 /** Where going back starts the run again, a watch keeps the values of this many earlier ticks. */
 const TICKS_KEPT_BEHIND = 256;
 /** How much of a run is looked at, to see whether its state has a field such as `tick`. */
-const SAMPLED = { firstTicks: 600, keyframes: 32 };
+const SAMPLED = { firstTicks: 128, keyframes: 32 };
 
 function stateOf({ machine, snapshot }: ScannedTick): TickState {
   if (!machine) {
@@ -175,35 +175,42 @@ export class Evaluator {
   ): Promise<Reading & { tick: number }> {
     if (!this.watched.has(text)) this.watched.set(text, { field: new Field(text), readings: new Map() });
     const { field, readings } = this.watched.get(text)!;
-    const { replay, canSimulate } = this.engine;
+    const { replay } = this.engine;
     const keep: Keep = (value, codec) =>
       field.isPath && !codec && isObject(value) ? value : inertCopyOf(value, codec);
     if (frame.tick !== tick && !(await this.needsState(field)))
       return { ...this.read(field, keep, await replay.record(tick)), tick };
-    if (canSimulate && !this.isJournaled && !this.engine.lastMachine)
+    return { ...(await this.readFrame(field, keep, frame, readings, work)), tick: frame.tick };
+  }
+
+  /** `readings` keeps those that took a scan. */
+  private async readFrame(
+    field: Field,
+    keep: Keep,
+    frame: Frame,
+    readings: Map<number, Reading>,
+    work: WorkOptions,
+  ): Promise<Reading> {
+    const { tick } = frame;
+    const { replay, canSimulate, lastMachine } = this.engine;
+    if (canSimulate && !this.isJournaled && !lastMachine)
       await this.engine.frameAt(tick, { ...work, live: true });
     try {
-      const state = { shown: frame.shown, encoded: () => frame.snapshot.shown };
-      return { ...this.read(field, keep, await replay.record(frame.tick), state), tick: frame.tick };
+      return this.read(field, keep, await replay.record(tick), {
+        shown: frame.shown,
+        encoded: () => frame.snapshot.shown,
+      });
     } catch (error) {
       if (error !== RETRY) throw error;
     }
     if (!readings.has(tick)) {
       const behind = tick < this.watchedTick && !this.restoresAnyState ? TICKS_KEPT_BEHIND : 0;
+      const range = { firstTick: Math.max(replay.firstTick, tick - behind), lastTick: tick };
       const visit: Scan["visit"] = (at, _, [reading]) => void readings.set(at, reading);
       readings.clear();
-      await this.scan(
-        {
-          firstTick: Math.max(replay.firstTick, tick - behind),
-          lastTick: tick,
-          fields: [{ field, keep }],
-          visit,
-        },
-        true,
-        work,
-      );
+      await this.scan({ ...range, fields: [{ field, keep }], visit }, true, work);
     }
-    return { ...readings.get(tick)!, tick };
+    return readings.get(tick)!;
   }
 
   private read(field: Field, keep: Keep, record: TickRecord, state?: TickState): Reading {

@@ -109,18 +109,16 @@ export class ParsedExpression {
       else this.memberNames.add(name);
     }
     if (node.type === "TaggedTemplateExpression") this.mayWrite = true;
+    // These may be called without a call in sight, as in `map(Object.freeze)`.
+    if (node.type === "MemberExpression" && ["Object", "Reflect"].includes(lastNameOf(node.object) ?? ""))
+      this.mayWrite ||= !READING_METHODS.has(lastNameOf(node) ?? "");
     if (node.type !== "CallExpression") return;
     const { callee } = node;
     const isReader =
       callee.type === "MemberExpression"
         ? READING_METHODS.has(lastNameOf(callee) ?? "") || lastNameOf(callee.object) === "Math"
         : this.isFree(callee) && isKnownWithoutState(callee.name);
-    // A callback that is not written out, as in `map(Object.freeze)`, may do anything.
-    const takesCallback =
-      callee.type === "MemberExpression" &&
-      /^(map|filter|some|every|find|flatMap|reduce|from)/.test(lastNameOf(callee) ?? "");
-    if (!isReader || (takesCallback && node.arguments.some(({ type }) => type === "MemberExpression")))
-      this.mayWrite = true;
+    if (!isReader) this.mayWrite = true;
   }
 
   /** The code for a node whose parts have been translated, or undefined if it stands as it is. */

@@ -4,14 +4,17 @@ import { SAVED_KEY } from "../../state/classes.ts";
 import {
   ABSENT,
   compilePath,
+  formatPath,
   parsePath,
   type PathReader,
   type PathSegment,
+  readChild,
   readPath,
   type ShownState,
 } from "../../state/index.ts";
 import { hasSavedClasses } from "../shown.ts";
 import { ParsedExpression } from "./expression.ts";
+import { isKnownWithoutState } from "./lookup.ts";
 
 /** The engine calls these by itself, as when an instance is compared, spread or stringified. */
 const IMPLICIT_MEMBERS = ["toString", "valueOf", "toJSON", Symbol.iterator, Symbol.toPrimitive];
@@ -78,8 +81,12 @@ export class Field {
 
   /** Says where the path ends, with the nearest names. */
   explainAbsence(shown: ShownState): string | undefined {
-    const result = this.segments && readPath(shown, this.segments);
-    return result && !result.found ? result.message : undefined;
+    if (!this.segments) return undefined;
+    const [first] = this.segments;
+    const root = first?.kind === "field" && readChild(shown.data, first) === ABSENT ? first.name : "";
+    if (root !== "" && isKnownWithoutState(root)) return `There is nothing at ${formatPath(this.segments)}.`;
+    const result = readPath(shown, this.segments.slice(root === "state" ? 1 : 0));
+    return result.found ? undefined : result.message;
   }
 
   /** Whether the expression may reach a getter or a method of the game, or a field that only a live instance has. */
@@ -94,7 +101,8 @@ export class Field {
 
   /** The names that it looked for and never found, which are most likely misspelt. */
   missingNames(onlyNeeded = false): string[] {
-    const reads = this.expression?.reads ?? [];
+    // A path is run as an expression only at the ticks that lack it.
+    const reads = this.isPath && this.hasHadValue ? [] : (this.expression?.reads ?? []);
     const missed = reads.filter(({ wasMissed, needsValue }) => wasMissed && (needsValue || !onlyNeeded));
     const isFound = (name: string): boolean => reads.some((read) => read.name === name && read.wasFound);
     return [...new Set(missed.map(({ name }) => name))].filter((name) => !isFound(name));

@@ -48,7 +48,8 @@ export async function find(replay: Replay, expression: string, options: FindOpti
       if (held.reverse().some(add)) break;
     }
   });
-  search.assertEverRead(field);
+  // An input that was never given, such as a key that nobody pressed, is a plain answer.
+  if (search.needsState || field.missingNames().length === 0) search.assertEverRead(field);
   const [missing] = matches.length === 0 && search.needsState ? field.missingNames(true) : [];
   if (missing !== undefined && search.searched().isComplete)
     throw new RetickError(

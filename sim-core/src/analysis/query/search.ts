@@ -47,7 +47,7 @@ export const tickCountOf = (ranges: readonly TickRange[]): number =>
   ranges.reduce((count, { firstTick, lastTick }) => count + lastTick - firstTick + 1, 0);
 
 /** "tick 5", "ticks 0, 32 and 64", "ticks 0 to 59, 64, 96, … and 640". */
-function describeRanges(ranges: readonly TickRange[]): string {
+export function describeRanges(ranges: readonly TickRange[]): string {
   const texts = ranges.map(({ firstTick, lastTick }) =>
     firstTick === lastTick ? `${firstTick}` : `${firstTick} to ${lastTick}`,
   );

@@ -6,6 +6,8 @@ import { isObject, typeNameOf } from "../../state/kinds.ts";
 import { objectsIn } from "../live-objects.ts";
 
 const MAX_UNSTORABLE_DEPTH = 4;
+/** A generator may have no end. */
+const MAX_ITERATED_ITEMS = 100_000;
 
 let inertCodec: Codec | undefined;
 
@@ -24,7 +26,11 @@ export function inertCopyOf(value: unknown, codec = (inertCodec ??= new Codec())
   }
   const copyOf = (child: unknown): unknown =>
     depth < MAX_UNSTORABLE_DEPTH ? inertCopyOf(child, codec, depth + 1) : "…";
-  if (Symbol.iterator in value && !("throw" in value)) return Array.from(value as Iterable<unknown>, copyOf);
+  if (Symbol.iterator in value) {
+    const items: unknown[] = [];
+    for (const item of value as Iterable<unknown>) if (items.push(copyOf(item)) >= MAX_ITERATED_ITEMS) break;
+    return items;
+  }
   const fields = Object.fromEntries(Object.entries(value).map(([key, child]) => [key, copyOf(child)]));
   const name = typeNameOf(value);
   return name === "Object" ? fields : Object.setPrototypeOf(fields, placeholderPrototype(Family.user, name));
