@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "./support/fixtures.ts";
 import { recordDesync, recordHive, retick, samplePath } from "./support/games.ts";
 import { recordSource, simulationThat } from "./support/own-simulations.ts";
+import { bundleSiege, recordSiege } from "./support/siege-runs.ts";
 import { Workbench } from "./support/workbench.ts";
 
 test("a second run opens beside the first, and the first difference exports as the command line's", async ({
@@ -28,7 +29,7 @@ test("a second run opens beside the first, and the first difference exports as t
   expect(JSON.parse(readFileSync(file, "utf8"))).toMatchObject({ tick, firstDivergentTick, changes });
 });
 
-test("the extension picks the format, and an export before the runs part is of their first difference", async ({
+test("the extension picks the format, and an export before the runs diverge is of their first difference", async ({
   launchApp,
   scratch,
 }) => {
@@ -89,6 +90,67 @@ test("differences are walked, marked in the tree, counted, and narrowed by toler
   await page.getByLabel("Tolerance").fill("0.01");
   await bench.button("Apply").click();
   await expect(page.getByText("No differences beyond the tolerance")).toBeVisible();
+});
+
+test("a run borrows code for as long as its lender is open, and only as far as that reproduces it", async ({
+  launchApp,
+  scratch,
+}) => {
+  const bundle = await bundleSiege(scratch);
+  const weaker = { ...bundle, hash: "other", code: bundle.code.replace("hp -= hit", "hp -= hit / 5") };
+  const bare = await recordSiege(bundle, join(scratch, "bare.replay"), { code: false, strays: true });
+  const same = await recordSiege(bundle, join(scratch, "same.replay"));
+  const other = await recordSiege(weaker, join(scratch, "other.replay"));
+  const app = await launchApp([bare.file, "--tick", "110"]);
+  const bench = await Workbench.of(app);
+  const chip = app.page.getByRole("list", { name: "Open runs" }).getByRole("listitem").first();
+  const compareWith = async ({ file }) => {
+    await app.answerOpenDialog(file);
+    await bench.button("Compare with…").click();
+    await expect(chip).toContainText("borrowed code");
+  };
+  await expect(bench.frame()).toHaveText(/tick 100\s*recorded/i);
+
+  await compareWith(same);
+  await expect(bench.frame()).toHaveText(/tick 110\s*verified/i);
+  await expect(bench.explanation).toContainText("borrows the code of same.replay");
+  await bench.field("shield").click();
+  await app.clickMenu("whoWrote");
+  await expect(bench.guiltyLine).toContainText("state.shield = shield");
+
+  await bench.button("Close run B").click();
+  await expect(chip).toContainText("no code");
+  await expect(bench.frame()).toHaveText(/tick 100\s*recorded/i);
+
+  await compareWith(other);
+  await expect(app.page.getByRole("region", { name: "Diff" })).toContainText("does not reproduce it");
+  await expect(bench.frame()).toHaveText(/tick 100\s*recorded/i);
+  await bench.goTo(102);
+  await expect(bench.frame()).toHaveText(/tick 102\s*verified/i);
+});
+
+test("the differences that are walked and exported are those beyond the diff settings", async ({
+  launchApp,
+  scratch,
+}) => {
+  const bundle = await bundleSiege(scratch);
+  const a = await recordSiege(bundle, join(scratch, "a.replay"), { hashEvery: 20 });
+  const b = await recordSiege(bundle, join(scratch, "b.replay"), { hashEvery: 20, strays: true });
+  const app = await launchApp([a.file, b.file, "--tick", "60"]);
+  const bench = await Workbench.of(app);
+  await bench.button("Previous difference").click();
+  await bench.expectTick(33);
+  await bench.button("Diff settings…").click();
+  await app.page.getByLabel("Tolerance").fill("2");
+  await bench.button("Apply").click();
+  await expect(app.page.getByText("No differences beyond the tolerance")).toBeVisible();
+  await bench.button("First difference").click();
+  await bench.expectTick(103);
+  await expect(bench.button("Previous difference")).toBeDisabled();
+  await app.answerSaveDialog(join(scratch, "out.patch"));
+  await bench.button("Export diff").click();
+  await expect(app.page.getByRole("status")).toContainText(/at tick 103.*do not apply/s);
+  expect(readFileSync(join(scratch, "out.patch"), "utf8")).not.toContain("within");
 });
 
 test("runs of different lengths compare as far as both go", async ({ launchApp, scratch }) => {

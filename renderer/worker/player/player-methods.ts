@@ -1,4 +1,4 @@
-import type { ReplayEngine } from "#internal";
+import { nearestTickToShow, type ReplayEngine } from "#internal";
 import {
   childCount,
   childrenOf,
@@ -46,7 +46,8 @@ async function frameViewOf(
 ): Promise<RunView["frame"]> {
   const { replay } = await opened;
   const input = tick > replay.firstTick ? decodeInert((await replay.record(tick)).input) : undefined;
-  const gap = `Without code, only the states in the file can be shown. The last before tick ${tick} is that of tick ${frame.tick}.`;
+  const reason = replay.hasCode ? "Where the borrowed code does not reproduce the run" : "Without code";
+  const gap = `${reason}, only the states in the file can be shown. The last before tick ${tick} is that of tick ${frame.tick}.`;
   return {
     tick: frame.tick,
     status: frame.status,
@@ -61,7 +62,7 @@ export async function view(request: ViewRequest, context: MethodContext): Promis
   const engine = await opened;
   const tick = clamp(request.tick, engine.replay.firstTick, engine.replay.lastTick);
   const shownTicks = (ticks ??= new ShownTicks(engine));
-  const current = await shownTicks.show(engine.nearestTick(tick), context);
+  const current = await shownTicks.show(await nearestTickToShow(engine, tick, context), context);
   const runView = {
     frame: request.skipFrame ? undefined : await frameViewOf(current, tick, request.withSnapshot),
     tree: current.tree.page(request.tree),
