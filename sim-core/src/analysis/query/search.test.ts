@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { blame, find, findChange, history } from "../../index.ts";
+import { withBorrowedCode } from "../../replay/engine/loan.ts";
 import { game, record } from "../testing/games.ts";
 
 const gameWith = (step = "", keys = "") =>
@@ -85,6 +86,16 @@ test("ticks that do not match the recording do not count as searched", async () 
     remedyCode: "explain",
   });
   expect(told).toContain("does not match the recording at ticks 60 to 63");
+});
+
+test("a state that borrowed code gets wrong is neither found nor listed", async () => {
+  const other = (await gameWith("if (tick === 70) s.gold = 9;")).bundle;
+  const borrower = withBorrowedCode(await record(bundle, { ticks: 96, code: false }), other, "other.replay");
+  expect(await searching((options) => find(borrower, "gold === 9", options))).toMatchObject({
+    result: [],
+    searched: { isComplete: false },
+  });
+  expect((await history(borrower, "gold")).map(({ values }) => values[0])).not.toContain(9);
 });
 
 test("code that throws on the way says how far the search came", async () => {

@@ -1,5 +1,6 @@
 import { isRetickError, type RemedyCode, RetickError } from "../../errors.ts";
 import type { ReplayEngine } from "../../replay/engine/engine.ts";
+import { runsOnOtherBuild } from "../../replay/engine/loan.ts";
 import { isSimulationFault } from "../../replay/engine/resimulation.ts";
 import type { Replay, TickRange } from "../../replay/index.ts";
 import type { StateStatus } from "../../state/index.ts";
@@ -126,6 +127,8 @@ export class Search {
   scan(range: TickRange, visit: Scan["visit"], onPause?: Scan["onPause"]): Promise<void> {
     const counting = (tick: number, status: StateStatus, readings: Reading[]): boolean | void => {
       addTick(status === "mismatch" ? this.mismatches : this.read, tick);
+      // What another run's build makes of these inputs is never shown as this run.
+      if (status === "mismatch" && runsOnOtherBuild(this.engine.replay)) return false;
       const error = readings.find((reading) => reading.error !== undefined)?.error;
       if (error !== undefined) addTick(this.threw, tick);
       this.firstError ??= error;
