@@ -20,7 +20,10 @@ function CurrentValue({ run, expression }: { run: ShownRun; expression: string }
         {value?.text}
       </span>
       {value?.earlierTick !== undefined && (
-        <span className="watch-earlier" title="Without the run's own code, only the states in the file can be read.">
+        <span
+          className="watch-earlier"
+          title="Without the run's own code, only the states in the file can be read."
+        >
           {` at tick ${formatCount(value.earlierTick)}`}
         </span>
       )}
