@@ -50,7 +50,11 @@ function RunChip({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactN
           {foundDamage || info.corrupt ? "damaged" : "incomplete"}
         </span>
       )}
-      {!info.hasCode && <span className="tag">no code</span>}
+      {!info.hasCode && (
+        <span className="tag" title={run.missingBuild}>
+          no code
+        </span>
+      )}
       {borrowed && (
         <span className={`tag ${borrowed.isSameBuild ? "" : "tag-warning"}`} title={borrowed.notice}>
           borrowed code

@@ -24,6 +24,8 @@ export interface Run {
   info: RunInfo;
   /** The host's id of the file that it was opened from. */
   fileId?: string;
+  /** Names the hash and the folders, where the replay has no code and its build was not found. */
+  missingBuild?: string;
   /** Set on a run that the app made. */
   bytes?: Uint8Array;
   /** Those bytes are in no file yet. */
@@ -111,7 +113,7 @@ export class Runs extends Part<RunsState, Needs> {
     const names = files.map(({ name }) => name);
     const opening = files.length > MAX_SHOWN_RUNS ? plural(files.length, "file") : names.join(" and ");
     this.set({ opening: opening || undefined });
-    const runs = await this.#readFiles(files, errors);
+    const runs = await Promise.all((await this.#readFiles(files, errors)).map((run) => this.#withBuild(run)));
     const isOpen =
       runs.length > 0 &&
       (await this.#arrange(runs, ({ all, shown }) => ({
@@ -122,6 +124,8 @@ export class Runs extends Part<RunsState, Needs> {
     this.set({ opening: undefined });
     // One toast for all, since only a few can stand at a time.
     if (errors.length > 0) toasts.showError(errors.join("\n"));
+    const lacking = this.shown.find((run) => run.missingBuild && !run.info.hasCode && isAmong(runs, run));
+    if (lacking) toasts.inform(lacking.missingBuild!, lacking);
     const openCount = this.state.all.length;
     if (isOpen && openCount > MAX_SHOWN_RUNS)
       toasts.inform(
@@ -260,6 +264,23 @@ export class Runs extends Part<RunsState, Needs> {
     }
     reader.end();
     return runs;
+  }
+
+  /** Only a worker reads the header, so a run with external code is started anew once its build is found. */
+  async #withBuild(run: Run): Promise<Run> {
+    const { fileId, source, info } = run;
+    if (info.hasCode || info.codeHash === undefined || fileId === undefined) return run;
+    const found = await this.session.environment.host
+      .findBuild(fileId, info.codeHash)
+      .catch((error: unknown) => ({ bundle: undefined, fault: describeFailure(error).message }));
+    if (!found.bundle) {
+      const started = this.#started.get(run.id);
+      if (started) started.run = { ...started.run, missingBuild: found.fault };
+      return { ...run, missingBuild: found.fault };
+    }
+    this.#stop(run.id);
+    const ref = { ...source.ref, build: found.bundle };
+    return { ...run, source: { ...source, ref }, info: { ...info, hasCode: true } };
   }
 
   #startPlayer(source: ReplaySource, useCode: boolean, signal: AbortSignal): WorkerClient {

@@ -5,7 +5,9 @@ import type { Failure } from "./failure.ts";
 export interface ReplayRef {
   sourceId: string;
   size: number;
-  /** For a replay that holds no code. */
+  /** The replay's external build, which the host has found. */
+  build?: SimulationBundle;
+  /** For a replay that has no code of either kind. */
   borrowed?: BorrowedCode;
 }
 

@@ -19,6 +19,7 @@ export interface RunInfo extends TickRange {
   engine: string;
   tickRate: number;
   hasCode: boolean;
+  codeHash?: string;
   complete: boolean;
   /** It is incomplete because of wrong bytes, and not only cut off. */
   corrupt: boolean;

@@ -15,6 +15,7 @@ export function bytesOf({ sourceId, size }: ReplayRef): ReplayBytes {
 
 export async function openReplay(ref: ReplayRef): Promise<Replay> {
   const replay = await Replay.open(bytesOf(ref));
+  if (ref.build) return replay.withCode(ref.build);
   return ref.borrowed ? withBorrowedCode(replay, ref.borrowed.bundle, ref.borrowed.lenderName) : replay;
 }
 

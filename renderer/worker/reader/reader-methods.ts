@@ -36,6 +36,7 @@ export async function describe(args: { replay: ReplayRef }): Promise<RunInfo> {
   return {
     ...{ firstTick, lastTick, hasCode, complete, corrupt, damage, keyframeTicks },
     ...{ name: header.name, seed: String(header.seed), engine: header.engine, tickRate: header.tickRate },
+    codeHash: header.codeHash,
     ...(await identify(replay)),
     failure: failure && {
       tick: failure.tick,
