@@ -12,7 +12,7 @@ import { trialLoad } from "./trial-load.ts";
 export interface CheckedSimulation {
   policy: AmbientPolicy;
   bundle?: SimulationBundle;
-  isExternal?: boolean;
+  code?: RetickOptions["code"];
 }
 
 /** Adds a file to the build's output, and gives an expression for its address. */
@@ -32,9 +32,8 @@ export async function checkSimulation(
     return { policy: options.ambient ?? (await trialLoad(whole, label).catch(() => "record")) };
   const policy = await trialLoad(whole, label);
   const bundle = options.sources === false ? withoutSources(whole) : whole;
-  const isExternal = options.code === "external";
-  if (isExternal) saveBuild(resolve(root, options.builds ?? DEFAULT_BUILDS_FOLDER), bundle);
-  return { policy, bundle, isExternal };
+  if (options.code === "external") saveBuild(resolve(root, options.builds ?? DEFAULT_BUILDS_FOLDER), bundle);
+  return { policy, bundle, code: options.code };
 }
 
 /** The host checks the digest off the game's thread, and so refuses a server's fallback page. */
@@ -50,10 +49,10 @@ function fileExpression(bundle: SimulationBundle, emit: Emit): string {
  * recording fetches: one with the sources, and one for `startRecording`'s `sources: false`. Without it the
  * code stands in the expression, for where size does not matter or nothing can be fetched.
  */
-export function buildExpression({ policy, bundle, isExternal }: CheckedSimulation, emit?: Emit): string {
+export function buildExpression({ policy, bundle, code }: CheckedSimulation, emit?: Emit): string {
   if (!bundle) return JSON.stringify({ policy });
-  if (isExternal) return JSON.stringify({ policy, code: { hash: bundle.hash } });
-  if (!emit) return JSON.stringify({ policy, code: bundle });
+  if (code === "external") return JSON.stringify({ policy, code: { hash: bundle.hash } });
+  if (!emit || code === "inline") return JSON.stringify({ policy, code: bundle });
   const bare = withoutSources(bundle);
   const variants = bare.sourceMap === bundle.sourceMap ? [bundle] : [bundle, bare];
   const files = variants.map((variant) => fileExpression(variant, emit));

@@ -349,12 +349,14 @@ test("webpack's watch mode follows a TypeScript game that compiles to CommonJS",
 });
 
 test("esbuild may list the plugin last, unless an earlier one loads a module that needs an edit", async () => {
-  const root = writeGameFor(scratch, "esbuild");
-  change(root, "build.mjs", "[retick(), levels]", "[levels, retick()]");
+  const root = writeGameFor(scratch, "esbuild", '{ code: "inline" }');
+  change(root, "build.mjs", "plugins: [", "plugins: [levels, ");
+  change(root, "build.mjs", "), levels]", ")]");
   change(root, "build.mjs", "stamp: Math.random()", "stamp: 1");
   change(root, "build.mjs", "minify: true,", 'format: "esm",');
   change(root, "dist/index.html", "src=", 'type="module" src=');
   await verifiedState(await play(await openBuilt(await build(root))));
+  expect(read(root, "dist/main.js").includes("retickHost")).toBe(true);
   change(root, "build.mjs", '"export default "', '"Math.random(); export default "');
   await expect(build(root)).rejects.toThrow(
     /loads src\/first\.level before Retick can edit it\. Put retick\(\) first/,

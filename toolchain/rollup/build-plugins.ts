@@ -133,8 +133,11 @@ export function buildPlugins(options: RetickOptions, host: BuildHost): Plugin[] 
 
   const editing: Plugin = {
     name: "retick:edit",
-    shouldTransformCachedModule: ({ id }) =>
-      isGameModule(id) || (game?.isLinking && !compiled.has(id)) || undefined,
+    // In watch mode a simulation may have come to include other modules, which changes their edits.
+    shouldTransformCachedModule: {
+      order: "pre",
+      handler: ({ id }) => isGameModule(id) || (game?.isLinking && !compiled.has(id)) || undefined,
+    },
     transform: {
       order: "post",
       async handler(code, id) {
