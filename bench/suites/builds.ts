@@ -3,9 +3,11 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
+import { chromium } from "playwright";
 import { verifyReplayFile } from "retick/node";
 import { retick, type RetickOptions } from "retick/vite";
-import { build } from "vite";
+import { build, preview } from "vite";
+import { findChromium } from "../../scripts/setup/system-packages.mjs";
 import { formatBytes, type Row } from "../measure.ts";
 import { inScratchFolder } from "../workloads/process.ts";
 import { PHASER_GAME, RAPIER_GAME } from "./builds/games.ts";
@@ -44,9 +46,43 @@ async function gzippedPageBytes(root: string, options: RetickOptions | false): P
   return gzipSync(readFileSync(await buildGame(root, PHASER_GAME, options))).length;
 }
 
-async function recordRapier(root: string, options: RetickOptions): Promise<Uint8Array> {
-  await import(pathToFileURL(await buildGame(root, RAPIER_GAME, options)).href);
+async function playInChromium(root: string): Promise<Uint8Array> {
+  writeFileSync(join(root, "dist/index.html"), '<script type="module" src="main.mjs"></script>');
+  const server = await preview({ root, logLevel: "error", preview: { host: "127.0.0.1", port: 0 } });
+  const browser = await chromium.launch({ executablePath: findChromium() });
+  try {
+    const page = await browser.newPage();
+    await page.goto(server.resolvedUrls!.local[0]);
+    return await page.evaluate<Uint8Array>(`play(${FIVE_SECONDS})`);
+  } finally {
+    await browser.close();
+    await server.close();
+  }
+}
+
+/** Rapier reads the clock 32 times a step. Node's is so fine that each reading differs, and costs bytes. */
+async function playInNode(root: string): Promise<Uint8Array> {
+  await import(pathToFileURL(join(root, "dist/main.mjs")).href);
   return (globalThis as unknown as { play(tickCount: number): Promise<Uint8Array> }).play(FIVE_SECONDS);
+}
+
+async function rapierRow(
+  host: string,
+  play: typeof playInNode,
+  pathOf: (name: string) => string,
+): Promise<Row> {
+  const embedded = await play(pathOf("embedded"));
+  const external = await play(pathOf("external"));
+  writeFileSync(pathOf("external.replay"), external);
+  if (!(await verifyReplayFile(pathOf("external.replay"))).ok)
+    throw new Error(`The replay from ${host} does not verify.`);
+  return {
+    work: `Five seconds of Rapier in ${host}, with external code`,
+    ours: formatBytes(external.length),
+    peer: `with its code ${formatBytes(embedded.length)}`,
+    target: `under ${formatBytes(MAX_EXTERNAL_REPLAY_BYTES)}`,
+    met: external.length < MAX_EXTERNAL_REPLAY_BYTES,
+  };
 }
 
 export default (): Promise<Row[]> =>
@@ -54,11 +90,8 @@ export default (): Promise<Row[]> =>
     process.env.RETICK_HOME = pathOf("home");
     const plainBytes = await gzippedPageBytes(pathOf("plain"), false);
     const pageBytes = await gzippedPageBytes(pathOf("page"), {});
-    const embedded = await recordRapier(pathOf("embedded"), {});
-    const external = await recordRapier(pathOf("external"), { code: "external" });
-    writeFileSync(pathOf("external.replay"), external);
-    if (!(await verifyReplayFile(pathOf("external.replay"))).ok)
-      throw new Error("The Rapier replay does not verify.");
+    await buildGame(pathOf("embedded"), RAPIER_GAME, {});
+    await buildGame(pathOf("external"), RAPIER_GAME, { code: "external" });
     return [
       {
         work: "What a Phaser game loads to start, gzipped",
@@ -66,12 +99,7 @@ export default (): Promise<Row[]> =>
         peer: `without the plugin ${formatBytes(plainBytes)}`,
         target: "",
       },
-      {
-        work: "Five seconds of Rapier, with external code",
-        ours: formatBytes(external.length),
-        peer: `with its code ${formatBytes(embedded.length)}`,
-        target: `under ${formatBytes(MAX_EXTERNAL_REPLAY_BYTES)}`,
-        met: external.length < MAX_EXTERNAL_REPLAY_BYTES,
-      },
+      await rapierRow("Chromium", playInChromium, pathOf),
+      await rapierRow("Node", playInNode, pathOf),
     ];
   });

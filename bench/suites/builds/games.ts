@@ -3,11 +3,12 @@ import { readFileSync } from "node:fs";
 /** The least of a page with which Phaser loads. In the game itself the real one is there. */
 const HEADLESS_PAGE = `
 if (!globalThis.document) {
-  const element = () => ({ getContext: () => null, style: {} });
+  const context = { fillRect() {}, putImageData() {}, getImageData: () => ({ data: [] }) };
+  const element = () => ({ getContext: () => context, style: {} });
   globalThis.window = globalThis;
   globalThis.navigator ??= { userAgent: "", appVersion: "" };
   globalThis.document = { createElement: element, documentElement: element() };
-  globalThis.Image = class {};
+  globalThis.Image = globalThis.HTMLCanvasElement = class {};
 }`;
 
 /** Its simulation uses Phaser too, so the replay's bundle holds the whole engine. */
