@@ -24,8 +24,8 @@ export function togglesOnKey(event: KeyboardEvent, expanded: boolean | undefined
   return event.key === "Enter" || event.key === (expanded ? "ArrowLeft" : "ArrowRight");
 }
 
-/** Its parent must have `aria-expanded`, which turns it. */
-export function Twisty({ expanded, onToggle }: { expanded?: boolean; onToggle(): void }): ReactNode {
+/** Its parent must have `aria-expanded`, which turns it. It is a plain function, to keep a step cheap. */
+export function twisty(expanded: boolean | undefined, onToggle: () => void): ReactNode {
   if (expanded === undefined) return <span className="twisty" />;
   return (
     <span
@@ -41,7 +41,7 @@ export function Twisty({ expanded, onToggle }: { expanded?: boolean; onToggle():
 export function FieldText({ row, onToggle }: { row: TreeRow; onToggle(): void }): ReactNode {
   return (
     <>
-      <Twisty expanded={row.expanded} onToggle={onToggle} />
+      {twisty(row.expanded, onToggle)}
       <span className="key">{row.label}</span> <Value value={row} />
     </>
   );

@@ -1,8 +1,11 @@
 import type { ReactNode } from "react";
 import type { ValueText } from "../protocol/views.ts";
 
-/** A narrow column may cut a number's digits, but never its exponent. */
-function Cut({ text, className }: { text: string; className: string }): ReactNode {
+/**
+ * A narrow column may cut a number's digits, but never its exponent. This is a plain function, since a component in
+ * each row would add to the cost of every step.
+ */
+function cuttable(text: string, className: string): ReactNode {
   const [, digits = text, exponent] = /^([-\d.]*)(e[+-]\d+)$/.exec(text) ?? [];
   return (
     <>
@@ -15,7 +18,7 @@ function Cut({ text, className }: { text: string; className: string }): ReactNod
 export function Value({ value }: { value: ValueText }): ReactNode {
   return (
     <span className="value" data-kind={value.kind} title={value.text}>
-      <Cut text={value.text} className="value-cut" />
+      {cuttable(value.text, "value-cut")}
     </span>
   );
 }
@@ -31,7 +34,7 @@ export function SideValue({ text, other = "" }: { text: string; other?: string }
   return (
     <span className="value" title={text}>
       {shared > 0 && <span className="value-shared">{text.slice(0, shared)}</span>}
-      <Cut text={text.slice(shared)} className={shared > 0 ? "value-cut value-differing" : "value-cut"} />
+      {cuttable(text.slice(shared), shared > 0 ? "value-cut value-differing" : "value-cut")}
     </span>
   );
 }

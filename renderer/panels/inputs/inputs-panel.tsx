@@ -7,7 +7,7 @@ import { useWorkerQuery } from "../../link/use-worker-query.ts";
 import type { EntryRow, InputLine, InputPage } from "../../protocol/logs.ts";
 import { session, usePart, useShownRuns } from "../../session.ts";
 import { Empty, Loading } from "../../widgets/empty.tsx";
-import { indentOf, Twisty } from "../../widgets/tree-row.tsx";
+import { indentOf, twisty } from "../../widgets/tree-row.tsx";
 import { LogFilter, LogList, useLogRequest, type LogRequest } from "../shared/log-list.tsx";
 
 function Cells({
@@ -84,7 +84,7 @@ function InputGrid({ request, page }: { request: LogRequest; page: InputPage }):
             title={match && `Found in ${match}`}
             aria-expanded={expanded}
           >
-            <Twisty expanded={expanded} onToggle={toggle} />
+            {twisty(expanded, toggle)}
             {tick}
             {line.differs && <b className="mark-differs"> ≠</b>}
             {line.runs.some((input) => typeof input === "object" && input.threw) && (

@@ -1,7 +1,7 @@
 import type { CSSProperties, ReactNode } from "react";
 import type { LogPage, TextLine, TextSpan } from "../../protocol/logs.ts";
 import { Loading } from "../../widgets/empty.tsx";
-import { indentOf, Twisty } from "../../widgets/tree-row.tsx";
+import { indentOf, twisty } from "../../widgets/tree-row.tsx";
 import { LogFilter, LogList, type LogRequest } from "../shared/log-list.tsx";
 import { RunSwitch } from "../shared/run-switch.tsx";
 
@@ -68,7 +68,7 @@ export function TextLog({ request, page, title, noun, caveats, empty }: TextLogP
                 data-kind={kind}
                 aria-expanded={expanded}
               >
-                <Twisty expanded={expanded} onToggle={toggle} />
+                {twisty(expanded, toggle)}
                 <span className="log-text" title={spans.map(({ text }) => text).join("")}>
                   {spans.map((span, index) => (
                     <Span key={index} span={span} />
