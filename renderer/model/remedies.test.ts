@@ -30,6 +30,8 @@ test("the host's errors keep their remedy too", async () => {
   const app = new TestSession();
   await app.session.toasts.reportErrors(() => valueOf(reply));
   expect(app.toasts).toEqual([expect.stringMatching(/^No asset\. Put the file beside the simulation/)]);
+  await app.session.runs.open([{ name: "a.replay", ...reply }]);
+  expect(app.toasts).toEqual([expect.stringMatching(/^a\.replay: No asset\. Put the file/)]);
 });
 
 test("the remedy is in a scene's problem, a job's failure and a toast", async () => {

@@ -5,7 +5,7 @@ import type { RecordSettings, TickRange } from "../protocol/views.ts";
 import { runWithAssets } from "./assets.ts";
 import type { JobStatus } from "./jobs.ts";
 import { latestOnly, Part } from "./part.ts";
-import { describeFailure } from "./remedies.ts";
+import { describeFailure, withRemedy } from "./remedies.ts";
 import type { Run, ShownRun } from "./runs.ts";
 import type { Session } from "./session.ts";
 
@@ -69,7 +69,7 @@ export class RunMaker extends Part<RunMakerState, Needs> {
     if (!unwatch) return;
     const built = await firstBuild;
     unwatch();
-    if ("error" in built) throw new Error(built.error);
+    if ("error" in built) throw new Error(withRemedy(built.error, built.remedyCode));
     this.set({ toRecord: built });
     this.session.dialogs.open("record");
   }
@@ -127,7 +127,7 @@ export class RunMaker extends Part<RunMakerState, Needs> {
     const job = { label: `Running on ${name}`, runs: [original], signal };
     const bytes: JobStatus<Uint8Array> =
       "error" in built
-        ? { state: "failed", message: built.error }
+        ? { state: "failed", message: withRemedy(built.error, built.remedyCode) }
         : await runWithAssets(environment.host, built, this.#assetNames, (assets) => {
             notices.length = 0;
             const args = { replay: original.source.ref, built, assets };

@@ -11,7 +11,7 @@ import type { RunInfo } from "../protocol/views.ts";
 import type { ReplaySource, WorkerClient } from "./environment.ts";
 import { borrowedCodeOf, Loans } from "./loans.ts";
 import { Part } from "./part.ts";
-import { describeFailure } from "./remedies.ts";
+import { describeFailure, withRemedy } from "./remedies.ts";
 import type { Session } from "./session.ts";
 import { naming } from "./toasts.ts";
 
@@ -109,7 +109,9 @@ export class Runs extends Part<RunsState, Needs> {
     const { toasts } = this.session;
     toasts.dismissErrorsWithoutSubject();
     const files = results.flatMap((result) => ("file" in result ? result.file : []));
-    const errors = results.flatMap((result) => ("error" in result ? naming(result.name, result.error) : []));
+    const errors = results.flatMap((result) =>
+      "error" in result ? naming(result.name, withRemedy(result.error, result.remedyCode)) : [],
+    );
     const names = files.map(({ name }) => name);
     const opening = files.length > MAX_SHOWN_RUNS ? plural(files.length, "file") : names.join(" and ");
     this.set({ opening: opening || undefined });
