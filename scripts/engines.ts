@@ -9,11 +9,17 @@ import { electronBinary } from "./setup/electron-runtime.mjs";
 import { findProgram } from "./setup/programs.mjs";
 
 export const ENGINES = ["Node", "Electron", "JavaScriptCore"] as const;
-export type Engine = (typeof ENGINES)[number];
+/** SpiderMonkey stands for the oldest browsers that can record: Debian 12 has that of Firefox 102. */
+export type Engine = (typeof ENGINES)[number] | "SpiderMonkey";
 
 function executableOf(engine: Engine): string {
   if (engine === "Node") return process.execPath;
   if (engine === "Electron") return electronBinary();
+  if (engine === "SpiderMonkey") {
+    const gjs = findProgram("gjs");
+    if (gjs) return gjs;
+    throw new Error("gjs is not on the PATH. On Debian and Ubuntu it is in gjs.");
+  }
   const jsc = findProgram("jsc");
   if (jsc) return jsc;
   throw new Error("jsc is not on the PATH. On Debian and Ubuntu it is in libjavascriptcoregtk-4.0-bin.");

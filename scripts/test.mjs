@@ -10,6 +10,7 @@ import {
   ELECTRON_LIBRARIES,
   ensureSystemPackages,
   JAVASCRIPTCORE,
+  SPIDERMONKEY,
 } from "./setup/system-packages.mjs";
 
 /**
@@ -21,7 +22,7 @@ function runTests(script, command) {
 }
 
 await runSteps(() => {
-  ensureSystemPackages([ELECTRON_LIBRARIES, DISPLAY, CHROMIUM, JAVASCRIPTCORE]);
+  ensureSystemPackages([ELECTRON_LIBRARIES, DISPLAY, CHROMIUM, JAVASCRIPTCORE, SPIDERMONKEY]);
   ensurePackages();
   electronBinary();
   ensureBuilt();

@@ -14,10 +14,13 @@ const ALLOWED_BYTES = 50e6;
 /** The first pass also warms the engine up. */
 const PASS_COUNT = 4;
 const FLAG_TICK = 400;
+/** In these the engine compiles the code that the codec has generated for this run, so they are shown apart. */
+const FIRST_TICKS = 10;
 
 interface Pass {
   medianMs: number;
   worstMs: number;
+  firstWorstMs: number;
   heldBytes: number;
 }
 
@@ -34,9 +37,15 @@ async function playPass(tickCount: number, start: () => Promise<Step> | Step): P
     step(tick);
     tickMs[tick - 1] = performance.now() - startMs;
   }
-  tickMs.sort();
+  const firstWorstMs = Math.max(...tickMs.subarray(0, FIRST_TICKS));
+  const sorted = tickMs.slice(FIRST_TICKS).sort();
   const heldBytes = Math.max(0, retainedBytes() - bytesBefore);
-  return { medianMs: tickMs[tickCount >> 1], worstMs: tickMs[tickCount - 1], heldBytes };
+  return {
+    medianMs: sorted[sorted.length >> 1],
+    worstMs: sorted[sorted.length - 1],
+    firstWorstMs,
+    heldBytes,
+  };
 }
 
 /** A recorder's pause comes in every pass and the machine's does not, so the pass with the best worst tick counts. */
@@ -79,8 +88,8 @@ async function compare(
   return [bestOf(recorded), bestOf(bare)];
 }
 
-function describe({ medianMs, worstMs, heldBytes }: Pass): string {
-  return `worst ${formatMs(worstMs)}, median ${formatMs(medianMs)}, ${formatBytes(heldBytes)}`;
+function describe({ medianMs, worstMs, firstWorstMs, heldBytes }: Pass): string {
+  return `worst ${formatMs(worstMs)} (${formatMs(firstWorstMs)} in the first ${FIRST_TICKS}), median ${formatMs(medianMs)}, ${formatBytes(heldBytes)}`;
 }
 
 function rowOf(work: string, [recorded, bare]: [Pass, Pass], target: string, met: boolean): Row {
@@ -89,7 +98,12 @@ function rowOf(work: string, [recorded, bare]: [Pass, Pass], target: string, met
 
 function pauseRow(name: string, passes: [Pass, Pass]): Row {
   const [{ worstMs, medianMs }] = passes;
-  return rowOf(`Ticks with ${name}`, passes, "median + 4 ms", worstMs <= medianMs + ALLOWED_PAUSE_MS);
+  return rowOf(
+    `Ticks with ${name}`,
+    passes,
+    `median + 4 ms, after the first ${FIRST_TICKS}`,
+    worstMs <= medianMs + ALLOWED_PAUSE_MS,
+  );
 }
 
 /** The flag counts as part of its tick. */

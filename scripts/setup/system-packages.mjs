@@ -46,6 +46,13 @@ export const JAVASCRIPTCORE = {
   packages: [["libjavascriptcoregtk-bin", "libjavascriptcoregtk-4.0-bin"]],
 };
 
+/** @type {SystemNeed} */
+export const SPIDERMONKEY = {
+  name: "gjs, Firefox's engine",
+  isPresent: () => findProgram("gjs") !== undefined,
+  packages: [["gjs"]],
+};
+
 /** @returns {string | undefined} */
 export function findChromium() {
   return ["chromium", "chromium-browser", "google-chrome"].map(findProgram).find(Boolean);

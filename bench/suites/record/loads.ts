@@ -74,7 +74,7 @@ export const MEMORY_LOADS: Load[] = [
     tickCount: 1000,
   },
   {
-    name: "the same with 50,000 changes a tick",
+    name: "`rollback: true` on a million cells, 50,000 changes a tick",
     simulation: mapOf(1e6, 50_000),
     options: { rollback: true },
     tickCount: 700,

@@ -36,6 +36,12 @@ function withLength(v: Vec2, length: Fixed): Vec2 {
   return { x: nearest(toNumber(v.x) * factor), y: nearest(toNumber(v.y) * factor) };
 }
 
+/** Apart from the others, so that a game which only uses `Random` does not carry them. */
+export function normalize(v: Vec2): Vec2 {
+  const factor = 1 / (magnitude(v.x, v.y) || 1);
+  return { x: nearestSmall(toNumber(v.x) * factor), y: nearestSmall(toNumber(v.y) * factor) };
+}
+
 /** 2D vectors of Fixed. They are plain data, and no function changes its arguments. */
 export const Vec2 = /* @__PURE__ */ withConstants(
   {
@@ -79,10 +85,7 @@ export const Vec2 = /* @__PURE__ */ withConstants(
     distanceSquared: (a: Vec2, b: Vec2): Fixed => lengthSquared(difference(a, b)),
 
     /** The unit vector in the same direction, or zero for zero. */
-    normalize(v: Vec2): Vec2 {
-      const factor = 1 / (magnitude(v.x, v.y) || 1);
-      return { x: nearestSmall(toNumber(v.x) * factor), y: nearestSmall(toNumber(v.y) * factor) };
-    },
+    normalize,
     withLength,
     clampLength: (v: Vec2, limit: Fixed): Vec2 =>
       magnitude(v.x, v.y) > toNumber(limit) ? withLength(v, limit) : { x: v.x, y: v.y },

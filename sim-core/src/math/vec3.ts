@@ -54,6 +54,15 @@ function withLength(v: Vec3, length: Fixed): Vec3 {
   return { x: part(v.x), y: part(v.y), z: part(v.z) };
 }
 
+/** Apart from the others, so that a game which only uses `Random` does not carry them. */
+export function normalize(v: Vec3): Vec3 {
+  const x = toNumber(v.x);
+  const y = toNumber(v.y);
+  const z = toNumber(v.z);
+  const factor = 1 / (norm(x, y, z) || 1);
+  return { x: nearestSmall(x * factor), y: nearestSmall(y * factor), z: nearestSmall(z * factor) };
+}
+
 /** 3D vectors of Fixed. They are plain data, and no function changes its arguments. */
 export const Vec3 = /* @__PURE__ */ withConstants(
   {
@@ -115,13 +124,7 @@ export const Vec3 = /* @__PURE__ */ withConstants(
     distanceSquared: (a: Vec3, b: Vec3): Fixed => lengthSquared(difference(a, b)),
 
     /** The unit vector in the same direction, or zero for zero. */
-    normalize(v: Vec3): Vec3 {
-      const x = toNumber(v.x);
-      const y = toNumber(v.y);
-      const z = toNumber(v.z);
-      const factor = 1 / (norm(x, y, z) || 1);
-      return { x: nearestSmall(x * factor), y: nearestSmall(y * factor), z: nearestSmall(z * factor) };
-    },
+    normalize,
     withLength,
     clampLength: (v: Vec3, limit: Fixed): Vec3 =>
       magnitude(v) > toNumber(limit) ? withLength(v, limit) : copy(v),

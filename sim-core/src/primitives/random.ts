@@ -1,11 +1,11 @@
 import { CORE_TYPE } from "../core-type.ts";
 import { RetickError } from "../errors.ts";
 import { add, sub } from "../math/fixed/arithmetic.ts";
-import { lt } from "../math/fixed/comparison.ts";
+import { isZero, lt } from "../math/fixed/comparison.ts";
 import { toShortString } from "../math/fixed/conversion.ts";
 import { type Fixed, fromWords, highWord, lowWord, narrow, toNumber } from "../math/fixed/representation.ts";
-import { Vec2 } from "../math/vec2.ts";
-import { Vec3 } from "../math/vec3.ts";
+import { normalize as normalize2, type Vec2 } from "../math/vec2.ts";
+import { normalize as normalize3, type Vec3 } from "../math/vec3.ts";
 import { checkInteger } from "./check-integer.ts";
 import { absorbSeed, type Seed, wordsToBigInt } from "./seed.ts";
 
@@ -159,7 +159,7 @@ export class Random {
   unitVec2(): Vec2 {
     for (;;) {
       const point = this.insideCircle();
-      if (!Vec2.eq(point, Vec2.ZERO)) return Vec2.normalize(point);
+      if (!isZero(point.x) || !isZero(point.y)) return normalize2(point);
     }
   }
 
@@ -176,7 +176,7 @@ export class Random {
   unitVec3(): Vec3 {
     for (;;) {
       const point = this.insideSphere();
-      if (!Vec3.eq(point, Vec3.ZERO)) return Vec3.normalize(point);
+      if (!isZero(point.x) || !isZero(point.y) || !isZero(point.z)) return normalize3(point);
     }
   }
 

@@ -1,4 +1,4 @@
-import { Fixed } from "../math/index.ts";
+import { toNumber as fixedToNumber } from "../math/fixed/representation.ts";
 import { pathsOfObjects } from "../state/index.ts";
 import type {
   Coordinate,
@@ -14,7 +14,7 @@ import type {
 } from "./scene.ts";
 
 const toNumber = (value: Coordinate): number =>
-  typeof value === "object" ? Fixed.toNumber(value) : Number(value);
+  typeof value === "object" ? fixedToNumber(value) : Number(value);
 
 /** Collects what `draw` paints as plain data. */
 export class SceneRecorder implements Scene {

@@ -1,4 +1,4 @@
-import { PORTABLE_MATH_VERSION, portableMath } from "../math/index.ts";
+import { PORTABLE_MATH_VERSION, portableMath } from "../math/portable/index.ts";
 import { coreClasses } from "../primitives/core-classes.ts";
 import { Random } from "../primitives/index.ts";
 import type { MathFunctions } from "./ambient/handler.ts";

@@ -44,12 +44,20 @@ function blockTable(base: DataView): Uint32Array {
 /** A greater `shortestCopy` makes a larger delta sooner. */
 export function writeDelta(writer: BitWriter, base: Uint8Array, target: Uint8Array, shortestCopy = 5): void {
   const [baseView, targetView] = [viewOf(base), viewOf(target)];
-  const matchAt = (from: number, at: number): number =>
-    from < 0
-      ? 0
-      : matchLength(baseView, from, targetView, at, Math.min(base.length - from, target.length - at));
+  const matchAt = (from: number, at: number, most = target.length - at): number =>
+    from < 0 ? 0 : matchLength(baseView, from, targetView, at, Math.min(base.length - from, most));
   const endShift = base.length - target.length;
   let blocks: Uint32Array | undefined;
+
+  function findMoved(at: number, literalLength: number): number | undefined {
+    if (at + BLOCK_BYTES > target.length) return undefined;
+    if (endShift !== shift && matchAt(at + endShift, at, BLOCK_BYTES) === BLOCK_BYTES) return at + endShift;
+    if (!blocks && base.length > SMALL_BASE_BYTES && literalLength < LONG_RUN_BYTES) return undefined;
+    blocks ??= blockTable(baseView);
+    const from = blocks[hashBlock(targetView, at) & (blocks.length - 1)];
+    return matchAt(from, at, BLOCK_BYTES) === BLOCK_BYTES ? from : undefined;
+  }
+
   let shift = 0;
   let literalStart = 0;
   writer.writeVarint(target.length);
@@ -57,21 +65,14 @@ export function writeDelta(writer: BitWriter, base: Uint8Array, target: Uint8Arr
     const literalLength = at - literalStart;
     let from = at + shift;
     let length = base[from] === target[at] ? matchAt(from, at) : 0;
-    if (length < shortestCopy && literalLength >= BLOCK_BYTES && at + BLOCK_BYTES <= target.length) {
-      length = matchAt((from = at + endShift), at);
-      if (
-        length < BLOCK_BYTES &&
-        (blocks || base.length <= SMALL_BASE_BYTES || literalLength >= LONG_RUN_BYTES)
-      ) {
-        blocks ??= blockTable(baseView);
-        length = matchAt((from = blocks[hashBlock(targetView, at) & (blocks.length - 1)]), at);
-      }
-      if (length < BLOCK_BYTES) length = 0;
-    }
     if (length < shortestCopy) {
-      // Odd, so that it meets the start of a block sooner or later.
-      at += Math.min(LONGEST_SKIP, literalLength >>> 6) | 1;
-      continue;
+      const moved = literalLength >= BLOCK_BYTES ? findMoved(at, literalLength) : undefined;
+      if (moved === undefined) {
+        // The skip is odd, so that it meets the start of a block sooner or later.
+        at += length + (Math.min(LONGEST_SKIP, literalLength >>> 6) | 1);
+        continue;
+      }
+      length = matchAt((from = moved), at);
     }
     for (; at > literalStart && base[from - 1] === target[at - 1]; at--, from--) length++;
     writer.writeVarint(at - literalStart);

@@ -1,10 +1,12 @@
-import { crc32 as zlibCrc32 } from "node:zlib";
+import { inflateRawSync, crc32 as zlibCrc32 } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BitReader, BitWriter, Codec, decodeInert, Replay } from "../../index.ts";
+import { BitReader, BitWriter, Codec, decodeInert, Random, Replay } from "../../index.ts";
 import { allRecords } from "../testing/games.ts";
 import { readAmbient, writeAmbient } from "./ambient-section.ts";
 import { readDelta, writeDelta } from "./byte-delta.ts";
+import { pack, readPacked } from "./packed.ts";
+import { concatBytes, runWhole } from "./sliced.ts";
 
 // Built from docs/format.md with none of the writer's code, so that a writer's bug cannot hide a reader's.
 const u32 = (value) => [0, 8, 16, 24].map((shift) => (value >>> shift) & 255);
@@ -131,6 +133,52 @@ test("a delta gives back its target, and is small for a small edit", () => {
       },
     ),
   );
+});
+
+test("what is deflated in slices is one stream that zlib reads, however its parts were cut", () => {
+  const part = fc.tuple(
+    fc.oneof(fc.nat(20), fc.nat(70_000), fc.constantFrom(16_384, 32_768)),
+    fc.constantFrom(0, 3, 255),
+  );
+  fc.assert(
+    fc.property(fc.array(part, { minLength: 1, maxLength: 6 }), (shapes) => {
+      const random = new Random(1);
+      const parts = shapes.map(([length, mask]) => new Uint8Array(length).map(() => random.nextU32() & mask));
+      const [whole, written] = [Buffer.concat(parts), concatBytes(runWhole(pack(parts)))];
+      const reader = new BitReader(written);
+      const stored = reader.readVarint() === whole.length && reader.readBytes();
+      expect(whole.equals(stored.length === whole.length ? stored : inflateRawSync(stored))).toBe(true);
+      expect(whole.equals(readPacked(new BitReader(written)))).toBe(true);
+    }),
+    { numRuns: 60 },
+  );
+});
+
+test("reads a reference and a repeated read made by hand from the specification", async () => {
+  const facts = (tick, hash, random) => [tick, ...u32(hash), ...u32(random), ...u32(0)];
+  const fileWith = (referencedHash) =>
+    Uint8Array.from([
+      ...[0x89, ...Buffer.from("RTICK\r\n"), 2, 0],
+      ...chunk(1, 0, 0, packed(value(HEADER))),
+      ...chunk(6, 0, 1, packed([...facts(0, 70, 9), 4, ...sized([1, 2, 3, 4]), 0])),
+      // The byte 5, then three bytes from the base.
+      ...chunk(
+        7,
+        1,
+        1,
+        packed([...facts(0, referencedHash, 0), ...facts(1, 71, 9), 4, ...sized([5]), 0, 3, 0]),
+      ),
+      ...chunk(15, 1, 1, u32(71)),
+      ...chunk(5, 0, 2, [
+        ...[...bits("0 00"), ...packed([0, ...sized(value(null))]), ...bits("1")],
+        ...[...packed([0, 3, 0, ...text("Date.now"), 8, 100, 2]), ...packed([])],
+      ]),
+    ]);
+  const replay = await Replay.open(fileWith(70));
+  const { hash, ambient } = await replay.record(1);
+  expect([hash, ambient.reads.map((read) => read.value)]).toEqual([71, [50, 50, 50]]);
+  expect([...(await replay.recordedState(1)).shown]).toEqual([5, 2, 3, 4]);
+  await expect((await Replay.open(fileWith(69))).recordedState(1)).rejects.toThrow(/builds on a state/);
 });
 
 test("ambient values come back exactly", () => {

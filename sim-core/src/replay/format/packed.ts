@@ -6,7 +6,7 @@ import { checkLimit, damaged, MAX_CHUNK_BYTES } from "./limits.ts";
 import { byteLengthOf, concatBytes, runWhole, type Sliced, slicesOf } from "./sliced.ts";
 
 const SMALLEST_WORTH_DEFLATING = 48;
-/** Under a millisecond of work. Each slice has a table of its own, so smaller ones would cost size. */
+/** About a millisecond of work. Each slice has a table of its own, so smaller ones would cost size. */
 export const DEFLATE_SLICE_BYTES = 16 * 1024;
 // This runs in the game's frame, so speed goes before size.
 const LEVEL = 2;
@@ -22,12 +22,15 @@ function* deflate(parts: readonly Uint8Array[], byteLength: number): Sliced<Uint
   }
   const deflated: Uint8Array[] = [];
   const stream = new Deflate({ level: LEVEL, mem: 4 }, (part) => deflated.push(part));
-  // The stream holds small parts back until it has enough of them.
+  let doneBytes = 0;
   for (const slice of slicesOf(parts, DEFLATE_SLICE_BYTES)) {
-    stream.push(slice);
+    const isFirst = doneBytes === 0;
+    doneBytes += slice.length;
+    stream.push(slice, doneBytes === byteLength);
+    // Until its first flush, fflate holds all back and then deflates 96 KiB at once.
+    if (isFirst) stream.flush();
     yield slice.length;
   }
-  stream.push(new Uint8Array(), true);
   return deflated;
 }
 

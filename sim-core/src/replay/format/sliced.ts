@@ -25,8 +25,20 @@ export function concatBytes(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffe
   return whole;
 }
 
-/** The same bytes, in views of at most this length. */
+/** The same bytes in slices of this length, and a shorter last one. */
 export function* slicesOf(parts: readonly Uint8Array[], byteLength: number): Generator<Uint8Array> {
-  for (const part of parts)
-    for (let at = 0; at < part.length; at += byteLength) yield part.subarray(at, at + byteLength);
+  let pieces: Uint8Array[] = [];
+  let room = byteLength;
+  for (const part of parts) {
+    for (let at = 0; at < part.length;) {
+      const piece = part.subarray(at, at + room);
+      pieces.push(piece);
+      at += piece.length;
+      room -= piece.length;
+      if (room > 0) continue;
+      yield pieces.length === 1 ? piece : concatBytes(pieces);
+      [pieces, room] = [[], byteLength];
+    }
+  }
+  if (pieces.length > 0) yield concatBytes(pieces);
 }

@@ -21,7 +21,9 @@ export function realTimeMs(): number {
 export function later(callback: () => void, delayMs: number, keepsProcessAlive = false): () => void {
   if (!host.setTimeout || !host.clearTimeout) return () => undefined;
   const timer = host.setTimeout(callback, delayMs);
-  if (!keepsProcessAlive) (timer as { unref?(): void } | undefined)?.unref?.();
+  // A timer of GNOME's engine has an `unref` too, which frees it.
+  const handle = timer as { hasRef?(): boolean; unref(): void } | undefined;
+  if (!keepsProcessAlive && handle?.hasRef?.()) handle.unref();
   return () => host.clearTimeout?.(timer);
 }
 

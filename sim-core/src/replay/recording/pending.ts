@@ -11,7 +11,7 @@ import type { RunAssets } from "./assets.ts";
 import { type Base, ChainEncoder, keyframeBase, StatesEncoder } from "./chain-encoder.ts";
 
 /** A batch ends early at this size, so that compressing it takes only a few ticks. */
-const FULL_BATCH_BYTES = 256 * 1024;
+const FULL_BATCH_BYTES = 192 * 1024;
 /** These keep it far below the format's limits. */
 export const FULL_BATCH_ITEMS = 256 * 1024;
 const FULL_WRITES_BYTES = 32 * 1024 * 1024;

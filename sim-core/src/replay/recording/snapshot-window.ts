@@ -6,7 +6,7 @@ import { bytesOf } from "../format/chunk.ts";
 /** The newest snapshots stay whole up to this size, so a small state or a short window costs no delta. */
 const WHOLE_BYTES = 6 * 1024 * 1024;
 /** These deltas are made each tick and never compressed, so speed goes before size. */
-const SHORTEST_COPY = 16;
+const SHORTEST_COPY = 32;
 
 function mapParts(
   snapshot: Snapshot,
