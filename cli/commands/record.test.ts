@@ -89,7 +89,6 @@ test("kill -9 leaves a replay that opens and verifies", async () => {
 describe("no file is lost", () => {
   test.each([
     ["a syntax error", { step: "let = ;" }, /bad\.ts:6:/],
-    ["state that cannot be stored", { step: "if (tick === 200) state.act = () => 1;" }, /Tick 200: .*act/],
     ["an async step", { step: "return Promise.resolve();" }, /promise|async/i],
     ["a module that throws", { top: "null.x;" }, /modules loaded.*bad\.ts:1:/],
     ["a bot that throws", { keys: "bot: () => null.x," }, /bot.*bad\.ts:3:/],
@@ -103,6 +102,20 @@ describe("no file is lost", () => {
     expect([scratch.read("old/run.replay"), readdirSync(scratch.path("old"))]).toEqual([
       "precious",
       ["run.replay"],
+    ]);
+  });
+
+  test("a recording that has to stop keeps its ticks, beside any older file", () => {
+    scratch.write("stops.ts", walker({ step: "if (tick === 200) state.big = 1n << 10_000_000n;" }));
+    scratch.write("kept/old.replay", "precious");
+    for (const output of ["kept/new.replay", "kept/old.replay"]) {
+      const { status, stderr, json } = scratch.retick("record", "stops.ts", "-o", output, "--json");
+      expect([status, stderr, json.ticks]).toEqual([2, expect.stringMatching(/Tick 200: .*big/), 199]);
+      expect(scratch.retick("verify", json.file, "--json").json).toMatchObject({ ok: true, ticks: 199 });
+    }
+    expect([scratch.read("kept/old.replay"), readdirSync(scratch.path("kept"))]).toEqual([
+      "precious",
+      ["new.replay", expect.stringMatching(/^old-stopped-.*\.replay$/), "old.replay"],
     ]);
   });
 

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import { RetickError, type Seed, type StatesOption } from "retick";
+import type { Seed, StatesOption } from "retick";
 import { isTrustedCode } from "../../toolchain/bundle/index.ts";
 import { noticeUnwritableTrustStore } from "../engines/trust.ts";
 import type { Invocation } from "../program/invocation.ts";
@@ -93,7 +93,7 @@ export const recordCommand = defineCommand({
     const runner = await invocation.openSimulation(simulationFile);
     if (!isTrustedCode(runner.code!.code)) noticeUnwritableTrustStore();
     let bytes = 0;
-    const path = output;
+    let path = output;
     const { name, ticks, hasBot, failure, stopReason } = await invocation.streamFile(output, async (file) => {
       const write = (chunk: Uint8Array): void => {
         file.write(chunk);
@@ -105,9 +105,7 @@ export const recordCommand = defineCommand({
         write,
         inThread: file.inThread,
       });
-      // A part of a run does not replace an older file.
-      if (result.stopReason !== undefined && file.inThread)
-        throw new RetickError("bad-input", `Tick ${result.ticks + 1}: ${result.stopReason}`);
+      if (result.stopReason !== undefined) path = file.spareOlderFile();
       return result;
     });
     if (request.inputs && request.inputs.length < (failure?.tick ?? ticks)) {

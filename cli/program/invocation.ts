@@ -164,7 +164,11 @@ export class Invocation<Options = unknown> {
    */
   async streamFile<Result>(
     path: string,
-    fill: (options: { write(bytes: Uint8Array): void; inThread: boolean }) => Promise<Result>,
+    fill: (options: {
+      write(bytes: Uint8Array): void;
+      inThread: boolean;
+      spareOlderFile(): string;
+    }) => Promise<Result>,
   ): Promise<Result> {
     assertNotInput(path, this.#inputPaths);
     const output = this.#outputAt(path);
@@ -175,7 +179,11 @@ export class Invocation<Options = unknown> {
     process.once("exit", discard);
     try {
       file = beginFile(output);
-      const result = await fill({ write: file.write, inThread });
+      const result = await fill({
+        write: file.write,
+        inThread,
+        spareOlderFile: file.spareOlderFile ?? (() => path),
+      });
       assertNotInput(path, this.#inputPaths);
       file.commit();
       return result;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { fchmodSync, fstatSync, openSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { lstatSync, truncateSync, type BigIntStats } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, parse } from "node:path";
 import { RetickError } from "retick";
 import { errorCodeOf, withFile } from "./file-errors.ts";
 import { fileSink, sinkOf, type FileSink } from "./file-sink.ts";
@@ -17,6 +17,8 @@ import { fileSink, sinkOf, type FileSink } from "./file-sink.ts";
 export interface PendingFile {
   write(bytes: Uint8Array): void;
   commit(): void;
+  /** Where there is an older file: `commit` will leave it, and use the new path beside it that this gives. */
+  spareOlderFile?(): string;
   /** Removes what was written. After `commit` it does nothing. */
   discard(): void;
 }
@@ -135,12 +137,17 @@ function replaceWhenWhole(path: string, before: BigIntStats): PendingFile {
   const descriptor = openSync(partialPath, "wx");
   fchmodSync(descriptor, Number(before.mode) & 0o777);
   const sink = sinkOf(descriptor, path);
+  let besidePath: string | undefined;
   return {
     write: sink.write,
+    spareOlderFile() {
+      const { name, ext } = parse(finalPath);
+      return (besidePath = join(dirname(finalPath), `${name}-stopped-${randomUUID().slice(0, 8)}${ext}`));
+    },
     commit() {
       sink.close();
-      assertUnchanged();
-      withFile("write", path, () => renameSync(partialPath, finalPath));
+      if (besidePath === undefined) assertUnchanged();
+      withFile("write", path, () => renameSync(partialPath, besidePath ?? finalPath));
     },
     discard() {
       try {
