@@ -7,10 +7,8 @@ import { type AmbientScope, PortableAmbient } from "./ambient/portable.ts";
 import { withHandler } from "./ambient/realm.ts";
 import { type EmittedEvent, emittedEvent, type RunConditions, setupContext } from "./context.ts";
 import { DEFAULT_TICK_RATE, type SetupContext, type Simulation, type StepContext } from "./definition.ts";
-import { SceneRecorder } from "./drawing.ts";
 import { announceStep } from "./host.ts";
 import type { SimulationInstance } from "./instance.ts";
-import type { Drawing } from "./scene.ts";
 import { setUpOnce } from "./setup.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -151,13 +149,6 @@ export class Machine {
     return Object.entries(this.simulation.invariants ?? {}).flatMap(([name, invariant]) =>
       holds(invariant) ? [] : name,
     );
-  }
-
-  draw(): Drawing | undefined {
-    if (!this.simulation.draw) return undefined;
-    const scene = new SceneRecorder();
-    this.observe(() => this.simulation.draw?.(this.state, scene));
-    return scene.finish(() => this.shownData());
   }
 
   /** Runs a hook that only looks. It gets portable values, so that what it gives is the same everywhere. */

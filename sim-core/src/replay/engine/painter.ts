@@ -1,4 +1,5 @@
 import { messageOf } from "../../errors.ts";
+import { SceneRecorder } from "../../simulation/drawing.ts";
 import type { Drawing } from "../../simulation/scene.ts";
 import type { Snapshot } from "../../simulation/snapshot.ts";
 import type { Resimulation } from "./resimulation.ts";
@@ -11,10 +12,13 @@ export class Painter {
 
   /** `snapshot` is the run's state. Where `isIntact` is false, the run no longer has it. */
   draw(run: Resimulation, { hash, tick }: Snapshot): { drawing?: Drawing; isIntact: boolean } {
-    if (!run.machine.simulation.draw) return { isIntact: true };
+    const { machine } = run;
+    if (!machine.simulation.draw) return { isIntact: true };
     let drawing: Drawing | undefined;
     try {
-      drawing = run.machine.draw();
+      const scene = new SceneRecorder();
+      machine.observe(() => machine.simulation.draw?.(machine.state, scene));
+      drawing = scene.finish(() => machine.shownData());
     } catch (thrown) {
       this.notice = `\`draw\` threw at tick ${tick}: ${messageOf(thrown)}`;
     }

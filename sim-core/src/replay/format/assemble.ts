@@ -1,5 +1,6 @@
-import { type Chunk, concatBytes, writePreamble } from "./chunk.ts";
+import { type Chunk, writePreamble } from "./chunk.ts";
 import { IndexWriter } from "./index-chunk.ts";
+import { concatBytes } from "./sliced.ts";
 
 /** A whole file of these chunks, the header first. Without `closed` it has no index and no end marker. */
 export function assembleFile(

@@ -4,8 +4,6 @@ import { crc32 } from "./crc32.ts";
 import { checkLimit, damaged, MAX_CHUNK_BYTES, MAX_TICK } from "./limits.ts";
 import { byteLengthOf, runWhole, type Sliced, slicesOf } from "./sliced.ts";
 
-export { concatBytes } from "./sliced.ts";
-
 export const FORMAT_VERSION = 2;
 
 // As in PNG, the first and last bytes do not survive a transfer as text.

@@ -14,8 +14,9 @@ import type { ChunkFile } from "./chunk-file.ts";
 import type { LiveEntry } from "./contents.ts";
 import { RecentCache } from "./recent-cache.ts";
 
-const CACHED_CHAINS = 128;
-const CACHED_STATES = 256;
+/** Enough kept states for two seconds of stepping back. A player holds the keyframes that it needs itself. */
+const CACHED_STATES = 128;
+const CACHED_KEYFRAMES = 2;
 // A keyframe comes first: where there is `inspect`, it alone can be restored.
 const STATE_CHUNKS = [ChunkType.keyframe, ChunkType.states];
 
@@ -31,6 +32,16 @@ interface Leg {
   tick: number;
 }
 
+interface Caches {
+  chains: RecentCache<LiveEntry, Chain>;
+  /** By tick. */
+  rebuilt: RecentCache<number, Rebuilt>;
+}
+
+function cachesOf(capacity: number): Caches {
+  return { chains: new RecentCache(capacity), rebuilt: new RecentCache(capacity) };
+}
+
 function checkReference({ reference }: Chain, state: Snapshot | undefined): void {
   if (reference && reference.hash !== state?.hash)
     throw damaged("it builds on a state that the file does not hold");
@@ -43,9 +54,8 @@ function checkReference({ reference }: Chain, state: Snapshot | undefined): void
 export class StateStore {
   private readonly file: ChunkFile;
   private readonly range: TickRange;
-  private readonly chains = new RecentCache<LiveEntry, Chain>(CACHED_CHAINS);
-  /** By the chunk's offset and the tick, since a tick can have both a keyframe and a kept state. */
-  private readonly rebuilt = new RecentCache<string, Rebuilt>(CACHED_STATES);
+  private readonly keyframes = cachesOf(CACHED_KEYFRAMES);
+  private readonly states = cachesOf(CACHED_STATES);
 
   constructor(file: ChunkFile, range: TickRange) {
     this.file = file;
@@ -69,7 +79,7 @@ export class StateStore {
             value: { snapshot, base },
             byteLength: snapshotByteLength({ ...snapshot, ...base }),
           };
-          current = this.rebuilt.set(`${entry.byteOffset} ${link.tick}`, weighed);
+          current = this.cachesFor(entry).rebuilt.set(link.tick, weighed);
         }
       });
     }
@@ -126,7 +136,7 @@ export class StateStore {
       );
       if (!entry) break;
       for (let cachedTick = tick; cachedTick >= entry.firstTick; cachedTick--) {
-        const from = this.rebuilt.peek(`${entry.byteOffset} ${cachedTick}`);
+        const from = this.cachesFor(entry).rebuilt.peek(cachedTick);
         if (!from) continue;
         if (cachedTick < tick) legs.unshift({ entry, start: cachedTick - entry.firstTick + 1, tick });
         return { legs, from };
@@ -138,8 +148,12 @@ export class StateStore {
     return { legs };
   }
 
+  private cachesFor({ type }: LiveEntry): Caches {
+    return type === ChunkType.keyframe ? this.keyframes : this.states;
+  }
+
   private chainOf(entry: LiveEntry): Promise<Chain> {
-    return this.chains.get(entry, () =>
+    return this.cachesFor(entry).chains.get(entry, () =>
       this.file.read(entry, (payload) => {
         const chain = readChain(payload);
         const { links } = chain;

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { attachBundle } from "../../simulation/instance.ts";
 import { codeChunk } from "../format/attachment-chunks.ts";
-import { concatBytes } from "../format/chunk.ts";
+import { concatBytes } from "../format/sliced.ts";
 import { Replay } from "../reading/replay.ts";
 import { startRecording } from "./start.ts";
 

@@ -99,14 +99,14 @@ test("a desync whose data cannot be stored is still flagged, and says why", asyn
   expect([replay.complete, kind, decodeInert(data)]).toEqual([
     true,
     "desync",
-    expect.stringMatching(/cannot be stored/),
+    expect.stringMatching(/is a BigInt past the limit/),
   ]);
 });
 
 test("a run with no recording has no one to report to, and throws", async () => {
   const run = await startRun(game((state) => (state.big = huge)));
   while (run.tick < 69) run.step();
-  expect(() => run.step()).toThrow(/cannot be stored/);
+  expect(() => run.step()).toThrow(/is a BigInt past the limit/);
 });
 
 test("`code: true` is the default", async () => {

@@ -158,6 +158,8 @@ export class Run<State = unknown, Input = unknown> {
     if (!history || (tick === fromTick && !this.stepFailure)) return;
     const { isExact } = history.rewind(machine, tick);
     this.stepFailure = undefined;
+    // The steps after a failure were not recorded, so what they could not store does not matter.
+    this.lenient?.takeRefusal();
     this.lastEvents = [];
     this.stepped &&= machine.capture(false);
     this.hashes.rewind(tick, isExact);
