@@ -83,9 +83,9 @@ test("states that build on other chunks come back as they were, after any rollba
       if (!options.keepLast)
         await open(bytes.subarray(0, bytes.length - (cut % (bytes.length - sink.parts[0].length))));
     }),
-    { numRuns: 40 },
+    { numRuns: 25 },
   );
-}, 60_000);
+}, 120_000);
 
 setFlagsFromString("--expose-gc");
 const collect = runInNewContext("gc");

@@ -79,7 +79,10 @@ export class Pending {
 
   get isFull(): boolean {
     const { ticks, writes } = this;
+    const lastTick = ticks ? ticks.firstTick + ticks.tickCount - 1 : -1;
     return (
+      // Work on a large keyframe starts a tick after it, since its own tick has had to copy the state.
+      (this.deferredKeyframes[0]?.tick ?? Infinity) < lastTick ||
       (ticks?.byteLength ?? 0) + this.looseBytes >= FULL_BATCH_BYTES ||
       (ticks?.itemCount ?? 0) >= FULL_BATCH_ITEMS ||
       writes.stateBytes >= FULL_WRITES_BYTES ||
