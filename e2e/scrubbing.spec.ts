@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "./support/fixtures.ts";
-import { recordHive, retick, samplePath } from "./support/games.ts";
+import { recordGame, recordHive, retick, samplePath } from "./support/games.ts";
 import { Workbench } from "./support/workbench.ts";
 
 test("a sample opens from the start screen, scrubs, and steps back to the states of the command line", async ({
@@ -132,4 +132,20 @@ test("a file opens by dialog, by dropping, and from the recent files", async ({ 
   await bench.button("Close run A").click();
   await page.getByRole("button", { name: /^first\.replay/ }).click();
   await expect(bench.timeline).toHaveAttribute("aria-valuemax", "300");
+});
+
+test("a game that snapshots cannot restore gets checkpoints while it is scrubbed", async ({
+  launchApp,
+  scratch,
+}) => {
+  const app = await launchApp([recordGame(scratch, "tally", "tally", { ticks: 5000 })]);
+  const bench = await Workbench.of(app);
+  await bench.press("ArrowRight");
+  await expect(bench.lane("Checkpoints")).toHaveText("Checkpoints 100%");
+  await bench.press("End");
+  for (const tick of [4999, 4998]) {
+    await bench.press("ArrowLeft");
+    await expect(bench.field("count")).toContainText(`count ${tick}`);
+    await expect(bench.frame("A")).toContainText("verified");
+  }
 });

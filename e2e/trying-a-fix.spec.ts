@@ -100,3 +100,24 @@ test("a run on a file reads changed and new assets, and gives the line of an err
   write("purse.ts", gameReading("null"));
   await expect(app.page.getByRole("alert")).toContainText(/TypeError.*purse.ts:2:/);
 });
+
+test("a crash that a file mends or adds is where the runs diverge", async ({ launchApp, scratch }) => {
+  const file = join(scratch, "edited.ts");
+  const crashingAt = (tick: number) =>
+    writeFileSync(
+      file,
+      `export default { name: "s", init: () => ({ n: 0 }), step(s) { if (++s.n === ${tick}) throw new Error("boom"); } };`,
+    );
+  crashingAt(30);
+  expect(() => retick(scratch, "record", file, "--ticks", "50", "-o", join(scratch, "a.replay"))).toThrow(
+    "boom",
+  );
+  crashingAt(-1);
+  const app = await launchApp([join(scratch, "a.replay"), "--sim", file]);
+  const bench = await Workbench.of(app);
+  await expect(bench.explanation).toContainText("at tick 30, where only A threw");
+  await expect(bench.timeline).toHaveAttribute("aria-valuenow", "30");
+  crashingAt(10);
+  await expect(bench.explanation).toContainText("at tick 10, where only B threw");
+  await expect(bench.timeline).toHaveAttribute("aria-valuenow", "10");
+});

@@ -1,5 +1,6 @@
 import type { SampleEntry } from "../host/host.ts";
 import { Camera } from "./camera.ts";
+import { Checkpoints } from "./checkpoints.ts";
 import { startClock } from "./clock.ts";
 import { Comparison } from "./comparison.ts";
 import { Dialogs } from "./dialogs.ts";
@@ -47,6 +48,7 @@ export class Session {
   readonly jobs: Jobs;
   readonly scans: Scans;
   readonly views: Views;
+  readonly checkpoints: Checkpoints;
   readonly camera: Camera;
   readonly diff: Diff;
   readonly comparison: Comparison;
@@ -70,6 +72,7 @@ export class Session {
     this.jobs = new Jobs(this);
     this.scans = new Scans(this);
     this.views = new Views(this);
+    this.checkpoints = new Checkpoints(this);
     this.camera = new Camera(this);
     this.diff = new Diff(this);
     this.comparison = new Comparison(this);

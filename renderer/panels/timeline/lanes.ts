@@ -1,6 +1,7 @@
 import { formatCount } from "../../format.ts";
 import { valueOf } from "../../model/jobs.ts";
 import { runsOnOtherBuild } from "../../model/loans.ts";
+import { spanOf } from "../../model/playback.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import type { RunScan } from "../../model/scans.ts";
 import type { Bookmark } from "../../model/settings.ts";
@@ -16,6 +17,7 @@ export interface Span extends TickRange {
 
 export type Lane = { name: string; summary: string } & (
   | { kind: "ticks"; ticksByRun: number[][] }
+  | { kind: "progress"; rangesByRun: (TickRange | undefined)[] }
   | { kind: "problems" | "bookmarks"; spans: Span[] }
   | { kind: "divergence"; spans: Span[]; counts: [tick: number, count: number][] }
 );
@@ -58,16 +60,38 @@ function problemsOf(run: ShownRun, scan: RunScan | undefined): Span[] {
   ];
 }
 
+/** Its figure is that of the run which is furthest behind. */
+function checkpointLanes(runs: ShownRun[], reachedTicks: LaneSources["checkpointTicks"]): Lane[] {
+  const rangesByRun = runs.map(({ id, info: { firstTick } }) => {
+    const lastTick = reachedTicks[id];
+    return lastTick === undefined ? undefined : { firstTick, lastTick };
+  });
+  const shares = rangesByRun.flatMap((range, index) =>
+    range ? spanOf(range) / spanOf(runs[index].info) : [],
+  );
+  if (shares.length === 0) return [];
+  const summary = `${Math.floor(100 * Math.min(...shares.map((share) => (Number.isNaN(share) ? 1 : share))))}%`;
+  return [{ kind: "progress", name: "Checkpoints", rangesByRun, summary }];
+}
+
 export interface LaneSources {
   runs: ShownRun[];
   scans: Record<string, RunScan | undefined>;
+  checkpointTicks: Record<string, number | undefined>;
   bookmarks: Bookmark[];
   divergentRanges: TickRange[];
   counts: ReadonlyMap<number, number>;
 }
 
 /** Inputs, events and keyframes are always there; any other lane appears once it has a mark. */
-export function buildLanes({ runs, scans, bookmarks, divergentRanges, counts }: LaneSources): Lane[] {
+export function buildLanes({
+  runs,
+  scans,
+  checkpointTicks,
+  bookmarks,
+  divergentRanges,
+  counts,
+}: LaneSources): Lane[] {
   const marked = (name: string, lane: MarkLane): Lane =>
     tickLane(
       name,
@@ -99,6 +123,7 @@ export function buildLanes({ runs, scans, bookmarks, divergentRanges, counts }: 
       "Keyframes",
       runs.map((run) => run.info.keyframeTicks),
     ),
+    ...checkpointLanes(runs, checkpointTicks),
     ...occasional.filter((lane) => lane.summary !== "0"),
     ...(runs.length > 1 ? [divergence] : []),
   ];
@@ -110,6 +135,7 @@ export const indexOfTick = (ticks: number[], tick: number): number =>
 /** What the lanes hold within `reach` ticks of a tick, for the pointer's tip. */
 export function describeMarks(lanes: Lane[], tick: number, reach: number): string[] {
   return lanes.flatMap((lane) => {
+    if (lane.kind === "progress") return [];
     if (lane.kind === "ticks") {
       const isNear = (ticks: number[]): boolean => ticks[indexOfTick(ticks, tick - reach)] <= tick + reach;
       return lane.ticksByRun.some(isNear) ? [lane.name] : [];

@@ -53,7 +53,7 @@ function paintTicks(canvas: LaneCanvas, ticks: number[], top: number, height: nu
   context.globalAlpha = 1;
 }
 
-function paintSpans(canvas: LaneCanvas, spans: Span[], top: number, height: number): void {
+function paintSpans(canvas: LaneCanvas, spans: TickRange[], top: number, height: number): void {
   for (const { firstTick, lastTick } of spans) {
     const left = Math.max(-8, xOf(canvas, firstTick));
     const right = Math.min(canvas.width + 8, xOf(canvas, lastTick));
@@ -99,6 +99,13 @@ function paintDivergence(
 function paintLane(canvas: LaneCanvas, lane: Lane, top: number, height: number): void {
   const { context, palette } = canvas;
   if (lane.kind === "divergence") return paintDivergence(canvas, lane, top, height);
+  if (lane.kind === "progress") {
+    const share = height / lane.rangesByRun.length;
+    return lane.rangesByRun.forEach((range, runIndex) => {
+      context.fillStyle = runColour(palette, runIndex);
+      if (range) paintSpans(canvas, [range], top + (runIndex + 0.5) * share - 1.5, 3);
+    });
+  }
   if (lane.kind === "ticks") {
     const share = height / lane.ticksByRun.length;
     return lane.ticksByRun.forEach((ticks, runIndex) => {

@@ -10,6 +10,7 @@ import { Transport } from "./transport.tsx";
 const LANE_HINTS: Record<string, string | undefined> = {
   Inputs: "Ticks at which the input changed",
   Ambient: "Ticks that read a clock, Math.random or another outside value",
+  Checkpoints: "How far the first pass has come. A jump past it must first simulate the ticks in between",
   Writes: "Writes to the state between ticks",
   Problems: "Broken invariants, errors, mismatches and flagged desyncs",
   Divergence: "Where the runs differ. The bars count the differing fields; this is the highest count",
@@ -18,12 +19,13 @@ const LANE_HINTS: Record<string, string | undefined> = {
 function useLanes(): Lane[] {
   const runs = useShownRuns();
   const scans = usePart(session.scans);
+  const checkpointTicks = usePart(session.checkpoints);
   const bookmarks = usePart(session.bookmarks, (state) => state.bookmarks);
   const divergentRanges = usePart(session.comparison, (state) => state.ranges);
   const counts = usePart(session.comparison, (state) => state.counts);
   return useMemo(
-    () => buildLanes({ runs, scans, bookmarks, counts, divergentRanges }),
-    [runs, scans, bookmarks, counts, divergentRanges],
+    () => buildLanes({ runs, scans, checkpointTicks, bookmarks, counts, divergentRanges }),
+    [runs, scans, checkpointTicks, bookmarks, counts, divergentRanges],
   );
 }
 

@@ -73,6 +73,10 @@ export async function view(request: ViewRequest, context: MethodContext): Promis
   return runView;
 }
 
+export async function extendCheckpoints(_: undefined, context: MethodContext): Promise<number | undefined> {
+  return (await opened).extendCheckpoints(context);
+}
+
 function shownFrame(): Frame {
   if (!ticks?.current) throw new RetickError("misuse", "No state is shown yet.");
   return ticks.current.frame;
