@@ -90,13 +90,6 @@ export interface SearchHit extends ValueText {
   path: string;
 }
 
-export interface Divergence {
-  /** Where the runs differ; empty if they agree. */
-  ranges: TickRange[];
-  comparedTickCount: number;
-  notices: string[];
-}
-
 export interface DiffSettings {
   tolerance: number;
   ignore: string[];
