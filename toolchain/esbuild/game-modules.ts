@@ -7,6 +7,9 @@ import type {
   Loader,
   OnLoadArgs,
   OnLoadResult,
+  OnResolveArgs,
+  OnResolveResult,
+  ResolveResult,
   Plugin,
   PluginBuild,
 } from "esbuild";
@@ -56,6 +59,7 @@ export class GameModules {
   misordered: string | undefined;
   readonly #build: PluginBuild;
   readonly #others: OtherPlugins;
+  readonly #droppableEntries = new Set<string>();
   /** What the later plugins gave, so that the game and the replay get the same text. */
   readonly #loaded = new Map<string, Promise<OnLoadResult | undefined>>();
 
@@ -66,13 +70,26 @@ export class GameModules {
 
   forget(): void {
     this.#loaded.clear();
+    this.#droppableEntries.clear();
     this.misordered = undefined;
   }
 
   async resolve(specifier: string, resolveDir: string): Promise<string | undefined> {
-    const request = { kind: "import-statement", resolveDir, pluginData: GENERATED } as const;
-    const { errors, external, path } = await this.#build.resolve(specifier, request);
+    const { errors, external, path } = await this.#resolve(specifier, resolveDir);
     return errors.length === 0 && !external ? path : undefined;
+  }
+
+  /**
+   * A package may call a simulation's entry free of side effects, and the entry now attaches the bundle.
+   * Overruling that makes esbuild forget the package's `type`, which decides how CommonJS is imported. So it
+   * is done only where it must be, and then for every import of the entry, in the game and the replay alike.
+   */
+  async keepEntry({ path, resolveDir, pluginData }: OnResolveArgs): Promise<OnResolveResult | undefined> {
+    if (this.#droppableEntries.size === 0 || pluginData !== undefined) return undefined;
+    const found = await this.#resolve(path, resolveDir);
+    return this.#droppableEntries.has(found.path) && !found.suffix
+      ? { path: found.path, sideEffects: true }
+      : undefined;
   }
 
   async loadForGame(request: OnLoadArgs, game: GameSimulations): Promise<OnLoadResult | undefined> {
@@ -98,11 +115,13 @@ export class GameModules {
   /** Builds the simulation alone, with the game's options and plugins. */
   readonly link: Link = async (entry, include) => {
     const { earlier, later } = this.#others;
+    if (!(await this.#resolve(entry, dirname(entry))).sideEffects) this.#droppableEntries.add(entry);
     const plugin: Plugin = {
       name: "retick",
       setup: (build) => {
         for (const starter of earlier.starters) build.onStart(starter);
         build.onResolve({ filter: /^retick(\/capture)?$/ }, () => ({ external: true }));
+        build.onResolve({ filter: /./ }, (request) => this.keepEntry(request));
         for (const resolver of [...earlier.resolvers, ...later.resolvers]) build.onResolve(...resolver);
         build.onLoad({ filter: /./ }, async (request) => {
           include(request.path);
@@ -123,6 +142,10 @@ export class GameModules {
       scriptOf(await this.#buildOnTheSide({ stdin, format: "esm", plugins: [plugin] })),
     );
   };
+
+  #resolve(specifier: string, resolveDir: string): Promise<ResolveResult> {
+    return this.#build.resolve(specifier, { kind: "import-statement", resolveDir, pluginData: GENERATED });
+  }
 
   #buildOnTheSide(options: BuildOptions): Promise<BuildResult> {
     const game = this.#build.initialOptions;

@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, relative } from "node:path";
+import { dirname, relative } from "node:path";
 import type { Plugin, PluginBuild } from "esbuild";
 import { RetickError } from "retick";
 import { locateSimulations, noSimulationError } from "../plugin/find-simulations.ts";
@@ -19,7 +19,6 @@ async function setup(build: PluginBuild, options: RetickOptions): Promise<void> 
   const { absWorkingDir: root = process.cwd(), platform, format, outdir, outfile } = build.initialOptions;
   const modules = new GameModules(build, await otherPluginsOf(build));
   const files = new Map<string, Uint8Array>();
-  const packageEntries = [options.simulation ?? []].flat();
   let started: Promise<GameSimulations> | undefined;
 
   /** Not in `onStart`, since the other plugins are ready only once all have started. */
@@ -56,16 +55,12 @@ async function setup(build: PluginBuild, options: RetickOptions): Promise<void> 
     files.clear();
     started = undefined;
   });
-  build.onResolve({ filter: /./ }, async ({ path, kind, resolveDir, pluginData }) => {
+  build.onResolve({ filter: /./ }, async (request) => {
+    const { path, kind } = request;
     if (kind === "entry-point") await linkedGame();
     if (path.startsWith(`${GENERATED}:`))
       return { namespace: GENERATED, path: path.slice(GENERATED.length + 1) };
-    // A package may call its entry free of side effects, and the entry now attaches the bundle.
-    if (pluginData === GENERATED || !(isAbsolute(path) || packageEntries.includes(path))) return undefined;
-    const id = await modules.resolve(path, resolveDir);
-    const isEntry =
-      id !== undefined && (await linkedGame()).list.some((simulation) => simulation.isEntry(id));
-    return isEntry ? { path: id, sideEffects: true } : undefined;
+    return modules.keepEntry(request);
   });
   build.onLoad({ filter: /./, namespace: GENERATED }, async ({ path }) => {
     const [kind, name] = path.split("/");

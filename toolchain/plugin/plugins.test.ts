@@ -218,8 +218,10 @@ describe("with Vite", () => {
   });
 
   test("a game goes on when its code does not load, and the next recording tries again", async () => {
-    const root = await build(writeGameFor(scratch, "vite", "{ sources: false }"));
-    const page = await openBuilt(root);
+    // Under a relative base an image's address depends on the page, so it stays out of the state.
+    const root = writeGameFor(scratch, "vite", "", viteFiles("{ sources: false }", 'base: "./",'));
+    change(root, "src/extras.js", "text, hero,", 'text, isPng: hero.endsWith(".png"),');
+    const page = await openBuilt(await build(root));
     await page.route("**/*.bin", (route) => route.fulfill({ body: "<!doctype html>" }), { times: 1 });
     const bare = await play(page);
     const whole = await play(page);
