@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { relative } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { filesUnder, removeBuilt, ROOT } from "./files.ts";
@@ -17,6 +18,10 @@ const keepModulesApart: Plugin = {
         ? undefined
         : { path: path.replace(/\.ts$/, ".js"), external: true };
     });
+    // The licence at the top of each inlined file must stay with the copy, and esbuild keeps only `/*!` comments.
+    plugin.onLoad({ filter: /node_modules/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replace(/^\/\*/, "/*!"),
+    }));
   },
 };
 

@@ -31,7 +31,8 @@ const BODIES = {
 test.each(Object.entries(BODIES))("probes keep the meaning of %s", (_, body) => {
   const original = `(function () { "use strict"; ${body} })`;
   for (const coverage of ["fields", "variables", "awaits"]) {
-    const { code, sites } = instrument(original, coverage);
+    const { insertions, sites } = instrument(original, coverage);
+    const code = insertions.applyTo(original);
     const probes = new Probes(sites);
     let finishedCount = 0;
     probes.observe([{ finished: () => finishedCount++ }]);

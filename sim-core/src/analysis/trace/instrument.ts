@@ -185,7 +185,7 @@ export function userCodeStart(code: string): number {
  * Puts probes around the writes, calls and literals of a bundle's code. The state is not proxied and every
  * expression is evaluated once and in its order, so the run stays the same.
  */
-export function instrument(code: string, coverage: Coverage): { code: string; sites: Site[] } {
+export function instrument(code: string, coverage: Coverage): { insertions: Insertions; sites: Site[] } {
   const instrumenter = new Instrumenter(coverage);
   const visitors = instrumenter.visitors();
   const outermost: Context = { scope: { name: undefined } };
@@ -194,5 +194,5 @@ export function instrument(code: string, coverage: Coverage): { code: string; si
   for (const statement of parseBundle(code).body.body) {
     if (statement.start > userStart) recursive(statement, outermost, visitors);
   }
-  return { code: instrumenter.insertions.applyTo(code), sites: instrumenter.sites };
+  return { insertions: instrumenter.insertions, sites: instrumenter.sites };
 }

@@ -1,4 +1,5 @@
-import { type CodeSource, codeSourceOf } from "../../simulation/code-source.ts";
+import { rewrittenCode } from "../../instrument/rewritten-code.ts";
+import type { CodeSource } from "../../simulation/code-source.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
 import { frameAtOffset } from "../../simulation/source-map.ts";
 import type { StackFrame } from "../../simulation/stack.ts";
@@ -8,8 +9,6 @@ import { Probes } from "./probes.ts";
 import type { Activation, CodePosition, Site } from "./site.ts";
 
 const MAX_STACK_DEPTH = 64;
-
-let tracedCount = 0;
 
 /** `f(g())` opens f's activation before g's, though f has not been called yet. */
 function isOperandOf({ site: inner }: Activation, { site: outer }: Activation): boolean {
@@ -21,28 +20,19 @@ function isOperandOf({ site: inner }: Activation, { site: outer }: Activation): 
 /** A bundle with probes in it. */
 export class TracedCode implements CodeSource {
   readonly probes: Probes;
+  readonly load: CodeSource["load"];
+  readonly locate: CodeSource["locate"];
   private readonly original: SimulationBundle;
-  private readonly source: CodeSource;
-  private readonly globalName = `__retickProbes${++tracedCount}`;
   private readonly userSites = new Map<Site, boolean>();
 
   constructor(original: SimulationBundle, coverage: Coverage) {
-    const { code, sites } = instrument(original.code, coverage);
+    const { insertions, sites } = instrument(original.code, coverage);
     this.original = original;
     this.probes = new Probes(sites);
-    this.source = codeSourceOf({ ...original, code: `((${PROBES}) => ${code})(${this.globalName})` });
+    ({ load: this.load, locate: this.locate } = rewrittenCode(original, insertions, {
+      [PROBES]: this.probes,
+    }));
   }
-
-  readonly load: CodeSource["load"] = async (...args) => {
-    Reflect.set(globalThis, this.globalName, this.probes);
-    try {
-      return await this.source.load(...args);
-    } finally {
-      Reflect.deleteProperty(globalThis, this.globalName);
-    }
-  };
-
-  readonly locate: CodeSource["locate"] = (stack) => this.source.locate(stack);
 
   /** Innermost first. */
   stackOf(place: CodePosition): StackFrame[] {

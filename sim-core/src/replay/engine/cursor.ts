@@ -22,6 +22,8 @@ import type { Stepper, TickObserver } from "./stepper.ts";
 
 /** Stepping on by this many ticks is taken to cost no more than a restore and the steps after it. */
 const CHEAP_STEPS = 8;
+/** Rewriting about this much code for checkpoints is taken to cost as much as one step. */
+const CHARACTERS_PER_STEP = 200;
 /** Memory that `load` takes from a WebAssembly module comes back only with the module. */
 const RESTORES_PER_INSTANCE = 256;
 
@@ -94,8 +96,9 @@ export class Cursor {
   /** Gives what the code makes of this tick, which is not the recorded state where nothing reproduces that. */
   async moveTo(target: Target, draws: boolean): Promise<CachedState> {
     const { tick } = target;
-    const { points } = this.parts;
-    if (tick < this.playheadTick) points.expectsToGoBack = true;
+    const { points, stepper, code } = this.parts;
+    const isWorthRewriting = stepper.stepCount * CHARACTERS_PER_STEP > (code.bundle?.code.length ?? 0);
+    if (tick < this.playheadTick && isWorthRewriting) points.expectsToGoBack = true;
     let attempt = await this.attempt(target, await this.restorePointFor(tick));
     if (!attempt.matches && !attempt.point) {
       // What went wrong before a recorded state says nothing against a restore of that state.

@@ -36,7 +36,7 @@ export interface EngineOptions {
   instrument?(code: CodeSource): CodeSource;
   /** Restores no state, so that what the game keeps outside its state is as the recorded run had it. */
   neverRestores?: boolean;
-  /** Takes checkpoints from the first move on, where snapshots cannot restore the game. Otherwise, once it has gone back. */
+  /** Takes checkpoints from the first move on, where snapshots cannot restore the game. Otherwise, once going back has cost enough. */
   goesBack?: boolean;
   /** As `neverRestores`, and always on the rewritten code, so that each machine's instance has a `Heap`. */
   exposesHeap?: boolean;
