@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { chromium } from "playwright";
+import { Replay } from "retick";
 import { verifyReplayFile } from "retick/node";
 import { retick, type RetickOptions } from "retick/vite";
 import { build, preview } from "vite";
@@ -76,9 +77,12 @@ async function rapierRow(
   writeFileSync(pathOf("external.replay"), external);
   if (!(await verifyReplayFile(pathOf("external.replay"))).ok)
     throw new Error(`The replay from ${host} does not verify.`);
+  // Slow steps get more keyframes, so the size follows the machine's speed.
+  const replay = await Replay.open(external);
+  const keyframes = `${replay.keyframeTicks.length} keyframes of ${formatBytes(replay.sizeByChunkType().keyframe)} in all`;
   return {
     work: `Five seconds of Rapier in ${host}, with external code`,
-    ours: formatBytes(external.length),
+    ours: `${formatBytes(external.length)}, with ${keyframes}`,
     peer: `with its code ${formatBytes(embedded.length)}`,
     target: `under ${formatBytes(MAX_EXTERNAL_REPLAY_BYTES)}`,
     met: external.length < MAX_EXTERNAL_REPLAY_BYTES,
