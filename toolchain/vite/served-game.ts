@@ -116,9 +116,10 @@ export class ServedGame {
     return prebundleMapOf(prebundledId)?.sources.some((source) => isOwnModule(source!)) ?? false;
   }
 
-  /** Keeps a module as the last plugin left it. */
+  /** Keeps a module as the last plugin left it. A prebundled one does not wait to learn if it is included. */
   collect(id: string, code: string, map: () => EncodedSourceMap): void {
-    if (this.#simulations?.includes(id)) this.#compiled.set(id, { code, map: map() });
+    if (this.isPrebundled(id) || this.#simulations?.includes(id))
+      this.#compiled.set(id, { code, map: map() });
   }
 
   /** After a failure, any change may be the mend. */

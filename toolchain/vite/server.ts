@@ -40,8 +40,12 @@ export function pluginsForServer(options: RetickOptions): Plugin[] {
     configureServer(configured) {
       server = configured;
       games.clear();
-      server.middlewares.use((_request, _response, next) => {
-        for (const game of games.values()) if (game.isOutdated()) game.reset();
+      server.middlewares.use(({ headers }, _response, next) => {
+        const outdated = [...games.values()].filter((game) => game.isOutdated());
+        for (const game of outdated) game.reset();
+        // A page in the middle of loading may hold modules of both bundles.
+        const isInPage = outdated.length > 0 && !headers.accept?.includes("text/html");
+        if (isInPage) server.ws.send({ type: "full-reload" });
         next();
       });
     },
