@@ -84,6 +84,44 @@ function stateOf({ machine, snapshot }: ScannedTick): TickState {
   return { shown: { data: decodeInert(encoded()), random }, encoded, live: () => data };
 }
 
+/**
+ * Each evaluation decodes its own input and events, so it may do with them as it likes. It is a class because an
+ * object literal with getters costs more to make than most expressions take to run.
+ */
+class TickScope implements ExpressionScope {
+  readonly tick: number;
+  readonly state: unknown;
+  readonly random: bigint | undefined;
+  private readonly record: TickRecord;
+  private readonly hasInput: boolean;
+  private readonly codec: Codec | undefined;
+  private decodedInput: unknown;
+  private decodedEvents: ExpressionScope["events"];
+
+  constructor(record: TickRecord, hasInput: boolean, shown: Partial<ShownState>, codec: Codec | undefined) {
+    this.tick = record.tick;
+    this.state = shown.data;
+    this.random = shown.random;
+    this.record = record;
+    this.hasInput = hasInput;
+    this.codec = codec;
+  }
+
+  get input(): unknown {
+    return this.hasInput ? (this.decodedInput ??= this.decode(this.record.input)) : undefined;
+  }
+
+  get events(): ExpressionScope["events"] {
+    return (this.decodedEvents ??= this.record.marks
+      .filter(({ kind }) => kind === "event")
+      .map(({ label, data }) => ({ type: label, data: this.decode(data) })));
+  }
+
+  private decode(bytes: Uint8Array): unknown {
+    return journal.isOn && this.codec ? this.codec.decode(bytes) : decodeInert(bytes);
+  }
+}
+
 export class Evaluator {
   private engine: ReplayEngine;
   private isJournaled = false;
@@ -225,7 +263,10 @@ export class Evaluator {
       if (!isAbsence || !field.isPath || !state) field.fault ??= `${messageOf(thrown).replace(/\.$/, "")}.`;
       reading = isAbsence ? { value: ABSENT } : { value: ABSENT, error: messageOf(thrown) };
     }
-    if (reading.value !== ABSENT) field.hasHadValue = true;
+    // A value such as that of `!misspelt` does not show that the name is right.
+    const missedName = field.expression?.missedName;
+    if (missedName !== undefined) field.fault ??= `The state has no field ${missedName}.`;
+    else if (reading.value !== ABSENT) field.hasHadValue = true;
     else if (state && !field.hasHadValue) field.fault ??= field.explainAbsence(state.shown);
     return reading;
   }
@@ -233,7 +274,8 @@ export class Evaluator {
   private evaluate(field: Field, keep: Keep, record: TickRecord, state: TickState | undefined): unknown {
     const expression = field.expression!;
     const run = (data: unknown, codec?: Codec): unknown => {
-      const scope = this.scopeOf(record, data, state?.shown.random, codec);
+      const hasInput = record.tick > this.engine.replay.firstTick;
+      const scope = new TickScope(record, hasInput, { data, random: state?.shown.random }, codec);
       const value = withHandler(this.ambientAt(record.tick), () => expression.run(scope));
       return field.isPath && value === undefined ? ABSENT : keep(value, codec);
     };
@@ -266,33 +308,6 @@ export class Evaluator {
     this.isJournaled = true;
     this.neverRestores = neverRestores;
     throw RETRY;
-  }
-
-  /** Each evaluation decodes its own input and events, so it may do with them as it likes. */
-  private scopeOf(
-    record: TickRecord,
-    state: unknown,
-    random: bigint | undefined,
-    codec: Codec | undefined,
-  ): ExpressionScope {
-    const decode = (bytes: Uint8Array): unknown =>
-      journal.isOn && codec ? codec.decode(bytes) : decodeInert(bytes);
-    const hasInput = record.tick > this.engine.replay.firstTick;
-    let input: unknown;
-    let events: ExpressionScope["events"];
-    return {
-      tick: record.tick,
-      state,
-      random,
-      get input() {
-        return hasInput ? (input ??= decode(record.input)) : undefined;
-      },
-      get events() {
-        return (events ??= record.marks
-          .filter(({ kind }) => kind === "event")
-          .map(({ label, data }) => ({ type: label, data: decode(data) })));
-      },
-    };
   }
 
   /** Clocks and `Math` give each evaluation of a tick the same values, in every host. */

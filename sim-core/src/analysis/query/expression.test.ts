@@ -16,6 +16,7 @@ describe("names", () => {
     ["[tick, input, events, state, Math]", clashing, [70, "keys", 2, "playing", 9]],
     ["[$tick, $input.fire, $events.length, $.hp, globalThis.Math.max(1, 2)]", clashing, [3, true, 1, 5, 2]],
     ["[state.hp, state.state, state.length]", clashing, [5, "playing", 7]],
+    ["[state.hp, state.state.mode, state.mode]", { hp: 5, state: { mode: 1 } }, [5, 1, 1]],
     ["units.map(({ hp }) => hp)[0] + hp", plain, 7],
     ["units.map(({ id: tick, gold = hp, ...rest }) => tick + gold + rest.hp)", plain, [8]],
     ["(() => { let sum = 0; for (const { hp } of units) sum += hp; return sum + hp; })()", plain, 7],

@@ -53,6 +53,24 @@ function needsValue(parent: AnyNode | undefined): boolean {
   return !isNothing(parent.left) && !isNothing(parent.right);
 }
 
+/** Whether `parent` has a meaning for an operand that is not there. */
+function isTestedBy(parent: AnyNode | undefined, operand: AnyNode): boolean {
+  switch (parent?.type) {
+    case "UnaryExpression":
+      return parent.operator === "!";
+    case "LogicalExpression":
+      return true;
+    case "ConditionalExpression":
+      return parent.test === operand;
+    case "MemberExpression":
+      return parent.optional && parent.object === operand;
+    case "BinaryExpression":
+      return !needsValue(parent) && !PRESENCE_TESTS.includes(parent.operator);
+    default:
+      return false;
+  }
+}
+
 export class ParsedExpression {
   readonly freeNames = new Set<string>();
   /** The names of all that it reads from any object. */
@@ -62,6 +80,8 @@ export class ParsedExpression {
   hasComputedMember = false;
   /** Whether it calls something that is not known to only read. */
   mayWrite = false;
+  /** A name that the last run tested and the state lacked. */
+  missedName: string | undefined;
   private readonly text: string;
   private readonly uses: Map<Identifier, NameUse>;
   /** The translated parts that no larger part has taken in yet. */
@@ -88,7 +108,10 @@ export class ParsedExpression {
   }
 
   run(scope: ExpressionScope): unknown {
-    return this.evaluate(new Lookup(scope, this.reads));
+    const lookup = new Lookup(scope, this.reads);
+    const value = this.evaluate(lookup);
+    this.missedName = lookup.missedName;
+    return value;
   }
 
   private isFree(node: AnyNode): node is Identifier {
@@ -128,8 +151,9 @@ export class ParsedExpression {
       this.freeNames.add(name);
       const member = parent?.type === "MemberExpression" && parent.object === node && lastNameOf(parent);
       if (name === "state" && member) return `(${LOOKUP}.stateFor(${JSON.stringify(member)}))`;
-      const isTested = parent?.type === "UnaryExpression" && parent.operator === "typeof";
-      return `(${LOOKUP}.holderOf(${this.reads.push({ name, needsValue: !isTested }) - 1}).${name})`;
+      const isTypeof = parent?.type === "UnaryExpression" && parent.operator === "typeof";
+      const read = { name, needsValue: !isTypeof, isTested: isTestedBy(parent, node) };
+      return `(${LOOKUP}.holderOf(${this.reads.push(read) - 1}).${name})`;
     }
     return this.translateCompound(node, parent);
   }

@@ -48,6 +48,8 @@ export async function find(replay: Replay, expression: string, options: FindOpti
       if (held.reverse().some(add)) break;
     }
   });
+  // A field may still come after the tick at which the search has stopped.
+  if (matches.length > 0 && matches.length >= limit) return matches;
   // An input that was never given, such as a key that nobody pressed, is a plain answer.
   if (search.needsState || field.missingNames().length === 0) search.assertEverRead(field);
   const [missing] = matches.length === 0 && search.needsState ? field.missingNames(true) : [];

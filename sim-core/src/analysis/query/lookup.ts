@@ -17,6 +17,8 @@ export interface NameRead {
   name: string;
   /** False where the expression may only be asking whether there is such a field, as in `unit.target?.id`. */
   needsValue: boolean;
+  /** For a free name that is only being tested, as in `!winner`: it is undefined at a tick that lacks it. */
+  isTested?: boolean;
   wasFound?: boolean;
   wasMissed?: boolean;
 }
@@ -65,6 +67,8 @@ export function isKnownWithoutState(name: string): boolean {
 
 /** What the code of an expression calls in place of a free name, a member or a step of a path. */
 export class Lookup {
+  /** The first tested name that the state lacked. */
+  missedName: string | undefined;
   private readonly scope: ExpressionScope;
   private readonly reads: readonly NameRead[];
 
@@ -79,14 +83,17 @@ export class Lookup {
     const holder = this.findHolder(read.name);
     read[holder ? "wasFound" : "wasMissed"] = true;
     if (holder || !read.needsValue) return holder ?? {};
-    throw new AbsenceError(`The state has no field ${read.name}`);
+    if (!read.isTested) throw new AbsenceError(`The state has no field ${read.name}`);
+    this.missedName ??= read.name;
+    return {};
   }
 
-  /** `state` in `state.hp`. A field such as `state: "playing"` has no `hp`, so it hides nothing there. */
+  /** `state` in `state.hp`. A field named `state` that has no `hp` hides nothing there. */
   stateFor(name: string): unknown {
     const { state } = this.scope;
     const field = readChild(state, { kind: "field", name: "state" });
-    return field !== ABSENT && (isObject(field) || name in Object(field)) ? field : state;
+    if (field === ABSENT) return state;
+    return name in Object(field) || (isObject(field) && !(name in Object(state))) ? field : state;
   }
 
   /** Gives back the object whose member is about to be read. */

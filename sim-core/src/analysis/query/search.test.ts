@@ -88,6 +88,39 @@ test("ticks that do not match the recording do not count as searched", async () 
   expect(told).toContain("does not match the recording at ticks 60 to 63");
 });
 
+test.each([false, true])(
+  "unhashed ticks beside a mismatch do not count either; backward: %s",
+  async (backward) => {
+    const sparse = await record(bundle, { ticks: 96, hashEvery: 10, keyframeEvery: 1000 });
+    const code = (await gameWith("if (tick === 75) s.gold = 9;")).bundle;
+    const { searched, told } = await searching((options) =>
+      find(sparse, "gold === 1", { ...options, code, backward }),
+    );
+    expect(searched.ranges).toEqual([range(0, 70)]);
+    expect(told).toContain("may be wrong at ticks 71 to 79, 81 to 89 and 91 to 95, next to a hash");
+    expect((await searching((options) => find(sparse, "gold", options))).searched.isComplete).toBe(true);
+  },
+);
+
+describe("a field of the state that comes later", async () => {
+  const won = await record((await gameWith("if (tick === 3) s.winner = { id: 1 };")).bundle, { ticks: 4 });
+
+  test.each([
+    ["winner === undefined", [0, 1, 2]],
+    ["winner == null", [0, 1, 2]],
+    ["!winner", [0, 1, 2]],
+    ["winner?.id !== 1", [0, 1, 2]],
+    ["winner ? false : true", [0, 1, 2]],
+    ["(winner ?? 5) === 5", [0, 1, 2]],
+    ["winner || tick === 1", [1, 3, 4]],
+    ["winner.id !== 5", [3, 4]],
+  ])("%s", async (text, ticks) => expect((await find(won, text)).map(({ tick }) => tick)).toEqual(ticks));
+
+  test("can be tested by a search that stops before it comes", async () => {
+    expect(await find(won, "!winner", { limit: 1 })).toMatchObject([{ tick: 0 }]);
+  });
+});
+
 test("a state that borrowed code gets wrong is neither found nor listed", async () => {
   const other = (await gameWith("if (tick === 70) s.gold = 9;")).bundle;
   const borrower = withBorrowedCode(await record(bundle, { ticks: 96, code: false }), other, "other.replay");
@@ -113,6 +146,8 @@ test.each([
   ["units[0].hpp < 3", "hpp"],
   ["units.some((unit) => unit.hpp === 3)", "hpp"],
   ["state.gld", "gld"],
+  ["!gld", "gld"],
+  ["gld === undefined", "gld"],
   ["tick > 50 && gld", "gld"],
   ["units.explode()", "not a function"],
   ["units[id=2].hp > 0", "absent"],

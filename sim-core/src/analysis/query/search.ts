@@ -89,6 +89,7 @@ export class Search {
   private readonly options: SearchOptions;
   private readonly read: TickRange[] = [];
   private readonly mismatches: TickRange[] = [];
+  private readonly unverified: TickRange[] = [];
   private readonly threw: TickRange[] = [];
   private firstError: string | undefined;
 
@@ -126,7 +127,8 @@ export class Search {
 
   scan(range: TickRange, visit: Scan["visit"], onPause?: Scan["onPause"]): Promise<void> {
     const counting = (tick: number, status: StateStatus, readings: Reading[]): boolean | void => {
-      addTick(status === "mismatch" ? this.mismatches : this.read, tick);
+      if (status === "mismatch") addTick(this.mismatches, tick);
+      else addTick(status === "unverified" ? this.unverified : this.read, tick);
       // What another run's build makes of these inputs is never shown as this run.
       if (status === "mismatch" && runsOnOtherBuild(this.engine.replay)) return false;
       const error = readings.find((reading) => reading.error !== undefined)?.error;
@@ -164,8 +166,16 @@ export class Search {
 
   searched(): Searched {
     const { range, engine } = this;
-    const [ranges, mismatches, threw] = [this.read, this.mismatches, this.threw].map((ticks) =>
-      joined(ticks, range),
+    // Between sparse hashes, a state is only as sure as the hashes on both sides of it.
+    const edges = new Set(
+      this.mismatches.flatMap(({ firstTick, lastTick }) => [firstTick - 1, lastTick + 1]),
+    );
+    const isDoubtful = ({ firstTick, lastTick }: TickRange): boolean =>
+      edges.has(firstTick) || edges.has(lastTick);
+    const gaps = joined(this.unverified, engine.replay);
+    const ranges = joined([...this.read, ...gaps.filter((gap) => !isDoubtful(gap))], range);
+    const [doubtful, mismatches, threw] = [gaps.filter(isDoubtful), this.mismatches, this.threw].map(
+      (ticks) => joined(ticks, range),
     );
     const total = Math.max(0, tickCountOf([range]));
     const readCount = tickCountOf(ranges);
@@ -182,6 +192,10 @@ export class Search {
     }
     if (mismatches.length > 0)
       sentences.push(`The re-simulation does not match the recording at ${describeRanges(mismatches)}.`);
+    if (doubtful.length > 0)
+      sentences.push(
+        `The re-simulation may be wrong at ${describeRanges(doubtful)}, next to a hash that it does not match.`,
+      );
     if (threw.length > 0)
       sentences.push(
         `The expression threw at ${describeRanges(threw)}: ${this.firstError!.replace(/\.$/, "")}.`,
@@ -189,7 +203,11 @@ export class Search {
     for (const name of new Set(this.fields.flatMap(({ field }) => field.missingNames())))
       sentences.push(`No tick that was read has a field ${name} where the expression looks for it.`);
     const remedyCode =
-      hasSkipped && !engine.canSimulate ? "give-code" : mismatches.length > 0 ? "explain" : undefined;
+      hasSkipped && !engine.canSimulate
+        ? "give-code"
+        : mismatches.length + doubtful.length > 0
+          ? "explain"
+          : undefined;
     return {
       ...range,
       ranges,
