@@ -31,7 +31,7 @@ test("an edited input branches beside the original, and the branch saves", async
   expect(honeyAtEnd(scratch, saved)).toBe(18);
 });
 
-test("a replay runs on a file from disk at each save, and shows where the new code departs", async ({
+test("a replay runs on a file from disk at each save, and shows where the new code diverges", async ({
   launchApp,
   scratch,
 }) => {
@@ -103,10 +103,10 @@ test("a run on a file reads changed and new assets, and gives the line of an err
 
 test("a crash that a file mends or adds is where the runs diverge", async ({ launchApp, scratch }) => {
   const file = join(scratch, "edited.ts");
-  const crashingAt = (tick: number) =>
+  const crashingAt = (tick: number, message = "boom") =>
     writeFileSync(
       file,
-      `export default { name: "s", init: () => ({ n: 0 }), step(s) { if (++s.n === ${tick}) throw new Error("boom"); } };`,
+      `export default { name: "s", init: () => ({ n: 0 }), step(s) { if (++s.n === ${tick}) throw new Error("${message}"); } };`,
     );
   crashingAt(30);
   expect(() => retick(scratch, "record", file, "--ticks", "50", "-o", join(scratch, "a.replay"))).toThrow(
@@ -120,4 +120,6 @@ test("a crash that a file mends or adds is where the runs diverge", async ({ lau
   crashingAt(10);
   await expect(bench.explanation).toContainText("at tick 10, where only B threw");
   await expect(bench.timeline).toHaveAttribute("aria-valuenow", "10");
+  crashingAt(30, "another fault");
+  await expect(bench.explanation).toContainText(/Run B: The step threw.*another fault.*Run A.*boom/);
 });

@@ -2,6 +2,7 @@ import { isRetickError, messageOf, type RemedyCode } from "retick";
 
 const REMEDIES: Record<RemedyCode, string> = {
   "give-code": "Pass the simulation with --sim, or add it with `retick attach`.",
+  "give-build": "Add that build's code with `retick attach`, and explain again.",
   "trust-code": "Pass --trust, or leave out --sim, so that the replay's own code can run.",
   "give-asset":
     "`record`, `check` and `fork --sim` read assets beside the simulation, and the first two from --asset too.",

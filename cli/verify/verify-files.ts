@@ -1,5 +1,5 @@
 import { RetickError } from "retick";
-import { describeError } from "../program/remedies.ts";
+import { describeError, withRemedy } from "../program/remedies.ts";
 import { assertNotCorrupt, openReplayFile } from "../../toolchain/node/replay-files.ts";
 import type { Invocation } from "../program/invocation.ts";
 import type { OnProgress } from "../program/progress.ts";
@@ -21,7 +21,8 @@ type Judgement = Omit<Verdict, "file" | "seconds">;
 function faultOf({ error, mismatchTick, ticks }: VerifyResult, usesOtherCode: boolean): string | undefined {
   if (mismatchTick !== null)
     return `The run departs from its recording at tick ${mismatchTick}. \`retick explain\` says why.`;
-  if (error && (usesOtherCode || !error.recorded)) return oneLine(error.message);
+  if (error && (usesOtherCode || !error.recorded))
+    return withRemedy(oneLine(error.message), error.remedyCode);
   return ticks === 0 ? "It has no tick to verify." : undefined;
 }
 

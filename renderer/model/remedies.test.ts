@@ -14,11 +14,14 @@ const fromWorker = (remedyCode: string) =>
     ),
   );
 
-test.each(["give-code", "trust-code", "give-asset", "explain"])("%s has a remedy without a flag", (code) => {
-  const { message } = describeFailure(fromWorker(code));
-  expect(message).toMatch(/^No code\. \w.*\.$/);
-  expect(message).not.toContain("--");
-});
+test.each(["give-code", "give-build", "trust-code", "give-asset", "explain"])(
+  "%s has a remedy without a flag",
+  (code) => {
+    const { message } = describeFailure(fromWorker(code));
+    expect(message).toMatch(/^No code\. \w.*\.$/);
+    expect(message).not.toContain("--");
+  },
+);
 
 test.each(["toString", "unheard-of"])("the code %j adds nothing", (code) => {
   expect(describeFailure(fromWorker(code)).message).toBe("No code.");

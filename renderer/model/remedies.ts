@@ -4,6 +4,7 @@ import { failureOf, type Failure } from "../protocol/failure.ts";
 /** sim-core's messages name no flag or control. These sentences say what to do in the app. */
 const REMEDIES: Record<RemedyCode, string> = {
   "give-code": 'Choose "Run on a simulation file…" to replay the inputs on the code from disk.',
+  "give-build": "Open a replay that holds that build beside this one, which then borrows its code.",
   "trust-code": "Open the replay again on its own, so that the code in it runs in the app's sandbox.",
   "give-asset": 'Put the file beside the simulation, and choose "Run on a simulation file…".',
   explain: "The Cause tab says why.",

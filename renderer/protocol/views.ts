@@ -111,7 +111,7 @@ export type LaneTicks = Record<MarkLane, number[]>;
 export interface Verification {
   verifiedTickCount: number;
   mismatchTick?: number;
-  error?: { tick: number; message: string; source: SourceTrace };
+  error?: { tick: number; message: string; source: SourceTrace; remedyCode?: RemedyCode };
   brokenInvariants: (TickRange & { name: string })[];
   notices: string[];
 }

@@ -30,6 +30,7 @@ function faultOf(run: ShownRun, verification: Verification | undefined, prefix: 
       tick,
       source,
       sentences: [message, ...input, ...sentences],
+      remedyCode: info.failure ? undefined : verification?.error?.remedyCode,
       fields: [],
     };
   }
@@ -118,12 +119,17 @@ export function CausePanel(): ReactNode {
     );
   }
   // Of two runs the question is whether they agree; only a line that threw comes before that.
+  const shown = faults.filter((fault) => runs.length === 1 || fault.source.stack.length > 0);
+  // Where both threw, but not the same, the news is in B: it is the branch, or the run on changed code.
   const first =
-    explanation?.value ?? faults.find((fault) => runs.length === 1 || fault.source.stack.length > 0);
+    explanation?.value ?? shown.find(({ sentences }) => sentences[0] === shown.at(-1)!.sentences[0]);
   const besides = [
     ...faults
       .filter((fault) => fault !== first)
-      .map(({ label, tick = 0 }) => `${label} at tick ${formatCount(tick)}.`),
+      .map(
+        ({ label, tick = 0, sentences: [what] }) =>
+          `${label} at tick ${formatCount(tick)}${explanation || what === first?.sentences[0] ? "." : `. ${what}`}`,
+      ),
     ...runs.flatMap((run, runIndex) => {
       const status = scans[run.id]?.verification;
       return status?.state === "failed"

@@ -31,6 +31,7 @@ export async function verify(
     error: error && {
       tick: error.tick,
       message: error.message,
+      remedyCode: error.remedyCode,
       source: await sourceTraceOf(replay, error.stack),
     },
     brokenInvariants: brokenInvariants.slice(0, MAX_BROKEN_RANGES),

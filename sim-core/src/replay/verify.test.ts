@@ -83,3 +83,10 @@ test("a run from a snapshot is given again what its `load` read", async () => {
   const { replay } = await record(code, 5, { from: (await startRun(code)).snapshot() });
   expect(await verifyReplay(replay, { code })).toMatchObject({ ok: true, notices: [] });
 });
+
+test("an error keeps its remedy code", async () => {
+  const recorded = defineSimulation({ name: "s", init: () => ({}), step() {} });
+  const code = defineSimulation({ name: "s", init: () => ({}), step: (_, { asset }) => void asset("map") });
+  const { error } = await verifyReplay((await record(recorded, 5)).replay, { code });
+  expect(error).toMatchObject({ tick: 1, remedyCode: "give-asset" });
+});

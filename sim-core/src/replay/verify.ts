@@ -1,3 +1,4 @@
+import type { RemedyCode } from "../errors.ts";
 import type { Code } from "../simulation/code-source.ts";
 import { describeThrown, type StackFrame } from "../simulation/stack.ts";
 import { ReplayEngine } from "./engine/engine.ts";
@@ -25,7 +26,7 @@ export interface Verification {
   verifiedTickCount: number;
   mismatch?: { tick: number };
   /** `recorded` says that the recorded run threw the same there. */
-  error?: { tick: number; message: string; stack: StackFrame[]; recorded: boolean };
+  error?: { tick: number; message: string; stack: StackFrame[]; recorded: boolean; remedyCode?: RemedyCode };
   /** Each range of ticks in which an invariant did not hold. */
   brokenInvariants: BrokenInvariant[];
   notices: string[];
@@ -109,7 +110,8 @@ async function verifyOnce(
     const { name, stack } = describeThrown(error.cause ?? error, (await engine.code()).locate);
     // Engines word the same error differently, so the message is not compared.
     const recorded = failure?.tick === tick && failure.name === name;
-    result.error = { tick, message: error.message, stack, recorded };
+    const { message, remedyCode } = error;
+    result.error = { tick, message, stack, recorded, ...(remedyCode && { remedyCode }) };
   }
   result.ok = !result.mismatch && (!result.error || result.error.recorded);
   if (result.ok && lastCheckedTick < lastTick)

@@ -153,7 +153,7 @@ describe("an answer says no more than the hashes show", async () => {
 
   test("a field that never changes in a replay that does not reproduce", async () => {
     const { status, sentences } = await blame(moved, "camera", 48);
-    expect([status, sentences[0]]).toEqual(["mismatch", "camera has been 0 since tick 0."]);
+    expect([status, sentences[0]]).toEqual(["mismatch", "camera is 0 at each tick that was read."]);
   });
 
   test("a replay that reproduces its error", async () => {
@@ -164,5 +164,15 @@ describe("an answer says no more than the hashes show", async () => {
       "none",
       `As recorded, tick 9 throws at game.ts:${here.line}: RangeError: too far`,
     ]);
+  });
+});
+
+test("the remedy for a run of a build that is not at hand has a code", async () => {
+  const adding = async (amount) =>
+    (await game(`export default { init: () => ({ n: 0 }), step(s) { s.n += ${amount}; } }`)).bundle;
+  const replay = await record(await adding(1), { ticks: 5, code: false });
+  expect(await explain(replay, await record(await adding(3), { ticks: 5 }))).toMatchObject({
+    remedyCode: "give-build",
+    remedy: expect.not.stringContaining("retick"),
   });
 });

@@ -46,10 +46,8 @@ export async function unreproducedVerdict(sides: readonly Side[]): Promise<Verdi
         `${stranger.name} ${hasOtherBuild(stranger) ? "was" : "may have been"} recorded with another build, and the code at hand departs from it at tick ${tickOf(stranger)}.`,
         "Without running that build, a change in the code cannot be told from a fault in it.",
       ],
-      remedy: holdsCode
-        ? "Let the replay's own code run."
-        : "Add that build's code with `retick attach`, and explain again.",
-      remedyCode: holdsCode ? "trust-code" : undefined,
+      remedy: holdsCode ? "Let the replay's own code run." : "Explain again with that build's code.",
+      remedyCode: holdsCode ? "trust-code" : "give-build",
     };
   }
   const divergences = sides.map((side) => `${side.name} departs from its own replay at tick ${tickOf(side)}`);
