@@ -33,6 +33,13 @@ test("shows the first tick that differs, though the runs then meet again", () =>
   expect([met.status, met.json.changes, met.json.firstDivergentTick]).toEqual([0, [], 2]);
 });
 
+test("a build that the other replay holds is not called missing", () => {
+  record("bare", [1, 2, 1, 1, 1, 1], "--no-code");
+  const { json, stderr } = scratch.retick("diff", "a", "bare", "--json");
+  expect(json.changes).toMatchObject([{ path: "x", a: 2, b: 3 }]);
+  expect(stderr).not.toContain("was not found");
+});
+
 test("a tolerance or an ignored path leads on to the first difference that counts", () => {
   expect(scratch.retick("diff", "a", "b", "--tolerance", "0.6", "--json").json).toMatchObject({ tick: 5 });
   const { changes } = scratch.retick("diff", "a", "b", "--ignore", "x", "--json").json;
@@ -77,7 +84,7 @@ test("runs of different builds each run their own code", () => {
   expect(json).toMatchObject({ tick: 4, changes: [{ kind: "removed" }], b: { status: "verified" } });
 });
 
-test("thinned hashes still give the exact tick", () => {
+test("sparse hashes still give the exact tick", () => {
   record("thin-a", [1, 1, 1, 1, 1, 1], "--hash-every", "3");
   record("thin-b", [1, 1, 1, 2, 1, 1], "--hash-every", "3");
   expect(scratch.retick("diff", "thin-a", "thin-b", "--json").json).toMatchObject({

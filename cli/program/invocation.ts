@@ -113,7 +113,10 @@ export class Invocation<Options = unknown> {
     const builds = await Promise.all(
       files.map(({ buildFile, replay }) => (buildFile ? replay.code() : undefined)),
     );
-    const missingBuilds = simulation ? [] : files.flatMap(({ missingBuild }) => missingBuild ?? []);
+    const heldBuilds = replays.filter(({ hasCode }) => hasCode).map(({ header }) => header.codeHash);
+    const missingBuilds = files.flatMap(({ replay, missingBuild }) =>
+      simulation || heldBuilds.includes(replay.header.codeHash) ? [] : (missingBuild ?? []),
+    );
     return this.#runner({
       replayPaths: paths,
       replayFiles,
