@@ -42,7 +42,7 @@ it.each([
   });
 });
 
-it("has a skirmish pair that parts at one lost order", async () => {
+it("has a skirmish pair that diverges at one lost order", async () => {
   const { paths } = (await parting("skirmish-host.replay", "skirmish-guest.replay"))!;
   expect(paths[0]).toMatch(/^players\.\w+\.squadGoals\[\d\]$/);
 });

@@ -1,4 +1,4 @@
-// Two 10-minute runs of skirmish that part at one lost order in the last minute.
+// Two 10-minute runs of skirmish that diverge at one lost order in the last minute.
 import {
   blame,
   explain,

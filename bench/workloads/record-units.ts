@@ -9,7 +9,7 @@ export const TICKS_PER_HOUR = 60 * TICKS_PER_MINUTE;
 
 export interface UnitsRecording extends UnitsConfig {
   tickCount: number;
-  /** The input of this tick is replaced, so that the run parts from one without. */
+  /** The input of this tick is replaced, so that the run diverges from one without. */
   strayTick?: number;
   onTick?(tick: number): void;
 }

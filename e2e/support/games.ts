@@ -60,7 +60,7 @@ export function recordHive(folder: string, name = "hive", config: Faults = {}, t
   return recordGame(folder, "hive", name, { config, ticks });
 }
 
-/** Two runs that part at tick 120, where the game calls Math.random. */
+/** Two runs that diverge at tick 120, where the game calls Math.random. */
 export function recordDesync(folder: string): [string, string] {
   return [recordHive(folder, "host", { gustAt: 120 }), recordHive(folder, "guest", { gustAt: 120 })];
 }

@@ -16,7 +16,7 @@ const oneAt =
 const replayOf = async (tickCount, options) =>
   (await record(code, tickCount, { input: oneAt(), ...options })).replay;
 
-test("finds each stretch in which two runs differ, with no step simulated", async () => {
+test("finds each range in which two runs differ, with no step simulated", async () => {
   const [a, b] = [await replayOf(500), await replayOf(400, { input: oneAt([70, 72], [300, 400]) })];
   step.mockClear();
   expect(await compareReplays(a, b)).toMatchObject({
@@ -32,7 +32,7 @@ test("finds each stretch in which two runs differ, with no step simulated", asyn
   expect(step).not.toHaveBeenCalled();
 });
 
-test("narrows thinned hashes down to the tick", async () => {
+test("narrows sparse hashes down to the tick", async () => {
   const [a, b] = [
     await replayOf(100, { hashEvery: 10 }),
     await replayOf(100, { hashEvery: 4, input: oneAt([47, 100]) }),
@@ -60,7 +60,7 @@ test("says so when two runs share no tick", async () => {
   expect([comparedTickCount, notices.at(-1)]).toEqual([0, expect.stringContaining("nothing was compared")]);
 });
 
-test("verifying gives each stretch in which an invariant is broken", async () => {
+test("verifying gives each range in which an invariant is broken", async () => {
   const { brokenInvariants } = await verifyReplay(await replayOf(50, { input: oneAt([3, 4], [9, 9]) }), {
     code,
   });
@@ -70,7 +70,7 @@ test("verifying gives each stretch in which an invariant is broken", async () =>
   ]);
 });
 
-test("finds runs that part after their last thinned hash", async () => {
+test("finds runs that diverge after their last sparse hash", async () => {
   const [a, b] = [
     await replayOf(50, { hashEvery: 20 }),
     await replayOf(50, { hashEvery: 20, input: oneAt([45, 50]) }),

@@ -67,7 +67,7 @@ export async function comparatorObservations(
   const patches = owners.flatMap((owner) => ["sort", "toSorted"].map((key): Patch => [owner, key, watching]));
   const intercept = (handler: AmbientHandler, phase: AmbientPhase): AmbientHandler =>
     (running = { handler, phase }).handler;
-  // A comparator with effects of its own makes this run depart, and what follows then never happened.
+  // A comparator with effects of its own makes this run diverge, and what follows then never happened.
   const onTick = (current: Resimulation, record: TickRecord): boolean =>
     (run = current).matches(record) === false;
   await withPatches(patches, () => engine.resultOf({ to: replay.lastTick + 1, intercept, onTick, work }));

@@ -55,7 +55,7 @@ function verdictOf(run: Verdict["run"], restores: readonly Restores[], effect: C
   return { cause: "hidden-state", run, sentences, remedy: CONSTANT_REMEDY };
 }
 
-/** Whether two runs part only because restores have copied constants in one of them, or at other ticks in each. */
+/** Whether two runs diverge only because restores have copied constants in one of them, or at other ticks in each. */
 export async function pairConstantVerdict(
   { sides, tick }: Divergence,
   work: WorkOptions,
@@ -82,7 +82,7 @@ export async function pairConstantVerdict(
   return undefined;
 }
 
-/** Whether a run departs from its own replay because only one of the two has copies of constants. */
+/** Whether a run diverges from its own replay because only one of the two has copies of constants. */
 export async function unreproducedConstantVerdict(
   side: Reproduced,
   work: WorkOptions,

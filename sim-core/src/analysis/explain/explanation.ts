@@ -52,7 +52,7 @@ export interface Explanation extends SourceLine {
   changeCount: number;
   /** The run whose code `source` is in. */
   sourceRun?: RunLabel;
-  /** The run that was written to from outside, or that departs from its own replay. */
+  /** The run that was written to from outside, or that diverges from its own replay. */
   run?: RunLabel | "both";
   input?: InputPattern;
   /** The first draw from `ctx.random` that the runs do not share, counted from 1 within the tick. */
