@@ -36,6 +36,8 @@ export class KeyframeSchedule {
   private keyframeBytes = 0;
   private batchMs = 0;
   private batchStepCount = 0;
+  private totalMs = 0;
+  private totalStepCount = 0;
   private readonly recentStepMs: number[] = [];
 
   constructor(fixedInterval: number | undefined, keptTickCount = Infinity) {
@@ -58,6 +60,8 @@ export class KeyframeSchedule {
   }
 
   noteStep(elapsedMs: number): void {
+    this.totalMs += elapsedMs;
+    this.totalStepCount++;
     this.batchMs += elapsedMs;
     if (++this.batchStepCount < SHORTEST_INTERVAL) return;
     this.recentStepMs.push(this.batchMs / this.batchStepCount);
@@ -67,8 +71,11 @@ export class KeyframeSchedule {
   }
 
   private adapt(): void {
-    // The quickest batch, since warming up and a busy machine only ever add time.
-    const stepMs = this.recentStepMs.length < BATCHES_CONSIDERED ? 0 : Math.min(...this.recentStepMs);
+    // A game's first steps run before the engine has optimized it, and say little about the later ones.
+    const isWarm = this.totalStepCount > USUAL_INTERVAL || this.totalMs > SLOWEST_SEEK_MS;
+    // The quickest batch, since a busy machine only ever adds time.
+    const isKnown = isWarm && this.recentStepMs.length === BATCHES_CONSIDERED;
+    const stepMs = isKnown ? Math.min(...this.recentStepMs) : 0;
     this.fittedInterval = Math.min(this.longestInterval, keyframeInterval(this.keyframeBytes, stepMs));
   }
 }
