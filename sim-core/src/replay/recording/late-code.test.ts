@@ -61,3 +61,19 @@ test("external code, and `code: false`, leave only the hash", async () => {
   ]);
   expect(fetchChunk).not.toHaveBeenCalled();
 });
+
+test.each([{}, { keepLast: { minutes: 1 } }])(
+  "code that arrives after the recording has stopped is in the replay, with %j",
+  async (options) => {
+    const simulation = { name: "idle", init: () => ({}), step() {} };
+    attachBundle(simulation, { hash: BUNDLE.hash, fetchChunk: () => after(1500) });
+    const parts: Uint8Array[] = [];
+    const sink = (bytes: Uint8Array) => void parts.push(bytes);
+    const run = await startRecording(simulation, { ...options, sink, onSinkError() {} });
+    run.step();
+    run.step(1n << 10_000_000n);
+    await vi.advanceTimersByTimeAsync(2000);
+    const replay = await Replay.open(concatBytes(parts), { scan: true });
+    expect([replay.lastTick, replay.complete, await replay.code()]).toEqual([1, false, BUNDLE]);
+  },
+);

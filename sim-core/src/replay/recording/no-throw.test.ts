@@ -123,3 +123,40 @@ test("`code: true` is the default", async () => {
     ).replay.hasCode,
   ).toBe(false);
 });
+
+test("a sink under `keepLast` gets the ticks when the recording stops, with no `finish`", async () => {
+  const sink = memorySink();
+  const code = game((state) => (state.big = huge));
+  const run = await startRecording(code, { keepLast: { minutes: 1 }, sink, onSinkError() {} });
+  while (run.tick < 100) run.step();
+  expect((await Replay.open(sink.bytes())).lastTick).toBe(69);
+  await run.finish();
+  expect(sink.parts.length).toBe(1);
+});
+
+test.each([
+  ["a step", () => {}, 120],
+  ["a step that throws", () => [][0].x, 69],
+])("a sink that calls `finish` during %s gets one whole file", async (_, atTick70, lastTick) => {
+  const [parts, close] = [[], vi.fn()];
+  const write = (bytes) => parts.push(bytes) >= 3 && void run.finish();
+  const run = await startRecording(game(atTick70), { sink: { write, close } });
+  try {
+    while (run.tick < 200) run.step();
+  } catch {
+    expect(run.failure.tick).toBe(70);
+  }
+  await run.finish();
+  expect([parts.length, close.mock.calls.length, run.sinkError]).toEqual([4, 1, undefined]);
+  expect(await Replay.open(Buffer.concat(parts), { scan: true })).toMatchObject({ lastTick, complete: true });
+});
+
+test("an `onSinkError` that calls `finish` has the sink closed once", async () => {
+  const sink = { write: () => [][0].x, close: vi.fn() };
+  const run = await startRecording(
+    game(() => {}),
+    { keepLast: { minutes: 1 }, sink, onSinkError: () => void run.finish() },
+  );
+  await run.finish();
+  expect(sink.close).toHaveBeenCalledOnce();
+});

@@ -49,6 +49,8 @@ export class Recorder {
   private batchTimer: { sinceMs: number; cancel(): void } | undefined;
   private idleTimer: { hasStepped: boolean; cancel(): void } | undefined;
   private lateCode: LateCode | undefined;
+  /** Set if `stop` ended the recording after a whole chunk, so that the file can still take its code. */
+  private hasStoppedCleanly = false;
   private finished: Promise<Uint8Array<ArrayBuffer> | undefined> | undefined;
 
   constructor({ header, attachments, assets, schedule }: RecorderParts, options: RecordingOptions) {
@@ -59,7 +61,7 @@ export class Recorder {
       this.sink && !keepLast
         ? new StreamOutput(header, this.sink)
         : new MemoryOutput(header, keptTickCount(options, header.tickRate), this.sink);
-    this.fault = new RecordingFault(onSinkError);
+    this.fault = new RecordingFault(onSinkError, () => this.handOverKeptTicks());
     this.statesOption = header.states;
     this.ticksPerChunk = ticksPerChunk;
     this.lastTick = header.firstTick;
@@ -96,7 +98,11 @@ export class Recorder {
   expectCode(code: LateCode): void {
     this.lateCode = code;
     code.onArrival = (chunk) => {
-      this.fault.attempt(() => this.output.append([chunk], this.settledTick));
+      if (this.fault.error && !this.hasStoppedCleanly) return;
+      this.fault.guard(() => {
+        this.output.append([chunk], this.settledTick);
+        return this.output.send(!this.isActive);
+      });
       this.work();
     };
   }
@@ -124,12 +130,13 @@ export class Recorder {
     this.flush(true);
     this.fault.attempt(() => this.pending.addFailure(failure.record));
     this.flush();
+    // The sink may have called `finish`, and nothing can follow the end marker.
+    if (this.finished) return;
     this.fault.attempt(() => {
       this.output.append([failureChunk(failure)], this.settledTick);
       return this.output.send(true);
     });
-    // The sink has had nothing yet, and a game that has thrown may never call `finish`.
-    if (this.sink && this.output instanceof MemoryOutput) void this.finish();
+    this.handOverKeptTicks();
   }
 
   /** Ends the recording because a tick cannot be recorded. The ticks before it are written, and the reason. */
@@ -137,6 +144,7 @@ export class Recorder {
     const data = encodeInert(messageOf(cause));
     this.pending.addMarker({ kind: "marker", tick: this.lastTick, label: "recording stopped", data });
     this.flush(true);
+    this.hasStoppedCleanly = !this.fault.error;
     this.fault.note(cause);
   }
 
@@ -165,7 +173,17 @@ export class Recorder {
 
   finish(): Promise<Uint8Array<ArrayBuffer> | undefined> {
     this.flush();
-    return (this.finished ??= this.close());
+    if (this.finished) return this.finished;
+    // It is set before the sink runs, since the sink or `onSinkError` may call `finish` again.
+    let settle!: (result: ReturnType<Recorder["close"]>) => void;
+    this.finished = new Promise((resolve) => (settle = resolve));
+    settle(this.close());
+    return this.finished;
+  }
+
+  /** Under `keepLast` the sink has had nothing yet, and a game whose recording has ended may never call `finish`. */
+  private handOverKeptTicks(): void {
+    if (this.sink && this.output instanceof MemoryOutput) void this.finish();
   }
 
   private async close(): Promise<Uint8Array<ArrayBuffer> | undefined> {

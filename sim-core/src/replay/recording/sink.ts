@@ -17,9 +17,11 @@ function logToConsole(error: Error): void {
 export class RecordingFault {
   error: Error | undefined;
   private readonly report: (error: Error) => void;
+  private readonly afterReport: () => void;
 
-  constructor(report: (error: Error) => void = logToConsole) {
-    this.report = report;
+  constructor(report: ((error: Error) => void) | undefined, afterReport: () => void) {
+    this.report = report ?? logToConsole;
+    this.afterReport = afterReport;
   }
 
   /** Does nothing once a fault has happened: bytes after a gap could not be read. */
@@ -47,5 +49,6 @@ export class RecordingFault {
     } catch {
       logToConsole(this.error);
     }
+    this.afterReport();
   }
 }
