@@ -66,7 +66,7 @@ export class Replay {
     const [codeEntry] = file.contents.ofType(ChunkType.code);
     this.readCode = codeEntry && (() => file.read(codeEntry, readCode));
     this.states = new StateStore(file, this);
-    this.ticks = new TickStore(file, this.states);
+    this.ticks = new TickStore(file, this.states, this.firstTick);
   }
 
   static async open(source: ReplaySource, options: OpenOptions = {}): Promise<Replay> {

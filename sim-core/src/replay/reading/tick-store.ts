@@ -30,11 +30,13 @@ function checkJoined(byteLength: number): number {
 export class TickStore {
   private readonly file: ChunkFile;
   private readonly states: StateStore;
+  private readonly firstTick: number;
   private readonly cache = new RecentCache<LiveEntry, TickRecord[]>(CACHED_CHUNKS);
 
-  constructor(file: ChunkFile, states: StateStore) {
+  constructor(file: ChunkFile, states: StateStore, firstTick: number) {
     this.file = file;
     this.states = states;
+    this.firstTick = firstTick;
   }
 
   async *records(firstTick: number, lastTick: number): AsyncGenerator<TickRecord[]> {
@@ -56,7 +58,8 @@ export class TickStore {
     const firstTick = records[0].tick;
     for (const entry of this.file.contents.overlapping(
       ChunkType.writes,
-      firstTick,
+      // `keepLast` may leave writes from before the replay's first tick, without the state that they build on.
+      Math.max(firstTick, this.firstTick),
       firstTick + records.length - 1,
     )) {
       for (const write of pairWrites(await this.states.allOf(entry))) {

@@ -40,6 +40,8 @@ export interface QueueParts {
  * is written, and a rewind chunk takes them out when it is written, so the file sees both in the order of the run.
  */
 export class ChunkQueue {
+  /** That of the last batch written. The run's own is ahead of what the output has. */
+  settledTick = 0;
   private readonly parts: QueueParts;
   private readonly batches = new Backlog();
   private readonly deferred = new Backlog<Deferred>();
@@ -71,9 +73,10 @@ export class ChunkQueue {
     this.deferred.run(Infinity);
   }
 
-  private *writeBatch({ ready, chunks, deferredKeyframes, heldStates }: Batch): Sliced {
+  private *writeBatch({ ready, chunks, settledTick, deferredKeyframes, heldStates }: Batch): Sliced {
     const built = [...ready];
     for (const chunk of chunks) built.push(yield* chunk);
+    this.settledTick = settledTick;
     this.append(built);
     for (const keyframe of deferredKeyframes) this.defer({ isKeyframe: true, snapshots: [keyframe] });
     for (const snapshots of this.splitIntoChunks(heldStates)) this.defer({ isKeyframe: false, snapshots });

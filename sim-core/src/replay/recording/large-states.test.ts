@@ -2,7 +2,7 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { defineSimulation, Replay, startRecording } from "../../index.ts";
+import { defineSimulation, Replay, startRecording, verifyReplay } from "../../index.ts";
 import { allRecords, memorySink } from "../testing/games.ts";
 
 const textOf = (bytes) => Buffer.from(bytes).toString("latin1");
@@ -134,3 +134,35 @@ test("10,000 clock reads a tick hold little, and the first rollback still gets t
   run.rollback(20);
   expect(run.snapshot().hash).toBe(hash);
 });
+
+test.each([
+  [
+    "before the first kept tick, in the same second",
+    2000,
+    { keyframeEvery: 7, keepLast: { minutes: 0.002 } },
+    2,
+  ],
+  [
+    "while a large keyframe is being written",
+    300_000,
+    { keyframeEvery: 30, keepLast: { minutes: 0.0002 } },
+    34,
+  ],
+])(
+  "`keepLast` gives a file that verifies after an outside write %s",
+  async (_, cellCount, options, writeTick) => {
+    const code = { ...mapOf(cellCount), tickRate: 60 };
+    const run = await startRecording(code, { ...options, states: { last: 2 }, rollback: true });
+    while (run.tick < 55) {
+      if (run.tick === writeTick || run.tick === 53) run.state.cells[0]++;
+      run.step(1);
+      run.confirm(run.tick);
+    }
+    const replay = await Replay.open(await run.finish());
+    expect(replay.firstTick).toBeGreaterThan(0);
+    expect(await verifyReplay(replay, { code })).toMatchObject({
+      ok: true,
+      verifiedTickCount: 55 - replay.firstTick,
+    });
+  },
+);

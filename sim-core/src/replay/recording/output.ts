@@ -13,7 +13,7 @@ const MOST_WRITES_FOR_QUEUE = 8;
 /** Where a recorder's chunks go. `send` and `end` give what the sink gave, which may be a promise that rejects. */
 export interface Output {
   readonly hasUnsent: boolean;
-  /** No rollback will go further back than `settledTick`. */
+  /** No later chunk rewinds to a tick before `settledTick`, or builds on its state. */
   append(chunks: readonly Chunk[], settledTick: number): void;
   /** Hands the sink one tick's share of what has been appended, or all of it. */
   send(isAll: boolean): unknown;

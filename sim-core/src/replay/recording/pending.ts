@@ -27,6 +27,8 @@ export interface Batch {
   /** Before compression. */
   byteLength: number;
   tickCount: number;
+  /** No later batch rewinds to a tick before this one, or builds on its state. */
+  settledTick: number;
   /** These two follow at a slower pace. */
   deferredKeyframes: Snapshot[];
   heldStates: Snapshot[];
@@ -139,7 +141,7 @@ export class Pending {
   }
 
   /** `withHeldStates` also takes what `states: { last }` holds in memory. */
-  takeBatch(withHeldStates: boolean): Batch {
+  takeBatch(withHeldStates: boolean, settledTick: number): Batch {
     const { ticks, confirmedTick, writes } = this;
     const { chain: states } = this.states;
     const assets = this.assets.takeUnwritten();
@@ -165,6 +167,7 @@ export class Pending {
       ],
       byteLength,
       tickCount: ticks?.tickCount ?? 0,
+      settledTick: Math.min(settledTick, (this.keyframe ?? this.unwrittenKeyframes[0])?.tick ?? Infinity),
       deferredKeyframes: this.deferredKeyframes.splice(0),
       heldStates: withHeldStates ? this.heldStates.splice(0) : [],
     };

@@ -69,7 +69,7 @@ export class Recorder {
     this.queue = new ChunkQueue({
       ticksPerChunk,
       schedule,
-      append: (chunks) => this.output.append(chunks, this.settledTick),
+      append: (chunks) => this.output.append(chunks, this.queue.settledTick),
       onDeferredKeyframe: (keyframe) => this.pending.noteWritten(keyframe),
     });
   }
@@ -100,7 +100,7 @@ export class Recorder {
     code.onArrival = (chunk) => {
       if (this.fault.error && !this.hasStoppedCleanly) return;
       this.fault.guard(() => {
-        this.output.append([chunk], this.settledTick);
+        this.output.append([chunk], this.queue.settledTick);
         return this.output.send(!this.isActive);
       });
       this.work();
@@ -133,7 +133,7 @@ export class Recorder {
     // The sink may have called `finish`, and nothing can follow the end marker.
     if (this.finished) return;
     this.fault.attempt(() => {
-      this.output.append([failureChunk(failure)], this.settledTick);
+      this.output.append([failureChunk(failure)], this.queue.settledTick);
       return this.output.send(true);
     });
     this.handOverKeptTicks();
@@ -203,7 +203,9 @@ export class Recorder {
     this.batchTimer?.cancel();
     this.batchTimer = undefined;
     if (!this.finished)
-      this.fault.attempt(() => this.queue.add(this.pending.takeBatch(withHeldStates), isLate));
+      this.fault.attempt(() =>
+        this.queue.add(this.pending.takeBatch(withHeldStates, this.settledTick), isLate),
+      );
   }
 
   /** A game that pauses, or steps rarely, still gets its last ticks to the sink. */
