@@ -1,4 +1,4 @@
-import { compareReplays, diffStates, Player, Replay, verifyReplay } from "retick";
+import { compareReplays, diffStates, loadSimulation, Player, Replay, verifyReplay } from "retick";
 import { beforeAll, describe, expect, it } from "vitest";
 import { bundleExample } from "../scripts/samples/examples.ts";
 import { recordRun } from "../scripts/samples/record-run.ts";
@@ -16,11 +16,11 @@ const BACKWARD_TICKS = [
 ];
 
 describe.each([
-  { library: "rapier", restores: true, otherInput: { push: 90 }, changed: /^bodies\[id=48\]\./ },
-  { library: "matter", restores: true, otherInput: { spin: 0.1 }, changed: /^bodies\[id=1\]\.angle/ },
-  { library: "planck", restores: false, otherInput: { ball: 3, lift: 20 }, changed: /^balls\[3\]\./ },
-  { library: "bitecs", restores: false, otherInput: { wind: 0.5 }, changed: /^wind$/ },
-])("$library", ({ library, restores, otherInput, changed }) => {
+  { library: "rapier", otherInput: { push: 90 }, changed: /^bodies\[id=48\]\./ },
+  { library: "matter", otherInput: { spin: 0.1 }, changed: /^bodies\[id=1\]\.angle/ },
+  { library: "planck", otherInput: { ball: 3, lift: 20 }, changed: /^balls\[3\]\./ },
+  { library: "bitecs", otherInput: { wind: 0.5 }, changed: /^wind$/ },
+])("$library", ({ library, otherInput, changed }) => {
   let original: Replay;
   let altered: Replay;
 
@@ -38,20 +38,33 @@ describe.each([
     expect(verification).toMatchObject({ ok: true, verifiedTickCount: TICK_COUNT, notices: [] });
   });
 
-  it("scrubs backward through the recorded states", async () => {
+  it("gives the states of playing when it seeks, in a few steps each once it has passed the run", async () => {
     const player = await Player.open(original, { draw: true, liveState: false });
-    await player.seek(TICK_COUNT);
-    expect(player.stepCount).toBe(restores ? TICK_COUNT - original.keyframeTicks[1] : TICK_COUNT);
-    for (const target of BACKWARD_TICKS) {
+    const seek = async (target) => {
+      const stepsBefore = player.stepCount;
       const { tick, status, snapshot, notices, drawing } = await player.seek(target);
       expect({ tick, hash: snapshot.hash, notices }).toEqual({
-        tick,
-        hash: (await original.record(tick)).hash,
+        tick: target,
+        hash: (await original.record(target)).hash,
         notices: [],
       });
       expect(["verified", "recorded"]).toContain(status);
       expect(drawing?.shapes.length).toBeGreaterThan(0);
-    }
+      return player.stepCount - stepsBefore;
+    };
+    expect(await seek(TICK_COUNT)).toBe(TICK_COUNT);
+    let stepCount = 0;
+    for (const target of BACKWARD_TICKS) stepCount += await seek(target);
+    // One more pass at most, which takes the checkpoints, and the way from one of those to each jump's target.
+    expect(stepCount).toBeLessThan(2 * TICK_COUNT);
+    // No seek has come near this tick, so it is not cached. Checkpoints are at most 256 ticks apart.
+    expect(await seek(TICK_COUNT - 70)).toBeLessThanOrEqual(256);
+  }, 60_000);
+
+  it("needs no hooks", async () => {
+    const { classes, save, load, inspect } = await loadSimulation(await bundleExample(`${library}.ts`));
+    expect([classes, save, load]).toEqual([undefined, undefined, undefined]);
+    expect(inspect !== undefined).toBe(library === "rapier");
   });
 
   it("finds the tick and the field at which another input parts two runs", async () => {

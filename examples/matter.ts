@@ -4,9 +4,12 @@ import { defineSimulation, type Scene } from "retick";
 const { Bodies, Body, Composite, Engine } = Matter;
 
 /** The counters that matter-js keeps in its module, and leaves out of its types. */
+// eslint-disable-next-line retick/no-module-state -- `init` resets them, and no snapshot is restored.
 const counters = Matter.Common as unknown as { _nextId: number; _seed: number };
 
 interface State {
+  /** The engine's own list, which gives the bodies short paths. */
+  bodies: Matter.Body[];
   engine: Matter.Engine;
   paddle: Matter.Body;
 }
@@ -17,9 +20,9 @@ type Input = { spin: number } | null;
 const BODY_COUNT = 50;
 const COLOURS = ["#4aa8ff", "#56c7b0", "#ffc857", "#ff8f6b"];
 
-function draw({ engine }: State, scene: Scene): void {
+function draw({ bodies }: State, scene: Scene): void {
   scene.view(-20, -20, 640, 640, { background: "#0d1218" });
-  for (const { id, vertices, isStatic } of Composite.allBodies(engine.world)) {
+  for (const { id, vertices, isStatic } of bodies) {
     const fill = isStatic ? "#27323e" : COLOURS[id % COLOURS.length];
     scene.polygon(vertices, { fill, stroke: "#0d1218", of: `bodies[id=${id}]` });
   }
@@ -28,6 +31,9 @@ function draw({ engine }: State, scene: Scene): void {
 /** A paddle stirs fifty polygons. Each turning body costs matter-js four calls of Math.sin and Math.cos a tick. */
 export default defineSimulation({
   name: "matter",
+  snapshots: false,
+  // How long the last update took, which no two runs share.
+  ignore: ["engine.timing.lastElapsed"],
 
   init({ random }): State {
     Object.assign(counters, { _nextId: 0, _seed: 0 });
@@ -48,7 +54,7 @@ export default defineSimulation({
       const options = { restitution: 0.5, friction: 0.02, angle: random.nextFloat() };
       Composite.add(engine.world, Bodies.polygon(x, y, random.range(3, 8), random.range(15, 24), options));
     }
-    return { engine, paddle };
+    return { bodies: engine.world.bodies, engine, paddle };
   },
 
   bot: ({ tick, random }): Input =>
@@ -59,23 +65,6 @@ export default defineSimulation({
     Body.rotate(paddle, paddle.angularVelocity);
     Engine.update(engine, 1000 / 60);
   },
-
-  save: (state) => ({ state, nextId: counters._nextId, seed: counters._seed }),
-  load({ state, nextId, seed }) {
-    Object.assign(counters, { _nextId: nextId, _seed: seed });
-    return state;
-  },
-
-  // The engine also holds how long its last update took, which no two runs share.
-  inspect: ({ engine }) => ({
-    bodies: Composite.allBodies(engine.world).map(({ id, position, velocity, angle, angularVelocity }) => ({
-      id,
-      pos: position,
-      vel: velocity,
-      angle,
-      spin: angularVelocity,
-    })),
-  }),
 
   draw,
 });

@@ -29,17 +29,6 @@ function buildBridge(world: World): Body[] {
   return planks;
 }
 
-function describe(body: Body): object {
-  const { x, y } = body.getPosition();
-  const vel = body.getLinearVelocity();
-  return {
-    pos: { x, y },
-    vel: { x: vel.x, y: vel.y },
-    angle: body.getAngle(),
-    spin: body.getAngularVelocity(),
-  };
-}
-
 function draw({ planks, balls }: State, scene: Scene): void {
   scene.view(-12, -4, 24, 16, { yUp: true, background: "#0d1218" });
   for (const x of [-11, 10]) scene.rect(x, -10, 1, 40, { fill: "#27323e" });
@@ -57,7 +46,7 @@ function draw({ planks, balls }: State, scene: Scene): void {
   });
 }
 
-/** Balls on a rope bridge. A planck world holds closures, and its serializer drops the solver's caches. */
+/** Balls on a rope bridge. The whole planck world is shown and hashed as it is. */
 export default defineSimulation({
   name: "planck",
   snapshots: false,
@@ -83,8 +72,6 @@ export default defineSimulation({
     }
     world.step(1 / 60);
   },
-
-  inspect: ({ planks, balls }) => ({ planks: planks.map(describe), balls: balls.map(describe) }),
 
   draw,
 });

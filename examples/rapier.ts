@@ -51,6 +51,7 @@ function draw({ world, ball }: State, scene: Scene): void {
 /** A wrecking ball and a pyramid, on a physics engine whose state lives in WebAssembly memory. */
 export default defineSimulation({
   name: "rapier",
+  snapshots: false,
   setup: () => RAPIER.init(),
 
   init({ random }): State {
@@ -73,10 +74,7 @@ export default defineSimulation({
     world.step();
   },
 
-  save: ({ world, ball }) => ({ world: world.takeSnapshot(), ball }),
-  load: ({ world, ball }) => ({ world: RAPIER.World.restoreSnapshot(world), ball }),
-  dispose: ({ world }) => world.free(),
-
+  // WebAssembly memory is not hashed, so this says what is.
   inspect: ({ world }) => ({
     bodies: world.colliders.getAll().map((collider, id) => {
       const body = collider.parent()!;

@@ -121,6 +121,27 @@ test("fork and shrink write new replays, and never over their input", () => {
   expect(existsSync(scratch.path("none.replay"))).toBe(false);
 });
 
+test("info and check list what is not hashed, and ask a game in WebAssembly for an inspect", () => {
+  const state =
+    "memory: new WebAssembly.Memory({ initial: 1 }), lock: new (class { #code = 1; open() { return this.#code; } })(), depth: 0";
+  scratch.write(
+    "opaque.ts",
+    GAME.replace("depth: 0", state).replace("  init", '  snapshots: false, ignore: ["note"],\n  init'),
+  );
+  expect(scratch.retick("record", "opaque.ts", "--ticks", "5", "-o", "opaque.replay").status).toBe(0);
+  const unhashed = [
+    { path: "note", kind: "ignored", count: 1 },
+    { path: "memory", kind: "webassembly", name: "WebAssembly.Memory", count: 1 },
+    { path: "lock", kind: "private", count: 1 },
+  ];
+  const { status, json } = scratch.retick("check", "opaque.ts", "--ticks", "5", "--json");
+  expect([status, json.findings, json.unhashed]).toEqual([0, [], unhashed]);
+  expect(scratch.retick("info", "opaque.replay").stdout).toMatch(
+    /Not hashed:\n {2}note is ignored\n {2}memory is a WebAssembly.Memory\n {2}lock has #private fields\n.*`inspect`/,
+  );
+  expect(scratch.retick("verify", "opaque.replay").status).toBe(0);
+});
+
 test("check leaves replays that show a finding", () => {
   scratch.write("leaky.ts", `let games = 0;\n${GAME.replace("depth: 0", "depth: games++")}`);
   const { status, json } = scratch.retick(

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { adviceOn } from "#internal";
 import { Option } from "commander";
 import { type Finding, RetickError, type Seed, toJson } from "retick";
 import { withFile } from "../../toolchain/node/file-errors.ts";
@@ -10,7 +11,7 @@ import { assetOption, configOption, countOption, inputsOption, seedOption } from
 import type { JobRunner } from "../program/job-runner.ts";
 import { paragraphs, sourceJson, sourceLines } from "../program/source-text.ts";
 import { oneLine, writeError } from "../program/terminal.ts";
-import { counted, describeFailure } from "../program/words.ts";
+import { counted, describeFailure, describeUnhashed } from "../program/words.ts";
 import { type Engine, ENGINES } from "../jobs/job.ts";
 
 interface CheckOptions {
@@ -132,6 +133,7 @@ export const checkCommand = defineCommand({
         `error: ${describeFailure(failure)}\n${where} Without a \`bot\` or --inputs, every input is null.\n`,
       );
     }
+    const { unhashed = [] } = result;
     const summary =
       findings.length > 0
         ? `${counted(findings.length, "finding")}.`
@@ -145,9 +147,11 @@ export const checkCommand = defineCommand({
           seed: toJson(finding.seed),
           ...sourceJson(finding),
         })),
+        unhashed,
+        notices: adviceOn(unhashed),
         failure: failure ? { ...failure, seed: toJson(failure.seed) } : null,
       },
-      text: [...findings.map(textOf), summary].join("\n\n"),
+      text: [...findings.map(textOf), describeUnhashed(unhashed), summary].filter(Boolean).join("\n\n"),
     });
     return findings.length > 0 ? 1 : failure ? 2 : 0;
   },

@@ -1,10 +1,11 @@
-import { describeValue, toJson, type Replay } from "retick";
+import { adviceOn, findUnhashed } from "#internal";
+import { describeValue, type Gap, toJson, type Replay } from "retick";
 import { isTrustedReplay } from "../engines/trust.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
 import { buildsOption } from "../program/options.ts";
 import { oneLine } from "../program/terminal.ts";
-import { counted, describeFailure, formatDuration, formatSize } from "../program/words.ts";
+import { counted, describeFailure, describeUnhashed, formatDuration, formatSize } from "../program/words.ts";
 
 const LABEL_WIDTH = 11;
 const PREVIEW_LENGTH = 100;
@@ -15,11 +16,12 @@ interface Attachments {
   buildFile: string | undefined;
   missingBuild: string | undefined;
   assets: { name: string; bytes: number }[];
+  unhashed: Gap[];
 }
 
 const tickCountOf = ({ firstTick, lastTick }: Replay): number => lastTick - firstTick;
 
-function jsonOf(replay: Replay, { trusted, assets, buildFile }: Attachments): unknown {
+function jsonOf(replay: Replay, { trusted, assets, buildFile, unhashed }: Attachments): unknown {
   const { header, firstTick, lastTick, confirmedTick, complete, failure } = replay;
   const { name, tickRate, ambient, engine, states, hashEvery, snapshots } = header;
   return {
@@ -34,6 +36,8 @@ function jsonOf(replay: Replay, { trusted, assets, buildFile }: Attachments): un
     codeHash: header.codeHash ?? null,
     trusted,
     assets,
+    unhashed,
+    notices: adviceOn(unhashed),
     keyframes: replay.keyframeTicks.length,
     failure: failure
       ? { tick: failure.tick, name: failure.name, message: failure.message, stack: failure.stack }
@@ -83,10 +87,12 @@ export const infoCommand = defineCommand({
   async run(invocation: Invocation, file: string) {
     const { replay, buildFile, missingBuild } = await invocation.openReplay(file, { scan: true });
     const assets = Array.from(await replay.assets(), ([name, { length }]) => ({ name, bytes: length }));
-    const attachments = { assets, buildFile, missingBuild, trusted: await isTrustedReplay(replay) };
+    const unhashed = await findUnhashed(replay);
+    const attachments = { assets, unhashed, buildFile, missingBuild, trusted: await isTrustedReplay(replay) };
     const lines = Object.entries(rowsOf(replay, attachments)).flatMap(([label, text]) =>
       text === false ? [] : label.padEnd(LABEL_WIDTH) + oneLine(text),
     );
+    if (unhashed.length > 0) lines.push("", describeUnhashed(unhashed));
     if (replay.failure) lines.push("", describeFailure(replay.failure));
     invocation.report({ json: jsonOf(replay, attachments), text: lines.join("\n") });
     return 0;

@@ -1,4 +1,5 @@
-import type { ThrownError } from "retick";
+import { adviceOn, describeGap } from "#internal";
+import type { Gap, ThrownError } from "retick";
 import { stackLines } from "./source-text.ts";
 import { oneLine } from "./terminal.ts";
 
@@ -21,4 +22,11 @@ export function formatDuration(seconds: number): string {
 /** A step's error, then its stack, a frame a line. */
 export function describeFailure({ tick, name, message, stack }: ThrownError & { tick: number }): string {
   return [`The step of tick ${tick} threw ${name}: ${message}`, ...stackLines(stack)].map(oneLine).join("\n");
+}
+
+/** Empty where the hash covers all that is shown. */
+export function describeUnhashed(unhashed: readonly Gap[]): string {
+  if (unhashed.length === 0) return "";
+  const lines = ["Not hashed:", ...unhashed.map((gap) => `  ${describeGap(gap)}`)];
+  return [...lines, ...adviceOn(unhashed)].join("\n");
 }

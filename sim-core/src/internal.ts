@@ -9,6 +9,8 @@ export {
   knownRecordType,
   placeholderPrototype,
 } from "./state/classes.ts";
+export { adviceOn, findUnhashed } from "./replay/unhashed.ts";
+export { describeGap } from "./state/gaps.ts";
 export { segmentOfKey } from "./state/paths/segments.ts";
 export { type HeadlessOptions, parseSeed, recordHeadless } from "./operations/record.ts";
 export { describeLoan, findLender, type NamedRun, shareCode } from "./replay/borrow-code.ts";

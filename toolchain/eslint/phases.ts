@@ -34,7 +34,7 @@ const HOOKS = [
 ] as const;
 
 /** When code runs: in a hook, while its `module` loads, or inside `ctx.ambient`. */
-export type Phase = (typeof HOOKS)[number] | "module" | "ambient";
+export type Phase = (typeof HOOKS)[number] | "async init" | "module" | "ambient";
 
 /** A parameter of one of these types tells the phase of a function whose callers are in other files. */
 const PHASE_BY_PARAMETER_TYPE = new Map<string | undefined, Phase>([
@@ -82,6 +82,8 @@ function isAmbientReader(node: Node): boolean {
 function hookOf(source: Source, node: Node): Phase | undefined {
   if (node.type !== "Property" || !definitionsOf(source).some((object) => object === node.parent))
     return undefined;
+  const value = resolve(source, node.value);
+  if (keyOf(node) === "init" && isFunction(value) && value.async) return "async init";
   return HOOKS.find((hook) => hook === keyOf(node));
 }
 

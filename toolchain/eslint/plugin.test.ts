@@ -186,6 +186,7 @@ const SOUND = [
     "async setup() { wasm = await load(); await Promise.all([]) }, step() { wasm.run() }",
     "let wasm;",
   ),
+  'export default { name: "s", async init() { return { level: await fetch("level") }; }, step() {} };',
   simulation("setup: prepare", "async function prepare() { await fetch('level'); }"),
   simulation("step() { id++ }, save: () => id, load(saved) { id = saved }", "let id = 0;"),
   simulation('ambient: "portable", step(state) { state.x = Math.sin(Math.random()) + Date.now() }'),

@@ -34,7 +34,7 @@ function argumentsToKeep(method: string, values: unknown[]): unknown[] {
 export class ConsoleCapture {
   readonly #send: (message: ConsoleMessage) => void;
   readonly #limits: typeof CONSOLE_LIMITS;
-  readonly #codec = new Codec();
+  readonly #codec = new Codec({ allowsGaps: true });
   readonly #counts = new Map<unknown, number>();
   #pending: Printed[] = [];
   #depth = 0;

@@ -5,7 +5,7 @@ import type { Script } from "../replay/engine/script.ts";
 import type { Replay, TickRecord } from "../replay/index.ts";
 import { NO_MARKS } from "../replay/tick-record.ts";
 import { decodeInert, type Snapshot } from "../simulation/index.ts";
-import { encodeInert } from "../simulation/snapshot.ts";
+import { encodeInert, isRestorable } from "../simulation/snapshot.ts";
 import { Rerecording, type RerecordingOptions } from "./rerecording.ts";
 import { simulationError } from "../simulation/stack.ts";
 import type { AnalysisOptions } from "./options.ts";
@@ -17,7 +17,7 @@ export interface ForkOptions extends AnalysisOptions, Pick<RerecordingOptions, "
   inputs?: readonly unknown[];
   /** Gives the input of a tick after `tick`, from the one that it would have had. */
   edit?(tick: number, input: unknown): unknown;
-  /** Starts the new file at `tick`, which spares re-simulating the ticks before. */
+  /** Starts the new file at `tick`, which spares re-simulating the ticks before, if that state can be restored. */
   cut?: boolean;
   /** Takes `Math` results from this engine instead of the replay. */
   liveMath?: boolean;
@@ -72,12 +72,16 @@ async function rerecordUpTo(
 }
 
 /** The state that happened, in a form that can be restored. */
-async function stateToGoOnFrom(replay: Replay, options: ForkOptions): Promise<Snapshot> {
+function stateToGoOnFrom(replay: Replay, options: ForkOptions): Promise<Snapshot | undefined> {
   const { tick, code, runsOwnCode } = options;
   const engine = new ReplayEngine(replay, { code: replay.hasCode && runsOwnCode ? undefined : code });
-  const snapshot = await engine.restorableState(tick, options);
-  if (snapshot) return snapshot;
-  const keyframeTick = replay.header.snapshots ? replay.keyframeTickAtOrBefore(tick) : replay.firstTick;
+  return engine.restorableState(tick, options);
+}
+
+async function refuseStart(replay: Replay, tick: number): Promise<never> {
+  const keyframe = await replay.recordedState(replay.keyframeTickAtOrBefore(tick) ?? replay.firstTick);
+  const keyframeTick =
+    replay.header.snapshots && keyframe && isRestorable(keyframe) ? keyframe.tick : replay.firstTick;
   throw new RetickError(
     "misuse",
     `The fork cannot start from the state of tick ${tick}: the replay does not hold it in a form that can be ` +
@@ -142,9 +146,10 @@ export async function fork(replay: Replay, options: ForkOptions): Promise<Uint8A
         throw simulationError(thrown, "before its first step", code.locate);
       },
     );
-  let rerecording = cut && tick > replay.firstTick ? undefined : await rerecordUpTo(engine, start, options);
+  const cutFrom = cut && tick > replay.firstTick ? await stateToGoOnFrom(replay, options) : undefined;
+  let rerecording = cutFrom ? await start(cutFrom) : await rerecordUpTo(engine, start, options);
   if (!rerecording) {
-    rerecording = await start(await stateToGoOnFrom(replay, options));
+    rerecording = await start((await stateToGoOnFrom(replay, options)) ?? (await refuseStart(replay, tick)));
     if (!cut)
       options.onNotice?.(
         `The code does not give the recorded ticks up to ${tick}, so the fork starts there, from the recorded run's state.`,

@@ -4,7 +4,7 @@ import { ABSENT } from "../state/paths/read-path.ts";
 import { appendSegment, formatSegment, segmentOfKey } from "../state/paths/segments.ts";
 import type { Change, ChangeKind } from "./change.ts";
 import { EqualPages } from "./equal-pages.ts";
-import { isIgnored, narrowFilter } from "./ignore.ts";
+import { isIgnored, narrowFilter } from "../state/paths/ignore.ts";
 import { QuickResult, type QuickComparer } from "./quick-compare.ts";
 import { changeNodeOf, Pair, segmentOf, type ChangeNode, type SegmentKind } from "./pair-tree.ts";
 import { changeOfValues } from "./value-change.ts";

@@ -18,6 +18,7 @@ import {
   framesNear,
   trueFrames,
 } from "../replay/true-frames.ts";
+import { caveatsOnUnhashed } from "../replay/unhashed.ts";
 import { reportProgress, type WorkOptions } from "../replay/work.ts";
 import type { DiffOptions } from "./change.ts";
 import { diffStates } from "./diff-states.ts";
@@ -124,6 +125,8 @@ export async function diffPair(runs: RunPair, options: PairDiffOptions): Promise
     );
   if (exactTick === undefined && differingTick === undefined && hiddenTick !== undefined)
     notices.push(`Up to tick ${lastFinalTick}, every difference is within the tolerance or ignored.`);
+  if (changes.length === 0 && verdict !== "same")
+    notices.push(...(await caveatsOnUnhashed(runs.map(({ engine }) => engine.replay))));
   const differsElsewhere = exactTick === undefined && (differingTick ?? loneFailureTick) !== undefined;
   return {
     ...{ tick, firstDivergentTick, changes, tolerance, ignore },

@@ -5,7 +5,7 @@ import { RANDOM_PATH, ROOT_PATH } from "../state/paths/segments.ts";
 import type { ShownState } from "../state/shown-state.ts";
 import type { Change, DiffOptions } from "./change.ts";
 import { DiffWalk, type WalkSettings } from "./diff-walk.ts";
-import { createFilter, isIgnored, narrowFilter, type IgnoreFilter } from "./ignore.ts";
+import { createFilter, isIgnored, narrowFilter, type IgnoreFilter } from "../state/paths/ignore.ts";
 import { findStorageChanges } from "./storage-changes.ts";
 import { scanState } from "./state-scan.ts";
 import { changeOfValues } from "./value-change.ts";

@@ -1,6 +1,6 @@
 import { coreTypeOf } from "../core-type.ts";
 import { idOf } from "../state/collections.ts";
-import { kindOf, typeNameOf, type ValueKind } from "../state/kinds.ts";
+import { hashedTypeOf, kindOf, type ValueKind } from "../state/kinds.ts";
 import type { Change } from "./change.ts";
 import { ChildComparer, type CompareSettings } from "./child-comparer.ts";
 import {
@@ -12,7 +12,7 @@ import {
   compareTables,
 } from "./containers.ts";
 import { QuickComparer } from "./quick-compare.ts";
-import type { IgnoreFilter } from "./ignore.ts";
+import type { IgnoreFilter } from "../state/paths/ignore.ts";
 import { listChanges, Pair } from "./pair-tree.ts";
 import { mayBeShared, type StateScan } from "./state-scan.ts";
 import { differenceOf, typeNote } from "./value-change.ts";
@@ -78,7 +78,7 @@ export class DiffWalk {
       const isSame = kind === "date" ? Object.is(Number(a), Number(b)) : differenceOf(a, b) === 0;
       return isSame ? undefined : comparer.reportValues(pair);
     }
-    if (Object.getPrototypeOf(a) !== Object.getPrototypeOf(b) && typeNameOf(a) !== typeNameOf(b)) {
+    if (Object.getPrototypeOf(a) !== Object.getPrototypeOf(b) && hashedTypeOf(a) !== hashedTypeOf(b)) {
       comparer.reportNote(pair, "type", typeNote(a, b));
     }
     COMPARE_BY_KIND[kind]!(comparer, pair);

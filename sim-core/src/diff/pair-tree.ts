@@ -2,7 +2,7 @@ import type { Id } from "../state/collections.ts";
 import { extendPath, BUILT_ROOT, type BuiltPath } from "../state/paths/long-paths.ts";
 import { segmentOfKey, type PathSegment, type Primitive } from "../state/paths/segments.ts";
 import type { Change } from "./change.ts";
-import type { IgnoreFilter } from "./ignore.ts";
+import type { IgnoreFilter } from "../state/paths/ignore.ts";
 
 /** A segment's kind. Its `key` is kept beside it, so that no segment is made for children that are equal. */
 export type SegmentKind = Exclude<PathSegment["kind"], "random">;

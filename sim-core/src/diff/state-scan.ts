@@ -2,7 +2,7 @@ import { Hasher } from "../state/codec/hasher.ts";
 import { Refusal } from "../state/codec/refusal.ts";
 import { TypeTable } from "../state/codec/type-table.ts";
 
-/** What hashing a state tells the diff. Both are undefined for data that has no hash, such as live instances. */
+/** What hashing a state tells the diff. Both are undefined for data that is too large to hash. */
 export interface StateScan {
   hash: number | undefined;
   /** The objects that are referred to more than once. */
@@ -15,7 +15,10 @@ let hasher: Hasher | undefined;
 export function scanState(data: object): StateScan {
   hasher ??= new Hasher(new TypeTable({}));
   try {
-    return { hash: hasher.hash(data, 0, 0, "none"), shared: hasher.objectNumbers.repeatedInLastWalk() };
+    return {
+      hash: hasher.hash(data, 0, 0, { scope: "none" }),
+      shared: hasher.objectNumbers.repeatedInLastWalk(),
+    };
   } catch (error) {
     if (error instanceof Refusal) return { hash: undefined, shared: undefined };
     throw error;

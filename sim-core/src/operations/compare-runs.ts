@@ -62,7 +62,10 @@ export async function findDifferences(
   if (isUnfiltered)
     caveats.push("The tolerance and the ignored paths do not apply to ticks whose states cannot be shown.");
   const isIdentical =
-    verdict === "same" && comparedTickCount > lastTick - firstTick && unconfirmedRanges.length === 0;
+    verdict === "same" &&
+    !comparison.hasUnhashed &&
+    comparedTickCount > lastTick - firstTick &&
+    unconfirmedRanges.length === 0;
   return {
     verdict,
     ranges,

@@ -13,6 +13,7 @@ import { ROLLBACK_TICKS } from "./format/limits.ts";
 import { engineOf, type Player } from "./player.ts";
 import type { Replay } from "./reading/replay.ts";
 import type { TickRange, TickRecord } from "./tick-record.ts";
+import { caveatsOnUnhashed } from "./unhashed.ts";
 import { reportProgress, type WorkOptions } from "./work.ts";
 
 export type RunPair = readonly [NamedRun, NamedRun];
@@ -33,6 +34,8 @@ export interface ExactComparison extends Comparison {
   lastEqualTick: number;
   /** What the answer could not cover. */
   caveats: string[];
+  /** For the verdict "same": whether the states have parts that the hashes do not cover. */
+  hasUnhashed: boolean;
 }
 
 export interface NarrowOptions extends WorkOptions {
@@ -193,11 +196,20 @@ export async function narrowComparison(
     caveats.push(`The unconfirmed ticks differ from tick ${unconfirmedRanges[0].firstTick} on. ${doubt}`);
   } else if (lastSameTick !== null)
     caveats.push(`The unconfirmed ticks agree too, up to tick ${lastSameTick}.`);
+  const onUnhashed = verdict === "same" ? await caveatsOnUnhashed([a, b]) : [];
+  caveats.push(...onUnhashed);
   const notices = [
     ...describePair(a, b, final.differingAssets),
     ...runs.flatMap(({ name, engine }) => describeLoan(name, engine.replay)),
   ];
-  return { ...final, notices, verdict, unconfirmedRanges, loneFailureTick };
+  return {
+    ...final,
+    notices,
+    verdict,
+    unconfirmedRanges,
+    loneFailureTick,
+    hasUnhashed: onUnhashed.length > 0,
+  };
 }
 
 /** The ranges in which the user should look for differences. */

@@ -1,6 +1,7 @@
 import { decodeUtf8 } from "../bits/utf8.ts";
 import { RetickError } from "../errors.ts";
 import type { Seed } from "../primitives/index.ts";
+import { isPartial } from "../state/codec/format.ts";
 import type { Codec } from "../state/index.ts";
 import { readDeliberately } from "./ambient/deliberate.ts";
 import { realm, withHandler } from "./ambient/realm.ts";
@@ -17,21 +18,26 @@ export interface RunConditions {
   auditsAll?: boolean;
   /** With `false`, even the first state is only sampled, since a recording has stored it before. */
   auditsFirst?: boolean;
-  /** Does not refuse hidden state that the recording of this very build let pass. */
-  skipsHiddenState?: boolean;
 }
 
 export interface EmittedEvent {
   label: string;
   /** Encoded when it was emitted, so that later writes do not change it. */
   data: Uint8Array;
+  /** For the game's own listeners, where `data` does not hold it whole. */
+  original?: unknown;
+}
+
+function eventOf(codec: Codec, label: string, original: unknown): EmittedEvent {
+  const data = codec.encode(original, "event");
+  return isPartial(data) ? { label, data, original } : { label, data };
 }
 
 export function emittedEvent(codec: Codec, type: string | object, data: unknown): EmittedEvent {
-  if (typeof type === "string") return { label: type, data: codec.encode(data, "event") };
+  if (typeof type === "string") return eventOf(codec, type, data);
   const fields = (type ?? {}) as Record<string, unknown>;
   const label = [fields.type, fields.kind, fields.name].find((field) => typeof field === "string") ?? "event";
-  return { label, data: codec.encode(type, "event") };
+  return eventOf(codec, label, type);
 }
 
 export function setupContext(conditions: RunConditions, codec: Codec): SetupContext {

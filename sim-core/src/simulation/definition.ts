@@ -46,15 +46,17 @@ export interface Simulation<State = Untyped, Input = Untyped, Config = Untyped, 
   readonly name: string;
   /** Ticks a second, 60 if absent. */
   readonly tickRate?: number;
-  /** Gives the state of tick 0. */
-  init(ctx: InitContext<Config>): State;
+  /** Gives the state of tick 0, which may be any graph of objects. */
+  init(ctx: InitContext<Config>): State | Promise<State>;
   /** Gives the state of `ctx.tick`, by mutation or by returning a new object. */
   step(state: NoInfer<State>, ctx: StepContext<Input, Config>): NoInfer<State> | void;
   /** The input of a headless run. */
   bot?(ctx: BotContext<NoInfer<State>>): Input;
   draw?(state: NoInfer<State>, scene: Scene): void;
   readonly invariants?: Readonly<Record<string, (state: NoInfer<State>) => boolean>>;
-  /** The classes whose instances are in the state, by a name that bundlers leave alone. */
+  /** Paths that are neither shown nor hashed, such as clocks and caches. `*` is any one step, `**` any number. */
+  readonly ignore?: readonly string[];
+  /** For restoring: the classes whose instances are in the state, by a name that bundlers leave alone. */
   readonly classes?: ClassTable;
   /** Runs once per module instance, before `init` or `load`. */
   setup?(ctx: SetupContext<Config>): unknown;
@@ -64,7 +66,7 @@ export interface Simulation<State = Untyped, Input = Untyped, Config = Untyped, 
   inspect?(state: NoInfer<State>): unknown;
   /** Frees what the garbage collector cannot, once a restore has replaced this state. */
   dispose?(state: NoInfer<State>): void;
-  /** `false` where no restore is possible: going back then re-simulates from tick 0. */
+  /** `false` says that the game needs no rollback, `from` or `keepLast`, so its state need not be restorable. */
   readonly snapshots?: boolean;
   readonly ambient?: AmbientPolicy;
 }
@@ -72,7 +74,7 @@ export interface Simulation<State = Untyped, Input = Untyped, Config = Untyped, 
 const OPTIONAL_HOOKS = ["bot", "draw", "setup", "save", "load", "inspect", "dispose"] as const;
 
 function faultOf(simulation: Partial<Simulation>): string | undefined {
-  const { name, tickRate, ambient, invariants, snapshots } = simulation;
+  const { name, tickRate, ambient, invariants, snapshots, ignore = [] } = simulation;
   if (typeof name !== "string" || name === "") return "needs a `name` that is a non-empty string";
   if (typeof simulation.init !== "function") return "needs an `init` function that returns the first state";
   if (typeof simulation.step !== "function") return "needs a `step` function";
@@ -86,6 +88,8 @@ function faultOf(simulation: Partial<Simulation>): string | undefined {
   if (ambient !== undefined && !AMBIENT_POLICIES.includes(ambient)) {
     return `has the \`ambient\` policy "${String(ambient)}"; choose "record", "portable" or "forbid"`;
   }
+  if (!Array.isArray(ignore) || ignore.some((path) => typeof path !== "string"))
+    return "has an `ignore` that is not a list of paths";
   if (simulation.save && !simulation.load && snapshots !== false) {
     return "has `save` but no `load`; add `load`, or set `snapshots: false`";
   }

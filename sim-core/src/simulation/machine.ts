@@ -1,6 +1,9 @@
-import { RetickError } from "../errors.ts";
+import { isRetickError, RetickError } from "../errors.ts";
 import type { Random } from "../primitives/index.ts";
-import { Codec } from "../state/index.ts";
+import { isPartial, Tag } from "../state/codec/format.ts";
+import { refuseGaps } from "../state/codec/refusal.ts";
+import { findGaps, type Gap } from "../state/gaps.ts";
+import { Codec, type CodecOptions } from "../state/index.ts";
 import { isObject } from "../state/kinds.ts";
 import type { AmbientHandler, TickAmbient } from "./ambient/handler.ts";
 import { type AmbientScope, PortableAmbient } from "./ambient/portable.ts";
@@ -9,20 +12,26 @@ import { type EmittedEvent, emittedEvent, type RunConditions, setupContext } fro
 import { DEFAULT_TICK_RATE, type SetupContext, type Simulation, type StepContext } from "./definition.ts";
 import { announceStep } from "./host.ts";
 import type { SimulationInstance } from "./instance.ts";
-import { setUpOnce } from "./setup.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { awaitInit, runAsyncInit, setUpOnce } from "./setup.ts";
+import { decodeInert, isRestorable, type Snapshot } from "./snapshot.ts";
 
-export function codecFor(
+/** Stands for a saved state that has gaps. Nothing shows that part, so it need only say that it cannot be restored. */
+const UNRESTORABLE = /* @__PURE__ */ Uint8Array.of(Tag.partial);
+
+export const RESTORE_HOOKS =
+  "List the classes in `classes`, or give the simulation `save` and `load` to turn its state into data and back.";
+
+export function codecOptionsOf(
   { simulation, runtime }: SimulationInstance,
-  { auditsAll, auditsFirst, skipsHiddenState }: Partial<RunConditions> = {},
-): Codec {
-  return new Codec({
+  { auditsAll, auditsFirst }: Partial<RunConditions> = {},
+): CodecOptions {
+  return {
     classes: simulation.classes,
     coreClasses: runtime.coreClasses,
     auditsAll,
     auditsFirst,
-    skipsHiddenState,
-  });
+    allowsGaps: true,
+  };
 }
 
 /** One running state of a simulation. Live runs, the player and every analysis step through this. */
@@ -34,13 +43,15 @@ export class Machine {
   readonly random: Random;
   tick = 0;
   state: unknown;
+  /** Whether `init` is known to give a promise. */
+  isInitAsync = false;
   private readonly conditions: RunConditions;
   private readonly base: SetupContext;
 
   constructor(
     instance: SimulationInstance,
     conditions: RunConditions,
-    codec = codecFor(instance, conditions),
+    codec = new Codec(codecOptionsOf(instance, conditions)),
   ) {
     const { simulation, runtime, locate } = instance;
     const { seed } = conditions;
@@ -70,9 +81,23 @@ export class Machine {
     return setUpOnce({ instance, conditions, context, handler, given, onFirstAwait });
   }
 
-  init(handler: AmbientHandler): EmittedEvent[] {
+  async init(handler: AmbientHandler, onFirstAwait?: () => void): Promise<EmittedEvent[]> {
+    const { instance, simulation } = this;
     const events: EmittedEvent[] = [];
-    this.state = this.run("init", 0, handler, () => this.simulation.init(this.context(0, undefined, events)));
+    const call = (): unknown => {
+      instance.activate?.();
+      const result = withHandler(handler, () => simulation.init(this.context(0, undefined, events)));
+      this.isInitAsync = result instanceof Promise;
+      if (this.isInitAsync) onFirstAwait?.();
+      return result;
+    };
+    // Only code that starts in a span is followed through its awaits, and a span makes other runs wait.
+    this.isInitAsync = Object.prototype.toString.call(simulation.init) === "[object AsyncFunction]";
+    if (this.isInitAsync) this.state = await runAsyncInit(instance, handler, call);
+    else {
+      const result = call();
+      this.state = result instanceof Promise ? await awaitInit(instance, handler, result) : result;
+    }
     this.tick = 0;
     if (this.state === undefined && !this.simulation.save && !this.simulation.inspect) {
       throw new RetickError("bad-simulation", "`init` returned nothing. Return the state of tick 0 from it.");
@@ -100,22 +125,41 @@ export class Machine {
     return this.savedData();
   }
 
-  hash(): number {
-    return this.codec.hash(this.shownData(), this.random.hi, this.random.lo);
+  /** The generator's state may be given, for a hash that is taken late. */
+  hash(randomHi = this.random.hi, randomLo = this.random.lo): number {
+    return this.codec.hash(this.shownData(), randomHi, randomLo, this.simulation.ignore);
   }
 
   /** With `restorable` false, what only a restore needs is left out. */
   capture(restorable = true): Snapshot {
     const { tick, simulation, codec, random } = this;
-    const { hash, bytes } = codec.hashAndEncode(this.shownData(), random.hi, random.lo);
+    const { hash, bytes } = codec.hashAndEncode(this.shownData(), random.hi, random.lo, simulation.ignore);
     const snapshot: Snapshot = { tick, hash, random: random.getState(), shown: bytes };
-    if (restorable && simulation.inspect && simulation.snapshots !== false)
-      snapshot.saved = codec.encode(this.savedData());
+    if (restorable && this.hasSavedPart && simulation.snapshots !== false)
+      snapshot.saved = this.encodeSaved();
     return snapshot;
   }
 
   canRestore(snapshot: Snapshot): boolean {
-    return this.simulation.snapshots !== false && (!this.simulation.inspect || snapshot.saved !== undefined);
+    const isWhole = !this.simulation.inspect || snapshot.saved !== undefined;
+    return this.simulation.snapshots !== false && isWhole && isRestorable(snapshot);
+  }
+
+  /** All that keeps the current state from being restored. It searches every object, so it is slow. */
+  findObstacles(found?: Map<string, Gap>): Gap[] {
+    const codec = new Codec(codecOptionsOf(this.instance, { auditsAll: true }));
+    const ignore = this.hasSavedPart ? undefined : this.simulation.ignore;
+    return findGaps(decodeInert(codec.hashAndEncode(this.savedData(), 0, 0, ignore).bytes), found);
+  }
+
+  /** The error for a feature that needs to restore `snapshot`, which cannot be. */
+  refusalOf(feature: string, snapshot: Snapshot): RetickError {
+    const { tick, shown, saved } = snapshot;
+    const obstacles = tick !== this.tick && !saved ? findGaps(decodeInert(shown)) : this.findObstacles();
+    const opening = `${feature} needs to restore a state, and that of tick ${tick} cannot be restored`;
+    return obstacles.length > 0
+      ? refuseGaps(opening, obstacles, RESTORE_HOOKS)
+      : new RetickError("unsupported-state", `${opening}. ${RESTORE_HOOKS}`, { tick });
   }
 
   restore(
@@ -155,6 +199,24 @@ export class Machine {
   observe<Result>(hook: () => Result): Result {
     this.instance.activate?.();
     return withHandler(new PortableAmbient(this.scope, this.tick), hook);
+  }
+
+  /** Whether a restore starts from something other than what is shown. `load` gets the ignored paths too. */
+  private get hasSavedPart(): boolean {
+    const { inspect, ignore, load } = this.simulation;
+    return inspect !== undefined || (ignore !== undefined && load !== undefined);
+  }
+
+  private encodeSaved(): Uint8Array {
+    const data = this.savedData();
+    try {
+      const saved = this.codec.encode(data);
+      return isPartial(saved) ? UNRESTORABLE : saved;
+    } catch (error) {
+      // What lies behind `inspect` may be past a limit without stopping the recording.
+      if (isRetickError(error, "unsupported-state")) return UNRESTORABLE;
+      throw error;
+    }
   }
 
   private savedData(): unknown {

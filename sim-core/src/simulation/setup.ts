@@ -81,6 +81,36 @@ function callSetup(request: SetupRequest, isFirst: boolean): SetupCall {
   return { reads, started, done: ended.then(request.given) };
 }
 
+/** Keeps `handler` for the calls of an async `init` until it has settled, and gives its state. */
+export async function runAsyncInit(
+  { loadingSpan }: SimulationInstance,
+  handler: AmbientHandler,
+  call: () => unknown,
+): Promise<unknown> {
+  const span = new Span(loadingSpan?.isOnStack);
+  let pending: unknown;
+  await span.run(0, runsNoGame(), () => {
+    span.handler = handler;
+    return (pending = call());
+  });
+  return pending;
+}
+
+/** The same for an `init` that has begun outside a span, whose awaits no async context follows. */
+export async function awaitInit(
+  { loadingSpan }: SimulationInstance,
+  handler: AmbientHandler,
+  pending: Promise<unknown>,
+): Promise<unknown> {
+  const span = new Span(loadingSpan?.isOnStack);
+  Object.assign(span, { handler, phase: 0, ownsEveryCall: runsNoGame() }).open(true);
+  try {
+    return await pending;
+  } finally {
+    span.close();
+  }
+}
+
 /**
  * Runs `setup` once per module instance, and gives the ambient values that it got. Only a run that changes what it
  * read gets it again, since that run's replay, in a fresh instance, will.

@@ -1,3 +1,4 @@
+import { isPartial } from "../state/codec/format.ts";
 import { Codec, type ShownState } from "../state/index.ts";
 
 /** One tick's state, encoded. It is plain data, so it can be posted to a worker. */
@@ -8,19 +9,25 @@ export interface Snapshot {
   random: bigint;
   /** What is shown, diffed and hashed: `inspect(state)`, else `save(state)`, else the state. */
   shown: Uint8Array;
-  /** What a restore starts from, where `inspect` makes that something other than `shown`. */
+  /** What a restore starts from, where `inspect` or `ignore` makes that something other than `shown`. */
   saved?: Uint8Array;
 }
 
+/** False where a restore would lose a part of the state, such as a function. The code may have other reasons. */
+export function isRestorable({ shown, saved }: Snapshot): boolean {
+  return !isPartial(saved ?? shown);
+}
+
 let inertCodec: Codec | undefined;
+const getInertCodec = (): Codec => (inertCodec ??= new Codec({ allowsGaps: true }));
 
 /** Decodes without the simulation's classes, so no code of a replay runs. */
 export function decodeInert(bytes: Uint8Array): unknown {
-  return (inertCodec ??= new Codec()).decode(bytes);
+  return getInertCodec().decode(bytes);
 }
 
 export function encodeInert(value: unknown, rootName?: string): Uint8Array {
-  return (inertCodec ??= new Codec()).encode(value, rootName);
+  return getInertCodec().encode(value, rootName);
 }
 
 export function shownStateOf(snapshot: Snapshot): ShownState {

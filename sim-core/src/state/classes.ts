@@ -16,13 +16,18 @@ export type ClassTable = Readonly<Record<string, Class | SavedClass>>;
 export const SAVED_KEY = "$saved";
 
 /** What kind of object a set of fields belongs to. The numbers are part of the byte format. */
-export const Family = { plain: 0, bare: 1, user: 2, core: 3 } as const;
+export const Family = { plain: 0, bare: 1, user: 2, core: 3, unregistered: 4, opaque: 5 } as const;
 export type Family = (typeof Family)[keyof typeof Family];
 
 export interface RecordType {
   readonly family: Family;
   /** Empty for plain and null-prototype ("bare") objects. */
   readonly name: string;
+}
+
+/** Minifiers change the names of classes, so only one that the user or sim-core has fixed enters the hash. */
+export function hashedNameOf({ family, name }: RecordType): string {
+  return family >= Family.unregistered ? "" : name;
 }
 
 const PLACEHOLDER: unique symbol = /* @__PURE__ */ Symbol.for("retick.placeholder");
@@ -51,8 +56,17 @@ export function knownRecordType(prototype: object | null): RecordType | undefine
   return isCore ? { family: Family.core, name: coreTypeOf(prototype)! } : undefined;
 }
 
+/** Calls no accessor. */
+export function ownValue(object: object, key: PropertyKey): unknown {
+  return Object.getOwnPropertyDescriptor(object, key)?.value;
+}
+
+export function isDataField(object: object, key: string): boolean {
+  return "value" in (Object.getOwnPropertyDescriptor(object, key) ?? {});
+}
+
 export function constructorOf(prototype: object): Class | undefined {
-  const constructor: unknown = Object.getOwnPropertyDescriptor(prototype, "constructor")?.value;
+  const constructor = ownValue(prototype, "constructor");
   return typeof constructor === "function" ? (constructor as Class) : undefined;
 }
 

@@ -60,11 +60,12 @@ export function rowOf({ entities, columns }: TableFields, entity: unknown): Fiel
 }
 
 export function idOf(element: unknown): Id | undefined {
-  if (!isObject(element)) return undefined;
-  const { id } = element as Fields;
-  const isId = (typeof id === "number" && id === id) || typeof id === "string" || typeof id === "bigint";
   // Only an own field counts: a getter of the class would give an id to the live object, and none to its decoded copy.
-  return isId && Object.hasOwn(element, "id") ? id : undefined;
+  if (!isObject(element) || !Object.hasOwn(element, "id")) return undefined;
+  const { id } = element as Fields;
+  return (typeof id === "number" && id === id) || typeof id === "string" || typeof id === "bigint"
+    ? id
+    : undefined;
 }
 
 /** The ids of the elements, if each has one and no two are equal. */

@@ -1,7 +1,7 @@
 import { WideFixed } from "../math/wide-fixed.ts";
 import { cellsOf, type Binary } from "./binary.ts";
 import { elementsOf, sizeOf } from "./collections.ts";
-import { isObject, kindOf, typeNameOf, type Fields, type ValueKind } from "./kinds.ts";
+import { isObject, isOpaqueMark, kindOf, typeNameOf, type Fields, type ValueKind } from "./kinds.ts";
 import { childrenOf } from "./paths/children.ts";
 import { formatSegment, type PathSegment } from "./paths/segments.ts";
 import { escapeControlCharacters, literalOf } from "./text.ts";
@@ -32,6 +32,7 @@ export function previewOf(value: unknown, room = PREVIEW_LENGTH, depth = 0): str
   const kind = kindOf(value);
   if (kind === "fixed") return wideFixedText(value);
   if (kind === "date") return (value as Date).toJSON() ?? "Invalid Date";
+  if (isOpaqueMark(value)) return `${labelOf(value, kind)}(not hashed)`;
 
   const isList = kind === "array" || kind === "binary";
   const contents = depth < PREVIEW_DEPTH ? previewContents(value, kind, room, depth) : "…";

@@ -2,6 +2,7 @@ export type { Class, ClassTable, SavedClass } from "./classes.ts";
 export { Codec } from "./codec/codec.ts";
 export type { CodecOptions } from "./codec/type-table.ts";
 export { describeValue, type ValueDescription } from "./describe.ts";
+export type { Gap, GapKind } from "./gaps.ts";
 export { fromJson } from "./json/from-json.ts";
 export type { Json } from "./json/json.ts";
 export { formatValue, stringifyJson } from "./json/stringify.ts";

@@ -95,6 +95,17 @@ export function typeNameOf(value: unknown): string {
   return type.family === Family.plain ? "Object" : type.name;
 }
 
+/** Equal for two objects whose types hash alike. */
+export function hashedTypeOf(object: object): string | Family {
+  const family = knownRecordType(Object.getPrototypeOf(object) as object | null)?.family ?? Family.user;
+  return family >= Family.unregistered ? family : typeNameOf(object);
+}
+
+/** Whether it is the decoded mark of a value that has no fields to show, such as a function. */
+export function isOpaqueMark(object: object): boolean {
+  return knownRecordType(Object.getPrototypeOf(object) as object | null)?.family === Family.opaque;
+}
+
 /** The nearest double to a number, a BigInt, a Fixed or a Date; undefined for other values. */
 export function numericValueOf(value: unknown): number | undefined {
   if (typeof value === "number") return value;

@@ -15,7 +15,7 @@ export const noAsync = defineRule({
       "{{name}} finishes at no fixed tick. Wait in setup, or in the game loop, and pass the result in as ctx.input.",
     timer: "{{name}} fires at no fixed tick. Keep a deadline in the state and compare it with ctx.tick.",
   },
-  exempt: ["setup"],
+  exempt: ["setup", "async init"],
   check({ report, ban }) {
     ban(/Promise|fetch|XMLHttpRequest|WebSocket|Array\.fromAsync/, "async");
     ban(TIMERS, "timer");

@@ -114,7 +114,7 @@ export const noFixedConversion = defineRule({
     conversion:
       "{{name}} mixes floats into a fixed-point step. Use Fixed.fromInt, Fixed.toInt or Fixed.parse, or convert once in init or in draw.",
   },
-  exempt: [...READ_ONLY_PHASES, "module", "setup", "init", "save", "load", "inspect"],
+  exempt: [...READ_ONLY_PHASES, "module", "setup", "init", "async init", "save", "load", "inspect"],
   check({ source, report }) {
     for (const { node } of outsideUsesOf(source)) {
       const name = coreNameOf(source, node) ?? "";

@@ -7,10 +7,10 @@ import { sourceLineOf } from "../source-line.ts";
 import type { Activation } from "../trace/site.ts";
 import { tracedCodeOf } from "../trace/traced-code.ts";
 import { tickOf } from "./ambient.ts";
-import type { CallSite } from "./call-watch.ts";
+import { type CallSite, CallWatch } from "./call-watch.ts";
 import type { Observation } from "./finding.ts";
 import type { FirstRun } from "./first-run.ts";
-import { type Patch, withPatches } from "./patch.ts";
+import { withPatches } from "./patch.ts";
 
 type AsyncSite = Pick<CallSite, "name" | "phase" | "stack">;
 
@@ -18,10 +18,10 @@ export const ASYNC_REMEDY =
   "A step must finish at once. Load things in `setup`, count ticks in place of timers, and pass the result of " +
   "async work in as the input of a later tick.";
 
-/** The first `await` that `init` or a step reaches. No built-in is called for one, so it takes a probe. */
+/** The first `await` that a step or a synchronous `init` reaches. No built-in is called for one, so it takes a probe. */
 export async function findAwait(
   { bundle, replay, engine }: FirstRun,
-  quiet: Patch[],
+  watch: CallWatch,
   work: WorkOptions,
 ): Promise<AsyncSite | undefined> {
   // Only spares the parsing: code without that word cannot await.
@@ -33,12 +33,13 @@ export async function findAwait(
     (running = { handler, phase }).handler;
   const finished = (activation: Activation): void => {
     if (typeof running?.phase !== "number" || realm().handler !== running.handler) return;
+    if (watch.isInAsyncInit(running.phase)) return;
     found ??= { name: "an `await`", phase: running.phase, stack: code.stackOf({ activation }) };
   };
   code.probes.observe([{ finished }]);
   try {
     const options = { code, to: replay.lastTick + 1, intercept, onTick: () => found !== undefined, work };
-    await withPatches(quiet, () => engine.resultOf(options));
+    await withPatches(new CallWatch().patches(), () => engine.resultOf(options));
   } finally {
     code.probes.observe(undefined);
   }

@@ -2,6 +2,7 @@ import { LiveAmbient, type OutsideWorld } from "../../simulation/ambient/live.ts
 import type { AmbientPhase, AmbientScope } from "../../simulation/ambient/portable.ts";
 import { realm, withHandler } from "../../simulation/ambient/realm.ts";
 import type { StackFrame } from "../../simulation/index.ts";
+import type { Machine } from "../../simulation/machine.ts";
 import { ambientStack, currentStack } from "../call-stack.ts";
 import type { AmbientCall } from "../explain/guilty-call.ts";
 import { formatLine, isLibraryFrame, userFrameOf } from "../source-line.ts";
@@ -40,7 +41,8 @@ function isExactPower(name: string, [base, exponent]: number[], result: number):
 /** Notes the ambient calls of a live run, and the async work that it starts. */
 export class CallWatch {
   readonly ambientSites = new Map<string, CallSite>();
-  readonly asyncSites = new Map<string, CallSite>();
+  machine: Machine | undefined;
+  private readonly asyncSites = new Map<string, CallSite>();
   private readonly callCounts = new Map<string, number>();
   private running: { scope: AmbientScope; phase: AmbientPhase } | undefined;
 
@@ -64,19 +66,39 @@ export class CallWatch {
     };
   };
 
+  /** Work that an async `init` awaits is over before the first step. */
+  get asyncWork(): CallSite[] {
+    return [...this.asyncSites.values()].filter(({ phase }) => !this.isInAsyncInit(phase));
+  }
+
+  isInAsyncInit(phase: AmbientPhase | undefined): boolean {
+    return phase === 0 && this.machine?.isInitAsync === true;
+  }
+
   /** A timer that a step starts is not passed on, so that it can neither change the run nor outlive it. */
   patches(): Patch[] {
     const noteAsync = (name: string): boolean => {
       const { running } = this;
       if (!(realm().handler instanceof LiveAmbient) || typeof running?.phase !== "number") return false;
+      if (this.isInAsyncInit(running.phase)) return false;
       const call = { phase: running.phase, index: 0, name };
       this.note(this.asyncSites, call, running.scope.locate(currentStack()));
       return true;
     };
+    // Only when a plain function has returned is it known whether `init` waits for its timer.
+    const holdBack = async (start: () => unknown): Promise<void> => {
+      await undefined;
+      if (this.isInAsyncInit(this.running?.phase)) start();
+    };
     const timers = TIMERS.map((name): Patch => [
       globalThis,
       name,
-      (native) => Object.assign((...args: unknown[]) => (noteAsync(name) ? 0 : native(...args)), native),
+      (native) =>
+        Object.assign(
+          (...args: unknown[]) =>
+            noteAsync(name) ? (void holdBack(() => native(...args)), 0) : native(...args),
+          native,
+        ),
     ]);
     const then: Patch[2] = (native) =>
       function (...args) {

@@ -182,6 +182,11 @@ const FAULTY: Record<string, [expected: object, source: string]> = {
     `class Hero {}
     export default { init: () => ({ hero: new Hero() }), step() {} }`,
   ],
+  "several obstacles to a restore": [
+    { kind: "unsupported-state", tick: 0, paths: ["cache", "hero", "hero.hit"] },
+    `class Hero { #hp = 1; hit = () => this.#hp++; }
+    export default { init: () => ({ cache: new WeakMap(), hero: new Hero() }), step() {} }`,
+  ],
   "an async step": [{ kind: "async", tick: 1 }, `export default { init: () => ({}), async step() {} }`],
   "a promise": [
     { kind: "async", tick: 6 },
@@ -227,6 +232,8 @@ const SOUND: Record<string, string> = {
       scratch.length = 0; scratch.push(squares.get(key)); s.v += scratch[0]; } }`,
   "sorts that every engine agrees on": `export default { init: () => ({ units: [3, 1, 3, Infinity, Infinity].map((hp, id) => ({ id, hp })), ns: [2, 1, 2] }),
     step(s) { s.units.sort((a, b) => a.hp - b.hp); s.units.sort((a, b) => (a.id > b.id ? -1 : 1)); s.ns.sort((a, b) => (a > b ? 1 : -1)); s.ns.sort(); } }`,
+  "an async init": `export default { async init() { return { v: await new Promise((done) => setTimeout(done, 1, 5)).then((n) => n) }; }, step(s) { s.v++; } }`,
+  "an init that returns a promise": `export default { init: () => new Promise((done) => setTimeout(done, 1, 5)).then((v) => ({ v })), step(s) { s.v++; } }`,
   "async work in setup": `let level; export default { async setup() { level = await new Promise((done) => setTimeout(done, 1, 5)).then((n) => n); },
     init: () => ({ v: level }), step(s) { s.v += level; } }`,
   "a module counter that save and load carry": `let next = 0; export default { init() { next = 0; return { ids: [] }; }, step(s) { s.ids = [next++]; },
@@ -262,7 +269,9 @@ describe("check has no finding for", () => {
       const bundle = await bundleSimulation(
         fileURLToPath(new URL(`../../../../examples/${file}`, import.meta.url)),
       );
-      expect(await check(bundle, { ticks: 40 })).toEqual({ findings: [] });
+      const unhashed =
+        file === "bitecs.ts" ? [expect.objectContaining({ path: "world", kind: "symbol-key" })] : undefined;
+      expect(await check(bundle, { ticks: 40 })).toEqual({ findings: [], unhashed });
     },
   );
 });

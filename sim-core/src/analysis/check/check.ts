@@ -3,13 +3,13 @@ import type { Seed } from "../../primitives/index.ts";
 import type { Failure, WorkOptions } from "../../replay/index.ts";
 import { reportProgress } from "../../replay/work.ts";
 import type { SimulationBundle } from "../../simulation/index.ts";
+import type { Gap } from "../../state/index.ts";
 import { ambientObservations } from "./ambient.ts";
 import { asyncObservation, findAwait } from "./async-work.ts";
-import { CallWatch } from "./call-watch.ts";
 import { type Finding, keyOf, type Observation } from "./finding.ts";
 import { type FirstRun, type PlayPlan, type Recorded, recordFirstRun } from "./first-run.ts";
 import { invariantObservations } from "./invariants.ts";
-import { refusalObservation } from "./refusals.ts";
+import { obstacleObservations, refusalObservation } from "./refusals.ts";
 import { sideEffectObservations } from "./side-effects.ts";
 import { comparatorObservations } from "./sorts.ts";
 import { runTrial, type Trial } from "./trial.ts";
@@ -29,6 +29,8 @@ export interface CheckOptions extends Partial<Omit<PlayPlan, "tickCount">> {
 export interface CheckResult {
   /** Each fault once, with the first seed that showed it. */
   findings: Finding[];
+  /** What the hashes, and so these checks, do not cover. Absent where there is nothing. */
+  unhashed?: Gap[];
   /** The first run whose step threw. The ticks before that were checked. */
   failure?: Pick<Failure, "tick" | "name" | "message" | "stack"> & { seed: Seed; replay: Uint8Array };
 }
@@ -49,7 +51,8 @@ async function firstFailing(
 
 async function restoreObservations(first: FirstRun, work: WorkOptions): Promise<Observation[]> {
   if (first.simulation.snapshots === false || first.replay.lastTick === 0) return [];
-  const restores = first.snapshots.map((from, index) => restoreTrial(first, from, index));
+  if (first.survey.obstacleTick !== undefined) return [];
+  const restores = first.survey.snapshots.map((from, index) => restoreTrial(first, from, index));
   const found = await firstFailing(first, restores, work);
   if (found.length > 0) return found;
   const suspect = await findBadHandover(first, work);
@@ -68,12 +71,13 @@ async function observe(
 ): Promise<Observation[]> {
   const { first, watch, error } = recorded;
   const work = { signal: plan.signal, onProgress: plan.onProgress };
-  const awaiting = first && (await findAwait(first, new CallWatch().patches(), work));
-  const asyncSites = [...watch.asyncSites.values(), ...(awaiting ? [awaiting] : [])];
+  const awaiting = first && (await findAwait(first, watch, work));
+  const asyncSites = [...watch.asyncWork, ...(awaiting ? [awaiting] : [])];
   const found = asyncSites.map((site) => asyncObservation(site, bundle));
   const isRepeatable = first !== undefined && found.length === 0;
   if (error && !(error.code === "async-step" && awaiting))
     found.push(...(await refusalObservation(error, bundle, first, work)));
+  if (first) found.push(...(await obstacleObservations(first, work)));
   found.push(
     ...(await ambientObservations(
       watch.ambientSites.values(),
@@ -112,6 +116,7 @@ export async function check(bundle: SimulationBundle, options: CheckOptions = {}
   }
   if (seeds.length === 0) throw new RetickError("bad-input", "There is nothing to check with no seeds.");
   const findings = new Map<string, Finding>();
+  const unhashed = new Map<string, Gap>();
   let failure: CheckResult["failure"];
   for (const [index, seed] of seeds.entries()) {
     const onProgress = (done: number, total: number): Promise<void> =>
@@ -132,11 +137,16 @@ export async function check(bundle: SimulationBundle, options: CheckOptions = {}
       };
       if (!findings.has(keyOf(finding))) findings.set(keyOf(finding), finding);
     }
+    for (const gap of first?.survey.unhashed ?? []) unhashed.set(`${gap.kind} ${gap.path}`, gap);
     if (first) options.onRun?.(first.bytes, seed);
     if (!error || ["async-step", "unsupported-state", "forbidden-ambient"].includes(error.code)) continue;
     if (!first?.replay.failure) throw error;
     const { tick, name, message, stack } = first.replay.failure;
     failure ??= { tick, name, message, stack, seed, replay: first.bytes };
   }
-  return { findings: [...findings.values()], failure };
+  return {
+    findings: [...findings.values()],
+    unhashed: unhashed.size > 0 ? [...unhashed.values()] : undefined,
+    failure,
+  };
 }

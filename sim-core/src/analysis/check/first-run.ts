@@ -11,15 +11,11 @@ import {
 import { startDerivedRecording } from "../../replay/recording/start.ts";
 import { reportProgress } from "../../replay/work.ts";
 import { loadSimulationIn } from "../../simulation/code-source.ts";
-import {
-  codeSourceOf,
-  type Simulation,
-  type SimulationBundle,
-  type Snapshot,
-} from "../../simulation/index.ts";
+import { codeSourceOf, type Simulation, type SimulationBundle } from "../../simulation/index.ts";
 import { simulationError } from "../../simulation/stack.ts";
 import { spreadEvenly } from "../query/count-differences.ts";
 import { CallWatch } from "./call-watch.ts";
+import { GapSurvey } from "./gap-survey.ts";
 import { withPatches } from "./patch.ts";
 
 export interface PlayPlan extends Pick<RunOptions, "config" | "assets" | "readAsset">, WorkOptions {
@@ -38,8 +34,9 @@ export interface FirstRun {
   replay: Replay;
   /** On the replay, with the bundle as its code. */
   engine: ReplayEngine;
-  /** The states to restore from, ascending. */
-  snapshots: Snapshot[];
+  survey: GapSurvey;
+  /** The ticks at which `survey` took a snapshot, or tried to. */
+  snapshotTicks: ReadonlySet<number>;
 }
 
 export interface Recorded {
@@ -78,10 +75,9 @@ export async function recordFirstRun(bundle: SimulationBundle, plan: PlayPlan): 
   const watch = new CallWatch();
   const { outside } = watch;
   const { seed, config, assets, readAsset, tickCount } = plan;
-  const snapshots: Snapshot[] = [];
   const wanted = restoreTicks(tickCount);
-  const started: { simulation?: Simulation; run?: Recording } = {};
-  const start = async (states: StatesOption): Promise<Required<typeof started>> => {
+  const started: { simulation?: Simulation; run?: Recording; survey?: GapSurvey } = {};
+  const start = async (states: StatesOption): Promise<Recording> => {
     const simulation = await loadSimulationIn(outside, bundle);
     const run = await startDerivedRecording(simulation, {
       seed,
@@ -91,18 +87,20 @@ export async function recordFirstRun(bundle: SimulationBundle, plan: PlayPlan): 
       outside,
       states,
       auditsAll: true,
+      onMachine(machine) {
+        watch.machine = machine;
+        started.survey = new GapSurvey(machine);
+      },
     });
-    return Object.assign(started, { simulation, run });
+    return Object.assign(started, { simulation, run }).run;
   };
 
   const error = await withPatches(watch.patches(), async () => {
-    let { simulation, run } = await start("all");
+    let run = await start("all");
     const firstState = await (await Replay.open(run.bytes())).recordedState(0);
-    if (firstState!.shown.length * tickCount > MOST_KEPT_BYTES)
-      ({ simulation, run } = await start("keyframes"));
-    await playBot(run, plan, () => {
-      if (simulation.snapshots !== false && wanted.has(run.tick)) snapshots.push(run.snapshot());
-    });
+    if (firstState!.shown.length * tickCount > MOST_KEPT_BYTES) run = await start("keyframes");
+    await playBot(run, plan, () => started.survey!.look(wanted.has(run.tick)));
+    started.survey!.look(false);
     return undefined;
   }).catch((thrown: unknown) => {
     if (isRetickError(thrown, "cancelled")) throw thrown;
@@ -115,10 +113,14 @@ export async function recordFirstRun(bundle: SimulationBundle, plan: PlayPlan): 
     );
   });
 
-  const { simulation, run } = started;
-  if (!simulation || !run) return { watch, error };
+  const { simulation, run, survey } = started;
+  if (!simulation || !run || !survey) return { watch, error };
   const bytes = await run.finish();
   const replay = await Replay.open(bytes);
   const engine = new ReplayEngine(replay, { code: bundle });
-  return { watch, error, first: { bundle, simulation, bytes, replay, engine, snapshots } };
+  return {
+    watch,
+    error,
+    first: { bundle, simulation, bytes, replay, engine, survey, snapshotTicks: wanted },
+  };
 }

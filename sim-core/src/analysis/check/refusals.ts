@@ -1,5 +1,5 @@
 import type { RetickError } from "../../errors.ts";
-import { reproduce } from "../../replay/engine/reproduction.ts";
+import { reproduce, reproduceFrom, type Reproduction } from "../../replay/engine/reproduction.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import {
   codeSourceOf,
@@ -8,6 +8,8 @@ import {
   type SimulationBundle,
   type StackFrame,
 } from "../../simulation/index.ts";
+import { RESTORE_HOOKS } from "../../simulation/machine.ts";
+import { describeGap } from "../../state/gaps.ts";
 import { parsePath } from "../../state/index.ts";
 import { ambientRemedy, MATH_REMEDY } from "../explain/remedies.ts";
 import { sourceLineOf } from "../source-line.ts";
@@ -30,6 +32,34 @@ async function findUnsupportedWrite(
     [{ segments: parsePath(path), watchKind: "value" }],
     work,
   );
+}
+
+/** All that keeps the first run's states from being restored, as one finding. */
+export async function obstacleObservations(first: FirstRun, work: WorkOptions): Promise<Observation[]> {
+  const { obstacles, obstacleTick: tick } = first.survey;
+  if (tick === undefined) return [];
+  const paths = [...new Set(obstacles.map(({ path }) => path))];
+  const segments = parsePath(paths[0] ?? "$");
+  // An accessor is not written to, but the object that has it is put somewhere.
+  if (obstacles[0]?.kind === "accessor") segments.pop();
+  const watched = [{ segments, watchKind: "value" } as const];
+  // Only a run from the start searches every object of the first state that it hashes.
+  const fromStart = async (): Promise<Reproduction> => ({
+    ...(await reproduceFrom(first.engine, tick, undefined, work)),
+    canRestoreBefore: false,
+  });
+  const stack =
+    tick > 0 && segments.length > 0 ? await findWrite(await fromStart(), watched, work) : undefined;
+  return [
+    {
+      kind: "unsupported-state",
+      tick,
+      paths,
+      ...sourceLineOf(stack, first.bundle),
+      message: `The state can be recorded, but not restored for live rollback, \`from\` or \`keepLast\`: ${obstacles.map(describeGap).join("; ")}.`,
+      remedy: `If the game needs none of those, set \`snapshots: false\`. ${RESTORE_HOOKS}`,
+    },
+  ];
 }
 
 /** The finding in an error with which sim-core ended a run. An error of the simulation's own is none. */

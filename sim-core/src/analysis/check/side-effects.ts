@@ -86,10 +86,9 @@ class HookTrials {
 }
 
 export async function sideEffectObservations(first: FirstRun, work: WorkOptions): Promise<Observation[]> {
-  const { engine, bundle, simulation, snapshots } = first;
+  const { engine, bundle, simulation, snapshotTicks } = first;
   if (!simulation.save && !simulation.inspect) return [];
   const trials = new HookTrials(first, work);
-  const snapshotTicks = new Set(snapshots.map(({ tick }) => tick));
   const savesAt = (tick: number): boolean => snapshotTicks.has(tick) || engine.script.wasSavedAt(tick);
   const asRecorded = { savesAt, hashes: true };
   const found = (

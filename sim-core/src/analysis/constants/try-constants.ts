@@ -50,7 +50,7 @@ class Passes {
     if (!startsWithInit) return this.restore((await this.engine.script.recordedState(firstTick))!, pass);
     const { ambient } = await this.engine.script.record(firstTick);
     machine.random.setState(new machine.instance.runtime.Random(seed).getState());
-    machine.init(new ReplayedAmbient(machine.scope, 0, ambient, () => undefined));
+    await machine.init(new ReplayedAmbient(machine.scope, 0, ambient, () => undefined));
   }
 
   async play(pass: Pass): Promise<TickResult> {

@@ -1,3 +1,4 @@
+import { isRestorable } from "../../simulation/snapshot.ts";
 import { diffStates } from "../../diff/index.ts";
 import { scriptOf } from "../../replay/engine/script.ts";
 import type { WorkOptions } from "../../replay/index.ts";
@@ -39,7 +40,13 @@ async function unshownStateVerdict(
   const unrestorable: Side[] = [];
   for (const side of sides) {
     const { engine, script, before } = side.reproduction;
-    if (!before || !script.header.snapshots || side.reproduction.canRestoreBefore === false) continue;
+    if (
+      !before ||
+      !script.header.snapshots ||
+      !isRestorable(before) ||
+      side.reproduction.canRestoreBefore === false
+    )
+      continue;
     if ((await engine.resultOf({ script, from: before, to: tick, work })) !== side.result)
       unrestorable.push(side);
   }

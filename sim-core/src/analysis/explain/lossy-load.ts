@@ -23,7 +23,8 @@ export async function resultAfterRoundTrips(
   const ticks = new Set(restoreTicks);
   const onTick = (run: Resimulation): boolean => {
     hasLoad = run.machine.simulation.load !== undefined && engine.replay.header.snapshots;
-    if (hasLoad && ticks.has(run.tick)) run.restore(run.capture());
+    const snapshot = hasLoad && ticks.has(run.tick) ? run.capture() : undefined;
+    if (snapshot && run.machine.canRestore(snapshot)) run.restore(snapshot);
     return !hasLoad;
   };
   const result = await engine.resultOf({ to: tick, onTick, work });

@@ -4,6 +4,7 @@ import { recordsOf, scriptOf } from "../../replay/engine/script.ts";
 import { reproduceFrom } from "../../replay/engine/reproduction.ts";
 import { type Replay, type Verification, verifyReplay, type WorkOptions } from "../../replay/index.ts";
 import { shownStateOf } from "../../simulation/index.ts";
+import { isRestorable } from "../../simulation/snapshot.ts";
 import { tryConstants } from "../constants/try-constants.ts";
 import { formatLine, sourceLineOf } from "../source-line.ts";
 import { findOuterVariables } from "../trace/outer-variables.ts";
@@ -28,6 +29,7 @@ async function describeFailedRestore(engine: ReplayEngine, options: ExplainOptio
     const to = Math.min(replay.lastTick, 2 * tick - replay.keyframeTickAtOrBefore(tick - 1)!);
     const last = (await recordsOf(engine.script, tick, to)).findLast(({ hash }) => hash !== undefined)!;
     const from = await replay.recordedState(tick);
+    if (from && !isRestorable(from)) continue;
     if ((await engine.resultOf({ from, to: last.tick, work: options })) === last.hash) continue;
     const divergence = `Restored from its keyframe of tick ${tick}, the run has departed by tick ${last.tick}`;
     const effect = await tryConstants(engine, [tick], last.tick, options);
@@ -84,7 +86,7 @@ async function verdictOn(side: Side, truth: Side, tick: number, work: WorkOption
     };
   }
   const { write } = await scriptOf(side.replay).record(tick);
-  if (write && !side.replay.header.snapshots)
+  if (write && !(side.replay.header.snapshots && isRestorable(write.after)))
     return { ...(await writeVerdict([side, side], tick, [])), run: "a" };
   const unreproduced = {
     ...side,

@@ -2,7 +2,7 @@ import { isRetickError } from "../../errors.ts";
 import { decodeInert } from "../../simulation/index.ts";
 import { Family, knownRecordType, placeholderPrototype } from "../../state/classes.ts";
 import { Codec, describeValue } from "../../state/index.ts";
-import { isObject, typeNameOf } from "../../state/kinds.ts";
+import { isObject, isOpaqueMark, typeNameOf } from "../../state/kinds.ts";
 import { objectsIn } from "../live-objects.ts";
 
 const MAX_UNSTORABLE_DEPTH = 4;
@@ -15,12 +15,17 @@ function isUnstorable(error: unknown): boolean {
   return isRetickError(error, "unsupported-state");
 }
 
-/** A value as inert data. A method may return what no state can hold, and that is copied field by field. */
-export function inertCopyOf(value: unknown, codec = (inertCodec ??= new Codec()), depth = 0): unknown {
+/** A value as inert data. A method may return an iterator, which is listed, or a value past the codec's limits. */
+export function inertCopyOf(
+  value: unknown,
+  codec = (inertCodec ??= new Codec({ allowsGaps: true })),
+  depth = 0,
+): unknown {
   if (typeof value === "function" || typeof value === "symbol") return describeValue(value).preview;
   if (!isObject(value)) return value;
   try {
-    return decodeInert(codec.encode(value, "value"));
+    const copy = decodeInert(codec.encode(value, "value")) as object;
+    if (!(Symbol.iterator in value) || !isOpaqueMark(copy)) return copy;
   } catch (error) {
     if (!isUnstorable(error)) throw error;
   }
@@ -39,12 +44,12 @@ export function inertCopyOf(value: unknown, codec = (inertCodec ??= new Codec())
 /** Gives the inert copies of one field's values, tick after tick. While it has not changed, it is the same copy. */
 export function valueCopier(): (value: unknown, codec?: Codec) => unknown {
   let last: { hash: number; copy: unknown } | undefined;
-  return (value, codec = (inertCodec ??= new Codec())) => {
+  return (value, codec = (inertCodec ??= new Codec({ allowsGaps: true }))) => {
     if (!isObject(value)) return inertCopyOf(value);
     let copy: unknown;
     let hash: number;
     try {
-      hash = codec.hash(value);
+      hash = codec.hash("next" in value ? (copy = inertCopyOf(value, codec)) : value);
     } catch (error) {
       if (!isUnstorable(error)) throw error;
       hash = codec.hash((copy = inertCopyOf(value, codec)));
@@ -62,7 +67,8 @@ export function refuseMissingMembers(data: unknown, names: readonly string[]): v
   const instancesByClass = new Map<object, object[]>();
   for (const object of objectsIn(data)) {
     const prototype = Object.getPrototypeOf(object) as object | null;
-    if (!prototype || knownRecordType(prototype)?.family !== Family.user) continue;
+    const family = knownRecordType(prototype)?.family;
+    if (!prototype || (family !== Family.user && family !== Family.unregistered)) continue;
     if (!instancesByClass.has(prototype)) instancesByClass.set(prototype, []);
     instancesByClass.get(prototype)!.push(object);
   }

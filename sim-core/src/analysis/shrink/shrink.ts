@@ -4,6 +4,7 @@ import { recordsOf } from "../../replay/engine/script.ts";
 import type { Replay } from "../../replay/index.ts";
 import { reportProgress } from "../../replay/work.ts";
 import { decodeInert } from "../../simulation/index.ts";
+import { isRestorable } from "../../simulation/snapshot.ts";
 import { isIdle } from "../explain/input-pattern.ts";
 import { Rerecording } from "../rerecording.ts";
 import { type ShrinkGoal, Prober, scriptWith } from "./goal.ts";
@@ -51,6 +52,7 @@ async function record(
     skippedCount > 0
       ? (await engine.run({ script, to: replay.firstTick + skippedCount, work })).capture()
       : undefined;
+  if (from && !isRestorable(from)) return undefined;
   const rerecording = await Rerecording.start(script, await engine.code(), { from });
   await engine.advance(rerecording, { script, to: replay.firstTick + turns.length, work });
   const { simulation, run } = rerecording;

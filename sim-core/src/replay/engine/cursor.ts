@@ -301,7 +301,7 @@ export class Cursor {
     const from = snapshot?.tick === script.header.firstTick ? undefined : snapshot;
     const run = await Resimulation.start(script, code, { from });
     if (!snapshot || run.machine.canRestore(snapshot)) return run;
-    points.strategy = "from-start";
+    points.giveUpSnapshots();
     return targetTick !== undefined && this.wantsCheckpoints(targetTick)
       ? this.startInstance({ strategy: "from-start", script, snapshot: undefined }, targetTick)
       : run;

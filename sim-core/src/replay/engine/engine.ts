@@ -168,7 +168,10 @@ export class ReplayEngine {
       ...work,
       live: this.replay.keyframeTickAtOrBefore(tick) !== tick,
     });
-    if (machine) return frame.status === "mismatch" ? undefined : machine.capture();
+    if (machine) {
+      const snapshot = frame.status === "mismatch" ? undefined : machine.capture();
+      return snapshot && machine.canRestore(snapshot) ? snapshot : undefined;
+    }
     return this.isRecorded(tick) && (await this.points.isRestorable(frame.snapshot))
       ? frame.snapshot
       : undefined;

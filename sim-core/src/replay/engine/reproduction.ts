@@ -1,5 +1,5 @@
 import type { CodeSource } from "../../simulation/code-source.ts";
-import type { Snapshot } from "../../simulation/snapshot.ts";
+import { isRestorable, type Snapshot } from "../../simulation/snapshot.ts";
 import type { TickRecord } from "../tick-record.ts";
 import type { WorkOptions } from "../work.ts";
 import type { ReplayEngine, TickResult } from "./engine.ts";
@@ -97,6 +97,7 @@ export function startsOf({
     before &&
     canRestoreBefore &&
     script.header.snapshots &&
+    isRestorable(before) &&
     before.tick > (start?.tick ?? script.header.firstTick);
   return isNearer ? [before, start] : [start];
 }

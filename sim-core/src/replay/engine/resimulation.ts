@@ -7,7 +7,7 @@ import { ReplayedAmbient } from "../../simulation/ambient/replayed.ts";
 import { type Code, codeSourceOf } from "../../simulation/code-source.ts";
 import type { EmittedEvent } from "../../simulation/context.ts";
 import { Machine } from "../../simulation/machine.ts";
-import { encodeInert, type Snapshot } from "../../simulation/snapshot.ts";
+import { encodeInert, isRestorable, type Snapshot } from "../../simulation/snapshot.ts";
 import { simulationError } from "../../simulation/stack.ts";
 import { damaged } from "../format/limits.ts";
 import type { OutsideWrite, TickRecord } from "../tick-record.ts";
@@ -98,7 +98,6 @@ export class Resimulation {
       config: encodeInert(header.config),
       asset: (name) => assets.get(name),
       auditsFirst: options.from === undefined,
-      skipsHiddenState: header.codeHash !== undefined && header.codeHash === codeSourceOf(code).bundle?.hash,
     });
     const resimulation = new Resimulation(machine, script, values);
     await machine
@@ -203,7 +202,9 @@ export class Resimulation {
     const { firstTick, startsWithInit } = script.header;
     const { ambient } = await script.record(firstTick);
     if (startsWithInit) {
-      this.guard("in init", 0, () => machine.init(values.handler(machine.scope, 0, ambient)));
+      await machine.init(values.handler(machine.scope, 0, ambient)).catch((thrown: unknown) => {
+        throw simulationError(thrown, "in init", machine.instance.locate, 0);
+      });
       return;
     }
     const first = await script.recordedState(firstTick);
@@ -222,7 +223,7 @@ export class Resimulation {
     const { save, inspect } = machine.simulation;
     if (equalBytes(before.shown, after.shown)) machine.random.setState(after.random);
     // What `snapshots: false` keeps outside a plain state is right as it stands.
-    else if (machine.canRestore(after) || (!save && !inspect)) {
+    else if (machine.canRestore(after) || (!save && !inspect && isRestorable(after))) {
       this.guard("while applying a write", after.tick, () => machine.restore(after));
       this.hasRestoredWrite = true;
     } else {

@@ -1,7 +1,7 @@
 // Where a re-simulation may start. A restore is only as good as the game's snapshots: state in a module variable,
 // or a `load` that loses a field, makes a restored run diverge. So there are several strategies, from the
 // cheapest to the surest, and the recorded hashes decide which one a game needs.
-import type { Snapshot } from "../../simulation/snapshot.ts";
+import { isRestorable, type Snapshot } from "../../simulation/snapshot.ts";
 import type { Replay } from "../reading/replay.ts";
 import { type Checkpoint, Checkpoints } from "./checkpoints.ts";
 import { type Script, scriptOf } from "./script.ts";
@@ -62,9 +62,20 @@ export class RestorePoints {
   /** The nearest point that leads to `tick`. It is the beginning where no state lies after `afterTick`. */
   async nearest(tick: number, afterTick = -1, strategy = this.strategy): Promise<RestorePoint> {
     const script = strategy === "saving-each-tick" ? { ...this.script, wasSavedAt: () => true } : this.script;
-    return restoresAnyState(strategy)
-      ? { strategy, script, snapshot: await this.latestState(afterTick, tick) }
-      : { strategy, script, snapshot: undefined, checkpoint: this.checkpoints.latest(afterTick, tick) };
+    if (restoresAnyState(strategy)) {
+      const snapshot = await this.latestState(afterTick, tick);
+      if (!snapshot || isRestorable(snapshot)) return { strategy, script, snapshot };
+      strategy = this.giveUpSnapshots();
+    }
+    return { strategy, script, snapshot: undefined, checkpoint: this.checkpoints.latest(afterTick, tick) };
+  }
+
+  /** For a state that cannot be restored, which may first come in mid-run. */
+  giveUpSnapshots(): Strategy {
+    if (!restoresAnyState(this.strategy)) return "from-start";
+    // These were kept to be restored, so they have no drawings.
+    this.cache.clear();
+    return (this.strategy = "from-start");
   }
 
   /**
@@ -76,7 +87,7 @@ export class RestorePoints {
     let triedTick = wasFresh ? failed?.snapshot?.tick : undefined;
     for (const strategy of STRATEGIES.slice(Math.max(1, STRATEGIES.indexOf(this.strategy)))) {
       const point = { ...(await this.nearest(tick, -1, strategy)), checkpoint: undefined };
-      if (strategy === "fresh-instance" && failed?.snapshot) point.snapshot = failed.snapshot;
+      if (point.strategy === "fresh-instance" && failed?.snapshot) point.snapshot = failed.snapshot;
       // `init` leaves module variables as the recorded run had them, which a restore of its state may not.
       if (point.snapshot?.tick === this.replay.firstTick) point.snapshot = undefined;
       const startTick = point.snapshot?.tick ?? -1;
@@ -87,7 +98,7 @@ export class RestorePoints {
   }
 
   async isRestorable(recorded: Snapshot): Promise<boolean> {
-    return recorded.saved !== undefined || !(await this.hasSavedPart());
+    return isRestorable(recorded) && (recorded.saved !== undefined || !(await this.hasSavedPart()));
   }
 
   /** Whether restoring takes more than what is shown, which is all that the states between keyframes hold. */

@@ -55,7 +55,7 @@ export class TrueHashes {
     const { replay } = engine;
     // Nothing would show that another build goes wrong after the last hash.
     if (runsOnOtherBuild(replay) && (await replay.record(gap.lastTick)).hash === undefined) return undefined;
-    const keyframeTick = replay.header.snapshots ? (replay.keyframeTickAtOrBefore(gap.firstTick) ?? 0) : 0;
+    const keyframeTick = engine.restoresAnyState ? (replay.keyframeTickAtOrBefore(gap.firstTick) ?? 0) : 0;
     if (kept && kept.run.tick <= gap.firstTick && kept.run.tick >= keyframeTick) {
       const hashes = await this.attempt(gap, { script: kept.script, work }, kept.run);
       if (hashes) return hashes;

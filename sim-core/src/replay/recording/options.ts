@@ -3,6 +3,7 @@ import type { Random, Seed } from "../../primitives/index.ts";
 import type { OutsideWorld } from "../../simulation/ambient/live.ts";
 import type { Simulation } from "../../simulation/definition.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
+import type { Machine } from "../../simulation/machine.ts";
 import type { Snapshot } from "../../simulation/snapshot.ts";
 import { fieldOf, isCount, isStatesOption, isTick, type StatesOption } from "../format/header.ts";
 import type { SinkOption } from "./sink.ts";
@@ -54,6 +55,8 @@ export interface DerivedRunOptions {
   outside?: OutsideWorld;
   fork?: { tick: number };
   auditsAll?: boolean;
+  /** Gets the machine before its first tick. */
+  onMachine?(machine: Machine): void;
   /** What cannot be stored stops the recording, where otherwise `step` throws. */
   isLenient?: boolean;
 }
@@ -99,7 +102,13 @@ export function checkOptions(simulation: Simulation, options: RecordingOptions):
     if (options[name] !== undefined && !isValid(options[name]))
       throw new RetickError("bad-input", `The option \`${name}\` must be ${expected}.`);
   }
-  if (options.from) needsSnapshots(simulation, "A mid-game start");
-  if (options.keepLast) needsSnapshots(simulation, "Keeping only the last minutes");
-  if (options.rollback) needsSnapshots(simulation, "Rollback");
+  const feature = restoringFeatureOf(options);
+  if (feature) needsSnapshots(simulation, feature);
+}
+
+export const KEEP_LAST = "Keeping only the last minutes";
+
+/** The first of these options that needs a state which can be restored. */
+export function restoringFeatureOf({ from, keepLast, rollback }: RecordingOptions): string | undefined {
+  return from ? "A mid-game start" : keepLast ? KEEP_LAST : rollback ? "Rollback" : undefined;
 }

@@ -3,7 +3,7 @@ import type { MathCalls } from "../../simulation/ambient/handler.ts";
 import { LiveAmbient } from "../../simulation/ambient/live.ts";
 import { ReplayedAmbient } from "../../simulation/ambient/replayed.ts";
 import type { Machine } from "../../simulation/machine.ts";
-import type { Snapshot } from "../../simulation/snapshot.ts";
+import { isRestorable, type Snapshot } from "../../simulation/snapshot.ts";
 import { readReads, ReadsEncoder } from "../format/ambient-section.ts";
 import { ROLLBACK_TICKS } from "../format/limits.ts";
 import type { TickRecord } from "../tick-record.ts";
@@ -31,6 +31,8 @@ export class RollbackHistory {
   private readonly dense = new SnapshotWindow();
   private readonly sparse = new SnapshotWindow();
   private readonly ticks: KeptTick[] = [];
+  /** The last snapshot that cannot be restored. */
+  private unrestorable: Snapshot | undefined;
 
   get oldestTick(): number {
     return this.sparse.tickAt(0);
@@ -43,6 +45,7 @@ export class RollbackHistory {
     const reads = ambient?.reads.length ? new ReadsEncoder().encode(ambient.reads) : undefined;
     this.ticks.push({ tick, input, hash, math: ambient?.math, reads });
     if (restorable) {
+      if (!isRestorable(restorable)) this.unrestorable = restorable;
       if (usesRollback) dense.add(restorable);
       if (!usesRollback || write || sparse.length === 0 || tick % SPARSE_INTERVAL === 0)
         sparse.add(restorable);
@@ -53,6 +56,12 @@ export class RollbackHistory {
     dense.compact();
     sparse.compact();
     while (dense.byteLength > DENSE_BYTES && dense.length > FEWEST_DENSE) dense.dropOldest();
+  }
+
+  /** That snapshot, if a rollback to this tick would start from it or from before it. */
+  unrestorableAt(tick: number): Snapshot | undefined {
+    const baseTick = this.dense.tickAtOrBefore(tick) ?? this.sparse.tickAtOrBefore(tick) ?? tick;
+    return this.unrestorable && baseTick <= this.unrestorable.tick ? this.unrestorable : undefined;
   }
 
   forgetBefore(tick: number): void {

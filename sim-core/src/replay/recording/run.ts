@@ -4,17 +4,19 @@ import type { Random } from "../../primitives/index.ts";
 import { LiveAmbient, type OutsideWorld } from "../../simulation/ambient/live.ts";
 import type { EmittedEvent } from "../../simulation/context.ts";
 import type { Machine } from "../../simulation/machine.ts";
-import { decodeInert, type Snapshot } from "../../simulation/snapshot.ts";
+import { decodeInert, isRestorable, type Snapshot } from "../../simulation/snapshot.ts";
 import { describeThrown } from "../../simulation/stack.ts";
 import { ROLLBACK_TICKS } from "../format/limits.ts";
 import { type Failure, type Mark, NO_MARKS, type OutsideWrite, type TickRecord } from "../tick-record.ts";
 import { realTimeMs } from "./host-facts.ts";
 import type { KeyframeSchedule } from "./keyframe-schedule.ts";
 import { LenientCodec } from "./lenient-codec.ts";
-import { needsSnapshots } from "./options.ts";
+import { KEEP_LAST, needsSnapshots } from "./options.ts";
 import type { Recorder } from "./recorder.ts";
 import { RollbackHistory } from "./rollback-history.ts";
 import { TickHashes } from "./tick-hashes.ts";
+
+const MAX_KEYFRAMES_FOR_GAPS = 32;
 
 export interface GameEvent {
   type: string;
@@ -28,6 +30,10 @@ export interface RunParts {
   schedule: KeyframeSchedule;
   hashEvery: number;
   usesRollback: boolean;
+  /** Set where the first state must be one that can be restored. */
+  restoringFeature: string | undefined;
+  /** Then any keyframe may become the first. */
+  keepsLast: boolean;
   recorder?: Recorder;
   outside?: OutsideWorld;
 }
@@ -49,6 +55,8 @@ export class Run<State = unknown, Input = unknown> {
   private lastEvents: EmittedEvent[] = [];
   /** The state as the last step left it, kept while writes between ticks are looked for. */
   private stepped: Snapshot | undefined;
+  /** The codec's count at the last keyframe. */
+  private gapKindCount = 0;
   private botRandom: Random | undefined;
   private stepFailure: Failure | undefined;
 
@@ -92,7 +100,10 @@ export class Run<State = unknown, Input = unknown> {
 
   /** What the last step emitted. */
   get events(): GameEvent[] {
-    return this.lastEvents.map(({ label, data }) => ({ type: label, data: this.machine.codec.decode(data) }));
+    return this.lastEvents.map(({ label, data, original }) => ({
+      type: label,
+      data: original ?? this.machine.codec.decode(data),
+    }));
   }
 
   /** The step that threw. Later steps still run, but are not recorded unless a rollback takes it back. */
@@ -154,6 +165,8 @@ export class Run<State = unknown, Input = unknown> {
         `Cannot roll back to tick ${tick}: the oldest tick still kept is ${oldestTick}. A rollback can go back ${ROLLBACK_TICKS} ticks, and never before a confirmed tick.`,
       );
     }
+    const unrestorable = history?.unrestorableAt(tick);
+    if (unrestorable) throw machine.refusalOf("Rollback", unrestorable);
     this.finalize(Math.min(tick, this.lastKeptTick - ROLLBACK_TICKS));
     if (!history || (tick === fromTick && !this.stepFailure)) return;
     const { isExact } = history.rewind(machine, tick);
@@ -190,7 +203,9 @@ export class Run<State = unknown, Input = unknown> {
   /** The current state, for another run's `from`. */
   snapshot(): Snapshot {
     needsSnapshots(this.machine.simulation, "A snapshot");
-    return this.machine.capture();
+    const snapshot = this.machine.capture();
+    if (!isRestorable(snapshot)) throw this.machine.refusalOf("A snapshot", snapshot);
+    return snapshot;
   }
 
   /** The file may end here, and nothing could check the ticks after its last hash. */
@@ -210,6 +225,14 @@ export class Run<State = unknown, Input = unknown> {
     if (!this.lenient) throw cause;
     this.recordSkippedHash();
     this.recorder?.stop(cause);
+  }
+
+  /** A keyframe that cannot be restored is no fault, unless a run may have to start from it. */
+  private refuseKeyframe(keyframe: Snapshot): void {
+    const { machine, restoringFeature, keepsLast } = this.parts;
+    if (restoringFeature && keyframe.tick === this.firstTick)
+      throw machine.refusalOf(restoringFeature, keyframe);
+    if (keepsLast && this.recorder) this.stopRecording(machine.refusalOf(KEEP_LAST, keyframe));
   }
 
   private stopOnRefusal(): void {
@@ -242,6 +265,11 @@ export class Run<State = unknown, Input = unknown> {
 
   private get recorder(): Recorder | undefined {
     return this.parts.recorder?.isActive ? this.parts.recorder : undefined;
+  }
+
+  /** Keyframes tell a reader what the hashes miss, so a new kind of gap gets one. */
+  private get hasNewGaps(): boolean {
+    return this.gapKindCount < Math.min(this.machine.codec.gapKindCount, MAX_KEYFRAMES_FOR_GAPS);
   }
 
   /** Steps after one that threw are neither hashed nor recorded. */
@@ -299,23 +327,29 @@ export class Run<State = unknown, Input = unknown> {
     const { machine, history } = this;
     const { schedule, hashEvery } = this.parts;
     const usesRollback = this.confirmed !== undefined;
-    const isKeyframe = record.tick === this.firstTick || schedule.isDue(record.tick);
-    const isRestorable =
+    let isKeyframe = record.tick === this.firstTick || schedule.isDue(record.tick);
+    let isForRestoring =
       isKeyframe || (history !== undefined && (usesRollback || record.write !== undefined));
     const keepsState = (this.recorder?.statesOption ?? "keyframes") !== "keyframes";
     let snapshot: Snapshot | undefined;
     try {
-      if (isRestorable || keepsState) snapshot = machine.capture(isRestorable);
+      if (isForRestoring || keepsState) snapshot = machine.capture(isForRestoring);
       this.isUnreadable &&= !snapshot;
       record.hash =
         snapshot?.hash ?? (record.tick % hashEvery === 0 && !this.isUnreadable ? machine.hash() : undefined);
+      if (!isKeyframe && record.hash !== undefined && this.hasNewGaps) {
+        snapshot = isForRestoring ? snapshot : machine.capture();
+        isKeyframe = isForRestoring = true;
+      }
+      if (isKeyframe) this.gapKindCount = machine.codec.gapKindCount;
     } catch (cause) {
       this.stopRecording(cause);
       this.isUnreadable = true;
     }
+    if (isKeyframe && snapshot && !isRestorable(snapshot)) this.refuseKeyframe(snapshot);
     this.hashes.set(record.tick, record.hash);
     this.stepped = keepsState ? snapshot : undefined;
-    history?.add(record, isRestorable ? snapshot : undefined, usesRollback);
+    history?.add(record, isForRestoring ? snapshot : undefined, usesRollback);
     if (usesRollback) this.finalize(record.tick - ROLLBACK_TICKS);
     const { recorder } = this;
     if (!recorder) return;

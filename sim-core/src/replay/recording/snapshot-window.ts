@@ -37,6 +37,12 @@ export class SnapshotWindow {
     return (this.deltas[position] ?? this.whole[position - this.deltas.length])?.tick ?? Infinity;
   }
 
+  tickAtOrBefore(tick: number): number | undefined {
+    let position = this.length - 1;
+    while (position >= 0 && this.tickAt(position) > tick) position--;
+    return position < 0 ? undefined : this.tickAt(position);
+  }
+
   add(snapshot: Snapshot): void {
     this.whole.push(snapshot);
     this.count(snapshot, 1, true);

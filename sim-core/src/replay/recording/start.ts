@@ -3,10 +3,10 @@ import { LiveAmbient } from "../../simulation/ambient/live.ts";
 import type { EmittedEvent } from "../../simulation/context.ts";
 import type { Simulation } from "../../simulation/definition.ts";
 import { instanceOf, type SimulationBundle } from "../../simulation/instance.ts";
-import { codecFor, Machine } from "../../simulation/machine.ts";
-import { decodeInert } from "../../simulation/snapshot.ts";
+import { codecOptionsOf, Machine } from "../../simulation/machine.ts";
+import { decodeInert, isRestorable } from "../../simulation/snapshot.ts";
 import { withoutSources } from "../../simulation/strip-sources.ts";
-import { HASH_VERSION } from "../../state/codec/codec.ts";
+import { Codec, HASH_VERSION } from "../../state/codec/codec.ts";
 import { codeChunk, setupChunk } from "../format/attachment-chunks.ts";
 import type { ReplayHeader } from "../format/header.ts";
 import { RunAssets } from "./assets.ts";
@@ -14,7 +14,13 @@ import { describeEngine } from "./host-facts.ts";
 import { KeyframeSchedule } from "./keyframe-schedule.ts";
 import { LateCode } from "./late-code.ts";
 import { LenientCodec } from "./lenient-codec.ts";
-import { checkOptions, type DerivedRunOptions, type RecordingOptions, type RunOptions } from "./options.ts";
+import {
+  checkOptions,
+  restoringFeatureOf,
+  type DerivedRunOptions,
+  type RecordingOptions,
+  type RunOptions,
+} from "./options.ts";
 import { keptTickCount, Recorder } from "./recorder.ts";
 import { Recording } from "./recording.ts";
 import { Run, type RunParts } from "./run.ts";
@@ -29,12 +35,14 @@ interface Prepared {
   setupAmbient: TickAmbient | undefined;
 }
 
-function reachFirstTick(machine: Machine, { from, outside }: AllOptions): RunParts["start"] {
+async function reachFirstTick(machine: Machine, { from, outside }: AllOptions): Promise<RunParts["start"]> {
   const ambient = new LiveAmbient(machine.scope, from?.tick ?? 0, outside);
   let events: EmittedEvent[] = [];
-  if (!from) events = machine.init(ambient);
-  else if ("shown" in from) machine.restore(from, ambient);
-  else {
+  if (!from) events = await machine.init(ambient, () => ambient.stopForbidding());
+  else if ("shown" in from) {
+    if (!isRestorable(from)) throw machine.refusalOf("A mid-game start", from);
+    machine.restore(from, ambient);
+  } else {
     machine.tick = from.tick;
     machine.state = from.state;
     if (from.random) machine.random.setState(from.random.getState());
@@ -47,26 +55,34 @@ async function prepare(simulation: Simulation, options: AllOptions): Promise<Pre
   checkOptions(simulation, options);
   const { seed = 0, hashEvery = 1, outside } = options;
   const assets = new RunAssets(options);
-  const config = codecFor(instance).encode(options.config ?? {}, "config");
-  const conditions = { seed, config, asset: assets.get.bind(assets), auditsAll: options.auditsAll };
-  const { coreClasses } = instance.runtime;
-  const codec = options.isLenient
-    ? new LenientCodec({ classes: simulation.classes, coreClasses })
-    : undefined;
+  const codecOptions = codecOptionsOf(instance, { auditsAll: options.auditsAll });
+  const config = new Codec(codecOptions).encode(options.config ?? {}, "config");
+  const conditions = { seed, config, asset: assets.get.bind(assets) };
+  const codec = options.isLenient ? new LenientCodec(codecOptions) : new Codec(codecOptions);
   const machine = new Machine(instance, conditions, codec);
+  options.onMachine?.(machine);
   const watcher = new LiveAmbient(machine.scope, "setup", outside);
   const setupAmbient = await machine.setup(
     watcher,
     () => watcher.recorded(),
     () => watcher.stopForbidding(),
   );
-  const start = reachFirstTick(machine, options);
+  const start = await reachFirstTick(machine, options);
   const schedule = new KeyframeSchedule(
     options.keyframeEvery,
     keptTickCount(options, machine.scope.tickRate),
   );
   return {
-    parts: { machine, start, schedule, hashEvery, usesRollback: options.rollback ?? false, outside },
+    parts: {
+      machine,
+      start,
+      schedule,
+      hashEvery,
+      usesRollback: options.rollback ?? false,
+      outside,
+      restoringFeature: restoringFeatureOf(options),
+      keepsLast: options.keepLast !== undefined,
+    },
     assets,
     config,
     setupAmbient,

@@ -48,7 +48,7 @@ export class TickHashes {
     const { machine, skipped } = this;
     if (!skipped) return;
     try {
-      skipped.hash ??= machine.codec.hash(machine.shownData(), skipped.randomHi, skipped.randomLo);
+      skipped.hash ??= machine.hash(skipped.randomHi, skipped.randomLo);
     } catch {
       this.skipped = undefined;
     }

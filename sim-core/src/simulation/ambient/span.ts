@@ -1,10 +1,10 @@
 import type { AmbientHandler, AmbientRequest, AmbientValue, MathFunctionName } from "./handler.ts";
 import { LiveAmbient } from "./live.ts";
-import { describePhase } from "./portable.ts";
+import { type AmbientPhase, describePhase } from "./portable.ts";
 import { realm, withHandler } from "./realm.ts";
 
 /*
- * A span is simulation code that awaits: a `setup`, or modules with top-level await. The rest of the program runs
+ * A span is simulation code that awaits: a `setup`, an async `init`, or modules with top-level await. The rest of the program runs
  * meanwhile and calls the same wrappers, so while any span is open, the realm's handler is a router that asks whose
  * each call is. Up to the span's first await that is plain. After it, the answer depends on the host:
  *
@@ -71,7 +71,7 @@ export class Span {
   /** Whether the simulation's bundle is in the stack of the call being answered, on an engine that shows it. */
   isOnStack: (() => boolean) | undefined;
   ownsEveryCall = false;
-  private phase: "loading" | "setup" = "loading";
+  phase: AmbientPhase = "loading";
   private hasWarned = false;
 
   constructor(isOnStack?: () => boolean) {
@@ -79,7 +79,7 @@ export class Span {
   }
 
   /** Runs `work`, which sets `handler`, and keeps that for its calls until it has settled. */
-  run(phase: Span["phase"], runsNoGame: boolean, work: () => unknown): Promise<void> {
+  run(phase: AmbientPhase, runsNoGame: boolean, work: () => unknown): Promise<void> {
     const shared = realm();
     const routing = router();
     const { storage } = routing;
@@ -144,7 +144,7 @@ export class Span {
     const { console } = globalThis as { console?: { warn(text: string): void } };
     const text =
       `retick: ${name} was called after an await ${describePhase(this.phase)}, where this host cannot tell the ` +
-      `simulation's calls from other code's. ${consequence} Make the simulation's calls in \`init\`, and start ` +
+      `simulation's calls from other code's. ${consequence} Make the simulation's calls before any await in \`init\`, and start ` +
       "the run before the page's own loops.";
     withHandler(undefined, () => console?.warn(text));
   }

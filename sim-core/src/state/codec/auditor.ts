@@ -1,17 +1,21 @@
-// The hash reads an object's keys and a collection's contents. It does not see accessors, symbol keys, non-enumerable
-// fields or extra properties of a collection, so a state must not have them. Looking for them costs ten times as much
-// as hashing, so an audit of a large state covers a share of its objects, and another share in the next walk.
+// The hash reads an object's keys and a collection's contents. That does not show accessors, symbol keys, non-enumerable
+// fields or extra properties of a collection, which a snapshot loses. Looking for them costs ten times as much as
+// hashing, so an audit of a large state covers a share of its objects, and another share in the next walk.
 import { memoryOf, type Binary } from "../binary.ts";
 import { isArrayIndex } from "../sparse.ts";
 import { findExtraKey, LISTS_ONLY_EXTRA_KEYS, type IndexedList } from "./extra-keys.ts";
 import { MAX_OBJECTS } from "./format.ts";
-import { overLimit, Refusal, USE_TYPED_ARRAYS } from "./refusal.ts";
-import type { StorageRule } from "./type-table.ts";
+import type { HiddenMembers } from "./hidden-members.ts";
+import type { ObjectNumbers } from "./object-numbers.ts";
+import { overLimit, USE_TYPED_ARRAYS } from "./refusal.ts";
+import type { StorageRule, TypeTable } from "./type-table.ts";
 
 /** A value of up to this many objects is audited whole each time. */
 const FEW_OBJECTS = 48;
 /** In this many walks, each object has its turn once. */
 const WALKS_PER_ROUND = 128;
+/** A walk audits one displaced object for each this many objects. */
+const OBJECTS_PER_DISPLACED = 256;
 /** The longest array whose keys are all listed, which makes a string of each index. */
 const LONGEST_LISTED = { always: 16, inItsTurn: 1024, inFullAudit: 1 << 16 };
 /** Where looking for extra keys reads each element: how many a walk may read. */
@@ -24,14 +28,14 @@ export type AuditScope = "all" | "first" | "some" | "none";
 export class Auditor {
   /** The count of objects at which the next audit is due. */
   nextCount = 0;
-  private readonly skipsHiddenState: boolean;
+  private readonly found: HiddenMembers;
   private walkCount = 0;
   private alwaysCount = 0;
   private isFull = false;
   private elementsLeft = 0;
 
-  constructor(skipsHiddenState: boolean) {
-    this.skipsHiddenState = skipsHiddenState;
+  constructor(found: HiddenMembers) {
+    this.found = found;
   }
 
   startWalk(scope: AuditScope, lastObjectCount: number): void {
@@ -47,29 +51,62 @@ export class Auditor {
     const walksUntilTurn = (this.walkCount - count) & (WALKS_PER_ROUND - 1);
     this.nextCount =
       count + (this.isFull || count < this.alwaysCount ? 1 : walksUntilTurn || WALKS_PER_ROUND);
-    if (kind === "record") return auditFields(object);
-    if (kind === "saved") return;
+    if (kind === "record") return this.auditFields(object);
+    if (kind === "saved" || kind === "value") return;
 
     const occasion = this.isFull ? "inFullAudit" : walksUntilTurn === 0 ? "inItsTurn" : "always";
     const length = hasIndexes(object) && !hasOwnLength(object) ? object.length : 0;
     const isListed = length <= LONGEST_LISTED[kind === "array" ? occasion : "always"];
-    if (isListed) auditContainer(object);
+    if (isListed) this.auditContainer(object);
     // A fault in a game's code mostly shows in its first ticks, so the first round looks each time.
-    if (this.skipsHiddenState || (occasion === "always" && this.walkCount > WALKS_PER_ROUND)) return;
+    if (occasion === "always" && this.walkCount > WALKS_PER_ROUND) return;
     if (!isListed) this.auditLongList(object as IndexedList);
     if (kind === "binary" && memoryOf(object as Binary) !== object)
-      auditContainer(memoryOf(object as Binary), object);
+      this.auditContainer(memoryOf(object as Binary), object);
+  }
+
+  /** An accessor changes the hash, so a few objects that may be new do not wait for their turn. */
+  auditDisplaced({ displaced, count }: ObjectNumbers, types: TypeTable): void {
+    if (this.isFull || count <= this.alwaysCount) return;
+    for (let index = 0; index < displaced.length && index * OBJECTS_PER_DISPLACED < count; index++)
+      if (types.ruleOf(displaced[index]).kind === "record") this.auditFields(displaced[index]);
+  }
+
+  /** Finds what listing an object's keys and reading their values does not show. */
+  auditFields(object: object): void {
+    this.auditSymbolKeys(object);
+    for (const key of Object.getOwnPropertyNames(object)) {
+      const descriptor = Object.getOwnPropertyDescriptor(object, key)!;
+      if (!("value" in descriptor)) {
+        this.found.add(object, "accessor", key);
+        if (descriptor.enumerable) this.found.addAccessorShape(Object.keys(object));
+      } else if (!descriptor.enumerable) this.found.add(object, "non-enumerable", key);
+    }
+  }
+
+  private auditSymbolKeys(owner: object, holder = owner): void {
+    for (const key of Object.getOwnPropertySymbols(owner)) this.found.add(holder, "symbol-key", key, owner);
+  }
+
+  /** For the built-in objects that are stored by their contents alone. A view's buffer has no path, so the view is named. */
+  private auditContainer(container: object, holder = container): void {
+    this.auditSymbolKeys(container, holder);
+    const isList = hasIndexes(container);
+    for (const key of Object.getOwnPropertyNames(container)) {
+      if (isList && isArrayIndex(key)) continue;
+      if (Array.isArray(container) ? key !== "length" : !isWriteGuard(container, key))
+        this.found.add(holder, "extra-property", key, container);
+    }
   }
 
   private auditLongList(list: IndexedList): void {
-    refuseSymbolKeys(list);
+    this.auditSymbolKeys(list);
     if (!LISTS_ONLY_EXTRA_KEYS) {
       if (list.length > this.elementsLeft) return;
       this.elementsLeft -= list.length;
     }
     const key = findExtraKey(list);
-    if (key === null) throw new Refusal(list, "a collection with an extra property", KEEP_BESIDE);
-    if (key !== undefined) throw new Refusal(list, EXTRA_PROPERTY, KEEP_BESIDE, key);
+    if (key !== undefined) this.found.add(list, "extra-property", key ?? undefined);
   }
 }
 
@@ -82,53 +119,10 @@ function hasOwnLength(list: IndexedList): boolean {
   return !Array.isArray(list) && Object.hasOwn(list, "length");
 }
 
-function refuseSymbolKeys(object: object, holder = object): void {
-  const symbols = Object.getOwnPropertySymbols(object);
-  if (symbols.length === 0) return;
-  throw new Refusal(holder, `an object with the symbol key ${String(symbols[0])}`, "Use a string as the key");
-}
-
-/** Finds what listing an object's keys and reading their values does not show. */
-export function auditFields(object: object): void {
-  refuseSymbolKeys(object);
-  for (const key of Object.getOwnPropertyNames(object)) auditField(object, key);
-}
-
-const EXTRA_PROPERTY = "an extra property of a collection";
-const KEEP_BESIDE = "Keep it in an object beside it";
 const WRITING_METHOD = /^(set|add|clear|delete|getOrInsert(Computed)?)$/;
-
-/** For the built-in objects that are stored by their contents alone. A view's buffer has no path, so the view is named. */
-function auditContainer(container: object, view?: object): void {
-  refuseSymbolKeys(container, view);
-  const isList = hasIndexes(container);
-  const isArray = Array.isArray(container);
-  for (const key of Object.getOwnPropertyNames(container)) {
-    if (isList && isArrayIndex(key)) {
-      if (isArray) auditField(container, key);
-    } else if (view)
-      throw new Refusal(view, `a view of a buffer with the extra property ${key}`, KEEP_BESIDE);
-    else if (isArray ? key !== "length" : !isWriteGuard(container, key))
-      throw new Refusal(container, EXTRA_PROPERTY, KEEP_BESIDE, key);
-  }
-}
 
 /** Freezing does not stop `set` or `add`, so libraries such as immer also hide those behind ones that throw. */
 function isWriteGuard(collection: object, key: string): boolean {
   const { value } = Object.getOwnPropertyDescriptor(collection, key)!;
   return Object.isFrozen(collection) && typeof value === "function" && WRITING_METHOD.test(key);
-}
-
-function auditField(object: object, key: string): void {
-  const descriptor = Object.getOwnPropertyDescriptor(object, key)!;
-  if (!("value" in descriptor)) {
-    throw new Refusal(
-      object,
-      "an accessor (a getter or setter)",
-      "Store a value, or compute it in a function",
-      key,
-    );
-  }
-  if (!descriptor.enumerable)
-    throw new Refusal(object, "a non-enumerable field", "Make it an ordinary field", key);
 }

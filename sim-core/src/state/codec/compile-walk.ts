@@ -3,6 +3,7 @@
 // reads each field by name. It must write exactly what `Walker.writeRecord` writes, which does the work for rare
 // shapes and where a content policy forbids generated code. The encoder and the hasher each give the text that writes
 // a number, as an `InlineSource`.
+import { Family } from "../classes.ts";
 import { MAX_DEPTH } from "./format.ts";
 import { generate, keyCheckSource, quote } from "./generate.ts";
 import { FINGERPRINT_FIELDS, fingerprintSource } from "./object-numbers.ts";
@@ -33,6 +34,9 @@ export interface InlineSource {
 export interface FieldWalker {
   readonly inlineSource: InlineSource;
   depth: number;
+  hasGaps: boolean;
+  /** Set while some objects need more care than generated code takes. */
+  needsCare: ((object: object) => boolean) | undefined;
   enter(object: object, fingerprint: number): boolean;
   writeValue(value: unknown, guess: WalkShape): WalkShape;
 }
@@ -70,12 +74,14 @@ export function compileWalk(
     `${each((index) => `let guess${index} = noShape;`)}
     return (object) => {
       if (walker.depth >= ${MAX_DEPTH} || Array.isArray(object) || ArrayBuffer.isView(object)) return false;
+      if (walker.needsCare !== undefined && walker.needsCare(object)) return false;
       ${keyCheckSource(inheritsKeys(prototype) ? "of Object.keys(object)" : "in object", keys.length, "false")}
       ${each((index) => `const value${index} = object[${quote(keys[index])}];`)}
       if (Object.getPrototypeOf(object) !== prototype) return false;
       let fingerprint = ${shape.digest};
       ${each((index) => fingerprintSource(`value${index}`), FINGERPRINT_FIELDS)}
       if (!walker.enter(object, fingerprint)) return true;
+      ${shape.type.family === Family.unregistered ? "walker.hasGaps = true;" : ""}
       walker.depth++;
       ${inlineSource.declare}
       ${inlineSource.writeShape(shape)}

@@ -2,10 +2,13 @@ import { BitReader } from "../../bits/bit-reader.ts";
 import { isRetickError } from "../../errors.ts";
 import type { Binary } from "../binary.ts";
 import { defineField, Family, placeholderPrototype, SAVED_KEY, type RecordType } from "../classes.ts";
+import { isGapKind, leftOutOfCopies } from "../gaps.ts";
 import { growSparsely } from "../sparse.ts";
 import { compileBuild, type BuildCode, type BuildShape, type FieldReader } from "./compile-build.ts";
 import {
   isDictionary,
+  isPartial,
+  PARTIAL_HEAD_BYTES,
   MAX_BIGINT_DIGITS,
   LONGEST_STORED_RUN,
   MAX_DEPTH,
@@ -53,6 +56,7 @@ export class Decoder implements FieldReader {
   depth = 0;
   private storedHoleCount = 0;
   private collectionCount = 0;
+  private opaqueCount = 0;
   private shapeKeyCount = 0;
   private hasReferences = false;
   private savedDepth = 0;
@@ -64,6 +68,11 @@ export class Decoder implements FieldReader {
 
   /** Only references need a list of the objects. It is left out until a value turns out to have one. */
   decode(bytes: Uint8Array): unknown {
+    if (isPartial(bytes)) {
+      const end = PARTIAL_HEAD_BYTES + new BitReader(bytes.subarray(1)).readU32();
+      if (end > bytes.length) throw damaged("it is cut short");
+      return this.decodeOnce(bytes.subarray(PARTIAL_HEAD_BYTES, end), true, bytes.subarray(end));
+    }
     try {
       return this.decodeOnce(bytes, this.hasReferences || bytes.length < LARGE_VALUE_BYTES);
     } catch (error) {
@@ -73,18 +82,19 @@ export class Decoder implements FieldReader {
     }
   }
 
-  private decodeOnce(bytes: Uint8Array, listsObjects: boolean): unknown {
+  private decodeOnce(bytes: Uint8Array, listsObjects: boolean, leftOut?: Uint8Array): unknown {
     this.objects = listsObjects ? [] : undefined;
     this.shapeTable.forgetIfLarge();
     this.bytes = bytes;
     this.reader = new BitReader(bytes.length > MAX_VALUE_BYTES ? bytes.subarray(0, MAX_VALUE_BYTES) : bytes);
-    this.shapeKeyCount = 0;
+    this.shapeKeyCount = this.opaqueCount = 0;
     this.valueEnd = bytes.length;
     this.depth = this.savedDepth = this.objectCount = this.storedHoleCount = this.collectionCount = 0;
     try {
       const value = this.readWhole();
       if (this.reader.byteOffset !== this.valueEnd || this.binaries?.length)
         throw damaged("bytes follow its end");
+      if (leftOut) this.readLeftOut(leftOut);
       return value;
     } catch (error) {
       // The reader ends at the limit, so a value that goes on seems to be cut short.
@@ -99,6 +109,26 @@ export class Decoder implements FieldReader {
       this.strings = [];
       this.postponed = [];
       this.binaries = undefined;
+    }
+  }
+
+  private readLeftOut(bytes: Uint8Array): void {
+    this.reader = new BitReader(bytes);
+    this.strings = [];
+    const readText = (): string | undefined => {
+      const tag = this.reader.readU8();
+      if (tag !== Tag.undefined && tag !== Tag.string && tag !== Tag.knownString)
+        throw damaged("a gap has no name");
+      return this.readTagged(tag) as string | undefined;
+    };
+    while (this.reader.remainingBytes > 0) {
+      const object = this.objectAt(this.reader.readVarint());
+      const [kind, key] = [readText(), readText()];
+      if (!isGapKind(kind)) throw damaged("a gap has no kind");
+      // A class's `load` may have given any value.
+      if (Object(object) !== object) continue;
+      if (!leftOutOfCopies.has(object)) leftOutOfCopies.set(object, []);
+      leftOutOfCopies.get(object)!.push({ kind, key });
     }
   }
 
@@ -169,6 +199,9 @@ export class Decoder implements FieldReader {
         return this.register(this.readBinary());
       case Tag.saved:
         return this.readSaved();
+      case Tag.opaque:
+        if (++this.opaqueCount > MAX_OBJECTS) throw pastLimit(MAX_OBJECTS, "opaque values");
+        return this.createEmpty({ family: Family.opaque, name: reader.readString() });
       case Tag.later:
         return this.readContainerHead(reader.readU8(), (readContents) => this.postponed.push(readContents));
       default:
@@ -302,7 +335,7 @@ export class Decoder implements FieldReader {
   private readType(): RecordType {
     const family = this.reader.readVarint() as Family;
     const name = family >= Family.user ? this.reader.readString() : "";
-    if (family > Family.core || (family === Family.core && name === "Fixed"))
+    if (family > Family.unregistered || (family === Family.core && name === "Fixed"))
       throw damaged("an object has no type");
     return { family, name };
   }

@@ -1,7 +1,6 @@
 import { BitWriter } from "../../bits/bit-writer.ts";
 import type { Binary } from "../binary.ts";
 import { describeView, isResizable } from "../resizable.ts";
-import type { AuditScope } from "./auditor.ts";
 import type { InlineSource, WalkShape } from "./compile-walk.ts";
 import {
   MAX_BYTES_PAST_END,
@@ -13,7 +12,7 @@ import {
 } from "./format.ts";
 import { layOutMemory } from "./memory-layout.ts";
 import { overLimit, USE_TYPED_ARRAYS } from "./refusal.ts";
-import { Walker } from "./walker.ts";
+import { Walker, type WalkOptions } from "./walker.ts";
 
 const FIRST_BYTE_CAPACITY = 256;
 /** A larger buffer is let go after use. */
@@ -54,14 +53,35 @@ export class Encoder extends Walker {
   private memoryOffset: number | undefined;
   private root: unknown;
 
-  encode(value: unknown, scope: AuditScope): Uint8Array {
+  encode(value: unknown, options: WalkOptions): Uint8Array {
+    const bytes = this.encodeBare(value, options);
+    const leftOut = this.listLeftOut();
+    if (!this.hasGaps && leftOut.length === 0) return bytes;
+    const { writer } = this;
+    writer.reset();
+    writer.writeU8(Tag.partial);
+    writer.writeU32(bytes.length);
+    writer.writeRawBytes(bytes);
+    for (const [number, { kind, key }] of leftOut) {
+      writer.writeVarint(number);
+      this.writeString(kind);
+      if (key === undefined) this.writeTag(Tag.undefined);
+      else this.writeString(key);
+    }
+    this.stringIndexes.clear();
+    const partial = writer.finish();
+    if (writer.byteLength > MAX_KEPT_BYTES) this.writer = new BitWriter(FIRST_BYTE_CAPACITY);
+    return partial;
+  }
+
+  private encodeBare(value: unknown, options: WalkOptions): Uint8Array {
     this.writer.reset();
     this.walkNumber++;
     this.shapeCount = this.shapeKeyCount = 0;
     this.memoryOffset = undefined;
     this.root = value;
     try {
-      this.walk(value, scope);
+      this.walk(value, options);
       this.checkTotals();
       return this.writer.finish();
     } finally {
@@ -116,6 +136,10 @@ export class Encoder extends Walker {
 
   protected writeText(text: string): void {
     this.writer.writeString(text);
+  }
+
+  protected writeLabel(label: string): void {
+    this.writeText(label);
   }
 
   protected writeBlock(bytes: Uint8Array): void {

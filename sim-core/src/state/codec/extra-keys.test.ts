@@ -72,8 +72,8 @@ describe.each(["Node", "another host"])("an extra property, in %s", (host) => {
     expect(spies.flatMap(({ mock }) => mock.calls).filter(([object]) => object === grid)).toHaveLength(0);
   });
 
-  it("is left out for a replay that was recorded without noticing it", async () => {
-    const codec = new (await loadCodec())({ skipsHiddenState: true });
+  it("is left out where gaps are allowed", async () => {
+    const codec = new (await loadCodec())({ allowsGaps: true });
     expect(codec.hash(Object.assign(new Uint8Array(100), { width: 5 }))).toBe(
       codec.hash(new Uint8Array(100)),
     );

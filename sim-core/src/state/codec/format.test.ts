@@ -119,7 +119,7 @@ describe("damaged bytes", () => {
   );
 
   it("are refused, or give a value that every tool can take", () => {
-    const [writer, codec] = [new Codec({ classes }), new Codec()];
+    const [writer, codec] = [new Codec({ classes }), new Codec({ allowsGaps: true })];
     let decodedCount = 0;
     const property = fc.property(seeds, fc.noBias(edits), (seed, splices) => {
       const original = writer.encode(new GraphMaker(seed).root());

@@ -26,7 +26,17 @@ export const Tag = {
   later: 0x17,
   /** Only at the end of the memory section, and from replay format 2 on. */
   resizable: 0x18,
+  /** This and the next are from replay format 2 on. */
+  opaque: 0x19,
+  /** Only as the first byte, of a value that has gaps. */
+  partial: 0x1a,
 } as const;
+
+/** The tag and the length of the value that it wraps. */
+export const PARTIAL_HEAD_BYTES = 5;
+
+/** Whether decoding gives something less than what was encoded. */
+export const isPartial = (bytes: Uint8Array): boolean => bytes[0] === Tag.partial;
 
 /** From here to `SMALL_INTEGER_TAG`, the tag itself holds the number of a known shape. */
 export const SMALL_SHAPE_TAG = 0x40;

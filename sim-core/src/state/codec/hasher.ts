@@ -2,12 +2,11 @@
 // XXH32's round function. A record's type and keys enter as one word that its shape has ready, and a block of memory
 // as its own XXH32. Peers on different releases compare hashes, so what a value feeds must never change.
 import type { Binary } from "../binary.ts";
-import type { AuditScope } from "./auditor.ts";
 import type { InlineSource, WalkShape } from "./compile-walk.ts";
 import { Tag } from "./format.ts";
 import { avalanche, hashBytes, mix, mixSource, mixText } from "./xxh32.ts";
 import { layOutMemory } from "./memory-layout.ts";
-import { Walker } from "./walker.ts";
+import { Walker, type WalkOptions } from "./walker.ts";
 
 /** A number enters as its high word and then its low word. A tag is the high word of a NaN, so none looks like a number. */
 const TAG_WORD = 0x7ff8_0000;
@@ -35,9 +34,9 @@ export class Hasher extends Walker {
   private readonly words = new Int32Array(4);
   private readonly floats = new Float64Array(this.words.buffer);
 
-  hash(value: unknown, saltHi: number, saltLo: number, scope: AuditScope): number {
+  hash(value: unknown, saltHi: number, saltLo: number, options: WalkOptions): number {
     this.words[HASH] = mix(mix(TAG_WORD, saltHi), saltLo);
-    this.walk(value, scope);
+    this.walk(value, options);
     return avalanche(this.words[HASH]);
   }
 
@@ -67,6 +66,8 @@ export class Hasher extends Walker {
   protected writeText(text: string): void {
     this.words[HASH] = mixText(this.words[HASH], text);
   }
+
+  protected writeLabel(): void {}
 
   protected writeBlock(bytes: Uint8Array): void {
     this.writeCount(hashBytes(bytes));

@@ -1,4 +1,5 @@
 const FEW_OBJECTS = 8;
+const MOST_DISPLACED = 8;
 const NO_OBJECT = {};
 
 /**
@@ -13,6 +14,8 @@ const NO_OBJECT = {};
  */
 export class ObjectNumbers {
   count = 0;
+  /** The first objects that stand where the last walk had others, which are the likeliest to be new. */
+  readonly displaced: object[] = [];
   /** This walk's objects up to `count`, and after that the rest of the last walk's. No object is in it twice. */
   private readonly objects: object[] = [];
   private fingerprints = new Int32Array(FEW_OBJECTS * 2);
@@ -29,6 +32,11 @@ export class ObjectNumbers {
   /** Between walks, the count of the last one. */
   get lastCount(): number {
     return this.objects.length;
+  }
+
+  /** Between walks, those of the last one. */
+  get lastObjects(): readonly object[] {
+    return this.objects;
   }
 
   /** Returns the number of an object that came before, or -1 for a new one, which gets the next number. */
@@ -56,6 +64,7 @@ export class ObjectNumbers {
     if (this.objects.length > this.count) this.objects.length = this.count;
     if (this.repeats.length > this.repeatCount) this.repeats.length = this.repeatCount;
     if (this.collisions.size > 0) this.collisions.clear();
+    if (this.displaced.length > 0) this.displaced.length = 0;
     this.count = this.repeatCount = 0;
     this.followsLastWalk = true;
     this.slotMask = -1;
@@ -72,6 +81,7 @@ export class ObjectNumbers {
       grown.set(this.fingerprints);
       this.fingerprints = grown;
     }
+    if (objects[count] !== object && this.displaced.length < MOST_DISPLACED) this.displaced.push(object);
     this.followsLastWalk = false;
     this.fingerprints[count] = fingerprint;
     objects[this.count++] = object;

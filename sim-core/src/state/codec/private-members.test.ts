@@ -120,6 +120,6 @@ it("refuses a minified class that holds a URL, and one that inherits from it", (
   const classes = { Base, Derived };
   for (const instance of [new Base(), new Derived()]) {
     expect(() => new Codec({ classes }).hash(instance)).toThrow(/#private fields/);
-    expect(new Codec({ classes, skipsHiddenState: true }).encode(instance)).toBeInstanceOf(Uint8Array);
+    expect(new Codec({ classes, allowsGaps: true }).encode(instance)).toBeInstanceOf(Uint8Array);
   }
 });

@@ -30,10 +30,10 @@ const withGetter = (): object => Object.defineProperty({ hp: 1 }, "hp", { get: (
 const selfHolder = boxOf(undefined);
 selfHolder.content = selfHolder;
 
-describe("a value that cannot be stored", () => {
+describe("a value that cannot be stored whole, in a Codec that allows no gaps", () => {
   it.each<[string, unknown, string, RegExp]>([
     ["a function", { onHit() {} }, ".onHit", /a function/],
-    ["a symbol", new Map([["k", [Symbol("s")]]]), '.get("k")[0]', /a symbol/],
+    ["a symbol", new Map([["k", [Symbol("s")]]]), '.get("k")[0]', /class Symbol/],
     ["a symbol key", { [Symbol("tag")]: 1 }, "", /symbol key Symbol\(tag\)/],
     ["an accessor", withGetter(), ".hp", /accessor/],
     [
@@ -45,11 +45,11 @@ describe("a value that cannot be stored", () => {
     ["a hidden field", Object.defineProperty({}, "x", { value: 1 }), ".x", /non-enumerable/],
     ["an array's extra field", Object.assign([1], { total: 1 }), ".total", /extra property/],
     ["a Map's extra field", Object.assign(new Map(), { total: 1 }), ".total", /extra property/],
-    ["an unregistered class", new Point(), "", /classes: \{ Point \}/],
-    ["private fields", new Savings(1n), "", /#private.*class: Savings, save, load/],
-    ["a subclass of Array", new Path(), "", /Path, which extends Array/],
-    ["a built-in class", new WeakMap(), "", /built-in class WeakMap/],
-    ["an inherited object", Object.create({ a: 1 }), "", /prototype/],
+    ["an unregistered class", new Point(), "", /unregistered class Point/],
+    ["private fields", new Savings(1n), "", /has #private fields/],
+    ["a subclass of Array", new Path(), "", /class Path/],
+    ["a built-in class", new WeakMap(), "", /an opaque WeakMap/],
+    ["an inherited object", Object.create({ a: 1 }), "", /unregistered class Object/],
     ["a function in saved data", boxOf([() => 1]), ".$saved.content[0]", /a function/],
     ["a cycle through saved data", selfHolder, ".$saved.content", /leads back to itself/],
   ])("is named with its path: %s", (_, value, pathEnd, words) => {
@@ -57,9 +57,7 @@ describe("a value that cannot be stored", () => {
     const error = errorOf(() => new Codec({ classes }).encode(state));
     expect(error).toMatchObject({ code: "unsupported-state", path: `units[id=7].value${pathEnd}` });
     expect(error.message).toMatch(words);
-    expect(error.message).toMatch(
-      /units\[id=7\].*`classes`.*`save` and `load`.*`inspect` with `snapshots: false`/,
-    );
+    expect(error.message).toContain(error.path);
     expect(errorOf(() => new Codec({ classes }).hash(state)).message).toBe(error.message);
   });
 

@@ -1,26 +1,24 @@
 import { RetickError } from "../../errors.ts";
 import { SAVED_KEY } from "../classes.ts";
+import { describeGap, shortenPath, type Gap } from "../gaps.ts";
 import { findCanonicalPaths, segmentsOfNode } from "../paths/canonical-paths.ts";
 import { formatPath, segmentOfKey, type PathSegment } from "../paths/segments.ts";
 import { escapeControlCharacters } from "../text.ts";
 
-/** Thrown at a value that the codec cannot store. Its path is searched for afterwards, so a walk pays nothing for paths. */
+/** Thrown at a value past a limit, or one that its own `save` leads back to. Its path is searched for afterwards, so a walk pays nothing for paths. */
 export class Refusal {
-  /** The value itself, or with `key` the object that has it. */
   readonly value: unknown;
-  readonly key: string | undefined;
   /** Completes "… is". */
   readonly what: string;
   /** A remedy that is particular to this case. */
   readonly advice: string;
-  /** The value's kind is fine, so hooks and classes are no remedy. "total" is a limit on the whole state. */
+  /** "total" is a limit on the whole state. */
   limit: "own" | "total" | undefined;
 
-  constructor(value: unknown, what: string, advice: string, key?: string) {
+  constructor(value: unknown, what: string, advice: string) {
     this.value = value;
     this.what = what;
     this.advice = advice;
-    this.key = key;
   }
 }
 
@@ -46,10 +44,11 @@ export interface OpenSave {
   data: unknown;
 }
 
-const STATE_REMEDIES =
-  "The keys of defineSimulation for such state: `classes` for instances, `save` and `load` to turn it into data " +
-  "and back, or `inspect` with `snapshots: false` where it cannot be restored.";
-const MAX_SHOWN_PATH_LENGTH = 400;
+/** For a value that must come back whole. `opening` leads to the list. */
+export function refuseGaps(opening: string, gaps: readonly Gap[], remedy: string): RetickError {
+  const message = `${opening}: ${gaps.map(describeGap).join("; ")}. ${remedy}`;
+  return new RetickError("unsupported-state", message, { path: gaps[0]?.path });
+}
 
 export function explainRefusal(
   refusal: Refusal,
@@ -59,23 +58,17 @@ export function explainRefusal(
 ): RetickError {
   const segments = locate(refusal, root, saves);
   const path = formatPath(segments);
-  const half = MAX_SHOWN_PATH_LENGTH / 2;
-  const shownPath =
-    path.length > MAX_SHOWN_PATH_LENGTH ? `${path.slice(0, half)}…${path.slice(-half)}` : path;
-  const remedies =
-    rootName === "state"
-      ? STATE_REMEDIES
-      : `The ${rootName} must be data: primitives, objects, arrays, Map, Set, Date, typed arrays, or instances of \`classes\`.`;
+  const shownPath = shortenPath(path);
   const { what, advice, limit } = refusal;
   const subject = segments.length > 0 && limit !== "total" ? shownPath : "it";
   const place = segments.length > 0 && limit === "total" ? `, reached at ${shownPath}` : "";
   const message = limit
     ? `The ${rootName} is too large to store: ${subject} is ${what}${place}. ${advice}.`
-    : `The ${rootName} cannot be stored: ${subject} is ${what}. ${advice}. ${remedies}`;
+    : `The ${rootName} cannot be stored: ${subject} is ${what}. ${advice}.`;
   return new RetickError("unsupported-state", escapeControlCharacters(message), { path });
 }
 
-function locate({ value, key }: Refusal, root: unknown, saves: OpenSave[]): PathSegment[] {
+function locate({ value }: Refusal, root: unknown, saves: OpenSave[]): PathSegment[] {
   const route = (from: unknown, to: unknown): PathSegment[] => {
     const node = findCanonicalPaths(from, new Set([to])).get(to);
     return node ? segmentsOfNode(node) : [];
@@ -85,6 +78,6 @@ function locate({ value, key }: Refusal, root: unknown, saves: OpenSave[]): Path
     parts.push(route(root, instance), [segmentOfKey(SAVED_KEY)]);
     root = data;
   }
-  parts.push(route(root, value), key === undefined ? [] : [segmentOfKey(key)]);
+  parts.push(route(root, value));
   return parts.flat();
 }

@@ -1,4 +1,4 @@
-import type { RecordType } from "../classes.ts";
+import { hashedNameOf, type RecordType } from "../classes.ts";
 import { mix, mixText } from "./xxh32.ts";
 
 /** Code is generated for a shape once this many objects have had it. */
@@ -23,7 +23,7 @@ export class Shape<Code> {
     this.type = type;
     this.keys = keys;
     this.code = code;
-    this.digest = keys.reduce(mixText, mix(mixText(type.family, type.name), keys.length));
+    this.digest = keys.reduce(mixText, mix(mixText(type.family, hashedNameOf(type)), keys.length));
   }
 }
 

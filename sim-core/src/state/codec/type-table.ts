@@ -13,7 +13,8 @@ import {
   type RecordType,
   type SavedClass,
 } from "../classes.ts";
-import { hasPrivateMembers } from "./private-members.ts";
+import type { Fields } from "../kinds.ts";
+import { extendsBuiltIn, hasPrivateFields, ruleOfUnregistered } from "./unregistered.ts";
 
 export interface CodecOptions {
   classes?: ClassTable;
@@ -23,33 +24,32 @@ export interface CodecOptions {
   auditsAll?: boolean;
   /** With `false`, even the first call only samples. For states that have been stored before. */
   auditsFirst?: boolean;
-  /**
-   * Leaves out `#private` members and the extra properties of binary data and long arrays, where it would refuse them.
-   * For replaying a run that was recorded without noticing them.
-   */
-  skipsHiddenState?: boolean;
+  /** Takes any value as a state, and marks what it cannot store where it would refuse it. */
+  allowsGaps?: boolean;
 }
 
 /** How the codec stores the objects that have one prototype. */
 export type StorageRule =
   | { kind: "array" | "map" | "set" | "date" | "binary" | "wideFixed" }
-  | { kind: "record"; type: RecordType }
+  | { kind: "record"; type: RecordType; hasPrivate?: boolean }
+  /** Stored as a record of other fields than its own. */
+  | { kind: "value"; type: RecordType; hasPrivate: boolean; fieldsOf(object: object): Fields }
   | { kind: "saved"; name: string; entry: SavedClass }
-  | { kind: "refused"; what: string; advice: string };
+  | { kind: "opaque"; name: string };
 
 const BUILT_IN_KINDS = { Array: "array", Map: "map", Set: "set", Date: "date" } as const;
 
 /** Maps prototypes to types for writing, and types to prototypes for reading. */
 export class TypeTable {
-  readonly skipsHiddenState: boolean;
+  /** How many of the classes that were met have private fields. */
+  privateClassCount = 0;
   private readonly entries = new Map<string, Class | SavedClass>();
   private readonly names = new Map<object, string>();
   private readonly coreClasses: Readonly<Record<string, Class>>;
   private readonly rules = new WeakMap<object, StorageRule>();
   private readonly bare: StorageRule = { kind: "record", type: knownRecordType(null)! };
 
-  constructor({ classes = {}, coreClasses = ownCoreClasses, skipsHiddenState = false }: CodecOptions) {
-    this.skipsHiddenState = skipsHiddenState;
+  constructor({ classes = {}, coreClasses = ownCoreClasses }: CodecOptions) {
     this.coreClasses = coreClasses;
     for (const [name, entry] of Object.entries(classes)) {
       const prototype = prototypeOfEntry(name, entry);
@@ -62,7 +62,10 @@ export class TypeTable {
     const prototype = Object.getPrototypeOf(object) as object | null;
     if (prototype === null) return this.bare;
     let rule = this.rules.get(prototype);
-    if (rule === undefined) this.rules.set(prototype, (rule = this.classify(prototype, object)));
+    if (rule === undefined) {
+      this.rules.set(prototype, (rule = this.classify(prototype, object)));
+      if ("hasPrivate" in rule && rule.hasPrivate) this.privateClassCount++;
+    }
     return rule;
   }
 
@@ -87,6 +90,7 @@ export class TypeTable {
   private classify(prototype: object, sample: object): StorageRule {
     const type = knownRecordType(prototype);
     if (type?.family === Family.core && type.name === "Fixed") return { kind: "wideFixed" };
+    if (type?.family === Family.opaque) return { kind: "opaque", name: type.name };
     if (type !== undefined) return { kind: "record", type };
     const builtIn = builtInName(prototype) ?? "";
     if (Object.hasOwn(BUILT_IN_KINDS, builtIn)) return { kind: BUILT_IN_KINDS[builtIn as "Map"] };
@@ -94,11 +98,11 @@ export class TypeTable {
     if (isNodeBuffer || BINARY_KINDS.includes(builtIn as "DataView")) return { kind: "binary" };
 
     const name = this.names.get(prototype);
-    if (name === undefined) return refuseUnregistered(prototype);
+    if (name === undefined) return ruleOfUnregistered(prototype);
     const entry = this.savedClassOf(name);
     if (entry) return { kind: "saved", name, entry };
-    const refusal = this.skipsHiddenState ? undefined : refuseHiddenState(name, prototype);
-    return refusal ?? { kind: "record", type: { family: Family.user, name } };
+    if (extendsBuiltIn(prototype)) return ruleOfUnregistered(prototype);
+    return { kind: "record", type: { family: Family.user, name }, hasPrivate: hasPrivateFields(prototype) };
   }
 }
 
@@ -108,37 +112,4 @@ function prototypeOfEntry(name: string, entry: Class | SavedClass): object {
   const constructor = isSaved ? entry.class : entry;
   if (typeof constructor === "function" && constructor.prototype) return constructor.prototype as object;
   throw new RetickError("bad-simulation", `classes.${name} must be a class, or { class, save, load }.`);
-}
-
-function refuseUnregistered(prototype: object): StorageRule {
-  const name = constructorOf(prototype)?.name;
-  if (name === undefined) {
-    const advice = "Copy its fields into a plain object";
-    return { kind: "refused", what: "an object whose prototype belongs to no class", advice };
-  }
-  const what = `an instance of the unregistered class ${name || "with no name"}`;
-  const advice = `Add \`classes: { ${name || "Name: TheClass"} }\``;
-  return refuseHiddenState(name, prototype) ?? { kind: "refused", what, advice };
-}
-
-/** Instances of some classes hold more than their own fields show. */
-function refuseHiddenState(name: string, prototype: object): StorageRule | undefined {
-  const advice = `Give it its own save and load, as \`classes: { ${name}: { class: ${name}, save, load } }\``;
-  for (
-    let link: object | null = prototype;
-    link !== null;
-    link = Object.getPrototypeOf(link) as object | null
-  ) {
-    const builtIn = builtInName(link);
-    if (builtIn !== undefined && builtIn !== "Object") {
-      const origin =
-        link === prototype ? `the built-in class ${builtIn}` : `${name}, which extends ${builtIn}`;
-      return { kind: "refused", what: `an instance of ${origin}`, advice };
-    }
-    const constructor = constructorOf(link);
-    if (constructor && hasPrivateMembers(Function.prototype.toString.call(constructor))) {
-      return { kind: "refused", what: `an instance of ${name}, which has #private fields`, advice };
-    }
-  }
-  return undefined;
 }

@@ -1,8 +1,9 @@
 import type { WideFixed } from "../../math/wide-fixed.ts";
 import type { Binary } from "../binary.ts";
-import { Family, SAVED_KEY, type RecordType } from "../classes.ts";
+import { Family, isDataField, SAVED_KEY, type RecordType } from "../classes.ts";
+import type { LeftOut } from "../gaps.ts";
 import { HoleSkipper } from "../sparse.ts";
-import { auditFields, Auditor, type AuditScope } from "./auditor.ts";
+import { Auditor, type AuditScope } from "./auditor.ts";
 import {
   compileWalk,
   type InlineSource,
@@ -22,6 +23,8 @@ import {
   MAX_SAVED_DEPTH,
   Tag,
 } from "./format.ts";
+import { HiddenMembers } from "./hidden-members.ts";
+import { elementsWithout, entriesWithout, type Ignored } from "./ignored.ts";
 import { FINGERPRINT_FIELDS, ObjectNumbers, mixFingerprint } from "./object-numbers.ts";
 import type { MemoryLayout } from "./memory-layout.ts";
 import { overLimit, Refusal, tooLarge, USE_TYPED_ARRAYS, type OpenSave } from "./refusal.ts";
@@ -32,29 +35,50 @@ type Fields = Record<string, unknown>;
 
 const USE_FEWER = "Use fewer and larger ones";
 const matchesNothing: WalkCode = () => false;
+const alwaysTrue = (): boolean => true;
 /** New code runs slowly until the engine has optimized it, which a walker that is used once rarely earns back. */
 const USES_IN_A_FIRST_WALK = 4096;
 
+const SYMBOL_TYPE: RecordType = { family: Family.unregistered, name: "Symbol" };
+
+export interface WalkOptions {
+  scope: AuditScope;
+  ignored?: Ignored | undefined;
+  /** Looks at each field's descriptor before it reads the field. */
+  isCareful?: boolean;
+}
+
 /**
  * Goes through a value in the order of the byte format and hands each part to a subclass. The encoder and the
- * hash are both walkers, so they cover the same things and refuse the same things.
+ * hash are both walkers, so they cover the same things.
  *
  * Most objects have the same keys as many others. A type with a list of keys is a shape, and a shape that comes
  * often gets generated code (compile-walk.ts). A `guess` is the shape of the previous object in the same field or
  * array; its code is tried first, which saves listing the keys. Methods return the next guess.
+ *
+ * Asking whether a field is an accessor costs far more than reading it. So it is asked of the first objects of each
+ * shape, and of all objects of a shape in which an audit has ever found one; such a shape gets no code.
  *
  * The walk is recursive down to `MAX_DEPTH`. The contents of deeper containers are postponed to its end.
  */
 export abstract class Walker implements FieldWalker {
   abstract readonly inlineSource: InlineSource;
   depth = 0;
+  /** Whether the last walk met an opaque value, an unregistered class or a field to leave out. See also `listLeftOut`. */
+  hasGaps = false;
+  needsCare: ((object: object) => boolean) | undefined;
   /** Outermost first. After a refusal it still tells where the walk was. */
   openSaves: OpenSave[] = [];
   private binaries: Binary[] = [];
   private readonly types: TypeTable;
   readonly objectNumbers = new ObjectNumbers();
   private readonly auditor: Auditor;
-  private readonly shapes = new ShapeTable(matchesNothing);
+  private readonly hidden: HiddenMembers;
+  private shapes = new ShapeTable(matchesNothing);
+  private accessorShapeCount = 0;
+  private dictionaryCount = 0;
+  private ignored: Ignored | undefined;
+  private isCareful = false;
   private readonly noShape = new Shape({ family: Family.plain, name: "" }, [], matchesNothing);
   private isFirstWalk = true;
   private storedHoleCount = 0;
@@ -63,9 +87,10 @@ export abstract class Walker implements FieldWalker {
   /** Each writes the contents of a container that was too deep. */
   private postponed: (() => void)[] = [];
 
-  constructor(types: TypeTable) {
+  constructor(types: TypeTable, hidden = new HiddenMembers()) {
     this.types = types;
-    this.auditor = new Auditor(types.skipsHiddenState);
+    this.hidden = hidden;
+    this.auditor = new Auditor(hidden);
   }
 
   abstract writeNumber(value: number): void;
@@ -74,14 +99,46 @@ export abstract class Walker implements FieldWalker {
   protected abstract writeTag(tag: number): void;
   protected abstract writeCount(count: number): void;
   protected abstract writeText(text: string): void;
+  /** A name that is shown and not hashed. */
+  protected abstract writeLabel(label: string): void;
   protected abstract writeBlock(bytes: Uint8Array): void;
   /** Called after the tag of the first binary. */
   protected abstract reserveMemoryOffset(): void;
   /** Called after the value, if it has binaries. */
   protected abstract writeMemory(binaries: readonly Binary[]): void;
 
-  protected walk(root: unknown, scope: AuditScope): void {
+  /** What the objects of the last walk have besides what it wrote, each with its object's number. */
+  listLeftOut(): [number, LeftOut][] {
+    const { hidden, types, ignored } = this;
+    const list: [number, LeftOut][] = [];
+    if (!hidden.hasAny && types.privateClassCount === 0 && !ignored) return list;
+    this.objectNumbers.lastObjects.forEach((object, number) => {
+      const rule = types.ruleOf(object);
+      if ("hasPrivate" in rule && rule.hasPrivate) list.push([number, { kind: "private" }]);
+      for (const member of hidden.of(object) ?? []) list.push([number, member]);
+      if (rule.kind === "saved") return;
+      for (const key of ignored?.get(object) ?? []) {
+        if (rule.kind !== "record" && rule.kind !== "value") {
+          list.push([number, { kind: "ignored", key: rule.kind === "array" ? String(key) : undefined }]);
+          break;
+        }
+        if (typeof key === "string") list.push([number, { kind: "ignored", key }]);
+      }
+    });
+    return list;
+  }
+
+  protected walk(root: unknown, { scope, ignored, isCareful = false }: WalkOptions): void {
+    if (this.accessorShapeCount !== this.hidden.accessorShapeCount) {
+      this.accessorShapeCount = this.hidden.accessorShapeCount;
+      this.shapes = new ShapeTable(matchesNothing);
+      this.rootGuess = this.noShape;
+    }
     if (this.shapes.forgetIfLarge()) this.rootGuess = this.noShape;
+    this.hasGaps = false;
+    this.ignored = ignored;
+    this.isCareful = isCareful || (scope === "first" && this.isFirstWalk);
+    this.needsCare = this.isCareful ? alwaysTrue : ignored && ignored.has.bind(ignored);
     if (this.openSaves.length > 0) this.openSaves = [];
     this.auditor.startWalk(scope, this.objectNumbers.lastCount);
     this.depth = this.storedHoleCount = this.collectionCount = 0;
@@ -89,6 +146,7 @@ export abstract class Walker implements FieldWalker {
       this.rootGuess = this.writeGuessed(root, this.rootGuess);
       if (this.postponed.length > 0) this.writePostponed();
       if (this.binaries.length > 0) this.writeMemory(this.binaries);
+      if (scope !== "none") this.auditor.auditDisplaced(this.objectNumbers, this.types);
     } finally {
       this.isFirstWalk = false;
       this.objectNumbers.finishWalk();
@@ -117,8 +175,16 @@ export abstract class Walker implements FieldWalker {
     else if (value === null) this.writeTag(Tag.null);
     else if (value === undefined) this.writeTag(Tag.undefined);
     else if (typeof value === "bigint") this.writeBigInt(value);
-    else throw new Refusal(value, `a ${typeof value}`, "Store a name or a number that stands for it");
+    else if (typeof value === "symbol") this.writeAs({ description: value.description }, SYMBOL_TYPE);
+    else this.writeOpaque("function");
     return guess;
+  }
+
+  private writeOpaque(label: string): void {
+    this.hasGaps = true;
+    this.hidden.kinds.add(label);
+    this.writeTag(Tag.opaque);
+    this.writeLabel(label);
   }
 
   private writeGuessed(value: unknown, guess: WalkShape): WalkShape {
@@ -175,8 +241,11 @@ export abstract class Walker implements FieldWalker {
       case "saved":
         this.writeSaved(object, rule.name, () => rule.entry.save(object));
         break;
-      case "refused":
-        throw new Refusal(object, rule.what, rule.advice);
+      case "value":
+        this.writeAs(rule.fieldsOf(object), rule.type, object);
+        break;
+      case "opaque":
+        this.writeOpaque(rule.name);
     }
     return guess;
   }
@@ -190,51 +259,80 @@ export abstract class Walker implements FieldWalker {
 
   private writeRecord(record: Fields, type: RecordType): WalkShape | undefined {
     const keys = Object.keys(record);
-    if (isDictionary(keys)) return void this.writeDictionary(record, type, keys);
     if (type.family === Family.user && keys.length === 1 && keys[0] === SAVED_KEY) {
       return void this.writeSaved(record, type.name, () => record[SAVED_KEY]);
     }
-    const shape = this.shapes.shapeOf(type, keys);
-    if (!shape.isCompileTried) this.countUse(shape, record);
-    if (shape.code(record)) return shape;
-
-    let fingerprint = shape.digest;
-    for (let index = 0; index < keys.length && index < FINGERPRINT_FIELDS; index++) {
-      fingerprint = mixFingerprint(fingerprint, record[keys[index]]);
+    if (type.family === Family.unregistered) this.hasGaps = true;
+    const shape = isDictionary(keys) ? undefined : this.shapes.shapeOf(type, keys);
+    const useCount = shape ? ++shape.useCount : ++this.dictionaryCount;
+    if (useCount <= USES_BEFORE_COMPILING) this.auditor.auditFields(record);
+    const mayHaveAccessors = this.isCareful || this.hidden.mayHaveAccessors(keys);
+    if (mayHaveAccessors || this.ignored?.has(record)) {
+      const kept = mayHaveAccessors ? keys.filter((key) => this.isData(record, key)) : keys;
+      if (kept.length < keys.length) this.hidden.addAccessorShape(keys);
+      return void this.writeAs(record, type, record, kept);
     }
-    if (!this.enter(record, fingerprint)) return shape;
-    if (this.startContainer()) {
-      this.writeShape(shape);
-      this.writeFields(record, keys, false);
-    } else {
-      this.writeShape(shape);
-      this.postponed.push(() => this.writeFields(record, keys, false));
+    if (!shape) return void this.writeDictionary(record, record, type, keys);
+    if (
+      !shape.isCompileTried &&
+      useCount >= (this.isFirstWalk ? USES_IN_A_FIRST_WALK : USES_BEFORE_COMPILING)
+    ) {
+      shape.isCompileTried = true;
+      const prototype = Object.getPrototypeOf(record) as object | null;
+      shape.code = compileWalk(this, shape, prototype, this.noShape) ?? matchesNothing;
     }
+    if (!shape.code(record)) this.writeShaped(record, record, shape);
     return shape;
   }
 
-  private countUse(shape: WalkShape, record: object): void {
-    if (++shape.useCount <= USES_BEFORE_COMPILING) auditFields(record);
-    if (shape.useCount < (this.isFirstWalk ? USES_IN_A_FIRST_WALK : USES_BEFORE_COMPILING)) return;
-    shape.isCompileTried = true;
-    const prototype = Object.getPrototypeOf(record) as object | null;
-    shape.code = compileWalk(this, shape, prototype, this.noShape) ?? matchesNothing;
+  private isData(record: object, key: string): boolean {
+    if (isDataField(record, key)) return true;
+    this.hidden.add(record, "accessor", key);
+    return false;
   }
 
-  private writeDictionary(record: Fields, type: RecordType, keys: string[]): void {
-    if (!this.enter(record, keys.length)) return;
-    checkSize(record, keys.length);
+  /** Writes `object` as a record of these fields, without the ignored ones. */
+  private writeAs(
+    fields: Fields,
+    type: RecordType,
+    object: object = fields,
+    keys = Object.keys(fields),
+  ): void {
+    const ignoredKeys = this.ignored?.get(object);
+    const kept = ignoredKeys ? keys.filter((key) => !ignoredKeys.has(key)) : keys;
+    if (type.family === Family.unregistered) this.hasGaps = true;
+    if (isDictionary(kept)) this.writeDictionary(object, fields, type, kept);
+    else this.writeShaped(object, fields, this.shapes.shapeOf(type, kept));
+  }
+
+  private writeShaped(object: object, fields: Fields, shape: WalkShape): void {
+    const { keys } = shape;
+    let fingerprint = shape.digest;
+    for (let index = 0; index < keys.length && index < FINGERPRINT_FIELDS; index++) {
+      fingerprint = mixFingerprint(fingerprint, fields[keys[index]]);
+    }
+    if (!this.enter(object, fingerprint)) return;
+    const isNow = this.startContainer();
+    this.writeShape(shape);
+    if (isNow) this.writeFields(fields, keys, false);
+    else this.postponed.push(this.writeFields.bind(this, fields, keys, false));
+  }
+
+  private writeDictionary(object: object, fields: Fields, type: RecordType, keys: string[]): void {
+    if (!this.enter(object, keys.length)) return;
+    checkSize(object, keys.length);
     const isNow = this.startContainer();
     this.writeTag(Tag.dictionary);
     this.writeType(type);
     this.writeCount(keys.length);
-    if (isNow) this.writeFields(record, keys, true);
-    else this.postponed.push(() => this.writeFields(record, keys, true));
+    if (isNow) this.writeFields(fields, keys, true);
+    else this.postponed.push(() => this.writeFields(fields, keys, true));
   }
 
   protected writeType({ family, name }: RecordType): void {
     this.writeCount(family);
-    if (family >= Family.user) this.writeText(name);
+    if (family === Family.unregistered) this.writeLabel(name);
+    else if (family >= Family.user) this.writeText(name);
   }
 
   private writeFields(record: Fields, keys: readonly string[], withKeys: boolean): void {
@@ -253,6 +351,7 @@ export abstract class Walker implements FieldWalker {
       fingerprint = mixFingerprint(fingerprint, array[index]);
     }
     if (!this.enter(array, fingerprint)) return guess;
+    if (this.ignored?.has(array)) array = elementsWithout(array, this.ignored.get(array)!);
     const isNow = this.startContainer();
     this.writeTag(Tag.array);
     this.writeCount(array.length);
@@ -287,6 +386,8 @@ export abstract class Walker implements FieldWalker {
 
   private writeCollection(collection: Set<unknown>, kind: "map" | "set", guess: WalkShape): WalkShape {
     if (!this.enter(collection, collection.size)) return guess;
+    if (this.ignored?.has(collection))
+      collection = entriesWithout(collection, kind, this.ignored.get(collection)!);
     checkSize(collection, collection.size);
     if (++this.collectionCount > MAX_COLLECTIONS)
       throw overLimit(collection, MAX_COLLECTIONS, "Maps and Sets", USE_FEWER);

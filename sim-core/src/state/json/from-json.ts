@@ -169,7 +169,12 @@ class JsonReader {
       case "bare":
       case "instance":
       case "core":
-        return this.createRecord(FAMILIES[tag], node);
+        return this.createRecord(
+          tag === "instance" && node.unregistered ? Family.unregistered : FAMILIES[tag],
+          node,
+        );
+      case "opaque":
+        return this.createRecord(Family.opaque, { ...node, fields: {} });
       default:
         check(BINARY_KINDS.includes(tag as BinaryKind), node);
         return this.createBinary(tag as BinaryKind, node);

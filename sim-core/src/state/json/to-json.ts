@@ -138,6 +138,7 @@ export class JsonWriter {
       family: Family.user,
       name: constructorOf(prototype!)?.name ?? "",
     };
+    if (family === Family.opaque) return tagged("opaque", { class: name });
     const isItself = family === Family.plain && !Object.hasOwn(record, TAG_KEY);
     const fields: JsonObject = {};
     for (const key of Object.keys(record))
@@ -145,6 +146,8 @@ export class JsonWriter {
     if (isItself) return fields;
     if (family === Family.plain || family === Family.bare)
       return tagged(family === Family.bare ? "bare" : "object", { fields });
+    if (family === Family.unregistered)
+      return tagged("instance", { class: name, unregistered: true, fields });
     return tagged(family === Family.core ? "core" : "instance", { class: name, fields });
   }
 

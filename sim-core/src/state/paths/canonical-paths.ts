@@ -2,6 +2,7 @@
 // object is printed, converted to JSON and compared: the shortest, except that a field which holds an object with
 // an id (`selected`, `target`) is followed only when no other way is left. So a unit's path goes through `units`.
 // A breadth-first search with a second queue for those fields meets each object first on its canonical path.
+import { isDataField } from "../classes.ts";
 import { idOf } from "../collections.ts";
 import { isObject, kindOf } from "../kinds.ts";
 import { presentIndexes } from "../sparse.ts";
@@ -46,7 +47,7 @@ export function findCanonicalPaths(root: unknown, wanted?: ReadonlySet<unknown>)
   // Children are listed as late as possible, since the search may end on their parents' level.
   const unlisted: PathNode[] = [];
   const nextNode = (): PathNode | undefined => {
-    if (!queue.hasReady) for (const parent of unlisted.splice(0)) tryToAddChildren(parent, queue, wanted);
+    if (!queue.hasReady) for (const parent of unlisted.splice(0)) addChildren(parent, queue, wanted);
     return queue.take();
   };
   let node: PathNode | undefined = { value: root, parent: undefined, siblings: undefined, position: 0 };
@@ -57,18 +58,6 @@ export function findCanonicalPaths(root: unknown, wanted?: ReadonlySet<unknown>)
     unlisted.push(node);
   }
   return nodes;
-}
-
-function tryToAddChildren(
-  parent: PathNode,
-  queue: CanonicalQueue<PathNode>,
-  wanted?: ReadonlySet<unknown>,
-): void {
-  try {
-    addChildren(parent, queue, wanted);
-  } catch {
-    // A getter in live state may throw. The codec reports the getter; here it only hides what is behind it.
-  }
 }
 
 function addChildren(
@@ -85,6 +74,11 @@ function addChildren(
       queue.add({ value, parent, siblings, position }, value, kind === "object");
   };
   if (siblings.elements) for (const position of presentIndexes(siblings.elements)) add(position);
+  // Live state may have accessors.
+  else if (kind === "object")
+    Object.keys(parent.value as object).forEach(
+      (key, position) => isDataField(parent.value as object, key) && add(position),
+    );
   else for (let position = 0; position < siblings.count; position++) add(position);
 }
 

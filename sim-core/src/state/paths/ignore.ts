@@ -1,6 +1,6 @@
-import { idOf } from "../state/collections.ts";
-import { parsePathPattern, type PatternSegment } from "../state/paths/parse-path.ts";
-import { formatSegment, type PathSegment } from "../state/paths/segments.ts";
+import { idOf } from "../collections.ts";
+import { parsePathPattern, type PatternSegment } from "./parse-path.ts";
+import { formatSegment, type PathSegment } from "./segments.ts";
 
 /** What is left of a pattern; null when all of it has matched. */
 type PatternTail = { segment: PatternSegment; next: PatternTail } | null;
