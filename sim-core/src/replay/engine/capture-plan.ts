@@ -1,3 +1,4 @@
+import type { Checkpoints } from "./checkpoints.ts";
 import type { SnapshotCache } from "./snapshot-cache.ts";
 
 /** A seek this far back or less is taken for stepping or scrubbing, which tends to go on. */
@@ -45,4 +46,18 @@ export function planCaptures(seek: Seek, cache: SnapshotCache): (tick: number) =
  */
 export function tickToPrefetch(tick: number): number {
   return tick - 2 * (tick % DENSE_TICKS) - 1;
+}
+
+/** Where steps back will soon leave the cached ticks: the next one to cache, going on from the checkpoint before them. */
+export function uncachedTickBefore(
+  tick: number,
+  cache: SnapshotCache,
+  checkpoints: Checkpoints,
+): number | undefined {
+  let earliest = tick;
+  while (cache.at(earliest - 1)) earliest--;
+  let next = checkpoints.latest(-1, earliest - 1)?.tick;
+  if (next === undefined || tick - earliest > earliest - next) return undefined;
+  while (cache.at(next)) next++;
+  return next;
 }

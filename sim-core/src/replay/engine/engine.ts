@@ -12,7 +12,7 @@ import type { StateStatus } from "../../state/index.ts";
 import type { Replay } from "../reading/replay.ts";
 import type { TickRange, TickRecord } from "../tick-record.ts";
 import { reportProgress, serialQueue, type WorkOptions } from "../work.ts";
-import { tickToPrefetch } from "./capture-plan.ts";
+import { tickToPrefetch, uncachedTickBefore } from "./capture-plan.ts";
 import { Cursor } from "./cursor.ts";
 import { type Frame, makeFrame } from "./frame.ts";
 import { loanOf, runsOnOtherBuild } from "./loan.ts";
@@ -187,7 +187,7 @@ export class ReplayEngine {
     }
     await this.inTurn(async () => {
       for (let count = 0; count < PREFETCHED_TICKS; count++) {
-        const earlier = this.uncachedTickBefore(tick);
+        const earlier = uncachedTickBefore(tick, this.cache, this.points.checkpoints);
         if (earlier !== undefined) await this.prefetch(earlier, work);
       }
     });
@@ -381,17 +381,6 @@ export class ReplayEngine {
       { tick, expectedHash: (await this.replay.record(tick)).hash, work, isPrefetch: true },
       false,
     );
-  }
-
-  /** Steps back will soon leave the cached ticks. This is the next one to cache, going on from the checkpoint before them. */
-  private uncachedTickBefore(tick: number): number | undefined {
-    const { checkpoints } = this.points;
-    let earliest = tick;
-    while (this.cache.at(earliest - 1)) earliest--;
-    let next = checkpoints.latest(-1, earliest - 1)?.tick;
-    if (next === undefined || tick - earliest > earliest - next) return undefined;
-    while (this.cache.at(next)) next++;
-    return next;
   }
 
   private async makeCursor(): Promise<Cursor> {

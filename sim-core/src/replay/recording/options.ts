@@ -40,7 +40,7 @@ export interface RecordingOptions<State = unknown, Config = unknown> extends Run
   sink?: SinkOption;
   /** Told once if the recording stops because it cannot be written, or a value cannot be stored. The default logs to the console. */
   onSinkError?(error: Error): void;
-  /** Keeps only the end of the run, in memory. A sink then gets the file when the run finishes or throws. */
+  /** Keeps only the end of the run, in memory. A sink then gets the file when the run finishes, throws or cannot be recorded further. */
   keepLast?: { minutes: number };
   /** The code to embed, or `false` for none. `true`, the default, is the bundle that the build attached. */
   code?: SimulationBundle | boolean;
