@@ -20,7 +20,11 @@ export class Checkpoints extends Part<Record<string, number | undefined>, Needs>
     onChange([playback], () => [playback.tick], this.#idle);
     views.onFetched(() => {
       const signal = this.#idle();
-      const timer = setTimeout(() => runs.shown.forEach((run) => void this.#extend(run, signal)), IDLE_MS);
+      const passed = runs.shown.filter(
+        (run) => views.of(run)?.usesCheckpoints || this.state[run.id] !== undefined,
+      );
+      if (passed.length === 0) return;
+      const timer = setTimeout(() => passed.forEach((run) => void this.#extend(run, signal)), IDLE_MS);
       signal.addEventListener("abort", () => clearTimeout(timer));
     });
   }

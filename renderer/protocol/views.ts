@@ -84,6 +84,8 @@ export interface RunView {
   tree: TreePage;
   table?: TablePage;
   watches: WatchValue[];
+  /** Whether the run goes back by checkpoints, which a first pass must take. */
+  usesCheckpoints: boolean;
 }
 
 export interface SearchHit extends ValueText {

@@ -50,7 +50,6 @@ export class TestSession {
   readonly handlers: Partial<Record<Method, Handler>> = {
     describe: (_, { names }) => infoOf(names[0]),
     view: viewOf,
-    extendCheckpoints: () => undefined,
     firstExpanded: () => [],
     shownSnapshot: () => ({ tick: this.session.playback.tick, status: "verified", snapshot: {} }),
     diffView: () => ({ page: NO_ROWS, differing: ["hp"] }),

@@ -68,6 +68,7 @@ export async function view(request: ViewRequest, context: MethodContext): Promis
     tree: current.tree.page(request.tree),
     table: request.table && (current.table ??= new TableRows(current.frame.shown.data)).page(request.table),
     watches: await (watches ??= new Watches(engine)).at(tick, current.frame, request.watches, context),
+    usesCheckpoints: engine.usesCheckpoints,
   };
   whenIdle((idle) => shownTicks.prefetchNext(idle, ({ tree }) => tree.page(request.tree)));
   return runView;

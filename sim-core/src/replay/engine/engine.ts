@@ -132,6 +132,10 @@ export class ReplayEngine {
     return this.cache.byteLength;
   }
 
+  get usesCheckpoints(): boolean {
+    return this.canSimulate && this.points.usesCheckpoints;
+  }
+
   get checkpointBytes(): number {
     return this.points.checkpoints.byteLength;
   }
@@ -201,7 +205,7 @@ export class ReplayEngine {
     return this.inTurn(async () => {
       const { points, replay } = this;
       const { checkpoints } = points;
-      if (!this.canSimulate || !points.usesCheckpoints || !(await this.code()).bundle) return undefined;
+      if (!this.usesCheckpoints || !(await this.code()).bundle) return undefined;
       if (!checkpoints.run) this.discardState();
       const tick = Math.min(
         replay.lastTick,

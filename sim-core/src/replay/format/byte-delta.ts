@@ -98,6 +98,9 @@ export function skipDelta(reader: BitReader, byteLength: number): void {
 
 export function readDelta(reader: BitReader, base: Uint8Array): Uint8Array {
   const byteLength = reader.readVarint();
+  const first = byteLength > 0 ? reader.readBytes() : new Uint8Array();
+  // A state that is stored whole and is most of its chunk is not copied, since the chunk stays in memory too.
+  if (first.length === byteLength && 2 * byteLength > first.buffer.byteLength) return first;
   const target = new Uint8Array(byteLength);
   let filled = 0;
   let shift = 0;
@@ -106,15 +109,15 @@ export function readDelta(reader: BitReader, base: Uint8Array): Uint8Array {
     target.set(bytes, filled);
     filled += bytes.length;
   };
+  append(first);
   while (filled < byteLength) {
-    append(reader.readBytes());
-    if (filled === byteLength) break;
     shift += reader.readSignedVarint();
     const from = filled + shift;
     const length = reader.readVarint();
     if (length === 0 || from < 0 || from + length > base.length)
       throw damaged("a delta in it copies from outside its base");
     append(base.subarray(from, from + length));
+    if (filled < byteLength) append(reader.readBytes());
   }
   return target;
 }
