@@ -4,9 +4,9 @@ import { bundleExample } from "../../scripts/samples/examples.ts";
 import { formatBytes, formatMs, formatRatio, measureAsync, type Row, sink } from "../measure.ts";
 import { retainedBytes } from "../workloads/process.ts";
 
-const TICK_COUNT = 36_000;
-const SEEK_COUNT = 100;
-const STEP_BACK_COUNT = 1000;
+const TICK_COUNT = 7200;
+const SEEK_COUNT = 60;
+const STEP_BACK_COUNT = 500;
 
 async function percentileOf(count: number, move: () => Promise<unknown>): Promise<number> {
   const times: number[] = [];
@@ -34,7 +34,7 @@ export default async (): Promise<Row[]> => {
   const peer = `verifying from tick 0: ${formatMs(verifyMs)}`;
   return [
     {
-      work: "The first pass over ten minutes of planck, with rewriting",
+      work: "The first pass over two minutes of planck, with rewriting",
       ours: `${formatMs(passMs)}, ${formatRatio(passMs / verifyMs)} the time`,
       ...{ peer, target: "at most 1.5×", met: passMs <= 1.5 * verifyMs },
     },

@@ -14,12 +14,11 @@ function differsFrom(): string {
 interface TreeRowProps {
   row: TreeRow;
   props: RowProps;
-  run: ShownRun;
+  differs: boolean;
   runIndex: number;
 }
 
-function Row({ row, props, run, runIndex }: TreeRowProps): ReactNode {
-  const differs = usePart(session.diff, () => session.diff.differingIn(run).has(row.path));
+function Row({ row, props, differs, runIndex }: TreeRowProps): ReactNode {
   const toggle = (): void => session.selection.setExpanded([row.path], !row.expanded);
   const was = row.change?.before === undefined ? "" : `; it was ${row.change.before}`;
   return (
@@ -65,6 +64,7 @@ export function StateTree({
   page: TreePage;
 }): ReactNode {
   const { path, revealCount } = usePart(session.selection);
+  const differing = usePart(session.diff, () => session.diff.differingIn(run));
   const position = page.rows.findIndex((row) => row.path === path);
   const located = page.selected?.path === path ? page.selected?.index : undefined;
   const activeIndex = position < 0 ? located : page.start + position;
@@ -89,7 +89,9 @@ export function StateTree({
       onKeyDown={onKeyDown}
       onContextMenu={() => session.selection.activate(runIndex)}
     >
-      {(row, props, index) => <Row key={index} row={row} props={props} run={run} runIndex={runIndex} />}
+      {(row, props, index) => (
+        <Row key={index} row={row} props={props} differs={differing.has(row.path)} runIndex={runIndex} />
+      )}
     </RowList>
   );
 }
