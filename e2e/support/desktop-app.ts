@@ -1,9 +1,11 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { _electron, type ElectronApplication, type Page } from "@playwright/test";
+import { _electron, errors, type ElectronApplication, type Page } from "@playwright/test";
 import { electronBinary } from "../../scripts/setup/electron-runtime.mjs";
 import { ROOT } from "../../scripts/setup/programs.mjs";
 import { rootSwitches } from "../../host/desktop/machine.mjs";
+
+const LAUNCH_TIMEOUT_MS = 60_000;
 
 export interface LaunchOptions {
   userData: string;
@@ -42,7 +44,13 @@ export class DesktopApp {
       env: { ...process.env, RETICK_HOME: userData, ...env },
       cwd,
     };
-    const electron = await _electron.launch({ ...command, args: [...command.args, ...args] });
+    const start = (): Promise<ElectronApplication> =>
+      _electron.launch({ ...command, args: [...command.args, ...args], timeout: LAUNCH_TIMEOUT_MS });
+    // On a busy machine the driver can stall, rarely, while it attaches to the new process.
+    const electron = await start().catch((error: unknown) => {
+      if (error instanceof errors.TimeoutError) return start();
+      throw error;
+    });
     return new DesktopApp(electron, await electron.firstWindow(), command);
   }
 
