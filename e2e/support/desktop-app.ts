@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { _electron, errors, type ElectronApplication, type Page } from "@playwright/test";
+import { _electron, errors, expect, type ElectronApplication, type Page } from "@playwright/test";
 import { electronBinary } from "../../scripts/setup/electron-runtime.mjs";
 import { ROOT } from "../../scripts/setup/programs.mjs";
 import { rootSwitches } from "../../host/desktop/machine.mjs";
@@ -96,13 +96,15 @@ export class DesktopApp {
     }, answer);
   }
 
-  /** Clicks the native menu's item for a command id. */
+  /** Clicks the native menu's item for a command id. The menu hears of a change a moment after the page shows it. */
   async clickMenu(commandId: string): Promise<void> {
-    await this.electron.evaluate(({ Menu }, id) => {
-      const item = Menu.getApplicationMenu()?.getMenuItemById(id);
-      if (!item?.enabled) throw new Error(`The menu has no enabled item ${id}.`);
-      item.click({});
-    }, commandId);
+    const clickIfEnabled = (): Promise<boolean> =>
+      this.electron.evaluate(({ Menu }, id) => {
+        const item = Menu.getApplicationMenu()?.getMenuItemById(id);
+        if (item?.enabled) item.click({});
+        return item?.enabled === true;
+      }, commandId);
+    await expect.poll(clickIfEnabled, `The menu's item ${commandId} is enabled`).toBe(true);
   }
 
   async resize(width: number, height: number): Promise<void> {
