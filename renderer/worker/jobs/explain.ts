@@ -14,6 +14,7 @@ const CAUSE_LABELS: Record<Explanation["cause"], string> = {
   config: "Different configs",
   input: "Different inputs",
   code: "Different code",
+  start: "Different starting states",
   ambient: "An ambient read",
   "engine-math": "Engine math",
   "outside-write": "A write from outside",

@@ -2,6 +2,7 @@ export { type Blame, blame } from "./blame.ts";
 export { check, type CheckOptions, type CheckResult } from "./check/check.ts";
 export { compareEngines } from "./check/engines.ts";
 export type { Finding, FindingKind } from "./check/finding.ts";
+export type { Culprit, CulpritRole, SourceHunk } from "./culprit.ts";
 export { debugTick } from "./debug-tick.ts";
 export { explain } from "./explain/explain.ts";
 export type {

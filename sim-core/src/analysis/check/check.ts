@@ -6,7 +6,7 @@ import type { SimulationBundle } from "../../simulation/index.ts";
 import type { Gap } from "../../state/index.ts";
 import { ambientObservations } from "./ambient.ts";
 import { asyncObservation, findAwait } from "./async-work.ts";
-import { type Finding, keyOf, type Observation } from "./finding.ts";
+import { culpritsOf, type Finding, keyOf, type Observation } from "./finding.ts";
 import { type FirstRun, type PlayPlan, type Recorded, recordFirstRun } from "./first-run.ts";
 import { invariantObservations } from "./invariants.ts";
 import { obstacleObservations, refusalObservation } from "./refusals.ts";
@@ -134,6 +134,8 @@ export async function check(bundle: SimulationBundle, options: CheckOptions = {}
         seed,
         paths: observation.paths ?? [],
         stack: observation.stack ?? [],
+        culprits: culpritsOf(observation),
+        hidden: observation.hidden ?? [],
       };
       if (!findings.has(keyOf(finding))) findings.set(keyOf(finding), finding);
     }

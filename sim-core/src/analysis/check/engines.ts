@@ -15,17 +15,14 @@ export async function compareEngines(
   other: Uint8Array,
   work: WorkOptions = {},
 ): Promise<Finding | undefined> {
-  const { cause, tick, paths, source, stack, excerpt, sentences, remedy } = await compareRuns(
-    reference,
-    other,
-    work,
-  );
+  const { cause, tick, paths, source, stack, excerpt, culprits, hidden, sentences, remedy } =
+    await compareRuns(reference, other, work);
   if (tick === null) return undefined;
   const { seed, engine } = (await Replay.open(other)).header;
   const isMath = cause === "engine-math";
   return {
     kind: isMath ? cause : "rerun",
-    ...{ tick, paths, seed, source, stack, excerpt, reference },
+    ...{ tick, paths, seed, source, stack, excerpt, culprits, hidden, reference },
     message: `A run on ${engine} departs from the first run. ${sentences.slice(0, isMath ? 2 : 1).join(" ")}`,
     remedy: isMath ? remedy! : REMEDY,
     replay: other,

@@ -1,6 +1,7 @@
 import type { Change } from "../../diff/index.ts";
 import type { RemedyCode } from "../../errors.ts";
 import type { Code } from "../../simulation/index.ts";
+import type { Culprit } from "../culprit.ts";
 import type { DifferenceCount } from "../query/count-differences.ts";
 import type { SourceLine } from "../source-line.ts";
 import type { OuterVariable } from "../trace/outer-variables.ts";
@@ -12,6 +13,7 @@ export type Cause =
   | "config"
   | "input"
   | "code"
+  | "start"
   | "ambient"
   | "engine-math"
   | "outside-write"
@@ -43,6 +45,12 @@ export interface InputPattern {
 /** With one replay, "a" is the recording and "b" its re-simulation. */
 export interface Explanation extends SourceLine {
   cause: Cause;
+  /** The answer in one sentence. `sentences` holds the evidence. */
+  summary: string;
+  /** The lines at fault, likeliest first. */
+  culprits: Culprit[];
+  /** The paths of state outside the hash that the difference came from. */
+  hidden: string[];
   /** The first tick whose states differ. */
   tick: number | null;
   /** The first 1,000 fields that differ at that tick. Empty where one of the states cannot be known. */
@@ -82,6 +90,11 @@ export interface Verdict extends Pick<
   Explanation,
   "cause" | "run" | "input" | "remedy" | "remedyCode" | "sentences"
 > {
+  /** The answer in one sentence, which does not name the first culprit's line. The first of `sentences` if absent. */
+  summary?: string;
+  /** They come before any that the search for the differing write finds. */
+  culprits?: Culprit[];
+  hidden?: string[];
   /** For a cause that is a call: its line. */
   call?: SourceLine & { run: RunLabel };
 }
@@ -89,6 +102,9 @@ export interface Verdict extends Pick<
 export function emptyExplanation(cause: Cause, sentences: string[], notices: string[]): Explanation {
   return {
     cause,
+    summary: sentences[0] ?? "",
+    culprits: [],
+    hidden: [],
     tick: null,
     paths: [],
     changes: [],

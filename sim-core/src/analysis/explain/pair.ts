@@ -10,6 +10,7 @@ import {
 } from "../../replay/narrow-comparison.ts";
 import { shownStateOf } from "../../simulation/index.ts";
 import { RANDOM_PATH } from "../../state/index.ts";
+import { culpritAt, distinctCulprits } from "../culprit.ts";
 import { counted } from "../shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "../source-line.ts";
 import { findOuterVariables } from "../trace/outer-variables.ts";
@@ -141,6 +142,17 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   );
   return {
     ...{ cause, tick, run, input, remedy, remedyCode },
+    summary: verdict.summary ?? verdict.sentences[0],
+    culprits: distinctCulprits([
+      ...(verdict.culprits ?? []),
+      ...culpritAt(line, {
+        role: verdict.call ? "call" : "write",
+        proven: verdict.call !== undefined,
+        reason: sentences[0] ?? verdict.sentences[0],
+        run: line?.run,
+      }),
+    ]),
+    hidden: verdict.hidden ?? [],
     ...changesOf(divergence.changes),
     source: line?.source,
     sourceRun: line?.run,

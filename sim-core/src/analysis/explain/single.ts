@@ -6,6 +6,7 @@ import { type Replay, type Verification, verifyReplay, type WorkOptions } from "
 import { shownStateOf } from "../../simulation/index.ts";
 import { isRestorable } from "../../simulation/snapshot.ts";
 import { tryConstants } from "../constants/try-constants.ts";
+import { culpritAt, distinctCulprits } from "../culprit.ts";
 import { formatLine, sourceLineOf } from "../source-line.ts";
 import { findOuterVariables } from "../trace/outer-variables.ts";
 import { unreproducedConstantVerdict, describeConstants } from "./constant-verdict.ts";
@@ -128,6 +129,23 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
     (changes.length > 0 ? `${describeChanges(changes, NAMES)}.` : "its hash differs.");
   return {
     ...{ cause, tick, run: atFault, remedy, remedyCode, source, stack, excerpt },
+    summary: verdict.summary ?? sentences[0],
+    culprits: distinctCulprits([
+      ...(verdict.culprits ?? []),
+      ...culpritAt(
+        { source, stack, excerpt },
+        write
+          ? {
+              role: "write",
+              proven: false,
+              reason: `It wrote ${write.path}.`,
+              path: write.path,
+              run: write.run,
+            }
+          : { role: "throw", proven: true, reason: "It threw." },
+      ),
+    ]),
+    hidden: verdict.hidden ?? [],
     ...changesOf(changes),
     sourceRun: write?.run,
     outerVariables,
