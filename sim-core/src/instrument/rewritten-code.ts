@@ -3,35 +3,60 @@ import type { SimulationBundle } from "../simulation/instance.ts";
 import { frameAtOffset, lineStartsOf } from "../simulation/source-map.ts";
 import type { Insertions } from "./insertions.ts";
 
+/** A bundle's text after any number of rewrites, which is what the next one starts from. */
+export interface Rewriting {
+  text: string;
+  helpers: Record<string, unknown>;
+  originalOffset(offset: number): number;
+}
+
+export interface RewrittenCode extends CodeSource {
+  /** The original. */
+  readonly bundle: SimulationBundle;
+  readonly rewriting: Rewriting;
+}
+
 let rewrittenCount = 0;
 
+export const isRewritten = (code: object): code is RewrittenCode => "rewriting" in code;
+
+export function rewritingOf(code: SimulationBundle | RewrittenCode): Rewriting {
+  return isRewritten(code) ? code.rewriting : { text: code.code, helpers: {}, originalOffset: (at) => at };
+}
+
 /**
- * A bundle with text put into it. `helpers` are the names that this text uses, or that hide a global, with their
- * values. Stacks are given in terms of the original.
+ * A bundle, or an earlier rewrite of one, with text put into it. `helpers` are the names that this text uses, or that
+ * hide a global, with their values. Stacks are given in terms of the original.
  */
 export function rewrittenCode(
-  original: SimulationBundle,
+  base: SimulationBundle | RewrittenCode,
   insertions: Insertions,
   helpers: Record<string, unknown>,
-): CodeSource {
-  const globalName = `__retickHelpers${++rewrittenCount}`;
-  const prefix = `(({${Object.keys(helpers).join()}})=>`;
-  const bundle = {
-    hash: original.hash,
-    code: `${prefix}${insertions.applyTo(original.code)})(${globalName})`,
+): RewrittenCode {
+  const original = isRewritten(base) ? base.bundle : base;
+  const earlier = rewritingOf(base);
+  const rewriting: Rewriting = {
+    text: insertions.applyTo(earlier.text),
+    helpers: { ...earlier.helpers, ...helpers },
+    originalOffset: (offset) => earlier.originalOffset(insertions.originalOffset(offset)),
   };
+  const globalName = `__retickHelpers${++rewrittenCount}`;
+  const prefix = `(({${Object.keys(rewriting.helpers).join()}})=>`;
+  const bundle = { hash: original.hash, code: `${prefix}${rewriting.text})(${globalName})` };
   const source = codeSourceOf(bundle);
   const locate: CodeSource["locate"] = (stack) =>
     source.locate(stack).flatMap(({ line, column, functionName }) => {
       const offset = lineStartsOf(bundle)[line - 1] + column - 1 - prefix.length;
-      return frameAtOffset(original, insertions.originalOffset(offset), functionName) ?? [];
+      return frameAtOffset(original, rewriting.originalOffset(offset), functionName) ?? [];
     });
   return {
+    bundle: original,
+    rewriting,
     locate,
     async load(...args) {
-      Reflect.set(globalThis, globalName, helpers);
+      Reflect.set(globalThis, globalName, rewriting.helpers);
       try {
-        return { ...(await source.load(...args)), locate };
+        return { ...(await source.load(...args)), bundle: original, locate };
       } finally {
         Reflect.deleteProperty(globalThis, globalName);
       }

@@ -1,4 +1,4 @@
-import { rewrittenCode } from "../../instrument/rewritten-code.ts";
+import { type RewrittenCode, rewrittenCode } from "../../instrument/rewritten-code.ts";
 import type { CodeSource } from "../../simulation/code-source.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
 import { frameAtOffset } from "../../simulation/source-map.ts";
@@ -18,7 +18,9 @@ function isOperandOf({ site: inner }: Activation, { site: outer }: Activation): 
 }
 
 /** A bundle with probes in it. */
-export class TracedCode implements CodeSource {
+export class TracedCode implements RewrittenCode {
+  readonly bundle: SimulationBundle;
+  readonly rewriting: RewrittenCode["rewriting"];
   readonly probes: Probes;
   readonly load: CodeSource["load"];
   readonly locate: CodeSource["locate"];
@@ -29,7 +31,12 @@ export class TracedCode implements CodeSource {
     const { insertions, sites } = instrument(original.code, coverage);
     this.original = original;
     this.probes = new Probes(sites);
-    ({ load: this.load, locate: this.locate } = rewrittenCode(original, insertions, {
+    ({
+      bundle: this.bundle,
+      rewriting: this.rewriting,
+      load: this.load,
+      locate: this.locate,
+    } = rewrittenCode(original, insertions, {
       [PROBES]: this.probes,
     }));
   }

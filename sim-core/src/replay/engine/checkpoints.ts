@@ -2,6 +2,7 @@
 // runs rewritten code, and are taken as that instance passes through the run.
 import { heapOf } from "../../instrument/exposed-code.ts";
 import type { Heap, HeapCheckpoint } from "../../instrument/heap/heap.ts";
+import type { CodeSource } from "../../simulation/code-source.ts";
 import type { Resimulation } from "./resimulation.ts";
 import { realTimeMs } from "../recording/host-facts.ts";
 
@@ -21,6 +22,13 @@ const INTERVAL_TICKS = { least: 16, usual: 128, most: 256 };
 const STEPPING_PER_TAKING = 5;
 /** How much each new measurement counts in the running averages. */
 const SMOOTHING = { step: 1 / 64, take: 1 / 4 };
+
+/** Rewriting about this much code for checkpoints is taken to cost as much as one step. */
+const CHARACTERS_PER_STEP = 200;
+
+export function isWorthRewriting({ bundle }: CodeSource, stepCount: number): boolean {
+  return bundle !== undefined && stepCount * CHARACTERS_PER_STEP > bundle.code.length;
+}
 
 export class Checkpoints {
   /** The re-simulation that they restore, once there is one. */
@@ -90,7 +98,7 @@ export class Checkpoints {
     const hash = run.hash();
     const startMs = realTimeMs();
     machine.instance.activate?.();
-    const heap = this.heap!.take([machine.simulation, machine.state, machine.random, machine.config]);
+    const heap = this.heap!.take(run.roots);
     // The first one copies everything, and says little about the others.
     if (this.list.length > 0) this.takeMs += (realTimeMs() - startMs - this.takeMs) * SMOOTHING.take;
     for (const omission of heap.omissions) this.omissions.add(omission);

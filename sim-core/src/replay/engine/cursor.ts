@@ -13,6 +13,7 @@ import { realTimeMs } from "../recording/host-facts.ts";
 import type { TickRecord } from "../tick-record.ts";
 import type { WorkOptions } from "../work.ts";
 import { planCaptures } from "./capture-plan.ts";
+import { isWorthRewriting } from "./checkpoints.ts";
 import { describeCheckpointFault, describeFallback } from "./fallback-notices.ts";
 import { Painter } from "./painter.ts";
 import { isSimulationFault, Resimulation } from "./resimulation.ts";
@@ -22,8 +23,6 @@ import type { Stepper, TickObserver } from "./stepper.ts";
 
 /** Stepping on by this many ticks is taken to cost no more than a restore and the steps after it. */
 const CHEAP_STEPS = 8;
-/** Rewriting about this much code for checkpoints is taken to cost as much as one step. */
-const CHARACTERS_PER_STEP = 200;
 /** Memory that `load` takes from a WebAssembly module comes back only with the module. */
 const RESTORES_PER_INSTANCE = 256;
 
@@ -97,8 +96,7 @@ export class Cursor {
   async moveTo(target: Target, draws: boolean): Promise<CachedState> {
     const { tick } = target;
     const { points, stepper, code } = this.parts;
-    const isWorthRewriting = stepper.stepCount * CHARACTERS_PER_STEP > (code.bundle?.code.length ?? 0);
-    if (tick < this.playheadTick && isWorthRewriting) points.expectsToGoBack = true;
+    if (tick < this.playheadTick && isWorthRewriting(code, stepper.stepCount)) points.expectsToGoBack = true;
     let attempt = await this.attempt(target, await this.restorePointFor(tick));
     if (!attempt.matches && !attempt.point) {
       // What went wrong before a recorded state says nothing against a restore of that state.
@@ -169,9 +167,11 @@ export class Cursor {
     const { points, cache, replay } = this.parts;
     const { run } = this;
     // The first tick is shown on the plain code, so that rewriting does not hold up the first picture.
-    const isPlainStart =
-      run?.tick === replay.firstTick && run !== points.checkpoints.run && this.wantsCheckpoints(tick);
-    if (!run || run.tick > tick || isPlainStart) return points.nearest(tick);
+    const leavesPlainCode =
+      (points.needsHeap || run?.tick === replay.firstTick) &&
+      run !== points.checkpoints.run &&
+      this.wantsCheckpoints(tick);
+    if (!run || run.tick > tick || leavesPlainCode) return points.nearest(tick);
     if (!this.hasDiverged && tick - run.tick <= (cache.at(tick) ? 1 : CHEAP_STEPS)) return undefined;
     const point = await points.nearest(tick, run.tick);
     return (point.snapshot ?? point.checkpoint) && point;
@@ -288,7 +288,7 @@ export class Cursor {
     this.restoreCount = 0;
     if (targetTick !== undefined && this.wantsCheckpoints(targetTick)) {
       try {
-        const run = await Resimulation.start(script, exposedCodeOf(code.bundle!));
+        const run = await Resimulation.start(script, exposedCodeOf(code));
         points.checkpoints.reset(run);
         return run;
       } catch (error) {

@@ -4,8 +4,12 @@
 // - `frameAt` and `scan` give what happened, at one tick or over a range. They share a cursor and a cache.
 // - `restorePoints` lists where a run of its own may start; reproduction.ts finds the one that gives a tick as recorded.
 // - `run` plays a range on a module instance of its own, perhaps with other inputs or code, for an experiment.
+// - `experiment` lends the run as it stood at a tick, and `instrumented` gives an engine for a rewrite of the code.
 import { isRetickError, RetickError } from "../../errors.ts";
+import { exposedCodeOf, heapOf } from "../../instrument/exposed-code.ts";
+import { isRewritten, type RewrittenCode } from "../../instrument/rewritten-code.ts";
 import { type Code, type CodeSource, codeSourceOf } from "../../simulation/code-source.ts";
+import type { SimulationBundle } from "../../simulation/instance.ts";
 import type { Machine } from "../../simulation/machine.ts";
 import type { Snapshot } from "../../simulation/snapshot.ts";
 import type { StateStatus } from "../../state/index.ts";
@@ -14,14 +18,18 @@ import type { TickRange, TickRecord } from "../tick-record.ts";
 import { reportProgress, serialQueue, type WorkOptions } from "../work.ts";
 import { tickToPrefetch, uncachedTickBefore } from "./capture-plan.ts";
 import { Cursor } from "./cursor.ts";
+import { type ExperimentOptions, Experiments, type LentRun } from "./experiments.ts";
 import { type Frame, makeFrame } from "./frame.ts";
 import { loanOf, runsOnOtherBuild } from "./loan.ts";
 import { isSimulationFault, Resimulation, type ResimulationOptions } from "./resimulation.ts";
 import { type RestorePoint, RestorePoints, restoresAnyState } from "./restore-points.ts";
-import type { Script } from "./script.ts";
+import { beginsAlike, type Script } from "./script.ts";
 import { type CachedState, SnapshotCache } from "./snapshot-cache.ts";
 import { type Steppable, Stepper, type TickObserver } from "./stepper.ts";
 import { TrueHashes } from "./true-hashes.ts";
+
+/** It must give the same states as the bundle. */
+export type Rewrite = (bundle: SimulationBundle) => RewrittenCode;
 
 export interface EngineOptions {
   /** Used in place of the replay's own code. */
@@ -34,6 +42,8 @@ export interface EngineOptions {
   unverifiedAfter?: number;
   /** Gives the code that runs in place of the run's own. It must give the same states. */
   instrument?(code: CodeSource): CodeSource;
+  /** Applied to code that is a bundle. */
+  rewrite?: Rewrite;
   /** Restores no state, so that what the game keeps outside its state is as the recorded run had it. */
   neverRestores?: boolean;
   /** Takes checkpoints from the first move on, where snapshots cannot restore the game. Otherwise, once going back has cost enough. */
@@ -86,7 +96,11 @@ export class ReplayEngine {
   private readonly stepper = new Stepper();
   private readonly inTurn = serialQueue();
   private readonly trueHashes = new TrueHashes(this);
+  private readonly experiments = new Experiments(() => this.variant({ draw: false, goesBack: true }));
+  private readonly instrumentedEngines = new WeakMap<Rewrite | RewrittenCode, ReplayEngine>();
   private cursor: Cursor | undefined;
+  private heapEngine: ReplayEngine | undefined;
+  private rewritten: RewrittenCode | undefined;
 
   constructor(replay: Replay, options: EngineOptions = {}) {
     this.replay = replay;
@@ -102,6 +116,22 @@ export class ReplayEngine {
   /** Another engine for the same run and code. */
   variant(options: EngineOptions): ReplayEngine {
     return new ReplayEngine(this.replay, { ...this.options, ...options });
+  }
+
+  /** The engine that runs this rewrite of the code, with checkpoints of its own. It lasts as long as the rewrite. */
+  instrumented(rewrite: Rewrite | RewrittenCode): ReplayEngine {
+    const engine =
+      this.instrumentedEngines.get(rewrite) ??
+      this.variant({ draw: false, rewrite: typeof rewrite === "function" ? rewrite : () => rewrite });
+    this.instrumentedEngines.set(rewrite, engine);
+    return engine;
+  }
+
+  /** The engine whose machines ran from the first tick and have a `Heap`: this one, unless it restores snapshots. */
+  get withHeap(): ReplayEngine {
+    if (this.restoresAnyState) return (this.heapEngine ??= this.variant({ exposesHeap: true, draw: false }));
+    this.points.needsHeap = this.points.expectsToGoBack = true;
+    return this;
   }
 
   /** The machine that ran last, for its classes and its module instance. It may hold any state. */
@@ -144,6 +174,9 @@ export class ReplayEngine {
   async code(): Promise<CodeSource> {
     const code = this.options.code ?? (await this.replay.code());
     const { instrument = (source: CodeSource) => source } = this.options;
+    const { rewrite } = this.options;
+    const bundle = code && codeSourceOf(code).bundle;
+    if (rewrite && bundle) return (this.rewritten ??= rewrite(bundle));
     if (code) return instrument(codeSourceOf(code));
     throw new RetickError("no-code", "The replay holds no code to re-simulate with.", {
       remedyCode: "give-code",
@@ -251,14 +284,51 @@ export class ReplayEngine {
     if (this.cursor) this.cursor.run = undefined;
   }
 
+  /** Lends the run as it stood at a tick. Nothing that `use` does to it is seen afterwards. */
+  experiment<Result>(
+    options: ExperimentOptions,
+    use: (lent: LentRun) => Result | Promise<Result>,
+  ): Promise<Result> {
+    return this.experiments.lend(options, use);
+  }
+
+  /** For `Experiments`: goes to a tick and gives up the run, which is then the caller's until the next move. */
+  takeRun(tick: number, work: WorkOptions | undefined): Promise<Resimulation> {
+    return this.inTurn(async () => {
+      const { checkpoints, needsHeap } = this.points;
+      if (checkpoints.run) checkpoints.run.intercept = undefined;
+      await this.prefetch(tick, work);
+      const { run } = this.cursor!;
+      if (run && run === checkpoints.run) checkpoints.take(tick);
+      this.discardState();
+      const code = await this.code();
+      const exposes = needsHeap && code.bundle !== undefined;
+      if (run?.tick === tick && (!exposes || heapOf(run.machine.instance))) return run;
+      return this.run({ code: exposes ? exposedCodeOf(code) : code, to: tick, work });
+    });
+  }
+
   /** The points from which a run of its own may reach this tick, from the cheapest to the surest. */
   restorePoints(tick: number): AsyncIterable<RestorePoint> {
     return this.points.fallbacks(tick);
   }
 
-  /** Loads a fresh module instance, and brings it to the first tick or to `options.from`. */
+  /**
+   * Loads a fresh module instance, and brings it to the first tick or to `options.from`. A run that starts by
+   * checkpoint shares its instance, and lasts only until the next such start.
+   */
   async start(options: Omit<RunOptions, "to"> = {}): Promise<Resimulation> {
-    return Resimulation.start(options.script ?? this.script, options.code ?? (await this.code()), options);
+    const { script = this.script, code = await this.code(), from, intercept, work } = options;
+    if (!from?.byCheckpoint) return Resimulation.start(script, code, options);
+    const own = await this.code();
+    const isRewrite = isRewritten(code) && code.bundle === own.bundle;
+    // A checkpoint holds the code and all that `init` was given, so with others the run starts at the beginning.
+    if ((code !== own && !isRewrite) || !(await beginsAlike(script, this.script)))
+      return Resimulation.start(script, code, { intercept });
+    const engine = code === own ? this : this.instrumented(code as RewrittenCode);
+    const run = await engine.experiment({ tick: from.tick, heap: true, work }, (lent) => lent.run);
+    run.intercept = intercept;
+    return run;
   }
 
   /** Starts a run and steps it up to `options.to`. `onTick` is called for the tick that it starts at too. */

@@ -1,9 +1,11 @@
+import { isRetickError } from "../../errors.ts";
 import type { CodeSource } from "../../simulation/code-source.ts";
 import { isRestorable, type Snapshot } from "../../simulation/snapshot.ts";
 import type { TickRecord } from "../tick-record.ts";
 import type { WorkOptions } from "../work.ts";
+import { isWorthRewriting } from "./checkpoints.ts";
 import type { ReplayEngine, TickResult } from "./engine.ts";
-import { isSimulationFault, type Resimulation } from "./resimulation.ts";
+import { isSimulationFault, type Resimulation, type Start } from "./resimulation.ts";
 import type { Script } from "./script.ts";
 
 /** A re-simulation of one tick, with what it takes to run that tick again in the same way. */
@@ -20,6 +22,8 @@ export interface Reproduction {
   before?: Snapshot;
   /** False where `before` can only be shown. */
   canRestoreBefore?: boolean;
+  /** Whether it got from the beginning to `before` by checkpoints, which later runs of the tick can use too. */
+  hasCheckpoint?: boolean;
   after?: Snapshot;
   result?: TickResult;
   notices: string[];
@@ -29,7 +33,7 @@ export interface Reproduction {
 export async function reproduceFrom(
   engine: ReplayEngine,
   tick: number,
-  start: Snapshot | undefined,
+  start: Start | undefined,
   work: WorkOptions,
   { script = engine.script, saves = true } = {},
 ): Promise<Reproduction> {
@@ -61,6 +65,24 @@ export async function reproduceFrom(
   return found;
 }
 
+/** As from the beginning, but it leaves checkpoints on the way. Undefined where that gives another tick, or is no gain. */
+async function reproduceByCheckpoint(
+  engine: ReplayEngine,
+  tick: number,
+  work: WorkOptions,
+): Promise<Reproduction | undefined> {
+  if (!isWorthRewriting(await engine.code(), tick - 1 - engine.replay.firstTick)) return undefined;
+  const before = await engine
+    .experiment({ tick: tick - 1, heap: true, work }, ({ run }) => run.capture(false))
+    .catch((error) => {
+      if (!isSimulationFault(error) && !isRetickError(error, "bad-simulation")) throw error;
+    });
+  const found = before && (await reproduceFrom(engine, tick, { ...before, byCheckpoint: true }, work));
+  return found && found.divergenceTick === undefined
+    ? { ...found, start: undefined, hasCheckpoint: true }
+    : undefined;
+}
+
 /** Re-simulates a tick from the first restore point that makes it match. Where none does, gives the attempt that came furthest. */
 export async function reproduce(
   engine: ReplayEngine,
@@ -69,7 +91,10 @@ export async function reproduce(
 ): Promise<Reproduction> {
   const failed: Reproduction[] = [];
   for await (const { snapshot, script } of engine.restorePoints(tick - 1)) {
-    const attempt = await reproduceFrom(engine, tick, snapshot, work, { script });
+    const isFromBeginning = !snapshot && script === engine.script;
+    const attempt =
+      (isFromBeginning && (await reproduceByCheckpoint(engine, tick, work))) ||
+      (await reproduceFrom(engine, tick, snapshot, work, { script }));
     if (attempt.divergenceTick === undefined) return attempt;
     if (script === engine.script) failed.push(attempt);
   }
@@ -92,7 +117,9 @@ export function startsOf({
   start,
   script,
   canRestoreBefore = true,
-}: Reproduction): (Snapshot | undefined)[] {
+  hasCheckpoint,
+}: Reproduction): (Start | undefined)[] {
+  if (before && hasCheckpoint) return [{ ...before, byCheckpoint: true }, start];
   const isNearer =
     before &&
     canRestoreBefore &&

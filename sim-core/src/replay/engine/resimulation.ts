@@ -13,9 +13,15 @@ import { damaged } from "../format/limits.ts";
 import type { OutsideWrite, TickRecord } from "../tick-record.ts";
 import type { Script } from "./script.ts";
 
+/** A state to start from. */
+export interface Start extends Snapshot {
+  /** The engine does not restore this one, but goes back to it by checkpoints, with all that lies outside the state. */
+  byCheckpoint?: true;
+}
+
 export interface ResimulationOptions {
   /** Starts from this state instead of the replay's first tick, if the code can restore it. */
-  from?: Snapshot;
+  from?: Start;
   /** Wraps the handler that serves recorded values, to watch or change single calls. */
   intercept?(handler: AmbientHandler, phase: AmbientPhase): AmbientHandler;
 }
@@ -37,7 +43,7 @@ export function unwatchedLoading(scope: AmbientScope): AmbientHandler {
 /** Makes the handlers that serve recorded values, and notes what the replay did not hold. */
 class RecordedValues {
   readonly notices = new Map<string, string>();
-  private readonly intercept: ResimulationOptions["intercept"];
+  intercept: ResimulationOptions["intercept"];
 
   constructor(intercept: ResimulationOptions["intercept"]) {
     this.intercept = intercept;
@@ -118,6 +124,16 @@ export class Resimulation {
 
   get tick(): number {
     return this.machine.tick;
+  }
+
+  /** With the modules' variables, these lead to all that a step can read. */
+  get roots(): unknown[] {
+    const { simulation, state, random, config } = this.machine;
+    return [simulation, state, random, config];
+  }
+
+  set intercept(intercept: ResimulationOptions["intercept"]) {
+    this.values.intercept = intercept;
   }
 
   /** Where the replay could not give the code what it asked for. */

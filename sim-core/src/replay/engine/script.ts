@@ -1,3 +1,4 @@
+import { equalBytes } from "../../bits/equal-bytes.ts";
 import type { Replay } from "../reading/replay.ts";
 import type { TickRecord } from "../tick-record.ts";
 
@@ -27,6 +28,18 @@ export function scriptOf(replay: Replay): Script {
       if (failure && firstTick <= failure.tick && failure.tick <= lastTick) yield [failure.record];
     },
   };
+}
+
+/** Whether both give `init` the same seed, config and assets. */
+export async function beginsAlike(a: Script, b: Script): Promise<boolean> {
+  const [assetsOfA, assetsOfB] = [await a.assets(), await b.assets()];
+  return (
+    a.header.seed === b.header.seed &&
+    a.header.config === b.header.config &&
+    a.header.loadingCaptured === b.header.loadingCaptured &&
+    assetsOfA.size === assetsOfB.size &&
+    [...assetsOfA].every(([name, bytes]) => assetsOfB.has(name) && equalBytes(bytes, assetsOfB.get(name)!))
+  );
 }
 
 export async function recordsOf(script: Script, firstTick: number, lastTick: number): Promise<TickRecord[]> {
