@@ -7,7 +7,14 @@ import { type Finding, RetickError, type Seed, toJson } from "retick";
 import { withFile } from "../../toolchain/node/file-errors.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
-import { assetOption, configOption, countOption, inputsOption, seedOption } from "../program/options.ts";
+import {
+  assetOption,
+  configOption,
+  countOption,
+  inputsOption,
+  ownPackageOption,
+  seedOption,
+} from "../program/options.ts";
 import type { JobRunner } from "../program/job-runner.ts";
 import { paragraphs, sourceJson, sourceLines } from "../program/source-text.ts";
 import { oneLine, writeError } from "../program/terminal.ts";
@@ -101,6 +108,7 @@ export const checkCommand = defineCommand({
     inputsOption(),
     configOption(),
     assetOption(),
+    ownPackageOption(),
     new Option("--engine <engine>", "also compare with a run on this JS engine").choices(ENGINES),
     new Option("--replays <folder>", "where the findings' replays go (default: a new temporary folder)"),
   ],

@@ -1,4 +1,5 @@
 import {
+  configureHost,
   isRetickError,
   messageOf,
   RetickError,
@@ -23,6 +24,7 @@ export interface Task {
   builds?: readonly (SimulationBundle | undefined)[];
   code?: SimulationBundle;
   simulationFile?: string;
+  ownPackages?: readonly string[];
 }
 
 export type TaskMessage =
@@ -68,6 +70,7 @@ export async function performTask(task: Task, { openReplays, readAsset, send }: 
     lastProgressMs = nowMs;
     send({ kind: "progress", done, total });
   };
+  configureHost({ ownPackages: task.ownPackages });
   onProgress(0, 1);
   return job(task.request, {
     engine: task.engine,

@@ -22,6 +22,7 @@ export interface SharedOptions {
   output?: string;
   sim?: string;
   builds?: string[];
+  ownPackage?: string[];
   trust?: boolean;
   timeLimit?: number;
 }
@@ -210,6 +211,7 @@ export class Invocation<Options = unknown> {
 
   #runner(setup: Omit<JobRunnerSetup, "noteInput" | "timeLimitSeconds">): JobRunner {
     const noteInput = (path: string): string => this.noteInput(path);
-    return new JobRunner({ ...setup, timeLimitSeconds: this.options.timeLimit, noteInput });
+    const { timeLimit, ownPackage } = this.options;
+    return new JobRunner({ ...setup, timeLimitSeconds: timeLimit, ownPackages: ownPackage, noteInput });
   }
 }

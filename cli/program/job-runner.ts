@@ -33,6 +33,7 @@ export interface JobRunnerSetup {
   simulation?: { file: string; code: SimulationBundle };
   isTrusted: boolean;
   timeLimitSeconds?: number;
+  ownPackages?: readonly string[];
   noteInput(path: string): void;
 }
 
@@ -84,6 +85,7 @@ export class JobRunner {
       builds,
       code: this.code,
       simulationFile: simulation?.file,
+      ownPackages: this.#setup.ownPackages,
     };
     const start = (onProgress: OnProgress): Promise<unknown> =>
       this.#start(task, this.#receiver(onProgress, options), options.inThread ?? false);

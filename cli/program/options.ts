@@ -64,3 +64,6 @@ export const buildsOption = (): Option =>
 
 export const assetOption = (): Option =>
   listOption("--asset <[name=]file>", "a file for ctx.asset(name) that is not beside the simulation");
+
+export const ownPackageOption = (): Option =>
+  listOption("--own-package <name>", "an npm package, or @scope/*, whose lines are to be named as your own");

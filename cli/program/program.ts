@@ -6,7 +6,7 @@ import { packageRoot } from "../../toolchain/bundle/index.ts";
 import { neverSettledError } from "../engines/settle.ts";
 import { Invocation, type SharedOptions } from "./invocation.ts";
 import type { AnyCommand, CommandSpec, ExitCode } from "./command.ts";
-import { buildsOption, countOption } from "./options.ts";
+import { buildsOption, countOption, ownPackageOption } from "./options.ts";
 import { describeError } from "./remedies.ts";
 import { notice, writeError, writeOut } from "./terminal.ts";
 
@@ -29,6 +29,7 @@ function addCommand(
     command
       .option("--sim <file>", "run this simulation file in place of the replay's own code")
       .addOption(buildsOption())
+      .addOption(ownPackageOption())
       .option("--trust", "run the replay's code at full speed, with your rights, outside the sandbox")
       .addOption(countOption("--time-limit <seconds>", "stop a replay's code after this long", 1));
   }

@@ -47,8 +47,8 @@ export class Comparison extends Part<ComparisonState, Needs> {
       () => void this.compare(),
     );
     onChange(
-      [this, scans],
-      () => this.#runsToExplain().map((run) => run.signal),
+      [this, scans, notes],
+      () => [notes.state.ownPackages?.join(), ...this.#runsToExplain().map((run) => run.signal)],
       () => void this.explain(),
     );
     onChange(

@@ -37,7 +37,7 @@ export interface JobOptions {
   mayPause?: boolean;
 }
 
-type Needs = "environment" | "playback";
+type Needs = "environment" | "playback" | "notes";
 
 /** Long work. Each job has a worker of its own, so that scrubbing never waits and cancelling is immediate. */
 export class Jobs extends Part<{ jobs: Job[] }, Needs> {
@@ -67,6 +67,8 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
     const stopBackingOff = queue === undefined ? undefined : this.#backOffWhileUserMoves(worker);
     stopped.addEventListener("abort", cancel);
     try {
+      const { ownPackages } = this.session.notes.state;
+      if (ownPackages?.length) await worker.call("setOwnPackages", { ownPackages });
       return { state: "done", value: await worker.call(method, args, { onProgress, onPartial }) };
     } catch (error) {
       const { code, message } = describeFailure(error);

@@ -45,6 +45,12 @@ export class GameNotes extends StoredPart<StoredGameNotes, "preferences"> {
     this.save({ diffSettings });
   }
 
+  /** Says whether analyses are to name the lines in an npm package as the game's own. */
+  setOwnPackage(name: string, isOwn: boolean): void {
+    const others = (this.state.ownPackages ?? []).filter((own) => own !== name);
+    this.save({ ownPackages: isOwn ? [...others, name] : others });
+  }
+
   ignoreField(path: string): void {
     const { tolerance, ignore } = this.state.diffSettings;
     this.setDiffSettings({ tolerance, ignore: [...new Set([...ignore, path])] });

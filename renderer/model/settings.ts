@@ -47,6 +47,7 @@ function fields<Entries extends v.ObjectEntries>(
 
 const GAME_NOTES = fields({
   watches: itemsThatFit(WATCH),
+  ownPackages: v.optional(itemsThatFit(v.string())),
   diffSettings: fields({ tolerance: v.fallback(SIZE, 0), ignore: itemsThatFit(v.string()) }),
 });
 

@@ -19,5 +19,6 @@ export type { RunPair } from "./replay/narrow-comparison.ts";
 export { describeComparableTicks, nearestTickToShow, nextComparableTick } from "./replay/true-frames.ts";
 export { type Differences, findDifferences } from "./operations/compare-runs.ts";
 export { type ExportedDiff, exportRunDiff, exportTickDiff } from "./operations/export-diff.ts";
+export { packageOf } from "./analysis/source-line.ts";
 export { Evaluator } from "./analysis/query/evaluator.ts";
 export { describeRanges, tickCountOf } from "./analysis/query/search.ts";

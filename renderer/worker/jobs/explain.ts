@@ -1,5 +1,10 @@
 import { describeLoan } from "#internal";
-import { countDifferences as countInCore, explain as explainInCore, type Explanation } from "retick";
+import {
+  configureHost,
+  countDifferences as countInCore,
+  explain as explainInCore,
+  type Explanation,
+} from "retick";
 import { plural } from "../../format.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { DiffSettings, Finding, TickRange } from "../../protocol/views.ts";
@@ -22,6 +27,10 @@ const CAUSE_LABELS: Record<Explanation["cause"], string> = {
   unreproduced: "A run does not reproduce",
   unknown: "Cause unknown",
 };
+
+export function setOwnPackages({ ownPackages }: { ownPackages: string[] }): void {
+  configureHost({ ownPackages });
+}
 
 export async function explain(
   args: { a: ReplayRef; b?: ReplayRef },

@@ -1,5 +1,6 @@
+import type { SimulationBundle } from "../simulation/instance.ts";
 import type { StackFrame } from "../simulation/stack.ts";
-import type { Excerpt, SourceLine } from "./source-line.ts";
+import { type Excerpt, excerptOf, isLibraryFrame, packageOf, type SourceLine } from "./source-line.ts";
 
 /** What a line has to do with a fault. */
 export type CulpritRole =
@@ -67,4 +68,35 @@ export function distinctCulprits(culprits: readonly Culprit[]): Culprit[] {
     ({ file, line }, index) =>
       culprits.findIndex((other) => other.file === file && other.line === line) === index,
   );
+}
+
+/**
+ * A culprit is first found as the user's line that called into a package. The game itself may be that package, so
+ * the line inside is named too. It comes first where the user's code is only an adapter: a hook that calls the package.
+ */
+function withLineInPackage(culprit: Culprit, bundle: SimulationBundle | undefined): Culprit[] {
+  const { stack, file, line, proven, run } = culprit;
+  const depth = stack.findIndex((frame) => frame.file === file && frame.line === line);
+  if (depth < 1 || !isLibraryFrame(stack[depth - 1])) return [culprit];
+  const name = packageOf(stack[depth - 1]);
+  const frame = stack.find((inner) => packageOf(inner) === name)!;
+  const inside = { ...culprit, functionName: undefined, ...frame, excerpt: excerptOf(frame, bundle) };
+  const isAdapter = stack.filter((outer) => !isLibraryFrame(outer)).length === 1;
+  if (!isAdapter) return [culprit, inside];
+  const reason = `It calls the package ${name}, where that happens.`;
+  return [
+    inside,
+    ...culpritAt(
+      { ...culprit, source: stack[depth], stack: stack.slice(depth) },
+      { role: "call", proven, reason, run },
+    ),
+  ];
+}
+
+/** The list that a user gets: with the lines inside packages, and each line once. */
+export function finalCulprits(
+  culprits: readonly Culprit[],
+  bundleOf: (run: Culprit["run"]) => SimulationBundle | undefined,
+): Culprit[] {
+  return distinctCulprits(culprits.flatMap((culprit) => withLineInPackage(culprit, bundleOf(culprit.run))));
 }

@@ -1,3 +1,4 @@
+import { ownPackages } from "../simulation/host.ts";
 import type { SimulationBundle } from "../simulation/instance.ts";
 import { frameAtOffset, sourceTextOf } from "../simulation/source-map.ts";
 import type { StackFrame } from "../simulation/stack.ts";
@@ -20,26 +21,46 @@ export interface SourceLine {
   excerpt?: Excerpt;
 }
 
-export function isLibraryFrame({ file }: StackFrame): boolean {
-  return /(^|\/)node_modules\//.test(file);
+/** The npm package that a file is in. */
+export function packageOf({ file }: Pick<StackFrame, "file">): string | undefined {
+  const folders = file.split("/");
+  const start = folders.lastIndexOf("node_modules") + 1;
+  if (start === 0) return undefined;
+  return folders.slice(start, start + (folders[start]?.startsWith("@") ? 2 : 1)).join("/");
+}
+
+/** Whether it is in a package, other than those that the user has named as their own. */
+export function isLibraryFrame(frame: StackFrame): boolean {
+  const name = packageOf(frame);
+  return (
+    name !== undefined && !ownPackages().some((own) => own === name || own === `${name.split("/")[0]}/*`)
+  );
 }
 
 export function userFrameOf(stack: readonly StackFrame[]): StackFrame | undefined {
   return stack.find((frame) => !isLibraryFrame(frame)) ?? stack[0];
 }
 
+export function excerptOf({ file, line }: StackFrame, bundle?: SimulationBundle): Excerpt | undefined {
+  const text = bundle && sourceTextOf(bundle, file);
+  if (text === undefined) return undefined;
+  const firstLine = Math.max(1, line - LINES_AROUND);
+  return {
+    firstLine,
+    lines: text
+      .split(/\r?\n/, line + LINES_AROUND)
+      .slice(firstLine - 1)
+      .map(clipLine),
+  };
+}
+
+export const clipLine = (line: string): string => line.slice(0, MAX_LINE_LENGTH);
+
 export function sourceLineOf(stack: StackFrame[] = [], bundle?: SimulationBundle): SourceLine {
   const source = userFrameOf(stack);
   if (!source) return { stack };
-  const text = bundle && sourceTextOf(bundle, source.file);
-  if (text === undefined) return { source, stack };
-  const firstLine = Math.max(1, source.line - LINES_AROUND);
-  const lines = text.split(/\r?\n/, source.line + LINES_AROUND).slice(firstLine - 1);
-  return {
-    source,
-    stack,
-    excerpt: { firstLine, lines: lines.map((line) => line.slice(0, MAX_LINE_LENGTH)) },
-  };
+  const excerpt = excerptOf(source, bundle);
+  return excerpt ? { source, stack, excerpt } : { source, stack };
 }
 
 /** Where a function of the bundle begins, unless another one has the same text. */

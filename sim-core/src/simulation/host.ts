@@ -8,6 +8,8 @@ export interface HostOptions {
   isolateGlobals?: boolean;
   /** Called as each step begins, so that a watchdog can tell slow steps from an endless one. */
   onStep?(): void;
+  /** The npm packages that are the game's own code, so that analyses name lines in them. `@scope/*` takes a whole scope. */
+  ownPackages?: readonly string[];
 }
 
 let host: HostOptions = {};
@@ -19,6 +21,8 @@ export function configureHost(options: HostOptions): void {
 
 /** Whether nothing but Retick and the simulations that it loads runs in this realm. */
 export const runsNoGame = (): boolean => host.isolateGlobals ?? false;
+
+export const ownPackages = (): readonly string[] => host.ownPackages ?? [];
 
 export function announceStep(): void {
   host.onStep?.();

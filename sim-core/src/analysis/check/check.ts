@@ -4,6 +4,7 @@ import type { Failure, WorkOptions } from "../../replay/index.ts";
 import { reportProgress } from "../../replay/work.ts";
 import type { SimulationBundle } from "../../simulation/index.ts";
 import type { Gap } from "../../state/index.ts";
+import { finalCulprits } from "../culprit.ts";
 import { ambientObservations } from "./ambient.ts";
 import { asyncObservation, findAwait } from "./async-work.ts";
 import { culpritsOf, type Finding, keyOf, type Observation } from "./finding.ts";
@@ -134,7 +135,7 @@ export async function check(bundle: SimulationBundle, options: CheckOptions = {}
         seed,
         paths: observation.paths ?? [],
         stack: observation.stack ?? [],
-        culprits: culpritsOf(observation),
+        culprits: finalCulprits(culpritsOf(observation), () => bundle),
         hidden: observation.hidden ?? [],
       };
       if (!findings.has(keyOf(finding))) findings.set(keyOf(finding), finding);

@@ -24,6 +24,8 @@ export interface ReplayHeader {
   firstTick: number;
   /** False for a recording that starts in mid-game, from a snapshot. */
   startsWithInit: boolean;
+  /** Set where the run had earlier ticks, which `keepLast` dropped. The first release did not note it. */
+  isTrimmed?: boolean;
   /** Whether the ambient policy covered the loading of the simulation's modules. */
   loadingCaptured: boolean;
   snapshots: boolean;
@@ -57,6 +59,7 @@ const FIELD_CHECKS: Record<keyof ReplayHeader, (value: unknown) => boolean> = {
   versions: (value) => ["hash", "math", "interface"].every((key) => isCount(fieldOf(value, key))),
   firstTick: isTick,
   startsWithInit: isBoolean,
+  isTrimmed: (value) => value === undefined || isBoolean(value),
   loadingCaptured: isBoolean,
   snapshots: isBoolean,
   states: isStatesOption,

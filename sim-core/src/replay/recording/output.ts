@@ -120,7 +120,7 @@ export class MemoryOutput implements Output {
     const header =
       firstTick === this.header.firstTick
         ? this.header
-        : { ...this.header, firstTick, startsWithInit: false };
+        : { ...this.header, firstTick, startsWithInit: false, isTrimmed: true };
     const timed = this.timed.slice(this.countBefore(firstTick));
     return assembleFile([headerChunk(header), ...this.untimed, ...timed], isWhole);
   }
