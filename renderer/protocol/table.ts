@@ -27,8 +27,8 @@ export interface TablePage extends RowPage<TableRow> {
   isAbsent: boolean;
   /** The lists in the state that would make a table. */
   candidates: string[];
-  /** What the rows' labels are. */
-  labelTitle: "id" | "key" | "#";
+  /** What the rows' labels are: "#", "key", or the field that holds their ids. */
+  labelTitle: string;
   columns: string[];
   /** The rows have more fields than a table has room for. */
   hasMoreColumns: boolean;

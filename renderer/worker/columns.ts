@@ -1,6 +1,7 @@
 // The columns of a table are the fields of all its rows. Each row is merged into a tree of the fields seen so
 // far, which builds no path and so is quick enough for every row of a large list at every tick.
 
+import { idOf } from "#internal";
 import { appendSegment, childCount, childrenOf, kindOf, ROOT_PATH, type PathSegment } from "retick";
 import { segmentOfKey } from "#internal";
 
@@ -33,7 +34,7 @@ function mergeChild(parent: Field, key: string | number, value: unknown, depth: 
   }
   if (field.fields.size > MAX_FLATTENED_FIELDS) return;
   // An object with an id is another entity, not a part of this one.
-  const isPart = depth < MAX_DEPTH && kindOf(value) === "object" && !Object.hasOwn(value as object, "id");
+  const isPart = depth < MAX_DEPTH && kindOf(value) === "object" && idOf(value) === undefined;
   if (!isPart || mergeFields(field, value as object, depth) === 0) field.isCell = true;
 }
 

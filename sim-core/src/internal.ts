@@ -11,6 +11,7 @@ export {
 } from "./state/classes.ts";
 export { adviceOn, findUnhashed } from "./replay/unhashed.ts";
 export { describeGap } from "./state/gaps.ts";
+export { idOf } from "./state/ids.ts";
 export { segmentOfKey } from "./state/paths/segments.ts";
 export { type HeadlessOptions, parseSeed, recordHeadless } from "./operations/record.ts";
 export { describeLoan, findLender, type NamedRun, shareCode } from "./replay/borrow-code.ts";

@@ -79,12 +79,12 @@ export function plotPositions(data: unknown): Shape[] {
 }
 
 /** The path as the tree and the diff write it: by id, where `draw` gave an index. Undefined if it is no path. */
-export function treePathOf(data: unknown, path: string): string | undefined {
-  if (/^[\w$]+\[id=\d+\]$/.test(path)) return path;
+export function treePathOf(data: unknown, path: string, keys?: readonly string[]): string | undefined {
+  if (!keys && /^[\w$]+\[id=\d+\]$/.test(path)) return path;
   try {
     let value = data;
     return parsePath(path).reduce((outer, segment) => {
-      const position = segment.kind === "index" ? indexOfChild(value, segment) : -1;
+      const position = segment.kind === "index" || segment.kind === "id" ? indexOfChild(value, segment) : -1;
       const named = position < 0 ? segment : childrenOf(value, position, 1)[0].segment;
       value = readChild(value, segment);
       return appendSegment(outer, named);
@@ -97,7 +97,7 @@ export function treePathOf(data: unknown, path: string): string | undefined {
 export function pictureOf({ drawing, shown }: Frame): Drawing {
   if (!drawing) return { shapes: plotPositions(shown.data) };
   const shapes = drawing.shapes.map((shape) => {
-    const path = shape.path === undefined ? undefined : treePathOf(shown.data, shape.path);
+    const path = shape.path === undefined ? undefined : treePathOf(shown.data, shape.path, shown.keys);
     return path === shape.path ? shape : { ...shape, path };
   });
   return { ...drawing, shapes };

@@ -83,9 +83,10 @@ function* rowsOf(list: unknown, count = childCount(list)): Generator<Child> {
 }
 
 function labelTitleOf(list: unknown): TablePage["labelTitle"] {
-  const kind = childrenOf(list, 0, 1).at(0)?.segment.kind;
-  if (kind === "id" || kindOf(list) === "table") return "id";
-  return kind === "get" || kindOf(list) === "object" ? "key" : "#";
+  const segment = childrenOf(list, 0, 1).at(0)?.segment;
+  if (segment?.kind === "id") return segment.key ?? "id";
+  if (kindOf(list) === "table") return "id";
+  return segment?.kind === "get" || kindOf(list) === "object" ? "key" : "#";
 }
 
 /** One list, with what is found once for all its pages. */
@@ -106,7 +107,9 @@ class Table {
     const { columns, hasMore } = found.list();
     const hasIdLabels = childrenOf(list, 0, 1).at(0)?.segment.kind === "id";
     this.#columns =
-      hasIdLabels && columns.length > 1 ? columns.filter(({ title }) => title !== "id") : columns;
+      hasIdLabels && columns.length > 1
+        ? columns.filter(({ title }) => title !== labelTitleOf(list))
+        : columns;
     this.#hasMoreColumns = hasMore;
   }
 

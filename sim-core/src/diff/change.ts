@@ -21,6 +21,8 @@ export interface DiffOptions {
   tolerance?: number;
   /** Paths to leave out, with all that is under them. `*` stands for any one step and `**` for any number. */
   ignore?: readonly string[];
+  /** Fields besides `id` by which to match the elements of lists. Without it, those of the states count. */
+  keys?: readonly string[];
   /** Gives only this many changes, from the first on. */
   limit?: number;
 }

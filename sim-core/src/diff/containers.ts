@@ -1,13 +1,7 @@
 import { cellsOf, type Binary } from "../state/binary.ts";
-import {
-  elementsOf,
-  entitiesOf,
-  entriesOf,
-  rowOf,
-  uniqueIdsOf,
-  type TableFields,
-} from "../state/collections.ts";
+import { elementsOf, entitiesOf, entriesOf, rowOf, type TableFields } from "../state/collections.ts";
 import { previewOf } from "../state/describe.ts";
+import { uniqueIdsOf } from "../state/ids.ts";
 import type { Fields } from "../state/kinds.ts";
 import { isPrimitive } from "../state/paths/children.ts";
 import { ABSENT } from "../state/paths/read-path.ts";
@@ -83,11 +77,16 @@ function at(list: List, index: number): unknown {
 }
 
 function compareByIds(comparer: ChildComparer, pair: Pair, a: List, b: List): boolean {
-  const idsOfA = uniqueIdsOf(a);
-  const idsOfB = idsOfA && uniqueIdsOf(b);
-  if (idsOfA && idsOfB)
-    compareKeyed(comparer, pair, "id", { keys: idsOfA, values: a }, { keys: idsOfB, values: b });
-  return idsOfB !== undefined;
+  const [ofA, ofB] = uniqueIdsOf(a, b) ?? [];
+  if (ofA)
+    compareKeyed(
+      comparer,
+      pair,
+      { idKey: ofA.key },
+      { keys: ofA.ids, values: a },
+      { keys: ofB.ids, values: b },
+    );
+  return ofA !== undefined;
 }
 
 function compareByPosition(

@@ -33,7 +33,7 @@ export interface RunDiffOptions extends DiffOptions, WorkOptions {
 }
 
 export interface RunDiff extends DiffReport {
-  /** Also true with no changes, where the states behind differing hashes are not known, or only one run threw. */
+  /** Also true with no changes, where the states behind differing hashes are not known, or the runs did not throw alike. */
   differs: boolean;
   /** The runs differ only in ticks that a game never confirmed, so it may be a misprediction. */
   isUnconfirmed?: boolean;

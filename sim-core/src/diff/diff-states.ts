@@ -1,4 +1,5 @@
 import { RetickError } from "../errors.ts";
+import { withKeys } from "../state/ids.ts";
 import { isObject } from "../state/kinds.ts";
 import { PathBudget } from "../state/paths/long-paths.ts";
 import { RANDOM_PATH, ROOT_PATH } from "../state/paths/segments.ts";
@@ -21,7 +22,11 @@ export function diffStates(a: ShownState, b: ShownState, options: DiffOptions = 
   }
   const filter = createFilter(options.ignore ?? []);
   // A tolerance of 0 is what a form holds when none is set, and must not hide -0.
-  const changes = isIgnored(filter) ? [] : diffData(a.data, b.data, tolerance || undefined, filter, limit);
+  const changes = isIgnored(filter)
+    ? []
+    : withKeys(options.keys ?? a.keys ?? b.keys, () =>
+        diffData(a.data, b.data, tolerance || undefined, filter, limit),
+      );
   if (a.random !== b.random && !isIgnored(narrowFilter(filter, { kind: "random" }, 0, undefined))) {
     changes.push({ path: RANDOM_PATH, kind: "changed", a: a.random, b: b.random });
   }

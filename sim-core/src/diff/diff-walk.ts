@@ -1,5 +1,5 @@
 import { coreTypeOf } from "../core-type.ts";
-import { idOf } from "../state/collections.ts";
+import { idOf } from "../state/ids.ts";
 import { hashedTypeOf, kindOf, type ValueKind } from "../state/kinds.ts";
 import type { Change } from "./change.ts";
 import { ChildComparer, type CompareSettings } from "./child-comparer.ts";

@@ -1,15 +1,15 @@
-import type { Id } from "../state/collections.ts";
+import type { Id } from "../state/ids.ts";
 import { extendPath, BUILT_ROOT, type BuiltPath } from "../state/paths/long-paths.ts";
-import { segmentOfKey, type PathSegment, type Primitive } from "../state/paths/segments.ts";
+import { segmentOfId, segmentOfKey, type PathSegment, type Primitive } from "../state/paths/segments.ts";
 import type { Change } from "./change.ts";
 import type { IgnoreFilter } from "../state/paths/ignore.ts";
 
 /** A segment's kind. Its `key` is kept beside it, so that no segment is made for children that are equal. */
-export type SegmentKind = Exclude<PathSegment["kind"], "random">;
+export type SegmentKind = Exclude<PathSegment["kind"], "random" | "id"> | { idKey: string | undefined };
 
 export function segmentOf(segmentKind: SegmentKind, key: unknown): PathSegment {
   if (segmentKind === "field") return segmentOfKey(key as string);
-  if (segmentKind === "id") return { kind: segmentKind, id: key as Id };
+  if (typeof segmentKind === "object") return segmentOfId(key as Id, segmentKind.idKey);
   return segmentKind === "get" || segmentKind === "has"
     ? { kind: segmentKind, key: key as Primitive }
     : { kind: segmentKind, index: key as number };

@@ -88,6 +88,14 @@ function noticesOn(label: string, { confirmedTick, lastTick, damage, failure }: 
   ].filter((notice) => typeof notice === "string");
 }
 
+/** Whether both runs threw in the same step, from final states, and not the same error. */
+export function throwDifferently(a: Replay, b: Replay): boolean {
+  const [ofA, ofB] = [a, b].map((run) => (run.confirmedTick < run.lastTick ? undefined : run.failure));
+  return (
+    ofA !== undefined && ofA.tick === ofB?.tick && (ofA.name !== ofB.name || ofA.message !== ofB.message)
+  );
+}
+
 /** What the files say about two runs, apart from their hashes. */
 export function describePair(a: Replay, b: Replay, differingAssets: readonly string[]): string[] {
   const [ofA, ofB] = [a.header, b.header];
@@ -103,6 +111,8 @@ export function describePair(a: Replay, b: Replay, differingAssets: readonly str
     span(a) !== span(b) && `The runs differ in length: A has ticks ${span(a)}, and B has ${span(b)}.`,
     ...noticesOn("A", a),
     ...noticesOn("B", b),
+    throwDifferently(a, b) &&
+      `The runs threw different errors at tick ${a.failure!.tick}: ${a.failure!.name} in A, ${b.failure!.name === a.failure!.name ? "with another message" : b.failure!.name} in B.`,
   ].filter((notice) => typeof notice === "string");
 }
 

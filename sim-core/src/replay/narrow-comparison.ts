@@ -8,7 +8,7 @@
 import { equalBytes } from "../bits/equal-bytes.ts";
 import { encodeInert } from "../simulation/snapshot.ts";
 import { describeLoan, type NamedRun, shareCode } from "./borrow-code.ts";
-import { type Comparison, describePair, sharedTicks, Tally } from "./compare.ts";
+import { type Comparison, describePair, sharedTicks, Tally, throwDifferently } from "./compare.ts";
 import { ROLLBACK_TICKS } from "./format/limits.ts";
 import { engineOf, type Player } from "./player.ts";
 import type { Replay } from "./reading/replay.ts";
@@ -26,7 +26,7 @@ export interface ExactComparison extends Comparison {
   verdict: "same" | "different" | "unconfirmed" | "nothing-compared";
   /** Where the ticks after `lastTick` differ, which are not final. */
   unconfirmedRanges: TickRange[];
-  /** The tick at which one run threw and the other went on. */
+  /** The tick at which one run threw, and the other went on or threw something else. */
   loneFailureTick: number | undefined;
   /** Up to this tick the ranges are as exact as code can make them. After it they come from recorded hashes. */
   narrowedTick: number;
@@ -172,7 +172,8 @@ export async function narrowComparison(
   const [a, b] = runs.map(({ engine }) => engine.replay);
   const final = await narrowFinalTicks(runs, byHashes, options);
   const { caveats } = final;
-  const loneFailureTick = (outlasts(a, b) ? b : outlasts(b, a) ? a : undefined)?.failure?.tick;
+  const loneFailureTick = (outlasts(a, b) || throwDifferently(a, b) ? b : outlasts(b, a) ? a : undefined)
+    ?.failure?.tick;
   const isDifferent = final.firstDivergentTick !== null || loneFailureTick !== undefined;
 
   const shared = sharedTicks(a, b);

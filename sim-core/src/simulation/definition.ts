@@ -1,6 +1,7 @@
 import { RetickError } from "../errors.ts";
 import type { Random } from "../primitives/index.ts";
 import type { ClassTable } from "../state/index.ts";
+import { IDENTIFIER } from "../state/paths/segments.ts";
 import type { Scene } from "./scene.ts";
 
 export type AmbientPolicy = "record" | "portable" | "forbid";
@@ -56,6 +57,8 @@ export interface Simulation<State = Untyped, Input = Untyped, Config = Untyped, 
   readonly invariants?: Readonly<Record<string, (state: NoInfer<State>) => boolean>>;
   /** Paths that are neither shown nor hashed, such as clocks and caches. `*` is any one step, `**` any number. */
   readonly ignore?: readonly string[];
+  /** Fields besides `id` that tell the elements of a list apart, as in the path `units[uid=7]`. */
+  readonly keys?: readonly string[];
   /** For restoring: the classes whose instances are in the state, by a name that bundlers leave alone. */
   readonly classes?: ClassTable;
   /** Runs once per module instance, before `init` or `load`. */
@@ -73,8 +76,11 @@ export interface Simulation<State = Untyped, Input = Untyped, Config = Untyped, 
 
 const OPTIONAL_HOOKS = ["bot", "draw", "setup", "save", "load", "inspect", "dispose"] as const;
 
+export const isKeyList = (keys: unknown): boolean =>
+  Array.isArray(keys) && keys.every((key) => typeof key === "string" && IDENTIFIER.test(key));
+
 function faultOf(simulation: Partial<Simulation>): string | undefined {
-  const { name, tickRate, ambient, invariants, snapshots, ignore = [] } = simulation;
+  const { name, tickRate, ambient, invariants, snapshots, ignore = [], keys = [] } = simulation;
   if (typeof name !== "string" || name === "") return "needs a `name` that is a non-empty string";
   if (typeof simulation.init !== "function") return "needs an `init` function that returns the first state";
   if (typeof simulation.step !== "function") return "needs a `step` function";
@@ -90,6 +96,7 @@ function faultOf(simulation: Partial<Simulation>): string | undefined {
   }
   if (!Array.isArray(ignore) || ignore.some((path) => typeof path !== "string"))
     return "has an `ignore` that is not a list of paths";
+  if (!isKeyList(keys)) return 'has `keys` that are not a list of field names, such as ["uid"]';
   if (simulation.save && !simulation.load && snapshots !== false) {
     return "has `save` but no `load`; add `load`, or set `snapshots: false`";
   }

@@ -135,6 +135,7 @@ export class Machine {
     const { tick, simulation, codec, random } = this;
     const { hash, bytes } = codec.hashAndEncode(this.shownData(), random.hi, random.lo, simulation.ignore);
     const snapshot: Snapshot = { tick, hash, random: random.getState(), shown: bytes };
+    if (simulation.keys) snapshot.keys = simulation.keys;
     if (restorable && this.hasSavedPart && simulation.snapshots !== false)
       snapshot.saved = this.encodeSaved();
     return snapshot;

@@ -1,4 +1,5 @@
 import { isPartial } from "../state/codec/format.ts";
+import { nameKeys } from "../state/ids.ts";
 import { Codec, type ShownState } from "../state/index.ts";
 
 /** One tick's state, encoded. It is plain data, so it can be posted to a worker. */
@@ -11,6 +12,8 @@ export interface Snapshot {
   shown: Uint8Array;
   /** What a restore starts from, where `inspect` or `ignore` makes that something other than `shown`. */
   saved?: Uint8Array;
+  /** The simulation's `keys`. They are no part of the state, and a file has them once, in its header. */
+  keys?: readonly string[];
 }
 
 /** False where a restore would lose a part of the state, such as a function. The code may have other reasons. */
@@ -30,8 +33,16 @@ export function encodeInert(value: unknown, rootName?: string): Uint8Array {
   return getInertCodec().encode(value, rootName);
 }
 
-export function shownStateOf(snapshot: Snapshot): ShownState {
-  return { data: decodeInert(snapshot.shown), random: snapshot.random };
+export function shownStateOf({ shown, random, keys }: Snapshot): ShownState {
+  const data = decodeInert(shown);
+  if (!keys) return { data, random };
+  nameKeys(data, keys);
+  return { data, random, keys };
+}
+
+/** The snapshot as one of a run with these `keys`. */
+export function withKeysOf({ keys }: Pick<Snapshot, "keys">, snapshot: Snapshot): Snapshot {
+  return keys === snapshot.keys ? snapshot : { ...snapshot, keys };
 }
 
 export function snapshotByteLength(snapshot: Snapshot): number {

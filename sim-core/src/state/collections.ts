@@ -1,11 +1,9 @@
 import type { Cells } from "./binary.ts";
 import { defineField } from "./classes.ts";
-import { isObject, type Fields } from "./kinds.ts";
+import type { Fields } from "./kinds.ts";
 
 // Native collections and sim-core's own, read in one way. Only fields are used, never methods of sim-core's
 // classes, so a placeholder reads the same. Each function takes a value of the kind that `kindOf` gave.
-
-export type Id = string | number | bigint;
 
 export interface TableFields {
   entities: Cells;
@@ -57,26 +55,4 @@ export function rowOf({ entities, columns }: TableFields, entity: unknown): Fiel
   const row: Fields = {};
   for (const name of Object.keys(columns)) defineField(row, name, columns[name][slot]);
   return row;
-}
-
-export function idOf(element: unknown): Id | undefined {
-  // Only an own field counts: a getter of the class would give an id to the live object, and none to its decoded copy.
-  if (!isObject(element) || !Object.hasOwn(element, "id")) return undefined;
-  const { id } = element as Fields;
-  return (typeof id === "number" && id === id) || typeof id === "string" || typeof id === "bigint"
-    ? id
-    : undefined;
-}
-
-/** The ids of the elements, if each has one and no two are equal. */
-export function uniqueIdsOf(elements: readonly unknown[]): Id[] | undefined {
-  const ids: Id[] = [];
-  let isAscending = true;
-  for (let index = 0; index < elements.length; index++) {
-    const id = idOf(elements[index]);
-    if (id === undefined) return undefined;
-    isAscending &&= typeof id === "number" && (index === 0 || id > (ids[index - 1] as number));
-    ids.push(id);
-  }
-  return isAscending || new Set(ids).size === ids.length ? ids : undefined;
 }

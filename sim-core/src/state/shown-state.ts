@@ -8,4 +8,6 @@ export type StateStatus = "recorded" | "verified" | "mismatch" | "unverified";
 export interface ShownState {
   data: unknown;
   random: bigint;
+  /** The simulation's `keys`: the fields besides `id` by which the elements of lists go. */
+  keys?: readonly string[];
 }

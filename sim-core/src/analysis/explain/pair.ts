@@ -123,6 +123,14 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   });
   const tick = comparison.firstDivergentTick ?? comparison.loneFailureTick;
   if (tick === undefined) return explainAgreement(runs, comparison);
+  if (tick === a.failure?.tick && tick === b.failure?.tick) {
+    // An experiment only tells whether a step throws, so none can show what made these errors differ.
+    const [ofA, ofB] = [a.failure, b.failure].map(
+      ({ name, message }, side) => `${names[side]} threw ${name}: ${message}`,
+    );
+    const sentences = [`The runs diverge at tick ${tick}, where they threw different errors.`, ofA, ofB];
+    return { ...emptyExplanation("unknown", sentences, comparison.notices), tick };
+  }
 
   const sides = [
     await examine({ label: "a", name: names[0], replay: a }, engines[0], tick, options),

@@ -38,13 +38,6 @@ function parse(text: string): Expression {
   throw refusal(text, `goes on after its end, at character ${tree.end + 1}`);
 }
 
-/** The 4 of `list[id=4]`. */
-function idIn(node: AnyNode | undefined): AnyNode | undefined {
-  if (node?.type !== "MemberExpression" || node.property.type !== "AssignmentExpression") return undefined;
-  const { left, right, operator } = node.property;
-  return operator === "=" && left.type === "Identifier" && left.name === "id" ? right : undefined;
-}
-
 /** Whether `parent` compares or calculates with its operand, and does not only ask whether there is one. */
 function needsValue(parent: AnyNode | undefined): boolean {
   if (parent?.type !== "BinaryExpression" || PRESENCE_TESTS.includes(parent.operator)) return false;
@@ -96,9 +89,9 @@ export class ParsedExpression {
     fullAncestor(tree, (node, _, ancestors) => {
       const [parent, grandparent] = [ancestors.at(-2), ancestors.at(-3)];
       const isIdStep = (step?: AnyNode, outer?: AnyNode): boolean =>
-        idIn(outer) !== undefined && outer?.type === "MemberExpression" && outer.property === step;
+        this.idStepOf(outer) !== undefined && outer?.type === "MemberExpression" && outer.property === step;
       if (isIdStep(node, parent)) return;
-      if (isIdStep(parent, grandparent) && node !== idIn(grandparent)) return;
+      if (isIdStep(parent, grandparent) && node !== this.idStepOf(grandparent)?.id) return;
       this.inspect(node);
       const code = this.translate(node, parent);
       if (code !== undefined) this.edits.push({ start: node.start, end: node.end, code });
@@ -118,14 +111,22 @@ export class ParsedExpression {
     return this.uses.has(node as Identifier) && !this.uses.get(node as Identifier)!.binding;
   }
 
+  /** The parts of `list[uid=4]`. An assignment to a variable of the expression's own stays one. */
+  private idStepOf(node: AnyNode | undefined): { key: string; id: AnyNode } | undefined {
+    if (node?.type !== "MemberExpression" || node.property.type !== "AssignmentExpression") return undefined;
+    const { left, right, operator } = node.property;
+    if (operator !== "=" || left.type !== "Identifier") return undefined;
+    return left.name === "id" || !this.uses.get(left)?.binding ? { key: left.name, id: right } : undefined;
+  }
+
   private inspect(node: AnyNode): void {
     if (targetsOf(node).some((target) => target.type !== "Identifier" || this.isFree(target)))
       throw refusal(this.text, "changes a value; to compare, use ===");
     const names =
       node.type === "ObjectPattern"
         ? node.properties.flatMap((property) => (property.type === "Property" ? [keyOf(property)] : []))
-        : node.type === "MemberExpression" && !idIn(node)
-          ? [lastNameOf(node)]
+        : node.type === "MemberExpression"
+          ? [this.idStepOf(node)?.key ?? lastNameOf(node)]
           : [];
     for (const name of names) {
       if (name === undefined) this.hasComputedMember = true;
@@ -170,8 +171,9 @@ export class ParsedExpression {
       return `${LOOKUP}.get(${this.codeOf(node.callee.object)},${this.codeOf(node.arguments[0])})`;
     if (node.type !== "MemberExpression") return undefined;
     const { object, property, optional } = node;
-    const id = idIn(node);
-    if (id) return `${LOOKUP}.id(${this.codeOf(object)},${this.codeOf(id)})`;
+    const step = this.idStepOf(node);
+    if (step)
+      return `${LOOKUP}.id(${this.codeOf(object)},${this.codeOf(step.id)},${JSON.stringify(step.key)})`;
     const isCalled = parent?.type === "CallExpression" && parent.callee === node;
     if (object.type === "Super" || isInOptionalChain(object) || (isCalled && isGet(parent))) return undefined;
     const name =

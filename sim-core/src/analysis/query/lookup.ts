@@ -115,13 +115,13 @@ export class Lookup {
     return kind === "array" || kind === "set" ? elementsOf(object as object) : object;
   }
 
-  /** `list[id=4]`. A path takes only an own `id`; here a getter will do as well. */
-  id(list: unknown, id: string | number): unknown {
-    const element = readChild(list, { kind: "id", id });
+  /** `list[id=4]`. A path takes only an own field; here a getter will do as well. */
+  id(list: unknown, id: string | number, key: string): unknown {
+    const element = readChild(list, { kind: "id", id, key });
     if (element !== ABSENT) return element;
     const kind = kindOf(list);
     const elements = kind === "array" || kind === "set" ? elementsOf(list as object) : [];
-    return elements.find((other) => isObject(other) && (other as Fields).id === id);
+    return elements.find((other) => isObject(other) && (other as Fields)[key] === id);
   }
 
   /** `map.get(key)`. On a Table it gives a row, as in a path. */

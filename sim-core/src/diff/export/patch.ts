@@ -1,4 +1,4 @@
-import { uniqueIdsOf } from "../../state/collections.ts";
+import { uniqueIdsOf } from "../../state/ids.ts";
 import { pointerStep, type Json, type JsonObject } from "../../state/json/json.ts";
 import { stringifyJson } from "../../state/json/stringify.ts";
 import { toJson } from "../../state/json/to-json.ts";
@@ -90,8 +90,7 @@ function patchArray(a: Json[], b: Json[], pointer: string, operations: Operation
 
 /** For each element of B, the index of the one with its id in A, provided that those keep their order. */
 function sourcesOf(a: Json[], b: Json[]): (number | undefined)[] | undefined {
-  const idsOfA = uniqueIdsOf(a);
-  const idsOfB = idsOfA && uniqueIdsOf(b);
+  const [idsOfA, idsOfB] = uniqueIdsOf(a, b)?.map(({ ids }) => ids) ?? [];
   if (!idsOfA || !idsOfB) return undefined;
   const indexes = new Map(idsOfA.map((id, index) => [id, index]));
   const sources = idsOfB.map((id) => indexes.get(id));

@@ -11,7 +11,7 @@ import { isRewritten, type RewrittenCode } from "../../instrument/rewritten-code
 import { type Code, type CodeSource, codeSourceOf } from "../../simulation/code-source.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
 import type { Machine } from "../../simulation/machine.ts";
-import type { Snapshot } from "../../simulation/snapshot.ts";
+import { type Snapshot, withKeysOf } from "../../simulation/snapshot.ts";
 import type { StateStatus } from "../../state/index.ts";
 import type { Replay } from "../reading/replay.ts";
 import type { TickRange, TickRecord } from "../tick-record.ts";
@@ -417,7 +417,7 @@ export class ReplayEngine {
     const drawing = isSame ? simulated?.drawing : undefined;
     return {
       frame: makeFrame(
-        { status, snapshot, drawing, notices },
+        { status, snapshot: withKeysOf(replay.header, snapshot), drawing, notices },
         tick > replay.firstTick ? record.input : undefined,
       ),
       machine: isSame ? machine : undefined,

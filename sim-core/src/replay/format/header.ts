@@ -1,7 +1,7 @@
 import type { BitReader } from "../../bits/index.ts";
 import { RetickError } from "../../errors.ts";
 import type { Seed } from "../../primitives/index.ts";
-import { AMBIENT_POLICIES, type AmbientPolicy } from "../../simulation/definition.ts";
+import { AMBIENT_POLICIES, type AmbientPolicy, isKeyList } from "../../simulation/definition.ts";
 import { decodeInert, encodeInert } from "../../simulation/snapshot.ts";
 import { HASH_VERSION } from "../../state/codec/codec.ts";
 import { buildChunk, type Chunk, ChunkType } from "./chunk.ts";
@@ -31,6 +31,8 @@ export interface ReplayHeader {
   snapshots: boolean;
   states: StatesOption;
   hashEvery: number;
+  /** The simulation's `keys`, so that its lists read the same without its code. */
+  keys?: readonly string[];
   /** Whatever the game added; inert data. */
   metadata: unknown;
   /** Set for a run that went on from this tick of another. */
@@ -64,6 +66,7 @@ const FIELD_CHECKS: Record<keyof ReplayHeader, (value: unknown) => boolean> = {
   snapshots: isBoolean,
   states: isStatesOption,
   hashEvery: isCount,
+  keys: (value) => value === undefined || isKeyList(value),
   metadata: () => true,
   fork: (value) => value === undefined || isTick(fieldOf(value, "tick")),
 };

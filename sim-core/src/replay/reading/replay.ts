@@ -1,6 +1,6 @@
 import { RetickError } from "../../errors.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
-import type { Snapshot } from "../../simulation/snapshot.ts";
+import { type Snapshot, withKeysOf } from "../../simulation/snapshot.ts";
 import { readAsset, readCode, readSetup, type SetupAmbient } from "../format/attachment-chunks.ts";
 import { ChunkType, chunkTypeName } from "../format/chunk.ts";
 import { readFailure } from "../format/failure-chunk.ts";
@@ -168,7 +168,8 @@ export class Replay {
   /** The state of this tick, if the file holds it. */
   async recordedState(tick: number): Promise<Snapshot | undefined> {
     this.assertTick(tick);
-    return this.states.at(tick);
+    const snapshot = await this.states.at(tick);
+    return snapshot && withKeysOf(this.header, snapshot);
   }
 
   recordedTickAtOrBefore(tick: number): number | undefined {

@@ -111,6 +111,7 @@ function headerOf({ parts: { machine, hashEvery }, config }: Prepared, options: 
     snapshots: simulation.snapshots !== false,
     states: options.states ?? "keyframes",
     hashEvery,
+    keys: simulation.keys,
     metadata: decodeInert(codec.encode(options.metadata, "metadata")),
     fork: options.fork,
   };

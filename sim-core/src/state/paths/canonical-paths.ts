@@ -3,7 +3,7 @@
 // an id (`selected`, `target`) is followed only when no other way is left. So a unit's path goes through `units`.
 // A breadth-first search with a second queue for those fields meets each object first on its canonical path.
 import { isDataField } from "../classes.ts";
-import { idOf } from "../collections.ts";
+import { idOf } from "../ids.ts";
 import { isObject, kindOf } from "../kinds.ts";
 import { presentIndexes } from "../sparse.ts";
 import { listChildren, type ChildList } from "./children.ts";

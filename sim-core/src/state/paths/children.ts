@@ -1,15 +1,8 @@
 import { cellsOf, type Binary } from "../binary.ts";
-import {
-  elementsOf,
-  entitiesOf,
-  entriesOf,
-  idOf,
-  rowOf,
-  uniqueIdsOf,
-  type TableFields,
-} from "../collections.ts";
+import { elementsOf, entitiesOf, entriesOf, rowOf, type TableFields } from "../collections.ts";
+import { idIn, uniqueIdsOf } from "../ids.ts";
 import { isObject, kindOf, type Fields } from "../kinds.ts";
-import { formatSegment, segmentOfKey, type PathSegment, type Primitive } from "./segments.ts";
+import { formatSegment, segmentOfId, segmentOfKey, type PathSegment, type Primitive } from "./segments.ts";
 
 /** The children of one value, by position. */
 export interface ChildList {
@@ -63,9 +56,9 @@ export function listChildren(value: unknown): ChildList {
 }
 
 function listElements(elements: readonly unknown[], isSet: boolean): ChildList {
-  const ids = uniqueIdsOf(elements);
+  const named = uniqueIdsOf(elements)?.[0];
   const segmentAt = (position: number): PathSegment => {
-    if (ids) return { kind: "id", id: ids[position] };
+    if (named) return segmentOfId(named.ids[position], named.key);
     const element = elements[position];
     return isSet && isPrimitive(element) ? { kind: "has", key: element } : indexSegment(position);
   };
@@ -122,7 +115,7 @@ export function childrenOf(value: unknown, start = 0, count = Infinity): Child[]
 export function indexOfChild(value: unknown, segment: PathSegment): number {
   const list = cachedChildren(value);
   if (list.elements && segment.kind === "id")
-    return list.elements.findIndex((element) => idOf(element) === segment.id);
+    return list.elements.findIndex((element) => idIn(element, segment.key) === segment.id);
   const kind = kindOf(value);
   if (kind === "array" || kind === "binary" || (kind === "set" && segment.kind === "index")) {
     return segment.kind === "index" && segment.index < list.count ? segment.index : -1;

@@ -1,4 +1,4 @@
-import { idOf } from "../collections.ts";
+import { idIn } from "../ids.ts";
 import { parsePathPattern, type PatternSegment } from "./parse-path.ts";
 import { formatSegment, type PathSegment } from "./segments.ts";
 
@@ -47,7 +47,8 @@ function matches(pattern: PatternSegment, segment: PathSegment, position: number
   if (pattern.kind === "glob") return segment.kind === "field" && matchesGlob(pattern.parts, segment.name);
   if (pattern.kind === "field") return segment.kind === "field" && segment.name === pattern.name;
   if (pattern.kind === "index" && segment.kind === "id") return pattern.index === position;
-  if (pattern.kind === "id" && segment.kind === "index") return pattern.id === idOf(value);
+  if (pattern.kind === "id" && (segment.kind === "index" || segment.kind === "id"))
+    return pattern.id === idIn(value, pattern.key);
   return pattern.kind === segment.kind && formatSegment(pattern as PathSegment) === formatSegment(segment);
 }
 

@@ -4,6 +4,7 @@ import {
   IDENTIFIER,
   RANDOM_PATH,
   ROOT_PATH,
+  segmentOfId,
   segmentOfKey,
   type PathSegment,
   type Primitive,
@@ -86,14 +87,16 @@ class PathParser {
   }
 
   private parseBrackets(): PatternSegment {
-    const isId = this.take(/\s*id\s*=/y) !== undefined;
+    const key = this.take(/\s*[\p{ID_Start}$_][\p{ID_Continue}$]*\s*=/uy)
+      ?.slice(0, -1)
+      .trim();
     const literal = this.parseLiteralUpTo("]");
     if (literal === WILDCARD) return this.wildcard("*");
-    if (!isId) return segmentOfKey(String(literal));
+    if (!key) return segmentOfKey(String(literal));
     if (literal === null || literal === undefined || typeof literal === "boolean") {
       throw this.error("a number or a string as the id");
     }
-    return { kind: "id", id: literal };
+    return segmentOfId(literal, key);
   }
 
   private parseLiteralUpTo(closer: string): Primitive | typeof WILDCARD {

@@ -1,6 +1,7 @@
 import { RetickError } from "../../errors.ts";
 import { cellsOf, type Binary } from "../binary.ts";
-import { elementsOf, entriesOf, idOf, rowOf, sizeOf, type Id, type TableFields } from "../collections.ts";
+import { elementsOf, entriesOf, rowOf, sizeOf, type TableFields } from "../collections.ts";
+import { idIn } from "../ids.ts";
 import { isObject, kindOf, type Fields, type ValueKind } from "../kinds.ts";
 import type { ShownState } from "../shown-state.ts";
 import { presentIndexes } from "../sparse.ts";
@@ -53,7 +54,7 @@ export function compilePath(path: Path): PathReader {
     for (let depth = 0; depth < segments.length && value !== ABSENT; depth++) {
       const segment = segments[depth];
       if (segment.kind === "id" && Array.isArray(value)) {
-        const index = (lastIndexes[depth] = indexOfId(value, segment.id, lastIndexes[depth]));
+        const index = (lastIndexes[depth] = indexOfId(value, segment, lastIndexes[depth]));
         value = index < 0 ? ABSENT : value[index];
       } else value = readChild(value, segment);
     }
@@ -75,7 +76,7 @@ export function readChild(parent: unknown, segment: PathSegment): unknown {
       return elementAt(kind === "binary" ? cellsOf(parent as Binary) : parent, segment.index);
     case "id": {
       const elements = kind === "array" || kind === "set" ? elementsOf(parent) : [];
-      const index = indexOfId(elements, segment.id, 0);
+      const index = indexOfId(elements, segment, 0);
       return index < 0 ? ABSENT : elements[index];
     }
     case "get":
@@ -110,16 +111,19 @@ function readEntry(map: object, key: unknown): unknown {
   return native.has(key) ? native.get(key) : ABSENT;
 }
 
-function indexOfId(elements: readonly unknown[], id: Id, guess: number): number {
-  if (guess >= 0 && idOf(elements[guess]) === id) return guess;
+type IdSegment = Extract<PathSegment, { kind: "id" }>;
+
+function indexOfId(elements: readonly unknown[], segment: IdSegment, guess: number): number {
+  const { id, key } = segment;
+  if (guess >= 0 && idIn(elements[guess], key) === id) return guess;
   for (let index = 0; index < elements.length; index++) {
-    if (idOf(elements[index]) === id) return index;
-    if (elements[index] === undefined && !(index in elements)) return indexOfIdAmongHoles(elements, id);
+    if (idIn(elements[index], key) === id) return index;
+    if (elements[index] === undefined && !(index in elements)) return indexOfIdAmongHoles(elements, segment);
   }
   return -1;
 }
 
-function indexOfIdAmongHoles(elements: readonly unknown[], id: Id): number {
-  for (const index of presentIndexes(elements)) if (idOf(elements[index]) === id) return index;
+function indexOfIdAmongHoles(elements: readonly unknown[], { id, key }: IdSegment): number {
+  for (const index of presentIndexes(elements)) if (idIn(elements[index], key) === id) return index;
   return -1;
 }

@@ -1,4 +1,4 @@
-import type { Id } from "../collections.ts";
+import type { Id } from "../ids.ts";
 import { isArrayIndex } from "../sparse.ts";
 import { literalOf, quoteText } from "../text.ts";
 
@@ -9,7 +9,8 @@ export type PathSegment =
   | { kind: "field"; name: string }
   /** "keys" and "values" go by position in a Map whose keys are objects. */
   | { kind: "index" | "keys" | "values"; index: number }
-  | { kind: "id"; id: Id }
+  /** `key` is the field that holds the id, where that is not `id`. */
+  | { kind: "id"; id: Id; key?: string }
   | { kind: "get" | "has"; key: Primitive }
   | { kind: "random" };
 
@@ -26,6 +27,10 @@ export function segmentOfKey(key: string): PathSegment {
     : { kind: "field", name: key };
 }
 
+export function segmentOfId(id: Id, key = "id"): PathSegment {
+  return key === "id" ? { kind: "id", id } : { kind: "id", id, key };
+}
+
 export function formatSegment(segment: PathSegment): string {
   switch (segment.kind) {
     case "field":
@@ -36,7 +41,7 @@ export function formatSegment(segment: PathSegment): string {
     case "values":
       return `.${segment.kind}()[${segment.index}]`;
     case "id":
-      return `[id=${literalOf(segment.id)}]`;
+      return `[${segment.key ?? "id"}=${literalOf(segment.id)}]`;
     case "get":
     case "has":
       return `.${segment.kind}(${literalOf(segment.key)})`;
