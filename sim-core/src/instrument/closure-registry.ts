@@ -68,7 +68,7 @@ export class ClosureRegistry {
   readonly privateFields = new WeakMap<object, PrivateFields>();
   /** The variables of the modules that began to load last. */
   latestModules: Closure | undefined;
-  private readonly sites: readonly ClosureSite[];
+  readonly sites: readonly ClosureSite[];
 
   constructor(sites: readonly ClosureSite[]) {
     this.sites = sites;

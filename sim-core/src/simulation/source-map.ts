@@ -1,4 +1,4 @@
-import { originalPositionFor, sourceContentFor, TraceMap } from "@jridgewell/trace-mapping";
+import { originalPositionFor, sourceContentFor, TraceMap, traceSegment } from "@jridgewell/trace-mapping";
 import type { SimulationBundle } from "./instance.ts";
 import type { StackFrame } from "./stack.ts";
 
@@ -42,19 +42,39 @@ export function lineStartsOf(bundle: SimulationBundle): number[] {
   return lineStartsByBundle.get(bundle)!;
 }
 
+/** Both count from 0. */
+function positionAt(bundle: SimulationBundle, offset: number): { line: number; column: number } {
+  const lineStarts = lineStartsOf(bundle);
+  let line = 0;
+  for (let stride = 1 << 30; stride > 0; stride >>= 1) {
+    if (lineStarts[line + stride] <= offset) line += stride;
+  }
+  return { line, column: offset - lineStarts[line] };
+}
+
 /** As `originalFrame`, for an offset in the bundle's code. */
 export function frameAtOffset(
   bundle: SimulationBundle,
   offset: number,
   functionName?: string,
 ): StackFrame | undefined {
-  const lineStarts = lineStartsOf(bundle);
-  let line = 0;
-  for (let stride = 1 << 30; stride > 0; stride >>= 1) {
-    if (lineStarts[line + stride] <= offset) line += stride;
-  }
-  const position = { file: "", line: line + 1, column: offset - lineStarts[line] + 1 };
+  const { line, column } = positionAt(bundle, offset);
+  const position = { file: "", line: line + 1, column: column + 1 };
   return originalFrame(bundle, functionName ? { ...position, functionName } : position);
+}
+
+/** What the source calls the name that starts at this offset. Undefined for one that the bundler has made up. */
+export function sourceNameAt(
+  bundle: SimulationBundle,
+  offset: number,
+  bundledName: string,
+): string | undefined {
+  const map = traceMapOf(bundle);
+  if (!map) return bundledName;
+  const { line, column } = positionAt(bundle, offset);
+  const segment = traceSegment(map, line, column);
+  if (segment?.[0] !== column) return undefined;
+  return segment.length === 5 ? map.names[segment[4]] : bundledName;
 }
 
 export function sourceTextOf(bundle: SimulationBundle, file: string): string | undefined {

@@ -37,11 +37,13 @@ export function sizeOf(collection: object): number {
   return typeof count === "number" ? count : 0;
 }
 
+export const slotOfEntity = (entity: number): number => entity & ENTITY_INDEX_MASK;
+
 export function entitiesOf({ entities }: TableFields): number[] {
   const present: number[] = [];
   for (let slot = 0; slot < entities.length; slot++) {
     const entity = entities[slot];
-    if (typeof entity === "number" && entity !== VACANT && (entity & ENTITY_INDEX_MASK) === slot)
+    if (typeof entity === "number" && entity !== VACANT && slotOfEntity(entity) === slot)
       present.push(entity);
   }
   return present;
@@ -50,7 +52,7 @@ export function entitiesOf({ entities }: TableFields): number[] {
 /** A copy of an entity's cells, by column. */
 export function rowOf({ entities, columns }: TableFields, entity: unknown): Fields | undefined {
   if (typeof entity !== "number" || entity === VACANT) return undefined;
-  const slot = entity & ENTITY_INDEX_MASK;
+  const slot = slotOfEntity(entity);
   if (entities[slot] !== entity) return undefined;
   const row: Fields = {};
   for (const name of Object.keys(columns)) defineField(row, name, columns[name][slot]);

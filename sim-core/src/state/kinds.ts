@@ -25,6 +25,9 @@ export function isObject(value: unknown): value is object {
   return typeof value === "object" && value !== null;
 }
 
+export const isReference = (value: unknown): value is object =>
+  isObject(value) || typeof value === "function";
+
 /** Goes by tags and not by `instanceof`, so that it holds for objects of another realm or copy of sim-core. */
 export function storedKindOf(object: object): StoredKind {
   if (Array.isArray(object)) return "array";

@@ -79,6 +79,13 @@ export class Globals {
     return this.hostObjects.has(object);
   }
 
+  /** The names of the variables that the instance has put on `globalThis`. */
+  addedNames(): string[] {
+    return [...this.ownOf(this.shared[0])].flatMap(([name, descriptor]) =>
+      descriptor && "value" in descriptor ? name : [],
+    );
+  }
+
   copy(): Copy[] {
     return this.shared.map((shared) => new GlobalsCopy(shared, () => this.ownOf(shared)));
   }

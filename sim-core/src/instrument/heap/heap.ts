@@ -4,7 +4,7 @@
 //
 // Taking one walks from the roots, and copies only what differs from the last copy of it. So checkpoints share most
 // of their memory, and any of them can be dropped without harm to the others.
-import { isObject } from "../../state/kinds.ts";
+import { isReference } from "../../state/kinds.ts";
 import type { Closure, ClosureRegistry } from "../closure-registry.ts";
 import type { Copy } from "./copies.ts";
 import { Globals } from "./globals.ts";
@@ -30,15 +30,13 @@ interface Visit {
   name: string;
 }
 
-const isReference = (value: unknown): value is object => isObject(value) || typeof value === "function";
-
 export class Heap {
   /** An estimate of the memory that the checkpoints hold which have not been released. */
   byteLength = 0;
   readonly registry: ClosureRegistry;
   /** The variables of the instance's modules. */
   readonly modules: Closure;
-  private readonly globals: Globals;
+  readonly globals: Globals;
   private readonly visits = new Map<object, Visit>();
   private walkNumber = 0;
 

@@ -106,7 +106,7 @@ function unrestorableKindOf(object: object): string | undefined {
 }
 
 /** `instanceof` is also true of a subclass's prototype, on which the built-in's own methods throw. */
-function isBuiltIn<Instance>(
+export function isBuiltIn<Instance>(
   object: object,
   type: (abstract new (...args: never[]) => Instance) | undefined,
   probe: (object: Instance) => unknown,

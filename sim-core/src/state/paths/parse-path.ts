@@ -13,7 +13,7 @@ import {
 /** A segment of a pattern: `*` is any one step, `**` any number of steps, and `debug*` a glob on a field's name. */
 export type PatternSegment = PathSegment | { kind: "any" | "anyDepth" } | { kind: "glob"; parts: string[] };
 
-const NAME = /[\p{ID_Continue}$*]+/uy;
+const NAME = /#?[\p{ID_Continue}$*]+/uy;
 const BARE_LITERAL = /[^\s"'()[\]=]+/y;
 const NUMBER = /^[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|Infinity)$|^NaN$/;
 const KEYWORDS: Readonly<Record<string, Primitive>> = { true: true, false: false, null: null, undefined };
@@ -69,6 +69,8 @@ class PathParser {
   private parseAfterName(name: string | undefined): PatternSegment {
     if (name === undefined) throw this.error("a field's name");
     if (name.includes("*")) return this.wildcard(name);
+    if (name.startsWith("#") && IDENTIFIER.test(name.slice(1)))
+      return { kind: "field", name, isPrivate: true };
     if (!this.skip("(")) {
       if (IDENTIFIER.test(name) || /^\d+$/.test(name)) return segmentOfKey(name);
       throw this.error(`["${name}"], as this name needs quotes,`);

@@ -6,7 +6,8 @@ export type Primitive = string | number | bigint | boolean | null | undefined;
 
 /** One step of a path; docs/paths-and-diffs.md shows how each is written. */
 export type PathSegment =
-  | { kind: "field"; name: string }
+  /** The name of a private field begins with its "#". */
+  | { kind: "field"; name: string; isPrivate?: true }
   /** "keys" and "values" go by position in a Map whose keys are objects. */
   | { kind: "index" | "keys" | "values"; index: number }
   /** `key` is the field that holds the id, where that is not `id`. */
@@ -17,6 +18,10 @@ export type PathSegment =
 /** The path of the whole state. */
 export const ROOT_PATH = "$";
 export const RANDOM_PATH = "$random";
+/** The state that `step` gets, which `inspect` or `save` may hide. */
+export const LIVE_PATH = "$live";
+/** The variables of modules and closures. After a function, those that it has captured. */
+export const VARIABLES_PATH = "$vars";
 
 export const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 
@@ -34,7 +39,9 @@ export function segmentOfId(id: Id, key = "id"): PathSegment {
 export function formatSegment(segment: PathSegment): string {
   switch (segment.kind) {
     case "field":
-      return IDENTIFIER.test(segment.name) ? `.${segment.name}` : `[${quoteText(segment.name)}]`;
+      return segment.isPrivate || IDENTIFIER.test(segment.name)
+        ? `.${segment.name}`
+        : `[${quoteText(segment.name)}]`;
     case "index":
       return `[${segment.index}]`;
     case "keys":
@@ -55,7 +62,8 @@ export function appendSegment(path: string, segment: PathSegment): string {
   const text = formatSegment(segment);
   if (path.length > 1 || (path !== ROOT_PATH && path !== "")) return path + text;
   if (text[0] !== ".") return text;
-  if (segment.kind !== "field") return ROOT_PATH + text;
+  // A shell would take a word that starts with "#" for a comment.
+  if (segment.kind !== "field" || segment.isPrivate) return ROOT_PATH + text;
   return segment.name === ROOT_PATH || segment.name === RANDOM_PATH ? `["${segment.name}"]` : segment.name;
 }
 
