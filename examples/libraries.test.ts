@@ -19,6 +19,8 @@ describe.each([
   { library: "rapier", otherInput: { push: 90 }, changed: /^bodies\[id=48\]\./ },
   { library: "matter", otherInput: { spin: 0.1 }, changed: /^bodies\[id=1\]\.angle/ },
   { library: "planck", otherInput: { ball: 3, lift: 20 }, changed: /^balls\[3\]\./ },
+  { library: "box2d", otherInput: { spin: 3 }, changed: /^drum\.spin$/ },
+  { library: "nes/nes", otherInput: { hold: "left" }, changed: /^nes\.controllers/ },
   { library: "bitecs", otherInput: { wind: 0.5 }, changed: /^wind$/ },
 ])("$library", ({ library, otherInput, changed }) => {
   let original: Replay;
@@ -64,10 +66,10 @@ describe.each([
   it("needs no hooks", async () => {
     const { classes, save, load, inspect } = await loadSimulation(await bundleExample(`${library}.ts`));
     expect([classes, save, load]).toEqual([undefined, undefined, undefined]);
-    expect(inspect !== undefined).toBe(library === "rapier");
+    expect(inspect !== undefined).toBe(["rapier", "box2d"].includes(library));
   });
 
-  it("finds the tick and the field at which another input parts two runs", async () => {
+  it("finds the tick and the field at which another input makes two runs diverge", async () => {
     expect((await compareReplays(original, altered)).firstDivergentTick).toBe(ALTERED_TICK);
     const [a, b] = await Promise.all(
       [original, altered].map(async (replay) => (await (await Player.open(replay)).seek(ALTERED_TICK)).shown),

@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { writeFileSafely } from "../../toolchain/node/safe-write.ts";
 import { bundleExample, REPLAYS } from "../samples/examples.ts";
 import { recordRun } from "../samples/record-run.ts";
 import { filesUnder, ROOT } from "./files.ts";
 
-const LIBRARIES = ["rapier", "matter", "planck", "bitecs"];
-const SOURCE_FOLDERS = ["sim-core/src", "toolchain/bundle", "scripts/samples"];
+const LIBRARIES = ["rapier.ts", "box2d.ts", "matter.ts", "planck.ts", "bitecs.ts", "nes/nes.ts"];
+const SOURCE_FOLDERS = ["sim-core/src", "toolchain/bundle", "scripts/samples", "examples/nes"];
 
 function changedAtMs(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -17,11 +17,10 @@ export async function buildSamples(): Promise<void> {
   const sources = [...SOURCE_FOLDERS.flatMap(filesUnder), join(ROOT, "package-lock.json")];
   const sourcesMs = Math.max(...sources.map(changedAtMs));
   for (const library of LIBRARIES) {
-    const target = join(REPLAYS, `library-${library}.replay`);
-    if (changedAtMs(target) > Math.max(sourcesMs, changedAtMs(join(ROOT, "examples", `${library}.ts`))))
-      continue;
+    const target = join(REPLAYS, `library-${basename(library, ".ts")}.replay`);
+    if (changedAtMs(target) > Math.max(sourcesMs, changedAtMs(join(ROOT, "examples", library)))) continue;
     const { bytes } = await recordRun({
-      bundle: await bundleExample(`${library}.ts`),
+      bundle: await bundleExample(library),
       seed: 1,
       tickCount: 900,
     });

@@ -18,8 +18,8 @@ const DEFAULT_BUDGET_BYTES = 320 * 1024 * 1024;
 /** A seek simulates up to one interval, so that should take about this long. */
 const INTERVAL_MS = 40;
 const INTERVAL_TICKS = { least: 16, usual: 128, most: 256 };
-/** Stepping should take at least this many times as long as taking checkpoints. */
-const STEPPING_PER_TAKING = 5;
+/** Verifying the ticks between two checkpoints should take at least this many times as long as taking one. */
+const VERIFYING_PER_TAKING = 4;
 /** How much each new measurement counts in the running averages. */
 const SMOOTHING = { step: 1 / 64, take: 1 / 4 };
 
@@ -40,6 +40,7 @@ export class Checkpoints {
   private list: Checkpoint[] = [];
   private stepMs = 0;
   private takeMs = 0;
+  private hashMs = 0;
 
   constructor(budgetBytes = DEFAULT_BUDGET_BYTES) {
     this.budgetBytes = budgetBytes;
@@ -59,8 +60,8 @@ export class Checkpoints {
     if (this.stepMs === 0) return least;
     const forSeeking = Math.min(usual, INTERVAL_MS / this.stepMs);
     const forTaking = Math.min(
-      Math.max(most, STEPPING_PER_TAKING * this.takeMs),
-      (STEPPING_PER_TAKING * this.takeMs) / this.stepMs,
+      Math.max(most, VERIFYING_PER_TAKING * this.takeMs),
+      (VERIFYING_PER_TAKING * this.takeMs) / (this.stepMs + this.hashMs),
     );
     return Math.ceil(Math.max(least, forSeeking, forTaking));
   }
@@ -95,8 +96,10 @@ export class Checkpoints {
     const run = this.run!;
     const { machine, tick } = run;
     if (this.latest(tick - 1, tick)) return;
+    const hashStartMs = realTimeMs();
     const hash = run.hash();
     const startMs = realTimeMs();
+    this.hashMs += (startMs - hashStartMs - this.hashMs) * SMOOTHING.take;
     machine.instance.activate?.();
     const heap = this.heap!.take(run.roots);
     // The first one copies everything, and says little about the others.
