@@ -6,6 +6,7 @@ import { LastWritePanel } from "../panels/cause/last-write-panel.tsx";
 import { InputsPanel } from "../panels/inputs/inputs-panel.tsx";
 import { ConsolePanel } from "../panels/log/console-panel.tsx";
 import { EventsPanel } from "../panels/log/events-panel.tsx";
+import { SourcePanel } from "../panels/source/source-panel.tsx";
 import { TablePanel } from "../panels/table/table-panel.tsx";
 import { WatchesPanel } from "../panels/watches/watches-panel.tsx";
 import { session, usePart } from "../session.ts";
@@ -21,6 +22,7 @@ const PANELS: Record<TabId, () => ReactNode> = {
   events: EventsPanel,
   console: ConsolePanel,
   bookmarks: BookmarksPanel,
+  source: SourcePanel,
 };
 
 const TAB_IDS = Object.keys(TABS) as TabId[];

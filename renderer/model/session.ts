@@ -18,6 +18,7 @@ import { Runs } from "./runs.ts";
 import { Scans } from "./scans.ts";
 import { Search } from "./search.ts";
 import { Selection } from "./selection.ts";
+import { Source } from "./source.ts";
 import { Table } from "./table.ts";
 import { Toasts } from "./toasts.ts";
 import { Views } from "./views.ts";
@@ -55,6 +56,7 @@ export class Session {
   readonly plots: Plots;
   readonly queries: Queries;
   readonly search: Search;
+  readonly source: Source;
   readonly maker: RunMaker;
 
   constructor(environment: Environment) {
@@ -79,6 +81,7 @@ export class Session {
     this.plots = new Plots(this);
     this.queries = new Queries(this);
     this.search = new Search(this);
+    this.source = new Source(this);
     this.maker = new RunMaker(this);
     startClock(this);
   }

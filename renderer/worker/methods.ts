@@ -8,11 +8,13 @@ import * as verifying from "./jobs/verify.ts";
 import * as trails from "./jobs/trail.ts";
 import * as player from "./player/player-methods.ts";
 import * as reader from "./reader/reader-methods.ts";
+import * as sourceFiles from "./reader/source-files.ts";
 
 /** All that the page can call. One script serves every role; a worker's first call decides its role. */
 export const methods = {
   ...player,
   ...reader,
+  ...sourceFiles,
   ...diff,
   ...compare,
   ...explaining,

@@ -5,6 +5,7 @@ import { BookmarkDialog } from "./bookmark-dialog.tsx";
 import { BranchDialog } from "./branch-dialog.tsx";
 import { DiffSettingsDialog } from "./diff-settings-dialog.tsx";
 import { Palette } from "./palette.tsx";
+import { QuickOpen } from "./quick-open.tsx";
 import { RecordDialog } from "./record-dialog.tsx";
 import { ShortcutSheet } from "./shortcut-sheet.tsx";
 import { UnsavedDialog } from "./unsaved-dialog.tsx";
@@ -18,6 +19,7 @@ const DIALOGS: Record<DialogId, () => ReactNode> = {
   record: RecordDialog,
   bookmark: BookmarkDialog,
   diffSettings: DiffSettingsDialog,
+  quickOpen: QuickOpen,
 };
 
 export function Dialogs(): ReactNode {

@@ -2,7 +2,9 @@ import { originalPositionFor, sourceContentFor, TraceMap, traceSegment } from "@
 import type { SimulationBundle } from "./instance.ts";
 import type { StackFrame } from "./stack.ts";
 
-const CORE_SOURCES = "retick/";
+export const CORE_SOURCES = "retick/";
+/** The one file of a bundle that has no source map. */
+export const UNMAPPED_FILE = "(bundle)";
 
 const traceMaps = /* @__PURE__ */ new WeakMap<SimulationBundle, TraceMap | undefined>();
 
@@ -15,7 +17,7 @@ function parseMap(text: string | undefined): TraceMap | undefined {
   }
 }
 
-function traceMapOf(bundle: SimulationBundle): TraceMap | undefined {
+export function traceMapOf(bundle: SimulationBundle): TraceMap | undefined {
   if (!traceMaps.has(bundle)) traceMaps.set(bundle, parseMap(bundle.sourceMap));
   return traceMaps.get(bundle);
 }
@@ -23,7 +25,7 @@ function traceMapOf(bundle: SimulationBundle): TraceMap | undefined {
 /** Where a position in a bundle comes from; undefined for sim-core's own code and the bundler's. */
 export function originalFrame(bundle: SimulationBundle, frame: StackFrame): StackFrame | undefined {
   const map = traceMapOf(bundle);
-  if (!map) return { ...frame, file: "(bundle)" };
+  if (!map) return { ...frame, file: UNMAPPED_FILE };
   if (frame.line < 1 || frame.column < 1) return undefined;
   const { source, line, column } = originalPositionFor(map, { line: frame.line, column: frame.column - 1 });
   if (source === null || source.startsWith(CORE_SOURCES)) return undefined;

@@ -33,7 +33,7 @@ export function explainAbsence(segments: readonly PathSegment[], depth: number, 
   return `${start}. The nearest paths in ${parentName} are ${nearest.join(", ")}${more}.`;
 }
 
-function editDistance(left: string, right: string): number {
+export function editDistance(left: string, right: string): number {
   const [a, b] = [left, right].map((text) => text.slice(0, MAX_COMPARED_LENGTH).toLowerCase());
   let above = Array.from({ length: b.length + 1 }, (_, column) => column);
   for (let row = 0; row < a.length; row++) {
