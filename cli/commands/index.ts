@@ -8,6 +8,7 @@ import { findCommand } from "./find.ts";
 import { forkCommand } from "./fork.ts";
 import { historyCommand } from "./history.ts";
 import { infoCommand } from "./info.ts";
+import { logCommand } from "./log.ts";
 import { openCommand } from "./open.ts";
 import { recordCommand } from "./record.ts";
 import { shrinkCommand } from "./shrink.ts";
@@ -26,6 +27,7 @@ export const COMMANDS: readonly AnyCommand[] = [
   blameCommand,
   historyCommand,
   findCommand,
+  logCommand,
   checkCommand,
   forkCommand,
   shrinkCommand,

@@ -1,6 +1,7 @@
 import { blameJob, explainJob, findJob, forkJob, historyJob, shrinkJob } from "./analysis.ts";
 import { checkJob, compareEnginesJob, rerunJob } from "./check.ts";
 import { diffJob } from "./diff.ts";
+import { logJob } from "./log.ts";
 import { recordJob } from "./record.ts";
 import { stateJob } from "./state.ts";
 import { verifyJob } from "./verify.ts";
@@ -15,6 +16,7 @@ export const JOBS = {
   find: findJob,
   fork: forkJob,
   history: historyJob,
+  log: logJob,
   record: recordJob,
   rerun: rerunJob,
   shrink: shrinkJob,

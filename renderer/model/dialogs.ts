@@ -2,7 +2,8 @@ import type { JobStatus } from "./jobs.ts";
 import { Part } from "./part.ts";
 import type { Run } from "./runs.ts";
 
-export type DialogId = "palette" | "shortcuts" | "until" | "branch" | "record" | "bookmark" | "diffSettings" | "quickOpen";
+export type DialogId =
+  "palette" | "shortcuts" | "until" | "branch" | "record" | "bookmark" | "diffSettings" | "quickOpen";
 
 interface DialogsState {
   dialog?: DialogId;

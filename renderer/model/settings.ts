@@ -16,6 +16,7 @@ export const TABS = {
   events: "Events",
   console: "Console",
   bookmarks: "Bookmarks",
+  source: "Source",
 } as const;
 
 export type TabId = keyof typeof TABS;

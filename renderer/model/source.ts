@@ -41,7 +41,12 @@ export class Source extends Part<SourceState, Needs> {
     runs.onShownChange(({ isFresh }) => isFresh && this.reset());
     onChange(
       [this, runs, selection, preferences],
-      () => [this.isShown, selection.activeRun?.signal, this.state.place?.file, this.state.files === undefined],
+      () => [
+        this.isShown,
+        selection.activeRun?.signal,
+        this.state.place?.file,
+        this.state.files === undefined,
+      ],
       () => this.isShown && void this.#load(selection.activeRun),
     );
   }
@@ -51,7 +56,10 @@ export class Source extends Part<SourceState, Needs> {
   }
 
   /** Shows a line in the Source panel. `runId` makes that run the active one, and `tick` moves the playhead. */
-  show({ file, line, runId, tick }: SourcePlace & { runId?: string; tick?: number }, { takesFocus = false } = {}): void {
+  show(
+    { file, line, runId, tick }: SourcePlace & { runId?: string; tick?: number },
+    { takesFocus = false } = {},
+  ): void {
     const { runs, playback, selection, preferences } = this.session;
     const runIndex = runs.shown.findIndex(({ id }) => id === runId);
     if (runIndex >= 0) selection.activate(runIndex);

@@ -14,7 +14,15 @@ interface Place {
 
 const ignore = (): void => undefined;
 
-function Places({ label, places, activeIndex }: { label: string; places: Place[]; activeIndex: number }): ReactNode {
+function Places({
+  label,
+  places,
+  activeIndex,
+}: {
+  label: string;
+  places: Place[];
+  activeIndex: number;
+}): ReactNode {
   const show = (place: Place): void => session.source.show(place);
   return (
     <RowList
@@ -70,7 +78,8 @@ export function FileList({ run, files }: { run: ShownRun; files: string[] }): Re
         <p className="dim source-note" role="status">
           {found.count > matches.length && `The first ${matches.length} of `}
           {plural(found.count, "line")}
-          {found.unsearchedCount > 0 && `; files with no text to search: ${formatCount(found.unsearchedCount)}`}
+          {found.unsearchedCount > 0 &&
+            `; files with no text to search: ${formatCount(found.unsearchedCount)}`}
         </p>
       )}
       {matches.length > 0 && <Places label="Matches" places={matches} activeIndex={matchIndex} />}

@@ -43,7 +43,11 @@ const SELECTED_LINE = Decoration.line({ attributes: { class: "selected-line", "a
 const DIFFERING_LINE = Decoration.line({ class: "differing-line" });
 const CHANGING = new Compartment();
 
-function decorationsOf(view: EditorView, marks: Map<number, LineMark>, selected: number | undefined): Extension {
+function decorationsOf(
+  view: EditorView,
+  marks: Map<number, LineMark>,
+  selected: number | undefined,
+): Extension {
   const { doc } = view.state;
   const startOf = (line: number): number => doc.line(clamp(line, 1, doc.lines)).from;
   const marked = [...marks].filter(([line]) => line <= doc.lines);
@@ -123,7 +127,9 @@ export default function SourceCode({ file, lines, marks, onEnter }: SourceCodePr
       onKeyDown={onKeyDown}
       onClick={({ clientY }) => {
         const view = editor.current!;
-        session.source.select(view.state.doc.lineAt(view.lineBlockAtHeight(clientY - view.documentTop).from).number);
+        session.source.select(
+          view.state.doc.lineAt(view.lineBlockAtHeight(clientY - view.documentTop).from).number,
+        );
         view.contentDOM.focus({ preventScroll: true });
       }}
     />

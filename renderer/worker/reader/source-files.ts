@@ -1,6 +1,5 @@
 // The text of a run's code, which its reader serves without running any.
-import { sourceFilesOf, sourceLinesOf } from "#internal";
-import type { SimulationBundle } from "retick";
+import { type SimulationBundle, sourceFilesOf, sourceLinesOf } from "retick";
 import type { ReplayRef } from "../../protocol/messages.ts";
 import type { SourceMatches } from "../../protocol/source.ts";
 import { openReplay } from "../replays.ts";
@@ -24,7 +23,13 @@ export async function sourceLines(args: { replay: ReplayRef; file: string }): Pr
 }
 
 /** Capitals count only where the text has one. */
-export async function searchSource({ replay, text }: { replay: ReplayRef; text: string }): Promise<SourceMatches> {
+export async function searchSource({
+  replay,
+  text,
+}: {
+  replay: ReplayRef;
+  text: string;
+}): Promise<SourceMatches> {
   const bundle = await bundleOf(replay);
   const found: SourceMatches = { matches: [], count: 0, unsearchedCount: 0 };
   const ignoresCase = text === text.toLowerCase();

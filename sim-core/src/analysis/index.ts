@@ -27,5 +27,14 @@ export type { ExpressionScope } from "./query/lookup.ts";
 export type { Searched, SearchOptions } from "./query/search.ts";
 export type { ShrinkGoal } from "./shrink/goal.ts";
 export { shrink, type ShrinkOptions, type ShrinkResult } from "./shrink/shrink.ts";
+export type { SourcePlace } from "./source/bundle-lines.ts";
+export { sourceFilesOf, sourceLinesOf } from "./source/files.ts";
+export { type LogHit, logLine, type LogOptions, type LogResult } from "./source/log-line.ts";
+export {
+  type Breakpoint,
+  type BreakpointHit,
+  type HitCounts,
+  SourceDebugger,
+} from "./source/source-debugger.ts";
 export type { Excerpt, SourceLine } from "./source-line.ts";
 export type { OuterVariable } from "./trace/outer-variables.ts";

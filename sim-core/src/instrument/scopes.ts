@@ -107,3 +107,62 @@ export function findCaptures(bundle: AnyNode): Captures {
     },
   };
 }
+
+export interface ScopedVariable {
+  name: string;
+  /** The offset of the name in its declaration. Undefined for a global and for `arguments`. */
+  declaredAt: number | undefined;
+  /** The offsets of its uses. */
+  usedAt: number[];
+  /** For `let`, `const` and classes: the offset before which it cannot be read. */
+  initialisedAt: number;
+  /** Whether a function other than the one that declares it assigns to it. */
+  isReassigned: boolean;
+}
+
+/** The variables of one block, function or class. */
+export interface VariableScope {
+  kind: "local" | "closure" | "modules" | "globals";
+  variables: ScopedVariable[];
+}
+
+/** Gives the scopes around an offset in a bundle, innermost first. A local one is of the function that runs there. */
+export function scopeFinder(bundle: AnyNode): (offset: number) => VariableScope[] {
+  const manager = scopesOf(bundle);
+  const [globalScope, modules] = [manager.scopes[0], manager.acquire(bundle as never, true)];
+  const startOf = (node: object): number => (node as AnyNode).start;
+  const known = new Map<object, ScopedVariable[]>();
+  const globals = new Map<string, ScopedVariable>();
+  for (const { identifier } of globalScope.through) {
+    const { name } = identifier;
+    if (!globals.has(name))
+      globals.set(name, { name, declaredAt: undefined, usedAt: [], initialisedAt: 0, isReassigned: false });
+    globals.get(name)!.usedAt.push(startOf(identifier));
+  }
+  known.set(globalScope, [...globals.values()]);
+  function describe({ name, defs: [definition], references, scope }: Variable): ScopedVariable {
+    const isLexical =
+      definition?.type === "Variable" ? definition.parent?.kind !== "var" : definition?.type === "ClassName";
+    return {
+      name,
+      declaredAt: definition && startOf(definition.name),
+      usedAt: references.map(({ identifier }) => startOf(identifier)),
+      initialisedAt: isLexical ? (definition.node as AnyNode).end : 0,
+      isReassigned: references.some((use) => use.isWrite() && use.from.variableScope !== scope.variableScope),
+    };
+  }
+  return (offset) => {
+    const chain = [globalScope];
+    const holds = ({ block }: { block: object }): boolean =>
+      startOf(block) < offset && offset < (block as AnyNode).end;
+    for (let inner; (inner = chain[0].childScopes.find(holds));) chain.unshift(inner);
+    return chain.map((scope) => {
+      if (!known.has(scope)) known.set(scope, scope.variables.map(describe));
+      const inner = scope.variableScope === chain[0].variableScope ? "local" : "closure";
+      return {
+        kind: scope === globalScope ? "globals" : scope === modules ? "modules" : inner,
+        variables: known.get(scope)!,
+      };
+    });
+  };
+}

@@ -65,6 +65,20 @@ export function frameAtOffset(
   return originalFrame(bundle, functionName ? { ...position, functionName } : position);
 }
 
+export interface MappedPosition extends StackFrame {
+  /** What the source calls the identifier there, if the map says. */
+  name?: string;
+}
+
+/** What the map holds for an offset, also in sim-core's own code. Undefined for code that the bundler added. */
+export function mappedPositionAt(bundle: SimulationBundle, offset: number): MappedPosition | undefined {
+  const map = traceMapOf(bundle);
+  if (!map) return frameAtOffset(bundle, offset);
+  const at = positionAt(bundle, offset);
+  const { source, line, column, name } = originalPositionFor(map, { line: at.line + 1, column: at.column });
+  return source === null ? undefined : { file: source, line, column: column + 1, name: name ?? undefined };
+}
+
 /** What the source calls the name that starts at this offset. Undefined for one that the bundler has made up. */
 export function sourceNameAt(
   bundle: SimulationBundle,

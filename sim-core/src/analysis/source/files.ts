@@ -34,7 +34,8 @@ export function nearestChoices(
     .map(({ choice }) => choice);
 }
 
-const stepsOf = (path: string): string[] => path.split(/[\\/]/).filter((step) => !["", ".", ".."].includes(step));
+const stepsOf = (path: string): string[] =>
+  path.split(/[\\/]/).filter((step) => !["", ".", ".."].includes(step));
 
 /**
  * The file that a name stands for. A bundle names its files from the simulation's folder, and the user from anywhere,
@@ -56,5 +57,8 @@ export function findSourceFile(bundle: SimulationBundle, name: string): string {
   const found = matches.at(0) ?? longest;
   if (found !== undefined) return found;
   const nearest = nearestChoices(files, name, (file) => stepsOf(file).at(-1) ?? "");
-  throw new RetickError("bad-input", `The code has no file "${name}". The nearest are ${nearest.join(", ")}.`);
+  throw new RetickError(
+    "bad-input",
+    `The code has no file "${name}". The nearest are ${nearest.join(", ")}.`,
+  );
 }
