@@ -16,7 +16,8 @@ import {
   seedOption,
 } from "../program/options.ts";
 import type { JobRunner } from "../program/job-runner.ts";
-import { paragraphs, sourceJson, sourceLines } from "../program/source-text.ts";
+import { culpritParagraphs, hiddenLines, ownPackageHint } from "../program/culprit-text.ts";
+import { paragraphs, sourceJson } from "../program/source-text.ts";
 import { oneLine, writeError } from "../program/terminal.ts";
 import { counted, describeFailure, describeUnhashed } from "../program/words.ts";
 import { type Engine, ENGINES } from "../jobs/job.ts";
@@ -79,21 +80,26 @@ function replaySaver(
   };
 }
 
-function textOf(finding: SavedFinding): string {
-  const { kind, tick, seed, message, remedy, replay, reference } = finding;
+/** The answer, the lines at fault and the remedy come first, and the evidence below them. */
+function textOf(finding: SavedFinding, ownPackages: readonly string[] | undefined): string {
+  const { kind, tick, seed, message, culprits, hidden, remedy, replay, reference } = finding;
+  const [summary, ...evidence] = message.split(/(?<=\.) (?=[A-Z`])/);
   const files =
     replay === null ? [] : [reference === null ? `Replay: ${replay}` : `Replays: ${reference} ${replay}`];
   return paragraphs([
-    `${kind}, tick ${tick}, seed ${seed}: ${message}`,
-    ...sourceLines(finding),
+    `${kind}, tick ${tick}, seed ${seed}: ${summary}`,
+    ...hiddenLines(hidden),
+    ...culpritParagraphs(culprits).flat(),
     `Remedy: ${remedy}`,
+    ...(evidence.length > 0 ? [`Evidence: ${evidence.join(" ")}`] : []),
     ...files,
+    ...ownPackageHint(culprits, ownPackages),
   ]);
 }
 
 export const checkCommand = defineCommand({
   name: "check",
-  summary: "find what would make two peers part, on one machine",
+  summary: "find what would make two peers diverge, on one machine",
   details:
     "It runs the simulation again in the same and in fresh module instances, restores it at many ticks, rolls it " +
     "back from wrong predictions, and watches ambient calls, comparators, async work and invariants. Exit code 1 " +
@@ -159,7 +165,13 @@ export const checkCommand = defineCommand({
         notices: adviceOn(unhashed),
         failure: failure ? { ...failure, seed: toJson(failure.seed) } : null,
       },
-      text: [...findings.map(textOf), describeUnhashed(unhashed), summary].filter(Boolean).join("\n\n"),
+      text: [
+        ...findings.map((finding) => textOf(finding, invocation.options.ownPackage)),
+        describeUnhashed(unhashed),
+        summary,
+      ]
+        .filter(Boolean)
+        .join("\n\n"),
     });
     return findings.length > 0 ? 1 : failure ? 2 : 0;
   },

@@ -1,8 +1,9 @@
 import { type ExplainedChange, type Explanation, toJson } from "retick";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
+import { culpritParagraphs, hiddenLines, ownPackageHint } from "../program/culprit-text.ts";
 import { withRemedy } from "../program/remedies.ts";
-import { paragraphs, sourceJson, sourceLines } from "../program/source-text.ts";
+import { paragraphs, sourceJson } from "../program/source-text.ts";
 import { notice, oneLine } from "../program/terminal.ts";
 
 const MAX_CHANGES_SHOWN = 10;
@@ -18,15 +19,17 @@ function changeLines({ changes, changeCount }: Explanation): string[] {
   ];
 }
 
-function textOf(explanation: Explanation): string {
-  const { sentences, remedy, draw, source } = explanation;
-  const isOtherLine = draw?.source?.line !== source?.line || draw?.source?.file !== source?.file;
+/** The answer, the lines at fault and the remedy come first, and the evidence below them. */
+function textOf(explanation: Explanation, ownPackages: readonly string[] | undefined): string {
+  const { summary, culprits, hidden, sentences, remedy, tick } = explanation;
+  if (tick === null) return paragraphs(sentences, remedy ? [`Remedy: ${remedy}`] : []);
   return paragraphs(
-    sentences,
-    changeLines(explanation),
-    sourceLines(explanation),
-    draw && isOtherLine ? sourceLines(draw) : [],
+    [summary, ...hiddenLines(hidden)],
+    ...culpritParagraphs(culprits),
     remedy ? [`Remedy: ${remedy}`] : [],
+    ["Evidence:", ...sentences.filter((sentence) => sentence !== summary)],
+    changeLines(explanation),
+    ownPackageHint(culprits, ownPackages),
   );
 }
 
@@ -45,7 +48,7 @@ function jsonOf(explanation: Explanation): object {
 
 export const explainCommand = defineCommand({
   name: "explain",
-  summary: "find the tick, the fields, the cause and the source line of a desync",
+  summary: "find the tick, the fields, the cause and the guilty line of a desync",
   details:
     "With one replay, it says why that does not reproduce. Exit code 0 means that the runs are the same, or that " +
     "the replay reproduces.",
@@ -58,7 +61,10 @@ export const explainCommand = defineCommand({
     const found = await runner.run("explain", { runsOwnCode }, { label: "Explaining" });
     const explanation = { ...found, remedy: withRemedy("", found.remedyCode) || found.remedy };
     for (const text of explanation.notices) notice(oneLine(text));
-    invocation.report({ json: jsonOf(explanation), text: textOf(explanation) });
+    invocation.report({
+      json: jsonOf(explanation),
+      text: textOf(explanation, invocation.options.ownPackage),
+    });
     if (explanation.cause === "none") return 0;
     return explanation.tick === null ? 2 : 1;
   },

@@ -1,4 +1,5 @@
 import type {
+  Culprit,
   Drawing,
   RemedyCode,
   Snapshot,
@@ -118,10 +119,20 @@ export interface Verification {
   notices: string[];
 }
 
+export interface CulpritView extends Omit<Culprit, "stack" | "excerpt"> {
+  runIndex?: number;
+  source: SourceTrace;
+}
+
 /** An answer that ends at a line of source: an explanation, a last write, an error. */
 export interface Finding {
   label: string;
   tick?: number;
+  /** The answer in one sentence. With it, `sentences` are the evidence and come last. */
+  summary?: string;
+  /** The lines at fault, likeliest first. They take the place of `source`. */
+  culprits?: CulpritView[];
+  hidden?: string[];
   sentences: string[];
   remedy?: string;
   /** Where it is set, the app's own words for it stand in for `remedy`. */

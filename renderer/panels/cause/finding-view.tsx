@@ -1,49 +1,30 @@
-import { Bug, FileX } from "lucide-react";
-import { lazy, Suspense, useState, type ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { CommandButton } from "../../commands/command-button.tsx";
 import { baseName, formatCount } from "../../format.ts";
 import { remedyOf } from "../../model/remedies.ts";
-import type { DiffRow, Finding, SourceTrace } from "../../protocol/views.ts";
+import type { CulpritView, DiffRow, Finding } from "../../protocol/views.ts";
 import { session } from "../../session.ts";
 import { Button, keepFocusAway } from "../../widgets/button.tsx";
-import { Empty } from "../../widgets/empty.tsx";
 import { Prose } from "../../widgets/prose.tsx";
+import { SourceView } from "./source-view.tsx";
 
-// The editor is a third of the page's code, and the first picture does not need it.
-const CodeView = lazy(() => import("./code-view.tsx"));
-
-function Source({ source, onDebug }: { source: SourceTrace; onDebug?(): void }): ReactNode {
-  const [depth, setDepth] = useState(0);
-  const frame = source.stack[depth] ?? source.stack[0];
-  const text = source.files.find(({ file }) => file === frame.file)?.text;
+function CulpritLine(props: { culprit: CulpritView; isChosen: boolean; onChoose(): void }): ReactNode {
+  const { file, line, proven, reason } = props.culprit;
   return (
-    <div className="panel source" role="group" aria-label="Source">
-      <div className="toolbar">
-        <div className="call-stack" role="group" aria-label="Call stack">
-          {source.stack.map((caller, index) => (
-            <Button
-              key={index}
-              aria-pressed={caller === frame}
-              title={`${caller.file}:${caller.line}:${caller.column}`}
-              onClick={() => setDepth(index)}
-            >
-              {caller.functionName !== "eval" && <b>{caller.functionName}</b>} {baseName(caller.file)}:
-              {caller.line}
-            </Button>
-          ))}
-        </div>
-        {onDebug && <Button icon={Bug} label="Debug that step" onClick={onDebug} />}
-      </div>
-      {text === undefined ? (
-        <Empty icon={FileX} title={`${frame.file}:${frame.line}`}>
-          The replay does not hold the text of this file.
-        </Empty>
-      ) : (
-        <Suspense>
-          <CodeView file={frame.file} text={text} line={frame.line} />
-        </Suspense>
-      )}
-    </div>
+    <li>
+      <Button
+        className="mono"
+        aria-pressed={props.isChosen}
+        title={`${file}:${line}`}
+        onClick={props.onChoose}
+      >
+        {baseName(file)}:{line}
+      </Button>
+      <span>
+        {!proven && <b className="suspected">Suspected. </b>}
+        <Prose text={reason} />
+      </span>
+    </li>
   );
 }
 
@@ -62,12 +43,24 @@ function FieldLine({ field, tick }: { field: DiffRow; tick?: number }): ReactNod
   );
 }
 
-export function FindingView({ finding }: { finding: Finding }): ReactNode {
-  const { tick, source, runIndex } = finding;
-  const remedy = remedyOf(finding.remedyCode) ?? finding.remedy;
+export function FindingView({
+  finding,
+  onOwnPackages,
+}: {
+  finding: Finding;
+  onOwnPackages?(): void;
+}): ReactNode {
+  const { tick, summary, culprits = [], hidden = [] } = finding;
+  const [chosenIndex, setChosenIndex] = useState(0);
+  const culprit = culprits.at(chosenIndex) ?? culprits.at(0);
+  const { source, runIndex } = culprit ?? finding;
+  const remedyText = remedyOf(finding.remedyCode) ?? finding.remedy;
+  const remedy = remedyText && (
+    <p className="remedy">
+      <Prose text={remedyText} />
+    </p>
+  );
   const failure = session.runs.shown[runIndex ?? 0]?.info.failure;
-  const debug = (): void =>
-    void session.queries.debugTick(runIndex === undefined ? undefined : session.runs.shown[runIndex], tick);
   return (
     <div className="side-by-side">
       <div className="finding" role="group" aria-label="Explanation" tabIndex={0}>
@@ -83,6 +76,32 @@ export function FindingView({ finding }: { finding: Finding }): ReactNode {
             </Button>
           )}
         </h3>
+        {summary && (
+          <>
+            <p className="summary">
+              <Prose text={summary} />
+            </p>
+            {hidden.length > 0 && (
+              <p>
+                Outside the hash: <code>{hidden.join(", ")}</code>
+              </p>
+            )}
+            {culprits.length > 0 && (
+              <ul className="culprits" aria-label="Culprits">
+                {culprits.map((listed, index) => (
+                  <CulpritLine
+                    key={index}
+                    culprit={listed}
+                    isChosen={listed === culprit}
+                    onChoose={() => setChosenIndex(index)}
+                  />
+                ))}
+              </ul>
+            )}
+            {remedy}
+            {finding.sentences.length > 0 && <b className="evidence dim">Evidence</b>}
+          </>
+        )}
         {finding.sentences.map((sentence, index) => (
           <p key={index}>
             <Prose text={sentence} />
@@ -100,11 +119,7 @@ export function FindingView({ finding }: { finding: Finding }): ReactNode {
             ))}
           </ul>
         )}
-        {remedy && (
-          <p className="remedy">
-            <Prose text={remedy} />
-          </p>
-        )}
+        {!summary && remedy}
         {finding.notices?.map((notice, index) => (
           <p key={index} className="dim">
             <Prose text={notice} />
@@ -112,7 +127,10 @@ export function FindingView({ finding }: { finding: Finding }): ReactNode {
         ))}
       </div>
       {source.stack.length > 0 && (
-        <Source key={JSON.stringify(source.stack)} source={source} onDebug={tick ? debug : undefined} />
+        <SourceView
+          key={JSON.stringify([source.stack, culprit?.line])}
+          {...{ source, runIndex, tick, culprit, onOwnPackages }}
+        />
       )}
     </div>
   );

@@ -17,12 +17,8 @@ export function LastWritePanel(): ReactNode {
   }
   const { path, runId, status } = lastWrite;
   const runIndex = runs.findIndex(({ id }) => id === runId);
-  if (status.state === "done") return <FindingView finding={{ ...status.value, runIndex }} />;
-  return (
-    <Unfinished
-      status={status}
-      runningTitle={`Tracing writes to ${path}`}
-      retry={() => void session.queries.findLastWrite(path)}
-    />
-  );
+  const retry = (): void => void session.queries.findLastWrite(path);
+  if (status.state === "done")
+    return <FindingView finding={{ ...status.value, runIndex }} onOwnPackages={retry} />;
+  return <Unfinished status={status} runningTitle={`Tracing writes to ${path}`} retry={retry} />;
 }

@@ -12,6 +12,7 @@ import { batcher } from "../batcher.ts";
 import { openReplay, sourceTraceOf } from "../replays.ts";
 
 const MAX_LISTED_FIELDS = 3;
+const MAX_LISTED_CULPRITS = 8;
 
 const CAUSE_LABELS: Record<Explanation["cause"], string> = {
   none: "No difference",
@@ -43,7 +44,16 @@ export async function explain(
   return {
     label: CAUSE_LABELS[found.cause],
     tick: found.tick ?? undefined,
-    sentences: found.sentences,
+    summary: found.summary,
+    culprits: await Promise.all(
+      found.culprits.slice(0, MAX_LISTED_CULPRITS).map(async ({ stack, ...culprit }) => ({
+        ...culprit,
+        runIndex: b && Number(culprit.run === "b"),
+        source: await sourceTraceOf(culprit.run === "b" && b ? b : a, stack),
+      })),
+    ),
+    hidden: found.hidden,
+    sentences: found.sentences.filter((sentence) => sentence !== found.summary),
     remedy: found.remedy,
     remedyCode: found.remedyCode,
     runIndex: b && Number(found.sourceRun === "b"),
