@@ -1,12 +1,12 @@
 // A value as the rows of a tree, for the state and for the entries of the logs. Only the open containers are laid
 // out, each with the count of rows under it, so any window of rows is found without listing those above it.
 
+import { QuickDifference } from "#internal";
 import {
   ABSENT,
   appendSegment,
   childCount,
   childrenOf,
-  diffStates,
   formatSegment,
   indexOfChild,
   parsePath,
@@ -101,20 +101,13 @@ function differsInSample(value: unknown, before: unknown, depth: number): boolea
 
 /** Marks the values that differ from those of the tick before. */
 export class ChangeMarks {
-  /** Finding that a large object has not changed reads all of it, and must not recur at each scroll. */
-  readonly #changes = new WeakMap<object, { before: unknown; hasChanged: boolean }>();
+  readonly #difference = new QuickDifference();
 
   of(value: unknown, before: unknown): TreeRow["change"] {
     if (before === UNKNOWN || Object.is(value, before)) return undefined;
     if (before === ABSENT) return { before: "absent" };
     if (typeof value !== "object" || value === null) return { before: valueText(before).text };
-    // An object that two rows show may have taken another's place in one of them.
-    const known = this.#changes.get(value);
-    if (known && known.before === before) return known.hasChanged ? {} : undefined;
-    const hasChanged =
-      differsInSample(value, before, SAMPLE.depth) ||
-      diffStates({ data: before, random: 0n }, { data: value, random: 0n }, { limit: 1 }).length > 0;
-    this.#changes.set(value, { before, hasChanged });
+    const hasChanged = differsInSample(value, before, SAMPLE.depth) || this.#difference.differ(value, before);
     return hasChanged ? {} : undefined;
   }
 }

@@ -23,3 +23,4 @@ export { type ExportedDiff, exportRunDiff, exportTickDiff } from "./operations/e
 export { packageOf } from "./analysis/source-line.ts";
 export { Evaluator } from "./analysis/query/evaluator.ts";
 export { describeRanges, tickCountOf } from "./analysis/query/search.ts";
+export { QuickDifference } from "./diff/quick-difference.ts";

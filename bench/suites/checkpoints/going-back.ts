@@ -1,5 +1,6 @@
 // Going back in ten minutes of an example that no snapshot restores, beside replaying it from tick 0.
 import { writeFile } from "node:fs/promises";
+import { setTimeout } from "node:timers/promises";
 import { loadSimulation, Player, Random, Replay, startRecording, verifyReplay } from "retick";
 import { DesktopApp } from "../../../e2e/support/desktop-app.ts";
 import { bundleExample } from "../../../scripts/samples/examples.ts";
@@ -22,6 +23,9 @@ export async function recordExample(file: string, tickCount: number, hashEvery =
 
 /** Gives the player at the last tick, the time that it took to get there, and the memory that it then holds. */
 export async function passThrough(replay: Replay): Promise<{ player: Player; ms: number; bytes: number }> {
+  // The WebAssembly memory of earlier runs is freed only some time after a collection.
+  retainedBytes();
+  await setTimeout(500);
   const bytesBefore = retainedBytes();
   const player = await Player.open(replay, { liveState: false, draw: true });
   const ms = await measureAsync(() => player.seek(replay.lastTick), 1);

@@ -1,6 +1,7 @@
 import type { ReplayEngine } from "#internal";
 import { isRetickError, type Frame, type WorkOptions } from "retick";
 import { packDrawing, type PackedDrawing } from "../../protocol/packed-drawing.ts";
+import { whenIdle } from "../serve.ts";
 import { pictureOf } from "./picture.ts";
 import type { TableRows } from "./table-rows.ts";
 import { TreeRows } from "./tree-rows.ts";
@@ -61,11 +62,14 @@ export class ShownTicks {
       },
       onProgress: (done, total) => (prefetch.waiter ?? idle).onProgress?.(done, total),
     };
-    const shown = this.#build(tick, work).then(async (built) => {
+    const shown = this.#build(tick, work).then((built) => {
       prepare(built);
-      await engine.prefetchBefore(tick - 1, work);
       return built;
     });
+    // The tick is ready without this, so a request for it is answered first.
+    const goOn = (): void =>
+      whenIdle(() => void engine.prefetchBefore(tick - 1, work).catch(() => undefined));
+    shown.then(goOn, () => undefined);
     // A failure comes again, and is told, if the tick is asked for.
     const prefetch: Prefetch = (this.#prefetch = {
       tick,

@@ -48,16 +48,20 @@ export function tickToPrefetch(tick: number): number {
   return tick - 2 * (tick % DENSE_TICKS) - 1;
 }
 
-/** Where steps back will soon leave the cached ticks: the next one to cache, going on from the checkpoint before them. */
-export function uncachedTickBefore(
-  tick: number,
-  cache: SnapshotCache,
-  checkpoints: Checkpoints,
-): number | undefined {
+/** Steps back may go on this far into the cached ticks before the ones ahead of them are ready. */
+const SPARE_TICKS = 2;
+
+/**
+ * Where steps back will soon leave the cached ticks: the next ones to cache, going on from the checkpoint before them.
+ * That is one for each step, or two to catch up.
+ */
+export function uncachedTicksBefore(tick: number, cache: SnapshotCache, checkpoints: Checkpoints): number[] {
   let earliest = tick;
   while (cache.at(earliest - 1)) earliest--;
   let next = checkpoints.latest(-1, earliest - 1)?.tick;
-  if (next === undefined || tick - earliest > earliest - next) return undefined;
+  if (next === undefined) return [];
+  const stepsLeft = tick - earliest - SPARE_TICKS;
+  if (stepsLeft > earliest - next) return [];
   while (cache.at(next)) next++;
-  return next;
+  return earliest - next > Math.max(1, stepsLeft) ? [next, next + 1] : [next];
 }

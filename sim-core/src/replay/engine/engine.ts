@@ -16,7 +16,7 @@ import type { StateStatus } from "../../state/index.ts";
 import type { Replay } from "../reading/replay.ts";
 import type { TickRange, TickRecord } from "../tick-record.ts";
 import { reportProgress, serialQueue, type WorkOptions } from "../work.ts";
-import { tickToPrefetch, uncachedTickBefore } from "./capture-plan.ts";
+import { tickToPrefetch, uncachedTicksBefore } from "./capture-plan.ts";
 import { Cursor } from "./cursor.ts";
 import { type ExperimentOptions, Experiments, type LentRun } from "./experiments.ts";
 import { type Frame, makeFrame } from "./frame.ts";
@@ -84,9 +84,6 @@ export interface RunOptions extends ResimulationOptions, TickObserver<Resimulati
 
 /** A tick's hash, or that its step threw. */
 export type TickResult = number | "threw";
-
-/** With two for each step back, the ticks after one checkpoint are ready before those after the next are used up. */
-const PREFETCHED_TICKS = 2;
 
 export class ReplayEngine {
   readonly replay: Replay;
@@ -223,10 +220,8 @@ export class ReplayEngine {
       return;
     }
     await this.inTurn(async () => {
-      for (let count = 0; count < PREFETCHED_TICKS; count++) {
-        const earlier = uncachedTickBefore(tick, this.cache, this.points.checkpoints);
-        if (earlier !== undefined) await this.prefetch(earlier, work);
-      }
+      for (const earlier of uncachedTicksBefore(tick, this.cache, this.points.checkpoints))
+        await this.prefetch(earlier, work);
     });
   }
 
