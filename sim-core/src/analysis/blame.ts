@@ -1,4 +1,5 @@
 import { diffStates } from "../diff/index.ts";
+import { Route } from "../diff/route.ts";
 import type { RemedyCode } from "../errors.ts";
 import { ReplayEngine } from "../replay/engine/engine.ts";
 import { reproduce } from "../replay/engine/reproduction.ts";
@@ -15,6 +16,12 @@ import {
 } from "../state/index.ts";
 import { isObject } from "../state/kinds.ts";
 import { explainChange, listed } from "./explain/wording.ts";
+import {
+  describeWhereabouts,
+  type FollowedChange,
+  lastChangeAlong,
+  type Whereabouts,
+} from "./follow-back.ts";
 import { Field } from "./query/field.ts";
 import { type FieldChange, nearestChange } from "./query/find-change.ts";
 import type { Searched } from "./query/search.ts";
@@ -28,7 +35,7 @@ import type { AnalysisOptions } from "./options.ts";
 const MAX_TRACED_FIELDS = 32;
 const MAX_NAMED_FIELDS = 3;
 
-export interface Blame extends SourceLine {
+export interface Blame extends SourceLine, Whereabouts {
   path: string;
   /** The tick of the last change at or before the one asked about. */
   tick: number;
@@ -58,19 +65,18 @@ const unknown = (reason: string, remedyCode: RemedyCode | undefined): Authorship
 
 async function findAuthor(
   engine: ReplayEngine,
-  path: string,
+  { segments, move }: Pick<FollowedChange, "segments" | "move">,
   tick: number,
   options: AnalysisOptions,
 ): Promise<Authorship> {
   const { replay } = engine;
   if (tick === replay.firstTick && !replay.header.startsWithInit)
     return { writer: "before-recording", stack: [] };
-  const segments = parsePath(path);
   const { write } = await replay.record(tick);
   const recorded = write && (await replay.recordedState(tick));
   if (
     recorded &&
-    changedFields(segments, shownStateOf(write.after), shownStateOf(recorded), 1).length === 0
+    changedFields(segments, shownStateOf(write.after), shownStateOf(recorded), 1, move).length === 0
   ) {
     return { writer: "outside", stack: [] };
   }
@@ -90,6 +96,7 @@ async function findAuthor(
     beforeStep && shownStateOf(beforeStep),
     shownStateOf(after),
     MAX_TRACED_FIELDS,
+    move,
   );
   const line = sourceLineOf(await findWrite(reproduction, fields, options), code.bundle);
   const reason = line.source ? undefined : "The line of the write could not be found.";
@@ -143,10 +150,11 @@ export async function blame(
   const { frame } = await engine.frameAt(tick, options);
   const value = compilePath(segments)(frame.shown.data, frame.shown.random);
   const shownPath = formatPath(segments);
-  const { change: found, searched } = await nearestChange(engine, new Field(shownPath, "path"), tick, {
-    ...options,
-    backward: true,
-  });
+  const route = new Route(frame.shown.data, segments);
+  const followed = route.legs.length > 0 ? await lastChangeAlong(engine, route, tick, options) : undefined;
+  const { change: found, searched } =
+    followed ??
+    (await nearestChange(engine, new Field(shownPath, "path"), tick, { ...options, backward: true }));
   if (!found) valueAtPath(frame.shown, segments);
 
   const first = { tick: replay.firstTick, status: frame.status, value };
@@ -157,7 +165,7 @@ export async function blame(
       ? unknown("These are not the states that happened: the replay does not reproduce.", "explain")
       : (found ? after.tick > before.tick + 1 : !searched.isComplete)
         ? unknown(`The last change may be at any tick after ${before.tick}.`, searched.remedyCode)
-        : await findAuthor(engine, shownPath, after.tick, options);
+        : await findAuthor(engine, followed ?? { segments }, after.tick, options);
   const result = {
     path: shownPath,
     tick: after.tick,
@@ -172,6 +180,18 @@ export async function blame(
   const isCut = `${result.oldText}${result.newText}`.includes("…");
   const inside = isCut ? describeInside(shownPath, before.value, after.value) : [];
   const caveats = searched.isComplete ? [] : searched.sentences;
-  const sentences = [openingOf(result, found), ...inside, ...caveats, ...(reason ? [reason] : [])];
-  return { ...result, sentences, remedyCode: author.remedyCode ?? searched.remedyCode };
+  const { sentences: onObject, ...whereabouts } = describeWhereabouts(
+    frame.shown.data,
+    segments,
+    after.tick,
+    followed,
+  );
+  const sentences = [
+    openingOf(result, found),
+    ...inside,
+    ...onObject,
+    ...caveats,
+    ...(reason ? [reason] : []),
+  ];
+  return { ...result, ...whereabouts, sentences, remedyCode: author.remedyCode ?? searched.remedyCode };
 }

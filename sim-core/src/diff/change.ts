@@ -2,9 +2,12 @@ export type ChangeKind = "changed" | "added" | "removed" | "type" | "order" | "s
 
 /** One difference between two states, A and B. */
 export interface Change {
+  /** Where it is in A, or in B if it was added. */
   path: string;
+  /** Where it is in B, if an element before it was added, removed or moved, so that `path` leads elsewhere there. */
+  pathInB?: string;
   kind: ChangeKind;
-  /** The value in A: undefined for "added", and for "order" the ids, keys or members in A's order. */
+  /** The value in A: undefined for "added", and for "order" the ids, keys, members or positions in A, in A's order. */
   a: unknown;
   /** The value in B, likewise. */
   b: unknown;
@@ -23,6 +26,8 @@ export interface DiffOptions {
   ignore?: readonly string[];
   /** Fields besides `id` by which to match the elements of lists. Without it, those of the states count. */
   keys?: readonly string[];
+  /** Compares lists without ids position by position, so that each path means the same place in both states. */
+  byPosition?: boolean;
   /** Gives only this many changes, from the first on. */
   limit?: number;
 }

@@ -6,6 +6,8 @@ import type { Fields } from "../state/kinds.ts";
 import { isPrimitive } from "../state/paths/children.ts";
 import { ABSENT } from "../state/paths/read-path.ts";
 import { HoleSkipper } from "../state/sparse.ts";
+import { differInPlace, hasHoles } from "./align/align-lists.ts";
+import { compareAligned, compareAlignedEntries, describeMoves } from "./lists.ts";
 import type { ChildComparer } from "./child-comparer.ts";
 import type { Pair, SegmentKind } from "./pair-tree.ts";
 
@@ -29,20 +31,21 @@ export function compareArrays(comparer: ChildComparer, pair: Pair): void {
   const [a, b] = [elementsOf(pair.a), elementsOf(pair.b)];
   if (compareByIds(comparer, pair, a, b)) return;
   if (isReordering(a, b)) reportOrder(comparer, pair, a, b);
-  else compareByPosition(comparer, pair, "index", a, b);
+  else compareWithoutIds(comparer, pair, a, b);
 }
 
 export function compareSets(comparer: ChildComparer, pair: Pair): void {
   const [a, b] = [elementsOf(pair.a), elementsOf(pair.b)];
   if (a.every(isPrimitive) && b.every(isPrimitive)) {
     compareKeyed(comparer, pair, "has", { keys: a, values: a }, { keys: b, values: b });
-  } else if (!compareByIds(comparer, pair, a, b)) compareByPosition(comparer, pair, "index", a, b);
+  } else if (!compareByIds(comparer, pair, a, b)) compareWithoutIds(comparer, pair, a, b);
 }
 
 export function compareMaps(comparer: ChildComparer, pair: Pair): void {
   const [a, b] = [entriesOf(pair.a), entriesOf(pair.b)];
   if (a.keys.every(isPrimitive) && b.keys.every(isPrimitive))
     return compareKeyed(comparer, pair, "get", a, b);
+  if (!comparer.byPosition) return compareAlignedEntries(comparer, pair, a, b);
   for (let index = 0; index < Math.max(a.keys.length, b.keys.length); index++) {
     comparer.compareChild(pair, "keys", index, index * 2, at(a.keys, index), at(b.keys, index));
     comparer.compareChild(pair, "values", index, index * 2 + 1, at(a.values, index), at(b.values, index));
@@ -89,20 +92,21 @@ function compareByIds(comparer: ChildComparer, pair: Pair, a: List, b: List): bo
   return ofA !== undefined;
 }
 
-function compareByPosition(
-  comparer: ChildComparer,
-  pair: Pair,
-  segmentKind: SegmentKind,
-  a: List,
-  b: List,
-): void {
+function compareWithoutIds(comparer: ChildComparer, pair: Pair, a: List, b: List): void {
+  // In an array with holes, an index is a key.
+  if (comparer.byPosition || hasHoles(a) || hasHoles(b) || differInPlace(a, b))
+    compareByPosition(comparer, pair, a, b);
+  else compareAligned(comparer, pair, a, b);
+}
+
+function compareByPosition(comparer: ChildComparer, pair: Pair, a: List, b: List): void {
   const length = Math.max(a.length, b.length);
   let skippers: HoleSkipper[] | undefined;
   for (let index = 0; index < length; index++) {
     const elementOfA = at(a, index);
     const elementOfB = at(b, index);
     if (elementOfA !== ABSENT || elementOfB !== ABSENT) {
-      comparer.compareChild(pair, segmentKind, index, index, elementOfA, elementOfB);
+      comparer.compareChild(pair, "index", index, index, elementOfA, elementOfB);
     } else {
       skippers ??= [new HoleSkipper(a), new HoleSkipper(b)];
       const [nextOfA, nextOfB] = [skippers[0].next(index), skippers[1].next(index)];
@@ -160,6 +164,8 @@ function compareKeyed(
     pair,
     a.keys.filter((key) => common.has(key)),
     commonOfB,
+    a.keys,
+    b.keys,
   );
 }
 
@@ -181,8 +187,15 @@ function isPlainMember(value: unknown): boolean {
   return isPrimitive(value) && value !== undefined && !Object.is(value, -0);
 }
 
-function reportOrder(comparer: ChildComparer, pair: Pair, a: List, b: List): void {
-  const first = a.findIndex((key, index) => !Object.is(key, b[index]));
-  const note = `position ${first} holds ${previewOf(a[first])} in A, ${previewOf(b[first])} in B`;
-  comparer.reportNote(pair, "order", note, a, b);
+/** `a` and `b` are the keys that both have, and the positions in the note count all keys. */
+function reportOrder(comparer: ChildComparer, pair: Pair, a: List, b: List, allOfA = a, allOfB = b): void {
+  const positions = new Map(allOfB.map((key, index) => [key, index]));
+  const targets = allOfA.map((key) => positions.get(key) ?? -1);
+  comparer.reportNote(
+    pair,
+    "order",
+    describeMoves(targets, (index) => previewOf(allOfA[index])),
+    a,
+    b,
+  );
 }

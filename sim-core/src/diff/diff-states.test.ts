@@ -186,6 +186,11 @@ describe("diffStates", () => {
       );
       for (const change of changes.filter(({ kind }) => kind !== "order")) {
         expect(change.note ?? "").not.toContain("no field differs");
+        const { kind, path, pathInB = path } = change;
+        if (kind !== "added") expect(compilePath(path)(a), path).toEqual(change.a);
+        if (kind !== "removed") expect(compilePath(pathInB)(b), pathInB).toEqual(change.b);
+      }
+      for (const change of diff(a, b, { byPosition: true }).filter(({ kind }) => kind !== "order")) {
         const read = compilePath(change.path);
         expect(read(a), change.path).toEqual(change.kind === "added" ? ABSENT : change.a);
         expect(read(b), change.path).toEqual(change.kind === "removed" ? ABSENT : change.b);

@@ -5,8 +5,8 @@ import { PathBudget } from "../state/paths/long-paths.ts";
 import { RANDOM_PATH, ROOT_PATH } from "../state/paths/segments.ts";
 import type { ShownState } from "../state/shown-state.ts";
 import type { Change, DiffOptions } from "./change.ts";
-import { DiffWalk, type WalkSettings } from "./diff-walk.ts";
-import { createFilter, isIgnored, narrowFilter, type IgnoreFilter } from "../state/paths/ignore.ts";
+import { walkStates, type WalkSettings } from "./diff-walk.ts";
+import { createFilter, isIgnored, narrowFilter } from "../state/paths/ignore.ts";
 import { findStorageChanges } from "./storage-changes.ts";
 import { scanState } from "./state-scan.ts";
 import { changeOfValues } from "./value-change.ts";
@@ -16,7 +16,7 @@ import { changeOfValues } from "./value-change.ts";
  * that hash differently have at least one change.
  */
 export function diffStates(a: ShownState, b: ShownState, options: DiffOptions = {}): Change[] {
-  const { tolerance, limit = Infinity } = options;
+  const { tolerance, limit = Infinity, byPosition = false } = options;
   if (tolerance !== undefined && !(tolerance >= 0)) {
     throw new RetickError("bad-input", `The tolerance must be a number from 0 on, not ${tolerance}.`);
   }
@@ -25,7 +25,7 @@ export function diffStates(a: ShownState, b: ShownState, options: DiffOptions = 
   const changes = isIgnored(filter)
     ? []
     : withKeys(options.keys ?? a.keys ?? b.keys, () =>
-        diffData(a.data, b.data, tolerance || undefined, filter, limit),
+        diffData(a.data, b.data, { tolerance: tolerance || undefined, filter, limit, byPosition }),
       );
   if (a.random !== b.random && !isIgnored(narrowFilter(filter, { kind: "random" }, 0, undefined))) {
     changes.push({ path: RANDOM_PATH, kind: "changed", a: a.random, b: b.random });
@@ -36,21 +36,17 @@ export function diffStates(a: ShownState, b: ShownState, options: DiffOptions = 
 function diffData(
   a: unknown,
   b: unknown,
-  tolerance: number | undefined,
-  filter: IgnoreFilter,
-  limit: number,
+  options: Pick<WalkSettings, "tolerance" | "filter" | "limit" | "byPosition">,
 ): Change[] {
   if (!isObject(a) || !isObject(b)) {
-    const change = Object.is(a, b) ? undefined : changeOfValues(ROOT_PATH, a, b, tolerance);
+    const change = Object.is(a, b) ? undefined : changeOfValues(ROOT_PATH, a, b, options.tolerance);
     return change ? [change] : [];
   }
   const [scanOfA, scanOfB] = [scanState(a), scanState(b)];
   const settings = {
     scanOfA,
     scanOfB,
-    tolerance,
-    filter,
-    limit,
+    ...options,
     showsCoreFields: false,
     countsRepeats: false,
   };
@@ -67,17 +63,18 @@ function diffData(
 /** A note can hold paths too. */
 function withinPathBudget(): (change: Change) => boolean {
   const budget = new PathBudget();
-  return ({ path, note }) => budget.admits(path.length + (note?.length ?? 0));
+  return ({ path, pathInB, note }) =>
+    budget.admits(Math.max(path.length, pathInB?.length ?? 0) + (note?.length ?? 0));
 }
 
 function diffObjects(a: object, b: object, settings: WalkSettings): Change[] {
   const { scanOfA, scanOfB, tolerance, filter, countsRepeats } = settings;
-  const changes = new DiffWalk(settings).run(a, b);
+  const changes = walkStates(a, b, settings);
   const mayHideChanges = tolerance !== undefined || filter !== undefined;
   if (changes.length > 0 || mayHideChanges || scanOfA.hash === scanOfB.hash) return changes;
 
   // The hash covers more than is shown: the capacity of a list, say, or which typed arrays share a buffer.
-  const fieldChanges = new DiffWalk({ ...settings, showsCoreFields: true }).run(a, b);
+  const fieldChanges = walkStates(a, b, { ...settings, showsCoreFields: true });
   const haveHashes = scanOfA.hash !== undefined && scanOfB.hash !== undefined;
   return fieldChanges.length > 0 || !haveHashes ? fieldChanges : findStorageChanges(a, b, countsRepeats);
 }

@@ -70,7 +70,9 @@ export class QuickComparer {
 
   private compareValues(a: unknown, b: unknown, guess: Guess): QuickResult {
     if (isObject(a) && isObject(b)) return guess.code(this, a, b) ?? this.compareObjects(a, b, guess);
-    return Object.is(a, b) ? QuickResult.same : QuickResult.primitivesDiffer;
+    if (Object.is(a, b)) return QuickResult.same;
+    // An object on one side only may be the end of a linked list that has grown.
+    return isObject(a) || isObject(b) ? QuickResult.unknown : QuickResult.primitivesDiffer;
   }
 
   private compareRecords(a: Fields, b: Fields, guess: Guess): QuickResult {
@@ -84,7 +86,10 @@ export class QuickComparer {
       const part =
         key === keysOfB[index] ? this.compareValues(a[key], b[key], guessForFields) : QuickResult.unknown;
       if (part === QuickResult.unknown) return part;
-      if (part === QuickResult.primitivesDiffer) result = part;
+      if (part === QuickResult.same) continue;
+      // A child with the same field may be a node of a linked list, which is aligned.
+      if (isObject(a[key]) && key in a[key]) return QuickResult.unknown;
+      result = part;
     }
     if (a.constructor === Object && !isDictionary(keys)) guess.code = codeFor(keys);
     return result;
@@ -114,15 +119,19 @@ function compileCompare(keys: readonly string[]): CompareCode | undefined {
   const compareField = (key: string, index: number): string => `{
     const left = a[${quote(key)}], right = b[${quote(key)}];
     if (typeof left !== "object" || left === null || typeof right !== "object" || right === null) {
-      if (!Object.is(left, right)) result = ${QuickResult.primitivesDiffer};
+      if (!Object.is(left, right)) {
+        if (isObject(left) || isObject(right)) return ${QuickResult.unknown};
+        result = ${QuickResult.primitivesDiffer};
+      }
     } else {
       const part = guess${index}.code(quick, left, right) ?? quick.compareObjects(left, right, guess${index});
       if (part === ${QuickResult.unknown}) return part;
+      if (part !== ${QuickResult.same} && ${quote(key)} in left) return ${QuickResult.unknown};
       result |= part;
     }
   }`;
   return generate(
-    { keys, matchesNothing },
+    { keys, matchesNothing, isObject },
     `${keys.map((_, index) => `const guess${index} = { code: matchesNothing };`).join("\n")}
     return (quick, a, b) => {
       if (a.constructor !== Object || b.constructor !== Object) return undefined;

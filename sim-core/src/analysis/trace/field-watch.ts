@@ -19,12 +19,14 @@ export class FieldWatch implements TraceObserver {
   private hasMoved = false;
 
   /** `root` is the state before the step, and `oldObjects` all that it holds. */
-  constructor({ segments, watchKind }: WatchedField, root: unknown, oldObjects: ReadonlySet<object>) {
+  constructor({ segments, watchKind, move }: WatchedField, root: unknown, oldObjects: ReadonlySet<object>) {
     this.segments = segments;
     this.watchKind = watchKind;
     this.root = root;
     this.oldObjects = oldObjects;
-    this.readHolder = compilePath(segments.slice(0, -1));
+    const moved = move?.from && move.depth < segments.length ? compilePath(move.from)(root) : undefined;
+    const read = compilePath(segments.slice(moved ? move!.depth : 0, -1));
+    this.readHolder = moved ? () => read(moved) : read;
     this.origins = new Origins(segments.at(-1) ?? { kind: "random" }, watchKind, oldObjects);
     this.holder = this.readHolder(root);
     this.value = this.valueIn(this.holder);

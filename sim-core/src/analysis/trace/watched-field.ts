@@ -14,7 +14,17 @@ import { literalOf } from "../../state/text.ts";
 /** What about a field is watched. Writes below the field count for none of them. */
 export type WatchKind = "value" | "presence" | "order";
 
+/** An object on a field's path that came to another position in its list during the tick. */
+export interface Move {
+  /** Its path before the tick; absent if it was not in its list then. */
+  from: PathSegment[] | undefined;
+  /** How many segments of the field's path lead to it after the tick. */
+  depth: number;
+}
+
 export interface WatchedField {
+  /** The write that is wanted went to that object, and is not the one that moved it. */
+  move?: Move;
   segments: readonly PathSegment[];
   watchKind: WatchKind;
 }
@@ -30,16 +40,22 @@ export function changedFields(
   before: ShownState | undefined,
   after: ShownState,
   limit: number,
+  move?: Move,
 ): WatchedField[] {
-  const read = compilePath(segments);
-  const [old, now] = [before ? read(before.data, before.random) : ABSENT, read(after.data, after.random)];
+  const earlier = move ? move.from?.concat(segments.slice(move.depth)) : segments;
+  const old = before && earlier ? compilePath(earlier)(before.data, before.random) : ABSENT;
+  const now = compilePath(segments)(after.data, after.random);
   if (Object.is(old, now)) return [];
-  if (!isObject(old) && !isObject(now)) return [{ segments, watchKind: "value" }];
-  if (old === ABSENT || now === ABSENT) return [{ segments, watchKind: "presence" }];
-  return diffStates({ data: old, random: 0n }, { data: now, random: 0n }, { limit }).map((change) => ({
-    segments: [...segments, ...parsePath(change.path)],
-    watchKind: watchKindOf(change),
-  }));
+  if (!isObject(old) && !isObject(now)) return [{ segments, watchKind: "value", move }];
+  if (old === ABSENT || now === ABSENT) return [{ segments, watchKind: "presence", move }];
+  // A field is watched at one path throughout the tick.
+  return diffStates({ data: old, random: 0n }, { data: now, random: 0n }, { limit, byPosition: true }).map(
+    (change) => ({
+      segments: [...segments, ...parsePath(change.path)],
+      watchKind: watchKindOf(change),
+      move,
+    }),
+  );
 }
 
 /** Children that have neither a key nor an id are told apart by their values, as in a list of turns. */

@@ -1,9 +1,11 @@
 import { uniqueIdsOf } from "../../state/ids.ts";
-import { pointerStep, type Json, type JsonObject } from "../../state/json/json.ts";
+import { pointerStep, TAG_KEY, type Json, type JsonObject } from "../../state/json/json.ts";
 import { stringifyJson } from "../../state/json/stringify.ts";
 import { toJson } from "../../state/json/to-json.ts";
 import { isObject } from "../../state/kinds.ts";
 import { LONG_PATH_LENGTH, PathBudget } from "../../state/paths/long-paths.ts";
+import { alignLists, differInPlace } from "../align/align-lists.ts";
+import { longestAscending } from "../align/in-order.ts";
 import { listByLines } from "./json.ts";
 import { headOf, needsRemark, type DiffReport } from "./report.ts";
 
@@ -75,27 +77,30 @@ function patchRecord(
 }
 
 function patchArray(a: Json[], b: Json[], pointer: string, operations: Operation[], tasks: Task[]): void {
-  const sources = sourcesOf(a, b);
-  const kept = new Set(sources);
+  const targets = targetsOf(a, b);
+  const sources = new Int32Array(b.length).fill(-1);
+  // An element that moved is removed and added.
+  for (const index of longestAscending(targets)) sources[targets[index]] = index;
   for (let index = a.length - 1; index >= 0; index--) {
-    if (sources ? !kept.has(index) : index >= b.length)
-      operations.push({ op: "remove", path: `${pointer}/${index}` });
+    if (sources[targets[index]] !== index) operations.push({ op: "remove", path: `${pointer}/${index}` });
   }
   b.forEach((value, index) => {
-    const source = sources ? sources[index] : index < a.length ? index : undefined;
-    if (source === undefined) operations.push({ op: "add", path: `${pointer}/${index}`, value });
+    const source = sources[index];
+    if (source < 0) operations.push({ op: "add", path: `${pointer}/${index}`, value });
     else if (a[source] !== value) tasks.push([a[source], value, `${pointer}/${index}`]);
   });
 }
 
-/** For each element of B, the index of the one with its id in A, provided that those keep their order. */
-function sourcesOf(a: Json[], b: Json[]): (number | undefined)[] | undefined {
-  const [idsOfA, idsOfB] = uniqueIdsOf(a, b)?.map(({ ids }) => ids) ?? [];
-  if (!idsOfA || !idsOfB) return undefined;
-  const indexes = new Map(idsOfA.map((id, index) => [id, index]));
-  const sources = idsOfB.map((id) => indexes.get(id));
-  const matched = sources.filter((source) => source !== undefined);
-  return matched.every((source, index) => index === 0 || source > matched[index - 1]) ? sources : undefined;
+/** For each element of A, its index in B, or -1. */
+function targetsOf(a: Json[], b: Json[]): ArrayLike<number> {
+  const [ofA, ofB] = uniqueIdsOf(a, b) ?? [];
+  if (ofA) {
+    const indexes = new Map(ofB.ids.map((id, index) => [id, index]));
+    return ofA.ids.map((id) => indexes.get(id) ?? -1);
+  }
+  if (differInPlace(a, b)) return a.map((_, index) => index);
+  // A reference is a pointer, which changes with each element that is removed before its object.
+  return alignLists(a, b, { isShared: (json) => (json as JsonObject)[TAG_KEY] === "ref" }).targets;
 }
 
 /** An operation that changes nothing and is short. */

@@ -44,3 +44,11 @@ export function extendPath(parent: BuiltPath, segment: PathSegment, countsRepeat
   const counted = repeatCount < LEAST_COUNTED_REPEATS ? text : `${textToFirstRepeat}{${repeatCount}}`;
   return { text: counted, lastStep, repeatCount, textToFirstRepeat };
 }
+
+/** The path after a step has been taken `count` times. */
+export function repeatStep(parent: BuiltPath, segment: PathSegment, count: number): BuiltPath {
+  if (count === 0) return parent;
+  const once = appendSegment(parent.text, segment);
+  const rest = count < LEAST_COUNTED_REPEATS ? formatSegment(segment).repeat(count - 1) : `{${count}}`;
+  return { ...BUILT_ROOT, text: once + rest };
+}
