@@ -24,7 +24,10 @@ function textOf(explanation: Explanation, ownPackages: readonly string[] | undef
   const { summary, culprits, hidden, sentences, remedy, tick } = explanation;
   if (tick === null) return paragraphs(sentences, remedy ? [`Remedy: ${remedy}`] : []);
   return paragraphs(
-    [summary, ...hiddenLines(hidden)],
+    [
+      summary.includes(`tick ${tick}`) ? summary : `${summary} It shows at tick ${tick}.`,
+      ...hiddenLines(hidden),
+    ],
     ...culpritParagraphs(culprits),
     remedy ? [`Remedy: ${remedy}`] : [],
     ["Evidence:", ...sentences.filter((sentence) => sentence !== summary)],

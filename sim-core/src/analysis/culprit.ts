@@ -74,7 +74,11 @@ export function distinctCulprits(culprits: readonly Culprit[]): Culprit[] {
  * A culprit is first found as the user's line that called into a package. The game itself may be that package, so
  * the line inside is named too. It comes first where the user's code is only an adapter: a hook that calls the package.
  */
-function withLineInPackage(culprit: Culprit, bundle: SimulationBundle | undefined): Culprit[] {
+function withLineInPackage(
+  culprit: Culprit,
+  isFirst: boolean,
+  bundle: SimulationBundle | undefined,
+): Culprit[] {
   const { stack, file, line, proven, run } = culprit;
   const depth = stack.findIndex((frame) => frame.file === file && frame.line === line);
   if (depth < 1 || !isLibraryFrame(stack[depth - 1])) return [culprit];
@@ -83,6 +87,7 @@ function withLineInPackage(culprit: Culprit, bundle: SimulationBundle | undefine
   const inside = { ...culprit, functionName: undefined, ...frame, excerpt: excerptOf(frame, bundle) };
   const isAdapter = stack.filter((outer) => !isLibraryFrame(outer)).length === 1;
   if (!isAdapter) return [culprit, inside];
+  if (!isFirst) return [inside];
   const reason = `It calls the package ${name}, where that happens.`;
   return [
     inside,
@@ -98,5 +103,7 @@ export function finalCulprits(
   culprits: readonly Culprit[],
   bundleOf: (run: Culprit["run"]) => SimulationBundle | undefined,
 ): Culprit[] {
-  return distinctCulprits(culprits.flatMap((culprit) => withLineInPackage(culprit, bundleOf(culprit.run))));
+  return distinctCulprits(
+    culprits.flatMap((culprit, index) => withLineInPackage(culprit, index === 0, bundleOf(culprit.run))),
+  );
 }

@@ -97,3 +97,7 @@ export function sourceTextOf(bundle: SimulationBundle, file: string): string | u
   const map = traceMapOf(bundle);
   return (map && sourceContentFor(map, file)) ?? undefined;
 }
+
+export function sourceNamesOf(bundle: SimulationBundle): string[] {
+  return traceMapOf(bundle)?.resolvedSources ?? [];
+}

@@ -144,7 +144,7 @@ describe("what is given to the runs", async () => {
       cause: "input",
       tick: 45,
     });
-    expect(await pairOf(bundle, { from }, {})).toMatchObject({ cause: "unknown", tick: 40, paths: ["x"] });
+    expect(await pairOf(bundle, { from }, {})).toMatchObject({ cause: "start", tick: 40, paths: ["x"] });
   });
 
   test("ticks that were never confirmed are no desync", async () => {

@@ -1,5 +1,6 @@
 import type { Change } from "../../diff/index.ts";
 import type { RemedyCode } from "../../errors.ts";
+import type { Reproduction } from "../../replay/engine/reproduction.ts";
 import type { Code } from "../../simulation/index.ts";
 import type { Culprit } from "../culprit.ts";
 import type { DifferenceCount } from "../query/count-differences.ts";
@@ -85,6 +86,17 @@ export interface ExplainOptions extends AnalysisOptions {
   names?: readonly [string, string];
 }
 
+/** A run's tick as it was, and with only the fields that matter taken from the other run. */
+export interface Narrowed {
+  label: RunLabel;
+  own: Reproduction;
+  changed: Reproduction;
+  /** Such as `config.seat` or `input.bid`. */
+  paths: string[];
+  /** The tick that was given them. */
+  tick: number;
+}
+
 /** A cause with its evidence. */
 export interface Verdict extends Pick<
   Explanation,
@@ -95,6 +107,8 @@ export interface Verdict extends Pick<
   /** They come before any that the search for the differing write finds. */
   culprits?: Culprit[];
   hidden?: string[];
+  /** For a cause that is a part of the config or of an input. */
+  narrowed?: Narrowed;
   /** For a cause that is a call: its line. */
   call?: SourceLine & { run: RunLabel };
 }

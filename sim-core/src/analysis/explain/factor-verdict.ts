@@ -7,14 +7,16 @@ import { RANDOM_PATH } from "../../state/index.ts";
 import { counted, textOf } from "../shown.ts";
 import { formatLine, sourceLineOf } from "../source-line.ts";
 import { drawsBetween } from "../trace/draws.ts";
+import { codeVerdict } from "./code-verdict.ts";
+import { neededConfigVerdict } from "./config-verdict.ts";
 import type { Experiment } from "./experiment.ts";
 import type { Verdict } from "./explanation.ts";
 import type { Factor } from "./factors.ts";
 import { findGuiltyCall, type GuiltyCall } from "./guilty-call.ts";
-import { findGuiltyInputTick, inputVerdict } from "./input-verdict.ts";
+import { neededInputVerdict } from "./input-verdict.ts";
 import { ambientRemedy, MATH_REMEDY } from "./remedies.ts";
 import type { Divergence, Side } from "./side.ts";
-import { describeChanges, describeDifference, listed } from "./wording.ts";
+import { describeChanges, listed } from "./wording.ts";
 
 type Pair = readonly [Side, Side];
 
@@ -35,20 +37,6 @@ export function seedVerdict([a, b]: Pair, evidence: string[]): Verdict {
     cause: "seed",
     sentences: [`The cause is the seed: it is ${seeds}.`, ...evidence],
     remedy: "Start every peer with the same seed.",
-  };
-}
-
-export function configVerdict(sides: Pair, evidence: string): Verdict {
-  const difference = describeDifference(
-    "config",
-    sides[0].replay.header.config,
-    sides[1].replay.header.config,
-    sides,
-  );
-  return {
-    cause: "config",
-    sentences: [`The cause is the config: ${difference}.`, evidence],
-    remedy: "Start every peer with the same config.",
   };
 }
 
@@ -116,7 +104,7 @@ export async function factorVerdict(
     case "seed":
       return seedVerdict(sides, [evidence]);
     case "config":
-      return configVerdict(sides, evidence);
+      return neededConfigVerdict(experiment, factors, evidence);
     case "assets": {
       const names = listed(comparison.differingAssets.map((name) => `"${name}"`));
       const sentence = `The cause is what the runs were started with: their assets differ in ${names}.`;
@@ -127,15 +115,19 @@ export async function factorVerdict(
       };
     }
     case "code": {
-      const remedy = "Run the same build on every peer; compare the code hash when they connect.";
-      return {
-        cause: "code",
-        sentences: ["The cause is the code: the runs are of different builds.", evidence],
-        remedy,
+      const { script, code } = experiment.taking(factors);
+      const builds = {
+        own: own.reproduction,
+        label: own.label,
+        other: code.bundle,
+        script,
+        start: experiment.start,
       };
+      const remedy = "Run the same build on every peer, and compare the code hash when they connect.";
+      return codeVerdict(builds, evidence, remedy, experiment.work);
     }
     case "input":
-      return inputVerdict(sides, await findGuiltyInputTick(experiment, factors), evidence);
+      return neededInputVerdict(sides, experiment, factors, evidence);
     case "write":
       return writeVerdict(sides, tick, [evidence]);
     default: {
@@ -151,3 +143,4 @@ export async function factorVerdict(
     }
   }
 }
+export { configVerdict } from "./config-verdict.ts";

@@ -98,15 +98,19 @@ function patternAt(window: InputWindow, segments: readonly PathSegment[], codec:
   return findShift(keys, idle, window.at) ?? findSlip(keys, idle, window.at);
 }
 
-/** Tries the whole input and then ever smaller parts, since only one player's inputs may be out of step. */
-export function findInputPattern(window: InputWindow): InputPattern {
-  const { a, b, at, tick } = window;
-  const [change] = diffStates({ data: a[at], random: 0n }, { data: b[at], random: 0n }, { limit: 1 });
-  const segments = change ? parsePath(change.path) : [];
+/**
+ * Tries the whole input and then ever smaller parts, since only one player's inputs may be out of step. They lead to
+ * the first difference within `part`, which is known to matter.
+ */
+export function findInputPattern(window: InputWindow, part: readonly PathSegment[] = []): InputPattern {
+  const { at, tick } = window;
+  const [a, b] = [window.a, window.b].map((inputs) => ({ data: compilePath(part)(inputs[at]), random: 0n }));
+  const change = a.data === ABSENT || b.data === ABSENT ? undefined : diffStates(a, b, { limit: 1 }).at(0);
+  const segments = [...part, ...(change ? parsePath(change.path) : [])];
   const codec = new Codec();
   for (let depth = 0; depth <= segments.length; depth++) {
     const found = patternAt(window, segments.slice(0, depth), codec);
-    const isLeaf = depth > 0 && depth === segments.length && change.kind === "changed";
+    const isLeaf = depth > 0 && depth === segments.length && change?.kind === "changed";
     // A number that is 0 in one run is another value, and no lost input.
     const isOtherValue = isLeaf && found?.shiftTicks === 0 && change.a !== null && change.b !== null;
     if (found && !isOtherValue) return { ...found, tick, path: formatPath(segments.slice(0, depth)) };

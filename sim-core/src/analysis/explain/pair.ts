@@ -10,7 +10,7 @@ import {
 } from "../../replay/narrow-comparison.ts";
 import { shownStateOf } from "../../simulation/index.ts";
 import { RANDOM_PATH } from "../../state/index.ts";
-import { culpritAt, distinctCulprits } from "../culprit.ts";
+import { culpritAt, finalCulprits } from "../culprit.ts";
 import { counted } from "../shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "../source-line.ts";
 import { findOuterVariables } from "../trace/outer-variables.ts";
@@ -23,9 +23,12 @@ import {
   type RunLabel,
   type Verdict,
 } from "./explanation.ts";
+import { describeKeyOrder, KEY_ORDER_REMEDY } from "./key-order.ts";
+import { consideringPowers } from "./power-verdict.ts";
+import { startVerdict } from "./start-verdict.ts";
 import { locateDraw, locateWrite } from "./locate.ts";
 import { enginesFor, type Divergence, examine, isReproduced, type Reproduced } from "./side.ts";
-import { describeSpread, measureSpread, SPREAD_TICKS } from "./spread.ts";
+import { describeSpread, sampleSpread, SPREAD_TICKS } from "./spread.ts";
 import { changesOf, describeChanges } from "./wording.ts";
 
 /** For runs with no final tick that differs. */
@@ -65,7 +68,7 @@ async function locate(
   options: ExplainOptions,
 ): Promise<Located> {
   // The step's own write to such a field is not what made it differ.
-  if (verdict.cause === "outside-write") return { sentences: [] };
+  if (verdict.cause === "outside-write" || verdict.cause === "start") return { sentences: [] };
   const nameOf = (label: RunLabel): string => sides[label === "a" ? 0 : 1].name;
   const witnesses = sides.filter(isReproduced).reverse();
   const drawsDiffer = changes.at(-1)?.path === RANDOM_PATH && verdict.cause !== "seed";
@@ -97,6 +100,14 @@ async function locate(
         : []),
     ],
   };
+}
+
+async function findVerdict(divergence: Divergence, options: ExplainOptions): Promise<Verdict> {
+  const verdict = await diagnose(divergence, options);
+  const isOpen = verdict.cause === "unknown" || verdict.cause === "unreproduced";
+  return (
+    (isOpen && (await startVerdict(divergence))) || consideringPowers(verdict, divergence.sides, options)
+  );
 }
 
 export async function explainPair(a: Replay, b: Replay, options: ExplainOptions): Promise<Explanation> {
@@ -138,28 +149,34 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   ] as const;
   const [ofA, ofB] = sides.map(({ state }) => state && shownStateOf(state));
   const divergence = { sides, tick, comparison, changes: ofA && ofB ? diffStates(ofA, ofB) : [] };
-  const verdict = await diagnose(divergence, options);
-  const { cause, run, input, remedy, remedyCode } = verdict;
+  const verdict = await findVerdict(divergence, options);
+  const { cause, run, input, remedyCode } = verdict;
   const { line, draw, sentences } = await locate(divergence, verdict, options);
   const { reproduction } = sides.find(isReproduced) ?? sides[0];
   const outerVariables =
     needsOuterVariables(verdict) && reproduction ? await findOuterVariables(reproduction, options) : [];
-  const spread = await measureSpread(divergence, options);
+  const samples = await sampleSpread(divergence, options);
+  const spread = samples.map(({ tick, changes }) => ({ tick, changeCount: changes.length }));
+  const keyOrder = await describeKeyOrder(divergence, samples, options);
+  const remedy = keyOrder?.staysEqual ? `${KEY_ORDER_REMEDY} ${verdict.remedy ?? ""}`.trim() : verdict.remedy;
   const ownNotices = sides.flatMap(
     ({ name, reproduction }) => reproduction?.notices.map((text) => `${name}: ${text}`) ?? [],
   );
   return {
     ...{ cause, tick, run, input, remedy, remedyCode },
-    summary: verdict.summary ?? verdict.sentences[0],
-    culprits: distinctCulprits([
-      ...(verdict.culprits ?? []),
-      ...culpritAt(line, {
-        role: verdict.call ? "call" : "write",
-        proven: verdict.call !== undefined,
-        reason: sentences[0] ?? verdict.sentences[0],
-        run: line?.run,
-      }),
-    ]),
+    summary: keyOrder?.staysEqual ? keyOrder.sentences[0] : (verdict.summary ?? verdict.sentences[0]),
+    culprits: finalCulprits(
+      [
+        ...(verdict.culprits ?? []),
+        ...culpritAt(line, {
+          role: verdict.call ? "call" : "write",
+          proven: verdict.call !== undefined,
+          reason: sentences[0] ?? verdict.sentences[0],
+          run: line?.run,
+        }),
+      ],
+      (label) => sides[label === "b" ? 1 : 0].reproduction?.code.bundle,
+    ),
     hidden: verdict.hidden ?? [],
     ...changesOf(divergence.changes),
     source: line?.source,
@@ -170,7 +187,9 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
     outerVariables,
     spread,
     sentences: [
+      ...(keyOrder?.staysEqual ? keyOrder.sentences : []),
       ...describeDivergence(divergence),
+      ...(keyOrder?.staysEqual === false ? keyOrder.sentences : []),
       ...verdict.sentences,
       ...describeOuterVariables(outerVariables),
       ...sentences,

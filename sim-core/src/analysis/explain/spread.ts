@@ -1,4 +1,4 @@
-import { diffStates } from "../../diff/index.ts";
+import { type Change, diffStates } from "../../diff/index.ts";
 import { startsOf } from "../../replay/engine/reproduction.ts";
 import { isSimulationFault, type Resimulation } from "../../replay/engine/resimulation.ts";
 import type { TickRecord, WorkOptions } from "../../replay/index.ts";
@@ -11,6 +11,14 @@ import { listed } from "./wording.ts";
 /** How far a difference is followed. */
 export const SPREAD_TICKS = 120;
 const TICKS_AFTER = [1, 2, 5, 10, 30, 60, SPREAD_TICKS];
+
+/** The difference at a tick after the divergence. */
+export interface Sample {
+  tick: number;
+  /** That of the first run. */
+  state: Snapshot;
+  changes: Change[];
+}
 
 /** The states that happened at these ticks, where the file holds them or the run goes on to match them. */
 async function statesAt(
@@ -44,10 +52,10 @@ async function statesAt(
   return states;
 }
 
-export async function measureSpread(
+export async function sampleSpread(
   { sides, tick, comparison }: Divergence,
   work: WorkOptions,
-): Promise<DifferenceCount[]> {
+): Promise<Sample[]> {
   // Of a run that does not reproduce, only the recorded states are true.
   const known = TICKS_AFTER.map((distance) =>
     sides.reduce(
@@ -59,7 +67,7 @@ export async function measureSpread(
   const [ofA, ofB] = [await statesAt(sides[0], ticks, work), await statesAt(sides[1], ticks, work)];
   return ticks.flatMap((at, index) => {
     const [a, b] = [ofA[index], ofB[index]];
-    return a && b ? { tick: at, changeCount: diffStates(shownStateOf(a), shownStateOf(b)).length } : [];
+    return a && b ? { tick: at, state: a, changes: diffStates(shownStateOf(a), shownStateOf(b)) } : [];
   });
 }
 

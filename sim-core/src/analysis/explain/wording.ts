@@ -49,6 +49,8 @@ export function describeDifference(rootName: string, a: unknown, b: unknown, nam
   return describeChanges(diffStates({ data: a, random: 0n }, { data: b, random: 0n }), names, rootName);
 }
 
+export const subjectOf = (path: string): string => (path === ROOT_PATH ? "the state" : path);
+
 export function listed(items: readonly string[]): string {
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
 }

@@ -1,0 +1,178 @@
+import { isRetickError, messageOf } from "../../errors.ts";
+import { type Reproduction, startsOf } from "../../replay/engine/reproduction.ts";
+import { isSimulationFault, type Start } from "../../replay/engine/resimulation.ts";
+import type { Script } from "../../replay/engine/script.ts";
+import type { WorkOptions } from "../../replay/index.ts";
+import type { CodeSource, SimulationBundle } from "../../simulation/index.ts";
+import { type Culprit, culpritAt, distinctCulprits } from "../culprit.ts";
+import { counted } from "../shown.ts";
+import { clipLine, sourceLineOf } from "../source-line.ts";
+import { BuildDiff, type Edit, MAX_CHANGED_LINES } from "./builds/build-diff.ts";
+import { type SourceChange, SourceChanges } from "./builds/source-changes.ts";
+import { findNeeded, triesFor } from "./experiment.ts";
+import type { RunLabel, Verdict } from "./explanation.ts";
+import { listed } from "./wording.ts";
+
+const MAX_CULPRITS = 8;
+/** A mixed build that loops this much more than the second build did is taken to be stuck. */
+const LOOP_LIMIT = { factor: 4, extra: 1_000_000 };
+
+/** Two builds, and a run whose tick comes out differently on each. */
+export interface BuildPair {
+  /** The tick on the build of the run `label`. */
+  own: Reproduction;
+  label: RunLabel;
+  other: SimulationBundle | undefined;
+  /** With the other build, these give the other run's tick. */
+  script: Script;
+  start: Start | undefined;
+}
+
+/** The fewest edits that give the tick as the other build does. `isMinimal` is false where the tries ran out. */
+async function findNeededEdits(
+  diff: BuildDiff,
+  { own: { engine, tick }, label, script, start }: BuildPair,
+  work: WorkOptions,
+): Promise<{ edits: readonly Edit[]; isMinimal: boolean }> {
+  if (diff.edits.length === 1) return { edits: diff.edits, isMinimal: true };
+  let [loopCount, loopLimit] = [0, Infinity];
+  const onLoop = (): void => {
+    if (++loopCount > loopLimit) throw new Error("The mixed build does not come to an end.");
+  };
+  // The diff goes from A to B, so for B's run the edits to take from the other build are those to leave out.
+  const outcomeWith = async (taken: readonly Edit[]): Promise<number | string> => {
+    loopCount = 0;
+    const edits = label === "a" ? taken : diff.edits.filter((edit) => !taken.includes(edit));
+    try {
+      return (
+        await engine.run({ script, code: diff.mixed(edits, onLoop), from: start, to: tick, work })
+      ).hash();
+    } catch (error) {
+      if (!isSimulationFault(error) && !isRetickError(error, "bad-simulation")) throw error;
+      return `${error.tick} ${messageOf(error.cause ?? error)}`;
+    }
+  };
+  const goal = await outcomeWith(diff.edits);
+  loopLimit = loopCount * LOOP_LIMIT.factor + LOOP_LIMIT.extra;
+
+  const budget = { tries: triesFor(tick, start) };
+  const suffices = async (edits: readonly Edit[]): Promise<boolean> => (await outcomeWith(edits)) === goal;
+  const groups = await findNeeded(diff.groupsOf(diff.edits), (some) => suffices(some.flat()), budget);
+  const edits = groups.some(({ length }) => length > 1)
+    ? await findNeeded(groups.flat(), suffices, budget)
+    : groups.flat();
+  return { edits, isMinimal: budget.tries > 0 };
+}
+
+function culpritOf(
+  diff: BuildDiff,
+  { frame, side, hunk }: SourceChange,
+  facts: Pick<Culprit, "proven" | "reason" | "values">,
+): Culprit[] {
+  return culpritAt(sourceLineOf([frame], diff[side].bundle), { role: "change", run: side, hunk, ...facts });
+}
+
+/** Changed statements come first, and then new declarations. Lines that only rename matter if nothing else does. */
+function culpritsOf(diff: BuildDiff, edits: readonly Edit[], proven: boolean): Culprit[] {
+  const sources = new SourceChanges(diff);
+  const rankOf = (edit: Edit): number => (diff.isDeclaring(edit) ? 2 : diff.isRenaming(edit) ? 1 : 0);
+  const hasStatement = edits.some((edit) => rankOf(edit) === 0 && sources.of(edit));
+  const changes = edits
+    .filter((edit) => !hasStatement || rankOf(edit) !== 1)
+    .sort((one, other) => rankOf(one) - rankOf(other))
+    .flatMap((edit) => {
+      const change = sources.of(edit);
+      return change ? { edit, ...change } : [];
+    });
+  const inSources = changes.filter(({ hunk }) => hunk);
+  // A line that was replaced is one edit that removes it and one that adds the new line.
+  const isReplaced = ({ side, edit }: (typeof changes)[number]): boolean =>
+    side === "a" && changes.some((other) => other.side === "b" && other.edit.neighbour === edit.neighbour);
+  const found = (inSources.length > 0 ? inSources : changes).filter((change) => !isReplaced(change));
+  return found.slice(0, MAX_CULPRITS).flatMap((change) => {
+    if (change.hunk) {
+      const reason = change.side === "a" ? "This line was removed." : "This line differs between the builds.";
+      return culpritOf(diff, change, { proven, reason });
+    }
+    const [a, b] = (["a", "b"] as const).map((side) =>
+      clipLine(change.edit.pairs.find((pair) => pair[side])?.[side]!.key.trim() ?? "nothing"),
+    );
+    const reason = "This line changes in the same way as the compiled code that matters.";
+    return [
+      ...sources
+        .originsOf(change.edit)
+        .flatMap((origin) => culpritOf(diff, origin, { proven: false, reason })),
+      ...culpritOf(diff, change, {
+        proven,
+        reason: "The compiled code of this line differs.",
+        values: { a, b },
+      }),
+    ];
+  });
+}
+
+function describeFound(diff: BuildDiff, culprits: readonly Culprit[], isMinimal: boolean): string {
+  if (culprits.length === 0)
+    return "The change that matters is in no source file, but in Retick's own part of the bundles.";
+  const all = `The bundles differ in ${counted(diff.edits.length, "place")}`;
+  if (!isMinimal) return `${all}. There was no time to try them all, so some that are named may not matter.`;
+  return diff.edits.length === 1
+    ? `${all} only.`
+    : `${all}. A build with only the changes that are named, and what they need to run, gives the same result at that tick.`;
+}
+
+function summaryOf(culprits: readonly Culprit[]): string {
+  const places = distinctCulprits(culprits.filter(({ hunk }) => hunk));
+  const files = listed([...new Set(places.map(({ file }) => file))]);
+  if (places.length === 0) return "The cause is the code: the runs are of different builds.";
+  return `The cause is the code: the builds differ in ${places.length === 1 ? "a line" : "lines"} of ${files}.`;
+}
+
+/** Names the changed lines without which the other build would give the tick as the own build does. */
+export async function codeVerdict(
+  builds: BuildPair,
+  evidence: string,
+  remedy: string,
+  work: WorkOptions,
+): Promise<Verdict> {
+  const { own, other, label } = builds;
+  const verdictOf = (culprits: Culprit[], ...sentences: string[]): Verdict => ({
+    cause: "code",
+    culprits,
+    sentences: [summaryOf(culprits), evidence, ...sentences],
+    remedy,
+  });
+  if (!own.code.bundle || !other) return verdictOf([]);
+  const diff = label === "a" ? BuildDiff.of(own.code.bundle, other) : BuildDiff.of(other, own.code.bundle);
+  if (!diff)
+    return verdictOf([], `The bundles differ in over ${MAX_CHANGED_LINES} lines, which is too many to try.`);
+  const { edits, isMinimal } = await findNeededEdits(diff, builds, work);
+  const culprits = culpritsOf(diff, edits, isMinimal);
+  return verdictOf(culprits, describeFound(diff, culprits, isMinimal));
+}
+
+/** For a tick that its own build reproduces, and that comes out otherwise in `changed`, from the first tick on other code. */
+export async function changedCodeVerdict(
+  own: Reproduction,
+  changed: Reproduction,
+  work: WorkOptions,
+): Promise<Verdict> {
+  const { engine, script, tick } = own;
+  let start: Start | undefined;
+  for (const from of startsOf(own).filter((near) => near && !near.byCheckpoint)) {
+    const resultOn = (code: CodeSource): Promise<unknown> =>
+      engine.resultOf({ script, code, from, to: tick, work });
+    if (
+      !start &&
+      (await resultOn(changed.code)) === changed.result &&
+      (await resultOn(own.code)) === own.result
+    )
+      start = from;
+  }
+  return codeVerdict(
+    { own, label: "a", other: changed.code.bundle, script, start },
+    "The replay's own code reproduces that tick, and the code given does not.",
+    "If the change is meant, record the replay again. Otherwise undo it.",
+    work,
+  );
+}
