@@ -22,10 +22,11 @@ function cellOf(value: unknown): string {
   return isNested ? stringifyJson(toJson(value)) : formatValue(value);
 }
 
-function csvOf(fields: string[], rows: HistoryRow[]): string {
+function csvOf(fields: string[], rows: HistoryRow[], unhashed: string[]): string {
+  const marks = unhashed.length > 0 ? [unhashed.join("; ")] : [];
   const lines = [
-    ["tick", ...fields, "status"],
-    ...rows.map(({ tick, values, status }) => [tick, ...values.map(cellOf), status]),
+    ["tick", ...fields, "status", ...marks.map(() => "not hashed")],
+    ...rows.map(({ tick, values, status }) => [tick, ...values.map(cellOf), status, ...marks]),
   ];
   return lines.map((cells) => `${cells.map(csvCell).join(",")}\r\n`).join("");
 }
@@ -45,7 +46,7 @@ function jsonOf(fields: string[], rows: HistoryRow[]): object {
   return { path: fields[0], values };
 }
 
-function textOf(fields: string[], rows: HistoryRow[]): string {
+function textOf(fields: string[], rows: HistoryRow[], unhashed: string[]): string {
   const width = Math.max("tick".length, String(rows.at(-1)?.tick).length);
   const lines = rows.flatMap(({ tick, values, status, errors, skippedBefore }) => {
     const cells = values.map((value, at) =>
@@ -55,7 +56,8 @@ function textOf(fields: string[], rows: HistoryRow[]): string {
     const gap = skippedBefore ? [`${"…".padStart(width)}  (${counted(skippedBefore, "tick")} not read)`] : [];
     return [...gap, [String(tick).padStart(width), ...cells, ...mark].join("  ")];
   });
-  return paragraphs([["tick".padStart(width), ...fields].join("  "), ...lines]);
+  const titles = fields.map((field) => (unhashed.includes(field) ? `${field} (not hashed)` : field));
+  return paragraphs([["tick".padStart(width), ...titles].join("  "), ...lines]);
 }
 
 function formatOf({ options }: Invocation<HistoryOptions>): (typeof FORMATS)[number] {
@@ -91,7 +93,8 @@ export const historyCommand = defineCommand({
     if (caveat) notice(caveat);
     if (format === "json")
       invocation.report({ text: stringifyJson({ ...jsonOf(fields, rows), searched }, 2) });
-    else invocation.report({ text: (format === "csv" ? csvOf : textOf)(fields, rows) });
+    else
+      invocation.report({ text: (format === "csv" ? csvOf : textOf)(fields, rows, searched.unhashed ?? []) });
     return searched.mismatches.length > 0 ? 1 : 0;
   },
 });

@@ -1,5 +1,17 @@
 import { Option } from "commander";
-import { formatValue, parsePath, ROOT_PATH, shownStateOf, toJson, valueAtPath } from "retick";
+import { type UnhashedAnswer, VARIABLES_PATH } from "#internal";
+import {
+  appendSegment,
+  childrenOf,
+  describeValue,
+  formatPath,
+  formatValue,
+  parsePath,
+  ROOT_PATH,
+  shownStateOf,
+  toJson,
+  valueAtPath,
+} from "retick";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
 import { countOption } from "../program/options.ts";
@@ -9,11 +21,37 @@ import { notice, oneLine } from "../program/terminal.ts";
 const MISMATCH =
   "This is not the state that happened: its hash is not the recorded one. `retick explain` says why.";
 
+const MAX_LISTED_MEMBERS = 100;
+
+/** An object may lead back into the whole state, so only its preview is given. */
+function jsonOf({ path, value }: UnhashedAnswer["members"][number]): object {
+  const isSingle = typeof value !== "object" || value === null;
+  return isSingle ? { path, value: toJson(value) } : { path, preview: describeValue(value).preview };
+}
+
+function linesOf(members: UnhashedAnswer["members"]): string[] {
+  const lines = members
+    .slice(0, MAX_LISTED_MEMBERS)
+    .map(({ path, value }) => `  ${path}  ${describeValue(value).preview}`);
+  if (members.length > lines.length)
+    lines.push(`  and ${members.length - lines.length} more; --path narrows the list`);
+  return lines.length > 0 ? ["Not hashed:", ...lines] : [];
+}
+
+function overviewOf(variables: unknown): string[] {
+  return childrenOf(variables).map(
+    ({ segment, value }) => `${appendSegment(VARIABLES_PATH, segment)}  ${describeValue(value).preview}`,
+  );
+}
+
 export const stateCommand = defineCommand({
   name: "state",
   summary: "print the state of a tick",
-  details: "Exit code 1 means that the re-simulated state does not match the recorded hash.",
-  examples: ["state run.replay --tick 4812 --path 'units[id=42].hp'"],
+  details:
+    "A path may lead to what is not hashed: a private or an ignored field, $live for the state behind inspect or " +
+    "save, and $vars for the variables of modules and closures. Exit code 1 means that the re-simulated state " +
+    "does not match the recorded hash.",
+  examples: ["state run.replay --tick 4812 --path 'units[id=42].hp'", "state run.replay --path '$vars'"],
   arguments: { "<file>": "a replay" },
   runsReplays: true,
   options: [
@@ -27,15 +65,27 @@ export const stateCommand = defineCommand({
     const [replay] = runner.replays;
     const { tick = replay.lastTick } = invocation.options;
     replay.assertTick(tick);
-    const { snapshot, status, notices } = await runner.run("state", { tick }, { label: "Seeking" });
+    const { snapshot, status, notices, own, members } = await runner.run(
+      "state",
+      { tick, path: path ?? ROOT_PATH },
+      { label: "Seeking" },
+    );
     for (const text of notices) notice(oneLine(text));
     if (status === "mismatch") notice(MISMATCH);
     if (status === "mismatch" && runner.engine === "quickjs") notice(SANDBOX_DOUBT);
-    const value = valueAtPath(shownStateOf(snapshot), segments);
+    const value = own ? own.value : valueAtPath(shownStateOf(snapshot), segments);
+    const marks = {
+      ...(own && { hashed: false }),
+      ...(members.length > 0 && { unhashed: members.map(jsonOf) }),
+    };
+    const heading = `Tick ${tick}, ${status}${own ? ", not hashed" : ""}`;
+    // The variables of a game and its libraries can hold megabytes, so each gets one line.
+    const isOverview = own && formatPath(segments) === VARIABLES_PATH;
+    const body = (): string[] => (isOverview ? overviewOf(value) : [formatValue(value), ...linesOf(members)]);
     invocation.report(
       json
-        ? { json: { tick, status, engine: runner.engine, path, state: toJson(value) }, text: "" }
-        : { text: `Tick ${tick}, ${status}\n${formatValue(value)}` },
+        ? { json: { tick, status, engine: runner.engine, path, state: toJson(value), ...marks }, text: "" }
+        : { text: [heading, ...body()].join("\n") },
     );
     return status === "mismatch" ? 1 : 0;
   },

@@ -1,19 +1,20 @@
-import { ReplayEngine } from "#internal";
+import { Evaluator, ReplayEngine, unhashedAt, type UnhashedAnswer } from "#internal";
 import type { Snapshot, StateStatus } from "retick";
 import type { Job } from "./job.ts";
 
-export interface StateResult {
+export interface StateResult extends UnhashedAnswer {
   /** Encoded, so that the slow part of showing it is not done in the sandbox. */
   snapshot: Snapshot;
   status: StateStatus;
-  notices: readonly string[];
 }
 
-export const stateJob: Job<{ tick: number }, StateResult> = async ({ tick }, { replays, code, work }) => {
-  const { frame } = await new ReplayEngine(replays[0], { code }).frameAt(tick, {
-    ...work,
-    live: code !== undefined,
-  });
+export const stateJob: Job<{ tick: number; path: string }, StateResult> = async (
+  { tick, path },
+  { replays, code, work },
+) => {
+  const engine = new ReplayEngine(replays[0], { code });
+  const { frame } = await engine.frameAt(tick, { ...work, live: code !== undefined });
   const { snapshot, status, notices } = frame;
-  return { snapshot, status, notices };
+  const unhashed = await unhashedAt(new Evaluator(engine), frame, path, work);
+  return { ...unhashed, snapshot, status, notices: [...notices, ...unhashed.notices] };
 };

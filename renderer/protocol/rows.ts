@@ -25,6 +25,8 @@ export interface TreeRow extends ValueText {
   siblingCount: number;
   /** Absent on a leaf. */
   expanded?: boolean;
+  /** Whether the hash leaves out the value, or some of its members. */
+  unhashed?: "all" | "part";
   /** Set where the last tick changed the value, or anything in it. */
   change?: { before?: string };
 }

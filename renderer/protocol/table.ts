@@ -30,6 +30,7 @@ export interface TablePage extends RowPage<TableRow> {
   /** What the rows' labels are: "#", "key", or the field that holds their ids. */
   labelTitle: string;
   columns: string[];
+  unhashedColumns?: string[];
   /** The rows have more fields than a table has room for. */
   hasMoreColumns: boolean;
 }

@@ -59,12 +59,15 @@ export interface TreeQuery {
 
 export interface TreePage extends RowPage<TreeRow> {
   selected?: { path: string; index: number };
+  /** Why something that is not hashed cannot be shown, or is in doubt. */
+  notice?: string;
 }
 
 export interface WatchValue {
   expression: string;
   text: string;
   failed?: boolean;
+  unhashed?: boolean;
   /** Without code: the recorded tick whose value this is, where that is not the one asked for. */
   earlierTick?: number;
 }
@@ -91,6 +94,12 @@ export interface RunView {
 
 export interface SearchHit extends ValueText {
   path: string;
+  unhashed?: boolean;
+}
+
+export interface SearchResult {
+  hits: SearchHit[];
+  more: boolean;
 }
 
 export interface DiffSettings {

@@ -1,9 +1,8 @@
 // The columns of a table are the fields of all its rows. Each row is merged into a tree of the fields seen so
 // far, which builds no path and so is quick enough for every row of a large list at every tick.
 
-import { idOf } from "#internal";
+import { copiesWithPrivateFields, idOf, segmentOfKey } from "#internal";
 import { appendSegment, childCount, childrenOf, kindOf, ROOT_PATH, type PathSegment } from "retick";
-import { segmentOfKey } from "#internal";
 
 export const MAX_COLUMNS = 128;
 const MAX_DEPTH = 3;
@@ -19,6 +18,7 @@ export interface Column {
 interface Field {
   /** In some row it holds a value that is shown in one cell. */
   isCell: boolean;
+  isPrivate?: boolean;
   /** By key, or by index where the rows are short arrays. */
   fields: Map<string | number, Field>;
 }
@@ -41,6 +41,8 @@ function mergeChild(parent: Field, key: string | number, value: unknown, depth: 
 function mergeFields(field: Field, record: object, depth: number): number {
   const keys = Object.keys(record);
   for (const key of keys) mergeChild(field, key, Reflect.get(record, key), depth + 1);
+  if (copiesWithPrivateFields.has(record))
+    for (const [key, child] of field.fields) child.isPrivate ||= String(key).startsWith("#");
   return keys.length;
 }
 
@@ -50,7 +52,11 @@ function columnsOf({ isCell, fields }: Field, segments: PathSegment[]): Column[]
   const inner = [...fields].flatMap(([key, field]) =>
     columnsOf(field, [
       ...segments,
-      typeof key === "number" ? { kind: "index", index: key } : segmentOfKey(key),
+      typeof key === "number"
+        ? { kind: "index", index: key }
+        : field.isPrivate
+          ? { kind: "field", name: key, isPrivate: true }
+          : segmentOfKey(key),
     ]),
   );
   return isCell ? [own, ...inner] : inner;

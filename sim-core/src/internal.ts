@@ -21,6 +21,16 @@ export { describeComparableTicks, nearestTickToShow, nextComparableTick } from "
 export { type Differences, findDifferences } from "./operations/compare-runs.ts";
 export { type ExportedDiff, exportRunDiff, exportTickDiff } from "./operations/export-diff.ts";
 export { packageOf } from "./analysis/source-line.ts";
+export { caveatOnStart, noHeap } from "./analysis/query/unhashed-messages.ts";
+export { reveal, type Revealed, type UnhashedAnswer, unhashedAt } from "./analysis/query/reveal.ts";
+export { copiesWithPrivateFields } from "./state/paths/children.ts";
+export { LIVE_PATH, VARIABLES_PATH } from "./state/paths/segments.ts";
+export {
+  hidesMembers,
+  isFunctionMark,
+  leavesHashedState,
+  unhashedMembersOf,
+} from "./state/paths/unhashed-paths.ts";
 export { Evaluator } from "./analysis/query/evaluator.ts";
 export { describeRanges, tickCountOf } from "./analysis/query/search.ts";
 export { QuickDifference } from "./diff/quick-difference.ts";

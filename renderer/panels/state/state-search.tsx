@@ -2,6 +2,7 @@ import { Search } from "lucide-react";
 import { useEffect, useId, useState, type KeyboardEvent, type ReactNode } from "react";
 import { clamp } from "../../numbers.ts";
 import { session, usePart } from "../../session.ts";
+import { unhashedMark } from "../../widgets/unhashed-mark.tsx";
 import { Value } from "../../widgets/value.tsx";
 
 export function StateSearch(): ReactNode {
@@ -33,7 +34,7 @@ export function StateSearch(): ReactNode {
 
   const onHits = result?.more
     ? "Only the first matches are listed."
-    : !hits.length && "No key or value matches.";
+    : !hits.length && "No key or value matches. What is not hashed is searched only while it is open.";
   const remark = isSearching && hits.length === 0 ? "Searching…" : (error ?? (result && onHits));
   return (
     <div className="search">
@@ -66,6 +67,7 @@ export function StateSearch(): ReactNode {
                 onClick={() => (session.selection.reveal(hit.path), focusTree())}
               >
                 <span className="key">{hit.path}</span> <Value value={hit} />
+                {hit.unhashed && unhashedMark()}
               </div>
             ))}
           </div>

@@ -5,6 +5,7 @@ import type { TreePage, TreeRow } from "../../protocol/views.ts";
 import { session, usePart } from "../../session.ts";
 import { rowAt, RowList, type RowProps } from "../../widgets/row-list.tsx";
 import { FieldText, indentOf, togglesOnClick, togglesOnKey } from "../../widgets/tree-row.tsx";
+import { unhashedMark } from "../../widgets/unhashed-mark.tsx";
 
 function differsFrom(): string {
   const { pinned } = session.diff.state;
@@ -45,6 +46,7 @@ function Row({ row, props, differs, runIndex }: TreeRowProps): ReactNode {
           title={`Changed by the last tick${was}`}
         />
       )}
+      {row.unhashed && unhashedMark(row.unhashed)}
       {differs && (
         <span className="mark-differs" role="img" aria-label="differs" title={differsFrom()}>
           ≠

@@ -103,6 +103,7 @@ export function TablePanel(): ReactNode {
       </Empty>
     );
   }
+  const { unhashedColumns = [] } = page;
   return (
     <div className="panel">
       <div className="toolbar">
@@ -120,6 +121,11 @@ export function TablePanel(): ReactNode {
           ))}
         </select>
         <span className="dim">{plural(page.total, "row")}</span>
+        {unhashedColumns.length > 0 && (
+          <span className="tag ellipsis">
+            not hashed{unhashedColumns.length < page.columns.length && `: ${unhashedColumns.join(", ")}`}
+          </span>
+        )}
         {page.hasMoreColumns && (
           <span className="tag" title="The state tree shows all of a row's fields.">
             first {page.columns.length} columns

@@ -1,4 +1,4 @@
-import { nearestTickToShow, type ReplayEngine } from "#internal";
+import { Evaluator, hidesMembers, nearestTickToShow, type ReplayEngine } from "#internal";
 import {
   childCount,
   childrenOf,
@@ -12,13 +12,13 @@ import {
 } from "retick";
 import { clamp } from "../../numbers.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
-import type { RunView, Status, ViewRequest } from "../../protocol/views.ts";
+import type { RunView, SearchResult, Status, ViewRequest } from "../../protocol/views.ts";
 import { openEngine } from "../replays.ts";
 import { whenIdle } from "../serve.ts";
 import { valueText } from "../values.ts";
-import { searchState } from "./search.ts";
+import { isPath, searchState } from "./search.ts";
 import { type ShownTick, ShownTicks } from "./shown-ticks.ts";
-import { TableRows } from "./table-rows.ts";
+import { isUnhashed, UnhashedRows } from "./unhashed-rows.ts";
 import { Watches } from "./watches.ts";
 
 const INPUT_TEXT_LENGTH = 300;
@@ -26,7 +26,8 @@ const MAX_FIRST_OPEN_CHILDREN = 6;
 
 let opened: Promise<ReplayEngine>;
 let ticks: ShownTicks | undefined;
-let watches: Watches | undefined;
+let watches: Watches;
+let unhashed: UnhashedRows;
 
 export async function startPlayer({
   replay,
@@ -35,7 +36,7 @@ export async function startPlayer({
   replay: ReplayRef;
   useCode: boolean;
 }): Promise<void> {
-  ticks = watches = undefined;
+  ticks = undefined;
   await (opened = openEngine(replay, useCode, { draw: true, goesBack: true }));
 }
 
@@ -61,13 +62,22 @@ async function frameViewOf(
 export async function view(request: ViewRequest, context: MethodContext): Promise<RunView> {
   const engine = await opened;
   const tick = clamp(request.tick, engine.replay.firstTick, engine.replay.lastTick);
-  const shownTicks = (ticks ??= new ShownTicks(engine));
+  if (!ticks) {
+    const evaluator = new Evaluator(engine);
+    [ticks, watches, unhashed] = [
+      new ShownTicks(engine),
+      new Watches(evaluator),
+      new UnhashedRows(evaluator),
+    ];
+  }
+  const shownTicks = ticks;
   const current = await shownTicks.show(await nearestTickToShow(engine, tick, context), context);
+  await unhashed.prepare(current.frame, request.tree, request.table, context);
   const runView = {
     frame: request.skipFrame ? undefined : await frameViewOf(current, tick, request.withSnapshot),
-    tree: current.tree.page(request.tree),
-    table: request.table && (current.table ??= new TableRows(current.frame.shown.data)).page(request.table),
-    watches: await (watches ??= new Watches(engine)).at(tick, current.frame, request.watches, context),
+    tree: unhashed.treePage(current, request.tree),
+    table: request.table && unhashed.tablePage(current, request.table),
+    watches: await watches.at(tick, current.frame, request.watches, context),
     usesCheckpoints: engine.usesCheckpoints,
   };
   whenIdle((idle) => shownTicks.prefetchNext(idle, ({ tree }) => tree.page(request.tree)));
@@ -85,7 +95,9 @@ function shownFrame(): Frame {
 
 /** What to open in a new tree: the small containers, and the last one whatever its size, since it hides no other. */
 export function firstExpanded(): string[] {
-  const containers = childrenOf(shownFrame().shown.data, 0, 32).filter(({ value }) => childCount(value) > 0);
+  const containers = childrenOf(shownFrame().shown.data, 0, 32).filter(
+    ({ value }) => childCount(value) > 0 && !hidesMembers(value),
+  );
   return containers
     .filter(
       (child) =>
@@ -95,13 +107,22 @@ export function firstExpanded(): string[] {
     .map(({ segment }) => formatPath([segment]));
 }
 
-export function search({ text }: { text: string }, context: MethodContext): ReturnType<typeof searchState> {
-  return searchState(shownFrame().shown.data, text.trim(), context);
+export async function search({ text }: { text: string }, context: MethodContext): Promise<SearchResult> {
+  const frame = shownFrame();
+  const data = await unhashed.dataFor(frame, isPath(text) ? text : undefined, context);
+  const { hits, more } = await searchState(data, text.trim(), context);
+  return { hits: hits.map((hit) => (isUnhashed(frame, hit.path) ? { ...hit, unhashed: true } : hit)), more };
 }
 
-export function valueJson({ path }: { path: string }): { json: string; tick: number; status: Status } {
-  const { shown: state, tick, status } = shownFrame();
-  return { json: formatValue(valueAtPath(state, path)), tick, status };
+export async function valueJson(
+  { path }: { path: string },
+  context: MethodContext,
+): Promise<{ json: string; tick: number; status: Status | "not hashed" }> {
+  const frame = shownFrame();
+  const { shown, tick, status } = frame;
+  if (!isUnhashed(frame, path)) return { json: formatValue(valueAtPath(shown, path)), tick, status };
+  const data = await unhashed.dataFor(frame, path, context);
+  return { json: formatValue(valueAtPath({ ...shown, data }, path)), tick, status: "not hashed" };
 }
 
 export function shownSnapshot(): { snapshot: Snapshot; tick: number; status: Status } {

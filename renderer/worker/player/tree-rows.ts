@@ -14,17 +14,36 @@ export class TreeRows {
     this.#before = before;
   }
 
-  page({ expanded, window, selectedPath }: TreeQuery): TreePage {
-    const earlier = this.#before && { value: this.#before.data, marks: this.#marks };
-    const tree = new ValueTree(this.#state.data, expanded, { earlier });
+  /** The fields of `extra` follow the generator. */
+  page({ expanded, window, selectedPath }: TreeQuery, extra?: { value: object; before: unknown }): TreePage {
+    const treeOf = (value: unknown, before: unknown): ValueTree =>
+      new ValueTree(
+        value,
+        expanded,
+        before === undefined ? {} : { earlier: { value: before, marks: this.#marks } },
+      );
+    const [tree, tail] = [treeOf(this.#state.data, this.#before?.data), treeOf(extra?.value, extra?.before)];
     const last = this.#lastRows();
-    const total = tree.rowCount + last.length;
+    const tailStart = tree.rowCount + last.length;
+    const total = tailStart + tail.rowCount;
     const start = window.start < total ? window.start : Math.max(0, total - window.count);
     const end = start + window.count;
-    const rows = tree.rows(start, end);
-    for (const row of rows) if (row.depth === 0) row.siblingCount += last.length;
-    rows.push(...last.slice(Math.max(0, start - tree.rowCount), Math.max(0, end - tree.rowCount)));
-    const index = selectedPath === RANDOM_PATH ? total - 1 : tree.indexOf(selectedPath ?? ROOT_PATH);
+    const hashedCount = childCount(this.#state.data) + last.length;
+    const tailRows = tail.rows(start - tailStart, end - tailStart);
+    for (const row of tailRows) if (row.depth === 0) row.position += hashedCount;
+    const rows = [
+      ...tree.rows(start, end),
+      ...last.slice(Math.max(0, start - tree.rowCount), Math.max(0, end - tree.rowCount)),
+      ...tailRows,
+    ];
+    for (const row of rows) if (row.depth === 0) row.siblingCount = hashedCount + childCount(extra?.value);
+    const inTail = tail.indexOf(selectedPath ?? ROOT_PATH);
+    const index =
+      selectedPath === RANDOM_PATH
+        ? tailStart - 1
+        : inTail === undefined
+          ? tree.indexOf(selectedPath ?? ROOT_PATH)
+          : tailStart + inTail;
     return {
       total,
       start,

@@ -1,4 +1,4 @@
-import { Evaluator, type ReplayEngine } from "#internal";
+import type { Evaluator } from "#internal";
 import { ABSENT, type Frame, type WorkOptions } from "retick";
 import type { WatchValue } from "../../protocol/views.ts";
 import { valueText } from "../values.ts";
@@ -8,8 +8,8 @@ export class Watches {
   readonly #evaluator: Evaluator;
   #last: { key: string; values: WatchValue[] } | undefined;
 
-  constructor(engine: ReplayEngine) {
-    this.#evaluator = new Evaluator(engine);
+  constructor(evaluator: Evaluator) {
+    this.#evaluator = evaluator;
   }
 
   /** `frame` is the one that is shown for `tick`. Without code, it may be of an earlier tick. */
@@ -17,12 +17,13 @@ export class Watches {
     const key = JSON.stringify([tick, expressions]);
     if (this.#last?.key === key) return this.#last.values;
     const readings = await this.#evaluator.watch(expressions, tick, frame, work);
-    const values = readings.map(({ value, error, tick: readTick }, index): WatchValue => {
+    const values = readings.map(({ value, error, isUnhashed, tick: readTick }, index): WatchValue => {
       const isAbsent = value === ABSENT || value === undefined;
       return {
         expression: expressions[index],
         text: error ?? (isAbsent ? "absent" : valueText(value).text),
         ...(error !== undefined && { failed: true }),
+        ...(isUnhashed && { unhashed: true }),
         ...(readTick !== tick && { earlierTick: readTick }),
       };
     });

@@ -15,6 +15,9 @@ export type ClassTable = Readonly<Record<string, Class | SavedClass>>;
 /** The one field of the placeholder for an instance of a `SavedClass`. It holds what `save` returned. */
 export const SAVED_KEY = "$saved";
 
+/** The field that holds the entries of an instance whose class extends a collection. */
+export const CONTENTS_KEY = "$contents";
+
 /** What kind of object a set of fields belongs to. The numbers are part of the byte format. */
 export const Family = { plain: 0, bare: 1, user: 2, core: 3, unregistered: 4, opaque: 5 } as const;
 export type Family = (typeof Family)[keyof typeof Family];

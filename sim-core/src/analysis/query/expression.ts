@@ -1,13 +1,26 @@
 // An expression is JavaScript with the steps of a path added. It is translated into plain JavaScript in which each
 // free name and each member goes through a `Lookup`, which finds it and notes whether it was there.
-import { type AnyNode, type Expression, type Identifier, parseExpressionAt } from "acorn";
+import {
+  type AnyNode,
+  type Expression,
+  type Identifier,
+  type MemberExpression,
+  parseExpressionAt,
+} from "acorn";
 import { fullAncestor } from "acorn-walk";
 import { messageOf, RetickError } from "../../errors.ts";
 import { type NameUse, PARSE_OPTIONS, resolveNames } from "../../instrument/scopes.ts";
+import { VARIABLES_PATH } from "../../state/paths/segments.ts";
 import { isInOptionalChain, keyOf, lastNameOf, targetsOf } from "../trace/syntax.ts";
 import { journal } from "./journal.ts";
-import { JOURNAL, READING_METHODS, withJournal } from "./journaled-code.ts";
-import { type ExpressionScope, isKnownWithoutState, Lookup, type NameRead } from "./lookup.ts";
+import { JOURNAL, journalInsertions, READING_METHODS } from "./journaled-code.ts";
+import {
+  type ExpressionScope,
+  type GameAccess,
+  isKnownWithoutState,
+  Lookup,
+  type NameRead,
+} from "./lookup.ts";
 
 export interface CompiledExpression {
   /** Throws what the expression throws, as when it reads a field of a unit that is gone. */
@@ -17,6 +30,9 @@ export interface CompiledExpression {
 }
 
 const LOOKUP = "retickLookup";
+/** These read members, or call `toString` or an iterator, with no `Lookup` to see it. */
+const UNSEEN_READS = ["ObjectPattern", "ArrayPattern", "SpreadElement", "ForOfStatement", "TemplateLiteral"];
+const CONVERTERS = ["String", "stringify", "from", "join", "values", "entries"];
 const PRESENCE_TESTS = ["in", "instanceof"];
 
 function refusal(text: string, fault: string): RetickError {
@@ -30,12 +46,19 @@ function refusal(text: string, fault: string): RetickError {
 function parse(text: string): Expression {
   let tree: Expression;
   try {
-    tree = parseExpressionAt(text, 0, { ...PARSE_OPTIONS, preserveParens: true });
+    tree = parseExpressionAt(text, 0, { ...PARSE_OPTIONS, preserveParens: true, checkPrivateFields: false });
   } catch (error) {
     throw refusal(text, `cannot be read: ${messageOf(error)}`);
   }
   if (text.slice(tree.end).trim() === "") return tree;
   throw refusal(text, `goes on after its end, at character ${tree.end + 1}`);
+}
+
+/** The name of a member that only the heap may have: "#hp", or a function's "$vars". */
+function hiddenNameOf(node: MemberExpression): string | undefined {
+  if (node.property.type === "PrivateIdentifier") return `#${node.property.name}`;
+  const name = lastNameOf(node);
+  return name === VARIABLES_PATH || name?.startsWith("#") ? name : undefined;
 }
 
 /** Whether `parent` compares or calculates with its operand, and does not only ask whether there is one. */
@@ -71,6 +94,8 @@ export class ParsedExpression {
   readonly reads: NameRead[] = [];
   /** Whether it reads a member whose name is known only when it runs. */
   hasComputedMember = false;
+  /** Whether it may reach a getter or a method other than by naming a member. */
+  hasUnseenReads = false;
   /** Whether it calls something that is not known to only read. */
   mayWrite = false;
   /** A name that the last run tested and the state lacked. */
@@ -96,12 +121,12 @@ export class ParsedExpression {
       const code = this.translate(node, parent);
       if (code !== undefined) this.edits.push({ start: node.start, end: node.end, code });
     });
-    const code = withJournal(`function (${LOOKUP}) { return (${this.codeOf(tree)}\n); }`, false);
-    this.evaluate = new Function(JOURNAL, `return ${code}`)(journal);
+    const code = `function (${LOOKUP}) { return (${this.codeOf(tree)}\n); }`;
+    this.evaluate = new Function(JOURNAL, `return ${journalInsertions(code).applyTo(code)}`)(journal);
   }
 
-  run(scope: ExpressionScope): unknown {
-    const lookup = new Lookup(scope, this.reads);
+  run(scope: ExpressionScope, game?: GameAccess): unknown {
+    const lookup = new Lookup(scope, this.reads, game);
     const value = this.evaluate(lookup);
     this.missedName = lookup.missedName;
     return value;
@@ -126,12 +151,15 @@ export class ParsedExpression {
       node.type === "ObjectPattern"
         ? node.properties.flatMap((property) => (property.type === "Property" ? [keyOf(property)] : []))
         : node.type === "MemberExpression"
-          ? [this.idStepOf(node)?.key ?? lastNameOf(node)]
+          ? [this.idStepOf(node)?.key ?? hiddenNameOf(node) ?? lastNameOf(node)]
           : [];
     for (const name of names) {
       if (name === undefined) this.hasComputedMember = true;
       else this.memberNames.add(name);
     }
+    if (node.type === "BinaryExpression" && node.left.type === "PrivateIdentifier")
+      throw refusal(this.text, `tests for a private field; write object.#${node.left.name} !== undefined`);
+    if (UNSEEN_READS.includes(node.type)) this.hasUnseenReads = true;
     if (node.type === "TaggedTemplateExpression") this.mayWrite = true;
     // These may be called without a call in sight, as in `map(Object.freeze)`.
     if (node.type === "MemberExpression" && ["Object", "Reflect"].includes(lastNameOf(node.object) ?? ""))
@@ -143,6 +171,7 @@ export class ParsedExpression {
         ? READING_METHODS.has(lastNameOf(callee) ?? "") || lastNameOf(callee.object) === "Math"
         : this.isFree(callee) && isKnownWithoutState(callee.name);
     if (!isReader) this.mayWrite = true;
+    if (CONVERTERS.includes(lastNameOf(callee) ?? "")) this.hasUnseenReads = true;
   }
 
   /** The code for a node whose parts have been translated, or undefined if it stands as it is. */
@@ -170,18 +199,28 @@ export class ParsedExpression {
     if (node.type === "CallExpression" && node.callee.type === "MemberExpression" && isGet(node))
       return `${LOOKUP}.get(${this.codeOf(node.callee.object)},${this.codeOf(node.arguments[0])})`;
     if (node.type !== "MemberExpression") return undefined;
-    const { object, property, optional } = node;
+    const isCalled = parent?.type === "CallExpression" && parent.callee === node;
+    return node.object.type === "Super" || (isCalled && isGet(parent))
+      ? undefined
+      : this.translateMember(node, parent);
+  }
+
+  private translateMember(node: MemberExpression, parent: AnyNode | undefined): string {
+    const { object, property } = node;
     const step = this.idStepOf(node);
     if (step)
       return `${LOOKUP}.id(${this.codeOf(object)},${this.codeOf(step.id)},${JSON.stringify(step.key)})`;
-    const isCalled = parent?.type === "CallExpression" && parent.callee === node;
-    if (object.type === "Super" || isInOptionalChain(object) || (isCalled && isGet(parent))) return undefined;
-    const name =
-      property.type === "Literal" && typeof property.value === "number" ? undefined : lastNameOf(node);
-    const index = name !== undefined && this.reads.push({ name, needsValue: needsValue(parent) }) - 1;
-    const call =
-      index === false ? `indexed(${this.codeOf(object)}` : `parent(${this.codeOf(object)},${index}`;
-    return `(${LOOKUP}.${call},${optional}))${this.codeOf({ start: object.end, end: node.end })}`;
+    // A call around the first part of an optional chain ends it, so each later step is made optional.
+    const isOptional = isInOptionalChain(node);
+    const hiddenName = hiddenNameOf(node);
+    const isIndex = property.type === "Literal" && typeof property.value === "number";
+    const name = isIndex ? undefined : (hiddenName ?? lastNameOf(node));
+    const index =
+      name !== undefined &&
+      this.reads.push({ name, needsValue: needsValue(parent) && (node.optional || !isOptional) }) - 1;
+    const method = index === false ? "indexed" : hiddenName ? "hiddenHolder" : "parent";
+    const holder = `(${LOOKUP}.${method}(${this.codeOf(object)},${index === false ? "" : `${index},`}${isOptional}))`;
+    return `${holder}${isOptional ? "?." : ""}[${name === undefined ? this.codeOf(property) : JSON.stringify(name)}]`;
   }
 
   /** The code of a range, which takes in the edits within it. */

@@ -1,6 +1,6 @@
 import { isRetickError } from "../../errors.ts";
 import type { Machine } from "../../simulation/machine.ts";
-import { SAVED_KEY } from "../../state/classes.ts";
+import { CONTENTS_KEY, SAVED_KEY } from "../../state/classes.ts";
 import {
   ABSENT,
   compilePath,
@@ -50,6 +50,19 @@ function classMembersOf({ simulation }: Machine): Set<PropertyKey> {
   return members;
 }
 
+/** What a field's evaluations have turned out to need, from the cheapest way to the surest. */
+export const Need = {
+  /** The shown state, live or decoded. */
+  data: 0,
+  /** The live state, since a decoded one lacks something. */
+  live: 1,
+  /** The heap of an instance that ran from the first tick. */
+  heap: 2,
+  /** The same on journaled code, since it runs code of the game. */
+  journal: 3,
+} as const;
+export type Need = (typeof Need)[keyof typeof Need];
+
 /** A path or an expression, with what its evaluations have found so far. A text that is both is a path first. */
 export class Field {
   readonly text: string;
@@ -57,7 +70,10 @@ export class Field {
   hasHadValue = false;
   /** Why it had no value, the first time that it had none. */
   fault: string | undefined;
-  private readonly segments: PathSegment[] | undefined;
+  need: Need = Need.data;
+  /** Whether it reads something that the hash leaves out. Undefined until that is known. */
+  isUnhashed: boolean | undefined;
+  readonly segments: PathSegment[] | undefined;
   private readonly reader: PathReader | undefined;
   private needsGameCode: boolean | undefined;
 
@@ -72,6 +88,11 @@ export class Field {
 
   get isPath(): boolean {
     return this.reader !== undefined;
+  }
+
+  /** Whether it names a member that only the decoded state has. */
+  get readsDecoded(): boolean {
+    return this.text.includes(CONTENTS_KEY);
   }
 
   /** Gives `ABSENT` where it is no path, or leads nowhere. */

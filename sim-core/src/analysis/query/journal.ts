@@ -1,90 +1,60 @@
 // An expression may call the game's own getters and methods, and these may write anywhere: to the state, to a
 // private field, to a module's variable. They must run on the live objects to give the right answer, so their writes
-// are taken back afterwards. journaled-code.ts makes the code report each write before it happens, and the journal
-// keeps what is about to be overwritten. The cost follows what was written, not the size of the state.
-import { storedKindOf } from "../../state/kinds.ts";
+// are taken back afterwards.
+//
+// A checkpoint could do that, but taking one walks the whole heap, which costs as much as fifty steps of a physics
+// library, and a plot evaluates at every tick. So journaled-code.ts makes the code report each object before it
+// writes to it, and the journal takes the heap's copies of just those. Its cost follows what was written.
+import { bufferOf, type ByteStore, type Copy } from "../../instrument/heap/copies.ts";
+import type { Heap } from "../../instrument/heap/heap.ts";
+import { copiesOf, isByteStore } from "../../instrument/heap/parts.ts";
+import { withoutProxies } from "../../instrument/heap/places.ts";
+import { type Binary, bytesOf } from "../../state/binary.ts";
+import { isReference } from "../../state/kinds.ts";
 
 type Undo = () => void;
 
-function undoOfFields(object: object): Undo {
-  const fields = Object.getOwnPropertyDescriptors(object) as Record<PropertyKey, PropertyDescriptor>;
-  const keys = Reflect.ownKeys(object);
-  return () => {
-    // The order of keys is hashed, so all that follow a missing one are defined anew.
-    const present = Reflect.ownKeys(object);
-    const firstMoved = present.findIndex((key, index) => key !== keys[index]);
-    if (firstMoved >= 0) for (const key of present.slice(firstMoved)) Reflect.deleteProperty(object, key);
-    for (const key of keys) Reflect.defineProperty(object, key, fields[key]);
-  };
-}
-
-/** Gives what puts an object's own contents back as they are now. */
-function undoOf(object: object): Undo {
-  switch (storedKindOf(object)) {
-    case "array": {
-      const array = object as unknown[];
-      const elements = Array.prototype.concat.call([], array) as unknown[];
-      return () => {
-        if (Object.isFrozen(array)) return;
-        array.length = 0;
-        elements.forEach((element, index) => (array[index] = element));
-        array.length = elements.length;
-      };
-    }
-    case "map": {
-      const map = object as Map<unknown, unknown>;
-      const entries = [...map];
-      return () => (map.clear(), entries.forEach(([key, value]) => map.set(key, value)));
-    }
-    case "set": {
-      const set = object as Set<unknown>;
-      const items = [...set];
-      return () => (set.clear(), items.forEach((item) => set.add(item)));
-    }
-    case "date": {
-      const time = (object as Date).getTime();
-      return () => void (object as Date).setTime(time);
-    }
-    case "binary": {
-      if (!ArrayBuffer.isView(object)) return undoOfFields(object);
-      const bytes = new Uint8Array(object.buffer, object.byteOffset, object.byteLength);
-      const copy = bytes.slice();
-      return () => bytes.set(copy);
-    }
-    default:
-      return undoOfFields(object);
-  }
-}
+const unchanged = (value: unknown): unknown => value;
 
 export class Journal {
   /** Whether an expression is running. Otherwise each report is passed over. */
   isOn = false;
-  /** Whether the last expression used a variable outside the state that the game changes. */
-  usedOuterVariable = false;
+  /** False where the last expression did something that cannot be taken back in place, such as growing a memory. */
+  isUndone = true;
+  private heap: Heap | undefined;
   private readonly undos: Undo[] = [];
   private readonly kept = new Set<unknown>();
-  private readonly entered = new Set<number>();
+  /** Kept from one evaluation to the next, since a memory has megabytes. */
+  private readonly spareBytes = new WeakMap<object, Uint8Array>();
 
   /** Runs `work`, and then takes back what it wrote. */
-  run<Result>(work: () => Result): Result {
-    this.isOn = true;
-    this.usedOuterVariable = false;
+  run<Result>(heap: Heap, work: () => Result): Result {
+    this.heap = heap;
+    this.isOn = this.isUndone = true;
     try {
+      // WebAssembly code reports nothing, and even a getter of its writes to its stack.
+      for (const part of heap.wasmState) {
+        if (isByteStore(part)) this.keepMemory(part);
+        else this.object(part);
+      }
       return work();
     } finally {
       this.isOn = false;
+      this.heap = undefined;
       this.kept.clear();
-      this.entered.clear();
       for (const undo of this.undos.splice(0).reverse()) undo();
     }
   }
 
   /** Gives back an object that is about to be written to. */
-  object(object: unknown): unknown {
-    if (!this.isOn || Object(object) !== object || this.kept.has(object)) return object;
-    this.kept.add(object);
-    this.undos.push(undoOf(object as object));
-    return object;
+  object(value: unknown): unknown {
+    if (!this.isOn || !isReference(value) || this.kept.has(value)) return value;
+    this.kept.add(value);
+    const object = withoutProxies(value);
+    if (ArrayBuffer.isView(object)) this.keepBytes(object);
+    else if (object === globalThis) this.keepCopies(this.heap!.globals.copy());
+    else this.keepCopies(copiesOf(object, this.heap!.registry));
+    return value;
   }
 
   /** Gives what to call a method such as `push` or `set` on. A weak collection cannot be copied, so it goes by key. */
@@ -113,19 +83,33 @@ export class Journal {
     return holder;
   }
 
-  /** The function that starts at this offset has been called, so its variables are the expression's own. */
-  enters(closureStart: number): void {
-    this.entered.add(closureStart);
-  }
-
-  /** A function uses changing variables of the functions at these offsets; -1 stands for a module's. */
-  uses(...closureStarts: number[]): void {
-    this.usedOuterVariable ||= closureStarts.some((start) => !this.entered.has(start));
-  }
-
   /** Gives its second argument, so that a report can go before an expression. */
   after(_report: unknown, value: unknown): unknown {
     return value;
+  }
+
+  private keepCopies(copies: readonly Copy[]): void {
+    this.undos.push(() => {
+      for (const copy of copies) if (!copy.restore(unchanged)) this.isUndone = false;
+    });
+  }
+
+  private keepBytes(view: Binary & ArrayBufferView): void {
+    if (this.kept.has(view.buffer)) return;
+    const bytes = bytesOf(view);
+    const copy = bytes.slice();
+    this.undos.push(() => bytes.length === copy.length && bytes.set(copy));
+  }
+
+  private keepMemory(memory: ByteStore): void {
+    const buffer = bufferOf(memory);
+    const bytes = new Uint8Array(buffer);
+    if (this.spareBytes.get(memory)?.length !== bytes.length)
+      this.spareBytes.set(memory, new Uint8Array(bytes.length));
+    const copy = this.spareBytes.get(memory)!;
+    copy.set(bytes);
+    this.kept.add(buffer);
+    this.undos.push(() => (bufferOf(memory) === buffer ? bytes.set(copy) : (this.isUndone = false)));
   }
 }
 

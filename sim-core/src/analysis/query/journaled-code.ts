@@ -1,16 +1,15 @@
-import type { AnyNode, CallExpression, Identifier, MemberExpression } from "acorn";
+// The rewrite that makes code report its writes to the journal, just before it makes them.
+import { type CallExpression, type Identifier, type MemberExpression, parseExpressionAt } from "acorn";
 import { full } from "acorn-walk";
-import { type Binding, resolveNames } from "../../instrument/scopes.ts";
-import { type CodeSource, codeSourceOf } from "../../simulation/code-source.ts";
 import { Insertions } from "../../instrument/insertions.ts";
-import { parseBundle, userCodeStart } from "../trace/instrument.ts";
-import { isMutator, listMentions, type Mention } from "../trace/mentions.ts";
+import { type RewrittenCode, rewrittenCode } from "../../instrument/rewritten-code.ts";
+import { PARSE_OPTIONS, resolveNames } from "../../instrument/scopes.ts";
+import type { SimulationBundle } from "../../simulation/instance.ts";
 import { isInOptionalChain, lastNameOf, targetsOf } from "../trace/syntax.ts";
 import { journal } from "./journal.ts";
 
 /** The name under which journaled code expects the `Journal`. */
 export const JOURNAL = "retickJournal";
-const GLOBAL_NAME = "__retickJournal";
 
 /** Built-in methods that change neither their object nor their arguments. */
 export const READING_METHODS: ReadonlySet<string> = /* @__PURE__ */ new Set(
@@ -20,8 +19,14 @@ export const READING_METHODS: ReadonlySet<string> = /* @__PURE__ */ new Set(
     "stringify toFixed toReversed toSorted toString values"
   ).split(" "),
 );
-/** Those of Object, Reflect and Function that may write to their first argument. */
-const ARGUMENT_WRITERS = ["assign", "defineProperty", "defineProperties", "deleteProperty", "call", "apply"];
+/** Built-in methods that change their object. So do the many setters of dates and DataViews. */
+const WRITING_METHODS =
+  "add clear copyWithin delete exec fill pop push reverse shift sort splice test unshift";
+/** Those of Object, Function and String that may write to their first argument, as all of Reflect and Atomics may. */
+const ARGUMENT_WRITERS = "apply assign call defineProperties defineProperty match replace setPrototypeOf";
+
+const isAmong = (name: string | undefined, names: string): boolean =>
+  name !== undefined && names.split(" ").includes(name);
 
 /** What keeps an optional chain going after its first part has been wrapped in a call. */
 function chainAfter({ object, optional, computed }: MemberExpression): string {
@@ -32,11 +37,11 @@ function journalCall({ callee, arguments: [first] }: CallExpression, insertions:
   if (callee.type !== "MemberExpression" || callee.object.type === "Super") return;
   const { object, computed } = callee;
   const method = lastNameOf(callee);
-  const writesArgument = ARGUMENT_WRITERS.includes(method ?? "") || lastNameOf(object) === "Reflect";
+  const writesArgument = isAmong(method, ARGUMENT_WRITERS) || isAmong(lastNameOf(object), "Reflect Atomics");
   if (writesArgument && first && first.type !== "SpreadElement")
     insertions.wrap(first, ` ${JOURNAL}.object((`, "))");
-  // Dates and DataViews have many setters.
-  if (method === undefined ? !computed : !isMutator(method) && !method.startsWith("set")) return;
+  if (method === undefined ? !computed : !isAmong(method, WRITING_METHODS) && !method.startsWith("set"))
+    return;
   insertions.wrap(
     object,
     ` ${JOURNAL}.${method === undefined ? "object" : "receiver"}((`,
@@ -48,38 +53,10 @@ function slotReport(place: string): string {
   return `retickHolder=>${place},(retickHolder,retickValue)=>${place}=retickValue`;
 }
 
-/** Any method of an instance that a module made may change it, as a draw changes a generator. */
-function mayChange(method: string, { declaration }: Binding): boolean {
-  const isInstance = declaration.type === "VariableDeclarator" && declaration.init?.type === "NewExpression";
-  return isMutator(method) || (isInstance && !READING_METHODS.has(method));
-}
-
-/** The reports with which each function begins, which tell the journal of variables that outlast the expression. */
-function openingReports(mentions: readonly Mention[]): Map<AnyNode, Set<string>> {
-  const reports = new Map<AnyNode, Set<string>>();
-  const add = (owner: AnyNode, report: string): void =>
-    void reports.set(owner, (reports.get(owner) ?? new Set<string>()).add(`${JOURNAL}.${report}`));
-  for (const { variable } of mentions)
-    if (variable.closure) add(variable.closure, `enters(${variable.closure.start})`);
-  for (const { variable, owner } of mentions) add(owner, `uses(${variable.closure?.start ?? -1})`);
-  return reports;
-}
-
-function openWith(node: AnyNode, reports: Set<string>, insertions: Insertions): void {
-  const report = `${JOURNAL}.isOn&&(${[...reports].join()})`;
-  const body = node.type === "PropertyDefinition" ? node.value : "params" in node ? node.body : undefined;
-  if (body?.type === "BlockStatement")
-    insertions.wrap({ start: body.start + 1, end: body.start + 1 }, `${report};`, "");
-  else if (body) insertions.wrap(body, `(${report},`, ")");
-}
-
-/** Makes a function expression report each write to the journal first. Lines keep their numbers. */
-export function withJournal(code: string, isBundle: boolean): string {
-  const tree = parseBundle(code);
+/** For one function expression. */
+export function journalInsertions(code: string): Insertions {
+  const tree = parseExpressionAt(code, 0, PARSE_OPTIONS);
   const uses = resolveNames(tree);
-  const userStart = userCodeStart(code);
-  const mentions = isBundle ? listMentions(tree, uses, mayChange) : [];
-  const openings = openingReports(mentions.filter(({ offset }) => offset > userStart));
   const insertions = new Insertions();
   full(tree, (node) => {
     if (node.type === "CallExpression") journalCall(node, insertions);
@@ -96,30 +73,14 @@ export function withJournal(code: string, isBundle: boolean): string {
         insertions.wrap(isLoop ? node.right : node, ` ${JOURNAL}.after(${report},(`, "))");
       }
     }
-    if (openings.has(node)) openWith(node, openings.get(node)!, insertions);
   });
-  return insertions.applyTo(code);
+  return insertions;
 }
 
-const journaledSources = /* @__PURE__ */ new WeakMap<CodeSource, CodeSource>();
+const journaled = /* @__PURE__ */ new WeakMap<SimulationBundle, RewrittenCode>();
 
-/** The same code, whose writes the journal can take back. Only for code that has a bundle. */
-export function journaledCodeOf(original: CodeSource): CodeSource {
-  const known = journaledSources.get(original);
-  if (known) return known;
-  const bundle = original.bundle!;
-  const source = codeSourceOf({
-    ...bundle,
-    code: `((${JOURNAL}) => ${withJournal(bundle.code, true)})(${GLOBAL_NAME})`,
-  });
-  const journaled: CodeSource = {
-    bundle,
-    locate: (stack) => source.locate(stack),
-    load(...args) {
-      Reflect.set(globalThis, GLOBAL_NAME, journal);
-      return source.load(...args);
-    },
-  };
-  journaledSources.set(original, journaled);
-  return journaled;
+export function journaledCodeOf(bundle: SimulationBundle): RewrittenCode {
+  if (!journaled.has(bundle))
+    journaled.set(bundle, rewrittenCode(bundle, journalInsertions(bundle.code), { [JOURNAL]: journal }));
+  return journaled.get(bundle)!;
 }

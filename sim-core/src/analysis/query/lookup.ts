@@ -1,6 +1,7 @@
 import { elementsOf } from "../../state/collections.ts";
 import { ABSENT, kindOf, readChild } from "../../state/index.ts";
-import { type Fields, isObject } from "../../state/kinds.ts";
+import { type Fields, isObject, isReference } from "../../state/kinds.ts";
+import { isHeapRoot } from "../../state/paths/unhashed-paths.ts";
 
 /** What an expression can name, besides the fields of the state. */
 export interface ExpressionScope {
@@ -10,6 +11,16 @@ export interface ExpressionScope {
   events?: readonly { type: string; data: unknown }[];
   /** The generator's state, named `$random`. */
   random?: bigint;
+}
+
+/** An expression's way to the running game. Each method throws where the evaluation has to be made in another way. */
+export interface GameAccess {
+  /** Called before a member is read. `name` is undefined for one that is computed. */
+  beforeRead(object: object, name: string | undefined): void;
+  /** `$live` or `$vars`. */
+  root(name: string): unknown;
+  /** A private field, or a function's `$vars`. Gives `ABSENT` where there is none. */
+  hidden(object: object, name: string): unknown;
 }
 
 /** One place at which an expression reads a name or a field. Evaluations note what they find there. */
@@ -65,14 +76,36 @@ export function isKnownWithoutState(name: string): boolean {
   return Object.hasOwn(OF_THE_RECORD, name) || isGlobal(name);
 }
 
+/** `list[id=4]`. A path takes only an own field; here a getter will do as well. */
+export function elementWithId(
+  list: unknown,
+  id: string | number,
+  key: string,
+  beforeRead?: (object: unknown, name?: string) => void,
+): unknown {
+  beforeRead?.(list);
+  const element = readChild(list, { kind: "id", id, key });
+  if (element !== ABSENT) return element;
+  const kind = kindOf(list);
+  const elements = kind === "array" || kind === "set" ? elementsOf(list as object) : [];
+  return elements.find(
+    (other) => isObject(other) && (beforeRead?.(other, key), (other as Fields)[key] === id),
+  );
+}
+
+/** The globals that expressions have named, such as `Math`. Their methods are not the game's. */
+const namedGlobals = /* @__PURE__ */ new Set<unknown>([Math]);
+
 /** What the code of an expression calls in place of a free name, a member or a step of a path. */
 export class Lookup {
   /** The first tested name that the state lacked. */
   missedName: string | undefined;
   private readonly scope: ExpressionScope;
   private readonly reads: readonly NameRead[];
+  private readonly game: GameAccess | undefined;
 
-  constructor(scope: ExpressionScope, reads: readonly NameRead[]) {
+  constructor(scope: ExpressionScope, reads: readonly NameRead[], game?: GameAccess) {
+    this.game = game;
     this.scope = scope;
     this.reads = reads;
   }
@@ -103,41 +136,56 @@ export class Lookup {
       if (isOptional) return object;
       throw new AbsenceError(`It reads ${read.name} of something that is absent`);
     }
+    this.beforeRead(object, read.name);
     if (!read.wasFound) read[read.name in Object(object) ? "wasFound" : "wasMissed"] = true;
     return object;
+  }
+
+  /** As `parent`, for a member that JavaScript itself cannot read. */
+  hiddenHolder(object: unknown, index: number, isOptional: boolean): unknown {
+    const { name } = this.reads[index];
+    const isHidden = isReference(object) && !Object.hasOwn(object, name);
+    const value = isHidden && this.game ? this.game.hidden(object, name) : ABSENT;
+    return this.parent(value === ABSENT ? object : { [name]: value }, index, isOptional);
   }
 
   /** A number indexes a set or a BoundedList, as in a path. */
   indexed(object: unknown, isOptional: boolean): unknown {
     if (!isOptional && (object === undefined || object === null))
       throw new AbsenceError("It reads an element of something that is absent");
+    this.beforeRead(object, undefined);
     const kind = kindOf(object);
     return kind === "array" || kind === "set" ? elementsOf(object as object) : object;
   }
 
-  /** `list[id=4]`. A path takes only an own field; here a getter will do as well. */
   id(list: unknown, id: string | number, key: string): unknown {
-    const element = readChild(list, { kind: "id", id, key });
-    if (element !== ABSENT) return element;
-    const kind = kindOf(list);
-    const elements = kind === "array" || kind === "set" ? elementsOf(list as object) : [];
-    return elements.find((other) => isObject(other) && (other as Fields)[key] === id);
+    return elementWithId(list, id, key, (object, name) => this.beforeRead(object, name));
   }
 
   /** `map.get(key)`. On a Table it gives a row, as in a path. */
   get(parent: unknown, key: string | number): unknown {
+    this.beforeRead(parent, "get");
     const method = kindOf(parent) === "table" ? undefined : (parent as Fields | undefined)?.get;
     const child: unknown =
       typeof method === "function" ? method.call(parent, key) : readChild(parent, { kind: "get", key });
     return child === ABSENT ? undefined : child;
   }
 
+  private beforeRead(object: unknown, name: string | undefined): void {
+    if (isReference(object) && !namedGlobals.has(object)) this.game?.beforeRead(object, name);
+  }
+
   private findHolder(name: string): object | undefined {
-    const { scope } = this;
+    const { scope, game } = this;
     const { state } = scope;
-    if (isObject(state) && Object.hasOwn(state, name) && !Object.hasOwn(PATH_ROOTS, name)) return state;
-    if (Object.hasOwn(BUILT_INS, name)) return { [name]: BUILT_INS[name](scope) };
-    if (isGlobal(name)) return globalThis;
-    return isObject(state) && name in state && !(name in Object.prototype) ? state : undefined;
+    const isField = isObject(state) && Object.hasOwn(state, name) && !Object.hasOwn(PATH_ROOTS, name);
+    if (!isField && Object.hasOwn(BUILT_INS, name)) return { [name]: BUILT_INS[name](scope) };
+    if (!isField && game && isHeapRoot(name)) return { [name]: game.root(name) };
+    if (!isField && isGlobal(name)) {
+      namedGlobals.add((globalThis as Fields)[name]);
+      return globalThis;
+    }
+    this.beforeRead(state, name);
+    return isField || (isObject(state) && name in state && !(name in Object.prototype)) ? state : undefined;
   }
 }

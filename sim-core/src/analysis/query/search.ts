@@ -8,6 +8,7 @@ import type { AnalysisOptions } from "../options.ts";
 import { counted } from "../shown.ts";
 import { Evaluator, type Reading, type Scan } from "./evaluator.ts";
 import type { Field } from "./field.ts";
+import { caveatsOn } from "./unhashed-messages.ts";
 
 /** What a search really looked at. Its answer says nothing of other ticks. */
 export interface Searched extends TickRange {
@@ -17,6 +18,8 @@ export interface Searched extends TickRange {
   mismatches: TickRange[];
   /** Whether `ranges` covers every tick from `firstTick` to `lastTick`. */
   isComplete: boolean;
+  /** Those of the paths and expressions that read something which the hash leaves out. Absent if none does. */
+  unhashed?: string[];
   /** What to tell the user beside the answer. Empty if there is nothing to add. */
   sentences: string[];
   /** What would give a fuller answer. */
@@ -156,8 +159,10 @@ export class Search {
   }
 
   /** A field that no tick had is most likely misspelt. */
-  assertEverRead({ text, hasHadValue, fault }: Field): void {
+  assertEverRead({ text, hasHadValue, fault, isUnhashed }: Field): void {
     if (hasHadValue || fault === undefined) return;
+    if (isUnhashed && !this.engine.canSimulate)
+      throw new RetickError("no-code", fault, { remedyCode: "give-code" });
     const { isComplete, sentences, remedyCode } = this.searched();
     const ticks = isComplete ? "these ticks" : "the ticks that were read";
     const message = `"${text}" has a value at none of ${ticks}. ${fault}${isComplete ? "" : ` ${sentences[0]}`}`;
@@ -202,6 +207,9 @@ export class Search {
       );
     for (const name of new Set(this.fields.flatMap(({ field }) => field.missingNames())))
       sentences.push(`No tick that was read has a field ${name} where the expression looks for it.`);
+    const unhashed = this.fields.flatMap(({ field }) => (field.isUnhashed ? field.text : []));
+    if (unhashed.length > 0 && engine.canSimulate)
+      sentences.push(...caveatsOn(unhashed.join(" or "), engine.replay));
     const remedyCode =
       hasSkipped && !engine.canSimulate
         ? "give-code"
@@ -213,6 +221,7 @@ export class Search {
       ranges,
       mismatches,
       isComplete: readCount === total,
+      ...(unhashed.length > 0 && { unhashed }),
       sentences,
       ...(remedyCode && { remedyCode }),
     };

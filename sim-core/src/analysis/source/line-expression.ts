@@ -5,7 +5,7 @@ import { type AnyNode, type Expression, parseExpressionAt } from "acorn";
 import { full } from "acorn-walk";
 import { messageOf, RetickError } from "../../errors.ts";
 import { PARSE_OPTIONS, resolveNames } from "../../instrument/scopes.ts";
-import { Lookup } from "../query/lookup.ts";
+import { elementWithId } from "../query/lookup.ts";
 
 const HELPERS = "retickHelpers";
 
@@ -14,7 +14,7 @@ export type ReadPrivate = (object: unknown, name: string) => unknown;
 
 function helpersOf(readPrivate: ReadPrivate): object {
   return {
-    element: Lookup.prototype.id,
+    element: elementWithId,
     member(object: unknown, name: string, isOptional: boolean) {
       if (isOptional && (object === undefined || object === null)) return undefined;
       const member = readPrivate(object, name);

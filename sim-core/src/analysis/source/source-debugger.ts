@@ -215,7 +215,7 @@ export class SourceDebugger {
   private probedFor(lines: BundleLines, file?: string): ProbedCode {
     const make = (libraryFile?: string): ProbedCode =>
       ProbedCode.forAllLines(
-        this.engine.variant({ neverRestores: this.engine.restoresAnyState && lines.changesModules }),
+        this.engine.variant({ exposesHeap: this.engine.restoresAnyState && lines.changesModules }),
         lines,
         libraryFile,
       );

@@ -24,6 +24,7 @@ interface Survey {
   names: VariableNames;
   /** For each name whose variable has several instances: two of them. */
   repeated: Map<string, Step[]>;
+  repeatedKeys: Set<unknown>;
 }
 
 const GLOBALS_FILE = "globalThis";
@@ -161,6 +162,11 @@ export class HeapPaths {
     return new PathIndex(search, this.places, roots);
   }
 
+  /** Whether the heap holds several instances of this variable, which then has no name under `$vars`. */
+  isRepeated({ key }: Place): boolean {
+    return (this.survey?.tick === this.machine.tick ? this.survey : this.takeSurvey()).repeatedKeys.has(key);
+  }
+
   /** Where several variables are called this, a sentence that gives their paths. */
   explainAmbiguity(name: string): string | undefined {
     const named = this.survey?.names.pathsOfName(name).map((path) => [VARIABLES, ...path]) ?? [];
@@ -281,7 +287,13 @@ export class HeapPaths {
           find: isInModule ? () => place : this.findAgain(instances[0]),
         });
     }
-    return (this.survey = { tick: machine.tick, names: new VariableNames(variables), repeated });
+    const repeatedKeys = new Set([...instancesOf].flatMap(([key, { length }]) => (length > 1 ? [key] : [])));
+    return (this.survey = {
+      tick: machine.tick,
+      names: new VariableNames(variables),
+      repeated,
+      repeatedKeys,
+    });
   }
 }
 

@@ -33,6 +33,8 @@ interface Visit {
 export class Heap {
   /** An estimate of the memory that the checkpoints hold which have not been released. */
   byteLength = 0;
+  /** The WebAssembly memories and globals that the last checkpoint found. */
+  wasmState: object[] = [];
   readonly registry: ClosureRegistry;
   /** The variables of the instance's modules. */
   readonly modules: Closure;
@@ -105,6 +107,7 @@ export class Heap {
     for (const copy of weak.copy(reached)) copies.push(copy);
 
     const binaries = reached.filter(({ layout }) => layout.isBinary);
+    this.wasmState = reached.filter(({ layout }) => layout.isWasmState).map(({ object }) => object);
     const views = new MemoryViews(binaries.map(({ object }) => object));
     for (const visit of binaries) {
       const { bytes, parts } = visit.layout;

@@ -33,6 +33,8 @@ export interface Layout {
   isWeak?: boolean;
   /** A view, a buffer or a WebAssembly memory. */
   isBinary?: boolean;
+  /** A WebAssembly memory or global. */
+  isWasmState?: boolean;
 }
 
 /** Listing an array's keys makes a string of each index, so a longer one is asked for other keys only when it has doubled. */
@@ -154,7 +156,7 @@ function arrayParts(array: unknown[]): Part[] {
   ];
 }
 
-function isByteStore(object: object): object is ByteStore {
+export function isByteStore(object: object): object is ByteStore {
   const types = [ArrayBuffer, globalThis.SharedArrayBuffer, nativeWasm()?.Memory] as (typeof ArrayBuffer)[];
   return types.some((type) => isBuiltIn(object, type, SIZE.read));
 }
@@ -200,7 +202,9 @@ export function layoutOf(object: object, registry: ClosureRegistry): Layout {
     return { parts, links: Array.isArray(held) ? held : (links ?? (held && [held])) };
   }
   if (isBuiltIn(object, globalThis.WeakRef, (ref) => ref.deref())) return { parts, links: [object.deref()] };
-  if (isByteStore(object)) return { parts, bytes: bytesParts(object), isBinary: true };
+  const wasm = nativeWasm();
+  const isWasmState = wasm !== undefined && (object instanceof wasm.Memory || object instanceof wasm.Global);
+  if (isByteStore(object)) return { parts, bytes: bytesParts(object), isBinary: true, isWasmState };
   const isWeak =
     isBuiltIn(object, WeakMap, (map) => WeakMap.prototype.has.call(map, map)) ||
     isBuiltIn(object, WeakSet, (set) => WeakSet.prototype.has.call(set, set));
@@ -208,6 +212,14 @@ export function layoutOf(object: object, registry: ClosureRegistry): Layout {
     parts: [...parts, ...builtInParts(object)],
     links,
     isWeak,
+    isWasmState,
     unrestorable: unrestorableKindOf(object),
   };
+}
+
+/** Copies of one object as it is now, without those that it refers to. */
+export function copiesOf(object: object, registry: ClosureRegistry): Copy[] {
+  return layoutOf(object, registry).parts.flatMap((part) =>
+    Array.from({ length: part.count?.() ?? 1 }, (_, page) => part.copy(page, undefined)),
+  );
 }

@@ -3,7 +3,7 @@
 // game runs: accessors are left out, and a proxy is looked through.
 import { CORE_TYPE } from "../../core-type.ts";
 import { cellsOf, type Binary } from "../../state/binary.ts";
-import { ownValue } from "../../state/classes.ts";
+import { CONTENTS_KEY, ownValue } from "../../state/classes.ts";
 import { entitiesOf, slotOfEntity, type TableFields } from "../../state/collections.ts";
 import { uniqueIdsOf, withKeys } from "../../state/ids.ts";
 import { type Fields, isObject, isReference, kindOf } from "../../state/kinds.ts";
@@ -305,8 +305,7 @@ export class Places {
       return undefined;
     }
     if (segment.kind === "field") {
-      // The state tree shows the entries of a collection's subclass under this name.
-      if (kind && segment.name === "$contents") return link(segment, object, () => object);
+      if (kind && segment.name === CONTENTS_KEY) return link(segment, object, () => object);
       return object instanceof Group
         ? object.place(segment.name)
         : named(this.besideEntries(object), segment.name);

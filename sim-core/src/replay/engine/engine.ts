@@ -40,15 +40,11 @@ export interface EngineOptions {
   snapshotBudgetBytes?: number;
   /** Later ticks are a branch, which no live run had, and are shown as unverified. For a fork, its own tick. */
   unverifiedAfter?: number;
-  /** Gives the code that runs in place of the run's own. It must give the same states. */
-  instrument?(code: CodeSource): CodeSource;
   /** Applied to code that is a bundle. */
   rewrite?: Rewrite;
-  /** Restores no state, so that what the game keeps outside its state is as the recorded run had it. */
-  neverRestores?: boolean;
   /** Takes checkpoints from the first move on, where snapshots cannot restore the game. Otherwise, once going back has cost enough. */
   goesBack?: boolean;
-  /** As `neverRestores`, and always on the rewritten code, so that each machine's instance has a `Heap`. */
+  /** Restores no snapshot, and runs the rewritten code, so that each machine's instance has a `Heap`. */
   exposesHeap?: boolean;
 }
 
@@ -105,9 +101,8 @@ export class ReplayEngine {
     this.cache = new SnapshotCache(options.snapshotBudgetBytes);
     this.points = new RestorePoints(replay, this.cache, options.snapshotBudgetBytes);
     this.points.expectsToGoBack = options.goesBack === true || options.exposesHeap === true;
-    if (options.instrument) this.points.giveUpCheckpoints();
     this.points.needsHeap = options.exposesHeap === true;
-    if (options.neverRestores || options.exposesHeap) this.points.strategy = "from-start";
+    if (options.exposesHeap) this.points.strategy = "from-start";
   }
 
   /** Another engine for the same run and code. */
@@ -124,9 +119,14 @@ export class ReplayEngine {
     return engine;
   }
 
-  /** The engine whose machines ran from the first tick and have a `Heap`: this one, unless it restores snapshots. */
+  /**
+   * The engine whose machines ran from the first tick and have a `Heap`. It is this one, unless this restores
+   * snapshots or calls a `draw`, whose writes outside the state would stay.
+   */
   get withHeap(): ReplayEngine {
-    if (this.restoresAnyState) return (this.heapEngine ??= this.variant({ exposesHeap: true, draw: false }));
+    const draws = this.options.draw && (!this.lastMachine || this.lastMachine.simulation.draw);
+    if (this.restoresAnyState || draws)
+      return (this.heapEngine ??= this.variant({ exposesHeap: true, draw: false }));
     this.points.needsHeap = this.points.expectsToGoBack = true;
     return this;
   }
@@ -170,11 +170,10 @@ export class ReplayEngine {
   /** The code that was given, or else the replay's own. */
   async code(): Promise<CodeSource> {
     const code = this.options.code ?? (await this.replay.code());
-    const { instrument = (source: CodeSource) => source } = this.options;
     const { rewrite } = this.options;
     const bundle = code && codeSourceOf(code).bundle;
     if (rewrite && bundle) return (this.rewritten ??= rewrite(bundle));
-    if (code) return instrument(codeSourceOf(code));
+    if (code) return codeSourceOf(code);
     throw new RetickError("no-code", "The replay holds no code to re-simulate with.", {
       remedyCode: "give-code",
     });

@@ -1,13 +1,18 @@
 // How the objects of a class that `classes` does not list are shown and hashed. The answer depends on the prototype
 // chain alone, and never on a name that a minifier may change, so that every build gives the same hash.
 import { BINARY_KINDS, bytesOf, cellsOf, type Binary } from "../binary.ts";
-import { builtInName, constructorOf, defineField, Family, isDataField, ownValue } from "../classes.ts";
+import {
+  builtInName,
+  constructorOf,
+  CONTENTS_KEY,
+  defineField,
+  Family,
+  isDataField,
+  ownValue,
+} from "../classes.ts";
 import type { Fields } from "../kinds.ts";
 import { hasPrivateMembers } from "./private-members.ts";
 import type { StorageRule } from "./type-table.ts";
-
-/** The field that holds the entries of an instance whose class extends a collection. */
-const CONTENTS_KEY = "$contents";
 
 function chainOf(prototype: object | null): object[] {
   const chain: object[] = [];

@@ -20,6 +20,14 @@ export interface Child {
   isHole?: true;
 }
 
+/** Copies of a heap's objects, whose keys that start with "#" stand for private fields. */
+export const copiesWithPrivateFields = /* @__PURE__ */ new WeakSet<object>();
+
+function segmentOfField(object: object, key: string): PathSegment {
+  const isPrivate = key[0] === "#" && copiesWithPrivateFields.has(object);
+  return isPrivate ? { kind: "field", name: key, isPrivate } : segmentOfKey(key);
+}
+
 const indexSegment = (index: number): PathSegment => ({ kind: "index", index });
 const NO_CHILDREN: ChildList = { count: 0, segmentAt: indexSegment, valueAt: () => undefined };
 
@@ -29,7 +37,11 @@ export function listChildren(value: unknown): ChildList {
     case "object": {
       const keys = Object.keys(value as Fields);
       const valueAt = (position: number): unknown => (value as Fields)[keys[position]];
-      return { count: keys.length, segmentAt: (position) => segmentOfKey(keys[position]), valueAt };
+      return {
+        count: keys.length,
+        segmentAt: (position) => segmentOfField(value as object, keys[position]),
+        valueAt,
+      };
     }
     case "array":
       return listElements(elementsOf(value as object), false);
