@@ -166,3 +166,38 @@ export function scopeFinder(bundle: AnyNode): (offset: number) => VariableScope[
     });
   };
 }
+
+export interface DeclaredVariable {
+  name: string;
+  /** Of its declaration. */
+  offset: number;
+  /** As in a `Binding`. */
+  owner: AnyNode;
+  isCaptured: boolean;
+  /** Whether it names one function or class for ever. */
+  isCode: boolean;
+}
+
+/** The variable of each name that declares or uses one. Globals and `arguments` are left out. */
+export function resolveVariables(tree: AnyNode): Map<Identifier, DeclaredVariable> {
+  const variables = new Map<Identifier, DeclaredVariable>();
+  for (const scope of scopesOf(tree).scopes) {
+    for (const { name, defs, references } of scope.variables) {
+      if (defs.length === 0) continue;
+      const node = defs[0].node as AnyNode;
+      const value = node.type === "VariableDeclarator" ? node.init : defs[0].type !== "Parameter" && node;
+      const variable = {
+        name,
+        offset: defs[0].name.range![0],
+        owner: scope.variableScope.block as AnyNode,
+        isCaptured: references.some((use) => use.from.variableScope !== scope.variableScope),
+        isCode:
+          Boolean(value && /Function|Class/.test(value.type)) &&
+          references.every((use) => !use.isWrite() || use.identifier === defs[0].name),
+      };
+      for (const id of [...defs.map((each) => each.name), ...references.map((use) => use.identifier)])
+        variables.set(id as unknown as Identifier, variable);
+    }
+  }
+  return variables;
+}

@@ -1,11 +1,14 @@
+import { simple } from "acorn-walk";
+import { Insertions } from "../../instrument/insertions.ts";
+import { rewrittenCode } from "../../instrument/rewritten-code.ts";
+import { parseBundle } from "../../instrument/syntax.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import { type AmbientPhase, describePhase } from "../../simulation/ambient/portable.ts";
 import { realm } from "../../simulation/ambient/realm.ts";
 import type { SimulationBundle } from "../../simulation/index.ts";
 import type { AmbientHandler } from "../../simulation/ambient/handler.ts";
+import { frameAtOffset } from "../../simulation/source-map.ts";
 import { sourceLineOf } from "../source-line.ts";
-import type { Activation } from "../trace/site.ts";
-import { tracedCodeOf } from "../trace/traced-code.ts";
 import { tickOf } from "./ambient.ts";
 import { type CallSite, CallWatch } from "./call-watch.ts";
 import type { Observation } from "./finding.ts";
@@ -26,23 +29,24 @@ export async function findAwait(
 ): Promise<AsyncSite | undefined> {
   // Only spares the parsing: code without that word cannot await.
   if (!bundle.code.includes("await")) return undefined;
-  const code = tracedCodeOf(bundle, "awaits");
+  const insertions = new Insertions();
+  simple(parseBundle(bundle.code), {
+    AwaitExpression: ({ argument }) => insertions.wrap(argument, ` retickAwait(${argument.start},(`, "))"),
+  });
   let running: { handler: AmbientHandler; phase: AmbientPhase } | undefined;
   let found: AsyncSite | undefined;
   const intercept = (handler: AmbientHandler, phase: AmbientPhase): AmbientHandler =>
     (running = { handler, phase }).handler;
-  const finished = (activation: Activation): void => {
-    if (typeof running?.phase !== "number" || realm().handler !== running.handler) return;
-    if (watch.isInAsyncInit(running.phase)) return;
-    found ??= { name: "an `await`", phase: running.phase, stack: code.stackOf({ activation }) };
+  const retickAwait = (offset: number, value: unknown): unknown => {
+    const phase = realm().handler === running?.handler ? running?.phase : undefined;
+    const frame = frameAtOffset(bundle, offset);
+    if (frame && typeof phase === "number" && !watch.isInAsyncInit(phase))
+      found ??= { name: "an `await`", phase, stack: [frame] };
+    return value;
   };
-  code.probes.observe([{ finished }]);
-  try {
-    const options = { code, to: replay.lastTick + 1, intercept, onTick: () => found !== undefined, work };
-    await withPatches(new CallWatch().patches(), () => engine.resultOf(options));
-  } finally {
-    code.probes.observe(undefined);
-  }
+  const code = rewrittenCode(bundle, insertions, { retickAwait });
+  const options = { code, to: replay.lastTick + 1, intercept, onTick: () => found !== undefined, work };
+  await withPatches(new CallWatch().patches(), () => engine.resultOf(options));
   return found;
 }
 

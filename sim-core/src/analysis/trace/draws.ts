@@ -1,6 +1,4 @@
-import { coreTypeOf } from "../../core-type.ts";
-import { Random, type Seed } from "../../primitives/index.ts";
-import type { Activation, TraceObserver } from "./site.ts";
+import { Random } from "../../primitives/index.ts";
 
 const MAX_COUNTED_DRAWS = 100_000;
 
@@ -13,33 +11,4 @@ export function drawsBetween(from: bigint, to: bigint): number | undefined {
     random.advance();
   }
   return undefined;
-}
-
-/** Notes each call that moved the generator. */
-export class DrawLog implements TraceObserver {
-  readonly calls: { activation: Activation; from: bigint; to: bigint }[] = [];
-  /** In `init` it is not known beforehand, and is taken to be the first that is used with the expected state. */
-  random: Random | undefined;
-  private last: Random;
-
-  constructor(random: Random | undefined, seed: Seed) {
-    this.random = random;
-    this.last = random?.clone() ?? new Random(seed);
-  }
-
-  touching(object: object): void {
-    if (!this.random && coreTypeOf(object) === "Random" && !this.hasMoved(object as Random))
-      this.random = object as Random;
-  }
-
-  finished(activation: Activation): void {
-    const { random, last } = this;
-    if (!random || !this.hasMoved(random)) return;
-    this.calls.push({ activation, from: last.getState(), to: random.getState() });
-    this.last = random.clone();
-  }
-
-  private hasMoved({ hi, lo }: Random): boolean {
-    return hi !== this.last.hi || lo !== this.last.lo;
-  }
 }

@@ -2,73 +2,67 @@ import type { Reproduction } from "../../replay/engine/reproduction.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import type { StackFrame } from "../../simulation/index.ts";
 import type { Machine } from "../../simulation/machine.ts";
-import { ABSENT, compilePath } from "../../state/index.ts";
+import type { Random } from "../../primitives/index.ts";
+import { ABSENT, compilePath, type PathSegment } from "../../state/index.ts";
 import { isObject } from "../../state/kinds.ts";
-import { objectsIn } from "../live-objects.ts";
 import { hasSavedClasses, readableData } from "../shown.ts";
-import { watchedValueOf, type WatchedField } from "./watched-field.ts";
-import { DrawLog, drawsBetween } from "./draws.ts";
-import { FieldWatch } from "./field-watch.ts";
+import { drawsBetween } from "./draws.ts";
+import { latest, type TraceEvent } from "./events.ts";
+import { lastWriteIn } from "./last-write.ts";
+import { needsHeap, type Place, placesAlong, rootOf } from "./places.ts";
 import { type ProbeSpan, SampledWatch } from "./sampled-watch.ts";
-import type { Activation, TraceObserver } from "./site.ts";
-import { traceTick } from "./trace-tick.ts";
-import { tracedCodeOf } from "./traced-code.ts";
+import { traceTick, type TraceOptions } from "./trace-tick.ts";
+import { type TracedCode, tracedCodeOf } from "./traced-code.ts";
+import { type WatchedField, watchedValueOf, type WatchKind } from "./watched-field.ts";
 
-/** Watches several fields, and numbers the activations so that the latest write can be told. */
-class FieldWatches implements TraceObserver {
-  readonly watches: FieldWatch[];
-  readonly order = new Map<Activation, number>();
-
-  constructor(fields: readonly WatchedField[], root: unknown) {
-    const oldObjects = objectsIn(root);
-    this.watches = fields.map((field) => new FieldWatch(field, root, oldObjects));
-  }
-
-  touching(object: object): void {
-    for (const watch of this.watches) watch.touching(object);
-  }
-
-  finished(activation: Activation, value: unknown): void {
-    if (this.watches.length > 1) this.order.set(activation, this.order.size);
-    for (const watch of this.watches) watch.finished(activation, value);
-  }
-}
-
-function shownWatchedValue(machine: Machine, { segments, watchKind }: WatchedField): unknown {
-  const look = watchedValueOf(compilePath(segments)(readableData(machine)), watchKind);
-  // Each call of `inspect` makes new objects, so only their contents can be compared.
-  return isObject(look) ? `hash ${machine.codec.hash(look)}` : look;
-}
+type Field = Omit<WatchedField, "watchKind"> & { watchKind: WatchKind | "contents" };
 
 const isOpaque = (machine: Machine): boolean =>
   Boolean(machine.simulation.inspect ?? machine.simulation.save) || hasSavedClasses(machine);
 
-/** Whether the path leads to the same value in the live state as in what is shown of it. */
-function isAlsoLive(machine: Machine, field: WatchedField): boolean {
-  const live = compilePath(field.segments)(machine.state);
-  return (
-    live !== ABSENT && Object.is(watchedValueOf(live, field.watchKind), shownWatchedValue(machine, field))
+/** The places along a path as a machine stands; undefined where that would take a call of `inspect` or `save`. */
+export function livePlacesAlong(
+  segments: readonly PathSegment[],
+  machine: Machine,
+  traced: TracedCode,
+): Place[] | undefined {
+  const { inspect, save } = machine.simulation;
+  const hidden: Place = { value: ABSENT };
+  const [root, rest] = rootOf(segments, machine, () =>
+    (inspect ?? save) ? hidden : { value: machine.state },
   );
+  return root === hidden ? undefined : placesAlong(root, rest, machine, traced);
+}
+
+/** Undefined for a field whose object moved in the tick, since the move is not the write that is wanted. */
+function placesBefore({ segments, move }: Field, machine: Machine, traced: TracedCode): Place[] | undefined {
+  return move && move.depth < segments.length ? undefined : livePlacesAlong(segments, machine, traced);
 }
 
 async function findBySampling(
   reproduction: Reproduction,
-  field: WatchedField,
+  { segments, watchKind }: WatchedField,
   work: WorkOptions,
-): Promise<StackFrame[] | undefined> {
-  const code = tracedCodeOf(reproduction.code.bundle!, "variables");
+): Promise<TraceEvent | undefined> {
+  const traced = tracedCodeOf(reproduction.code.bundle!);
+  const read = compilePath(segments);
   let span: ProbeSpan = { after: 0, upTo: Infinity };
   for (;;) {
-    // A library may be in no state to be looked at in mid-call, so only the user's own lines are probes.
-    const watch = (machine: Machine | undefined): SampledWatch =>
-      new SampledWatch(
-        span,
-        () => shownWatchedValue(machine!, field),
-        (site) => code.isInUserCode(site),
-      );
-    const change = (await traceTick(reproduction, code, watch, work))?.observer.lastChange();
-    if (change?.activation) return code.stackOf({ activation: change.activation });
-    if (!change || change.upTo - change.after >= span.upTo - span.after) return undefined;
+    let watch!: SampledWatch;
+    const options: TraceOptions = {
+      onBegin(_, machine) {
+        watch = new SampledWatch(span, () => {
+          const look = watchedValueOf(read(readableData(machine!)), watchKind);
+          // Each call of `inspect` makes new objects, so only their contents can be compared.
+          return isObject(look) ? `hash ${machine!.codec.hash(look)}` : look;
+        });
+      },
+      // A library may be in no state to be looked at in mid-call, so only the user's own lines count.
+      onEffect: (event) =>
+        void (event.kind !== "local" && traced.isInUserCode(event.site) && watch.finished(event)),
+    };
+    const change = (await traceTick(reproduction, work, options)) && watch.lastChange();
+    if (!change || change.event || change.upTo - change.after >= span.upTo - span.after) return change?.event;
     span = change;
   }
 }
@@ -78,44 +72,58 @@ export async function findDraws(
   reproduction: Reproduction,
   work: WorkOptions,
 ): Promise<{ stack: StackFrame[]; drawCount: number | undefined }[] | undefined> {
-  const { bundle } = reproduction.code;
-  if (!bundle) return undefined;
-  const code = tracedCodeOf(bundle, "fields");
-  const { seed } = reproduction.script.header;
-  const traced = await traceTick(reproduction, code, (machine) => new DrawLog(machine?.random, seed), work);
-  if (!traced || (traced.observer.random ?? traced.machine.random) !== traced.machine.random)
-    return undefined;
-  return traced.observer.calls.map(({ activation, from, to }) => ({
-    stack: code.stackOf({ activation }),
-    drawCount: drawsBetween(from, to),
-  }));
+  let draws: { event: TraceEvent; from: bigint; to: bigint }[] = [];
+  let random: Random | undefined;
+  let last: Random;
+  const trace = await traceTick(reproduction, work, {
+    onBegin(context) {
+      [draws, random, last] = [[], context.random, context.random.clone()];
+    },
+    onEffect(event) {
+      if (!random || (random.hi === last.hi && random.lo === last.lo)) return;
+      draws.push({ event, from: last.getState(), to: random.getState() });
+      last = random.clone();
+    },
+  });
+  return (
+    trace &&
+    draws.map(({ event, from, to }) => ({
+      stack: trace.traced.stackOf(event),
+      drawCount: drawsBetween(from, to),
+    }))
+  );
 }
 
 /** The call stack of the tick's last write to any of these fields, all of which the tick changes. */
 export async function findWrite(
   reproduction: Reproduction,
-  fields: readonly WatchedField[],
+  fields: readonly Field[],
   work: WorkOptions,
 ): Promise<StackFrame[] | undefined> {
   const { bundle } = reproduction.code;
   if (!bundle || fields.length === 0) return undefined;
-  if (fields[0].segments[0]?.kind === "random") return (await findDraws(reproduction, work))?.at(-1)?.stack;
+  const [first] = fields;
+  if (first.segments[0]?.kind === "random") return (await findDraws(reproduction, work))?.at(-1)?.stack;
 
-  const code = tracedCodeOf(bundle, "fields");
-  const traced = await traceTick(
-    reproduction,
-    code,
-    (machine) => new FieldWatches(fields, machine?.state),
-    work,
+  const traced = tracedCodeOf(bundle);
+  let before: (Place[] | undefined)[] = [];
+  const trace = await traceTick(reproduction, work, {
+    heap: fields.some(({ segments }) => needsHeap(segments)),
+    onBegin: (_, machine) =>
+      void (before = machine ? fields.map((field) => placesBefore(field, machine, traced)) : []),
+  });
+  if (!trace) return undefined;
+  let write = latest(
+    fields.map(({ segments, watchKind }, index) => lastWriteIn(trace, segments, watchKind, before[index])),
   );
-  if (!traced) return undefined;
-  const { machine, observer } = traced;
-  const places = observer.watches
-    .filter((_, index) => !isOpaque(machine) || isAlsoLive(machine, fields[index]))
-    .flatMap((watch) => watch.writeIn(machine.state) ?? [])
-    .sort((a, b) => (observer.order.get(b.activation) ?? 0) - (observer.order.get(a.activation) ?? 0));
-  if (places.length > 0) return code.stackOf(places[0]);
-  return isOpaque(machine) && reproduction.tick > 0
-    ? findBySampling(reproduction, fields[0], work)
-    : undefined;
+  if (reproduction.tick === 0) {
+    const { object, key, value } = trace.placesAlong(first.segments).at(-1)!;
+    write ??= trace.recording.memory.definitionOf({ object, key, value });
+  } else if (
+    !write &&
+    first.watchKind !== "contents" &&
+    (isOpaque(trace.machine) || trace.recording.builtIns.lastWasmCall)
+  )
+    write = await findBySampling(reproduction, first as WatchedField, work);
+  return write && traced.stackOf(write);
 }

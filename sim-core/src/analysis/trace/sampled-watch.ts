@@ -1,4 +1,4 @@
-import type { Activation, Site, TraceObserver } from "./site.ts";
+import type { TraceEvent } from "./events.ts";
 
 /** The probes after number `after`, up to and including number `upTo`. */
 export interface ProbeSpan {
@@ -10,41 +10,38 @@ export interface ProbeSpan {
 const GAP_GROWTH = 128;
 
 /**
- * Finds a write where a field exists only in what `inspect` or `save` returns. Those cost as much as the
- * state is large, so a pass over the step samples the field and narrows the span for the next pass.
+ * Finds the call that changed a field where no probe sees the write, as in WebAssembly. Looking at the field costs as
+ * much as the state is large, so a pass over the step samples it and narrows the span for the next pass.
  */
-export class SampledWatch implements TraceObserver {
+export class SampledWatch {
   private readonly span: ProbeSpan;
   private readonly look: () => unknown;
-  private readonly counts: (site: Site) => boolean;
   private probeCount = 0;
   private last: { probe: number; look: unknown };
-  private change: (ProbeSpan & { activation?: Activation }) | undefined;
+  private change: (ProbeSpan & { event?: TraceEvent }) | undefined;
 
-  /** `look` may throw while the state is half written. Only the sites that `counts` accepts are probes. */
-  constructor(span: ProbeSpan, look: () => unknown, counts: (site: Site) => boolean) {
+  /** `look` may throw while the state is half written. */
+  constructor(span: ProbeSpan, look: () => unknown) {
     this.span = span;
     this.look = look;
-    this.counts = counts;
     this.last = { probe: 0, look: look() };
   }
 
-  finished(activation: Activation): void {
-    if (activation.site.kind === "literal" || !this.counts(activation.site)) return;
+  finished(event: TraceEvent): void {
     const probe = ++this.probeCount;
     const { after, upTo } = this.span;
     if (probe < after || probe > upTo) return;
     const isDue = probe - this.last.probe >= Math.floor((probe - after) / GAP_GROWTH);
-    if (isDue || probe === upTo) this.sample(probe, activation);
+    if (isDue || probe === upTo) this.sample(probe, event);
   }
 
-  /** The span of the last change, and its activation if that span is a single probe. */
-  lastChange(): (ProbeSpan & { activation?: Activation }) | undefined {
+  /** The span of the last change, and its event if that span is a single probe. */
+  lastChange(): (ProbeSpan & { event?: TraceEvent }) | undefined {
     if (this.span.upTo === Infinity && this.last.probe < this.probeCount) this.sample(this.probeCount);
     return this.change;
   }
 
-  private sample(probe: number, activation?: Activation): void {
+  private sample(probe: number, event?: TraceEvent): void {
     let look: unknown;
     try {
       look = this.look();
@@ -54,7 +51,7 @@ export class SampledWatch implements TraceObserver {
     const after = this.last.probe;
     if (probe > this.span.after && !Object.is(look, this.last.look)) {
       const isNarrowest = probe === after + 1 || (after === this.span.after && probe === this.span.upTo);
-      this.change = { after, upTo: probe, activation: isNarrowest ? activation : undefined };
+      this.change = { after, upTo: probe, event: isNarrowest ? event : undefined };
     }
     this.last = { probe, look };
   }

@@ -1,79 +1,87 @@
+import { addProbes } from "../../instrument/probes/add-probes.ts";
+import { TRACER } from "../../instrument/probes/probe-writer.ts";
+import type { Site } from "../../instrument/probes/sites.ts";
 import { type RewrittenCode, rewrittenCode } from "../../instrument/rewritten-code.ts";
-import type { CodeSource } from "../../simulation/code-source.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
 import { frameAtOffset } from "../../simulation/source-map.ts";
 import type { StackFrame } from "../../simulation/stack.ts";
 import { isLibraryFrame } from "../source-line.ts";
-import { type Coverage, instrument, PROBES } from "./instrument.ts";
-import { Probes } from "./probes.ts";
-import type { Activation, CodePosition, Site } from "./site.ts";
+import type { TraceEvent } from "./events.ts";
+import { type Recording, type RecordingOptions, Tracer } from "./recording.ts";
 
 const MAX_STACK_DEPTH = 64;
+const MAX_CODE_LENGTH = 100;
 
-/** `f(g())` opens f's activation before g's, though f has not been called yet. */
-function isOperandOf({ site: inner }: Activation, { site: outer }: Activation): boolean {
+/** The site from which a function was entered, and the event that this ran under. */
+function callerOf(event: TraceEvent): { site: Site; parent: TraceEvent } | undefined {
+  let entry: TraceEvent | undefined = event;
+  while (entry && entry.kind !== "enter") entry = entry.parent;
+  const parent = entry?.parent;
   return (
-    inner !== outer && inner.scope === outer.scope && inner.start >= outer.start && inner.end <= outer.end
+    parent && { site: typeof entry!.previous === "object" ? (entry!.previous as Site) : parent.site, parent }
   );
 }
 
-/** A bundle with probes in it. */
-export class TracedCode implements RewrittenCode {
+/** A bundle with the tracer's probes in it. */
+export class TracedCode {
   readonly bundle: SimulationBundle;
-  readonly rewriting: RewrittenCode["rewriting"];
-  readonly probes: Probes;
-  readonly load: CodeSource["load"];
-  readonly locate: CodeSource["locate"];
-  private readonly original: SimulationBundle;
-  private readonly userSites = new Map<Site, boolean>();
+  readonly code: RewrittenCode;
+  readonly tracer: Tracer;
+  private readonly frames = new Map<Site, StackFrame | undefined>();
 
-  constructor(original: SimulationBundle, coverage: Coverage) {
-    const { insertions, sites } = instrument(original.code, coverage);
-    this.original = original;
-    this.probes = new Probes(sites);
-    ({
-      bundle: this.bundle,
-      rewriting: this.rewriting,
-      load: this.load,
-      locate: this.locate,
-    } = rewrittenCode(original, insertions, {
-      [PROBES]: this.probes,
-    }));
+  constructor(bundle: SimulationBundle) {
+    const probes = addProbes(bundle.code);
+    this.bundle = bundle;
+    this.tracer = new Tracer(probes);
+    this.code = rewrittenCode(bundle, probes.insertions, { [TRACER]: this.tracer });
   }
 
-  /** Innermost first. */
-  stackOf(place: CodePosition): StackFrame[] {
-    const frameOf = ({ site }: Activation, offset = site.offset): StackFrame | undefined =>
-      this.frameAt(offset, site.scope.name);
-    const frames = [frameOf(place.activation, place.offset)];
+  /** Traces what `work` runs of this code. */
+  record(work: () => void, options?: RecordingOptions): Recording {
+    const recording = this.tracer.start(options);
+    try {
+      work();
+    } finally {
+      this.tracer.stop();
+    }
+    return recording;
+  }
+
+  /** Innermost first. It comes from the probes, so it needs nothing of the JS engine. */
+  stackOf(event: TraceEvent): StackFrame[] {
+    const sites = [event.site];
     for (
-      let inner = place.activation;
-      inner.parent && frames.length < MAX_STACK_DEPTH;
-      inner = inner.parent
-    ) {
-      if (!isOperandOf(inner, inner.parent)) frames.push(frameOf(inner.parent));
-    }
-    return frames.filter((frame) => frame !== undefined);
-  }
-
-  isInUserCode(site: Site): boolean {
-    if (!this.userSites.has(site)) {
-      const frame = this.frameAt(site.offset);
-      this.userSites.set(site, frame !== undefined && !isLibraryFrame(frame));
-    }
-    return this.userSites.get(site)!;
+      let caller = callerOf(event);
+      caller && sites.length < MAX_STACK_DEPTH;
+      caller = callerOf(caller.parent)
+    )
+      sites.push(caller.site);
+    return sites.flatMap((site) => this.frameOf(site) ?? []);
   }
 
   /** Undefined for sim-core's own code and the bundler's. */
-  frameAt(offset: number, functionName?: string): StackFrame | undefined {
-    return frameAtOffset(this.original, offset, functionName);
+  frameOf(site: Site): StackFrame | undefined {
+    if (!this.frames.has(site)) this.frames.set(site, frameAtOffset(this.bundle, site.offset, site.fn.name));
+    return this.frames.get(site);
+  }
+
+  isInUserCode(site: Site): boolean {
+    const frame = this.frameOf(site);
+    return frame !== undefined && !isLibraryFrame(frame);
+  }
+
+  /** The site's expression, on one line. */
+  textOf({ start, end }: Site): string {
+    const text = this.bundle.code
+      .slice(start, Math.min(end, start + 4 * MAX_CODE_LENGTH))
+      .replace(/\s+/g, " ");
+    return text.length > MAX_CODE_LENGTH ? `${text.slice(0, MAX_CODE_LENGTH - 1)}…` : text;
   }
 }
 
-const kept = /* @__PURE__ */ new WeakMap<SimulationBundle, Partial<Record<Coverage, TracedCode>>>();
+const kept = /* @__PURE__ */ new WeakMap<SimulationBundle, TracedCode>();
 
-export function tracedCodeOf(bundle: SimulationBundle, coverage: Coverage): TracedCode {
-  const variants = kept.get(bundle) ?? {};
-  kept.set(bundle, variants);
-  return (variants[coverage] ??= new TracedCode(bundle, coverage));
+export function tracedCodeOf(bundle: SimulationBundle): TracedCode {
+  if (!kept.has(bundle)) kept.set(bundle, new TracedCode(bundle));
+  return kept.get(bundle)!;
 }
