@@ -2,6 +2,7 @@
 // latest events keep their links. Older ones lose them, so that a tick of any length takes bounded memory, and
 // they can be had by tracing the tick again up to their number.
 import type { Site } from "../../instrument/probes/sites.ts";
+import { textOf } from "../shown.ts";
 
 export type EventKind =
   /** Of a place: a member, an entry or a captured variable. Without inputs, it read a value from before the trace. */
@@ -140,3 +141,12 @@ export function originOf(event: TraceEvent): TraceEvent {
 export function latest(events: readonly (TraceEvent | undefined)[]): TraceEvent | undefined {
   return events.reduce((a, b) => (b && (!a || b.index > a.index) ? b : a), undefined);
 }
+
+/** What decides the way that a branch goes. */
+export function outcomeOf({ site, value }: TraceEvent): unknown {
+  if (site.kind !== "branch") return true;
+  if (site.test === "value") return value;
+  return site.test === "truth" ? Boolean(value) : value !== null && value !== undefined;
+}
+
+export const textOfEvent = ({ value }: TraceEvent): string => (value === UNSEEN ? "?" : textOf(value));

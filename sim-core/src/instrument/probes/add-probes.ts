@@ -228,7 +228,8 @@ class ProbePass {
         const arms = [node.consequent, node.alternate].map(
           (arm) => arm && this.statement(arm, inBranch(at, test)),
         );
-        return arms.some(Boolean) ? [test.slot, ...arms.flatMap((arm) => arm ?? [])] : undefined;
+        test.mayJump = arms.some(Boolean);
+        return test.mayJump ? [test.slot, ...arms.flatMap((arm) => arm ?? [])] : undefined;
       }
       case "SwitchStatement": {
         const inside = inBranch(at, expressions.branch(node.discriminant, at, { test: "value" }));

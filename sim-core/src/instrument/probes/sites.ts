@@ -66,7 +66,7 @@ export interface SiteDetails {
     /** Whether it only counts the rounds of a loop. */
     isCounter?: boolean;
   };
-  branch: { test: "truth" | "nullish" | "value"; isLoop?: boolean; resultSlot?: number };
+  branch: { test: "truth" | "nullish" | "value"; isLoop?: boolean; mayJump?: boolean; resultSlot?: number };
   /** A value that only passes through, such as one arm of `?:`. */
   value: { isPower?: boolean };
   /** Before a for-of or for-in loop, and at the start of each round. */
