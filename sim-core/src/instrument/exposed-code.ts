@@ -26,9 +26,9 @@ function expose(base: SimulationBundle | RewrittenCode): CodeSource {
     async load(handlerFor, options) {
       let heap!: Heap;
       // The handler is asked for as the bundle begins, when none of the game's modules has run yet.
-      const instance = await source.load((scope) => {
-        heap = new Heap(registry, registry.latestModules!, bundle.code);
-        return handlerFor(scope);
+      const instance = await source.load((scope, globalObject) => {
+        heap = new Heap(registry, registry.latestModules!, bundle.code, globalObject);
+        return handlerFor(scope, globalObject);
       }, options);
       heaps.set(instance, heap);
       return instance;

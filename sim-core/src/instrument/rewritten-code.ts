@@ -49,16 +49,18 @@ export function rewrittenCode(
       const offset = lineStartsOf(bundle)[line - 1] + column - 1 - prefix.length;
       return frameAtOffset(original, rewriting.originalOffset(offset), functionName) ?? [];
     });
+  let loadingCount = 0;
   return {
     bundle: original,
     rewriting,
     locate,
-    async load(...args) {
+    async load(handlerFor, options) {
       Reflect.set(globalThis, globalName, rewriting.helpers);
+      loadingCount++;
       try {
-        return { ...(await source.load(...args)), bundle: original, locate };
+        return { ...(await source.load(handlerFor, { ...options, original })), bundle: original, locate };
       } finally {
-        Reflect.deleteProperty(globalThis, globalName);
+        if (--loadingCount === 0) Reflect.deleteProperty(globalThis, globalName);
       }
     },
   };

@@ -6,7 +6,7 @@ import { ambientCallStack } from "./ambient/realm.ts";
 import { Span } from "./ambient/span.ts";
 import { installWrappers } from "./ambient/wrappers.ts";
 import { type AmbientPolicy, assertSimulation, type Simulation } from "./definition.ts";
-import { evaluateScript, isolatedGlobals, runsNoGame } from "./host.ts";
+import { evaluateScript, runsNoGame } from "./host.ts";
 import {
   instanceOf,
   loadingScope,
@@ -14,17 +14,24 @@ import {
   type SimulationBundle,
   type SimulationInstance,
 } from "./instance.ts";
+import { OwnGlobals, SCOPE_PREFIX, withScope } from "./own-globals.ts";
 import { BUNDLE_INTERFACE_VERSION, type BundleRuntime } from "./runtime.ts";
 import { originalFrame } from "./source-map.ts";
 import { parseStack, simulationError, type StackFrame } from "./stack.ts";
+import { swappedGlobals } from "./swapped-globals.ts";
 
-export type LoadingHandler = (scope: AmbientScope) => AmbientHandler;
+/** `globalObject` is what the instance that is loading knows as `globalThis`. */
+export type LoadingHandler = (scope: AmbientScope, globalObject?: object) => AmbientHandler;
 
 export interface LoadOptions {
   /** The policy applies while the modules load, but is known only afterwards. A right guess saves a second load. */
   likelyPolicy?: AmbientPolicy;
   /** Leaves `**` to the engine, as in a run that was built without Retick's bundler. */
   nativePowers?: boolean;
+  /** Lets the program see the globals that the instance adds, as those of a live game. */
+  showsGlobals?: boolean;
+  /** For rewritten code, whose probes hide what it assigns: the bundle that it was made from. */
+  original?: SimulationBundle;
 }
 
 /** Where module instances come from. */
@@ -50,7 +57,8 @@ let bundleCount = 0;
 class BundleSource implements CodeSource {
   readonly bundle: SimulationBundle;
   private readonly url = `retick-bundle-${++bundleCount}.js`;
-  private runModules: RunModules | undefined;
+  /** With `hasScope` it is wrapped by `withScope`. */
+  private compiled: { value: unknown; hasScope: boolean } | undefined;
   private policy: AmbientPolicy | undefined;
 
   constructor(bundle: SimulationBundle) {
@@ -60,21 +68,30 @@ class BundleSource implements CodeSource {
   readonly locate = (stack: string): StackFrame[] =>
     parseStack(stack)
       .filter((frame) => frame.file.endsWith(this.url))
+      .map((frame) =>
+        frame.line === 1 && this.compiled?.hasScope
+          ? { ...frame, column: frame.column - SCOPE_PREFIX.length }
+          : frame,
+      )
       .flatMap((frame) => originalFrame(this.bundle, frame) ?? []);
 
   async load(
     handlerFor: LoadingHandler,
-    { likelyPolicy = "record", nativePowers = false }: LoadOptions = {},
+    { likelyPolicy = "record", ...options }: LoadOptions = {},
   ): Promise<SimulationInstance> {
     const tried = this.policy ?? likelyPolicy;
-    const instance = await this.loadUnder(tried, handlerFor, nativePowers);
+    const instance = await this.loadUnder(tried, handlerFor, options);
     this.policy = instance.simulation.ambient ?? "record";
-    return this.policy === tried ? instance : this.loadUnder(this.policy, handlerFor, nativePowers);
+    return this.policy === tried ? instance : this.loadUnder(this.policy, handlerFor, options);
   }
 
-  private compile(): RunModules {
+  private compile(globals: OwnGlobals | undefined): RunModules {
     try {
-      const value = evaluateScript(this.bundle.code, this.url);
+      const { code } = this.bundle;
+      const hasScope = globals !== undefined;
+      if (this.compiled?.hasScope !== hasScope)
+        this.compiled = { value: evaluateScript(hasScope ? withScope(code) : code, this.url), hasScope };
+      const value = globals ? globals.evaluate(this.compiled.value) : this.compiled.value;
       if (typeof value === "function") return value as RunModules;
       throw new Error("it is not a function");
     } catch (cause) {
@@ -86,10 +103,11 @@ class BundleSource implements CodeSource {
   private async loadUnder(
     policy: AmbientPolicy,
     handlerFor: LoadingHandler,
-    nativePowers: boolean,
+    { nativePowers = false, showsGlobals = false, original = this.bundle }: LoadOptions,
   ): Promise<SimulationInstance> {
     installWrappers();
-    const activate = isolatedGlobals();
+    const globals = runsNoGame() ? undefined : new OwnGlobals(original, showsGlobals);
+    const activate = globals ? undefined : swappedGlobals();
     const loaded: { runtime?: BundleRuntime; simulation?: unknown } = {};
     const span = new Span();
     const host: BundleHost = {
@@ -100,7 +118,7 @@ class BundleSource implements CodeSource {
         // The bundle is calling, so this shows whether the engine names it in stacks.
         if (new Error().stack?.includes(this.url))
           span.isOnStack = () => ambientCallStack().includes(this.url);
-        span.handler = handlerFor(loadingScope(runtime, policy, this.locate));
+        span.handler = handlerFor(loadingScope(runtime, policy, this.locate), globals?.object);
       },
       provide: (simulation) => {
         loaded.simulation = simulation;
@@ -110,7 +128,7 @@ class BundleSource implements CodeSource {
     try {
       await span.run("loading", runsNoGame(), () => {
         activate?.();
-        return (this.runModules ??= this.compile())(host);
+        return this.compile(globals)(host);
       });
     } catch (thrown) {
       throw simulationError(thrown, "while its modules loaded", this.locate);
@@ -146,17 +164,19 @@ export function codeSourceOf(code: Code): CodeSource {
 
 /** A fresh instance of a bundle, loaded under its ambient policy, whose recordings embed the bundle. */
 export function loadSimulation(bundle: SimulationBundle): Promise<Simulation> {
-  return loadSimulationIn(undefined, bundle);
+  return loadSimulationIn(undefined, bundle, { showsGlobals: true });
 }
 
 /** Its modules read their ambient values from `outside`, if given, in place of the real ones. */
 export async function loadSimulationIn(
   outside: OutsideWorld | undefined,
   bundle: SimulationBundle,
+  options?: LoadOptions,
 ): Promise<Simulation> {
   let loading: LiveAmbient | undefined;
   const instance = await codeSourceOf(bundle).load(
     (scope) => (loading = new LiveAmbient(scope, "loading", outside)),
+    options,
   );
   registerInstance({ ...instance, loading });
   return instance.simulation;

@@ -56,20 +56,23 @@ class GlobalsCopy extends Copy {
  * checkpoint must never write to the host's, so a property counts only if it has changed and the code names it.
  */
 export class Globals {
+  /** What the instance knows as `globalThis`. */
+  readonly object: object;
   private readonly code: string;
   private readonly shared: Shared[];
   private readonly hostObjects = new WeakSet<object>();
   private readonly isNamed = new Map<string, boolean>();
 
-  constructor(code: string) {
+  constructor(code: string, object: object = globalThis) {
     const { performance = {} } = globalThis as { performance?: object };
     this.code = code;
-    this.shared = [globalThis, Math, Date, performance].map((owner) => ({
+    this.object = object;
+    this.shared = [object, (object as typeof globalThis).Math, Date, performance].map((owner) => ({
       owner,
       original: new Map(Object.entries(Object.getOwnPropertyDescriptors(owner))),
     }));
-    this.noteHostObject(globalThis);
-    for (const [name, { value, get }] of this.shared[0].original) {
+    for (const owner of [globalThis, object, this.shared[1].owner]) this.noteHostObject(owner);
+    for (const [name, { value, get }] of Object.entries(Object.getOwnPropertyDescriptors(globalThis))) {
       // Some hosts load a global at its first use, which is not to be caused for nothing.
       this.noteHostObject(get && this.names(name) ? attempt(() => get.call(globalThis)) : value);
     }

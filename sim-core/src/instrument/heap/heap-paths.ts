@@ -35,8 +35,10 @@ export class PathIndex {
   private readonly search: PlaceSearch;
   private readonly places: Places;
   private readonly roots: readonly Step[];
+  private readonly globalObject: object;
 
-  constructor(search: PlaceSearch, places: Places, roots: readonly Step[]) {
+  constructor(search: PlaceSearch, places: Places, roots: readonly Step[], globalObject: object) {
+    this.globalObject = globalObject;
     this.search = search;
     this.places = places;
     this.roots = roots;
@@ -54,8 +56,9 @@ export class PathIndex {
       const step = this.search.variables.find((other) => isSameVariable(other.place!, place as Place));
       return step && formatPath(segmentsOfStep(step));
     }
-    const step = owner === globalThis ? undefined : this.stepTo(owner);
-    if (!step) return owner === globalThis ? this.ofGlobal(String(key)) : undefined;
+    const isGlobal = owner === this.globalObject;
+    const step = isGlobal ? undefined : this.stepTo(owner);
+    if (!step) return isGlobal ? this.ofGlobal(String(key)) : undefined;
     // The lists inside one of sim-core's collections hold that collection's entries.
     const holders = step.place?.isInternal && step.parent ? [step.parent, step] : [step];
     for (const holder of holders) {
@@ -89,7 +92,7 @@ export class PathIndex {
     const bare = this.places.find(this.roots.at(-1)!.value, segmentOfKey(name));
     return formatPath([
       VARIABLES,
-      ...(bare?.owner === globalThis ? [name] : [GLOBALS_FILE, name]).map(segmentOfKey),
+      ...(bare?.owner === this.globalObject ? [name] : [GLOBALS_FILE, name]).map(segmentOfKey),
     ]);
   }
 }
@@ -159,7 +162,7 @@ export class HeapPaths {
     for (const root of roots) search.search([root], Reach.data);
     search.search([], Reach.closures);
     search.search([], Reach.internals);
-    return new PathIndex(search, this.places, roots);
+    return new PathIndex(search, this.places, roots, this.heap.globals.object);
   }
 
   /** Whether the heap holds several instances of this variable, which then has no name under `$vars`. */
@@ -194,7 +197,7 @@ export class HeapPaths {
   private otherRoots(): Place[] {
     const { machine } = this;
     const globals = (): Place[] =>
-      this.heap.globals.addedNames().map((name) => propertyPlace(globalThis, name));
+      this.heap.globals.addedNames().map((name) => propertyPlace(this.heap.globals.object, name));
     return [
       link("$modules", machine, () => new Group(() => this.places.variablesOf(this.heap.modules)), true),
       link("$simulation", machine, () => machine.simulation, true),
@@ -222,7 +225,9 @@ export class HeapPaths {
         }),
       ),
     );
-    return this.declaredNames.has(name) || name === GLOBALS_FILE || Object.hasOwn(globalThis, name);
+    return (
+      this.declaredNames.has(name) || name === GLOBALS_FILE || Object.hasOwn(this.heap.globals.object, name)
+    );
   }
 
   private isStillAmbiguous(name: string): boolean {
@@ -251,7 +256,8 @@ export class HeapPaths {
       name,
       source: { file: GLOBALS_FILE, line: 0 },
       isInModule: true,
-      find: () => (Object.hasOwn(globalThis, name) ? propertyPlace(globalThis, name) : undefined),
+      find: () =>
+        Object.hasOwn(heap.globals.object, name) ? propertyPlace(heap.globals.object, name) : undefined,
     }));
     const base = stepOf(this.rootPlace(VARIABLES)!);
     const roots = this.otherRoots().map((place) => stepOf(place, base));

@@ -43,10 +43,10 @@ export class Heap {
   private walkNumber = 0;
 
   /** Call it before the instance's modules run, so that it can tell their globals from the host's. */
-  constructor(registry: ClosureRegistry, modules: Closure, code: string) {
+  constructor(registry: ClosureRegistry, modules: Closure, code: string, globalObject?: object) {
     this.registry = registry;
     this.modules = modules;
-    this.globals = new Globals(code);
+    this.globals = new Globals(code, globalObject);
   }
 
   take(roots: readonly unknown[]): HeapCheckpoint {
