@@ -26,10 +26,13 @@ const folderOf = (page) => join(project, page.replace(/\W/g, "-"));
 
 function blocksOf(page) {
   return [...textOf(page).matchAll(/^```(.*)\n([^]*?)^```$/gm)]
-    .filter(([, language]) => language === "ts" || language === "sh run")
+    .filter(([, language]) => ["ts", "js", "sh run"].includes(language))
     .map(([, language, code], at) => ({
       code,
-      file: language === "ts" ? (/^\/\/ (\S+\.m?ts)\n/.exec(code)?.[1] ?? `block-${at}.ts`) : undefined,
+      file:
+        language === "sh run"
+          ? undefined
+          : (/^\/\/ (\S+\.m?[jt]s)\n/.exec(code)?.[1] ?? `block-${at}.${language}`),
     }));
 }
 
@@ -74,6 +77,8 @@ test("the code in the docs compiles against the built types", () => {
 
 test.each(PAGES.filter((page) => blocksOf(page).length > 0))("the code in %s runs", (page) => {
   for (const { code, file } of blocksOf(page)) {
+    // Plain scripts are no modules, and only the commands can run them.
+    if (file?.endsWith(".js")) continue;
     if (file) {
       const { status, output } = run(folderOf(page), process.execPath, "--import", "tsx", file);
       expect(status, output).toBe(0);

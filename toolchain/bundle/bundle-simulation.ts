@@ -3,7 +3,7 @@ import { basename, dirname } from "node:path";
 import type { Plugin } from "esbuild";
 import { RetickError } from "retick";
 import type { Precompiled } from "./compile-error.ts";
-import type { BuiltSimulation } from "./link.ts";
+import type { BuiltSimulation, LinkedModules } from "./link.ts";
 
 export interface BundleOptions {
   /** Expressions to replace at build time, as esbuild's `define`. */
@@ -28,14 +28,23 @@ export async function bundleSimulation(file: string, options: BundleOptions = {}
   const { finishBundle, linkModules } = await import("./link.ts");
   const { referencedTsconfigs } = await import("./referenced-tsconfigs.ts");
   const precompiled: Precompiled = new Map();
-  const linked = await linkModules({
-    label: file,
-    entry: `./${basename(entryFile)}`,
-    entryFolder: dirname(entryFile),
-    lowersPowers: true,
-    define: options.define,
-    plugins: [...(options.plugins ?? []), referencedTsconfigs(precompiled)],
-    precompiled,
-  });
-  return finishBundle(linked);
+  const { declareGlobals, PlainScripts } = await import("./plain-scripts.ts");
+  const scripts = new PlainScripts();
+  const link = (): Promise<LinkedModules> =>
+    linkModules({
+      label: file,
+      entry: `./${basename(entryFile)}`,
+      entryFolder: dirname(entryFile),
+      lowersPowers: true,
+      define: options.define,
+      plugins: [...(options.plugins ?? []), referencedTsconfigs(precompiled), scripts.plugin],
+      precompiled,
+    });
+  const first = link();
+  const linked = await first.catch(() => undefined);
+  if (!scripts.areNeeded(linked?.code)) return finishBundle(await first);
+  scripts.rewrites = true;
+  const relinked = await link();
+  const { globals } = scripts;
+  return finishBundle(relinked, { names: [...globals.keys()], declarations: declareGlobals(globals) });
 }

@@ -33,9 +33,14 @@ export const coreStandIn: Plugin = {
   },
 };
 
-/** The statements that give the user's code these parts of sim-core. */
-export async function corePreludeFor(used: readonly string[]): Promise<string> {
-  const names = [...new Set(["bundleRuntime", ...used.filter((name) => name in core)])].sort();
+/** The statements that give the user's code these parts of sim-core. `shadowed` are globals that this code declares anew. */
+export async function corePreludeFor(
+  used: readonly string[],
+  shadowed: readonly string[] = [],
+): Promise<string> {
+  // An input or a config can bring a class that the simulation does not import.
+  const classes = Object.keys(core.bundleRuntime.coreClasses);
+  const names = [...new Set(["bundleRuntime", ...classes, ...used.filter((name) => name in core)])].sort();
   const entry = RUNS_FROM_SOURCE ? "./src/index.ts" : "./dist/index.js";
   const { build } = await import("esbuild");
   const { outputFiles } = await build({
@@ -50,8 +55,11 @@ export async function corePreludeFor(used: readonly string[]): Promise<string> {
     legalComments: "none",
     logLevel: "silent",
   });
+  const text = outputFiles[0].text.trimEnd();
+  // A plain script may have a `Map` of its own.
+  const originals = shadowed.filter((name) => name in globalThis && text.includes(name));
   return [
-    outputFiles[0].text.trimEnd(),
+    originals.length > 0 ? `{ const { ${originals} } = globalThis; ${text} }` : text,
     `const ${CORE_GETTER} = (name) => retickExports[name];`,
     powerFunction("retickPower", "retickHost.nativePowers"),
     "retickHost.begin(retickExports.bundleRuntime);",

@@ -96,11 +96,14 @@ export async function linkModules(options: LinkOptions): Promise<LinkedModules> 
   };
 }
 
-export async function finishBundle(linked: LinkedModules): Promise<BuiltSimulation> {
+export async function finishBundle(
+  linked: LinkedModules,
+  scriptGlobals = { names: [] as string[], declarations: "" },
+): Promise<BuiltSimulation> {
   const { entryFolder, modules } = linked;
   const nameOf = createSourceNamer(entryFolder);
   const { userCode, coreNames } = tidyOutput(linked, nameOf);
-  const prelude = `(async function (retickHost) { "use strict"; ${await corePreludeFor(coreNames)}`;
+  const prelude = `(async function (retickHost) { "use strict"; ${await corePreludeFor(coreNames, scriptGlobals.names)}${scriptGlobals.declarations}`;
   const code = `${prelude}\n${userCode}})`;
   trustCode(code);
   return {
