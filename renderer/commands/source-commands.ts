@@ -1,13 +1,27 @@
-import { FileCode, TextSearch } from "lucide-react";
+import {
+  ChevronFirst,
+  ChevronLast,
+  ChevronLeft,
+  ChevronRight,
+  FileCode,
+  MessageSquarePlus,
+  TextSearch,
+} from "lucide-react";
 import { session } from "../session.ts";
-import { hasCode, inMenu } from "./command.ts";
+import { type Command, hasCode, inMenu } from "./command.ts";
 
-const { dialogs, preferences, selection } = session;
+const { dialogs, lineHits, preferences, selection, source } = session;
 
 /** The panel may have to be mounted first. */
 function focusInPanel(id: string): void {
+  const focus = (): void => document.getElementById(id)?.focus();
   preferences.showTab("source");
-  requestAnimationFrame(() => document.getElementById(id)?.focus());
+  focus();
+  requestAnimationFrame(focus);
+}
+
+function onLine(run: () => unknown): Pick<Command, "enabled" | "run"> {
+  return { enabled: () => hasCode() && source.state.selected !== undefined, run };
 }
 
 export const SOURCE_COMMANDS = inMenu("Debug", {
@@ -24,5 +38,40 @@ export const SOURCE_COMMANDS = inMenu("Debug", {
     keys: "CmdOrCtrl+Shift+F",
     enabled: hasCode,
     run: () => focusInPanel("source-search"),
+  },
+  addLogLine: {
+    label: "Log at the selected line",
+    icon: MessageSquarePlus,
+    keys: "Shift+L",
+    ...onLine(() => {
+      source.revealSelected();
+      focusInPanel("log-expression");
+    }),
+  },
+  previousHit: {
+    label: "Previous hit",
+    icon: ChevronLeft,
+    keys: "[",
+    repeats: true,
+    ...onLine(() => lineHits.step(true)),
+  },
+  nextHit: {
+    label: "Next hit",
+    icon: ChevronRight,
+    keys: "]",
+    repeats: true,
+    ...onLine(() => lineHits.step(false)),
+  },
+  previousHitTick: {
+    label: "Previous tick with a hit",
+    icon: ChevronFirst,
+    keys: "Shift+F9",
+    ...onLine(() => lineHits.goToTick(true)),
+  },
+  nextHitTick: {
+    label: "Next tick with a hit",
+    icon: ChevronLast,
+    keys: "F9",
+    ...onLine(() => lineHits.goToTick(false)),
   },
 });

@@ -82,6 +82,30 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
     }
   }
 
+  /**
+   * Lists a call to a worker that the caller keeps. Cancelling leaves the worker as it is, but one that hung or
+   * crashed has ended.
+   */
+  async runOn<Name extends Method>(
+    worker: WorkerClient,
+    { label, signal }: { label: string; signal: AbortSignal },
+    method: Name,
+    args: ArgsOf<Name>,
+  ): Promise<{ status: JobStatus<ResultOf<Name>>; hasEnded?: boolean }> {
+    const cancelled = new AbortController();
+    const { onProgress, unlist } = this.#list(label, () => cancelled.abort());
+    try {
+      const options = { onProgress, signal: AbortSignal.any([signal, cancelled.signal]) };
+      return { status: { state: "done", value: await worker.call(method, args, options) } };
+    } catch (error) {
+      const { code, message } = describeFailure(error);
+      if (code === "cancelled") return { status: { state: "cancelled" } };
+      return { status: { state: "failed", message }, hasEnded: code === "hung" || code === "crashed" };
+    } finally {
+      unlist();
+    }
+  }
+
   cancelAll(): void {
     for (const job of this.state.jobs) job.cancel();
   }

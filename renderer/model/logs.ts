@@ -59,6 +59,12 @@ export class Logs extends Part<LogsState, Needs> {
     this.set({ toggled: { ...this.state.toggled, [this.#keyOf(log)]: { ...others, ...own } } });
   }
 
+  /** For when log lines come or go, which gives the entries other ids. */
+  closeConsoleEntries(): void {
+    const others = Object.entries(this.state.toggled).filter(([key]) => !key.startsWith("console"));
+    this.set({ toggled: Object.fromEntries(others) });
+  }
+
   /** Each run has events and a console of its own, but the inputs of all are in one list. */
   #keyOf(log: LogId): string {
     return log === "inputs" ? log : `${log} ${this.session.selection.state.runIndex}`;

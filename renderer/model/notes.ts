@@ -1,4 +1,5 @@
 // Notes live in the app's settings, never in a replay. They are those of run A.
+import type { LogLine } from "../protocol/source.ts";
 import type { DiffSettings } from "../protocol/views.ts";
 import type { Session } from "./session.ts";
 import {
@@ -9,11 +10,15 @@ import {
   type Bookmark,
   type StoredBookmarks,
   type StoredGameNotes,
+  type StoredLogLine,
   type Watch,
 } from "./settings.ts";
 import { StoredPart } from "./stored-part.ts";
 
-/** Watches and diff settings. They are kept by simulation, so they come back with every replay of the game. */
+export const logKey = ({ file, line, lineText, expression, condition }: LogLine): string =>
+  JSON.stringify([file, line, lineText, expression, condition]);
+
+/** Watches, log lines and diff settings. They are kept by simulation, so they come back with every replay of the game. */
 export class GameNotes extends StoredPart<StoredGameNotes, "preferences"> {
   constructor(session: Pick<Session, "environment" | "toasts" | "runs" | "preferences">) {
     super(session, readGameNotes);
@@ -39,6 +44,16 @@ export class GameNotes extends StoredPart<StoredGameNotes, "preferences"> {
 
   removeWatch(expression: string): void {
     this.save({ watches: this.state.watches.filter((watch) => watch.expression !== expression) });
+  }
+
+  setLogLine(log: StoredLogLine): void {
+    const { logLines = [] } = this.state;
+    const index = logLines.findIndex((other) => logKey(other) === logKey(log));
+    this.save({ logLines: index < 0 ? [...logLines, log] : logLines.with(index, log) });
+  }
+
+  removeLogLine(log: LogLine): void {
+    this.save({ logLines: this.state.logLines?.filter((other) => logKey(other) !== logKey(log)) });
   }
 
   setDiffSettings(diffSettings: DiffSettings): void {

@@ -7,6 +7,8 @@ import { Dialogs } from "./dialogs.ts";
 import { Diff } from "./diff.ts";
 import type { Environment } from "./environment.ts";
 import { Jobs } from "./jobs.ts";
+import { LineHits } from "./line-hits.ts";
+import { LogLines } from "./log-lines.ts";
 import { Logs } from "./logs.ts";
 import { Bookmarks, GameNotes } from "./notes.ts";
 import { Playback } from "./playback.ts";
@@ -57,6 +59,8 @@ export class Session {
   readonly queries: Queries;
   readonly search: Search;
   readonly source: Source;
+  readonly lineHits: LineHits;
+  readonly logLines: LogLines;
   readonly maker: RunMaker;
 
   constructor(environment: Environment) {
@@ -82,6 +86,8 @@ export class Session {
     this.queries = new Queries(this);
     this.search = new Search(this);
     this.source = new Source(this);
+    this.lineHits = new LineHits(this);
+    this.logLines = new LogLines(this);
     this.maker = new RunMaker(this);
     startClock(this);
   }

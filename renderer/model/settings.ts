@@ -24,11 +24,20 @@ export type Theme = "light" | "dark";
 
 const SIZE = v.pipe(v.number(), v.finite(), v.minValue(0));
 const WATCH = v.object({ expression: v.string(), plotted: v.boolean() });
+const LOG_LINE = v.object({
+  file: v.string(),
+  line: v.pipe(v.number(), v.safeInteger()),
+  lineText: v.optional(v.string()),
+  expression: v.string(),
+  condition: v.string(),
+  plotted: v.boolean(),
+});
 const BOOKMARK = v.object({ tick: v.pipe(v.number(), v.safeInteger()), note: v.string() });
 /** The shares of a split's two panes. */
 const LAYOUT = v.pipe(v.record(v.string(), SIZE), v.entries(2));
 
 export type Watch = v.InferOutput<typeof WATCH>;
+export type StoredLogLine = v.InferOutput<typeof LOG_LINE>;
 export type Bookmark = v.InferOutput<typeof BOOKMARK>;
 export type Layout = v.InferOutput<typeof LAYOUT>;
 
@@ -48,6 +57,7 @@ function fields<Entries extends v.ObjectEntries>(
 
 const GAME_NOTES = fields({
   watches: itemsThatFit(WATCH),
+  logLines: v.optional(itemsThatFit(LOG_LINE)),
   ownPackages: v.optional(itemsThatFit(v.string())),
   diffSettings: fields({ tolerance: v.fallback(SIZE, 0), ignore: itemsThatFit(v.string()) }),
 });

@@ -20,11 +20,13 @@ export interface OpenFile {
 interface SourceState {
   /** Of the active run, the user's own first. Absent until they are read. */
   files?: string[];
-  /** The selected line. */
-  place?: SourcePlace;
+  /** The file to show, and the line to mark in it. */
+  place?: { file: string; line?: number };
+  /** The line whose hits are shown. It stays while the user looks at a caller or at another file. */
+  selected?: SourcePlace;
   open?: OpenFile;
   error?: string;
-  /** A new object each time that the code should scroll to the selected line. */
+  /** A new object each time that the code should scroll to the marked line. */
   reveal?: { takesFocus: boolean };
   searchText: string;
 }
@@ -55,28 +57,44 @@ export class Source extends Part<SourceState, Needs> {
     return this.session.preferences.state.tab === "source" && this.session.runs.shown.length > 0;
   }
 
-  /** Shows a line in the Source panel. `runId` makes that run the active one, and `tick` moves the playhead. */
+  /** Selects a line in the Source panel. `runId` makes that run the active one, and `tick` moves the playhead. */
   show(
     { file, line, runId, tick }: SourcePlace & { runId?: string; tick?: number },
     { takesFocus = false } = {},
   ): void {
-    const { runs, playback, selection, preferences } = this.session;
+    const { runs, playback, selection } = this.session;
     const runIndex = runs.shown.findIndex(({ id }) => id === runId);
     if (runIndex >= 0) selection.activate(runIndex);
     if (tick !== undefined) playback.seek(tick);
+    this.set({ selected: { file, line } });
+    this.look({ file, line }, { takesFocus });
+  }
+
+  /** Shows a file, perhaps at a line, and leaves the selected line as it is. */
+  look({ file, line }: { file: string; line?: number }, { takesFocus = false } = {}): void {
+    const { selected } = this.state;
+    line ??= selected?.file === file ? selected.line : undefined;
     this.set({ place: { file, line }, reveal: { takesFocus } });
-    preferences.showTab("source");
+    this.session.preferences.showTab("source");
+  }
+
+  revealSelected(): void {
+    const { selected, place } = this.state;
+    if (selected && (!this.isShown || selected.file !== place?.file || selected.line !== place.line))
+      this.look(selected);
   }
 
   /** The code takes the focus once, and not each time that it is mounted. */
-  noteRevealed(): void {
-    if (this.state.reveal?.takesFocus) this.set({ reveal: { takesFocus: false } });
+  noteFocusTaken(): void {
+    this.set({ reveal: { takesFocus: false } });
   }
 
   /** Selects a line of the open file. */
   select(line: number): void {
     const { file, lines } = this.state.open ?? {};
-    if (file !== undefined && lines) this.set({ place: { file, line: clamp(line, 1, lines.length) } });
+    if (file === undefined || !lines) return;
+    const place = { file, line: clamp(line, 1, lines.length) };
+    this.set({ place, selected: place });
   }
 
   search(searchText: string): void {
@@ -89,9 +107,12 @@ export class Source extends Part<SourceState, Needs> {
       const files = await reader.call("sourceFiles", { replay });
       const file = this.state.place?.file ?? files.at(0);
       const isHeld = file !== undefined && files.includes(file);
-      const lines = isHeld ? await reader.call("sourceLines", { replay, file }) : undefined;
-      const open = file === undefined ? undefined : { file, runId, lines };
-      if (loadCount === this.#loadCount) this.set({ files, open, error: undefined });
+      const read = isHeld ? await reader.call("sourceLines", { replay, file }) : undefined;
+      if (loadCount !== this.#loadCount) return;
+      // The same text keeps its editor, and so its scroll position.
+      const before = this.state.open?.lines;
+      const lines = read?.join("\n") === before?.join("\n") ? before : read;
+      this.set({ files, open: file === undefined ? undefined : { file, runId, lines }, error: undefined });
     } catch (error) {
       if (loadCount === this.#loadCount) this.set({ error: describeFailure(error).message });
     }

@@ -77,6 +77,8 @@ export interface ConsoleMessage {
   tick: number;
   /** The console's method. */
   method: string;
+  /** Names the log line that gave it. */
+  label?: string;
   depth: number;
   /** The arguments, as an encoded array. */
   values: Uint8Array;

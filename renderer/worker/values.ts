@@ -5,6 +5,7 @@ import {
   childrenOf,
   describeValue,
   formatSegment,
+  numericValueOf,
   readChild,
   ROOT_PATH,
   type Child,
@@ -17,6 +18,11 @@ const WALK_BATCH = 1024;
 export function valueText(value: unknown, maxLength?: number): ValueText {
   const { kind, preview } = describeValue(value, maxLength);
   return { kind, text: preview };
+}
+
+export function plottable(value: unknown): number | null {
+  const number = typeof value === "boolean" ? Number(value) : numericValueOf(value);
+  return number !== undefined && Number.isFinite(number) ? number : null;
 }
 
 /** A step of a path, as the name of a row: `hp`, `3`, `id=42`, `"red"`. */

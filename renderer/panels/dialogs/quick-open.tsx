@@ -28,7 +28,8 @@ export function QuickOpen(): ReactNode {
 
   function open(file: string): void {
     session.dialogs.close();
-    session.source.show({ file, line: line ?? 1 }, { takesFocus: true });
+    if (line) session.source.show({ file, line }, { takesFocus: true });
+    else session.source.look({ file }, { takesFocus: true });
   }
 
   return (

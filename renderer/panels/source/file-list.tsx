@@ -7,8 +7,8 @@ import { RowList } from "../../widgets/row-list.tsx";
 
 interface Place {
   file: string;
-  line: number;
-  /** The excerpt of a match. */
+  /** Of a match, with its excerpt. */
+  line?: number;
   text?: string;
 }
 
@@ -23,7 +23,8 @@ function Places({
   places: Place[];
   activeIndex: number;
 }): ReactNode {
-  const show = (place: Place): void => session.source.show(place);
+  const show = ({ file, line }: Place): void =>
+    line ? session.source.show({ file, line }) : session.source.look({ file });
   return (
     <RowList
       role="tree"
@@ -86,7 +87,7 @@ export function FileList({ run, files }: { run: ShownRun; files: string[] }): Re
       {!found && (
         <Places
           label="Files"
-          places={files.map((file) => ({ file, line: 1 }))}
+          places={files.map((file) => ({ file }))}
           activeIndex={files.indexOf(openFile ?? "")}
         />
       )}

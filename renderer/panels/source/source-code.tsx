@@ -4,15 +4,7 @@ import { useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode }
 import { clamp } from "../../numbers.ts";
 import { session, usePart } from "../../session.ts";
 import { readOnlyCode } from "../shared/code-style.ts";
-
-/** What the gutter shows beside a line. */
-export interface LineMark {
-  /** A cell for each run. */
-  counts: string[];
-  title: string;
-  differs: boolean;
-  isLogged: boolean;
-}
+import type { LineMark } from "./line-marks.ts";
 
 class CountMarker extends GutterMarker {
   readonly mark: LineMark;
@@ -96,10 +88,10 @@ export default function SourceCode({ file, lines, marks, onEnter }: SourceCodePr
   }
 
   const showSelected = useEffectEvent(() => {
-    if (selected === undefined) return;
-    scrollTo(selected, "center");
-    if (reveal?.takesFocus) editor.current?.contentDOM.focus({ preventScroll: true });
-    session.source.noteRevealed();
+    if (selected !== undefined) scrollTo(selected, "center");
+    if (!reveal?.takesFocus || session.source.state.place?.file !== file) return;
+    editor.current?.contentDOM.focus({ preventScroll: true });
+    session.source.noteFocusTaken();
   });
   useEffect(() => showSelected(), [file, lines, reveal]);
 

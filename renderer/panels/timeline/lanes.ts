@@ -1,11 +1,13 @@
 import { formatCount } from "../../format.ts";
 import { valueOf } from "../../model/jobs.ts";
 import { runsOnOtherBuild } from "../../model/loans.ts";
+import { type Logged, loggedKey, placeOf } from "../../model/log-lines.ts";
 import { spanOf } from "../../model/playback.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import type { RunScan } from "../../model/scans.ts";
 import type { Bookmark } from "../../model/settings.ts";
 import { countBelow } from "../../numbers.ts";
+import type { LogLine } from "../../protocol/source.ts";
 import type { MarkLane, TickRange } from "../../protocol/views.ts";
 
 export const RULER_HEIGHT = 22;
@@ -15,7 +17,7 @@ export interface Span extends TickRange {
   text: string;
 }
 
-export type Lane = { name: string; summary: string } & (
+export type Lane = { name: string; summary: string; hint?: string } & (
   | { kind: "ticks"; ticksByRun: number[][] }
   | { kind: "progress"; rangesByRun: (TickRange | undefined)[] }
   | { kind: "problems" | "bookmarks"; spans: Span[] }
@@ -79,6 +81,8 @@ export interface LaneSources {
   scans: Record<string, RunScan | undefined>;
   checkpointTicks: Record<string, number | undefined>;
   bookmarks: Bookmark[];
+  logLines: LogLine[];
+  logged: Record<string, Logged | undefined>;
   divergentRanges: TickRange[];
   counts: ReadonlyMap<number, number>;
 }
@@ -89,6 +93,8 @@ export function buildLanes({
   scans,
   checkpointTicks,
   bookmarks,
+  logLines,
+  logged,
   divergentRanges,
   counts,
 }: LaneSources): Lane[] {
@@ -125,6 +131,13 @@ export function buildLanes({
     ),
     ...checkpointLanes(runs, checkpointTicks),
     ...occasional.filter((lane) => lane.summary !== "0"),
+    ...logLines.map((log) => ({
+      ...tickLane(
+        placeOf(log),
+        runs.map((run) => logged[loggedKey(run, log)]?.ticks ?? []),
+      ),
+      hint: `The hits of the log line ${log.expression}${log.condition && ` if ${log.condition}`}`,
+    })),
     ...(runs.length > 1 ? [divergence] : []),
   ];
 }

@@ -2,6 +2,7 @@ import { useMemo, type PointerEvent, type ReactNode } from "react";
 import { formatCount } from "../../format.ts";
 import { spanOf } from "../../model/playback.ts";
 import { session, usePart, useShownRuns } from "../../session.ts";
+import { useLogLines } from "../shared/log-line-row.tsx";
 import { rangeStyle, tickUnder } from "../shared/tick-axis.ts";
 import { buildLanes, laneHeight, RULER_HEIGHT, type Lane } from "./lanes.ts";
 import { Scrubber } from "./scrubber.tsx";
@@ -21,11 +22,13 @@ function useLanes(): Lane[] {
   const scans = usePart(session.scans);
   const checkpointTicks = usePart(session.checkpoints);
   const bookmarks = usePart(session.bookmarks, (state) => state.bookmarks);
+  const logLines = useLogLines();
+  const logged = usePart(session.logLines);
   const divergentRanges = usePart(session.comparison, (state) => state.ranges);
   const counts = usePart(session.comparison, (state) => state.counts);
   return useMemo(
-    () => buildLanes({ runs, scans, checkpointTicks, bookmarks, counts, divergentRanges }),
-    [runs, scans, checkpointTicks, bookmarks, counts, divergentRanges],
+    () => buildLanes({ runs, scans, checkpointTicks, bookmarks, logLines, logged, counts, divergentRanges }),
+    [runs, scans, checkpointTicks, bookmarks, logLines, logged, counts, divergentRanges],
   );
 }
 
@@ -61,9 +64,9 @@ export function Timeline(): ReactNode {
     <section className="timeline" aria-label="Playback">
       <Transport />
       <ul className="lane-names" aria-label="Lanes" style={{ paddingTop: RULER_HEIGHT }}>
-        {lanes.map((lane) => (
-          <li key={lane.name} style={{ height: laneHeight(lane) }} title={LANE_HINTS[lane.name]}>
-            {lane.name} <span>{lane.summary}</span>
+        {lanes.map((lane, index) => (
+          <li key={index} style={{ height: laneHeight(lane) }} title={lane.hint ?? LANE_HINTS[lane.name]}>
+            <span className="ellipsis">{lane.name}</span> <span>{lane.summary}</span>
           </li>
         ))}
       </ul>

@@ -1,6 +1,7 @@
 import { ChartLine, Eye, Plus, X } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { formatCount, runLetter } from "../../format.ts";
+import { logKey } from "../../model/notes.ts";
 import { plotKey } from "../../model/plots.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import type { Watch } from "../../model/settings.ts";
@@ -8,6 +9,8 @@ import { session, usePart, useShownRuns } from "../../session.ts";
 import { RunBadge } from "../../widgets/badges.tsx";
 import { Button } from "../../widgets/button.tsx";
 import { Empty } from "../../widgets/empty.tsx";
+import { useLogLines } from "../shared/log-line-row.tsx";
+import { LogLineWatch } from "./log-line-watch.tsx";
 import { Plot } from "./plot.tsx";
 
 function CurrentValue({ run, expression }: { run: ShownRun; expression: string }): ReactNode {
@@ -93,6 +96,7 @@ function WatchRow({ watch: { expression, plotted }, runs }: { watch: Watch; runs
 
 export function WatchesPanel(): ReactNode {
   const watches = usePart(session.notes, (state) => state.watches);
+  const logLines = useLogLines();
   const runs = useShownRuns();
   const [draft, setDraft] = useState("");
   return (
@@ -115,15 +119,18 @@ export function WatchesPanel(): ReactNode {
         />
         <Button type="submit" icon={Plus} label="Add the watch" />
       </form>
-      {watches.length === 0 && (
+      {watches.length + logLines.length === 0 && (
         <Empty icon={Eye} title="No watches yet">
           Type an expression above, or select a field and press <kbd>P</kbd> to plot it over the whole run.
         </Empty>
       )}
-      {watches.length > 0 && (
+      {watches.length + logLines.length > 0 && (
         <ul className="scroll" aria-label="Watches">
           {watches.map((watch) => (
             <WatchRow key={watch.expression} watch={watch} runs={runs} />
+          ))}
+          {logLines.map((log) => (
+            <LogLineWatch key={logKey(log)} log={log} runs={runs} />
           ))}
         </ul>
       )}

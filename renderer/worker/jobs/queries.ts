@@ -5,7 +5,6 @@ import {
   find,
   findChange as findChangeInCore,
   history,
-  numericValueOf,
   type HistoryRow,
   type Searched,
   type SearchOptions,
@@ -15,6 +14,7 @@ import type { Finding, Samples, SearchAnswer, TickRange } from "../../protocol/v
 import { batcher } from "../batcher.ts";
 import { restoreConsole } from "../console.ts";
 import { openReplay, sourceTraceOf } from "../replays.ts";
+import { plottable } from "../values.ts";
 
 interface AtTick {
   replay: ReplayRef;
@@ -69,11 +69,6 @@ export async function findTick(
     return (await find(replay, expression, { ...context, ...options, from, to, backward, limit: 1 })).at(0)
       ?.tick;
   });
-}
-
-function plottable(value: unknown): number | null {
-  const number = typeof value === "boolean" ? Number(value) : numericValueOf(value);
-  return number !== undefined && Number.isFinite(number) ? number : null;
 }
 
 /** Streams the samples, and gives what is to be said of the gaps between them. */

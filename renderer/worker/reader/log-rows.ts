@@ -33,6 +33,8 @@ export interface LogSource<Line> {
   tickOf(id: number): number;
   read(id: number): LogEntry<Line> | Promise<LogEntry<Line>>;
   nestingOf?(id: number): Nesting;
+  /** Takes in entries that belong before the end. `true` says that the ids have changed. */
+  reorder?(): boolean;
 }
 
 /** The entries that one filter, or one set of closed groups, lets through. */
@@ -68,6 +70,10 @@ export class LogRows<Line> {
 
   async page({ filter: filterText, toggled, window, tick }: LogQuery): Promise<LogPage<Line>> {
     const source = this.#source;
+    if (source.reorder?.()) {
+      this.#listing = undefined;
+      this.#openEntries.clear();
+    }
     const filter = new LogFilter(filterText);
     const listing = filter.isEmpty
       ? this.#outsideClosedGroups(toggled)
