@@ -78,26 +78,27 @@ export class Listener<Found> implements Hit {
   private readonly scan: LineScan<Found>;
   private readonly engine: ReplayEngine;
   private readonly probes: Probes;
-  private readonly locate: CodeSource["locate"];
   private readonly undoesAll: boolean;
 
   constructor(
     scan: LineScan<Found>,
     engine: ReplayEngine,
     probes: Probes,
-    locate: CodeSource["locate"],
     undoesAll: boolean,
   ) {
     this.scan = scan;
     this.engine = engine;
     this.probes = probes;
-    this.locate = locate;
     this.undoesAll = undoesAll;
     probes.accessor = scan.query?.accessor ?? "";
     probes.onHit = (read) => {
       this.read = read;
       scan.onHit?.(this, this.found);
     };
+  }
+
+  private get instance(): SimulationInstance | undefined {
+    return this.run?.machine.instance ?? this.loaded;
   }
 
   get state(): unknown {
@@ -137,7 +138,7 @@ export class Listener<Found> implements Hit {
   }
 
   stack(): StackFrame[] {
-    return this.locate(currentStack());
+    return this.instance?.locate(currentStack()) ?? [];
   }
 
   isolate<Result>(roots: unknown[], mayWrite: boolean, work: () => Result): Result {
@@ -148,8 +149,7 @@ export class Listener<Found> implements Hit {
       this.tick,
     );
     if (!mayWrite && !this.undoesAll) return withHandler(ambient, work);
-    const instance = this.run?.machine.instance ?? this.loaded;
-    const heap = instance && heapOf(instance);
+    const heap = this.instance && heapOf(this.instance);
     if (!heap) throw new Error("An expression that may write is not evaluated while the modules load.");
     // A step with many checkpoints in it must not pass for an endless loop.
     announceStep();

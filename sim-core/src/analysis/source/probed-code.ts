@@ -107,7 +107,7 @@ export class ProbedCode {
     const { engine, probes } = this;
     const { replay } = engine;
     const { firstTick, lastTick, query, work, onPause } = scan;
-    const listener = new Listener(scan, this.engine, probes, this.code.locate, way === "undoing-all");
+    const listener = new Listener(scan, engine, probes, way === "undoing-all");
     let unconfirmed: [tick: number, found: Found[]][] = [];
     let nextTick = firstTick;
     let setback: Setback | undefined;

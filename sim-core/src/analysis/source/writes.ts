@@ -167,7 +167,7 @@ export class WriteAnalysis {
   ): boolean {
     const name = nameOfMember(callee);
     if (callee.type === "MemberExpression" && name !== undefined) {
-      if (WRITING_METHODS.has(name) && !this.members.has(name) && this.isNew(callee.object, body))
+      if (WRITING_METHODS.has(name) && this.gameMembers(name).length === 0 && this.isNew(callee.object, body))
         return false;
       if (this.isMath(callee.object, body)) return false;
       if (CALLING_METHODS.has(name) && first && this.calleeWrites(first, body, false)) return true;
@@ -217,8 +217,12 @@ export class WriteAnalysis {
       return true;
     const values = this.members.get(name);
     if (!this.readingMethods.has(name)) return !values || this.anyWrites(values, isConstructing);
-    // Retick's own collections do what the built-in ones do under the same names.
-    return this.anyWrites(values?.filter(({ start }) => frameAtOffset(this.bundle, start)) ?? []);
+    return this.anyWrites(this.gameMembers(name));
+  }
+
+  /** Leaves out Retick's own collections, which do what the built-in ones do under the same names. */
+  private gameMembers(name: string): AnyNode[] {
+    return this.members.get(name)?.filter(({ start }) => frameAtOffset(this.bundle, start)) ?? [];
   }
 
   private anyWrites(values: readonly AnyNode[], isConstructing = false): boolean {
