@@ -1,24 +1,8 @@
 import { readFileSync } from "node:fs";
-import { AxeBuilder } from "@axe-core/playwright";
-import type { Page } from "@playwright/test";
+import { expectAccessible } from "./support/accessibility.ts";
 import { expect, test } from "./support/fixtures.ts";
 import { recordDesync, recordHive } from "./support/games.ts";
 import { Workbench } from "./support/workbench.ts";
-
-async function expectAccessible(page: Page, within = "html"): Promise<void> {
-  // Electron cannot open the blank page that axe otherwise uses to join its results.
-  const { violations } = await new AxeBuilder({ page })
-    .setLegacyMode()
-    .include(within)
-    .options({ resultTypes: ["violations"] })
-    .analyze();
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect
-    .soft(
-      serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
-    )
-    .toEqual([]);
-}
 
 test("the menu, the palette and the shortcut sheet offer the same commands", async ({
   launchApp,

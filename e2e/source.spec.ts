@@ -33,13 +33,20 @@ function recordDuel(folder: string, name: string, { combat = COMBAT, seed = 1 } 
   writeFileSync(join(folder, "combat.ts"), combat);
   writeFileSync(join(folder, "game.ts"), GAME);
   const args = ["record", join(folder, "game.ts"), "--ticks", "55", "--seed", `${seed}`, "-o", replay];
-  execFileSync(process.execPath, [RETICK, ...args], { env: { ...process.env, RETICK_HOME: join(folder, "home") } });
+  execFileSync(process.execPath, [RETICK, ...args], {
+    env: { ...process.env, RETICK_HOME: join(folder, "home") },
+    stdio: "pipe",
+  });
   return replay;
 }
 
-const cellsOf = (rows: Locator, column: number): Locator => rows.locator(`[role=gridcell]:nth-child(${column})`);
+const cellsOf = (rows: Locator, column: number): Locator =>
+  rows.locator(`[role=gridcell]:nth-child(${column})`);
 
-test("a log line gives what a real console.log there prints, and comes back with another build", async ({ launchApp, scratch }) => {
+test("a log line gives what a real console.log there prints, and comes back with another build", async ({
+  launchApp,
+  scratch,
+}) => {
   const expression = "{ id: unit.id, hp: unit.hp, left }";
   const printing = recordDuel(scratch, "printing", {
     combat: COMBAT.replace("  unit.hp = left;", `  console.log(${expression});\n  unit.hp = left;`),
@@ -52,7 +59,9 @@ test("a log line gives what a real console.log there prints, and comes back with
   const field = panel.getByLabel("Expression to log");
   await field.fill("lefft");
   await bench.press("Enter");
-  await expect(panel.getByRole("alert")).toContainText("lefft is not in scope at combat.ts:5. The nearest names there are left");
+  await expect(panel.getByRole("alert")).toContainText(
+    "lefft is not in scope at combat.ts:5. The nearest names there are left",
+  );
   await expect(field).toHaveValue("lefft");
   await field.fill(expression);
   await bench.press("Enter");
@@ -60,7 +69,10 @@ test("a log line gives what a real console.log there prints, and comes back with
   await bench.button("10 hits").click();
   const rows = bench.rowsOf(page.getByRole("grid", { name: "Console" }));
   await expect(rows).toHaveCount(10);
-  const [ticks, values] = [await cellsOf(rows, 1).allTextContents(), await cellsOf(rows, 3).allTextContents()];
+  const [ticks, values] = [
+    await cellsOf(rows, 1).allTextContents(),
+    await cellsOf(rows, 3).allTextContents(),
+  ];
   expect(values[0]).toMatch(/^\{id: 1, hp: 90, left: 8[67]\}$/);
 
   await bench.showTab("Source");
@@ -68,7 +80,9 @@ test("a log line gives what a real console.log there prints, and comes back with
   await panel.getByLabel("Condition of the line").fill("unit.id === 2 && tick <= 10");
   await bench.press("Enter");
   await bench.button("Plot combat.ts:5 left if unit.id === 2 && tick <= 10").click();
-  await expect(page.getByRole("img", { name: /^Plot of combat.ts:5 left.*, from 7[67] to 7[67]/ })).toBeVisible();
+  await expect(
+    page.getByRole("img", { name: /^Plot of combat.ts:5 left.*, from 7[67] to 7[67]/ }),
+  ).toBeVisible();
   await expectAccessible(page);
   await bench.button(/^Remove combat.ts:5 left/).click();
 
@@ -86,14 +100,20 @@ test("a log line gives what a real console.log there prints, and comes back with
   }
 });
 
-test("the gutter counts two runs, and the keyboard goes from hit to hit both ways", async ({ launchApp, scratch }) => {
-  const app = await launchApp([recordDuel(scratch, "a"), recordDuel(scratch, "b", { seed: 2, combat: `// Moved.\n${COMBAT}` })]);
+test("the gutter counts two runs, and the keyboard goes from hit to hit both ways", async ({
+  launchApp,
+  scratch,
+}) => {
+  const app = await launchApp([
+    recordDuel(scratch, "a"),
+    recordDuel(scratch, "b", { seed: 2, combat: `// Moved.\n${COMBAT}` }),
+  ]);
   const bench = await Workbench.of(app);
   const { page } = app;
   await bench.goTo(15);
   await bench.press("Escape", "ControlOrMeta+p");
   await page.keyboard.type("comb:4");
-  await expect(page.getByRole("option")).toHaveText("combat.ts:4");
+  await expect(page.getByRole("dialog").getByRole("option")).toHaveText("combat.ts:4");
   await bench.press("Enter");
   const panel = page.getByRole("tabpanel", { name: "Source" });
   await expect(panel.getByLabel("Source of combat.ts")).toBeFocused();
@@ -108,7 +128,12 @@ test("the gutter counts two runs, and the keyboard goes from hit to hit both way
   await expect(panel.locator(".differing-line")).toHaveText("unit.hp--;");
   const hits = panel.getByRole("group", { name: "Hits of the line" });
   const unit = hits.getByRole("tree", { name: "Locals" }).locator("[data-path=unit]");
-  for (const [key, tick, id] of [["]", 20, 2], ["]", 30, 1], ["[", 20, 2], ["[", 20, 1]] as const) {
+  for (const [key, tick, id] of [
+    ["]", 20, 2],
+    ["]", 30, 1],
+    ["[", 20, 2],
+    ["[", 20, 1],
+  ] as const) {
     await expect(hits.getByRole("status")).toHaveText(/^Hit \d of 2$/);
     await bench.press(key);
     await bench.expectTick(tick);
@@ -131,7 +156,9 @@ test("the gutter counts two runs, and the keyboard goes from hit to hit both way
   await app.clickMenu("nextHitTick");
   await bench.expectTick(40);
   await app.clickMenu("previousHitTick");
-  await expect(page.getByText("combat.ts:5 does not run before tick 40 with its condition true.")).toBeVisible();
+  await expect(
+    page.getByText("combat.ts:5 does not run before tick 40 with its condition true."),
+  ).toBeVisible();
 
   await bench.press("ControlOrMeta+Shift+f");
   await page.keyboard.type("nextint");

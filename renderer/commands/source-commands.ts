@@ -10,15 +10,7 @@ import {
 import { session } from "../session.ts";
 import { type Command, hasCode, inMenu } from "./command.ts";
 
-const { dialogs, lineHits, preferences, selection, source } = session;
-
-/** The panel may have to be mounted first. */
-function focusInPanel(id: string): void {
-  const focus = (): void => document.getElementById(id)?.focus();
-  preferences.showTab("source");
-  focus();
-  requestAnimationFrame(focus);
-}
+const { dialogs, lineHits, selection, source } = session;
 
 function onLine(run: () => unknown): Pick<Command, "enabled" | "run"> {
   return { enabled: () => hasCode() && source.state.selected !== undefined, run };
@@ -37,7 +29,7 @@ export const SOURCE_COMMANDS = inMenu("Debug", {
     icon: TextSearch,
     keys: "CmdOrCtrl+Shift+F",
     enabled: hasCode,
-    run: () => focusInPanel("source-search"),
+    run: () => source.requestFocus("search"),
   },
   addLogLine: {
     label: "Log at the selected line",
@@ -45,7 +37,7 @@ export const SOURCE_COMMANDS = inMenu("Debug", {
     keys: "Shift+L",
     ...onLine(() => {
       source.revealSelected();
-      focusInPanel("log-expression");
+      source.requestFocus("log");
     }),
   },
   previousHit: {

@@ -17,6 +17,8 @@ export interface OpenFile {
   lines?: string[];
 }
 
+export type SourceControl = "code" | "log" | "search";
+
 interface SourceState {
   /** Of the active run, the user's own first. Absent until they are read. */
   files?: string[];
@@ -26,8 +28,10 @@ interface SourceState {
   selected?: SourcePlace;
   open?: OpenFile;
   error?: string;
-  /** A new object each time that the code should scroll to the marked line. */
-  reveal?: { takesFocus: boolean };
+  /** Changes when the code should scroll to the marked line. */
+  revealCount: number;
+  /** The control that is to take the focus as soon as it is there. */
+  focus?: SourceControl;
   searchText: string;
 }
 
@@ -38,7 +42,7 @@ export class Source extends Part<SourceState, Needs> {
   #loadCount = 0;
 
   constructor(session: Pick<Session, Needs>) {
-    super(session, { searchText: "" });
+    super(session, { revealCount: 0, searchText: "" });
     const { runs, selection, preferences } = session;
     runs.onShownChange(({ isFresh }) => isFresh && this.reset());
     onChange(
@@ -60,21 +64,20 @@ export class Source extends Part<SourceState, Needs> {
   /** Selects a line in the Source panel. `runId` makes that run the active one, and `tick` moves the playhead. */
   show(
     { file, line, runId, tick }: SourcePlace & { runId?: string; tick?: number },
-    { takesFocus = false } = {},
   ): void {
     const { runs, playback, selection } = this.session;
     const runIndex = runs.shown.findIndex(({ id }) => id === runId);
     if (runIndex >= 0) selection.activate(runIndex);
     if (tick !== undefined) playback.seek(tick);
     this.set({ selected: { file, line } });
-    this.look({ file, line }, { takesFocus });
+    this.look({ file, line });
   }
 
   /** Shows a file, perhaps at a line, and leaves the selected line as it is. */
-  look({ file, line }: { file: string; line?: number }, { takesFocus = false } = {}): void {
+  look({ file, line }: { file: string; line?: number }): void {
     const { selected } = this.state;
     line ??= selected?.file === file ? selected.line : undefined;
-    this.set({ place: { file, line }, reveal: { takesFocus } });
+    this.set({ place: { file, line }, revealCount: this.state.revealCount + 1 });
     this.session.preferences.showTab("source");
   }
 
@@ -84,9 +87,10 @@ export class Source extends Part<SourceState, Needs> {
       this.look(selected);
   }
 
-  /** The code takes the focus once, and not each time that it is mounted. */
-  noteFocusTaken(): void {
-    this.set({ reveal: { takesFocus: false } });
+  /** `undefined` says that the control has taken it. */
+  requestFocus(focus: SourceControl | undefined): void {
+    this.set({ focus });
+    if (focus) this.session.preferences.showTab("source");
   }
 
   /** Selects a line of the open file. */

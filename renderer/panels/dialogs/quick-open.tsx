@@ -28,8 +28,9 @@ export function QuickOpen(): ReactNode {
 
   function open(file: string): void {
     session.dialogs.close();
-    if (line) session.source.show({ file, line }, { takesFocus: true });
-    else session.source.look({ file }, { takesFocus: true });
+    if (line) session.source.show({ file, line });
+    else session.source.look({ file });
+    session.source.requestFocus("code");
   }
 
   return (

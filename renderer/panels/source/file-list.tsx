@@ -1,9 +1,10 @@
-import type { ReactNode } from "react";
+import { useRef, type ReactNode } from "react";
 import { baseName, formatCount, plural } from "../../format.ts";
 import { useWorkerQuery } from "../../link/use-worker-query.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import { session, usePart } from "../../session.ts";
 import { RowList } from "../../widgets/row-list.tsx";
+import { useFocusRequest } from "./use-focus-request.ts";
 
 interface Place {
   file: string;
@@ -56,13 +57,15 @@ export function FileList({ run, files }: { run: ShownRun; files: string[] }): Re
     replay: run.source.ref,
     text,
   });
+  const field = useRef<HTMLInputElement>(null);
+  useFocusRequest("search", () => field.current?.select());
   const matches = found?.matches ?? [];
   const matchIndex = matches.findIndex(({ file, line }) => file === place?.file && line === place.line);
   return (
     <div className="panel source-files" data-searching={found !== undefined}>
       <div className="toolbar">
         <input
-          id="source-search"
+          ref={field}
           className="grow"
           aria-label="Search the source"
           placeholder="Search the source"

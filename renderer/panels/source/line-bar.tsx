@@ -1,5 +1,5 @@
 import { Plus } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { useRef, useState, type ReactNode } from "react";
 import { loggedKey, placeOf } from "../../model/log-lines.ts";
 import { logKey } from "../../model/notes.ts";
 import type { ShownRun } from "../../model/runs.ts";
@@ -9,6 +9,7 @@ import { session, usePart } from "../../session.ts";
 import { Button } from "../../widgets/button.tsx";
 import { Prose } from "../../widgets/prose.tsx";
 import { LoggedValues, LogLineTools, remarkOn, titleOf } from "../shared/log-line-row.tsx";
+import { useFocusRequest } from "./use-focus-request.ts";
 
 function LogRow({ run, log }: { run: ShownRun; log: StoredLogLine }): ReactNode {
   const remark = usePart(session.logLines, (all) => remarkOn(all[loggedKey(run, log)]));
@@ -43,6 +44,8 @@ export function LineBar({ run, place, lineText, logs }: LineBarProps): ReactNode
   const [expression, setExpression] = useState("");
   const [condition, setCondition] = useState(session.lineHits.state.condition);
   const [error, setError] = useState<string>();
+  const field = useRef<HTMLInputElement>(null);
+  useFocusRequest("log", () => field.current?.focus());
 
   async function submit(): Promise<void> {
     session.lineHits.setCondition(condition);
@@ -80,7 +83,7 @@ export function LineBar({ run, place, lineText, logs }: LineBarProps): ReactNode
       >
         <span className="dim">Log</span>
         <input
-          id="log-expression"
+          ref={field}
           className="mono grow"
           aria-label="Expression to log"
           placeholder={`An expression over the variables of line ${place.line}`}

@@ -5,6 +5,7 @@ import { clamp } from "../../numbers.ts";
 import { session, usePart } from "../../session.ts";
 import { readOnlyCode } from "../shared/code-style.ts";
 import type { LineMark } from "./line-marks.ts";
+import { useFocusRequest } from "./use-focus-request.ts";
 
 class CountMarker extends GutterMarker {
   readonly mark: LineMark;
@@ -67,7 +68,7 @@ export default function SourceCode({ file, lines, marks, onEnter }: SourceCodePr
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(undefined);
   const selected = usePart(session.source, ({ place }) => (place?.file === file ? place.line : undefined));
-  const reveal = usePart(session.source, (state) => state.reveal);
+  const revealCount = usePart(session.source, (state) => state.revealCount);
 
   useEffect(() => {
     const extensions = [lineNumbers(), readOnlyCode(file), CHANGING.of([])];
@@ -87,13 +88,9 @@ export default function SourceCode({ file, lines, marks, onEnter }: SourceCodePr
     view.dispatch({ effects: EditorView.scrollIntoView(from, { y, yMargin: 20 }) });
   }
 
-  const showSelected = useEffectEvent(() => {
-    if (selected !== undefined) scrollTo(selected, "center");
-    if (!reveal?.takesFocus || session.source.state.place?.file !== file) return;
-    editor.current?.contentDOM.focus({ preventScroll: true });
-    session.source.noteFocusTaken();
-  });
-  useEffect(() => showSelected(), [file, lines, reveal]);
+  const showSelected = useEffectEvent(() => selected !== undefined && scrollTo(selected, "center"));
+  useEffect(() => void showSelected(), [file, lines, revealCount]);
+  useFocusRequest("code", () => editor.current?.contentDOM.focus({ preventScroll: true }));
 
   function onKeyDown(event: KeyboardEvent): void {
     const view = editor.current!;

@@ -80,12 +80,7 @@ export class Listener<Found> implements Hit {
   private readonly probes: Probes;
   private readonly undoesAll: boolean;
 
-  constructor(
-    scan: LineScan<Found>,
-    engine: ReplayEngine,
-    probes: Probes,
-    undoesAll: boolean,
-  ) {
+  constructor(scan: LineScan<Found>, engine: ReplayEngine, probes: Probes, undoesAll: boolean) {
     this.scan = scan;
     this.engine = engine;
     this.probes = probes;

@@ -48,7 +48,8 @@ export class Till {
 const lineOf = (source, text) => source.split("\n").findIndex((line) => line.includes(text)) + 1;
 const inShop = (text) => ({ file: "game.ts", line: lineOf(SHOP, text) });
 const shop = await record((await game(SHOP, { "till.ts": TILL })).bundle, { ticks: 100 });
-const valuesOf = async (...args: Parameters<typeof logLine>) => (await logLine(...args)).hits.map(({ value }) => value);
+const valuesOf = async (...args: Parameters<typeof logLine>) =>
+  (await logLine(...args)).hits.map(({ value }) => value);
 
 /** What the game prints, tick by tick, with a real `console.log` before a line. */
 async function printedBy(files, { file, line }, expression) {
@@ -68,11 +69,19 @@ test.each([
   ["a line of init", inShop("queue.push"), "[id, queue]"],
   ["an import under another name, and a renamed constant", inShop("till.add"), "cost(id) * RATE.vat"],
   ["a variable of the module", inShop("served++"), "served"],
-  ["a private field, and the other module's constant", { file: "till.ts", line: 8 }, "[this.#sum, amount, RATE]"],
+  [
+    "a private field, and the other module's constant",
+    { file: "till.ts", line: 8 },
+    "[this.#sum, amount, RATE]",
+  ],
 ])("a log line gives what console.log prints there: %s", async (_, place, expression) => {
   const printed = await printedBy({ "game.ts": SHOP, "till.ts": TILL }, place, expression);
   expect(printed.length).toBeGreaterThan(2);
-  expect(await logLine(shop, place, expression)).toMatchObject({ hits: printed, sentences: [], isCut: false });
+  expect(await logLine(shop, place, expression)).toMatchObject({
+    hits: printed,
+    sentences: [],
+    isCut: false,
+  });
   const batches = [];
   await logLine(shop, place, expression, { around: 70, onBatch: (hits) => batches.push(...hits) });
   expect(batches.sort((a, b) => a.tick - b.tick)).toEqual(printed);
@@ -91,7 +100,9 @@ test("a line inside an expression, a callback and a function's first line can be
   expect(await valuesOf(shop, { file: "till.ts", line: 2 }, "id", first)).toEqual([0, 1, 2]);
   const loop = await logLine(shop, inShop("of state.queue"), "id", first);
   expect(loop.hits).toHaveLength(3);
-  expect(loop.sentences).toEqual([expect.stringContaining("the first place on the line that has all its names")]);
+  expect(loop.sentences).toEqual([
+    expect.stringContaining("the first place on the line that has all its names"),
+  ]);
 });
 
 describe("an expression that writes changes nothing", () => {
@@ -121,7 +132,11 @@ describe("an expression that writes changes nothing", () => {
 
   test("one that only reads takes no checkpoint", async () => {
     const take = vi.spyOn(Heap.prototype, "take");
-    await logLine(shop, place, "[cost(id), Math.abs(price), [...state.queue].sort().map((other) => other + 1)]");
+    await logLine(
+      shop,
+      place,
+      "[cost(id), Math.abs(price), [...state.queue].sort().map((other) => other + 1)]",
+    );
     expect(take.mock.calls.length).toBe(0);
     take.mockRestore();
   });
@@ -141,7 +156,11 @@ describe("an expression that writes changes nothing", () => {
 test("an expression that throws is reported for those hits", async () => {
   const { hits, sentences } = await logLine(shop, inShop("till.add"), "state.stock[id].id", { to: 1 });
   const error = expect.stringMatching(/^TypeError/);
-  expect(hits).toEqual([{ tick: 1, value: 7 }, { tick: 1, error }, { tick: 1, error }]);
+  expect(hits).toEqual([
+    { tick: 1, value: 7 },
+    { tick: 1, error },
+    { tick: 1, error },
+  ]);
   expect(sentences).toEqual([expect.stringContaining("threw at 2 hits, first in tick 1: TypeError")]);
 });
 
@@ -151,14 +170,24 @@ test("the hits end at a limit, with a notice, and the work can be cancelled", as
   expect([hits.length, isCut]).toEqual([4, true]);
   expect(sentences[0]).toContain("limit of 4 hits in tick 2");
   expect((await logLine(shop, place, "id", { limit: 300 })).isCut).toBe(false);
-  await expect(logLine(shop, place, "id", { signal: { aborted: true } })).rejects.toMatchObject({ code: "cancelled" });
+  await expect(logLine(shop, place, "id", { signal: { aborted: true } })).rejects.toMatchObject({
+    code: "cancelled",
+  });
 });
 
 test.each([
-  [inShop("A comment"), "1", /No code runs at game.ts:14\. The nearest lines with code are game.ts:13 and game.ts:15/],
+  [
+    inShop("A comment"),
+    "1",
+    /No code runs at game.ts:14\. The nearest lines with code are game.ts:13 and game.ts:15/,
+  ],
   [{ file: "till.ts", line: 99 }, "1", /till.ts has no line 99\. The nearest line with code is till.ts:8/],
   [{ file: "tills.ts", line: 1 }, "1", /no file "tills.ts"\. The nearest are till.ts, game.ts/],
-  [inShop("till.add"), "prize", /`prize` is not in scope at game.ts:20\. The nearest names there are `price`/],
+  [
+    inShop("till.add"),
+    "prize",
+    /`prize` is not in scope at game.ts:20\. The nearest names there are `price`/,
+  ],
   [inShop("served++"), "id", /`id` is not in scope/],
   [{ file: "/home/me/shop/till.ts", line: 8 }, "served", /`served` is not in scope at till.ts:8/],
   [inShop("const price"), "price", /`price` has no value yet at game.ts:18.* Try game.ts:19/],
@@ -179,7 +208,13 @@ export function grow(width: number, height: number) {
   return area;
 }
 const trace: number[] = [];`;
-  const { code } = await transform(source, { loader: "ts", minify: true, format: "esm", sourcemap: "inline", sourcefile: "area.ts" });
+  const { code } = await transform(source, {
+    loader: "ts",
+    minify: true,
+    format: "esm",
+    sourcemap: "inline",
+    sourcefile: "area.ts",
+  });
   expect(code.split("\n")[0]).not.toContain("height");
   const { bundle } = await game(
     `import { grow } from "./node_modules/shapes/index.js";
@@ -195,7 +230,11 @@ const trace: number[] = [];`;
       [3, 2, 0, 6],
       [3, 2, 1, 9],
     ]);
-    expect(await valuesOf(replay, at(9), "[area, trace.length]", options)).toEqual([[5, 0], [7, 0], [9, 0]]);
+    expect(await valuesOf(replay, at(9), "[area, trace.length]", options)).toEqual([
+      [5, 0],
+      [7, 0],
+      [9, 0],
+    ]);
     await expect(logLine(replay, { file: "area.ts", line: 1 }, "1", options)).rejects.toThrow(
       '"area.ts" is ambiguous. Give one of own/area.ts, node_modules/shapes/area.ts.',
     );
@@ -211,26 +250,40 @@ test("values come from the playhead outward, and include the step that threw", a
   const { bundle, here } = await game(COUNTER);
   const replay = await record(bundle, { ticks: 200, hashEvery: 10 });
   const hits = [];
-  const { sentences } = await logLine(replay, here, "state.n", { around: 70, onBatch: (batch) => hits.push(...batch) });
+  const { sentences } = await logLine(replay, here, "state.n", {
+    around: 70,
+    onBatch: (batch) => hits.push(...batch),
+  });
   expect(hits.map(({ tick }) => tick).filter((tick) => tick % 32 === 1)).toEqual([65, 33, 97, 129, 1]);
-  expect(hits.sort((a, b) => a.tick - b.tick)).toEqual(Array.from({ length: 150 }, (_, value) => ({ tick: value + 1, value })));
+  expect(hits.sort((a, b) => a.tick - b.tick)).toEqual(
+    Array.from({ length: 150 }, (_, value) => ({ tick: value + 1, value })),
+  );
   expect(sentences).toEqual([]);
 });
 
 test("hits that the recorded hashes contradict are marked", async () => {
   const { bundle, here } = await game(COUNTER);
   const { bundle: code } = await game(COUNTER.replace("+= 1", "+= tick < 4 ? 1 : 2"));
-  const { hits, mismatches, remedyCode } = await logLine(await record(bundle, { ticks: 5 }), here, "state.n", { code });
+  const { hits, mismatches, remedyCode } = await logLine(
+    await record(bundle, { ticks: 5 }),
+    here,
+    "state.n",
+    { code },
+  );
   expect(hits.map(({ status }) => status)).toEqual([undefined, undefined, undefined, "mismatch", "mismatch"]);
   expect([mismatches, remedyCode]).toEqual([[{ firstTick: 4, lastTick: 5 }], "explain"]);
 });
 
 test("a file of format 1 can be logged", async () => {
-  const replay = await Replay.open(readFileSync(new URL("../../../../compatibility/format-1/every-chunk.replay", import.meta.url)));
+  const replay = await Replay.open(
+    readFileSync(new URL("../../../../compatibility/format-1/every-chunk.replay", import.meta.url)),
+  );
   const bundle = await replay.code();
   const [file] = sourceFilesOf(bundle);
   const line = sourceLinesOf(bundle, file).findIndex((text) => text.includes("step(")) + 2;
   const { hits, sentences } = await logLine(replay, { file, line }, "tick");
-  expect(hits.map(({ value }) => value)).toEqual(Array.from({ length: replay.lastTick }, (_, index) => index + 1).concat(replay.failure?.tick ?? []));
+  expect(hits.map(({ value }) => value)).toEqual(
+    Array.from({ length: replay.lastTick }, (_, index) => index + 1).concat(replay.failure?.tick ?? []),
+  );
   expect(sentences).toEqual([]);
 });

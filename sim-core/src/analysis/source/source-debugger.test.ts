@@ -27,8 +27,18 @@ test.each([
   const { bundle, here } = await game(sourceWith(hooks));
   const source = new SourceDebugger(await record(bundle, { ticks: 2050 }));
   const countsAt = async (tick) =>
-    Object.fromEntries((await source.countHits("game.ts", tick)).lines.map(({ line, counts }) => [line, counts]));
-  expect(await countsAt(2000)).toMatchObject({ 1: [2], 3: [2], 8: [0], 9: [1], 10: [1, 1, 2], 12: [3, 1], 13: [2] });
+    Object.fromEntries(
+      (await source.countHits("game.ts", tick)).lines.map(({ line, counts }) => [line, counts]),
+    );
+  expect(await countsAt(2000)).toMatchObject({
+    1: [2],
+    3: [2],
+    8: [0],
+    9: [1],
+    10: [1, 1, 2],
+    12: [3, 1],
+    13: [2],
+  });
   const step = vi.spyOn(Resimulation.prototype, "step");
   expect(await countsAt(1999)).toMatchObject({ 3: [0], 10: [1, 0, 0] });
   expect(await source.findTick(here, 2000, { backward: true })).toEqual({ tick: 1900, sentences: [] });
@@ -54,7 +64,9 @@ test.each([
   expect(await source.findTick({ ...here, condition: "unit.armour.worn" }, 1900)).toEqual({
     sentences: [expect.stringContaining("The condition threw at 2 hits, first in tick 2000")],
   });
-  await expect(source.findTick({ ...here, condition: "damage = 2" }, 0)).rejects.toThrow("To compare, use ===");
+  await expect(source.findTick({ ...here, condition: "damage = 2" }, 0)).rejects.toThrow(
+    "To compare, use ===",
+  );
 });
 
 test("what the modules keep outside the state is as the run had it, though a keyframe would match", async () => {
@@ -70,16 +82,34 @@ test("what the modules keep outside the state is as the run had it, though a key
 });
 
 test.each([
-  ["planck.ts", "Body.ts", "this.m_linearVelocity.addMul(this.m_invMass, impulse)", "[impulse.y > 5, this.getPosition().x < 20]"],
-  ["matter.ts", "matter.js", "body.anglePrev = body.angle - velocity * timeScale", "[Math.abs(velocity) < 9, body.parts.length > 0]"],
-])("a line inside the library of %s", async (example, name, text, expression) => {
-  const bundle = await bundleExample(example);
-  const file = sourceFilesOf(bundle).find((file) => file.endsWith(`/${name}`));
-  const place = { file, line: sourceLinesOf(bundle, file).findIndex((line) => line.includes(text)) + 1 };
-  let running;
-  const replay = await record(bundle, { ticks: 31, before: (run) => (running = run), input: () => running.botInput() });
-  const { hits, sentences } = await logLine(replay, place, expression);
-  expect([sentences, hits.at(-1).value]).toEqual([[], [true, true]]);
-  const { status, stack } = await new SourceDebugger(replay).hitAt(place, hits.at(-1).tick, 0);
-  expect([status, stack[0].file, stack.at(-1).file]).toEqual(["verified", file, example]);
-}, 60_000);
+  [
+    "planck.ts",
+    "Body.ts",
+    "this.m_linearVelocity.addMul(this.m_invMass, impulse)",
+    "[impulse.y > 5, this.getPosition().x < 20]",
+  ],
+  [
+    "matter.ts",
+    "matter.js",
+    "body.anglePrev = body.angle - velocity * timeScale",
+    "[Math.abs(velocity) < 9, body.parts.length > 0]",
+  ],
+])(
+  "a line inside the library of %s",
+  async (example, name, text, expression) => {
+    const bundle = await bundleExample(example);
+    const file = sourceFilesOf(bundle).find((file) => file.endsWith(`/${name}`));
+    const place = { file, line: sourceLinesOf(bundle, file).findIndex((line) => line.includes(text)) + 1 };
+    let running;
+    const replay = await record(bundle, {
+      ticks: 31,
+      before: (run) => (running = run),
+      input: () => running.botInput(),
+    });
+    const { hits, sentences } = await logLine(replay, place, expression);
+    expect([sentences, hits.at(-1).value]).toEqual([[], [true, true]]);
+    const { status, stack } = await new SourceDebugger(replay).hitAt(place, hits.at(-1).tick, 0);
+    expect([status, stack[0].file, stack.at(-1).file]).toEqual(["verified", file, example]);
+  },
+  60_000,
+);
