@@ -62,9 +62,7 @@ export class Source extends Part<SourceState, Needs> {
   }
 
   /** Selects a line in the Source panel. `runId` makes that run the active one, and `tick` moves the playhead. */
-  show(
-    { file, line, runId, tick }: SourcePlace & { runId?: string; tick?: number },
-  ): void {
+  show({ file, line, runId, tick }: SourcePlace & { runId?: string; tick?: number }): void {
     const { runs, playback, selection } = this.session;
     const runIndex = runs.shown.findIndex(({ id }) => id === runId);
     if (runIndex >= 0) selection.activate(runIndex);

@@ -2,6 +2,7 @@ import { type AnyNode, parseExpressionAt } from "acorn";
 import { RetickError } from "../../errors.ts";
 import { PARSE_OPTIONS, scopeFinder, type VariableScope } from "../../instrument/scopes.ts";
 import { findSites, type Site } from "../../instrument/statement-sites.ts";
+import { announceStep } from "../../simulation/host.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
 import { frameAtOffset } from "../../simulation/source-map.ts";
 import { findSourceFile, sourceLinesOf } from "./files.ts";
@@ -42,7 +43,10 @@ export class BundleLines {
   private constructor(bundle: SimulationBundle) {
     this.bundle = bundle;
     this.tree = parseExpressionAt(bundle.code, 0, PARSE_OPTIONS);
+    // The passes over a large bundle must not add up to what a host takes for an endless loop.
+    announceStep();
     for (const site of findSites(this.tree)) this.add(site);
+    announceStep();
   }
 
   static of(bundle: SimulationBundle): BundleLines {
@@ -51,6 +55,7 @@ export class BundleLines {
   }
 
   get writes(): WriteAnalysis {
+    if (!this.writeAnalysis) announceStep();
     return (this.writeAnalysis ??= new WriteAnalysis(this.tree, this.bundle));
   }
 

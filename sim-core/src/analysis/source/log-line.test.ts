@@ -34,7 +34,7 @@ export default {
     ].reduce((sum, part) => sum + part);
   },
 };`;
-const TILL = `const RATE = 10;
+const TILL = `import { Fixed } from "retick"; const RATE = Fixed.toNumber(Fixed.fromInt(10));
 export const price = (id: number): number => id * RATE;
 export class Till {
   #sum = 0;
@@ -135,7 +135,7 @@ describe("an expression that writes changes nothing", () => {
     await logLine(
       shop,
       place,
-      "[cost(id), Math.abs(price), [...state.queue].sort().map((other) => other + 1)]",
+      "[cost(id), Fixed.add(Fixed.ONE, Fixed.ONE), Math.abs(price), [...state.queue].sort().map((other) => other + 1)]",
     );
     expect(take.mock.calls.length).toBe(0);
     take.mockRestore();

@@ -11,6 +11,7 @@ import { runsOnOtherBuild } from "../../replay/engine/loan.ts";
 import { isSimulationFault, type Resimulation } from "../../replay/engine/resimulation.ts";
 import type { TickRecord, WorkOptions } from "../../replay/index.ts";
 import { serialQueue } from "../../replay/work.ts";
+import { announceStep } from "../../simulation/host.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
 import type { BundleLines, LineSite } from "./bundle-lines.ts";
 import { isLibraryFile } from "./files.ts";
@@ -43,6 +44,7 @@ export class ProbedCode {
   ) {
     this.code = rewrittenCode(bundle, insertProbes(sites, probeOf), { [PROBES]: this.probes });
     this.engine = engine.instrumented(this.code);
+    announceStep();
   }
 
   /** For one query, and as quick as the plain code. */

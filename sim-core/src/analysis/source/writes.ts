@@ -178,16 +178,15 @@ export class WriteAnalysis {
   /** `Math`, and Retick's own `Fixed`, `Vec2` and the like, which change no argument. */
   private isMath(node: AnyNode, body: Body): boolean {
     if (node.type !== "Identifier" || body.uses.get(node)?.binding) return false;
-    const [value, ...others] =
-      this.variables.get(body.codeOf(node.name))?.filter(({ type }) => type === "CallExpression") ?? [];
-    if (value?.type !== "CallExpression") return node.name === "Math";
-    const [name] = value.arguments;
-    return (
-      others.length === 0 &&
-      name?.type === "Literal" &&
-      String(name.value) in math &&
-      !frameAtOffset(this.bundle, value.start)
-    );
+    const isExport = (value: AnyNode): boolean => {
+      const [name] = value.type === "CallExpression" ? value.arguments : [];
+      return (
+        name?.type === "Literal" && String(name.value) in math && !frameAtOffset(this.bundle, value.start)
+      );
+    };
+    const values = this.variables.get(body.codeOf(node.name));
+    // Retick's own code has a scope of its own, in which the name is declared too.
+    return values ? values.some(isExport) : node.name === "Math";
   }
 
   private calleeWrites(callee: AnyNode, body: Body, isConstructing: boolean): boolean {
