@@ -11,7 +11,12 @@ interface DiffCommandOptions {
   format?: DiffFormat;
   tolerance?: number;
   ignore?: string[];
+  key?: string[];
+  byPosition?: boolean;
 }
+
+/** More would scroll the summary out of a terminal. */
+const MAX_CHANGES_ON_SCREEN = 40;
 
 function formatOf({ format, json, output }: Invocation<DiffCommandOptions>["options"]): DiffFormat {
   assertFormatFitsJson({ format, json }, ["json", "patch"]);
@@ -37,20 +42,29 @@ export const diffCommand = defineCommand({
     ),
     amountOption("--tolerance <x>", "count numbers this close as equal"),
     listOption("--ignore <path>", "leave out a path; * is any one step, ** any number"),
+    listOption(
+      "--key <field>",
+      "match the elements of lists by this field, in place of the simulation's keys",
+    ),
+    new Option("--by-position", "compare lists without ids position by position"),
   ],
   async run(invocation: Invocation<DiffCommandOptions>, fileA: string, fileB: string) {
-    const { tick, tolerance, ignore } = invocation.options;
+    const { tick, tolerance, ignore, key: keys, byPosition, output } = invocation.options;
     const format = formatOf(invocation.options);
     const names = [fileA, fileB] as const;
     const runner = await invocation.openReplays(names);
     // Comparing hashes runs no code, so it need not be slowed by the sandbox.
     const comparison = await compareReplays(runner.replays[0], runner.replays[1]);
-    const request = { tick, tolerance, ignore, format, names, comparison };
+    const isOnScreen = format === "text" && output === undefined;
+    const maxListed =
+      isOnScreen && process.stdout.isTTY && !invocation.options.format ? MAX_CHANGES_ON_SCREEN : Infinity;
+    const request = { tick, tolerance, ignore, keys, byPosition, format, maxListed, names, comparison };
     const diff = await runner.run("diff", request, { label: "Comparing" });
-    const isOnScreen = format === "text" && invocation.options.output === undefined;
     const notices = [...(isOnScreen ? [] : diff.notices), diff.filterNotice, withRemedy("", diff.remedyCode)];
     for (const text of notices) if (text) notice(oneLine(text));
     invocation.report({ text: diff.text });
+    if (diff.changeCount > maxListed)
+      notice("To list all changes, add --format text or write them to a file with -o.");
     return diff.isUnconfirmed ? 2 : diff.differs ? 1 : 0;
   },
 });

@@ -2,9 +2,13 @@ import { exportRunDiff, ReplayEngine, shareCode, type ExportedDiff, type NamedRu
 import type { DiffFormat, RunDiffOptions } from "retick";
 import type { Job } from "./job.ts";
 
-export interface DiffRequest extends Pick<RunDiffOptions, "tick" | "tolerance" | "ignore" | "comparison"> {
+export interface DiffRequest extends Pick<
+  RunDiffOptions,
+  "tick" | "tolerance" | "ignore" | "keys" | "byPosition" | "comparison"
+> {
   names: readonly string[];
   format: DiffFormat;
+  maxListed?: number;
 }
 
 export const diffJob: Job<DiffRequest, ExportedDiff> = async (

@@ -1,4 +1,4 @@
-import { diffFormatOfFileName, type Snapshot } from "retick";
+import { diffFormatOfFileName, type Snapshot, type Subtree } from "retick";
 import { formatCount, plural, stemOf } from "../format.ts";
 import type { DiffRow, DiffSettings, RowPage, RowWindow, Status } from "../protocol/views.ts";
 import { coalesce } from "./coalesce.ts";
@@ -32,6 +32,8 @@ export interface DiffSide {
 export interface ShownDiff {
   sides: [DiffSide, DiffSide];
   page: RowPage<DiffRow>;
+  /** Set for a large diff. */
+  subtrees?: Subtree[];
 }
 
 interface DiffState {
@@ -43,6 +45,8 @@ interface DiffState {
   gap?: string;
   /** Those paths on the screen at or under which the two states differ. */
   differing: ReadonlySet<string>;
+  /** The same for B, where elements of lists have moved. */
+  differingInB?: ReadonlySet<string>;
 }
 
 type Needs =
@@ -76,8 +80,9 @@ export class Diff extends Part<DiffState, Needs> {
 
   /** The paths to mark in a run's tree and scene. While a tick is pinned, the other run is no part of the diff. */
   differingIn(run: Run): ReadonlySet<string> {
-    const { pinned, differing } = this.state;
-    return pinned && pinned.runId !== run.id ? NO_PATHS : differing;
+    const { pinned, differing, differingInB = differing } = this.state;
+    if (pinned) return pinned.runId === run.id ? differingInB : NO_PATHS;
+    return run.id === this.session.runs.shown.at(0)?.id ? differing : differingInB;
   }
 
   /** Pins the active run's shown state, to compare other ticks of that run with it. */
@@ -195,6 +200,12 @@ export class Diff extends Part<DiffState, Needs> {
     return [...paths];
   }
 
+  #cellsOnScreen(): { path: string; start: number; count: number } | undefined {
+    const { views, selection } = this.session;
+    const { path, cells } = views.of(selection.activeRun)?.table ?? {};
+    return cells && { path: path!, start: cells.start, count: cells.cells.length };
+  }
+
   async #fetch(): Promise<void> {
     if (!this.isShown) return;
     const { pinned, diff, gap, error } = this.state;
@@ -207,18 +218,27 @@ export class Diff extends Part<DiffState, Needs> {
     const isCompared =
       this.#compared?.settings === settings &&
       this.#compared.sides.every((side, index) => side.snapshot === sides[index].snapshot);
-    const stale = setTimeout(() => !isCompared && this.set({ differing: NO_PATHS }), STALE_MARKS_MS);
+    const stale = setTimeout(
+      () => !isCompared && this.set({ differing: NO_PATHS, differingInB: undefined }),
+      STALE_MARKS_MS,
+    );
     const worker = (this.#worker ??= this.session.environment.startWorker([], { hasWatchdog: false }));
     try {
-      const { page, differing } = await worker.call("diffView", {
+      const { page, subtrees, differing, differingInB } = await worker.call("diffView", {
         compared: isCompared ? undefined : { snapshots: sides.map((side) => side.snapshot), settings },
         window: this.#window,
         paths: this.#pathsOnScreen(),
+        cells: this.#cellsOnScreen(),
       });
       if (worker !== this.#worker) return;
       this.#compared = { sides, settings };
       if (pinned === this.state.pinned)
-        this.reset({ pinned, diff: { sides, page }, differing: new Set(differing) });
+        this.reset({
+          pinned,
+          diff: { sides, page, subtrees },
+          differing: new Set(differing),
+          differingInB: differingInB && new Set(differingInB),
+        });
     } catch (thrown) {
       if (worker !== this.#worker) return;
       this.#stopWorker();

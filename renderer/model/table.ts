@@ -1,5 +1,5 @@
 import type { RowWindow } from "../protocol/rows.ts";
-import type { TableQuery, TableSort } from "../protocol/table.ts";
+import type { CellFormat, TableQuery, TableSort } from "../protocol/table.ts";
 import { Part } from "./part.ts";
 import type { Session } from "./session.ts";
 
@@ -9,22 +9,41 @@ interface TableState {
   /** The field whose list the user asked for, until a worker has said which list that is. */
   around?: string;
   sort?: TableSort;
+  /** How a typed array is shown, and how many cells a line has, by its path. */
+  format: CellFormat | "rows";
+  widths: Record<string, number | undefined>;
   /** The rows that it has scrolled to. Absent while the table is not on the screen. */
   window?: RowWindow;
 }
+
+const DEFAULT_WIDTH = 16;
 
 type Needs = "runs" | "preferences";
 
 /** What the table asks for. Its rows come with the active run's view. */
 export class Table extends Part<TableState, Needs> {
   constructor(session: Pick<Session, Needs>) {
-    super(session, {});
+    super(session, { format: "grid", widths: {} });
     session.runs.onShownChange(({ isFresh }) => isFresh && this.reset({ window: this.state.window }));
   }
 
   get query(): TableQuery | undefined {
-    const { path, around, sort, window } = this.state;
-    return window && { path, around, sort, window };
+    const { path, around, sort, window, format } = this.state;
+    return window && { path, around, sort, window, cellsInLine: format === "rows" ? undefined : this.width };
+  }
+
+  get width(): number {
+    const { widths, path = "" } = this.state;
+    return Object.hasOwn(widths, path) ? widths[path]! : DEFAULT_WIDTH;
+  }
+
+  setWidth(width: number): void {
+    const { widths, path = "" } = this.state;
+    this.set({ widths: { ...widths, [path]: width } });
+  }
+
+  setFormat(format: TableState["format"]): void {
+    this.set({ format });
   }
 
   /** Shows the list at this path, or the one that holds it, unsorted. */

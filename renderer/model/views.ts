@@ -59,6 +59,7 @@ export class Views extends Part<ViewsState, Needs> {
         this.#request();
       },
     );
+    this.onFetched(() => runs.shown.forEach((run) => selection.moveTo(run, this.of(run)?.followed)));
   }
 
   get isFetching(): boolean {
@@ -143,7 +144,7 @@ export class Views extends Part<ViewsState, Needs> {
 
   #requestFor(run: ShownRun, tick: number): ViewRequest {
     const { selection, table, notes, preferences } = this.session;
-    const { expanded, path } = selection.state;
+    const { expanded, path, anchors } = selection.state;
     const before = this.of(run);
     const withSnapshot = this.#needsSnapshots;
     return {
@@ -154,6 +155,7 @@ export class Views extends Part<ViewsState, Needs> {
         before?.askedTick === tick &&
         (!withSnapshot || before.frame.snapshot !== undefined),
       tree: { expanded, selectedPath: path, window: this.#treeWindows.get(run.id) ?? FIRST_WINDOW },
+      anchor: anchors?.[this.session.runs.shown.findIndex(({ id }) => id === run.id)],
       table: run.id === selection.activeRun.id ? table.query : undefined,
       watches:
         preferences.state.tab === "watches" ? notes.state.watches.map((watch) => watch.expression) : [],

@@ -1,4 +1,5 @@
-import { appendSegment, parsePath, ROOT_PATH } from "retick";
+import { appendSegment, formatPath, parsePath, ROOT_PATH } from "retick";
+import type { Followed } from "./views.ts";
 
 /** Far deeper than anyone reads a tree; a linked list can be deeper still. */
 const MAX_OPEN_DEPTH = 256;
@@ -14,3 +15,22 @@ export function ancestorsOf(path: string): string[] {
 
 export const isWithin = (path: string, outer: string): boolean =>
   path.startsWith(outer) && (path.length === outer.length || ".[".includes(path[outer.length]));
+
+/** The open rows of a tree, once the selected field has gone with its object from `selectedPath` to another path. */
+export function moveOpenRows(
+  expanded: string[],
+  selectedPath: string | undefined,
+  { path, innerCount }: Followed,
+): string[] {
+  if (selectedPath === undefined || path === undefined || selectedPath === path) return expanded;
+  const [from, to] = [selectedPath, path].map((text) =>
+    formatPath(parsePath(text).slice(0, -innerCount || undefined)),
+  );
+  const wereAbove = ancestorsOf(from);
+  const moved = expanded.flatMap((open) => {
+    if (isWithin(open, from)) return to + open.slice(from.length);
+    return isWithin(open, to) || wereAbove.includes(open) ? [] : open;
+  });
+  const wereOpen = wereAbove.filter((outer) => expanded.includes(outer));
+  return [...new Set([...moved, ...(wereOpen.length === wereAbove.length ? ancestorsOf(to) : wereOpen)])];
+}

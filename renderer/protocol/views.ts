@@ -57,6 +57,23 @@ export interface TreeQuery {
   selectedPath?: string;
 }
 
+/** The selection as it was made. Its object may be at another path by now. */
+export interface SelectionAnchor {
+  id: number;
+  path: string;
+  /** The tick that was on the screen. */
+  tick: number | undefined;
+}
+
+/** Where the selected object is at a tick, for one that has no id. */
+export interface Followed {
+  anchorId: number;
+  /** Absent if the state does not hold it. */
+  path: string | undefined;
+  /** How many steps at the end of the path lie within the object. */
+  innerCount: number;
+}
+
 export interface TreePage extends RowPage<TreeRow> {
   selected?: { path: string; index: number };
   /** Why something that is not hashed cannot be shown, or is in doubt. */
@@ -78,6 +95,7 @@ export interface ViewRequest {
   skipFrame: boolean;
   withSnapshot: boolean;
   tree: TreeQuery;
+  anchor?: SelectionAnchor;
   table?: TableQuery;
   watches: string[];
 }
@@ -86,6 +104,7 @@ export interface ViewRequest {
 export interface RunView {
   frame?: FrameView<PackedDrawing>;
   tree: TreePage;
+  followed?: Followed;
   table?: TablePage;
   watches: WatchValue[];
   /** Whether the run goes back by checkpoints, which a first pass must take. */
@@ -109,6 +128,7 @@ export interface DiffSettings {
 
 export interface DiffRow {
   path: string;
+  pathInB?: string;
   kind: string;
   a?: string;
   b?: string;

@@ -27,6 +27,8 @@ interface RowListProps<Row> extends Omit<HTMLAttributes<HTMLDivElement>, "childr
   activeIndex?: number;
   /** The active row is scrolled into view whenever this changes. */
   revealKey?: unknown;
+  /** Each new object moves to its row, as the keyboard does. */
+  jump?: { index: number };
   onWindow(window: RowWindow): void;
   /** The keyboard has moved to a row. */
   onMove(row: Row, index: number): void;
@@ -47,8 +49,19 @@ function targetOf(event: KeyboardEvent<HTMLElement>, index: number, total: numbe
 
 /** A virtualized tree or grid whose rows are fetched by window. It is one tab stop. */
 export function RowList<Row>(props: RowListProps<Row>): ReactNode {
-  const { page, header, activeIndex, revealKey, onWindow, onMove, onKeyDown, children, className, ...rest } =
-    props;
+  const {
+    page,
+    header,
+    activeIndex,
+    revealKey,
+    jump,
+    onWindow,
+    onMove,
+    onKeyDown,
+    children,
+    className,
+    ...rest
+  } = props;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   /** A row that the keyboard went to before it was fetched. */
@@ -72,14 +85,19 @@ export function RowList<Row>(props: RowListProps<Row>): ReactNode {
   const finishMove = useEffectEvent(() => awaitedIndex.current !== undefined && moveTo(awaitedIndex.current));
   useEffect(() => void finishMove(), [page]);
 
+  function goTo(index: number): void {
+    scroll.scrollIntoView(index);
+    moveTo(index);
+  }
+  const makeJump = useEffectEvent(() => jump && goTo(jump.index));
+  useEffect(() => void makeJump(), [jump]);
+
   function handleKey(event: KeyboardEvent<HTMLDivElement>): void {
     onKeyDown?.(event);
     const target = targetOf(event, activeIndex ?? -1, page.total);
     if (event.defaultPrevented || target === undefined || page.total === 0) return;
     event.preventDefault();
-    const index = clamp(target, 0, page.total - 1);
-    scroll.scrollIntoView(index);
-    moveTo(index);
+    goTo(clamp(target, 0, page.total - 1));
   }
 
   const loaded = scroll.items.filter(({ index }) => rowAt(page, index) !== undefined);

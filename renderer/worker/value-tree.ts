@@ -1,7 +1,7 @@
 // A value as the rows of a tree, for the state and for the entries of the logs. Only the open containers are laid
 // out, each with the count of rows under it, so any window of rows is found without listing those above it.
 
-import { QuickDifference } from "#internal";
+import { QuickDifference, sourcesOf } from "#internal";
 import {
   ABSENT,
   appendSegment,
@@ -27,6 +27,8 @@ interface Branch {
   depth: number;
   value: unknown;
   before: unknown;
+  /** For a list without ids whose elements have moved: the index that each had a tick earlier, or -1. */
+  sources: Int32Array | undefined;
   childCount: number;
   /** Its children's rows, and all rows under them. */
   rowCount: number;
@@ -45,11 +47,25 @@ function groupByParent(paths: string[]): Map<string, PathSegment[]> {
 }
 
 /** The child's value a tick earlier. It is mostly still at the same position, which saves a search by id. */
-function earlierValue(before: unknown, { segment }: Child, samePosition: Child | undefined): unknown {
+function earlierValue(
+  { before, sources }: Branch,
+  { segment }: Child,
+  samePosition: Child | undefined,
+): unknown {
   if (before === UNKNOWN) return UNKNOWN;
+  if (sources && segment.kind === "index")
+    return readChild(before, { ...segment, index: sources[segment.index] });
   if (samePosition && formatSegment(samePosition.segment) === formatSegment(segment))
     return samePosition.value;
   return readChild(before, segment);
+}
+
+/** Aligning a longer list would slow down each step, so its rows are marked by position. */
+const MAX_ALIGNED_ROWS = 2000;
+
+function findSources(list: unknown, before: unknown): Int32Array | undefined {
+  const goesByIndex = childrenOf(list, 0, 1).at(0)?.segment.kind === "index";
+  return goesByIndex && childCount(list) <= MAX_ALIGNED_ROWS ? sourcesOf(list, before) : undefined;
 }
 
 function layOut(
@@ -60,13 +76,22 @@ function layOut(
   groups: Map<string, PathSegment[]>,
 ): Branch {
   const count = childCount(value);
-  const branch: Branch = { path, depth, value, before, childCount: count, rowCount: count, open: [] };
+  const branch: Branch = {
+    path,
+    depth,
+    value,
+    before,
+    sources: findSources(value, before),
+    childCount: count,
+    rowCount: count,
+    open: [],
+  };
   for (const segment of groups.get(path) ?? []) {
     const position = indexOfChild(value, segment);
     const [child] = position < 0 ? [] : childrenOf(value, position, 1);
     // Once a list's elements have ids, `[3]` no longer names the row that was opened.
     if (!child || formatSegment(child.segment) !== formatSegment(segment)) continue;
-    const earlier = earlierValue(before, child, childrenOf(before, position, 1)[0]);
+    const earlier = earlierValue(branch, child, childrenOf(before, position, 1)[0]);
     const inner = layOut(child.value, earlier, appendSegment(path, segment), depth + 1, groups);
     branch.open.push({ position, branch: inner });
     branch.rowCount += inner.rowCount;
@@ -179,10 +204,7 @@ export class ValueTree {
         siblingCount: branch.childCount,
         expanded:
           childCount(child.value) > 0 ? branch.open.some((open) => open.position === position) : undefined,
-        change: this.#options.earlier?.marks.of(
-          child.value,
-          earlierValue(branch.before, child, earlier[offset]),
-        ),
+        change: this.#options.earlier?.marks.of(child.value, earlierValue(branch, child, earlier[offset])),
       });
     });
   }

@@ -11,6 +11,9 @@ export {
 } from "./state/classes.ts";
 export { adviceOn, findUnhashed } from "./replay/unhashed.ts";
 export { describeGap } from "./state/gaps.ts";
+export { cellsOf } from "./state/binary.ts";
+export { Route, sourcesOf } from "./diff/route.ts";
+export { summaryOfLarge } from "./diff/summary.ts";
 export { idOf } from "./state/ids.ts";
 export { segmentOfKey } from "./state/paths/segments.ts";
 export { type HeadlessOptions, parseSeed, recordHeadless } from "./operations/record.ts";

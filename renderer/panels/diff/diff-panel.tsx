@@ -1,6 +1,7 @@
 import { describeComparableTicks, nextComparableTick } from "#internal";
 import { Equal, PinOff, TriangleAlert, Unlink } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import type { Subtree } from "retick";
 import { CommandButton } from "../../commands/command-button.tsx";
 import { formatCount, plural } from "../../format.ts";
 import type { DiffSide, ShownDiff } from "../../model/diff.ts";
@@ -8,7 +9,7 @@ import { valueOf } from "../../model/jobs.ts";
 import type { DiffRow } from "../../protocol/views.ts";
 import { session, usePart } from "../../session.ts";
 import { RunBadge, StatusBadge } from "../../widgets/badges.tsx";
-import { Button } from "../../widgets/button.tsx";
+import { Button, keepFocusAway } from "../../widgets/button.tsx";
 import { Empty, Loading } from "../../widgets/empty.tsx";
 import { rowAt, RowList } from "../../widgets/row-list.tsx";
 import { SideValue } from "../../widgets/value.tsx";
@@ -49,18 +50,46 @@ function SideHeader({
   );
 }
 
+function Subtrees({ subtrees, onChoose }: { subtrees: Subtree[]; onChoose(index: number): void }): ReactNode {
+  const width = `${formatCount(subtrees[0].count).length}ch`;
+  return (
+    <div className="subtrees mono" role="group" aria-label="Changes by subtree">
+      {subtrees.map(({ path, count, firstIndex }) => (
+        <button
+          key={path}
+          title={`Go to the first change in ${path}`}
+          onMouseDown={keepFocusAway}
+          onClick={() => onChoose(firstIndex)}
+        >
+          <span className="dim" style={{ width }}>
+            {formatCount(count)}
+          </span>{" "}
+          <span className="ellipsis">{path}</span>
+        </button>
+      ))}
+    </div>
+  );
+}
+
 function Changes({ diff, isPinned }: { diff: ShownDiff; isPinned: boolean }): ReactNode {
   const path = usePart(session.selection, (state) => state.path);
   // The keyboard's place, for when its row has scrolled out of the fetched ones.
   const [cursor, setCursor] = useState<{ index: number; path: string }>();
-  const position = diff.page.rows.findIndex((row) => row.path === path);
+  const [jump, setJump] = useState<{ index: number }>();
+  const runIndex = usePart(session.selection, (state) => state.runIndex);
+  // With a pinned tick, the tree shows B.
+  const pathOf = (row: DiffRow): string =>
+    isPinned || runIndex === 1 ? (row.pathInB ?? row.path) : row.path;
+  const position = diff.page.rows.findIndex((row) => pathOf(row) === path);
   const isScrolledAway = cursor && cursor.path === path && !rowAt(diff.page, cursor.index);
   const activeIndex = position >= 0 ? diff.page.start + position : isScrolledAway ? cursor.index : undefined;
   function choose(row: DiffRow, index: number): void {
-    setCursor({ index, path: row.path });
+    setCursor({ index, path: pathOf(row) });
     session.selection.reveal(
-      row.path,
+      pathOf(row),
       isPinned ? undefined : row.a === undefined ? 1 : row.b === undefined ? 0 : undefined,
+      undefined,
+      isPinned ? undefined : [row.path, row.pathInB ?? row.path],
     );
   }
   const header = (
@@ -72,7 +101,7 @@ function Changes({ diff, isPinned }: { diff: ShownDiff; isPinned: boolean }): Re
       <span role="columnheader">Change</span>
     </>
   );
-  return (
+  const list = (
     <RowList
       role="grid"
       aria-label="Differences"
@@ -80,6 +109,7 @@ function Changes({ diff, isPinned }: { diff: ShownDiff; isPinned: boolean }): Re
       header={header}
       page={diff.page}
       activeIndex={activeIndex}
+      jump={jump}
       onWindow={(window) => session.diff.scroll(window)}
       onMove={choose}
     >
@@ -88,15 +118,21 @@ function Changes({ diff, isPinned }: { diff: ShownDiff; isPinned: boolean }): Re
           key={index}
           {...props}
           onClick={() => choose(row, index)}
-          onContextMenu={() => session.selection.select(row.path)}
+          onContextMenu={() => session.selection.select(pathOf(row))}
         >
-          <Cell text={row.path} />
+          <Cell text={row.pathInB ? `${row.path} (${row.pathInB} in B)` : row.path} />
           <SideCell row={row} runIndex={0} />
           <SideCell row={row} runIndex={1} />
           <Cell text={row.detail ?? row.kind} className="dim" />
         </div>
       )}
     </RowList>
+  );
+  return (
+    <>
+      {diff.subtrees && <Subtrees subtrees={diff.subtrees} onChoose={(index) => setJump({ index })} />}
+      {list}
+    </>
   );
 }
 

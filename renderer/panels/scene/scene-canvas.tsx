@@ -47,7 +47,9 @@ export function SceneCanvas({ run, runIndex, frame, bounds, ghost }: SceneCanvas
   const palette = usePalette();
   const camera = usePart(session.camera);
   const differing = usePart(session.diff, () => session.diff.differingIn(run));
-  const selectedPath = usePart(session.selection, (state) => drawnPathOf(picture.shapes, state.path));
+  const selectedPath = usePart(session.selection, () =>
+    drawnPathOf(picture.shapes, session.selection.pathIn(run)),
+  );
   const showsTrail = usePart(session.preferences, (state) => state.trail);
   const trail = useTrail(run, showsTrail ? selectedPath : undefined, frame.tick);
 

@@ -47,12 +47,13 @@ function RunColumn({
 function FieldBar(): ReactNode {
   const path = usePart(session.selection, (state) => state.path);
   const runIndex = usePart(session.selection, (state) => state.runIndex);
+  const wasAt = usePart(session.selection, (state) => state.anchors?.at(runIndex)?.path);
   const isPair = usePart(session.runs, (state) => state.shown.length > 1);
   return (
     <div className="field-bar" role="group" aria-label="Selected field">
       {path !== undefined && isPair && <RunBadge runIndex={runIndex} />}
       <span className={`ellipsis ${path === undefined ? "dim" : "mono"}`} title={path}>
-        {path ?? "Select a field"}
+        {path ?? (wasAt ? `The object of ${wasAt} is not in this state` : "Select a field")}
       </span>
       <div className="tools">
         {FIELD_COMMANDS.map((id) => (

@@ -1,3 +1,4 @@
+import { Grid3x3 } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
 import { formatCount, runLetter } from "../../format.ts";
 import type { ShownRun } from "../../model/runs.ts";
@@ -6,6 +7,8 @@ import { session, usePart } from "../../session.ts";
 import { rowAt, RowList, type RowProps } from "../../widgets/row-list.tsx";
 import { FieldText, indentOf, togglesOnClick, togglesOnKey } from "../../widgets/tree-row.tsx";
 import { unhashedMark } from "../../widgets/unhashed-mark.tsx";
+
+const GRID_ICON = <Grid3x3 size={13} aria-hidden />;
 
 function differsFrom(): string {
   const { pinned } = session.diff.state;
@@ -21,6 +24,10 @@ interface TreeRowProps {
 
 function Row({ row, props, differs, runIndex }: TreeRowProps): ReactNode {
   const toggle = (): void => session.selection.setExpanded([row.path], !row.expanded);
+  const showCells = (): void => {
+    session.selection.select(row.path, runIndex);
+    session.table.show(row.path);
+  };
   const was = row.change?.before === undefined ? "" : `; it was ${row.change.before}`;
   return (
     <div
@@ -38,6 +45,15 @@ function Row({ row, props, differs, runIndex }: TreeRowProps): ReactNode {
       onContextMenu={() => session.selection.select(row.path, runIndex)}
     >
       <FieldText row={row} onToggle={toggle} />
+      {row.kind === "binary" && (
+        <span
+          className="show-cells"
+          title="Show as a grid or in hex"
+          onClick={(event) => (event.stopPropagation(), showCells())}
+        >
+          {GRID_ICON}
+        </span>
+      )}
       {row.change && (
         <span
           className="mark-changed"
@@ -65,7 +81,8 @@ export function StateTree({
   runIndex: number;
   page: TreePage;
 }): ReactNode {
-  const { path, revealCount } = usePart(session.selection);
+  const path = usePart(session.selection, () => session.selection.pathIn(run));
+  const revealCount = usePart(session.selection, (state) => state.revealCount);
   const differing = usePart(session.diff, () => session.diff.differingIn(run));
   const position = page.rows.findIndex((row) => row.path === path);
   const located = page.selected?.path === path ? page.selected?.index : undefined;

@@ -11,6 +11,8 @@ import { RowList } from "../../widgets/row-list.tsx";
 import { Value } from "../../widgets/value.tsx";
 import { FieldMenu } from "../shared/field-menu.tsx";
 import { RunSwitch } from "../shared/run-switch.tsx";
+import { CellGrid } from "./cell-grid.tsx";
+import { CellTools } from "./cell-tools.tsx";
 
 /** Without a `column`, it heads the rows' own labels. */
 function ColumnHeader({
@@ -90,6 +92,8 @@ function EntityGrid({ page }: { page: TablePage }): ReactNode {
 export function TablePanel(): ReactNode {
   const run = useActiveRun();
   const page = usePart(session.views, (state) => state.views[run.id]?.table);
+  const format = usePart(session.table, (state) => state.format);
+  const width = usePart(session.table, () => session.table.width);
   useEffect(() => {
     session.table.setWindow(FIRST_WINDOW);
     return () => session.table.setWindow(undefined);
@@ -120,7 +124,9 @@ export function TablePanel(): ReactNode {
             </option>
           ))}
         </select>
-        <span className="dim">{plural(page.total, "row")}</span>
+        <span className="dim">
+          {page.cells ? `${plural(page.total, "cell")}, ${page.cells.type}` : plural(page.total, "row")}
+        </span>
         {unhashedColumns.length > 0 && (
           <span className="tag ellipsis">
             not hashed{unhashedColumns.length < page.columns.length && `: ${unhashedColumns.join(", ")}`}
@@ -131,12 +137,23 @@ export function TablePanel(): ReactNode {
             first {page.columns.length} columns
           </span>
         )}
+        {page.isTypedArray && <CellTools />}
       </div>
       {page.total === 0 ? (
         <Empty icon={Table2} title={`${page.path} is ${page.isAbsent ? "absent" : "empty"} at this tick`} />
       ) : (
         <FieldMenu>
-          <EntityGrid key={page.path} page={page} />
+          {page.cells && format !== "rows" ? (
+            <CellGrid
+              key={`${page.path} ${format} ${width}`}
+              run={run}
+              path={page.path}
+              page={page.cells}
+              layout={{ format, width }}
+            />
+          ) : (
+            <EntityGrid key={page.path} page={page} />
+          )}
         </FieldMenu>
       )}
     </div>

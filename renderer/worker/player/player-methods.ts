@@ -7,15 +7,18 @@ import {
   formatValue,
   RetickError,
   valueAtPath,
+  type Child,
   type Frame,
   type Snapshot,
 } from "retick";
 import { clamp } from "../../numbers.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
+import { moveOpenRows } from "../../protocol/paths.ts";
 import type { RunView, SearchResult, Status, ViewRequest } from "../../protocol/views.ts";
 import { openEngine } from "../replays.ts";
 import { whenIdle } from "../serve.ts";
 import { valueText } from "../values.ts";
+import { Follower } from "./follower.ts";
 import { isPath, searchState } from "./search.ts";
 import { type ShownTick, ShownTicks } from "./shown-ticks.ts";
 import { isUnhashed, UnhashedRows } from "./unhashed-rows.ts";
@@ -23,11 +26,13 @@ import { Watches } from "./watches.ts";
 
 const INPUT_TEXT_LENGTH = 300;
 const MAX_FIRST_OPEN_CHILDREN = 6;
+const MAX_FIRST_OPEN_CELLS = 64;
 
 let opened: Promise<ReplayEngine>;
 let ticks: ShownTicks | undefined;
 let watches: Watches;
 let unhashed: UnhashedRows;
+let follower: Follower | undefined;
 
 export async function startPlayer({
   replay,
@@ -36,7 +41,7 @@ export async function startPlayer({
   replay: ReplayRef;
   useCode: boolean;
 }): Promise<void> {
-  ticks = undefined;
+  ticks = follower = undefined;
   await (opened = openEngine(replay, useCode, { draw: true, goesBack: true }));
 }
 
@@ -72,10 +77,20 @@ export async function view(request: ViewRequest, context: MethodContext): Promis
   }
   const shownTicks = ticks;
   const current = await shownTicks.show(await nearestTickToShow(engine, tick, context), context);
-  await unhashed.prepare(current.frame, request.tree, request.table, context);
+  const followed = (follower ??= new Follower()).follow(current.frame, request.anchor);
+  const { expanded, selectedPath } = request.tree;
+  const query = followed
+    ? {
+        ...request.tree,
+        expanded: moveOpenRows(expanded, selectedPath, followed),
+        selectedPath: followed.path,
+      }
+    : request.tree;
+  await unhashed.prepare(current.frame, query, request.table, context);
   const runView = {
+    followed,
     frame: request.skipFrame ? undefined : await frameViewOf(current, tick, request.withSnapshot),
-    tree: unhashed.treePage(current, request.tree),
+    tree: unhashed.treePage(current, query),
     table: request.table && unhashed.tablePage(current, request.table),
     watches: await watches.at(tick, current.frame, request.watches, context),
     usesCheckpoints: engine.usesCheckpoints,
@@ -93,7 +108,12 @@ function shownFrame(): Frame {
   return ticks.current.frame;
 }
 
-/** What to open in a new tree: the small containers, and the last one whatever its size, since it hides no other. */
+function isMassOfCells(value: unknown): boolean {
+  const isCell = ({ value: cell }: Child): boolean => typeof cell !== "object" || cell === null;
+  return childCount(value) > MAX_FIRST_OPEN_CELLS && childrenOf(value, 0, MAX_FIRST_OPEN_CELLS).every(isCell);
+}
+
+/** What to open in a new tree: the small containers, and the last one, since it hides no other, unless it is a mass of cells. */
 export function firstExpanded(): string[] {
   const containers = childrenOf(shownFrame().shown.data, 0, 32).filter(
     ({ value }) => childCount(value) > 0 && !hidesMembers(value),
@@ -101,7 +121,7 @@ export function firstExpanded(): string[] {
   return containers
     .filter(
       (child) =>
-        child === containers.at(-1) ||
+        (child === containers.at(-1) && !isMassOfCells(child.value)) ||
         (containers.length <= 4 && childCount(child.value) <= MAX_FIRST_OPEN_CHILDREN),
     )
     .map(({ segment }) => formatPath([segment]));

@@ -1,5 +1,5 @@
 import type { ReplayEngine } from "#internal";
-import { isRetickError, type Frame, type WorkOptions } from "retick";
+import { isRetickError, type Frame, type ShownState, type WorkOptions } from "retick";
 import { packDrawing, type PackedDrawing } from "../../protocol/packed-drawing.ts";
 import { whenIdle } from "../serve.ts";
 import { pictureOf } from "./picture.ts";
@@ -9,6 +9,8 @@ import { TreeRows } from "./tree-rows.ts";
 /** One tick, with what has been worked out about it. */
 export interface ShownTick {
   frame: Frame;
+  /** The state a tick earlier, against which changes are marked. */
+  before: ShownState | undefined;
   picture: PackedDrawing;
   tree: TreeRows;
   table?: TableRows;
@@ -93,7 +95,12 @@ export class ShownTicks {
     const { frame } = await this.#engine.frameAt(tick, work);
     // A true state must not be marked against one that did not happen.
     const before = previous?.status === "mismatch" && frame.status !== "mismatch" ? undefined : previous;
-    return { frame, picture: packDrawing(pictureOf(frame)), tree: new TreeRows(frame.shown, before?.shown) };
+    return {
+      frame,
+      before: before?.shown,
+      picture: packDrawing(pictureOf(frame)),
+      tree: new TreeRows(frame.shown, before?.shown),
+    };
   }
 
   /** Changes are marked against it. */

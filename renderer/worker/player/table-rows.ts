@@ -13,6 +13,7 @@ import {
 import { ancestorsOf } from "../../protocol/paths.ts";
 import type { TablePage, TableQuery, TableSort } from "../../protocol/table.ts";
 import { Columns, type Column } from "../columns.ts";
+import { cellPageOf } from "./cell-lines.ts";
 import { labelOf, readSegments, valueText, walk } from "../values.ts";
 
 const ROWS_PER_BATCH = 1024;
@@ -21,6 +22,8 @@ const MAX_CANDIDATE_NODES = 2000;
 /** An object with fewer records in it is more likely a struct than a collection by key. */
 const LEAST_KEYED_ROWS = 5;
 
+const isTypedArray = (value: unknown): boolean => kindOf(value) === "binary";
+
 function isCollection(value: unknown): boolean {
   const kind = kindOf(value);
   const children = childrenOf(value, 0, LEAST_KEYED_ROWS);
@@ -28,7 +31,7 @@ function isCollection(value: unknown): boolean {
   return holdsRecords && (kind !== "object" || children.length === LEAST_KEYED_ROWS);
 }
 
-/** The largest first. */
+/** The largest first, and typed arrays after the lists of objects. */
 function findCollections(data: unknown): string[] {
   const found = isCollection(data) && kindOf(data) !== "object" ? [{ path: ROOT_PATH, value: data }] : [];
   let nodeCount = 0;
@@ -36,10 +39,14 @@ function findCollections(data: unknown): string[] {
     ? []
     : walk(data, ({ value }) => kindOf(value) === "object" && !isCollection(value))) {
     if (++nodeCount > MAX_CANDIDATE_NODES) break;
-    if (isCollection(node.value)) found.push(node);
+    if (isCollection(node.value) || isTypedArray(node.value)) found.push(node);
   }
   return found
-    .sort((left, right) => childCount(right.value) - childCount(left.value))
+    .sort(
+      (left, right) =>
+        Number(isTypedArray(left.value)) - Number(isTypedArray(right.value)) ||
+        childCount(right.value) - childCount(left.value),
+    )
     .map(({ path }) => path);
 }
 
@@ -113,7 +120,7 @@ class Table {
     this.#hasMoreColumns = hasMore;
   }
 
-  page({ sort, window }: TableQuery): Omit<TablePage, "candidates"> {
+  page({ sort, window }: TableQuery): Omit<TablePage, "candidates" | "cells"> {
     const list = this.#list;
     const total = childCount(list);
     const start = window.start < total ? window.start : Math.max(0, total - window.count);
@@ -134,6 +141,7 @@ class Table {
     return {
       path: this.path,
       isAbsent: list === ABSENT,
+      isTypedArray: isTypedArray(list),
       labelTitle: labelTitleOf(list),
       columns: this.#columns.map(({ title }) => title),
       hasMoreColumns: this.#hasMoreColumns,
@@ -161,11 +169,14 @@ class Table {
 /** The rows of one tick's tables. */
 export class TableRows {
   readonly #data: unknown;
+  readonly #before: unknown;
   readonly #candidates: string[];
   #table: Table | undefined;
 
-  constructor(data: unknown) {
+  /** `before` is the state a tick earlier, where that is known. */
+  constructor(data: unknown, before?: unknown) {
     this.#data = data;
+    this.#before = before;
     this.#candidates = findCollections(data);
   }
 
@@ -174,7 +185,15 @@ export class TableRows {
     if (!this.#table || this.#table.path !== path) {
       this.#table = new Table(path, path === undefined ? ABSENT : this.#read(path));
     }
-    return { ...this.#table.page(query), candidates: this.#candidates };
+    const { cellsInLine, window } = query;
+    const list = path === undefined ? ABSENT : this.#read(path);
+    if (!cellsInLine || !isTypedArray(list))
+      return { ...this.#table.page(query), candidates: this.#candidates };
+    return {
+      ...this.#table.page({ window: { start: 0, count: 0 } }),
+      candidates: this.#candidates,
+      cells: cellPageOf(list, readSegments(this.#before, parsePath(path!)), cellsInLine, window),
+    };
   }
 
   #read(path: string): unknown {

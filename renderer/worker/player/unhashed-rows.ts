@@ -124,12 +124,16 @@ export class UnhashedRows {
   tablePage(shown: ShownTick, query: TableQuery): TablePage {
     const { frame } = shown;
     const opened = this.#opened;
-    if (!opened) return (shown.table ??= new TableRows(frame.shown.data)).page(query);
-    const page = (opened.table ??= new TableRows(opened.data)).page(query);
+    if (!opened) return (shown.table ??= new TableRows(frame.shown.data, shown.before?.data)).page(query);
+    const page = (opened.table ??= new TableRows(
+      opened.data,
+      opened.before && withRoots(opened.before),
+    )).page(query);
     const unhashedColumns = page.columns.filter((_, column) =>
       page.rows.some(({ cells }) => cells[column] && isUnhashed(frame, cells[column].path)),
     );
-    return { ...page, unhashedColumns };
+    const hasUnhashedCells = page.cells !== undefined && isUnhashed(frame, page.path!);
+    return { ...page, unhashedColumns: hasUnhashedCells ? page.columns : unhashedColumns };
   }
 
   #marked(row: TreeRow, frame: Frame, expanded: boolean, extra: Record<string, unknown>): TreeRow {

@@ -123,12 +123,7 @@ export function targetsOf(from: List, to: List, { step }: Leg, position: number)
   if (hasSameLength && kindOf(from[position]) !== "object") return undefined;
   const link = step.kind === "field" ? step.name : undefined;
   const align = (a: List, b: List, nameOf?: (object: object) => number | undefined): Int32Array => {
-    const members = new Set([...a, ...b]);
-    return alignLists(a, b, {
-      link,
-      nameOf,
-      isShared: (object) => members.has(object) || idOf(object) !== undefined,
-    }).targets;
+    return alignLists(a, b, { link, nameOf, isShared: sharedIn(a, b) }).targets;
   };
 
   const indexes = new Map(to.map((element, index) => [element, index]));
@@ -150,7 +145,27 @@ export function targetsOf(from: List, to: List, { step }: Leg, position: number)
   return known;
 }
 
+/** For each element of an array or a Set without ids, its index in an earlier one. Undefined where none moved. */
+export function sourcesOf(list: unknown, earlier: unknown): Int32Array | undefined {
+  const leg: Leg = { approach: [], step: { kind: "index", index: 0 } };
+  const [now, before] = [listOf(list, leg), listOf(earlier, leg)];
+  return isObject(now[0]) && before.length > 0 ? targetsOf(now, before, leg, 0) : undefined;
+}
+
+/** A guess that reads only the lists, since finding all that is shared would read the whole state at each tick. */
+function sharedIn(a: List, b: List): (object: object) => boolean {
+  const shared = new Set([...a, ...b, ...heldByBoth(a[0], a[1]), ...heldByBoth(b[0], b[1])]);
+  return (object) => shared.has(object) || idOf(object) !== undefined;
+}
+
+/** What two elements both refer to, such as their world. */
+function heldByBoth(first: unknown, second: unknown): unknown[] {
+  if (kindOf(first) !== "object" || kindOf(second) !== "object") return [];
+  const held = new Set(Object.values(first as object));
+  return Object.values(second as object).filter((value) => held.has(value));
+}
+
 function stayed(from: List, to: List, position: number, link: string | undefined): boolean {
-  const { targets, isSure } = alignLists(from, to, { link, isShared: () => false });
+  const { targets, isSure } = alignLists(from, to, { link, isShared: sharedIn(from, to) });
   return isSure[position] === 1 && targets.every((target, index) => target === index);
 }

@@ -35,9 +35,9 @@ function exportReport(report: RunDiff, format: DiffFormat): ExportedDiff {
 export async function exportRunDiff(
   runs: RunPair,
   format: DiffFormat,
-  options: PairDiffOptions,
+  options: PairDiffOptions & Pick<RunDiff, "maxListed">,
 ): Promise<ExportedDiff> {
-  return exportReport(await diffPair(runs, options), format);
+  return exportReport({ ...(await diffPair(runs, options)), maxListed: options.maxListed }, format);
 }
 
 /** The diff between two ticks of one run. */

@@ -101,7 +101,7 @@ class Aligner {
     this.partners = new Int32Array(a.length + b.length).fill(-1);
     this.startOfB = a.length;
     this.hasObjects = a.some(isObject);
-    this.gapCost = GAP_SHARE * Math.max(this.distanceOfNeighbours(), 0.6);
+    this.gapCost = GAP_SHARE * Math.max(this.distanceOfStrangers(), 0.6);
   }
 
   isSure(row: number): boolean {
@@ -169,15 +169,19 @@ class Aligner {
     }
   }
 
-  private distanceOfNeighbours(): number {
-    const pairCount = this.partners.length - 1;
-    let [sum, count] = [0, 0];
-    for (let row = 0; row < pairCount; row += Math.ceil(pairCount / SAMPLE_COUNT)) {
-      if (row + 1 === this.startOfB) continue;
-      sum += this.contents.distance(row, row + 1);
-      count++;
+  /** The usual distance from an element of A to another one of B. Of two neighbours there, at most one is itself. */
+  private distanceOfStrangers(): number {
+    const { contents, startOfB } = this;
+    const countOfB = this.partners.length - startOfB;
+    const step = Math.ceil(startOfB / SAMPLE_COUNT);
+    let sum = 0;
+    for (let row = 0; row < startOfB; row += step) {
+      const other = startOfB + Math.max(0, Math.min(row, countOfB - 2));
+      const second =
+        countOfB > 1 ? contents.distance(row, other + 1) : contents.distance((row + 1) % startOfB, other);
+      sum += Math.max(contents.distance(row, other), second);
     }
-    return sum / Math.max(1, count);
+    return sum / Math.ceil(startOfB / step);
   }
 
   /** Gives the rows between the ends. */

@@ -12,9 +12,10 @@ export function exportCsv(report: DiffReport): string {
     const notices = index === 0 ? report.notices.join(" ") : "";
     return [report.tick, ...cells, report.a.status, report.b.status, notices].map(csvCell).join(",");
   };
-  const rows = report.changes.map(({ path, kind, a, b, difference, ulps, note }, index) => {
+  const rows = report.changes.map(({ path, pathInB, kind, a, b, difference, ulps, note }, index) => {
     const values = [kind === "added" ? "" : textOfA(a), kind === "removed" ? "" : textOfB(b)];
-    return rowOf([path, kind, ...values, difference ?? "", ulps ?? "", note ?? ""], index);
+    const remarks = [note, pathInB && `at ${pathInB} in B`].filter(Boolean);
+    return rowOf([path, kind, ...values, difference ?? "", ulps ?? "", remarks.join("; ")], index);
   });
   if (rows.length === 0 && needsRemark(report)) rows.push(rowOf(["", "none", "", "", "", "", ""], 0));
   return `${[HEADER].concat(rows).join("\r\n")}\r\n`;

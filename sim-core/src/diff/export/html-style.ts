@@ -31,6 +31,7 @@ p { margin: 0; }
 .side.doubtful strong { color: var(--bad); }
 .notice { margin-bottom: 12px; padding: 8px 14px; }
 table { width: 100%; border-spacing: 0; table-layout: fixed; }
+.subtrees { margin-bottom: 16px; }
 th:first-child { width: 104px; }
 th, td { padding: 5px 12px; text-align: left; vertical-align: top; }
 th { position: sticky; top: 0; background: var(--panel); color: var(--dim); font-size: 12px; font-weight: 600; border-radius: 6px; }

@@ -1,6 +1,7 @@
 import { escapeControlCharacters } from "../../state/text.ts";
 import type { Change } from "../change.ts";
 import { describeChange } from "../describe-change.ts";
+import { summaryOfLarge } from "../summary.ts";
 import { escapeHtml } from "./escape.ts";
 import { STYLE } from "./html-style.ts";
 import {
@@ -37,7 +38,7 @@ export function exportHtml(report: DiffReport): string {
 <p class="dim">${countsOf(changes)}</p>
 <div class="sides">${sideOf("a", a)}${sideOf("b", b)}</div>
 ${notices.map((notice) => `<p class="notice">${safe(notice)}</p>`).join("\n")}
-${changes.length > 0 ? tableOf(changes.slice(0, MAX_ROWS)) : ""}
+${subtreesOf(changes)}${changes.length > 0 ? tableOf(changes.slice(0, MAX_ROWS)) : ""}
 </main>
 <footer class="dim">Exported by Retick. Each path can be given to its command line as it stands.</footer>
 </body>
@@ -59,6 +60,20 @@ function sideOf(run: "a" | "b", side: DiffSide): string {
 </section>`;
 }
 
+function subtreesOf(changes: readonly Change[]): string {
+  const rows = summaryOfLarge(changes)?.map(
+    ({ path, count }) => `<tr><td>${count}</td><td>${safe(path)}</td></tr>`,
+  );
+  if (!rows) return "";
+  return `<table class="subtrees">
+<thead><tr><th>Changes</th><th>Subtree</th></tr></thead>
+<tbody>
+${rows.join("\n")}
+</tbody>
+</table>
+`;
+}
+
 function tableOf(changes: readonly Change[]): string {
   return `<table>
 <thead><tr><th>Change</th><th>Path</th><th class="a">A</th><th class="b">B</th><th>Difference</th></tr></thead>
@@ -70,7 +85,8 @@ ${changes.map(rowOf).join("\n")}
 
 function rowOf(change: Change): string {
   const { a, b, detail } = describeChange(change);
-  const { kind, path } = change;
+  const { kind, path, pathInB } = change;
+  const elsewhere = pathInB ? `<br><span class="dim">${safe(pathInB)} in B</span>` : "";
   const values = `<td class="a">${safe(a)}</td><td class="b">${safe(b)}</td><td class="dim">${safe(detail)}</td>`;
-  return `<tr class="${kind}"><td>${safe(KIND_MARKS[kind])} ${kind}</td><td>${safe(path)}</td>${values}</tr>`;
+  return `<tr class="${kind}"><td>${safe(KIND_MARKS[kind])} ${kind}</td><td>${safe(path)}${elsewhere}</td>${values}</tr>`;
 }

@@ -6,13 +6,15 @@ import { isObject, kindOf } from "../../state/kinds.ts";
 import { createPathFormatter, findCanonicalPaths, type PathNode } from "../../state/paths/canonical-paths.ts";
 import { childCount } from "../../state/paths/children.ts";
 import { LONG_PATH_LENGTH, PathBudget } from "../../state/paths/long-paths.ts";
+import { summaryOfLarge } from "../summary.ts";
 import { headOf, type DiffReport } from "./report.ts";
 
 export function exportJson(report: DiffReport): string {
   const [jsonOfA, jsonOfB] = [partToJson(report.a.state.data), partToJson(report.b.state.data)];
-  const lines = report.changes.map(({ path, kind, a, b, difference, ulps, note }) =>
+  const lines = report.changes.map(({ path, pathInB, kind, a, b, difference, ulps, note }) =>
     stringifyJson({
       path,
+      pathInB,
       kind,
       a: kind === "added" ? null : jsonOfA(a),
       b: kind === "removed" ? null : jsonOfB(b),
@@ -21,7 +23,10 @@ export function exportJson(report: DiffReport): string {
       note,
     }),
   );
-  const head = stringifyJson(headOf(report), 2).slice(0, -"\n}".length);
+  const head = stringifyJson({ ...headOf(report), subtrees: summaryOfLarge(report.changes) }, 2).slice(
+    0,
+    -"\n}".length,
+  );
   return `${head},\n  "changes": ${listByLines(lines, "  ")}\n}\n`;
 }
 

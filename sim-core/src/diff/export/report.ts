@@ -20,6 +20,8 @@ export interface DiffReport extends Pick<DiffOptions, "tolerance" | "ignore"> {
   changes: readonly Change[];
   /** What the reader should know besides, such as that the runs have different lengths. */
   notices: readonly string[];
+  /** Text lists only this many changes after its summary, as suits a terminal. */
+  maxListed?: number;
 }
 
 export const STATUS_MEANINGS: Readonly<Record<StateStatus, string>> = {

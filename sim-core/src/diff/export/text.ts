@@ -1,6 +1,7 @@
 import { escapeControlCharacters } from "../../state/text.ts";
 import type { Change } from "../change.ts";
 import { describeChange } from "../describe-change.ts";
+import { summaryOfLarge } from "../summary.ts";
 import {
   isDoubtful,
   KIND_MARKS,
@@ -13,8 +14,21 @@ import {
 export function exportText(report: DiffReport): string {
   const notices = report.notices.map((notice) => `Note: ${notice}`);
   const head = [sideLine("A", report.a), sideLine("B", report.b), ...notices, summaryOf(report)];
-  const body = report.changes.length > 0 ? `\n${report.changes.map(changeLine).join("\n")}\n` : "";
-  return `${head.map(escapeControlCharacters).join("\n")}\n${body}`;
+  const { changes, maxListed = Infinity } = report;
+  const lines = changes.slice(0, maxListed).map(changeLine);
+  if (changes.length > maxListed) lines.push(`… and ${changes.length - maxListed} more.`);
+  const parts = [head.map(escapeControlCharacters), subtreeLines(changes), lines];
+  return `${parts.flatMap((part) => (part.length > 0 ? part.join("\n") : [])).join("\n\n")}\n`;
+}
+
+function subtreeLines(changes: readonly Change[]): string[] {
+  const subtrees = summaryOfLarge(changes);
+  if (!subtrees) return [];
+  const width = String(subtrees[0].count).length + 2;
+  return [
+    "Changes by subtree:",
+    ...subtrees.map(({ path, count }) => `${String(count).padStart(width)}  ${path}`),
+  ];
 }
 
 function sideLine(name: string, side: DiffSide): string {
@@ -24,8 +38,8 @@ function sideLine(name: string, side: DiffSide): string {
 
 function changeLine(change: Change): string {
   const { a, b, detail } = describeChange(change);
-  const { kind, path } = change;
-  const start = `${KIND_MARKS[kind]} ${path}:`;
+  const { kind, path, pathInB } = change;
+  const start = `${KIND_MARKS[kind]} ${path}${pathInB ? ` (${pathInB} in B)` : ""}:`;
   if (kind === "added") return `${start} only in B, ${b}`;
   if (kind === "removed") return `${start} only in A, ${a}`;
   if (kind === "sharing") return `${start} sharing differs: ${detail}`;
