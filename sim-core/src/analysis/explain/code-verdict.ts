@@ -1,5 +1,5 @@
 import { isRetickError, messageOf } from "../../errors.ts";
-import { type Reproduction, startsOf } from "../../replay/engine/reproduction.ts";
+import { reproduce, type Reproduction, startsOf } from "../../replay/engine/reproduction.ts";
 import { isSimulationFault, type Start } from "../../replay/engine/resimulation.ts";
 import type { Script } from "../../replay/engine/script.ts";
 import type { WorkOptions } from "../../replay/index.ts";
@@ -7,13 +7,17 @@ import type { CodeSource, SimulationBundle } from "../../simulation/index.ts";
 import { type Culprit, culpritAt, distinctCulprits } from "../culprit.ts";
 import { counted } from "../shown.ts";
 import { clipLine, sourceLineOf } from "../source-line.ts";
+import { findLinesRun } from "../trace/queries.ts";
 import { BuildDiff, type Edit, MAX_CHANGED_LINES } from "./builds/build-diff.ts";
 import { type SourceChange, SourceChanges } from "./builds/source-changes.ts";
 import { findNeeded, triesFor } from "./experiment.ts";
 import type { RunLabel, Verdict } from "./explanation.ts";
+import { hasOtherBuild, isReproduced, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
 
 const MAX_CULPRITS = 8;
+/** With fewer tries than this for each group of edits, those that did not run are left out first. */
+const TRIES_PER_GROUP = 2;
 /** A mixed build that loops this much more than the second build did is taken to be stuck. */
 const LOOP_LIMIT = { factor: 4, extra: 1_000_000 };
 
@@ -22,19 +26,31 @@ export interface BuildPair {
   /** The tick on the build of the run `label`. */
   own: Reproduction;
   label: RunLabel;
-  other: SimulationBundle | undefined;
+  other: Reproduction;
   /** With the other build, these give the other run's tick. */
   script: Script;
   start: Start | undefined;
 }
 
+/** The edits whose lines ran in the tick, or gave a value that it read. `side` is the build that `run` has. */
+async function editsThatRan(
+  diff: BuildDiff,
+  run: Reproduction,
+  side: RunLabel,
+  work: WorkOptions,
+): Promise<Edit[]> {
+  const lines = await findLinesRun(run, work);
+  return lines ? diff.edits.filter((edit) => diff.touches(edit, side, lines)) : diff.edits;
+}
+
 /** The fewest edits that give the tick as the other build does. `isMinimal` is false where the tries ran out. */
 async function findNeededEdits(
   diff: BuildDiff,
-  { own: { engine, tick }, label, script, start }: BuildPair,
+  { own, other, label, script, start }: BuildPair,
   work: WorkOptions,
 ): Promise<{ edits: readonly Edit[]; isMinimal: boolean }> {
   if (diff.edits.length === 1) return { edits: diff.edits, isMinimal: true };
+  const { engine, tick } = own;
   let [loopCount, loopLimit] = [0, Infinity];
   const onLoop = (): void => {
     if (++loopCount > loopLimit) throw new Error("The mixed build does not come to an end.");
@@ -57,7 +73,16 @@ async function findNeededEdits(
 
   const budget = { tries: triesFor(tick, start) };
   const suffices = async (edits: readonly Edit[]): Promise<boolean> => (await outcomeWith(edits)) === goal;
-  const groups = await findNeeded(diff.groupsOf(diff.edits), (some) => suffices(some.flat()), budget);
+  let groups: readonly Edit[][] = diff.groupsOf(diff.edits);
+  if (groups.length * TRIES_PER_GROUP > budget.tries) {
+    const ran = [
+      ...(await editsThatRan(diff, own, label, work)),
+      ...(await editsThatRan(diff, other, label === "a" ? "b" : "a", work)),
+    ];
+    const likely = groups.filter((group) => group.some((edit) => ran.includes(edit)));
+    if (likely.length < groups.length && (await suffices(likely.flat()))) groups = likely;
+  }
+  groups = await findNeeded(groups, (some) => suffices(some.flat()), budget);
   const edits = groups.some(({ length }) => length > 1)
     ? await findNeeded(groups.flat(), suffices, budget)
     : groups.flat();
@@ -87,7 +112,7 @@ function culpritsOf(diff: BuildDiff, edits: readonly Edit[], proven: boolean): C
   const inSources = changes.filter(({ hunk }) => hunk);
   // A line that was replaced is one edit that removes it and one that adds the new line.
   const isReplaced = ({ side, edit }: (typeof changes)[number]): boolean =>
-    side === "a" && changes.some((other) => other.side === "b" && other.edit.neighbour === edit.neighbour);
+    side === "a" && changes.some((other) => other.side === "b" && other.edit.around === edit.around);
   const found = (inSources.length > 0 ? inSources : changes).filter((change) => !isReplaced(change));
   return found.slice(0, MAX_CULPRITS).flatMap((change) => {
     if (change.hunk) {
@@ -121,6 +146,9 @@ function describeFound(diff: BuildDiff, culprits: readonly Culprit[], isMinimal:
     : `${all}. A build with only the changes that are named, and what they need to run, gives the same result at that tick.`;
 }
 
+const diffOf = (own: SimulationBundle, label: RunLabel, other: SimulationBundle): BuildDiff | undefined =>
+  label === "a" ? BuildDiff.of(own, other) : BuildDiff.of(other, own);
+
 function summaryOf(culprits: readonly Culprit[]): string {
   const places = distinctCulprits(culprits.filter(({ hunk }) => hunk));
   const files = listed([...new Set(places.map(({ file }) => file))]);
@@ -142,8 +170,8 @@ export async function codeVerdict(
     sentences: [summaryOf(culprits), evidence, ...sentences],
     remedy,
   });
-  if (!own.code.bundle || !other) return verdictOf([]);
-  const diff = label === "a" ? BuildDiff.of(own.code.bundle, other) : BuildDiff.of(other, own.code.bundle);
+  if (!own.code.bundle || !other.code.bundle) return verdictOf([]);
+  const diff = diffOf(own.code.bundle, label, other.code.bundle);
   if (!diff)
     return verdictOf([], `The bundles differ in over ${MAX_CHANGED_LINES} lines, which is too many to try.`);
   const { edits, isMinimal } = await findNeededEdits(diff, builds, work);
@@ -170,9 +198,38 @@ export async function changedCodeVerdict(
       start = from;
   }
   return codeVerdict(
-    { own, label: "a", other: changed.code.bundle, script, start },
+    { own, label: "a", other: changed, script, start },
     "The replay's own code reproduces that tick, and the code given does not.",
     "If the change is meant, record the replay again. Otherwise undo it.",
     work,
   );
+}
+
+/** Where a run's own build may not run, it can still be read: the changes that ran on the code at hand are suspects. */
+export async function suspectingChanges(
+  verdict: Verdict,
+  sides: readonly Side[],
+  work: WorkOptions,
+): Promise<Verdict> {
+  const side =
+    verdict.remedyCode === "trust-code"
+      ? sides.find((side) => hasOtherBuild(side) && !isReproduced(side))
+      : undefined;
+  const [found, recorded] = [side?.reproduction, await side?.replay.code()];
+  if (!side || !found?.code.bundle || !recorded) return verdict;
+  const diff = diffOf(recorded, side.label, found.code.bundle);
+  if (!diff) return verdict;
+  const run =
+    found.divergenceTick === found.tick ? found : await reproduce(found.engine, found.divergenceTick!, work);
+  const culprits = culpritsOf(
+    diff,
+    await editsThatRan(diff, run, side.label === "a" ? "b" : "a", work),
+    false,
+  );
+  if (culprits.length === 0) return verdict;
+  return {
+    ...verdict,
+    summary: "The cause is suspected to be the code: the builds differ in lines that the tick uses.",
+    culprits,
+  };
 }

@@ -130,3 +130,8 @@ export function emptyExplanation(cause: Cause, sentences: string[], notices: str
     notices,
   };
 }
+
+/** Whether it rests only on a run that does not reproduce, or on there being no other cause. */
+export function isUnproven({ cause, culprits = [] }: Verdict): boolean {
+  return (cause === "hidden-state" || cause === "unreproduced") && !culprits.some(({ proven }) => proven);
+}

@@ -115,11 +115,11 @@ export async function factorVerdict(
       };
     }
     case "code": {
-      const { script, code } = experiment.taking(factors);
+      const { script } = experiment.taking(factors);
       const builds = {
         own: own.reproduction,
         label: own.label,
-        other: code.bundle,
+        other: other.reproduction,
         script,
         start: experiment.start,
       };

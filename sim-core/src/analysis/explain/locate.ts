@@ -3,6 +3,7 @@ import type { Reproduction } from "../../replay/engine/reproduction.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import { shownStateOf, type Snapshot } from "../../simulation/index.ts";
 import { parsePath, RANDOM_PATH } from "../../state/index.ts";
+import { type Culprit, culpritAt } from "../culprit.ts";
 import { type SourceLine, sourceLineOf } from "../source-line.ts";
 import { changedFields, type WatchedField } from "../trace/watched-field.ts";
 import { findDraws, findWrite } from "../trace/find-write.ts";
@@ -44,6 +45,19 @@ export async function locateWrite(
     }
   }
   return undefined;
+}
+
+/** A write shows where a difference reached the state, which may be far from where it began. */
+export function writeCulprit(write: Awaited<ReturnType<typeof locateWrite>>): Culprit[] {
+  if (!write) return [];
+  const { path, run } = write;
+  return culpritAt(write, {
+    role: "write",
+    proven: false,
+    reason: `It writes ${path}, the first field that differs.`,
+    path,
+    run,
+  });
 }
 
 type Draws = NonNullable<Awaited<ReturnType<typeof findDraws>>>;

@@ -1,6 +1,7 @@
 // Two configs or inputs often differ in many fields, of which one matters. The difference is split a level at a time,
 // and at each level experiments drop the fields that the outcome does not need.
 import { diffArrays } from "diff";
+import { coreTypeOf } from "../../core-type.ts";
 import { encodeInert } from "../../simulation/snapshot.ts";
 import { ABSENT, formatSegment, type PathSegment } from "../../state/index.ts";
 import { isObject, storedKindOf } from "../../state/kinds.ts";
@@ -51,6 +52,8 @@ function listEntries(own: unknown[], other: unknown[]): Entry[] {
 
 function split({ segments, own, other }: Field): Field["parts"] {
   if (!isObject(own) || !isObject(other) || storedKindOf(own) !== storedKindOf(other)) return undefined;
+  // The fields of sim-core's own types only make sense together.
+  if (coreTypeOf(own) ?? coreTypeOf(other)) return undefined;
   const fieldsOf = (entries: Entry[]): Field[] =>
     entries.map(([segment, own, other]) => ({ segments: [...segments, segment], own, other }));
   const byKey = <Key>(

@@ -10,15 +10,17 @@ import {
 } from "../../replay/narrow-comparison.ts";
 import { shownStateOf } from "../../simulation/index.ts";
 import { RANDOM_PATH } from "../../state/index.ts";
-import { culpritAt, finalCulprits } from "../culprit.ts";
+import { type Culprit, culpritAt, finalCulprits } from "../culprit.ts";
 import { counted } from "../shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "../source-line.ts";
 import { findOuterVariables } from "../trace/outer-variables.ts";
 import { describeOuterVariables, needsOuterVariables } from "./unreproduced.ts";
+import { suspectingChanges } from "./code-verdict.ts";
 import { diagnose } from "./diagnose.ts";
 import {
   emptyExplanation,
   type ExplainOptions,
+  isUnproven,
   type Explanation,
   type RunLabel,
   type Verdict,
@@ -26,9 +28,10 @@ import {
 import { describeKeyOrder, KEY_ORDER_REMEDY } from "./key-order.ts";
 import { consideringPowers } from "./power-verdict.ts";
 import { startVerdict } from "./start-verdict.ts";
-import { locateDraw, locateWrite } from "./locate.ts";
+import { locateDraw, locateWrite, writeCulprit } from "./locate.ts";
 import { enginesFor, type Divergence, examine, isReproduced, type Reproduced } from "./side.ts";
 import { describeSpread, sampleSpread, SPREAD_TICKS } from "./spread.ts";
+import { rankCulprits } from "./traced-culprits.ts";
 import { changesOf, describeChanges } from "./wording.ts";
 
 /** For runs with no final tick that differs. */
@@ -60,7 +63,10 @@ function describeDivergence({ sides, tick, changes, comparison }: Divergence): s
   ];
 }
 
-type Located = Pick<Explanation, "draw" | "sentences"> & { line?: SourceLine & { run: RunLabel } };
+type Located = Pick<Explanation, "draw" | "sentences"> & {
+  line?: SourceLine & { run: RunLabel };
+  symptom: Culprit[];
+};
 
 async function locate(
   { sides, tick, changes }: Divergence,
@@ -68,7 +74,7 @@ async function locate(
   options: ExplainOptions,
 ): Promise<Located> {
   // The step's own write to such a field is not what made it differ.
-  if (verdict.cause === "outside-write" || verdict.cause === "start") return { sentences: [] };
+  if (verdict.cause === "outside-write" || verdict.cause === "start") return { sentences: [], symptom: [] };
   const nameOf = (label: RunLabel): string => sides[label === "a" ? 0 : 1].name;
   const witnesses = sides.filter(isReproduced).reverse();
   const drawsDiffer = changes.at(-1)?.path === RANDOM_PATH && verdict.cause !== "seed";
@@ -91,6 +97,21 @@ async function locate(
   return {
     draw,
     line: verdict.call ?? write ?? draw ?? thrown,
+    symptom: [
+      ...culpritAt(thrown, {
+        role: "throw",
+        proven: true,
+        reason: `It throws in ${failing?.name}.`,
+        run: thrown?.run,
+      }),
+      ...culpritAt(draw, {
+        role: "draw",
+        proven: false,
+        reason: "It makes the first draw that differs.",
+        run: draw?.run,
+      }),
+      ...writeCulprit(write),
+    ],
     sentences: [
       ...(write?.source ? [`${writer} wrote ${write.path} at ${formatLine(write.source)}.`] : []),
       ...(draw?.source
@@ -102,12 +123,31 @@ async function locate(
   };
 }
 
+async function culpritsOf(
+  { sides, changes }: Divergence,
+  verdict: Verdict,
+  symptom: Culprit[],
+  options: ExplainOptions,
+): Promise<Culprit[]> {
+  const [a, b] = sides;
+  const pair =
+    isReproduced(a) && isReproduced(b)
+      ? {
+          runs: { a: a.reproduction, b: b.reproduction },
+          names: { a: a.name, b: b.name },
+          paths: changes.map(({ path }) => path),
+        }
+      : undefined;
+  const culprits = await rankCulprits(verdict, pair, symptom, options);
+  return finalCulprits(culprits, (label) => (label === "b" ? b : a).reproduction?.code.bundle);
+}
+
 async function findVerdict(divergence: Divergence, options: ExplainOptions): Promise<Verdict> {
   const verdict = await diagnose(divergence, options);
-  const isOpen = verdict.cause === "unknown" || verdict.cause === "unreproduced";
-  return (
-    (isOpen && (await startVerdict(divergence))) || consideringPowers(verdict, divergence.sides, options)
-  );
+  const start =
+    isUnproven(verdict) || verdict.cause === "unknown" ? await startVerdict(divergence) : undefined;
+  const { sides } = divergence;
+  return start ?? suspectingChanges(await consideringPowers(verdict, sides, options), sides, options);
 }
 
 export async function explainPair(a: Replay, b: Replay, options: ExplainOptions): Promise<Explanation> {
@@ -151,7 +191,7 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   const divergence = { sides, tick, comparison, changes: ofA && ofB ? diffStates(ofA, ofB) : [] };
   const verdict = await findVerdict(divergence, options);
   const { cause, run, input, remedyCode } = verdict;
-  const { line, draw, sentences } = await locate(divergence, verdict, options);
+  const { line, draw, sentences, symptom } = await locate(divergence, verdict, options);
   const { reproduction } = sides.find(isReproduced) ?? sides[0];
   const outerVariables =
     needsOuterVariables(verdict) && reproduction ? await findOuterVariables(reproduction, options) : [];
@@ -165,18 +205,7 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   return {
     ...{ cause, tick, run, input, remedy, remedyCode },
     summary: keyOrder?.staysEqual ? keyOrder.sentences[0] : (verdict.summary ?? verdict.sentences[0]),
-    culprits: finalCulprits(
-      [
-        ...(verdict.culprits ?? []),
-        ...culpritAt(line, {
-          role: verdict.call ? "call" : "write",
-          proven: verdict.call !== undefined,
-          reason: sentences[0] ?? verdict.sentences[0],
-          run: line?.run,
-        }),
-      ],
-      (label) => sides[label === "b" ? 1 : 0].reproduction?.code.bundle,
-    ),
+    culprits: await culpritsOf(divergence, verdict, symptom, options),
     hidden: verdict.hidden ?? [],
     ...changesOf(divergence.changes),
     source: line?.source,

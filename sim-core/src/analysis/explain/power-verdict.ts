@@ -20,7 +20,7 @@ import { currentStack } from "../call-stack.ts";
 import { type Culprit, culpritAt } from "../culprit.ts";
 import { sourceLineOf } from "../source-line.ts";
 import { triesFor } from "./experiment.ts";
-import type { Verdict } from "./explanation.ts";
+import { isUnproven, type Verdict } from "./explanation.ts";
 import type { Side } from "./side.ts";
 
 const MAX_POWERS_KEPT = 500;
@@ -171,10 +171,7 @@ export async function consideringPowers(
   sides: readonly Side[],
   work: WorkOptions,
 ): Promise<Verdict> {
-  const isOpen =
-    ["hidden-state", "unreproduced"].includes(verdict.cause) &&
-    !verdict.culprits?.some(({ proven }) => proven);
-  for (const side of isOpen ? sides : []) {
+  for (const side of isUnproven(verdict) ? sides : []) {
     const found = await verdictOnSide(side, verdict, work);
     if (found) return found;
   }

@@ -20,8 +20,8 @@ export interface LinePair {
 
 export interface Edit {
   pairs: LinePair[];
-  /** A line of A beside it, which tells the file where the edit only adds lines. */
-  neighbour: BuildLine | undefined;
+  /** The unchanged lines before and after it, which tell where it is in a build that has none of its lines. */
+  around: LinePair[];
 }
 
 const linesOf = ({ pairs }: Edit, side: "a" | "b"): BuildLine[] => pairs.flatMap((pair) => pair[side] ?? []);
@@ -53,7 +53,7 @@ export class BuildDiff {
         [removed, added] = [removed.concat(ofA), added.concat(ofB)];
         continue;
       }
-      diff.addChanged(removed, added);
+      diff.addChanged(removed, added, [diff.pairs.at(-1) ?? {}, { a: ofA[0], b: ofB[0] }]);
       [removed, added] = [[], []];
       ofA.forEach((a, index) => diff.pairs.push({ a, b: ofB[index] }));
     }
@@ -101,19 +101,30 @@ export class BuildDiff {
     return (removed.length === 0 || added.length === 0) && (added[0] ?? removed[0]).isDeclaration;
   }
 
+  /** Whether it is on one of these source lines of a build, or beside one if that build has none of its lines. */
+  touches(edit: Edit, side: "a" | "b", linesByFile: ReadonlyMap<string, ReadonlySet<number>>): boolean {
+    const own = linesOf(edit, side);
+    const lines = own.length > 0 ? own : edit.around.flatMap((pair) => pair[side] ?? []);
+    return lines.some(({ tokens }) =>
+      tokens.some((token) => {
+        const frame = this[side].frameOf(token);
+        return frame !== undefined && linesByFile.get(frame.file)?.has(frame.line) === true;
+      }),
+    );
+  }
+
   private namesOnlyIn(side: "a" | "b", edit: Edit): string[] {
     const other = this[side === "a" ? "b" : "a"];
     return this[side].namesIn(linesOf(edit, side)).filter((name) => !other.names.has(name));
   }
 
-  private addChanged(removed: readonly BuildLine[], added: readonly BuildLine[]): void {
-    const neighbour = removed[0] ?? this.pairs.findLast(({ a }) => a?.tokens.length)?.a;
+  private addChanged(removed: readonly BuildLine[], added: readonly BuildLine[], around: LinePair[]): void {
     const pairs: LinePair[] =
       removed.length === added.length
         ? removed.map((a, index) => ({ a, b: added[index] }))
         : [...removed.map((a) => ({ a })), ...added.map((b) => ({ b }))];
     for (const pair of pairs) {
-      if (this.depth === 0) this.edits.push({ pairs: [], neighbour });
+      if (this.depth === 0) this.edits.push({ pairs: [], around });
       const edit = this.edits.at(-1)!;
       edit.pairs.push(pair);
       this.pairs.push({ ...pair, edit });

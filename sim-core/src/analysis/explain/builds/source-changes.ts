@@ -113,10 +113,11 @@ export class SourceChanges {
   }
 
   /** A file may have been renamed, as where a copy of the game is tried against an old recording. */
-  private fileInA(file: string, { neighbour }: Edit): string {
+  private fileInA(file: string, { pairs, around }: Edit): string {
     const { a, b } = this.diff;
     if (sourceNamesOf(a.bundle).includes(file)) return file;
-    const beside = neighbour?.tokens[0] && a.frameOf(neighbour.tokens[0])?.file;
+    const token = [...pairs, ...around].find((pair) => pair.a?.tokens.length)?.a!.tokens[0];
+    const beside = token && a.frameOf(token)?.file;
     return beside !== undefined && !sourceNamesOf(b.bundle).includes(beside) ? beside : file;
   }
 
