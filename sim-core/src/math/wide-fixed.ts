@@ -1,4 +1,4 @@
-import { CORE_TYPE } from "../core-type.ts";
+import { CORE_TYPE, coreClasses } from "../core-type.ts";
 import { rawToDecimal } from "./decimal-text.ts";
 
 /**
@@ -30,3 +30,5 @@ export class WideFixed {
     return this.toString();
   }
 }
+
+coreClasses.Fixed = WideFixed;

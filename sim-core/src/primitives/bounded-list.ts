@@ -1,4 +1,4 @@
-import { CORE_TYPE } from "../core-type.ts";
+import { CORE_TYPE, coreClasses } from "../core-type.ts";
 import { RetickError } from "../errors.ts";
 import { checkInteger } from "./check-integer.ts";
 
@@ -115,3 +115,5 @@ export class BoundedList<T> {
     );
   }
 }
+
+coreClasses.BoundedList = BoundedList;

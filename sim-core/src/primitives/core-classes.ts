@@ -7,11 +7,8 @@ import { SortedMap } from "./sorted-map.ts";
 import { SortedSet } from "./sorted-set.ts";
 import { Table } from "./table.ts";
 
-/**
- * sim-core's own classes, by the name under their prototype's `CORE_TYPE`. Each holds only plain data in own
- * fields, so the codec can rebuild it from its prototype. Those fields are part of the file format.
- */
-export const coreClasses: Readonly<Record<string, new (...args: never[]) => object>> = {
+/** For code that decodes what other programs wrote. Using this loads every class, and so completes `coreClasses`. */
+export const allCoreClasses: Readonly<Record<string, new (...args: never[]) => object>> = {
   Fixed: WideFixed,
   Random,
   EntityPool,

@@ -1,4 +1,4 @@
-import { CORE_TYPE } from "../core-type.ts";
+import { CORE_TYPE, coreClasses } from "../core-type.ts";
 import { RetickError } from "../errors.ts";
 import { checkInteger } from "./check-integer.ts";
 import { Entity } from "./entity.ts";
@@ -89,3 +89,5 @@ export class EntityPool {
     return index;
   }
 }
+
+coreClasses.EntityPool = EntityPool;

@@ -1,4 +1,4 @@
-import { CORE_TYPE } from "../core-type.ts";
+import { CORE_TYPE, coreClasses } from "../core-type.ts";
 import { RetickError } from "../errors.ts";
 import { checkInteger } from "./check-integer.ts";
 import { absorbSeed, absorbWords, type Seed, wordsToBigInt } from "./seed.ts";
@@ -48,3 +48,5 @@ export class IdGenerator {
     return this.next().toString(16).padStart(16, "0");
   }
 }
+
+coreClasses.IdGenerator = IdGenerator;

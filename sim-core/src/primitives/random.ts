@@ -1,4 +1,4 @@
-import { CORE_TYPE } from "../core-type.ts";
+import { CORE_TYPE, coreClasses } from "../core-type.ts";
 import { RetickError } from "../errors.ts";
 import { add, sub } from "../math/fixed/arithmetic.ts";
 import { isZero, lt } from "../math/fixed/comparison.ts";
@@ -210,3 +210,5 @@ function signedUnit(random: Random): number {
   random.advance();
   return (random.hi * 2 + (random.lo >>> 31)) / WORD;
 }
+
+coreClasses.Random = Random;

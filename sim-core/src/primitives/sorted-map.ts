@@ -1,4 +1,4 @@
-import { CORE_TYPE } from "../core-type.ts";
+import { CORE_TYPE, coreClasses } from "../core-type.ts";
 import { ownKey, type SortKey } from "./ordering.ts";
 import { positionAtLeast, positionAtMost, search, walk } from "./sorted-keys.ts";
 
@@ -100,3 +100,5 @@ export class SortedMap<K extends SortKey, V> {
       : undefined;
   }
 }
+
+coreClasses.SortedMap = SortedMap;

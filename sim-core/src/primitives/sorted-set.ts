@@ -1,4 +1,4 @@
-import { CORE_TYPE } from "../core-type.ts";
+import { CORE_TYPE, coreClasses } from "../core-type.ts";
 import { ownKey, type SortKey } from "./ordering.ts";
 import { positionAtLeast, positionAtMost, search, walk } from "./sorted-keys.ts";
 
@@ -72,3 +72,5 @@ export class SortedSet<T extends SortKey> {
     for (const item of this) visit(item);
   }
 }
+
+coreClasses.SortedSet = SortedSet;

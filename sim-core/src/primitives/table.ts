@@ -1,4 +1,4 @@
-import { CORE_TYPE } from "../core-type.ts";
+import { CORE_TYPE, coreClasses } from "../core-type.ts";
 import { RetickError } from "../errors.ts";
 import { checkInteger } from "./check-integer.ts";
 import { Entity } from "./entity.ts";
@@ -140,3 +140,5 @@ export class Table<const Schema extends TableSchema> {
     throw new RetickError("misuse", `${problem}, since ${holder} has its row. Delete that one first.`);
   }
 }
+
+coreClasses.Table = Table;

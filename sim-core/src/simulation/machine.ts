@@ -1,9 +1,10 @@
 import { isRetickError, RetickError } from "../errors.ts";
 import type { Random } from "../primitives/index.ts";
+import { Codec } from "../state/codec/codec.ts";
 import { isPartial, Tag } from "../state/codec/format.ts";
 import { refuseGaps } from "../state/codec/refusal.ts";
 import { findGaps, type Gap } from "../state/gaps.ts";
-import { Codec, type CodecOptions } from "../state/index.ts";
+import type { CodecOptions } from "../state/index.ts";
 import { isObject } from "../state/kinds.ts";
 import type { AmbientHandler, TickAmbient } from "./ambient/handler.ts";
 import { type AmbientScope, PortableAmbient } from "./ambient/portable.ts";

@@ -1,5 +1,5 @@
+import { coreClasses } from "../core-type.ts";
 import { PORTABLE_MATH_VERSION, portableMath } from "../math/portable/index.ts";
-import { coreClasses } from "../primitives/core-classes.ts";
 import { Random } from "../primitives/index.ts";
 import type { MathFunctions } from "./ambient/handler.ts";
 
@@ -12,7 +12,7 @@ export interface BundleRuntime {
   readonly mathVersion: number;
   readonly portableMath: MathFunctions;
   readonly Random: typeof Random;
-  readonly coreClasses: typeof coreClasses;
+  readonly coreClasses: Readonly<typeof coreClasses>;
 }
 
 export const bundleRuntime: BundleRuntime = {

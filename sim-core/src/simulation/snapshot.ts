@@ -1,6 +1,7 @@
+import { Codec } from "../state/codec/codec.ts";
 import { isPartial } from "../state/codec/format.ts";
 import { nameKeys } from "../state/ids.ts";
-import { Codec, type ShownState } from "../state/index.ts";
+import type { ShownState } from "../state/index.ts";
 
 /** One tick's state, encoded. It is plain data, so it can be posted to a worker. */
 export interface Snapshot {

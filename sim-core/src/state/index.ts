@@ -1,5 +1,5 @@
 export type { Class, ClassTable, SavedClass } from "./classes.ts";
-export { Codec } from "./codec/codec.ts";
+export { Codec } from "./codec/public-codec.ts";
 export type { CodecOptions } from "./codec/type-table.ts";
 export { describeValue, type ValueDescription } from "./describe.ts";
 export type { Gap, GapKind } from "./gaps.ts";

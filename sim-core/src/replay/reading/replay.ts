@@ -1,4 +1,6 @@
+import { coreClasses } from "../../core-type.ts";
 import { RetickError } from "../../errors.ts";
+import { allCoreClasses } from "../../primitives/core-classes.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
 import { type Snapshot, withKeysOf } from "../../simulation/snapshot.ts";
 import { readAsset, readCode, readSetup, type SetupAmbient } from "../format/attachment-chunks.ts";
@@ -11,6 +13,9 @@ import type { ReplaySource } from "./byte-source.ts";
 import { ChunkFile } from "./chunk-file.ts";
 import { StateStore } from "./state-store.ts";
 import { type HashBatch, TickStore } from "./tick-store.ts";
+
+// A replay may hold classes that the program which reads it does not import.
+Object.assign(coreClasses, allCoreClasses);
 
 export interface OpenOptions {
   /** Checks every chunk now, and opens up to the first bad one. Otherwise each is checked when it is read. */

@@ -1,6 +1,6 @@
+import { coreClasses as ownCoreClasses } from "../../core-type.ts";
 import { RetickError } from "../../errors.ts";
 import { WideFixed } from "../../math/wide-fixed.ts";
-import { coreClasses as ownCoreClasses } from "../../primitives/core-classes.ts";
 import { BINARY_KINDS } from "../binary.ts";
 import {
   builtInName,
