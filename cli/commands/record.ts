@@ -27,7 +27,7 @@ interface RecordOptions {
   config?: string;
   asset?: string[];
   states?: StatesOption;
-  hashEvery?: number;
+  hashEvery?: number | "auto";
   keyframeEvery?: number;
   code: boolean;
   sources: boolean;
@@ -38,6 +38,12 @@ function parseStates(text: string): StatesOption {
   if (text === "all" || text === "keyframes") return text;
   if (text.startsWith("last:")) return { last: parseCount(text.slice("last:".length), 1) };
   throw new InvalidArgumentError("Choose keyframes, all or last:N, as in last:300.");
+}
+
+function parseHashEvery(text: string): number | "auto" {
+  if (text === "auto") return text;
+  if (Number.isNaN(Number(text))) throw new InvalidArgumentError("Give a whole number from 1 up, or auto.");
+  return parseCount(text, 1);
 }
 
 function requestOf(invocation: Invocation<RecordOptions>): RecordRequest {
@@ -77,7 +83,10 @@ export const recordCommand = defineCommand({
     new Option("--states <which>", "states to store: keyframes (default), all or last:N").argParser(
       parseStates,
     ),
-    countOption("--hash-every <n>", "hash only every nth tick", 1),
+    new Option(
+      "--hash-every <n>",
+      "hash only every nth tick, or auto to keep hashing under a fifth of the step",
+    ).argParser(parseHashEvery),
     countOption(
       "--keyframe-every <n>",
       "ticks between keyframes (default: fitted to the step and the state)",

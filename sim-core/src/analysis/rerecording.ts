@@ -1,5 +1,6 @@
 import { unwatchedLoading } from "../replay/engine/resimulation.ts";
 import type { Script } from "../replay/engine/script.ts";
+import { hashEveryOf } from "../replay/format/header.ts";
 import type { Recording, RecordingOptions, ReplayHeader, TickRecord } from "../replay/index.ts";
 import { startDerivedRecording } from "../replay/recording/start.ts";
 import type { OutsideWorld } from "../simulation/ambient/live.ts";
@@ -59,7 +60,7 @@ export class Rerecording {
   /** A bundle gets a fresh module instance, and a loaded simulation goes on in the one that it has. */
   static async start(script: Script, code: Code, options: RerecordingOptions = {}): Promise<Rerecording> {
     const { header } = script;
-    const { seed, config, metadata, hashEvery, firstTick } = header;
+    const { seed, config, metadata, firstTick } = header;
     const early = await script.setupAmbient();
     const served = { ambient: options.from ? undefined : (await script.record(firstTick)).ambient };
     const outside: OutsideWorld = (scope, phase) => {
@@ -74,7 +75,7 @@ export class Rerecording {
     const assets = readAsset
       ? { readAsset: (name: string) => readAsset(name) ?? recorded.get(name) }
       : { assets: recorded };
-    const conditions = { seed, config, metadata, hashEvery };
+    const conditions = { seed, config, metadata, hashEvery: hashEveryOf(header) };
     const run = await startDerivedRecording(simulation, {
       ...conditions,
       ...options,

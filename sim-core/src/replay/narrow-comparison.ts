@@ -9,6 +9,7 @@ import { equalBytes } from "../bits/equal-bytes.ts";
 import { encodeInert } from "../simulation/snapshot.ts";
 import { describeLoan, type NamedRun, shareCode } from "./borrow-code.ts";
 import { type Comparison, describePair, sharedTicks, Tally, throwDifferently } from "./compare.ts";
+import { hashEveryOf } from "./format/header.ts";
 import { ROLLBACK_TICKS } from "./format/limits.ts";
 import { engineOf, type Player } from "./player.ts";
 import type { Replay } from "./reading/replay.ts";
@@ -51,8 +52,8 @@ const isSameValue = (a: unknown, b: unknown): boolean =>
 
 async function startAlike(a: Replay, b: Replay, { differingAssets }: Comparison): Promise<boolean> {
   const startOf = async (replay: Replay): Promise<unknown> => {
-    const { codeHash, seed, config, hashEvery } = replay.header;
-    return [codeHash, seed, config, hashEvery, await replay.setupAmbient()];
+    const { codeHash, seed, config } = replay.header;
+    return [codeHash, seed, config, hashEveryOf(replay.header), await replay.setupAmbient()];
   };
   return (
     a.header.codeHash !== undefined &&
@@ -61,8 +62,10 @@ async function startAlike(a: Replay, b: Replay, { differingAssets }: Comparison)
   );
 }
 
-function stepAlike(a: TickRecord, b: TickRecord): boolean {
+/** Hashing calls `inspect` and `save`, which may have side effects, so runs that chose other ticks for it may differ. */
+function stepAlike(a: TickRecord, b: TickRecord, hashesAdapt = false): boolean {
   return (
+    (!hashesAdapt || (a.hash === undefined) === (b.hash === undefined)) &&
     equalBytes(a.input, b.input) &&
     a.write?.after.hash === b.write?.after.hash &&
     isSameValue(a.ambient, b.ambient)
@@ -84,7 +87,12 @@ async function narrowInto(
       reportProgress(options, ofA[0].tick - firstTick, lastTick + 1 - firstTick);
     for (const [index, recordA] of ofA.entries()) {
       const [{ tick }, recordB] = [recordA, ofB[index]];
-      if (tick > firstTick && tick < alikeUntilTick && !stepAlike(recordA, recordB)) alikeUntilTick = tick;
+      if (
+        tick > firstTick &&
+        tick < alikeUntilTick &&
+        !stepAlike(recordA, recordB, a.replay.header.hashesAdapt)
+      )
+        alikeUntilTick = tick;
       let [hashA, hashB] = [recordA.hash, recordB.hash];
       if ((hashA === undefined || hashB === undefined) && tick <= narrowedTick) {
         if (tick < alikeUntilTick && tally.lastSameTick !== null) hashA = hashB = 0;

@@ -6,13 +6,14 @@ import { damaged } from "./limits.ts";
 // ends, where typed arrays are. Only if both keep failing does it look the bytes up in a table of the base's
 // blocks. The longer it finds nothing, the more it skips; a match is then extended backward over what it skipped.
 
-const BLOCK_BYTES = 16;
+export const BLOCK_BYTES = 16;
 /** The table of a larger base takes long to build, so it waits for a longer run of new bytes. */
 const SMALL_BASE_BYTES = 256 * 1024;
 const LONG_RUN_BYTES = 1024;
 const LONGEST_SKIP = 255;
 
-const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+export const viewOf = (bytes: Uint8Array): DataView =>
+  new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 function matchLength(base: DataView, from: number, target: DataView, at: number, most: number): number {
   let length = 0;
@@ -26,9 +27,9 @@ function matchLength(base: DataView, from: number, target: DataView, at: number,
   return length;
 }
 
-function hashBlock(bytes: DataView, offset: number): number {
+export function hashBlock(bytes: DataView, offset: number, byteLength = BLOCK_BYTES): number {
   let hash = 0;
-  for (let at = offset; at < offset + BLOCK_BYTES; at += 4)
+  for (let at = offset; at < offset + byteLength; at += 4)
     hash = Math.imul(hash ^ (hash >>> 15) ^ bytes.getInt32(at, true), 0x9e37_79b1);
   return hash ^ (hash >>> 15);
 }

@@ -52,6 +52,8 @@ export interface Chunk extends ChunkLabel {
   bytes: Uint8Array;
   /** The earliest tick whose recorded state its deltas build on. */
   rootTick?: number;
+  /** Set on a keyframe that needs the last whole one before it. */
+  isPatch?: boolean;
 }
 
 export function writePreamble(version = FORMAT_VERSION): Uint8Array {

@@ -30,7 +30,10 @@ export interface ReplayHeader {
   loadingCaptured: boolean;
   snapshots: boolean;
   states: StatesOption;
+  /** No two hashes are further apart than this. */
   hashEvery: number;
+  /** Set for `hashEvery: "auto"`, where the interval is any power of two up to `hashEvery`, and changes in mid-run. */
+  hashesAdapt?: boolean;
   /** The simulation's `keys`, so that its lists read the same without its code. */
   keys?: readonly string[];
   /** Whatever the game added; inert data. */
@@ -66,10 +69,15 @@ const FIELD_CHECKS: Record<keyof ReplayHeader, (value: unknown) => boolean> = {
   snapshots: isBoolean,
   states: isStatesOption,
   hashEvery: isCount,
+  hashesAdapt: (value) => value === undefined || isBoolean(value),
   keys: (value) => value === undefined || isKeyList(value),
   metadata: () => true,
   fork: (value) => value === undefined || isTick(fieldOf(value, "tick")),
 };
+
+/** As the recording was given it. */
+export const hashEveryOf = (header: ReplayHeader): number | "auto" =>
+  header.hashesAdapt ? "auto" : header.hashEvery;
 
 export function headerChunk(header: ReplayHeader): Chunk {
   return buildChunk(ChunkType.header, 0, 0, (writer) => writePacked(writer, encodeInert(header)));

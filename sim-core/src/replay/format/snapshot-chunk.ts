@@ -7,7 +7,8 @@ import { pack, readPacked } from "./packed.ts";
 import type { Sliced } from "./sliced.ts";
 
 // Keyframes, kept states and outside writes are snapshots in a chain, each a delta from the one before. A chain
-// starts from nothing, or from a reference to a state that another chunk holds.
+// starts from nothing, or from a reference to a state that another chunk holds. A keyframe with a reference holds
+// patches where others hold states.
 
 /** What the next snapshot's two deltas build on. */
 export type DeltaBase = Pick<Snapshot, "shown" | "saved">;

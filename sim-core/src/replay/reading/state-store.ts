@@ -1,6 +1,9 @@
 import { type Snapshot, snapshotByteLength } from "../../simulation/snapshot.ts";
 import { ChunkType } from "../format/chunk.ts";
+import { applyPatch } from "../format/keyframe-patch.ts";
 import { checkLimit, damaged, MAX_CHAIN_BYTES, MAX_REBUILT_CHUNKS } from "../format/limits.ts";
+import { type Sections, toRelativeNumbers } from "../format/relative-numbers.ts";
+import { runWhole } from "../format/sliced.ts";
 import {
   baseAfter,
   type Chain,
@@ -32,17 +35,14 @@ interface Leg {
   tick: number;
 }
 
-interface Caches {
-  chains: RecentCache<LiveEntry, Chain>;
-  /** By tick. */
-  rebuilt: RecentCache<number, Rebuilt>;
+/** A whole keyframe, in the form that patches apply to. */
+interface PatchBase {
+  hash: number;
+  shown: Sections;
+  saved: Sections;
 }
 
-function cachesOf(capacity: number): Caches {
-  return { chains: new RecentCache(capacity), rebuilt: new RecentCache(capacity) };
-}
-
-function checkReference({ reference }: Chain, state: Snapshot | undefined): void {
+function checkReference({ reference }: Chain, state: Pick<Snapshot, "hash"> | undefined): void {
   if (reference && reference.hash !== state?.hash)
     throw damaged("it builds on a state that the file does not hold");
 }
@@ -54,8 +54,11 @@ function checkReference({ reference }: Chain, state: Snapshot | undefined): void
 export class StateStore {
   private readonly file: ChunkFile;
   private readonly range: TickRange;
-  private readonly keyframes = cachesOf(CACHED_KEYFRAMES);
-  private readonly states = cachesOf(CACHED_STATES);
+  private readonly keyframes = new RecentCache<LiveEntry, Snapshot>(CACHED_KEYFRAMES);
+  private readonly patchBases = new RecentCache<LiveEntry, PatchBase>(1);
+  private readonly chains = new RecentCache<LiveEntry, Chain>(CACHED_STATES);
+  /** The states of states chunks, by tick. */
+  private readonly rebuilt = new RecentCache<number, Rebuilt>(CACHED_STATES);
 
   constructor(file: ChunkFile, range: TickRange) {
     this.file = file;
@@ -79,7 +82,7 @@ export class StateStore {
             value: { snapshot, base },
             byteLength: snapshotByteLength({ ...snapshot, ...base }),
           };
-          current = this.cachesFor(entry).rebuilt.set(link.tick, weighed);
+          current = this.rebuilt.set(link.tick, weighed);
         }
       });
     }
@@ -135,8 +138,12 @@ export class StateStore {
         ({ byteOffset }) => byteOffset < endOffset,
       );
       if (!entry) break;
+      if (entry.type === ChunkType.keyframe) {
+        const snapshot = await this.keyframeOf(entry);
+        return { legs, from: { snapshot, base: snapshot } };
+      }
       for (let cachedTick = tick; cachedTick >= entry.firstTick; cachedTick--) {
-        const from = this.cachesFor(entry).rebuilt.peek(cachedTick);
+        const from = this.rebuilt.peek(cachedTick);
         if (!from) continue;
         if (cachedTick < tick) legs.unshift({ entry, start: cachedTick - entry.firstTick + 1, tick });
         return { legs, from };
@@ -148,20 +155,55 @@ export class StateStore {
     return { legs };
   }
 
-  private cachesFor({ type }: LiveEntry): Caches {
-    return type === ChunkType.keyframe ? this.keyframes : this.states;
+  private keyframeOf(entry: LiveEntry): Promise<Snapshot> {
+    return this.keyframes.get(entry, async () => {
+      const chain = await this.readChainOf(entry);
+      const base = chain.reference && (await this.patchBaseAt(chain.reference.tick));
+      return this.file.decode(entry, () => {
+        checkReference(chain, base);
+        const snapshot = rebuild(chain.links[0], undefined);
+        if (base) snapshot.shown = applyPatch(base.shown, snapshot.shown);
+        if (base && snapshot.saved) snapshot.saved = applyPatch(base.saved, snapshot.saved);
+        return { value: snapshot, byteLength: snapshotByteLength(snapshot) };
+      });
+    });
+  }
+
+  private async patchBaseAt(tick: number): Promise<PatchBase | undefined> {
+    const [entry] = this.file.contents.overlapping(ChunkType.keyframe, tick, tick);
+    if (!entry) return undefined;
+    return this.patchBases.get(entry, async () => {
+      const { reference, links } = await this.readChainOf(entry);
+      return this.file.decode(entry, () => {
+        if (reference) throw damaged("another keyframe builds on it, and it is not whole");
+        const { hash, shown, saved = new Uint8Array() } = rebuild(links[0], undefined);
+        const value = {
+          hash,
+          shown: runWhole(toRelativeNumbers(shown)),
+          saved: runWhole(toRelativeNumbers(saved)),
+        };
+        return { value, byteLength: shown.length + saved.length };
+      });
+    });
   }
 
   private chainOf(entry: LiveEntry): Promise<Chain> {
-    return this.cachesFor(entry).chains.get(entry, () =>
-      this.file.read(entry, (payload) => {
-        const chain = readChain(payload);
-        const { links } = chain;
-        const fits =
-          links.length === entry.tickCount && links.every(({ tick }, at) => tick === entry.firstTick + at);
-        if (!fits) throw damaged("its states are not those of its ticks");
-        return { value: chain, byteLength: chain.byteLength };
-      }),
-    );
+    return this.chains.get(entry, async () => {
+      const chain = await this.readChainOf(entry);
+      return { value: chain, byteLength: chain.byteLength };
+    });
+  }
+
+  private readChainOf(entry: LiveEntry): Promise<Chain> {
+    return this.file.read(entry, (payload) => {
+      const chain = readChain(payload);
+      const { links } = chain;
+      const fits =
+        links.length === entry.tickCount &&
+        (entry.type !== ChunkType.keyframe || links.length === 1) &&
+        links.every(({ tick }, at) => tick === entry.firstTick + at);
+      if (!fits) throw damaged("its states are not those of its ticks");
+      return chain;
+    });
   }
 }

@@ -1,11 +1,13 @@
 import { type Snapshot, snapshotByteLength } from "../../simulation/snapshot.ts";
 import { type Chunk, ChunkType } from "../format/chunk.ts";
+import { COMPARE_COST } from "../format/keyframe-patch.ts";
 import { DEFLATE_SLICE_BYTES } from "../format/packed.ts";
 import type { Sliced } from "../format/sliced.ts";
 import { Backlog } from "./backlog.ts";
 import { ChainEncoder } from "./chain-encoder.ts";
+import { KeyframeEncoder } from "./keyframe-encoder.ts";
 import type { KeyframeSchedule } from "./keyframe-schedule.ts";
-import { type Batch, keyframeChunk } from "./pending.ts";
+import type { Batch } from "./pending.ts";
 
 /** A tick does this much while there is work, so a light game's batch is written in the tick that ends it. */
 const LEAST_WORK = DEFLATE_SLICE_BYTES;
@@ -15,8 +17,7 @@ const BATCH_DUE_SECONDS = 0.25;
 const HELD_STATES_DUE_SECONDS = 2;
 /** Keeps a chunk of held states below the format's limits. */
 const HELD_CHUNK_BYTES = 128 * 1024 * 1024;
-/** Comparing a byte with its base, and writing a byte of a delta, against deflating it. */
-const COMPARE_COST = 1 / 64;
+/** Writing a byte of a delta, against deflating it. */
 const DELTA_COST = 1 / 2;
 
 /** The snapshots of one chunk that can wait: a large keyframe, or held states. */
@@ -37,17 +38,19 @@ export interface QueueParts {
  *
  * There are two backlogs. Batches go first and are due soon, since a kill loses what is not written. Large
  * keyframes and held states take longer, and later batches pass them. They join their backlog when their own batch
- * is written, and a rewind chunk takes them out when it is written, so the file sees both in the order of the run.
+ * is written, and a rewind chunk takes them out when its batch begins, so the file sees both in the order of the run.
  */
 export class ChunkQueue {
   /** That of the last batch written. The run's own is ahead of what the output has. */
   settledTick = 0;
+  readonly keyframes: KeyframeEncoder;
   private readonly parts: QueueParts;
   private readonly batches = new Backlog();
   private readonly deferred = new Backlog<Deferred>();
 
   constructor(parts: QueueParts) {
     this.parts = parts;
+    this.keyframes = new KeyframeEncoder(parts.schedule);
   }
 
   get isEmpty(): boolean {
@@ -74,23 +77,17 @@ export class ChunkQueue {
   }
 
   private *writeBatch({ ready, chunks, settledTick, deferredKeyframes, heldStates }: Batch): Sliced {
+    for (const { type, firstTick } of ready) if (type === ChunkType.rewind) this.rewind(firstTick);
     const built = [...ready];
     for (const chunk of chunks) built.push(yield* chunk);
     this.settledTick = settledTick;
-    this.append(built);
+    if (built.length > 0) this.parts.append(built);
     for (const keyframe of deferredKeyframes) this.defer({ isKeyframe: true, snapshots: [keyframe] });
     for (const snapshots of this.splitIntoChunks(heldStates)) this.defer({ isKeyframe: false, snapshots });
   }
 
-  private append(chunks: Chunk[]): void {
-    if (chunks.length > 0) this.parts.append(chunks);
-    for (const { type, firstTick, bytes } of chunks) {
-      if (type === ChunkType.keyframe) this.parts.schedule.noteKeyframe(bytes.length);
-      if (type === ChunkType.rewind) this.rewind(firstTick);
-    }
-  }
-
   private rewind(lastTick: number): void {
+    this.keyframes.rewind(lastTick);
     const isKept = ({ tick }: Snapshot): boolean => tick <= lastTick;
     for (const { isKeyframe, snapshots } of this.deferred.remove((item) => !item.snapshots.every(isKept)))
       if (snapshots.some(isKept)) this.defer({ isKeyframe, snapshots: snapshots.filter(isKept) });
@@ -124,7 +121,7 @@ export class ChunkQueue {
   }
 
   private *writeKeyframe(keyframe: Snapshot): Sliced {
-    this.append([yield* keyframeChunk(keyframe)]);
+    this.parts.append([yield* this.keyframes.chunkOf(keyframe)]);
     this.parts.onDeferredKeyframe(keyframe);
   }
 
@@ -135,6 +132,6 @@ export class ChunkQueue {
       chain.add(state.tick, [state], last);
       if (last) yield snapshotByteLength(state) * COMPARE_COST + (chain.byteLength - byteLength) * DELTA_COST;
     }
-    for (const chunk of chain.take()) this.append([yield* chunk]);
+    for (const chunk of chain.take()) this.parts.append([yield* chunk]);
   }
 }

@@ -114,7 +114,7 @@ test("a file that is cut before a large keyframe still says where `save` was cal
   };
   const sink = memorySink();
   const run = await startRecording(code, { keyframeEvery: 100, sink });
-  while (run.tick < 125) run.step();
+  while (run.tick < 102) run.step();
   const replay = await Replay.open(sink.bytes());
   expect([code.save.mock.calls.length, replay.keyframeTicks]).toEqual([2, [0]]);
   expect([0, 99, 100].map((tick) => replay.wasSavedAt(tick))).toEqual([true, false, true]);

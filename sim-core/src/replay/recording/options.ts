@@ -25,8 +25,8 @@ export interface RunOptions<State = unknown, Config = unknown> {
   assets?: Readonly<Record<string, AssetContent>> | ReadonlyMap<string, AssetContent>;
   /** Asked for an asset that `assets` lacks, at its first use. */
   readAsset?(name: string): AssetContent | undefined;
-  /** Hashes only every n-th tick, for a state that costs more to hash than to step. */
-  hashEvery?: number;
+  /** Hashes only every n-th tick, for a state that costs more to hash than to step. `"auto"` keeps hashing under a fifth of the step. */
+  hashEvery?: number | "auto";
   /** Says from the start that ticks are predictions until they are confirmed. */
   rollback?: boolean;
   /** Starts in mid-game instead of calling `init`. */
@@ -69,7 +69,7 @@ const OPTION_CHECKS: [
   expected: string,
 ][] = [
   ["states", isStatesOption, '"keyframes", "all" or { last: ticks }'],
-  ["hashEvery", isCount, COUNT],
+  ["hashEvery", (value) => value === "auto" || isCount(value), `${COUNT}, or "auto"`],
   ["keyframeEvery", isCount, COUNT],
   ["keepLast", (value) => (fieldOf(value, "minutes") as number) > 0, "{ minutes } with a positive number"],
   [

@@ -79,6 +79,7 @@ export class StreamOutput implements Output {
 }
 
 const UNTIMED_TYPES: readonly number[] = [ChunkType.code, ChunkType.asset, ChunkType.setup];
+const isKeyframe = ({ type }: Chunk): boolean => type === ChunkType.keyframe;
 const lastTickOf = ({ firstTick, tickCount }: Chunk): number => firstTick + Math.max(0, tickCount - 1);
 
 /** Holds the chunks in memory: all of them, or those of the last `keptTickCount` ticks. */
@@ -88,7 +89,7 @@ export class MemoryOutput implements Output {
   private readonly keptTickCount: number;
   private readonly sink: Sink | undefined;
   private readonly untimed: Chunk[] = [];
-  private readonly timed: Chunk[] = [];
+  private timed: Chunk[] = [];
   private keyframeTicks: number[] = [];
   private lastTick = 0;
 
@@ -101,7 +102,7 @@ export class MemoryOutput implements Output {
   append(chunks: readonly Chunk[], settledTick: number): void {
     for (const chunk of chunks) {
       (UNTIMED_TYPES.includes(chunk.type) ? this.untimed : this.timed).push(chunk);
-      if (chunk.type === ChunkType.keyframe) this.keyframeTicks.push(chunk.firstTick);
+      if (isKeyframe(chunk)) this.keyframeTicks.push(chunk.firstTick);
       if (chunk.type === ChunkType.rewind)
         this.keyframeTicks = this.keyframeTicks.filter((tick) => tick <= chunk.firstTick);
       if (chunk.type === ChunkType.ticks || chunk.type === ChunkType.rewind)
@@ -109,7 +110,7 @@ export class MemoryOutput implements Output {
     }
     if (this.keptTickCount === Infinity) return;
     const firstTick = this.keyframeAtOrBefore(Math.min(settledTick, this.lastTick - this.keptTickCount));
-    this.timed.splice(0, this.countBefore(firstTick));
+    this.timed = this.neededFrom(firstTick);
     this.keyframeTicks = this.keyframeTicks.filter((tick) => tick >= firstTick);
   }
 
@@ -121,8 +122,7 @@ export class MemoryOutput implements Output {
       firstTick === this.header.firstTick
         ? this.header
         : { ...this.header, firstTick, startsWithInit: false, isTrimmed: true };
-    const timed = this.timed.slice(this.countBefore(firstTick));
-    return assembleFile([headerChunk(header), ...this.untimed, ...timed], isWhole);
+    return assembleFile([headerChunk(header), ...this.untimed, ...this.neededFrom(firstTick)], isWhole);
   }
 
   end(isWhole: boolean): unknown {
@@ -134,15 +134,19 @@ export class MemoryOutput implements Output {
     return earlier.at(-1) ?? this.keyframeTicks[0] ?? this.header.firstTick;
   }
 
-  /** How many chunks at the front are not needed from this tick on. A confirmation comes again with each batch. */
-  private countBefore(tick: number): number {
+  /** The chunks that are needed from this tick on. A confirmation comes again with each batch. */
+  private neededFrom(tick: number): Chunk[] {
     const neededTick = this.timed.reduce(
       (least, chunk) => (lastTickOf(chunk) >= tick ? Math.min(least, chunk.rootTick ?? least) : least),
       tick,
     );
-    return Math.max(
+    const start = Math.max(
       0,
       this.timed.findIndex((chunk) => lastTickOf(chunk) >= neededTick),
     );
+    const kept = this.timed.slice(start);
+    // Patches build on the last whole keyframe before them, however old it is.
+    const wholeKeyframes = this.timed.slice(0, start).filter((chunk) => isKeyframe(chunk) && !chunk.isPatch);
+    return kept.find(isKeyframe)?.isPatch ? [...wholeKeyframes.slice(-1), ...kept] : kept;
   }
 }

@@ -4,11 +4,11 @@ import { buildChunk, type Chunk, ChunkType } from "../format/chunk.ts";
 import type { StatesOption } from "../format/header.ts";
 import { markersChunk } from "../format/marks-section.ts";
 import { byteLengthOf, type Sliced } from "../format/sliced.ts";
-import { chainChunk, encodeSnapshot } from "../format/snapshot-chunk.ts";
 import { hashChunk, TicksEncoder } from "../format/ticks-chunk.ts";
 import type { Mark, TickRecord } from "../tick-record.ts";
 import type { RunAssets } from "./assets.ts";
 import { type Base, ChainEncoder, keyframeBase, StatesEncoder } from "./chain-encoder.ts";
+import type { KeyframeEncoder } from "./keyframe-encoder.ts";
 
 /** A batch ends early at this size, so that compressing it takes only a few ticks. */
 const FULL_BATCH_BYTES = 192 * 1024;
@@ -32,10 +32,6 @@ export interface Batch {
   /** These two follow at a slower pace. */
   deferredKeyframes: Snapshot[];
   heldStates: Snapshot[];
-}
-
-export function keyframeChunk(keyframe: Snapshot): Sliced<Chunk> {
-  return chainChunk(ChunkType.keyframe, keyframe.tick, keyframe.tick, encodeSnapshot(keyframe));
 }
 
 export function dropAfter(items: { tick: number }[], tick: number): void {
@@ -141,7 +137,7 @@ export class Pending {
   }
 
   /** `withHeldStates` also takes what `states: { last }` holds in memory. */
-  takeBatch(withHeldStates: boolean, settledTick: number): Batch {
+  takeBatch(withHeldStates: boolean, settledTick: number, keyframes: KeyframeEncoder): Batch {
     const { ticks, confirmedTick, writes } = this;
     const { chain: states } = this.states;
     const assets = this.assets.takeUnwritten();
@@ -159,7 +155,7 @@ export class Pending {
       ],
       chunks: [
         ...assets.map(([name, bytes]) => assetChunk(name, bytes)),
-        ...this.promptKeyframes.splice(0).map(keyframeChunk),
+        ...this.promptKeyframes.splice(0).map((keyframe) => keyframes.chunkOf(keyframe)),
         ...states.take(),
         ...writes.take(),
         ...(this.markers.length > 0 ? [markersChunk(this.markers.splice(0))] : []),

@@ -204,7 +204,10 @@ export class Recorder {
     this.batchTimer = undefined;
     if (!this.finished)
       this.fault.attempt(() =>
-        this.queue.add(this.pending.takeBatch(withHeldStates, this.settledTick), isLate),
+        this.queue.add(
+          this.pending.takeBatch(withHeldStates, this.settledTick, this.queue.keyframes),
+          isLate,
+        ),
       );
   }
 

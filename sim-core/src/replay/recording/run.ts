@@ -14,6 +14,7 @@ import { LenientCodec } from "./lenient-codec.ts";
 import { KEEP_LAST, needsSnapshots } from "./options.ts";
 import type { Recorder } from "./recorder.ts";
 import { RollbackHistory } from "./rollback-history.ts";
+import { HashSchedule } from "./hash-schedule.ts";
 import { TickHashes } from "./tick-hashes.ts";
 
 const MAX_KEYFRAMES_FOR_GAPS = 32;
@@ -28,7 +29,7 @@ export interface RunParts {
   machine: Machine;
   start: { events: EmittedEvent[]; ambient: LiveAmbient };
   schedule: KeyframeSchedule;
-  hashEvery: number;
+  hashEvery: number | "auto";
   usesRollback: boolean;
   /** Set where the first state must be one that can be restored. */
   restoringFeature: string | undefined;
@@ -44,6 +45,7 @@ export class Run<State = unknown, Input = unknown> {
   private readonly machine: Machine;
   private readonly history: RollbackHistory | undefined;
   private readonly hashes: TickHashes;
+  private readonly hashSchedule: HashSchedule;
   /** Set for a game whose steps must go on when its recording cannot. */
   private readonly lenient: LenientCodec | undefined;
   private readonly firstTick: number;
@@ -65,6 +67,7 @@ export class Run<State = unknown, Input = unknown> {
     this.parts = parts;
     this.machine = machine;
     this.hashes = new TickHashes(machine);
+    this.hashSchedule = new HashSchedule(parts.hashEvery);
     this.firstTick = machine.tick;
     this.history = machine.simulation.snapshots === false ? undefined : new RollbackHistory();
     this.lastInput = machine.codec.encode(undefined);
@@ -134,6 +137,7 @@ export class Run<State = unknown, Input = unknown> {
       const events = machine.step(encoded, ambient);
       const endMs = realTimeMs();
       parts.schedule.noteStep(endMs - startMs);
+      this.hashSchedule.noteStep(endMs - startMs);
       this.stopOnRefusal();
       this.keep(this.recordOf(tick, ambient, events, write), endMs);
     } catch (thrown) {
@@ -335,8 +339,11 @@ export class Run<State = unknown, Input = unknown> {
     try {
       if (isForRestoring || keepsState) snapshot = machine.capture(isForRestoring);
       this.isUnreadable &&= !snapshot;
-      record.hash =
-        snapshot?.hash ?? (record.tick % hashEvery === 0 && !this.isUnreadable ? machine.hash() : undefined);
+      record.hash = snapshot?.hash;
+      if (!snapshot && !this.isUnreadable && this.hashSchedule.isDue(record.tick)) {
+        record.hash = machine.hash();
+        if (hashEvery === "auto") this.hashSchedule.noteHash(realTimeMs() - nowMs);
+      }
       if (!isKeyframe && record.hash !== undefined && this.hasNewGaps) {
         snapshot = isForRestoring ? snapshot : machine.capture();
         isKeyframe = isForRestoring = true;

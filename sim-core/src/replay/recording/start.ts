@@ -10,6 +10,7 @@ import { Codec, HASH_VERSION } from "../../state/codec/codec.ts";
 import { codeChunk, setupChunk } from "../format/attachment-chunks.ts";
 import type { ReplayHeader } from "../format/header.ts";
 import { RunAssets } from "./assets.ts";
+import { LONGEST_HASH_INTERVAL } from "./hash-schedule.ts";
 import { describeEngine } from "./host-facts.ts";
 import { KeyframeSchedule } from "./keyframe-schedule.ts";
 import { LateCode } from "./late-code.ts";
@@ -110,7 +111,7 @@ function headerOf({ parts: { machine, hashEvery }, config }: Prepared, options: 
     loadingCaptured: instance.loading !== undefined,
     snapshots: simulation.snapshots !== false,
     states: options.states ?? "keyframes",
-    hashEvery,
+    ...(hashEvery === "auto" ? { hashEvery: LONGEST_HASH_INTERVAL, hashesAdapt: true } : { hashEvery }),
     keys: simulation.keys,
     metadata: decodeInert(codec.encode(options.metadata, "metadata")),
     fork: options.fork,

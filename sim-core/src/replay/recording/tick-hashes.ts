@@ -24,8 +24,9 @@ export class TickHashes {
   /** For the tick that the machine has just reached. */
   set(tick: number, hash: number | undefined): void {
     const { hi, lo } = this.machine.random;
-    this.ticks[tick % CAPACITY] = hash === undefined ? -1 : tick;
-    this.hashes[tick % CAPACITY] = hash ?? 0;
+    // A hash that the game has read may have gone to a peer, whose answer comes later.
+    if (this.skipped?.hash !== undefined) this.store(this.skipped.tick, this.skipped.hash);
+    this.store(tick, hash);
     this.skipped = hash === undefined ? { tick, randomHi: hi, randomLo: lo } : undefined;
   }
 
@@ -61,5 +62,10 @@ export class TickHashes {
     if (skipped?.hash === undefined) return undefined;
     this.set(skipped.tick, skipped.hash);
     return { tick: skipped.tick, hash: skipped.hash };
+  }
+
+  private store(tick: number, hash: number | undefined): void {
+    this.ticks[tick % CAPACITY] = hash === undefined ? -1 : tick;
+    this.hashes[tick % CAPACITY] = hash ?? 0;
   }
 }
