@@ -16,7 +16,7 @@ test("a simulation that hangs leaves the window alive, with a way on", async ({ 
   await expect(await bench.showTab("Cause")).toContainText("Verifying every tick was cancelled");
 
   await bench.press("ArrowRight");
-  await expect(page.getByRole("alert")).toContainText("The simulation hung");
+  await expect(page.getByRole("alert")).toContainText("The simulation is not responding");
   await expect(bench.frame()).toContainText("tick 69");
   await bench.button("Restart at tick 69").click();
   await bench.press("ArrowLeft");
@@ -31,9 +31,26 @@ test("where a run hangs before its first state, every panel says so and none wai
   const replays = [recordHive(scratch), recordHive(scratch, "hangs", { hangAt: 70 })];
   const bench = await Workbench.of(await launchApp([...replays, "--tick", "75"]));
   await expect(bench.page.getByRole("region", { name: "Inspector" })).toContainText("No state to show");
-  await expect(await bench.showTab("Cause")).toContainText(/Run B could not be verified.*endless loop/);
+  await expect(bench.frame()).toContainText("tick 75");
+  await bench.press("ArrowLeft");
+  await expect(bench.frame()).toContainText("tick 74");
+  await expect(bench.page.getByText("not responding", { exact: true })).toBeVisible();
   await bench.press("x");
   await expect(await bench.showTab("Table")).toContainText("No state to show");
+});
+
+test("a `setup` that outlasts the watchdog can be waited for", async ({ launchApp, scratch }) => {
+  const source = `
+    export default {
+      name: "patient",
+      setup: () => typeof WorkerGlobalScope === "function" && new Promise((done) => setTimeout(done, 16_000)),
+      init: () => ({ count: 0 }),
+      step: (state) => void state.count++,
+    };`;
+  const { page } = await launchApp([recordSource(scratch, "patient", source), "--tick", "5"]);
+  await page.getByRole("button", { name: "Keep waiting" }).click({ timeout: 60_000 });
+  await expect(page.getByTestId("frame")).toHaveText("Atick 5verified", { timeout: 60_000 });
+  await expect(page.getByRole("alert")).toHaveCount(0);
 });
 
 test("slow steps are no hang, though one batch of them outlasts the watchdog", async ({

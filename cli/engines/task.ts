@@ -64,13 +64,17 @@ export function missingFeatureError(task: Task, feature: string): RetickError {
 export async function performTask(task: Task, { openReplays, readAsset, send }: TaskPort): Promise<unknown> {
   const job = JOBS[task.job] as Job<unknown, unknown>;
   let lastProgressMs = 0;
+  let last = { done: 0, total: 1 };
   const onProgress = (done: number, total: number): void => {
+    last = { done, total };
     const nowMs = Date.now();
     if (Math.abs(nowMs - lastProgressMs) < PROGRESS_INTERVAL_MS) return;
     lastProgressMs = nowMs;
     send({ kind: "progress", done, total });
   };
   configureHost({ ownPackages: task.ownPackages });
+  // Progress comes once a batch of ticks, which is too seldom to tell slow steps from an endless one.
+  if (task.engine === "quickjs") configureHost({ onStep: () => onProgress(last.done, last.total) });
   onProgress(0, 1);
   return job(task.request, {
     engine: task.engine,

@@ -12,6 +12,8 @@ import { withProgress, type OnProgress } from "./progress.ts";
 import { notice, oneLine, writeError } from "./terminal.ts";
 
 const SANDBOX_CAPS: TimeCaps = { totalSeconds: 600, stallSeconds: 20 };
+/** Rewriting a bundle cannot report progress, and takes QuickJS some seconds for each megabyte. */
+const STALL_SECONDS_PER_MEGABYTE = 30;
 /** Timers hold a delay of at most 2^31 ms. */
 const MAX_TIME_LIMIT_SECONDS = 2_000_000;
 const SANDBOX_NOTICE =
@@ -108,18 +110,24 @@ export class JobRunner {
     return value;
   }
 
-  #start(task: Task, send: Send, inThread: boolean): Promise<unknown> {
+  async #start(task: Task, send: Send, inThread: boolean): Promise<unknown> {
     if (task.engine === "jsc") return runOnJsc(task, send);
-    const caps = this.#timeCaps();
+    const caps = await this.#timeCaps();
     const isHere = task.engine === "v8" && !inThread && !caps;
     return isHere ? runOnV8(task, send, this.replays) : runInThread(task, send, caps);
   }
 
-  #timeCaps(): TimeCaps | undefined {
+  async #timeCaps(): Promise<TimeCaps | undefined> {
     const { timeLimitSeconds, isTrusted } = this.#setup;
-    if (timeLimitSeconds === undefined) return isTrusted ? undefined : SANDBOX_CAPS;
-    const seconds = Math.min(timeLimitSeconds, MAX_TIME_LIMIT_SECONDS);
-    return { totalSeconds: seconds, stallSeconds: seconds };
+    if (timeLimitSeconds !== undefined) {
+      const seconds = Math.min(timeLimitSeconds, MAX_TIME_LIMIT_SECONDS);
+      return { totalSeconds: seconds, stallSeconds: seconds };
+    }
+    if (isTrusted) return undefined;
+    const bundles = await Promise.all(this.replays.map((replay) => replay.code()));
+    const megabytes = Math.max(0, ...bundles.map((bundle) => bundle?.code.length ?? 0)) / 1e6;
+    const rewritingSeconds = Math.round(megabytes * STALL_SECONDS_PER_MEGABYTE);
+    return { ...SANDBOX_CAPS, stallSeconds: Math.max(SANDBOX_CAPS.stallSeconds, rewritingSeconds) };
   }
 
   #receiver(onProgress: OnProgress, { write }: RunOptions): Send {

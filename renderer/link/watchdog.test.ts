@@ -3,7 +3,7 @@ import { Watchdog } from "./watchdog.ts";
 
 afterEach(() => void vi.useRealTimers());
 
-test("it calls back once, after the limit has passed without a sign of life", () => {
+test("it calls back after the limit has passed without a sign of life, and then ever more rarely", () => {
   vi.useFakeTimers();
   const onTimeout = vi.fn();
   const watchdog = new Watchdog(10, onTimeout);
@@ -16,6 +16,6 @@ test("it calls back once, after the limit has passed without a sign of life", ()
   expect(onTimeout).not.toHaveBeenCalled();
   vi.advanceTimersByTime(1000);
   expect(onTimeout).toHaveBeenCalledOnce();
-  vi.advanceTimersByTime(60_000);
-  expect(onTimeout).toHaveBeenCalledOnce();
+  vi.advanceTimersByTime(100_000);
+  expect(onTimeout.mock.calls).toEqual([[10], [30], [90]]);
 });

@@ -9,6 +9,7 @@ import type {
   ReplaySource,
   ResultOf,
   WorkerClient,
+  WorkerOptions,
 } from "../model/environment.ts";
 import type { FromWorker, ReadRequest, ToWorker } from "../protocol/messages.ts";
 import { FailureError, type Failure } from "../protocol/failure.ts";
@@ -21,6 +22,8 @@ interface PendingCall extends CallOptions<unknown> {
 
 const CANCELLED: Failure = { code: "cancelled", message: "Cancelled." };
 const SILENCE_LIMIT_SECONDS = 10;
+/** For workers that are ended when they do not answer. It grows each time, so that slow work gets through in the end. */
+let endingSeconds = SILENCE_LIMIT_SECONDS;
 
 /** The page's end of one worker, which can read the given replays and nothing else. */
 export class WorkerLink implements WorkerClient {
@@ -31,9 +34,11 @@ export class WorkerLink implements WorkerClient {
   readonly #watchdog: Watchdog | undefined;
   readonly #stopMemoryWatch: () => void;
   #nextId = 0;
+  /** Set while the worker's silence has been reported. */
+  #onAnswer: (() => void) | undefined;
   #ended: Failure | undefined;
 
-  constructor(sources: readonly ReplaySource[], { hasWatchdog }: { hasWatchdog: boolean }) {
+  constructor(sources: readonly ReplaySource[], { hasWatchdog, onSilence }: WorkerOptions) {
     this.#sources = sources;
     // A private channel: what a simulation posts on the worker's own is never listened to.
     const { port1, port2 } = new MessageChannel();
@@ -48,9 +53,17 @@ export class WorkerLink implements WorkerClient {
       const message = `The work was stopped, since it used more than ${formatCount(Math.round(limitBytes / 2 ** 20))} MB of memory.`;
       if (this.#pending.size > 0) this.end({ code: "crashed", message });
     });
-    const hung = `The simulation did not answer for ${SILENCE_LIMIT_SECONDS} seconds and was stopped. It may be in an endless loop.`;
-    if (hasWatchdog)
-      this.#watchdog = new Watchdog(SILENCE_LIMIT_SECONDS, () => this.end({ code: "hung", message: hung }));
+    if (!hasWatchdog) return;
+    this.#watchdog = new Watchdog(SILENCE_LIMIT_SECONDS, (seconds) => {
+      if (onSilence) {
+        this.#onAnswer = () => onSilence(0);
+        onSilence(seconds);
+      } else if (seconds >= endingSeconds) {
+        endingSeconds = seconds + 1;
+        const message = `The simulation did not answer for ${seconds} seconds and was stopped. Another try gets more time.`;
+        this.end({ code: "crashed", message });
+      }
+    });
   }
 
   call<Name extends Method>(
@@ -89,6 +102,8 @@ export class WorkerLink implements WorkerClient {
 
   #receive(message: FromWorker): void {
     this.#watchdog?.reset();
+    this.#onAnswer?.();
+    this.#onAnswer = undefined;
     if (message.kind === "alive") return;
     if (message.kind === "read") return void this.#serveRead(message);
     const call = this.#pending.get(message.id);

@@ -178,11 +178,12 @@ export class Diff extends Part<DiffState, Needs> {
 
   /** A run that cannot show the playhead's tick shows another, which must not be compared in its place. */
   #gapIn(run: ShownRun): string | undefined {
-    const { frame, askedTick } = this.session.views.of(run)!;
+    const { frame, askedTick, isBehind } = this.session.views.of(run)!;
     const { firstTick, lastTick } = run.info;
     if (askedTick < firstTick || askedTick > lastTick)
       return `${run.name} has ticks ${formatCount(firstTick)} to ${formatCount(lastTick)}.`;
     if (run.problem) return `${run.name} has no state to show.`;
+    if (isBehind) return `${run.name} is still on its way to this tick.`;
     if (frame.tick === askedTick) return undefined;
     const reason = run.usesCode
       ? "the borrowed code does not reproduce it"

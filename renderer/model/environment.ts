@@ -36,11 +36,18 @@ export interface WorkerClient {
   end(): void;
 }
 
+export interface WorkerOptions {
+  /** With a watchdog, a worker that does not answer is ended, unless there is an `onSilence`. */
+  hasWatchdog: boolean;
+  /** Is told how long the worker has not answered, and 0 when it answers again. */
+  onSilence?(seconds: number): void;
+}
+
 /** All that the model needs from outside. The page gives the real things, and a test its own. */
 export interface Environment {
   host: Host;
-  /** The worker can read these replays and nothing else. With a watchdog, it is ended when it hangs. */
-  startWorker(sources: readonly ReplaySource[], options: { hasWatchdog: boolean }): WorkerClient;
+  /** The worker can read these replays and nothing else. */
+  startWorker(sources: readonly ReplaySource[], options: WorkerOptions): WorkerClient;
   /** Calls back before the next paint, and gives the function that cancels the request. */
   requestFrame(callback: (nowMs: number) => void): () => void;
   coreCount: number;

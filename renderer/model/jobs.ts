@@ -14,6 +14,8 @@ export interface Job {
   id: number;
   label: string;
   fraction: number;
+  /** Its worker has not answered for a while. */
+  isSilent?: boolean;
   cancel(): void;
 }
 
@@ -55,15 +57,22 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
     onPartial?: (partial: PartialOf<Name>) => void,
   ): Promise<JobStatus<ResultOf<Name>>> {
     const stopped = AbortSignal.any([...runs.map((run) => run.signal), ...(signal ? [signal] : [])]);
-    const leaveQueue = mayPause ? undefined : await this.#queue.admit(queue);
+    let leaveQueue = mayPause ? undefined : await this.#queue.admit(queue);
     if (stopped.aborted) {
       leaveQueue?.();
       return { state: "cancelled" };
     }
     const sources = runs.map((run) => run.source);
-    const worker = this.session.environment.startWorker(sources, { hasWatchdog: !mayPause });
+    // A job that does not answer may only be slow, so it runs on, but no other waits for it.
+    const onSilence = (seconds: number): void => {
+      update({ isSilent: seconds > 0 });
+      leaveQueue?.();
+      leaveQueue = undefined;
+    };
+    const worker = this.session.environment.startWorker(sources, { hasWatchdog: !mayPause, onSilence });
     const cancel = (): void => worker.end();
-    const { onProgress, unlist } = this.#list(label, cancel);
+    const { update, unlist } = this.#list(label, cancel);
+    const onProgress = (fraction: number): void => update({ fraction });
     const stopBackingOff = queue === undefined ? undefined : this.#backOffWhileUserMoves(worker);
     stopped.addEventListener("abort", cancel);
     try {
@@ -93,14 +102,15 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
     args: ArgsOf<Name>,
   ): Promise<{ status: JobStatus<ResultOf<Name>>; hasEnded?: boolean }> {
     const cancelled = new AbortController();
-    const { onProgress, unlist } = this.#list(label, () => cancelled.abort());
+    const { update, unlist } = this.#list(label, () => cancelled.abort());
+    const onProgress = (fraction: number): void => update({ fraction });
     try {
       const options = { onProgress, signal: AbortSignal.any([signal, cancelled.signal]) };
       return { status: { state: "done", value: await worker.call(method, args, options) } };
     } catch (error) {
       const { code, message } = describeFailure(error);
       if (code === "cancelled") return { status: { state: "cancelled" } };
-      return { status: { state: "failed", message }, hasEnded: code === "hung" || code === "crashed" };
+      return { status: { state: "failed", message }, hasEnded: code === "crashed" };
     } finally {
       unlist();
     }
@@ -110,13 +120,13 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
     for (const job of this.state.jobs) job.cancel();
   }
 
-  #list(label: string, cancel: () => void): { onProgress(fraction: number): void; unlist(): void } {
+  #list(label: string, cancel: () => void): { update(change: Partial<Job>): void; unlist(): void } {
     const id = this.#nextId++;
     const add = (): void => this.set({ jobs: [...this.state.jobs, { id, label, fraction: 0, cancel }] });
     const timer = setTimeout(add, LISTED_AFTER_MS);
     return {
-      onProgress: (fraction) =>
-        this.set({ jobs: this.state.jobs.map((job) => (job.id === id ? { ...job, fraction } : job)) }),
+      update: (change) =>
+        this.set({ jobs: this.state.jobs.map((job) => (job.id === id ? { ...job, ...change } : job)) }),
       unlist: () => {
         clearTimeout(timer);
         this.set({ jobs: this.state.jobs.filter((job) => job.id !== id) });

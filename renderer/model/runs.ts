@@ -286,7 +286,14 @@ export class Runs extends Part<RunsState, Needs> {
   }
 
   #startPlayer(source: ReplaySource, useCode: boolean, signal: AbortSignal): WorkerClient {
-    const player = this.session.environment.startWorker([source], { hasWatchdog: true });
+    // From outside, one long step, `setup` or rewrite looks just like an endless loop, so the user decides.
+    const onSilence = (seconds: number): void => {
+      const run = this.shown.find((shown) => shown.player === player);
+      const message = `It did not answer for ${seconds} seconds, and is still running. It may be slow, or in an endless loop.`;
+      if (run && seconds > 0) this.setProblem(run.id, { code: "silent", message });
+      else if (run?.problem?.code === "silent") this.setProblem(run.id, undefined);
+    };
+    const player = this.session.environment.startWorker([source], { hasWatchdog: true, onSilence });
     signal.addEventListener("abort", () => player.end());
     // The first view reports a failure to start, where the scene can offer a way on.
     player.call("startPlayer", { replay: source.ref, useCode }).catch(() => undefined);

@@ -81,3 +81,33 @@ test("the playhead spans the shown runs, plays at the tick rate, loops and stops
   await settle(5000);
   expect([playback.tick, playback.state.direction]).toEqual([200, 0]);
 });
+
+test("a run that does not answer holds back no other, is never compared at another tick, and catches up", async () => {
+  const app = new TestSession();
+  await app.open(["a", "b"]);
+  const { playback, views, runs } = app.session;
+  const ticks = () => runs.shown.map((run) => views.of(run).frame.tick);
+  let release;
+  app.handlers.view = async (args, { names }) => {
+    if (names[0] === "b" && !release) await new Promise((resolve) => (release = resolve));
+    return viewOf(args);
+  };
+  playback.seek(10);
+  await settle(400);
+  playback.seek(20);
+  await settle();
+  expect([ticks(), views.of(runs.shown[1]).isBehind, views.state.slowSeek.tick]).toEqual([[20, 0], true, 10]);
+
+  const { onSilence } = app.workerOptions.get(runs.shown[1].player);
+  onSilence(10);
+  expect([runs.shown[1].problem.code, views.isFetching]).toEqual(["silent", false]);
+  onSilence(0);
+  release();
+  await settle();
+  expect([ticks(), views.of(runs.shown[1]).isBehind, runs.shown[1].problem]).toEqual([
+    [20, 20],
+    undefined,
+    undefined,
+  ]);
+  expect(views.state.slowSeek).toBeUndefined();
+});

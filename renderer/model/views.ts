@@ -1,11 +1,11 @@
 // This is the path of every step and scrub. A change of the playhead, the selection or a list's scroll position asks
 // for a fetch. Only one fetch runs at a time, with one message to each shown run's player and one answer from it, and
 // it asks for the latest tick, so the ticks that a quick scrub passes are never simulated. The answers are published
-// together, so the scenes are always of one playhead.
+// together, so the scenes are of one playhead. Only a run that is late is left behind, and catches up by itself.
 import { unpackDrawing } from "../protocol/packed-drawing.ts";
 import type { FrameView, RowWindow, RunView, ViewRequest } from "../protocol/views.ts";
 import { coalesce } from "./coalesce.ts";
-import type { WorkerClient } from "./environment.ts";
+import type { CallOptions, WorkerClient } from "./environment.ts";
 import { onChange, Part } from "./part.ts";
 import { describeFailure } from "./remedies.ts";
 import type { Run, ShownRun } from "./runs.ts";
@@ -19,6 +19,21 @@ export interface ShownView extends Omit<RunView, "frame"> {
   frame: FrameView;
   /** Where the playhead stood. */
   askedTick: number;
+  /** The playhead and the other run have moved on, and this one has yet to follow. */
+  isBehind?: boolean;
+}
+
+/** One question to one run's player. */
+interface Fetch {
+  run: ShownRun;
+  tick: number;
+  stop: AbortController;
+  done: Promise<void>;
+  fraction: number;
+  isDone?: boolean;
+  view?: ShownView | "cancelled";
+  /** Something else has been asked for meanwhile. */
+  isOutdated?: boolean;
 }
 
 interface ViewsState {
@@ -37,13 +52,20 @@ export class Views extends Part<ViewsState, Needs> {
   readonly #answered = new WeakSet<WorkerClient>();
   readonly #treeWindows = new Map<string, RowWindow>();
   readonly #listeners: (() => void)[] = [];
-  #pending: { tick: number; stop: AbortController } | undefined;
+  /** The fetches that outlasted `SLOW_SEEK_MS`. Their players are asked nothing more until they answer. */
+  readonly #late = new Map<WorkerClient, Fetch>();
+  #pending: Fetch[] = [];
   #needsSnapshots = false;
 
   constructor(session: Pick<Session, Needs>) {
     super(session, { views: {} });
     const { runs, playback, selection, table, notes, preferences } = session;
     runs.onShownChange(() => this.#publish(runs.shown.map((run) => this.of(run))));
+    onChange(
+      [runs],
+      () => runs.shown.map((run) => run.problem),
+      () => this.set({ slowSeek: this.#slowSeek() }),
+    );
     onChange(
       [playback, selection, table, notes, preferences, runs],
       () => [
@@ -55,7 +77,8 @@ export class Views extends Part<ViewsState, Needs> {
         ...runs.shown.map((run) => run.player),
       ],
       () => {
-        if (this.#pending && this.#pending.tick !== playback.tick) this.#pending.stop.abort();
+        for (const { tick, stop } of [...this.#pending, ...this.#late.values()])
+          if (tick !== playback.tick) stop.abort();
         this.#request();
       },
     );
@@ -63,7 +86,7 @@ export class Views extends Part<ViewsState, Needs> {
   }
 
   get isFetching(): boolean {
-    return this.#pending !== undefined;
+    return this.#pending.length > 0 || this.#slowSeek() !== undefined;
   }
 
   of(run: Run): ShownView | undefined {
@@ -88,44 +111,90 @@ export class Views extends Part<ViewsState, Needs> {
   /** `views` are those of the shown runs, in their order. */
   #publish(views: (ShownView | undefined)[]): void {
     const entries = this.session.runs.shown.map(({ id }, index) => [id, views[index]]);
-    this.set({ views: Object.fromEntries(entries), slowSeek: undefined });
+    this.set({ views: Object.fromEntries(entries), slowSeek: this.#slowSeek() });
+  }
+
+  #slowSeek(): ViewsState["slowSeek"] {
+    const late = this.session.runs.shown
+      .flatMap((run) => (run.problem ? [] : (this.#late.get(run.player) ?? [])))
+      .at(0);
+    return late && { tick: late.tick, fraction: late.fraction };
   }
 
   async #fetchAll(): Promise<void> {
-    const { runs, playback, selection, toasts } = this.session;
-    const asked = runs.shown;
-    const { tick, stop } = (this.#pending = { tick: playback.tick, stop: new AbortController() });
-    const slow = setTimeout(() => this.set({ slowSeek: { tick, fraction: 0 } }), SLOW_SEEK_MS);
-    const fetched = await Promise.all(asked.map((run) => this.#fetch(run, tick, stop.signal)));
+    const { runs, playback } = this.session;
+    for (const late of this.#late.values()) late.isOutdated = true;
+    const fetches = runs.shown
+      .filter((run) => !this.#late.has(run.player))
+      .map((run) => this.#start(run, playback.tick));
+    this.#pending = fetches;
+    let slow: ReturnType<typeof setTimeout> | undefined;
+    await Promise.race([
+      Promise.all(fetches.map(({ done }) => done)),
+      new Promise((resolve) => (slow = setTimeout(resolve, SLOW_SEEK_MS))),
+    ]);
     clearTimeout(slow);
-    this.#pending = undefined;
+    this.#pending = [];
+    for (const fetch of fetches.filter(({ isDone }) => !isDone)) {
+      this.#late.set(fetch.run.player, fetch);
+      void fetch.done.then(() => {
+        this.#late.delete(fetch.run.player);
+        this.#show([fetch]);
+        if (fetch.isOutdated) this.#request();
+      });
+    }
+    this.#show(fetches.filter(({ isDone }) => isDone));
+  }
+
+  #start(run: ShownRun, tick: number): Fetch {
+    const onProgress = (fraction: number): void => {
+      fetch.fraction = fraction;
+      if (this.state.slowSeek) this.set({ slowSeek: this.#slowSeek() });
+    };
+    const stop = new AbortController();
+    const done = this.#fetch(run, tick, { signal: stop.signal, onProgress }).then((view) => {
+      Object.assign(fetch, { view, isDone: true });
+    });
+    const fetch: Fetch = { run, tick, stop, done, fraction: 0 };
+    return fetch;
+  }
+
+  #show(fetches: Fetch[]): void {
+    const { runs, playback, selection, toasts } = this.session;
     const { shown } = runs;
-    const isCurrent =
-      shown.length === asked.length && shown.every((run, at) => run.signal === asked[at].signal);
-    if (!isCurrent || !fetched.every((view) => view !== "cancelled"))
-      return this.set({ slowSeek: undefined });
-    const isFirst = fetched[0] !== undefined && shown.every((run) => !this.of(run));
-    this.#publish(fetched);
+    const isCurrent = ({ run, view }: Fetch): boolean => view !== "cancelled" && !run.signal.aborted;
+    if (fetches.length === 0 || !fetches.every(isCurrent)) return this.set({ slowSeek: this.#slowSeek() });
+    const { tick } = fetches[0];
+    const hadNoView = shown.every((run) => !this.of(run));
+    this.#publish(
+      shown.map((run) => {
+        const fetch = fetches.find((each) => each.run.signal === run.signal);
+        const view = (fetch ? fetch.view : this.of(run)) as ShownView | undefined;
+        const isBehind = fetch
+          ? fetch.isOutdated && shown.length > 1 && tick !== playback.tick
+          : this.#late.has(run.player) && view?.askedTick !== tick;
+        return view && isBehind ? { ...view, isBehind } : view;
+      }),
+    );
     for (const listener of this.#listeners) void toasts.reportErrors(listener, shown[0]);
-    if (!isFirst) return;
+    const first = hadNoView ? shown.find((run) => this.of(run)) : undefined;
+    if (!first) return;
     const expand = async (): Promise<void> =>
-      selection.setExpanded(await shown[0].player.call("firstExpanded", undefined), true);
-    void toasts.reportErrors(expand, shown[0]);
+      selection.setExpanded(await first.player.call("firstExpanded", undefined), true);
+    void toasts.reportErrors(expand, first);
   }
 
   /** A run that fails keeps its last view, which carries its own tick. */
   async #fetch(
     run: ShownRun,
     tick: number,
-    signal: AbortSignal,
+    options: CallOptions<unknown>,
   ): Promise<ShownView | undefined | "cancelled"> {
     const { runs, table } = this.session;
     const before = this.of(run);
-    const onProgress = (fraction: number): void =>
-      this.state.slowSeek && this.set({ slowSeek: { tick, fraction } });
     try {
       const request = this.#requestFor(run, tick);
-      const view = await run.player.call("view", request, { signal, onProgress });
+      const view = await run.player.call("view", request, options);
       if (request.table && view.table?.path !== undefined && !run.signal.aborted)
         table.keepList(request.table, view.table.path);
       const frame = view.frame

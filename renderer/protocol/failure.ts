@@ -3,7 +3,7 @@ import { isRetickError, messageOf, type RemedyCode } from "retick";
 /** An error as plain data, so that it can cross from a worker to the page. */
 export interface Failure {
   message: string;
-  /** A RetickError's code, or "hung" or "crashed" where the page lost the worker. */
+  /** A RetickError's code, "crashed" where the page lost the worker, or "silent" while that does not answer. */
   code?: string;
   remedyCode?: RemedyCode;
 }

@@ -2,7 +2,7 @@ import { onTestFinished, vi } from "vitest";
 import type { BuiltSimulation, Host, OpenResult } from "../../host/host.ts";
 import { FailureError } from "../../protocol/failure.ts";
 import { packDrawing } from "../../protocol/packed-drawing.ts";
-import type { CallOptions, Method, ReplaySource, WorkerClient } from "../environment.ts";
+import type { CallOptions, Method, ReplaySource, WorkerClient, WorkerOptions } from "../environment.ts";
 import { Session } from "../session.ts";
 
 /** Answers one method. `names` are those of the files that the worker may read. */
@@ -41,6 +41,7 @@ export class TestSession {
   readonly session: Session;
   readonly calls: { method: Method; args: Parameters<Handler>[0]; names: string[] }[] = [];
   readonly liveWorkers = new Set<WorkerClient>();
+  readonly workerOptions = new Map<WorkerClient, WorkerOptions>();
   readonly openFiles = new Set<string>();
   readonly savedFiles = new Map<string, Uint8Array>();
   readonly settings = new Map<string, unknown>();
@@ -83,7 +84,11 @@ export class TestSession {
     this.host = host as Host;
     this.session = new Session({
       host: this.host,
-      startWorker: (sources) => this.#startWorker(sources),
+      startWorker: (sources, options) => {
+        const worker = this.#startWorker(sources);
+        this.workerOptions.set(worker, options);
+        return worker;
+      },
       requestFrame(callback) {
         const timer = setTimeout(() => callback(Date.now()), 16);
         return () => clearTimeout(timer);

@@ -11,7 +11,7 @@ import { Empty, Loading } from "../../widgets/empty.tsx";
 import { SceneCanvas } from "./scene-canvas.tsx";
 
 const PROBLEM_TITLES: Record<string, string | undefined> = {
-  hung: "The simulation hung",
+  silent: "The simulation is not responding",
   crashed: "The simulation crashed",
   "simulation-threw": "The simulation threw",
   damaged: "This part of the file is damaged",
@@ -20,10 +20,16 @@ const PROBLEM_TITLES: Record<string, string | undefined> = {
 
 function Problem({ run, lastGoodTick }: { run: ShownRun; lastGoodTick?: number }): ReactNode {
   const backTick = lastGoodTick ?? run.info.firstTick;
+  const isRunning = run.problem?.code === "silent";
   const actions = (
     <>
+      {isRunning && (
+        <Button tone="primary" onClick={() => session.runs.setProblem(run.id, undefined)}>
+          Keep waiting
+        </Button>
+      )}
       <Button
-        tone="primary"
+        tone={isRunning ? "outline" : "primary"}
         onClick={() => (session.playback.seek(backTick), session.runs.restartPlayer(run, run.info.hasCode))}
       >
         Restart at tick {formatCount(backTick)}

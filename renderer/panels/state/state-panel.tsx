@@ -36,7 +36,7 @@ function RunColumn({
         {isPair && <RunBadge runIndex={runIndex} />}
         <span className="dim">Input</span> <span className="mono ellipsis">{frame.input ?? "none"}</span>
       </div>
-      {(frame.tick !== askedTick || run.problem) && (
+      {(frame.tick !== askedTick || view.isBehind || run.problem) && (
         <p className="strip">The state of tick {formatCount(frame.tick)}</p>
       )}
       <StateTree run={run} runIndex={runIndex} page={view.tree} />
