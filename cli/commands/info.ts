@@ -1,11 +1,18 @@
 import { adviceOn, findUnhashed } from "#internal";
-import { describeValue, type Gap, toJson, type Replay } from "retick";
+import { type CostlyPath, describeValue, findCostlyPaths, type Gap, toJson, type Replay } from "retick";
 import { isTrustedReplay } from "../engines/trust.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
 import { buildsOption } from "../program/options.ts";
 import { oneLine } from "../program/terminal.ts";
-import { counted, describeFailure, describeUnhashed, formatDuration, formatSize } from "../program/words.ts";
+import {
+  counted,
+  describeCosts,
+  describeFailure,
+  describeUnhashed,
+  formatDuration,
+  formatSize,
+} from "../program/words.ts";
 
 const LABEL_WIDTH = 11;
 const PREVIEW_LENGTH = 100;
@@ -17,13 +24,15 @@ interface Attachments {
   missingBuild: string | undefined;
   assets: { name: string; bytes: number }[];
   unhashed: Gap[];
+  costly: CostlyPath[];
 }
 
 const tickCountOf = ({ firstTick, lastTick }: Replay): number => lastTick - firstTick;
 
-function jsonOf(replay: Replay, { trusted, assets, buildFile, unhashed }: Attachments): unknown {
+function jsonOf(replay: Replay, { trusted, assets, buildFile, unhashed, costly }: Attachments): unknown {
   const { header, firstTick, lastTick, confirmedTick, complete, failure } = replay;
-  const { name, tickRate, ambient, engine, states, hashEvery, snapshots } = header;
+  const { name, tickRate, ambient, engine, states, snapshots } = header;
+  const hashEvery = header.hashesAdapt ? "auto" : header.hashEvery;
   return {
     ...{ name, ticks: tickCountOf(replay), complete, damage: replay.damage ?? null },
     ...{ firstTick, lastTick, confirmedTick, tickRate, ambient, engine, states, hashEvery, snapshots },
@@ -37,6 +46,7 @@ function jsonOf(replay: Replay, { trusted, assets, buildFile, unhashed }: Attach
     trusted,
     assets,
     unhashed,
+    costly,
     notices: adviceOn(unhashed),
     keyframes: replay.keyframeTicks.length,
     failure: failure
@@ -56,6 +66,7 @@ function rowsOf(
   const preview = (value: unknown): string => describeValue(value, PREVIEW_LENGTH).preview;
   const duration = formatDuration(tickCountOf(replay) / header.tickRate);
   const states = typeof header.states === "string" ? header.states : `last ${header.states.last}`;
+  const interval = header.hashEvery === 1 ? "every tick" : `every ${header.hashEvery} ticks`;
   const sizes = Object.entries(replay.sizeByChunkType()).sort(([, a], [, b]) => b - a);
   const code = `${header.codeHash?.slice(0, SHORT_HASH_LENGTH)}, ${trusted ? "trusted" : "runs in the sandbox"}`;
   return {
@@ -73,7 +84,7 @@ function rowsOf(
     Build: buildFile ?? missingBuild ?? false,
     Assets: assets.length > 0 && assets.map(({ name, bytes }) => `${name} (${formatSize(bytes)})`).join(", "),
     States: `${states} (${counted(replay.keyframeTicks.length, "keyframe")})`,
-    Hashes: header.hashEvery === 1 ? "every tick" : `every ${header.hashEvery} ticks`,
+    Hashes: header.hashesAdapt ? `auto (${interval} or more often)` : interval,
     Size: `${formatSize(replay.byteSize)} (${sizes.map(([type, size]) => `${type} ${formatSize(size)}`).join(", ")})`,
   };
 }
@@ -88,11 +99,20 @@ export const infoCommand = defineCommand({
     const { replay, buildFile, missingBuild } = await invocation.openReplay(file, { scan: true });
     const assets = Array.from(await replay.assets(), ([name, { length }]) => ({ name, bytes: length }));
     const unhashed = await findUnhashed(replay);
-    const attachments = { assets, unhashed, buildFile, missingBuild, trusted: await isTrustedReplay(replay) };
+    const costly = await findCostlyPaths(replay);
+    const attachments = {
+      assets,
+      unhashed,
+      costly,
+      buildFile,
+      missingBuild,
+      trusted: await isTrustedReplay(replay),
+    };
     const lines = Object.entries(rowsOf(replay, attachments)).flatMap(([label, text]) =>
       text === false ? [] : label.padEnd(LABEL_WIDTH) + oneLine(text),
     );
     if (unhashed.length > 0) lines.push("", describeUnhashed(unhashed));
+    if (costly.length > 0) lines.push("", describeCosts(costly));
     if (replay.failure) lines.push("", describeFailure(replay.failure));
     invocation.report({ json: jsonOf(replay, attachments), text: lines.join("\n") });
     return 0;

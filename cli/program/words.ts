@@ -1,5 +1,5 @@
 import { adviceOn, describeGap } from "#internal";
-import type { Gap, ThrownError } from "retick";
+import type { CostlyPath, Gap, ThrownError } from "retick";
 import { stackLines } from "./source-text.ts";
 import { oneLine } from "./terminal.ts";
 
@@ -29,4 +29,25 @@ export function describeUnhashed(unhashed: readonly Gap[]): string {
   if (unhashed.length === 0) return "";
   const lines = ["Not hashed:", ...unhashed.map((gap) => `  ${describeGap(gap)}`)];
   return [...lines, ...adviceOn(unhashed)].join("\n");
+}
+
+/** Empty for a small state. `ignored` is what the simulation ignores already, where that is known. */
+export function describeCosts(costly: readonly CostlyPath[], ignored: readonly string[] = []): string {
+  if (costly.length === 0) return "";
+  const rows = costly.map(({ path, share, objectCount, byteCount, isUnchanged, ignore }) => {
+    const facts = [
+      objectCount > 1 && counted(objectCount, "object"),
+      byteCount >= 1000 && formatSize(byteCount),
+      isUnchanged !== undefined && (isUnchanged ? "the same at the start and the end" : "changes"),
+      ignore.length === 0 && "other paths lead into it, so ignoring it saves little",
+    ].filter(Boolean);
+    return `  ${`${Math.round(share * 100)}%`.padStart(4)}  ${path}${facts.length > 0 ? ` (${facts.join("; ")})` : ""}`;
+  });
+  const added = costly.flatMap(({ ignore }) => ignore);
+  const paths = [...new Set([...ignored, ...added])].map((path) => JSON.stringify(path));
+  const advice = [
+    "To leave them out, add this to the simulation, without any path in which a desync could start:",
+    `  ignore: [${paths.join(", ")}],`,
+  ];
+  return ["Costliest to hash:", ...rows, ...(added.length > 0 ? advice : [])].map(oneLine).join("\n");
 }
