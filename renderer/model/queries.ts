@@ -117,12 +117,12 @@ export class Queries extends Part<QueriesState, Needs> {
   /** Where a drawn object is over a range of ticks. Undefined if that could not be found. */
   async traceTrail(
     run: ShownRun,
-    path: string,
+    subject: { path: string; tick: number },
     range: TickRange,
     signal: AbortSignal,
   ): Promise<TrailPoint[] | undefined> {
     const job = { label: "Tracing the trail", runs: [run], signal };
-    return valueOf(await this.session.jobs.run(job, "trail", { replay: run.source.ref, path, range }));
+    return valueOf(await this.session.jobs.run(job, "trail", { replay: run.source.ref, ...subject, range }));
   }
 
   async copyPath(path: string): Promise<void> {

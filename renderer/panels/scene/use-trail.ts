@@ -1,7 +1,7 @@
-import { useEffect, useMemo, useState } from "react";
+import { useEffect, useEffectEvent, useMemo, useState } from "react";
 import type { ShownRun } from "../../model/runs.ts";
 import type { TrailPoint } from "../../protocol/views.ts";
-import { session } from "../../session.ts";
+import { session, usePart } from "../../session.ts";
 
 const TRAIL_TICKS = 240;
 /** Scrubbing passes through many ranges; only the one where it stops is worth a worker. */
@@ -11,26 +11,32 @@ const SETTLE_MS = 120;
 export function useTrail(run: ShownRun, path: string | undefined, tick: number): TrailPoint[] {
   const [trail, setTrail] = useState<{ key: string; lastTick: number; points: TrailPoint[] }>();
   const rangeIndex = Math.floor(tick / TRAIL_TICKS);
-  const key = `${run.id} ${path}`;
+  // A followed object is the same under each of its paths, for as long as it stays selected.
+  const selectionId = usePart(
+    session.selection,
+    ({ followed, revealCount }) => Object.hasOwn(followed, run.id) && revealCount,
+  );
+  const key = path && `${run.id} ${selectionId || path}`;
+  const subject = useEffectEvent(() => ({ path: path!, tick }));
 
   useEffect(() => {
-    if (path === undefined || !run.usesCode || run.problem) return;
+    if (key === undefined || !run.usesCode || run.problem) return;
     const stop = new AbortController();
     const range = { firstTick: (rangeIndex - 1) * TRAIL_TICKS, lastTick: (rangeIndex + 2) * TRAIL_TICKS };
     const timer = setTimeout(async () => {
-      const points = await session.queries.traceTrail(run, path, range, stop.signal);
+      const points = await session.queries.traceTrail(run, subject(), range, stop.signal);
       if (points) setTrail({ key, lastTick: range.lastTick, points });
     }, SETTLE_MS);
     return () => {
       clearTimeout(timer);
       stop.abort();
     };
-  }, [run, path, rangeIndex, key]);
+  }, [run, rangeIndex, key]);
 
   return useMemo(
     () =>
       // The points of an earlier range would stop short of the object, and look like another object's trail.
-      trail?.key === key && tick <= trail.lastTick
+      trail && trail.key === key && tick <= trail.lastTick
         ? trail.points.filter((point) => point.tick <= tick && point.tick > tick - TRAIL_TICKS)
         : [],
     [trail, key, tick],

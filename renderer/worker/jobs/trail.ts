@@ -1,3 +1,5 @@
+import { Route } from "#internal";
+import { formatPath, parsePath, type Frame } from "retick";
 import { anchorOf } from "../../geometry.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { TickRange, TrailPoint } from "../../protocol/views.ts";
@@ -6,20 +8,46 @@ import { openEngine } from "../replays.ts";
 
 const TICKS_PER_POINT = 3;
 
+interface TrailRequest {
+  replay: ReplayRef;
+  /** The object's path at `tick`. */
+  path: string;
+  tick: number;
+  range: TickRange;
+}
+
 export async function trail(
-  { replay, path, range }: { replay: ReplayRef; path: string; range: TickRange },
+  { replay, path, tick: startTick, range }: TrailRequest,
   context: MethodContext,
 ): Promise<TrailPoint[]> {
   const engine = await openEngine(replay, true, { draw: true, snapshotBudgetBytes: 0 });
   const firstTick = Math.max(range.firstTick, engine.replay.firstTick);
   const lastTick = Math.min(range.lastTick, engine.replay.lastTick);
+  const { data } = (await engine.frameAt(startTick, context)).frame.shown;
+  const route = new Route(data, parsePath(path));
   const points: TrailPoint[] = [];
+
+  /** Gives a function for the frames that lead away from `startTick`. An object without an id is followed. */
+  function follower(): (frame: Frame) => void {
+    let last: { data: unknown; positions: number[] | undefined } = { data, positions: route.positions };
+    return (frame) => {
+      // A trail has no way to show a status, so it leaves out what did not happen.
+      if (frame.status === "mismatch" || !last.positions) return;
+      last = { data: frame.shown.data, positions: route.follow(last.data, last.positions, frame.shown.data) };
+      const anchor =
+        last.positions && anchorOf(pictureOf(frame).shapes, formatPath(route.segmentsAt(last.positions)));
+      if (anchor) points.push({ tick: frame.tick, ...anchor });
+    };
+  }
+
+  const [addLater, addEarlier] = [follower(), follower()];
+  const earlier: Frame[] = [];
   for (let tick = firstTick; tick <= lastTick; tick += TICKS_PER_POINT) {
     const { frame } = await engine.frameAt(tick, context);
-    // A trail has no way to show a status, so it leaves out what did not happen.
-    const anchor = frame.status !== "mismatch" && anchorOf(pictureOf(frame).shapes, path);
-    if (anchor) points.push({ tick, ...anchor });
+    if (tick < startTick && route.legs.length > 0) earlier.push(frame);
+    else addLater(frame);
     await context.onProgress(tick - firstTick, lastTick - firstTick);
   }
-  return points;
+  while (earlier.length > 0) addEarlier(earlier.pop()!);
+  return points.sort((left, right) => left.tick - right.tick);
 }

@@ -6,7 +6,7 @@ import type { Fields } from "../state/kinds.ts";
 import { isPrimitive } from "../state/paths/children.ts";
 import { ABSENT } from "../state/paths/read-path.ts";
 import { HoleSkipper } from "../state/sparse.ts";
-import { differInPlace, hasHoles } from "./align/align-lists.ts";
+import { differInPlace, hasHoles } from "./align/in-place.ts";
 import { compareAligned, compareAlignedEntries, describeMoves } from "./lists.ts";
 import type { ChildComparer } from "./child-comparer.ts";
 import type { Pair, SegmentKind } from "./pair-tree.ts";

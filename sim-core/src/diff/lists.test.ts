@@ -86,7 +86,7 @@ describe.each(Object.entries(SHAPES))("a diff of %s", (_, create) => {
       );
       const [a, b] = [create(range(length)), create(numbers)];
       const changes = diff(a, b);
-      // A job that takes another's place differs in its three fields.
+      // A removal and an addition at one place read as a change of the job's three fields.
       expect(changes.length).toBeLessThanOrEqual(2 * list.length);
       expectReadable(a, b, changes);
       const patched = jsonPatch.applyPatch(toJson(a), patchOf(a, b)).newDocument;
@@ -151,6 +151,19 @@ describe("lists without ids", () => {
     const b = a.toSpliced(50_000, 0, 9).toSpliced(30_000, 700).toSpliced(5, 1);
     expect(diff(a, b)).toHaveLength(702);
     expect(patchOf(a, b)).toHaveLength(702);
+  });
+
+  it("tell a long list that rolled on from a map in which cells changed", () => {
+    const a = range(5000).map((index) => Math.imul(index * index + 7, 0x9e3779b1) >>> 30);
+    expect(summary(a, [...a.slice(1), 9])).toEqual(["removed [0]", "added [4999]"]);
+    const painted = a.map((cell, index) => (index % 50 === 0 ? (cell + 1) % 4 : cell));
+    expect(summary(a, painted)).toEqual(range(100).map((index) => `changed [${index * 50}]`));
+  });
+
+  it("find a swap and a change in a long list that kept its length", () => {
+    const b = range(1000).with(10, 900).with(900, 10).map(jobOf);
+    b[500].cost = -1;
+    expect(summary(range(1000).map(jobOf), b)).toEqual(["order $", "changed [500].cost"]);
   });
 
   it("name the keys that moved", () => {

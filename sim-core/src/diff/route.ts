@@ -5,7 +5,9 @@ import { idOf } from "../state/ids.ts";
 import { isObject, kindOf } from "../state/kinds.ts";
 import { ABSENT, readChild } from "../state/paths/read-path.ts";
 import type { PathSegment } from "../state/paths/segments.ts";
-import { alignLists, hasHoles } from "./align/align-lists.ts";
+import { leavesHashedState } from "../state/paths/unhashed-paths.ts";
+import { alignLists } from "./align/align-lists.ts";
+import { hasHoles } from "./align/in-place.ts";
 import { longestAscending } from "./align/in-order.ts";
 import { nodesFrom } from "./lists.ts";
 
@@ -58,8 +60,10 @@ export class Route {
   readonly rest: PathSegment[] = [];
 
   constructor(data: unknown, segments: readonly PathSegment[]) {
+    // What no hash covers is not in a shown state, so it cannot be read along the way.
+    const isShown = !leavesHashedState(data, segments);
     for (let [depth, value] = [0, data]; depth < segments.length;) {
-      const [count, position] = positionAt(value, segments, depth) ?? [1];
+      const [count, position] = (isShown ? positionAt(value, segments, depth) : undefined) ?? [1];
       if (position === undefined) this.rest.push(segments[depth]);
       else {
         this.legs.push({ approach: this.rest.splice(0), step: segments[depth] });

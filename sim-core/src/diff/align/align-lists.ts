@@ -31,35 +31,23 @@ export interface AlignOptions extends References {
   isSame?(a: unknown, b: unknown): boolean;
 }
 
-/** So few changed cells of a grid or a vector are not read as a shift. */
-const MAX_CELLS_IN_PLACE = 4;
-/** Nor are two changed fields of objects read as a swap. */
+/** Two changed fields of objects are not read as a swap. */
 const MAX_COST_IN_PLACE = 2;
 /** Leaving an element over costs this much of the distance between unrelated ones, so a match in place just wins. */
 const GAP_SHARE = 0.55;
 const SAMPLE_COUNT = 32;
 const RUN_LENGTH = 24;
 const LONG_STRETCH = 256;
+const MAX_SPARSE_SHARE = 1 / 8;
 /** How far an edit script may stray from the diagonal: the cells are shared out over the list. */
 const REACH = { least: 8, most: 256, spareCells: 200_000, cells: 2_000_000 };
 const MAX_COMPARED_PER_ROW = 256;
 const MAX_COMPARED_MOVES = 1_000_000;
 
-/** Whether two lists are cells of one grid or vector. It spares most small arrays an alignment. */
-export function differInPlace(a: List, b: List): boolean {
-  if (a.length !== b.length) return false;
-  let count = 0;
-  for (let index = 0; index < a.length && count <= MAX_CELLS_IN_PLACE; index++) {
-    if (isObject(a[index]) || isObject(b[index])) return false;
-    if (!Object.is(a[index], b[index])) count++;
-  }
-  return count <= MAX_CELLS_IN_PLACE;
-}
-
-export function hasHoles(list: List): boolean {
-  for (let index = 0; index < list.length; index++)
-    if (list[index] === undefined && !(index in list)) return true;
-  return false;
+function range(start: number, end: number): number[] {
+  const indexes: number[] = [];
+  for (let index = start; index < end; index++) indexes.push(index);
+  return indexes;
 }
 
 export function alignLists(a: List, b: List, options: AlignOptions): Alignment {
@@ -75,14 +63,27 @@ export function alignLists(a: List, b: List, options: AlignOptions): Alignment {
   for (let back = 1; back <= tailCount; back++) targets[a.length - back] = b.length - back;
 
   if (headCount + tailCount < shorter) {
-    const [restOfA, restOfB] = [a, b].map((list) => list.slice(headCount, list.length - tailCount));
-    const aligner = new Aligner(restOfA, restOfB, options);
-    aligner.align();
-    for (let row = 0; row < restOfA.length; row++) {
-      const partner = aligner.partners[row];
-      if (partner >= 0) targets[headCount + row] = headCount + partner - restOfA.length;
-      isSure[headCount + row] = Number(partner >= 0 && aligner.isSure(row));
+    let indexes = [a, b].map((list) => range(headCount, list.length - tailCount));
+    // Where a long list of objects has changed in few places, only those need to be read.
+    if (a.length === b.length && indexes[0].length > LONG_STRETCH && isObject(a[headCount])) {
+      const changed = indexes[0].filter((index) => !isSame(a[index], b[index]));
+      if (changed.length < indexes[0].length * MAX_SPARSE_SHARE) {
+        for (const index of indexes[0]) targets[index] = index;
+        indexes = [changed, changed];
+      }
     }
+    const [ofA, ofB] = indexes;
+    const aligner = new Aligner(
+      ofA.map((index) => a[index]),
+      ofB.map((index) => b[index]),
+      options,
+    );
+    aligner.align();
+    ofA.forEach((index, row) => {
+      const partner = aligner.partners[row];
+      targets[index] = partner < 0 ? -1 : ofB[partner - ofA.length];
+      isSure[index] = Number(partner >= 0 && aligner.isSure(row));
+    });
   }
   return { targets, isSure, headCount, tailCount };
 }
