@@ -21,7 +21,10 @@ const SOURCE = `
     inspect: ({ units }) => ({ units }),
   };`;
 
-test("private fields, $live and $vars can be opened, watched, searched and blamed", async ({ launchApp, scratch }) => {
+test("private fields, $live and $vars can be opened, watched, searched and blamed", async ({
+  launchApp,
+  scratch,
+}) => {
   const bench = await Workbench.of(await launchApp([recordSource(scratch, "camp", SOURCE), "--tick", "25"]));
   const { page } = bench;
   await expect(bench.field("units[id=1]")).toContainText("partly hashed");
@@ -51,7 +54,16 @@ test("private fields, $live and $vars can be opened, watched, searched and blame
 
 test("without code, the tree says why variables cannot be shown", async ({ launchApp, scratch }) => {
   const replay = recordSource(scratch, "camp", SOURCE);
-  retick(scratch, "record", replay.replace(/replay$/, "ts"), "--ticks", "30", "--no-code", "-o", `${replay}.bare`);
+  retick(
+    scratch,
+    "record",
+    replay.replace(/replay$/, "ts"),
+    "--ticks",
+    "30",
+    "--no-code",
+    "-o",
+    `${replay}.bare`,
+  );
   const bench = await Workbench.of(await launchApp([`${replay}.bare`]));
   await expect(bench.field("$vars")).toContainText("needs the code");
   await bench.field("$vars").click();

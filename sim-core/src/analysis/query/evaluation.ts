@@ -59,6 +59,8 @@ export interface TickState {
   live?: { machine: Machine; data: unknown };
   /** What the engine that gave it can meet. */
   meets: Need;
+  /** Set by an evaluation whose writes could not all be taken back. */
+  isSpoilt?: boolean;
 }
 
 /** Thrown out of an evaluation that has to be made again, on an engine that meets the field's need. */
@@ -146,8 +148,6 @@ function viewOf(value: unknown): unknown {
 }
 
 export class Evaluation implements GameAccess {
-  /** False where the machine no longer has its tick's state. */
-  isIntact = true;
   private readonly engine: ReplayEngine;
   private readonly field: Field;
   private readonly keep: Keep;
@@ -318,7 +318,7 @@ export class Evaluation implements GameAccess {
         this.runOn(state.live ? state.live.data : machine.codec.decode(state.encoded()), machine.codec),
       );
     } finally {
-      this.isIntact = journal.isUndone;
+      state.isSpoilt = !journal.isUndone;
     }
   }
 

@@ -12,9 +12,9 @@ import { decodeInert, shownStateOf } from "../../simulation/index.ts";
 import { ABSENT, type StateStatus } from "../../state/index.ts";
 import { isObject } from "../../state/kinds.ts";
 import { hasSavedClasses } from "../shown.ts";
-import { spreadEvenly } from "./count-differences.ts";
 import { Evaluation, type Keep, RETRY, type TickState } from "./evaluation.ts";
 import { Field, Need } from "./field.ts";
+import { assignsMember, sampleFieldNames } from "./field-names.ts";
 import { journaledCodeOf } from "./journaled-code.ts";
 import { AbsenceError, isKnownWithoutState } from "./lookup.ts";
 import { needsCode, noHeap } from "./unhashed-messages.ts";
@@ -43,8 +43,6 @@ export interface Scan extends TickRange {
 
 /** Where going back is no restore of a snapshot, a watch keeps the values of this many earlier ticks. */
 const TICKS_KEPT_BEHIND = 128;
-/** How much of a run is looked at, to see whether its state has a field such as `tick`. */
-const SAMPLED = { firstTicks: 128, keyframes: 32 };
 
 function stateOf({ machine, snapshot }: ScannedTick, meets: Need): TickState {
   if (!machine) return { shown: shownStateOf(snapshot), encoded: () => snapshot.shown, meets };
@@ -84,24 +82,32 @@ export class Evaluator {
     const names = expression && [...expression.freeNames];
     if (!names?.every(isKnownWithoutState)) return true;
     const hidable = names.filter((name) => !name.startsWith("$"));
-    const fieldNames = hidable.length > 0 && (await (this.fieldNames ??= this.sampleFieldNames(work)));
-    return fieldNames && hidable.some((name) => fieldNames.has(name));
+    if (hidable.length === 0) return false;
+    const { engine } = this;
+    const fieldNames = await (this.fieldNames ??= sampleFieldNames(engine, work));
+    const bundle = engine.lastMachine?.instance.bundle;
+    return hidable.some(
+      (name) => fieldNames.has(name) || (bundle !== undefined && assignsMember(bundle, name)),
+    );
   }
 
   /** Visits each tick of a range in order. Without code, a scan that needs the state visits only the recorded ones. */
   async scan(scan: Scan, needsState: boolean, work: WorkOptions): Promise<void> {
     const { fields, lastTick, onPause } = scan;
+    /** Those of the current tick. They outlast a retry that only brings the machine back to its state. */
+    const readings: Reading[] = [];
     const visit = (
       engine: ReplayEngine,
       record: TickRecord,
       status: StateStatus,
       state?: TickState,
-    ): boolean | void =>
-      scan.visit(
-        record.tick,
-        status,
-        fields.map(({ field, keep }) => this.read(engine, field, keep, record, state)),
-      );
+    ): boolean | void => {
+      for (const { field, keep } of fields.slice(readings.length)) {
+        if (state?.isSpoilt) throw RETRY;
+        readings.push(this.read(engine, field, keep, record, state));
+      }
+      return scan.visit(record.tick, status, readings.splice(0));
+    };
     if (!needsState) {
       for await (const records of this.engine.replay.records(scan.firstTick, lastTick)) {
         if (records.some((record) => visit(this.engine, record, "recorded"))) return;
@@ -118,6 +124,7 @@ export class Evaluator {
           return visit(this.engineFor(need), scanned.record, scanned.status, stateOf(scanned, need));
         } catch (error) {
           if (error !== RETRY) throw error;
+          if (needOf(fields) !== need) readings.length = 0;
           firstTick = scanned.record.tick;
           return true;
         }
@@ -240,7 +247,7 @@ export class Evaluator {
       if (!isAbsence || !field.isPath || !state) field.fault ??= `${messageOf(thrown).replace(/\.$/, "")}.`;
       reading = isAbsence ? { value: ABSENT } : { value: ABSENT, error: messageOf(thrown) };
     }
-    if (!evaluation.isIntact) engine.discardState();
+    if (state?.isSpoilt) engine.discardState();
     // A value such as that of `!misspelt` does not show that the name is right.
     const missedName = field.expression?.missedName;
     if (missedName !== undefined) field.fault ??= `The state has no field ${missedName}.`;
@@ -255,25 +262,5 @@ export class Evaluator {
     if (!engines.has(need))
       engines.set(need, (need === Need.journal ? engine.instrumented(journaledCodeOf) : engine).withHeap);
     return engines.get(need)!;
-  }
-
-  /** Simulating the whole run to learn this would make a search of its inputs as slow as one of its states. */
-  private async sampleFieldNames({ signal }: WorkOptions): Promise<Set<string>> {
-    const { replay, canSimulate } = this.engine;
-    const { firstTick, keyframeTicks } = replay;
-    const names = new Set<string>();
-    const note = (data: unknown): void => {
-      if (isObject(data)) for (const name of Object.keys(data)) names.add(name);
-    };
-    for (const index of spreadEvenly(0, keyframeTicks.length - 1, SAMPLED.keyframes))
-      note(decodeInert((await replay.recordedState(keyframeTicks[index]))!.shown));
-    const range = { firstTick, lastTick: Math.min(replay.lastTick, firstTick + SAMPLED.firstTicks) };
-    const onTick = ({ machine, snapshot }: ScannedTick): void =>
-      note(machine ? machine.shownData() : decodeInert(snapshot.shown));
-    await this.engine.scan(range, { onTick, work: { signal } }).catch((error: unknown) => {
-      // Inputs and events can be searched although the code fails.
-      if (!canSimulate || !isRetickError(error) || error.code === "cancelled") throw error;
-    });
-    return names;
   }
 }

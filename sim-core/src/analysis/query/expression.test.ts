@@ -34,6 +34,13 @@ describe("names", () => {
     expect(compileExpression("events.some((hp) => hp) && hp").needsState).toBe(true);
   });
 
+  test("so does a field that exists only between two keyframes", async () => {
+    const { bundle } = await game(
+      `export default { init: () => ({}), step(s, { tick }) { if (tick === 140) s.events = [1]; else delete s.events; } }`,
+    );
+    expect(ticksOf(await find(await record(bundle), "events.length > 0"))).toEqual([140]);
+  });
+
   test("a field that the first step adds hides the built-in too", async () => {
     const { bundle } = await game(
       `export default { init: () => ({}), step(s, { tick }) { s.tick = -tick; } }`,

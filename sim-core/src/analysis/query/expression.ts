@@ -54,11 +54,11 @@ function parse(text: string): Expression {
   throw refusal(text, `goes on after its end, at character ${tree.end + 1}`);
 }
 
-/** The name of a member that only the heap may have: "#hp", or a function's "$vars". */
+/** The name of a member that only the heap may have: "#hp", "Symbol(key)", or a function's "$vars". */
 function hiddenNameOf(node: MemberExpression): string | undefined {
   if (node.property.type === "PrivateIdentifier") return `#${node.property.name}`;
   const name = lastNameOf(node);
-  return name === VARIABLES_PATH || name?.startsWith("#") ? name : undefined;
+  return name === VARIABLES_PATH || name?.startsWith("#") || name?.startsWith("Symbol(") ? name : undefined;
 }
 
 /** Whether `parent` compares or calculates with its operand, and does not only ask whether there is one. */

@@ -22,7 +22,7 @@ const { bundle } = await game(`
   const counter = () => { let count = 0; return { up: () => ++count, get: () => count++ }; };
   export default {
     ignore: ["clock"],
-    init: () => ({ units: [new Unit(1), new Unit(2)], counter: counter(), bag: new Bag(), clock: 0, colours: { "#abc": 1 } }),
+    init: () => ({ units: [new Unit(1), new Unit(2)], counter: counter(), bag: new Bag(), clock: 0, colours: { "#abc": 1 }, world: { [Symbol("inner")]: { n: 4 } } }),
     step(s, { tick }) { frames++; queue.push(tick); s.units[0].hit(); s.counter.up(); s.bag.set(tick % 2, tick); s.clock += 3; },
   }`);
 const replay = await record(bundle, { ticks: 40 });
@@ -39,6 +39,7 @@ describe("in a game with no hooks", () => {
     ["$vars.queue.length", (tick) => tick, true],
     ["$vars.queue.reverse()[0] ?? 0", (tick) => tick, true],
     ["$live.units[1].id", () => 2, true],
+    ['world["Symbol(inner)"].n + 1', () => 5, true],
     ["clock", (tick) => tick * 3, true],
     ["clock + 1", (tick) => tick * 3 + 1, true],
     ['colours["#abc"] + units.length', () => 3, false],

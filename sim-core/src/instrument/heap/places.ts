@@ -60,10 +60,10 @@ class Property implements Place {
   readonly kind = "field";
   readonly segment: PathSegment;
   readonly owner: object;
-  readonly key: string | number;
+  readonly key: PropertyKey;
   readonly isInternal: boolean;
 
-  constructor(segment: PathSegment, owner: object, key: string | number, isInternal = false) {
+  constructor(segment: PathSegment, owner: object, key: PropertyKey, isInternal = false) {
     this.segment = segment;
     this.owner = owner;
     this.key = key;
@@ -345,14 +345,16 @@ export class Places {
     const isArray = Array.isArray(object);
     const isCoreCollection =
       prototype !== null && Object.hasOwn(prototype, CORE_TYPE) && collectionKindOf(object) !== undefined;
-    for (const key of Object.getOwnPropertyNames(object)) {
-      if (isArray && (key === "length" || isArrayIndex(key))) continue;
+    for (const key of Reflect.ownKeys(object)) {
+      // A symbol key goes by its text, as in `world["Symbol(internal)"]`.
+      const name = String(key);
+      if (isArray && (name === "length" || isArrayIndex(name))) continue;
       const descriptor = Reflect.getOwnPropertyDescriptor(object, key)!;
-      if (!("value" in descriptor) || (isFunction && !descriptor.enumerable && FUNCTION_KEYS.includes(key)))
+      if (!("value" in descriptor) || (isFunction && !descriptor.enumerable && FUNCTION_KEYS.includes(name)))
         continue;
       const isMethod = !descriptor.enumerable && typeof descriptor.value === "function";
       const isInternal = isCoreCollection || isMethod || (isFunction && key === "prototype");
-      yield new Property(segmentOfKey(key), object, key, isInternal);
+      yield new Property(segmentOfKey(name), object, key, isInternal);
     }
   }
 

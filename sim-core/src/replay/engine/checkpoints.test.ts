@@ -127,6 +127,22 @@ test("checkpoints are filled between seeks, and steps back are prefetched", asyn
   expect(askedCount).toBe(0);
 });
 
+test("what a draw writes is taken back, so playing on costs one step a tick", async () => {
+  const source = `const simulation = { name: "s", snapshots: false, init: () => ({ sum: 0 }),
+    step(state) { state.sum++; }, draw(state, scene) { scene.circle((state.sum += 100), 0, 1); } };`;
+  const engine = new ReplayEngine((await record(bundleOf(source), 60)).replay, {
+    goesBack: true,
+    draw: true,
+  });
+  for (const tick of [19, 20]) await engine.frameAt(tick);
+  const before = engine.stepCount;
+  for (let tick = 21; tick < 60; tick++) {
+    const { frame } = await engine.frameAt(tick);
+    expect([frame.shown.data.sum, frame.drawing.shapes[0].x]).toEqual([tick, tick + 100]);
+  }
+  expect(engine.stepCount - before).toBe(39);
+});
+
 test("an error in rewritten code has its place in the original", async () => {
   const source = (extra) => `const simulation = { name: "s", snapshots: false, init: () => ({}),
     step(_, { tick }) { [1].map(() => tick); if (tick === ${extra}) null.x; } };`;

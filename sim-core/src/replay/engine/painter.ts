@@ -1,4 +1,5 @@
 import { messageOf } from "../../errors.ts";
+import { heapOf } from "../../instrument/exposed-code.ts";
 import { SceneRecorder } from "../../simulation/drawing.ts";
 import type { Drawing } from "../../simulation/scene.ts";
 import type { Snapshot } from "../../simulation/snapshot.ts";
@@ -14,6 +15,10 @@ export class Painter {
   draw(run: Resimulation, { hash, tick }: Snapshot): { drawing?: Drawing; isIntact: boolean } {
     const { machine } = run;
     if (!machine.simulation.draw) return { isIntact: true };
+    // Most `draw`s only read, and are spared the checkpoint.
+    const heap = this.writes ? heapOf(machine.instance) : undefined;
+    machine.instance.activate?.();
+    const checkpoint = heap?.take(run.roots);
     let drawing: Drawing | undefined;
     try {
       const scene = new SceneRecorder();
@@ -21,6 +26,10 @@ export class Painter {
       drawing = scene.finish(() => machine.shownData());
     } catch (thrown) {
       this.notice = `\`draw\` threw at tick ${tick}: ${messageOf(thrown)}`;
+    }
+    if (heap && checkpoint) {
+      heap.restore(checkpoint);
+      heap.release(checkpoint);
     }
     if (run.stillHas(hash)) return { drawing, isIntact: true };
     this.notice =

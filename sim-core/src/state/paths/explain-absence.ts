@@ -1,7 +1,14 @@
 import { describeValue } from "../describe.ts";
 import { kindOf } from "../kinds.ts";
 import { listChildren } from "./children.ts";
-import { appendSegment, formatPath, formatSegment, type PathSegment } from "./segments.ts";
+import {
+  appendSegment,
+  formatPath,
+  formatSegment,
+  LIVE_PATH,
+  type PathSegment,
+  VARIABLES_PATH,
+} from "./segments.ts";
 
 const MAX_CANDIDATES = 2000;
 const MAX_SUGGESTIONS = 5;
@@ -12,11 +19,14 @@ export function explainAbsence(segments: readonly PathSegment[], depth: number, 
   const parentPath = formatPath(segments.slice(0, depth));
   const parentName = depth === 0 ? "the state" : parentPath;
   const start = `There is nothing at ${formatPath(segments.slice(0, depth + 1))}`;
+  const missing = segments[depth];
+  const isUnhashed =
+    missing.kind === "field" && depth === 0 && [LIVE_PATH, VARIABLES_PATH].includes(missing.name);
+  if (isUnhashed) return `${start} in the hashed state. \`history\` reads it from a re-simulation.`;
   const list = listChildren(parent);
   if (list.count === 0) return `${start}: ${parentName} is ${describeValue(parent).preview}.`;
 
   const kind = kindOf(parent);
-  const missing = segments[depth];
   if (missing.kind === "index" && (kind === "array" || kind === "binary")) {
     const reason = missing.index < list.count ? "has a hole there" : `has the indexes 0 to ${list.count - 1}`;
     return `${start}: ${parentName} ${reason}.`;

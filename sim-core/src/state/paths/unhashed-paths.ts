@@ -7,7 +7,7 @@ import { ABSENT, readChild } from "./read-path.ts";
 import { LIVE_PATH, type PathSegment, VARIABLES_PATH } from "./segments.ts";
 
 /** The kinds of gap that have a value and a path. */
-const READABLE_GAPS = ["private", "ignored", "non-enumerable"];
+const READABLE_GAPS = ["private", "ignored", "non-enumerable", "symbol-key"];
 
 export const isHeapRoot = (name: string): boolean => name === LIVE_PATH || name === VARIABLES_PATH;
 
@@ -38,6 +38,7 @@ export function mayHide(parent: unknown, segment: PathSegment): boolean {
   const isInstance = (): boolean =>
     (knownRecordType(Object.getPrototypeOf(parent))?.family ?? Family.user) > Family.bare;
   if (name?.startsWith("#") && isInstance()) return true;
+  if (name?.startsWith("Symbol(") && Object.getOwnPropertySymbols(parent).length > 0) return true;
   return unhashedMembersOf(parent).some(({ kind, key }) => key === name && kind !== "private");
 }
 
