@@ -24,7 +24,7 @@ test("state lists what is not hashed, and prints it by its path", () => {
 });
 
 test("history marks it, also in the sandbox", () => {
-  const { stdout } = scratch.retick(
+  const { stdout, stderr } = scratch.retickAsStranger(
     "history",
     "camp.replay",
     "unit.#hp",
@@ -33,9 +33,8 @@ test("history marks it, also in the sandbox", () => {
     "9",
     "--format",
     "csv",
-    "--engine",
-    "quickjs",
   );
+  expect(stderr).toContain("sandbox");
   expect(stdout.trimEnd().split("\r\n")).toEqual([
     "tick,unit.#hp,unit.hit(),status,not hashed",
     "9,82,80,verified,unit.#hp",

@@ -96,21 +96,24 @@ export function StateTree({
   }
 
   return (
-    <RowList
-      role="tree"
-      aria-label={`State of run ${runLetter(runIndex)}`}
-      className={`mono run-${runIndex}`}
-      page={page}
-      activeIndex={activeIndex}
-      revealKey={activeIndex === undefined ? undefined : revealCount}
-      onWindow={(window) => session.views.scrollTree(run, window)}
-      onMove={(row) => session.selection.select(row.path, runIndex)}
-      onKeyDown={onKeyDown}
-      onContextMenu={() => session.selection.activate(runIndex)}
-    >
-      {(row, props, index) => (
-        <Row key={index} row={row} props={props} differs={differing.has(row.path)} runIndex={runIndex} />
-      )}
-    </RowList>
+    <>
+      {page.notice && <p className="strip">{page.notice}</p>}
+      <RowList
+        role="tree"
+        aria-label={`State of run ${runLetter(runIndex)}`}
+        className={`mono run-${runIndex}`}
+        page={page}
+        activeIndex={activeIndex}
+        revealKey={activeIndex === undefined ? undefined : revealCount}
+        onWindow={(window) => session.views.scrollTree(run, window)}
+        onMove={(row) => session.selection.select(row.path, runIndex)}
+        onKeyDown={onKeyDown}
+        onContextMenu={() => session.selection.activate(runIndex)}
+      >
+        {(row, props, index) => (
+          <Row key={index} row={row} props={props} differs={differing.has(row.path)} runIndex={runIndex} />
+        )}
+      </RowList>
+    </>
   );
 }

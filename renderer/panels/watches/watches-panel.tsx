@@ -11,6 +11,7 @@ import { Button } from "../../widgets/button.tsx";
 import { Empty } from "../../widgets/empty.tsx";
 import { useLogLines } from "../shared/log-line-row.tsx";
 import { LogLineWatch } from "./log-line-watch.tsx";
+import { unhashedMark } from "../../widgets/unhashed-mark.tsx";
 import { Plot } from "./plot.tsx";
 
 function CurrentValue({ run, expression }: { run: ShownRun; expression: string }): ReactNode {
@@ -22,6 +23,7 @@ function CurrentValue({ run, expression }: { run: ShownRun; expression: string }
       <span className={`ellipsis ${value?.failed ? "danger" : ""}`} title={value?.text}>
         {value?.text}
       </span>
+      {value?.unhashed && unhashedMark()}
       {value?.earlierTick !== undefined && (
         <span
           className="watch-earlier"
