@@ -203,7 +203,8 @@ export function layoutOf(object: object, registry: ClosureRegistry): Layout {
   }
   if (isBuiltIn(object, globalThis.WeakRef, (ref) => ref.deref())) return { parts, links: [object.deref()] };
   const wasm = nativeWasm();
-  const isWasmState = wasm !== undefined && (object instanceof wasm.Memory || object instanceof wasm.Global);
+  const isWasmState =
+    isBuiltIn(object, wasm?.Memory, SIZE.read) || isBuiltIn(object, wasm?.Global, WASM_GLOBAL.read);
   if (isByteStore(object)) return { parts, bytes: bytesParts(object), isBinary: true, isWasmState };
   const isWeak =
     isBuiltIn(object, WeakMap, (map) => WeakMap.prototype.has.call(map, map)) ||
