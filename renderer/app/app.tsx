@@ -23,9 +23,12 @@ function Later({ children }: { children: ReactNode }): ReactNode {
 function Workbench(): ReactNode {
   const isPair = useShownRuns().length > 1;
   const isPinned = usePart(session.diff, (state) => state.pinned !== undefined);
+  const isSourceShown = usePart(session.preferences, (state) => state.tab === "source");
+  const isSourceAlone = usePart(session.source, (state) => state.isEnlarged) && isSourceShown;
   return (
     <>
       <div className="workbench">
+        {isSourceAlone ? <Dock /> : (
         <Split
           id={isPair ? "pair" : "single"}
           label="Width of the scene"
@@ -44,7 +47,7 @@ function Workbench(): ReactNode {
             </Later>
             {(isPair || isPinned) && <DiffPanel />}
           </Split>
-        </Split>
+        </Split>)}
       </div>
       <Guard>
         <Timeline />

@@ -4,6 +4,7 @@ import {
   ChevronLeft,
   ChevronRight,
   FileCode,
+  Maximize2,
   MessageSquarePlus,
   TextSearch,
 } from "lucide-react";
@@ -30,6 +31,14 @@ export const SOURCE_COMMANDS = inMenu("Debug", {
     keys: "CmdOrCtrl+Shift+F",
     enabled: hasCode,
     run: () => source.requestFocus("search"),
+  },
+  enlargeSource: {
+    label: "Enlarge the source",
+    icon: Maximize2,
+    keys: "Shift+S",
+    enabled: hasCode,
+    checked: () => source.isShown && source.state.isEnlarged === true,
+    run: () => source.toggleEnlarged(),
   },
   addLogLine: {
     label: "Log at the selected line",

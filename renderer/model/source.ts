@@ -33,6 +33,8 @@ interface SourceState {
   /** The control that is to take the focus as soon as it is there. */
   focus?: SourceControl;
   searchText: string;
+  /** Whether the panel takes the place of the scene and the state. */
+  isEnlarged?: boolean;
 }
 
 type Needs = "runs" | "playback" | "selection" | "preferences";
@@ -97,6 +99,11 @@ export class Source extends Part<SourceState, Needs> {
     if (file === undefined || !lines) return;
     const place = { file, line: clamp(line, 1, lines.length) };
     this.set({ place, selected: place });
+  }
+
+  toggleEnlarged(): void {
+    this.set({ isEnlarged: !(this.isShown && this.state.isEnlarged) });
+    this.session.preferences.showTab("source");
   }
 
   search(searchText: string): void {

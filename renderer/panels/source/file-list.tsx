@@ -57,12 +57,13 @@ export function FileList({ run, files }: { run: ShownRun; files: string[] }): Re
     replay: run.source.ref,
     text,
   });
+  const isAskedFor = usePart(session.source, (state) => state.focus === "search");
   const field = useRef<HTMLInputElement>(null);
   useFocusRequest("search", () => field.current?.select());
   const matches = found?.matches ?? [];
   const matchIndex = matches.findIndex(({ file, line }) => file === place?.file && line === place.line);
   return (
-    <div className="panel source-files" data-searching={found !== undefined}>
+    <div className="panel source-files" data-searching={text !== "" || isAskedFor}>
       <div className="toolbar">
         <input
           ref={field}

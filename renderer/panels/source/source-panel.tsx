@@ -2,7 +2,7 @@ import { FileCode, FileX, TriangleAlert } from "lucide-react";
 import { lazy, Suspense, useMemo, type ReactNode } from "react";
 import { CommandButton } from "../../commands/command-button.tsx";
 import { runCommand } from "../../commands/registry.ts";
-import { formatCount, plural, runLetter } from "../../format.ts";
+import { baseName, formatCount, plural, runLetter } from "../../format.ts";
 import { valueOf } from "../../model/jobs.ts";
 import type { TickCounts } from "../../model/line-hits.ts";
 import type { ShownRun } from "../../model/runs.ts";
@@ -89,9 +89,11 @@ function FileView({ run, open, isListed }: { run: ShownRun; open: OpenFile; isLi
     <div className="panel source-file">
       <div className="toolbar">
         <RunSwitch />
-        <CommandButton id="quickOpen" />
+        <CommandButton id="enlargeSource" />
+<CommandButton id="quickOpen" />
+<CommandButton id="searchSource" className="source-search" />
         <b className="ellipsis" title={file}>
-          {file}
+          {baseName(file)}
         </b>
         {counts && <CountsStatus counts={counts} marks={marks} />}
       </div>
@@ -141,7 +143,7 @@ export function SourcePanel(): ReactNode {
   if (!open || files.length === 0)
     return <Empty icon={FileCode} title="The replay holds no code" actions={<RunSwitch />} />;
   return (
-    <div className="side-by-side">
+    <div className="side-by-side source-panel">
       <FileList run={run} files={files} />
       <FileView run={run} open={open} isListed={files.includes(open.file)} />
       {selected && run.usesCode && <HitView place={selected} />}

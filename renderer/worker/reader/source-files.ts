@@ -5,7 +5,7 @@ import type { SourceMatches } from "../../protocol/source.ts";
 import { openReplay } from "../replays.ts";
 
 const MAX_MATCHES = 200;
-const EXCERPT = { before: 20, length: 160 };
+const EXCERPT = { before: 14, after: 120 };
 
 let opened: Promise<SimulationBundle | undefined> | undefined;
 
@@ -39,8 +39,9 @@ export async function searchSource({
     lines?.forEach((line, index) => {
       const column = (ignoresCase ? line.toLowerCase() : line).indexOf(text);
       if (column < 0 || ++found.count > MAX_MATCHES) return;
-      const start = Math.max(0, column - EXCERPT.before);
-      found.matches.push({ file, line: index + 1, text: line.slice(start, start + EXCERPT.length).trim() });
+      const start = column - (line.length - line.trimStart().length) > EXCERPT.before ? column - EXCERPT.before : 0;
+      const excerpt = line.slice(start, column + EXCERPT.after).trim();
+      found.matches.push({ file, line: index + 1, text: start > 0 ? `…${excerpt}` : excerpt });
     });
   }
   return found;
