@@ -29,7 +29,7 @@ function textOf(
   if (hits.length === 0) {
     const how = options.if === undefined ? "" : " with its condition true";
     const where = options.from === undefined && options.to === undefined ? "" : " in these ticks";
-    return `${file}:${line} did not run${how}${where}.`;
+    return `${file}:${line} did not run${how}${where}. Lines count in \`step\`, \`init\`, \`setup\` and as the modules load.`;
   }
   const width = Math.max("tick".length, String(hits.at(-1)!.tick).length);
   const lineOf = ({ tick, value, error, status }: LogHit): string =>

@@ -28,26 +28,29 @@ function Workbench(): ReactNode {
   return (
     <>
       <div className="workbench">
-        {isSourceAlone ? <Dock /> : (
-        <Split
-          id={isPair ? "pair" : "single"}
-          label="Width of the scene"
-          orientation="horizontal"
-          firstPercent={isPair ? 59 : 69}
-        >
-          <Split id="tools" label="Height of the scene" orientation="vertical" firstPercent={56}>
-            <Scenes />
-            <Later>
-              <Dock />
-            </Later>
+        {isSourceAlone ? (
+          <Dock />
+        ) : (
+          <Split
+            id={isPair ? "pair" : "single"}
+            label="Width of the scene"
+            orientation="horizontal"
+            firstPercent={isPair ? 59 : 69}
+          >
+            <Split id="tools" label="Height of the scene" orientation="vertical" firstPercent={56}>
+              <Scenes />
+              <Later>
+                <Dock />
+              </Later>
+            </Split>
+            <Split id="diff" label="Height of the state" orientation="vertical" firstPercent={56}>
+              <Later>
+                <StatePanel />
+              </Later>
+              {(isPair || isPinned) && <DiffPanel />}
+            </Split>
           </Split>
-          <Split id="diff" label="Height of the state" orientation="vertical" firstPercent={56}>
-            <Later>
-              <StatePanel />
-            </Later>
-            {(isPair || isPinned) && <DiffPanel />}
-          </Split>
-        </Split>)}
+        )}
       </div>
       <Guard>
         <Timeline />

@@ -90,8 +90,8 @@ function FileView({ run, open, isListed }: { run: ShownRun; open: OpenFile; isLi
       <div className="toolbar">
         <RunSwitch />
         <CommandButton id="enlargeSource" />
-<CommandButton id="quickOpen" />
-<CommandButton id="searchSource" className="source-search" />
+        <CommandButton id="quickOpen" />
+        <CommandButton id="searchSource" className="source-search" />
         <b className="ellipsis" title={file}>
           {baseName(file)}
         </b>

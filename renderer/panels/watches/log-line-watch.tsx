@@ -42,7 +42,8 @@ export function LogLineWatch({ log, runs }: { log: StoredLogLine; runs: ShownRun
     <li className={`watch watch-log ${log.plotted ? "watch-plotted" : ""}`} aria-label={name}>
       <div className="watch-text mono">
         <b className="ellipsis">
-          <button className="ellipsis"
+          <button
+            className="ellipsis"
             title={`${name}\nShow it in the source`}
             onMouseDown={keepFocusAway}
             onClick={() => session.source.show(log)}

@@ -39,7 +39,8 @@ export async function searchSource({
     lines?.forEach((line, index) => {
       const column = (ignoresCase ? line.toLowerCase() : line).indexOf(text);
       if (column < 0 || ++found.count > MAX_MATCHES) return;
-      const start = column - (line.length - line.trimStart().length) > EXCERPT.before ? column - EXCERPT.before : 0;
+      const start =
+        column - (line.length - line.trimStart().length) > EXCERPT.before ? column - EXCERPT.before : 0;
       const excerpt = line.slice(start, column + EXCERPT.after).trim();
       found.matches.push({ file, line: index + 1, text: start > 0 ? `…${excerpt}` : excerpt });
     });

@@ -92,25 +92,25 @@ function siteOf(
   { parent, functionDepth, privateNames }: Surroundings,
 ): Site | undefined {
   const { start, end } = node;
-  const opensScope = isFunction(parent) || SCOPE_OWNERS.includes(parent.type);
-  const site = { start, end, anchor: start, isTopLevel: functionDepth <= 1, opensScope, privateNames };
-  if (as === "Expression")
-    return isOperand(node, parent) ? { ...site, kind: "operand", opensScope: isFunction(parent) } : undefined;
+  const site = (kind: Site["kind"], from = start, to = end, anchor = start): Site => ({
+    kind,
+    start: from,
+    end: to,
+    anchor,
+    firstPart: firstPartOf(node)?.start,
+    isTopLevel: functionDepth <= 1,
+    opensScope: isFunction(parent) || (kind !== "operand" && SCOPE_OWNERS.includes(parent.type)),
+    privateNames,
+  });
+  if (as === "Expression") return isOperand(node, parent) ? site("operand") : undefined;
   if (node.type === "BlockStatement") {
     const inside = node.body.find((statement) => !("directive" in statement))?.start ?? end - 1;
-    return {
-      ...site,
-      kind: "entry",
-      start: inside,
-      end: inside,
-      anchor: isFunction(parent) ? parent.start : start,
-    };
+    return site("entry", inside, inside, isFunction(parent) ? parent.start : start);
   }
   // `continue label` needs the label right before its loop.
   if (NO_SITES.includes(node.type) || "directive" in node || parent.type === "LabeledStatement")
     return undefined;
-  const kind = !LISTS.includes(parent.type) ? "body" : isDefinition(node) ? "definition" : "statement";
-  return { ...site, kind, firstPart: firstPartOf(node)?.start };
+  return site(!LISTS.includes(parent.type) ? "body" : isDefinition(node) ? "definition" : "statement");
 }
 
 function privateNamesOf(node: AnyNode): Site["privateNames"] {

@@ -4,7 +4,7 @@ import { PARSE_OPTIONS, scopeFinder, type VariableScope } from "../../instrument
 import { findSites, type Site } from "../../instrument/statement-sites.ts";
 import { announceStep } from "../../simulation/host.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
-import { frameAtOffset } from "../../simulation/source-map.ts";
+import { CORE_SOURCES, frameAtOffset, mappedPositionAt } from "../../simulation/source-map.ts";
 import { findSourceFile, sourceLinesOf } from "./files.ts";
 import { WriteAnalysis } from "./writes.ts";
 
@@ -91,17 +91,18 @@ export class BundleLines {
   }
 
   private add(site: Site): void {
-    const frame = frameAtOffset(this.bundle, site.anchor);
-    if (!frame) return;
+    const frame = mappedPositionAt(this.bundle, site.anchor);
+    if (!frame || frame.file.startsWith(CORE_SOURCES)) return;
     const { file, line, column } = frame;
     // A minifier moves earlier statements into a later one, as in `return a(), b`.
-    const firstPart = site.firstPart === undefined ? undefined : frameAtOffset(this.bundle, site.firstPart);
+    const firstPart =
+      site.firstPart === undefined ? undefined : mappedPositionAt(this.bundle, site.firstPart);
     if (firstPart?.file === file && firstPart.line < line) return;
     if (!this.sitesByFile.has(file)) this.sitesByFile.set(file, new Map());
     const lines = this.sitesByFile.get(file)!;
     const isPart = (site.kind === "operand" || site.kind === "entry") && !site.opensScope;
     if (isPart && lines.has(line)) return;
-    const added = { ...site, file, line, column, index: this.sites.length };
+    const added = Object.assign(site, { file, line, column, index: this.sites.length });
     this.sites.push(added);
     if (!lines.get(line)?.push(added)) lines.set(line, [added]);
   }
