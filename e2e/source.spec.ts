@@ -92,6 +92,7 @@ test("a log line gives what a real console.log there prints, and comes back with
   await bench.button("Open replay…").click();
   await bench.showTab("Console");
   await expect(page.getByText("20 lines")).toBeVisible();
+  await expect(bench.lane("combat.ts:6")).toHaveText("combat.ts:6 10");
   for (const filter of ["log", "combat.ts:6"]) {
     await page.getByLabel("Filter lines").fill(filter);
     await expect(cellsOf(rows, 2).first()).toContainText(filter);
@@ -165,4 +166,7 @@ test("the gutter counts two runs, and the keyboard goes from hit to hit both way
   await expect(panel.getByRole("tree", { name: "Matches" }).getByRole("treeitem")).toHaveText([/^game.ts:7/]);
   await bench.press("Enter");
   await expect(marked).toContainText("random.nextInt(2)");
+  await bench.press("Escape", "Shift+S");
+  await expect(bench.scene()).toBeHidden();
+  await expect(panel.getByLabel("Source of game.ts")).toBeFocused();
 });

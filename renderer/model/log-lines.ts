@@ -1,7 +1,7 @@
 import { baseName } from "../format.ts";
 import { countBelow } from "../numbers.ts";
 import type { LogBatch, LogLine, LogSummary } from "../protocol/source.ts";
-import type { JobStatus } from "./jobs.ts";
+import { type JobStatus, valueOf } from "./jobs.ts";
 import { logKey } from "./notes.ts";
 import { Part } from "./part.ts";
 import type { Run, ShownRun } from "./runs.ts";
@@ -20,6 +20,11 @@ type Needs = "runs" | "notes" | "jobs" | "playback" | "selection" | "logs";
 export const loggedKey = (run: Run, log: LogLine): string => `${run.id} ${logKey(log)}`;
 export const placeOf = ({ file, line }: { file: string; line: number }): string =>
   `${baseName(file)}:${line}`;
+
+/** A log's place in a run's code, which may be another build than the one that it was added to. */
+export function placeIn(all: LogLines["state"], run: Run, log: LogLine): { file: string; line: number } {
+  return { file: log.file, line: valueOf(all[loggedKey(run, log)]?.status)?.line ?? log.line };
+}
 
 /** A reader that has ended shows that in the Console. */
 const ignore = (): void => undefined;

@@ -103,7 +103,7 @@ export class Source extends Part<SourceState, Needs> {
 
   toggleEnlarged(): void {
     this.set({ isEnlarged: !(this.isShown && this.state.isEnlarged) });
-    this.session.preferences.showTab("source");
+    this.requestFocus("code");
   }
 
   search(searchText: string): void {

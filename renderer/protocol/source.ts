@@ -33,6 +33,8 @@ export interface LogBatch {
 }
 
 export interface LogSummary {
+  /** Where the line is in this run's code. */
+  line: number;
   sentences: string[];
   remedyCode?: RemedyCode;
   isCut: boolean;

@@ -38,7 +38,9 @@ function Places({
     >
       {(place, rowProps, index) => (
         <div key={index} {...rowProps} title={place.file} onClick={() => show(place)}>
-          <span className="source-name">{baseName(place.file) + (place.text ? `:${place.line}` : "")}</span>
+          <span className="source-name ellipsis">
+            {baseName(place.file) + (place.text ? `:${place.line}` : "")}
+          </span>
           <span className="dim ellipsis">
             {place.text ?? place.file.slice(0, -baseName(place.file).length).replace("node_modules/", "")}
           </span>

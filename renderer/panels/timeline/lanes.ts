@@ -1,7 +1,7 @@
 import { formatCount } from "../../format.ts";
 import { valueOf } from "../../model/jobs.ts";
 import { runsOnOtherBuild } from "../../model/loans.ts";
-import { type Logged, loggedKey, placeOf } from "../../model/log-lines.ts";
+import { type Logged, loggedKey, placeIn, placeOf } from "../../model/log-lines.ts";
 import { spanOf } from "../../model/playback.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import type { RunScan } from "../../model/scans.ts";
@@ -133,7 +133,7 @@ export function buildLanes({
     ...occasional.filter((lane) => lane.summary !== "0"),
     ...logLines.map((log) => ({
       ...tickLane(
-        placeOf(log),
+        placeOf(placeIn(logged, runs[0], log)),
         runs.map((run) => logged[loggedKey(run, log)]?.ticks ?? []),
       ),
       hint: `The hits of the log line ${log.expression}${log.condition && ` if ${log.condition}`}`,

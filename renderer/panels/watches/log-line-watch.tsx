@@ -1,10 +1,10 @@
 import { useMemo, type ReactNode } from "react";
 import { runLetter } from "../../format.ts";
-import { type Logged, loggedKey, placeOf } from "../../model/log-lines.ts";
+import { type Logged, loggedKey, placeIn, placeOf } from "../../model/log-lines.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import type { StoredLogLine } from "../../model/settings.ts";
 import type { Samples } from "../../protocol/views.ts";
-import { session, usePart } from "../../session.ts";
+import { session, useActiveRun, usePart } from "../../session.ts";
 import { RunBadge } from "../../widgets/badges.tsx";
 import { keepFocusAway } from "../../widgets/button.tsx";
 import { LoggedValues, LogLineTools, remarkOn, titleOf } from "../shared/log-line-row.tsx";
@@ -32,7 +32,8 @@ export function LogLineWatch({ log, runs }: { log: StoredLogLine; runs: ShownRun
     const remark = remarkOn(all[loggedKey(run, log)]);
     return remark ? (runs.length > 1 ? `${runLetter(runIndex)}: ` : "") + remark : [];
   });
-  const name = `${placeOf(log)} ${titleOf(log)}`;
+  const place = placeIn(all, useActiveRun(), log);
+  const name = `${placeOf(place)} ${titleOf(log)}`;
   const note = remarks.length > 0 && (
     <small className="watch-remark ellipsis" title={remarks.join("\n")}>
       {remarks.join(" · ")}
@@ -46,9 +47,9 @@ export function LogLineWatch({ log, runs }: { log: StoredLogLine; runs: ShownRun
             className="ellipsis"
             title={`${name}\nShow it in the source`}
             onMouseDown={keepFocusAway}
-            onClick={() => session.source.show(log)}
+            onClick={() => session.source.show(place)}
           >
-            <span className="dim">{placeOf(log)}</span> {titleOf(log)}
+            <span className="dim">{placeOf(place)}</span> {titleOf(log)}
           </button>
         </b>
         {runs.map((run, runIndex) => (

@@ -38,5 +38,5 @@ export async function logLine(
     expression,
     options,
   );
-  return { sentences, remedyCode, isCut: isCut || mismatches.length > 0 };
+  return { line, sentences, remedyCode, isCut: isCut || mismatches.length > 0 };
 }

@@ -57,8 +57,15 @@ function usesIn(
   return found;
 }
 
+const knownVariables = /* @__PURE__ */ new WeakMap<LineSite, Map<string, LineVariable>>();
+
 /** The variables that can be named at a site, by their names in the source, innermost first. */
 export function variablesAt(bundleLines: BundleLines, site: LineSite): Map<string, LineVariable> {
+  if (!knownVariables.has(site)) knownVariables.set(site, findVariables(bundleLines, site));
+  return knownVariables.get(site)!;
+}
+
+function findVariables(bundleLines: BundleLines, site: LineSite): Map<string, LineVariable> {
   const { bundle } = bundleLines;
   const source = { file: site.file, lines: sourceLinesOf(bundle, site.file) };
   // By how sure the name is: declared in this file, used under the bundle's name, under another, or not in the source.

@@ -113,3 +113,18 @@ test.each([
   },
   60_000,
 );
+
+test("an import from a CommonJS package has its name in the source", async () => {
+  const { bundle, here } = await game(
+    `import tools, { twice as double } from "./node_modules/tools/index.js";
+    export default { init: () => ({ n: 1 }), step(state) {
+      state.n = double(state.n) + tools.offset; // here
+    } };`,
+    { "node_modules/tools/index.js": "module.exports = { offset: 1, twice: (n) => 2 * n };" },
+  );
+  const { hits } = await logLine(await record(bundle, { ticks: 2 }), here, "[double(state.n), tools.offset]");
+  expect(hits.map(({ value }) => value)).toEqual([
+    [2, 1],
+    [6, 1],
+  ]);
+});

@@ -44,7 +44,7 @@ function localsReader(query: LineQuery): (hit: Hit) => BreakpointHit["locals"] {
     ([, { scope, isInSource, isReassigned, laterLine }]) =>
       isInSource && laterLine === undefined && (scope === "local" || scope === "closure" || isReassigned),
   );
-  const readers = [["this", undefined] as const, ...variables].map(([name, variable]) => ({
+  const readers = [...variables, ["this", undefined] as const].map(([name, variable]) => ({
     name,
     scope: variable?.scope,
     read: query.reader(name),
