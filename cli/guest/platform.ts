@@ -82,7 +82,17 @@ export function supplyPlatform(console: object, refuse: (feature: string) => nev
     performance: { timeOrigin, now: (): number => now() - timeOrigin },
     ...createTimers(),
     WebAssembly: missingNamespace(
-      ["compile", "instantiate", "instantiateStreaming", "validate", "Module", "Instance", "Memory", "Table"],
+      [
+        "compile",
+        "instantiate",
+        "instantiateStreaming",
+        "validate",
+        "Module",
+        "Instance",
+        "Memory",
+        "Table",
+        "Global",
+      ],
       () => refuse("WebAssembly"),
     ),
     Intl: createIntl(() => refuse("Intl")),
