@@ -1,4 +1,4 @@
-import type { ArgsOf, Method, PartialOf, ResultOf, WorkerClient } from "./environment.ts";
+import type { ArgsOf, Method, PartialOf, ReplaySource, ResultOf, WorkerClient } from "./environment.ts";
 import { JobQueue } from "./job-queue.ts";
 import { Part } from "./part.ts";
 import { describeFailure } from "./remedies.ts";
@@ -37,6 +37,14 @@ export interface JobOptions {
   queue?: string;
   /** The worker may stand still in a debugger. */
   mayPause?: boolean;
+  /** A question about one run. Its worker is kept for the next, which then finds its checkpoints and rewritten code. */
+  keepsWorker?: boolean;
+}
+
+interface JobWorker {
+  client: WorkerClient;
+  source: ReplaySource;
+  onSilence(seconds: number): void;
 }
 
 type Needs = "environment" | "playback" | "notes";
@@ -45,13 +53,14 @@ type Needs = "environment" | "playback" | "notes";
 export class Jobs extends Part<{ jobs: Job[] }, Needs> {
   readonly #queue = new JobQueue();
   #nextId = 0;
+  #kept: JobWorker | undefined;
 
   constructor(session: Pick<Session, Needs>) {
     super(session, { jobs: [] });
   }
 
   async run<Name extends Method>(
-    { label, runs, signal, queue, mayPause }: JobOptions,
+    { label, runs, signal, queue, mayPause, keepsWorker }: JobOptions,
     method: Name,
     args: ArgsOf<Name>,
     onPartial?: (partial: PartialOf<Name>) => void,
@@ -69,16 +78,20 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
       leaveQueue?.();
       leaveQueue = undefined;
     };
-    const worker = this.session.environment.startWorker(sources, { hasWatchdog: !mayPause, onSilence });
+    const own = (keepsWorker && this.#takeKept(sources[0])) || this.#start(sources, !mayPause);
+    own.onSilence = onSilence;
+    const worker = own.client;
     const cancel = (): void => worker.end();
     const { update, unlist } = this.#list(label, cancel);
     const onProgress = (fraction: number): void => update({ fraction });
     const stopBackingOff = queue === undefined ? undefined : this.#backOffWhileUserMoves(worker);
     stopped.addEventListener("abort", cancel);
     try {
-      const { ownPackages } = this.session.notes.state;
-      if (ownPackages?.length) await worker.call("setOwnPackages", { ownPackages });
-      return { state: "done", value: await worker.call(method, args, { onProgress, onPartial }) };
+      const { ownPackages = [] } = this.session.notes.state;
+      if (ownPackages.length > 0 || keepsWorker) await worker.call("setOwnPackages", { ownPackages });
+      const value = await worker.call(method, args, { onProgress, onPartial });
+      if (keepsWorker && !stopped.aborted) this.#keep(own, runs[0]);
+      return { state: "done", value };
     } catch (error) {
       const { code, message } = describeFailure(error);
       return code === "cancelled" ? { state: "cancelled" } : { state: "failed", message };
@@ -87,7 +100,7 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
       stopBackingOff?.();
       unlist();
       leaveQueue?.();
-      worker.end();
+      if (this.#kept !== own) worker.end();
     }
   }
 
@@ -118,6 +131,29 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
 
   cancelAll(): void {
     for (const job of this.state.jobs) job.cancel();
+  }
+
+  #start(sources: ReplaySource[], hasWatchdog: boolean): JobWorker {
+    const onSilence = (seconds: number): void => worker.onSilence(seconds);
+    const client = this.session.environment.startWorker(sources, { hasWatchdog, onSilence });
+    const worker: JobWorker = { client, source: sources[0], onSilence: () => undefined };
+    return worker;
+  }
+
+  #takeKept(source: ReplaySource): JobWorker | undefined {
+    const kept = this.#kept;
+    if (kept?.source !== source) return undefined;
+    this.#kept = undefined;
+    return kept;
+  }
+
+  /** Only one is kept, since each may hold a run's worth of checkpoints. */
+  #keep(worker: JobWorker, { signal }: ShownRun): void {
+    this.#kept?.client.end();
+    this.#kept = worker;
+    signal.addEventListener("abort", () => {
+      if (this.#kept === worker) this.#takeKept(worker.source)!.client.end();
+    });
   }
 
   #list(label: string, cancel: () => void): { update(change: Partial<Job>): void; unlist(): void } {

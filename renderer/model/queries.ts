@@ -43,7 +43,7 @@ export class Queries extends Part<QueriesState, Needs> {
     const run = selection.activeRun;
     this.set({ lastWrite: { path, runId: run.id, status: { state: "running" } } });
     preferences.showTab("write");
-    const job = { label: `Tracing writes to ${path}`, runs: [run], signal };
+    const job = { label: `Tracing writes to ${path}`, runs: [run], signal, keepsWorker: true };
     const args = { replay: run.source.ref, path, tick: playback.tickIn(run) };
     const status = await dialogs.during(() => jobs.run(job, "blame", args));
     if (!signal.aborted) this.set({ lastWrite: { path, runId: run.id, status } });
@@ -53,7 +53,12 @@ export class Queries extends Part<QueriesState, Needs> {
     const { playback, selection, jobs, toasts, dialogs } = this.session;
     const run = selection.activeRun;
     const tick = playback.tickIn(run);
-    const job = { label: `Looking for a change of ${path}`, runs: [run], signal: this.#searching() };
+    const job = {
+      label: `Looking for a change of ${path}`,
+      runs: [run],
+      signal: this.#searching(),
+      keepsWorker: true,
+    };
     const args = { replay: run.source.ref, path, tick, backward };
     const status = await dialogs.during(() => jobs.run(job, "findChange", args));
     if (status.state === "failed") toasts.showError(status.message, run);
@@ -72,7 +77,11 @@ export class Queries extends Part<QueriesState, Needs> {
     const tick = playback.tickIn(run);
     this.set({ lastCondition: expression });
     const args = { replay: run.source.ref, expression, tick, backward };
-    const status = await jobs.run({ label: "Running", runs: [run], signal }, "findTick", args);
+    const status = await jobs.run(
+      { label: "Running", runs: [run], signal, keepsWorker: true },
+      "findTick",
+      args,
+    );
     if (status.state !== "done") return status;
     const answer = status.value;
     if (answer.tick !== undefined) {

@@ -1,4 +1,4 @@
-import { ReplayEngine, withBorrowedCode, type EngineOptions, type NamedRun } from "#internal";
+import { keepEngineOf, ReplayEngine, withBorrowedCode, type EngineOptions, type NamedRun } from "#internal";
 import { Replay, sourceTextOf, type StackFrame } from "retick";
 import type { ReplayRef, RunRef } from "../protocol/messages.ts";
 import type { SourceTrace } from "../protocol/views.ts";
@@ -17,6 +17,13 @@ export async function openReplay(ref: ReplayRef): Promise<Replay> {
   const replay = await Replay.open(bytesOf(ref));
   if (ref.build) return replay.withCode(ref.build);
   return ref.borrowed ? withBorrowedCode(replay, ref.borrowed.bundle, ref.borrowed.lenderName) : replay;
+}
+
+let asked: Promise<Replay> | undefined;
+
+/** For a worker that is kept between questions, which are all about one replay. */
+export function openForQuestions(ref: ReplayRef): Promise<Replay> {
+  return (asked ??= openReplay(ref).then((replay) => (keepEngineOf(replay), replay)));
 }
 
 /** Without `useCode`, the run is read as if it held none. */

@@ -37,3 +37,4 @@ export {
 export { Evaluator } from "./analysis/query/evaluator.ts";
 export { describeRanges, tickCountOf } from "./analysis/query/search.ts";
 export { QuickDifference } from "./diff/quick-difference.ts";
+export { keepEngineOf } from "./replay/engine/kept-engines.ts";

@@ -13,7 +13,7 @@ import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { Finding, Samples, SearchAnswer, TickRange } from "../../protocol/views.ts";
 import { batcher } from "../batcher.ts";
 import { restoreConsole } from "../console.ts";
-import { openReplay, sourceTraceOf } from "../replays.ts";
+import { openForQuestions, openReplay, sourceTraceOf } from "../replays.ts";
 import { plottable } from "../values.ts";
 
 interface AtTick {
@@ -25,7 +25,7 @@ export async function blame(
   { replay: ref, path, tick }: AtTick & { path: string },
   context: MethodContext,
 ): Promise<Finding> {
-  const replay = await openReplay(ref);
+  const replay = await openForQuestions(ref);
   const found = await blameInCore(replay, path, tick, context);
   const isDoubtful = found.status === "mismatch" || found.status === "unverified";
   return {
@@ -54,7 +54,7 @@ export async function findChange(
   { replay: ref, path, tick, backward }: AtTick & { path: string; backward: boolean },
   context: MethodContext,
 ): Promise<SearchAnswer> {
-  const replay = await openReplay(ref);
+  const replay = await openForQuestions(ref);
   return answerOf((options) => findChangeInCore(replay, path, tick, { ...context, ...options, backward }));
 }
 
@@ -62,7 +62,7 @@ export async function findTick(
   { replay: ref, expression, tick, backward }: AtTick & { expression: string; backward: boolean },
   context: MethodContext,
 ): Promise<SearchAnswer> {
-  const replay = await openReplay(ref);
+  const replay = await openForQuestions(ref);
   const [from, to] = backward ? [replay.firstTick, tick - 1] : [tick + 1, replay.lastTick];
   return answerOf(async (options) => {
     if (from > to) return undefined;

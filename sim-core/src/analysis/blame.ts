@@ -1,7 +1,8 @@
 import { diffStates } from "../diff/index.ts";
 import { Route } from "../diff/route.ts";
 import type { RemedyCode } from "../errors.ts";
-import { ReplayEngine } from "../replay/engine/engine.ts";
+import type { ReplayEngine } from "../replay/engine/engine.ts";
+import { engineFor } from "../replay/engine/kept-engines.ts";
 import { reproduce } from "../replay/engine/reproduction.ts";
 import type { Replay } from "../replay/index.ts";
 import { shownStateOf } from "../simulation/index.ts";
@@ -146,7 +147,7 @@ export async function blame(
 ): Promise<Blame> {
   const segments = parsePath(path);
   replay.assertTick(tick);
-  const engine = new ReplayEngine(replay, { code: options.code });
+  const engine = engineFor(replay, options.code);
   const { frame } = await engine.frameAt(tick, options);
   const value = compilePath(segments)(frame.shown.data, frame.shown.random);
   const shownPath = formatPath(segments);

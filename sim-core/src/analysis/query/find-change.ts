@@ -1,4 +1,5 @@
-import { ReplayEngine } from "../../replay/engine/engine.ts";
+import type { ReplayEngine } from "../../replay/engine/engine.ts";
+import { engineFor } from "../../replay/engine/kept-engines.ts";
 import type { Replay, TickRange } from "../../replay/index.ts";
 import { Field } from "./field.ts";
 import type { Match } from "./find.ts";
@@ -78,7 +79,7 @@ export async function findChange(
   options: SearchOptions & { backward?: boolean } = {},
 ): Promise<number | undefined> {
   replay.assertTick(tick);
-  const engine = new ReplayEngine(replay, { code: options.code });
+  const engine = engineFor(replay, options.code);
   const { change } = await nearestChange(
     engine,
     new Field(path),

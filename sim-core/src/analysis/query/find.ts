@@ -1,5 +1,5 @@
 import { RetickError } from "../../errors.ts";
-import { ReplayEngine } from "../../replay/engine/engine.ts";
+import { engineFor } from "../../replay/engine/kept-engines.ts";
 import type { Replay } from "../../replay/index.ts";
 import { ABSENT, type StateStatus } from "../../state/index.ts";
 import type { Scan } from "./evaluator.ts";
@@ -27,7 +27,7 @@ export interface FindOptions extends RangeOptions, SearchOptions {
 export async function find(replay: Replay, expression: string, options: FindOptions = {}): Promise<Match[]> {
   const { backward, limit = Infinity } = options;
   const field = new Field(expression);
-  const engine = new ReplayEngine(replay, { code: options.code });
+  const engine = engineFor(replay, options.code);
   const search = new Search(engine, [{ field, keep: Boolean }], rangeOf(replay, options), options);
   const matches: Match[] = [];
   const add = (match: Match): boolean => {
