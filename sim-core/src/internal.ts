@@ -23,6 +23,8 @@ export type { RunPair } from "./replay/narrow-comparison.ts";
 export { describeComparableTicks, nearestTickToShow, nextComparableTick } from "./replay/true-frames.ts";
 export { type Differences, findDifferences } from "./operations/compare-runs.ts";
 export { type ExportedDiff, exportRunDiff, exportTickDiff } from "./operations/export-diff.ts";
+export { framesOfWrite } from "./analysis/explain/outside-write.ts";
+export type { WriteStack } from "./replay/recording/outside-writes.ts";
 export { packageOf } from "./analysis/source-line.ts";
 export { caveatOnStart, noHeap } from "./analysis/query/unhashed-messages.ts";
 export { reveal, type Revealed, type UnhashedAnswer, unhashedAt } from "./analysis/query/reveal.ts";

@@ -69,17 +69,19 @@ function lanesOf(entries: [MarkLane, number][]): LaneTicks {
 export async function scanLanes(_: undefined, context: MethodContext<LaneTicks>): Promise<void> {
   const found = batcher<[MarkLane, number]>((entries) => context.send(lanesOf(entries)));
   let lastInput: Uint8Array | undefined;
+  let followsWriteMark = false;
   function note({ tick, input, ambient, write, marks }: TickRecord): void {
     if (tick > replay.firstTick && input !== lastInput) {
       if (!lastInput || !equalBytes(input, lastInput)) found.add(["inputs", tick]);
       lastInput = input;
     }
     if (ambient?.reads.length) found.add(["ambient", tick]);
-    if (write) found.add(["writes", tick]);
+    if (write || followsWriteMark) found.add(["writes", tick]);
     for (const mark of marks) {
       events.add(mark);
-      found.add([MARK_LANES[mark.kind], tick]);
+      if (mark.kind !== "write") found.add([MARK_LANES[mark.kind], tick]);
     }
+    followsWriteMark = marks.some(({ kind }) => kind === "write");
   }
   let failure: unknown;
   for (let nextTick = replay.firstTick; nextTick <= replay.lastTick; nextTick++) {

@@ -2,9 +2,9 @@ import type { TickAmbient } from "../simulation/ambient/handler.ts";
 import type { Snapshot } from "../simulation/snapshot.ts";
 import type { ThrownError } from "../simulation/stack.ts";
 
-export const MARK_KINDS = ["event", "marker", "desync", "rollback"] as const;
+export const MARK_KINDS = ["event", "marker", "desync", "rollback", "write"] as const;
 
-/** A point on the timeline. A rollback's `tick` is the one that the game went back to. */
+/** A point on the timeline. A rollback's `tick` is the one that the game went back to, and a write's the one that it follows. */
 export interface Mark {
   kind: (typeof MARK_KINDS)[number];
   tick: number;

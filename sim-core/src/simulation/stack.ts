@@ -32,12 +32,12 @@ export function parseStack(stack: string): StackFrame[] {
   });
 }
 
-/** For code that was not bundled. Only a file's name is kept, so that no path of the user's gets into a replay. */
+/** For code that was not bundled. Only a file's name, or its path in node_modules, is kept, so that no path of the user's gets into a replay. */
 export function locateUnbundled(stack: string): StackFrame[] {
   return parseStack(stack)
     .filter(({ file }) => !NOT_THE_USERS.test(file))
     .map(({ file, line, column }) => ({
-      file: file.replace(/\?.*/, "").replace(/^.*[/\\]/, ""),
+      file: file.replace(/\?.*/, "").replace(/^.*[/\\](?=node_modules\/)|^.*[/\\]/, ""),
       line,
       column,
     }));

@@ -7,10 +7,11 @@ import { pairConstantVerdict } from "./constant-verdict.ts";
 import { unreproducedVerdict } from "./unreproduced.ts";
 import { findNeededFactors } from "./experiment.ts";
 import type { Verdict } from "./explanation.ts";
-import { configVerdict, factorVerdict, seedVerdict, writeVerdict } from "./factor-verdict.ts";
+import { configVerdict, factorVerdict, seedVerdict } from "./factor-verdict.ts";
 import { isSameData, mix } from "./factors.ts";
 import { differingInputTicks, inputVerdict } from "./input-verdict.ts";
 import { lossyLoadVerdict } from "./lossy-load.ts";
+import { drawVerdict, writeVerdict } from "./outside-write.ts";
 import { HIDDEN_STATE_REMEDY, HOOK_REMEDY } from "./remedies.ts";
 import { type Divergence, isReproduced, type Reproduced, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
@@ -141,6 +142,10 @@ export async function diagnose(divergence: Divergence, work: WorkOptions): Promi
     return { ...plain, sentences: [...plain.sentences, ...also] };
   }
   if (plain) return plain;
+  for (const side of unreproduced) {
+    const drawn = side.reproduction!.divergenceTick! >= divergence.tick && (await drawVerdict(side, work));
+    if (drawn) return drawn;
+  }
   if (unreproduced.length > 0)
     return (await restoreVerdict(divergence, work)) ?? unreproducedVerdict(unreproduced);
   return {

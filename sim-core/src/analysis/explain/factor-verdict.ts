@@ -1,12 +1,8 @@
-import { diffStates } from "../../diff/index.ts";
-import { scriptOf } from "../../replay/engine/script.ts";
 import { describePhase } from "../../simulation/ambient/portable.ts";
-import { decodeInert, shownStateOf } from "../../simulation/index.ts";
+import { decodeInert } from "../../simulation/index.ts";
 import type { AmbientValue } from "../../simulation/ambient/handler.ts";
-import { RANDOM_PATH } from "../../state/index.ts";
-import { counted, textOf } from "../shown.ts";
+import { textOf } from "../shown.ts";
 import { formatLine, sourceLineOf } from "../source-line.ts";
-import { drawsBetween } from "../trace/draws.ts";
 import { codeVerdict } from "./code-verdict.ts";
 import { neededConfigVerdict } from "./config-verdict.ts";
 import type { Experiment } from "./experiment.ts";
@@ -14,9 +10,10 @@ import type { Verdict } from "./explanation.ts";
 import type { Factor } from "./factors.ts";
 import { findGuiltyCall, type GuiltyCall } from "./guilty-call.ts";
 import { neededInputVerdict } from "./input-verdict.ts";
+import { writeVerdict } from "./outside-write.ts";
 import { ambientRemedy, MATH_REMEDY } from "./remedies.ts";
 import type { Divergence, Side } from "./side.ts";
-import { describeChanges, listed } from "./wording.ts";
+import { listed } from "./wording.ts";
 
 type Pair = readonly [Side, Side];
 
@@ -37,35 +34,6 @@ export function seedVerdict([a, b]: Pair, evidence: string[]): Verdict {
     cause: "seed",
     sentences: [`The cause is the seed: it is ${seeds}.`, ...evidence],
     remedy: "Start every peer with the same seed.",
-  };
-}
-
-async function describeWrite({ replay, name }: Side, tick: number): Promise<string[]> {
-  const { write } = await scriptOf(replay).record(tick);
-  if (!write) return [];
-  const changes = diffStates(shownStateOf(write.before), shownStateOf(write.after));
-  const drawCount =
-    changes[0]?.path === RANDOM_PATH ? drawsBetween(write.before.random, write.after.random) : undefined;
-  if (drawCount) return [`${name} took ${counted(drawCount, "draw")} from the simulation's generator there.`];
-  return [
-    `In ${name}, ${describeChanges(changes, [{ name: "the step's result" }, { name: "what the next step got" }])}.`,
-  ];
-}
-
-export async function writeVerdict(sides: Pair, tick: number, evidence: string[]): Promise<Verdict> {
-  const [ofA, ofB] = [await describeWrite(sides[0], tick), await describeWrite(sides[1], tick)];
-  return {
-    cause: "outside-write",
-    run: ofA.length > 0 ? (ofB.length > 0 ? "both" : "a") : "b",
-    sentences: [
-      `The cause is a write from outside the simulation, between ticks ${tick - 1} and ${tick}.`,
-      ...ofA,
-      ...ofB,
-      ...evidence,
-    ],
-    remedy:
-      "Only `step` may change the state or draw from ctx.random. Give render, UI and preview code a copy and a " +
-      "generator of its own, and send what must change as input.",
   };
 }
 

@@ -12,7 +12,7 @@ import { findOuterVariables } from "../trace/outer-variables.ts";
 import { unreproducedConstantVerdict, describeConstants } from "./constant-verdict.ts";
 import { unreproducedVerdict, describeOuterVariables, needsOuterVariables } from "./unreproduced.ts";
 import { emptyExplanation, type ExplainOptions, type Explanation, type Verdict } from "./explanation.ts";
-import { writeVerdict } from "./factor-verdict.ts";
+import { drawVerdict, writeVerdict } from "./outside-write.ts";
 import { locateWrite } from "./locate.ts";
 import { LOSSY_LOAD, lossyLoadVerdict, resultAfterRoundTrips } from "./lossy-load.ts";
 import { CONSTANT_REMEDY, HIDDEN_STATE_REMEDY, LOAD_REMEDY } from "./remedies.ts";
@@ -95,6 +95,7 @@ async function verdictOn(side: Side, truth: Side, tick: number, work: WorkOption
     result: truth.result,
   };
   return (
+    (await drawVerdict(unreproduced, work)) ??
     (await unreproducedConstantVerdict(unreproduced, work)) ??
     (await lossyLoadVerdict([unreproduced], tick, work)) ??
     unreproducedVerdict([unreproduced])

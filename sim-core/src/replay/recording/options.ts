@@ -35,6 +35,8 @@ export interface RunOptions<State = unknown, Config = unknown> {
 
 export interface RecordingOptions<State = unknown, Config = unknown> extends RunOptions<State, Config> {
   states?: StatesOption;
+  /** For development: records the stack of each write to the state between steps. It is slow on a large state. */
+  guard?: boolean;
   /** A fixed interval in ticks. Without it, the interval follows the step's cost and the state's size. */
   keyframeEvery?: number;
   sink?: SinkOption;

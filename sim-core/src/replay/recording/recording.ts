@@ -32,6 +32,8 @@ export class Recording<State = unknown, Input = unknown, Result = Uint8Array<Arr
 
   /** Ends the recording. The run can still be stepped. */
   finish(): Promise<Result> {
+    this.outsideWrites?.stop();
+    this.outsideWrites?.start(false);
     this.hashLastTick();
     return this.writer.finish() as Promise<Result>;
   }

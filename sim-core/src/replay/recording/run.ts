@@ -8,10 +8,12 @@ import { decodeInert, isRestorable, type Snapshot } from "../../simulation/snaps
 import { describeThrown } from "../../simulation/stack.ts";
 import { ROLLBACK_TICKS } from "../format/limits.ts";
 import { type Failure, type Mark, NO_MARKS, type OutsideWrite, type TickRecord } from "../tick-record.ts";
+import type { SeenWrite } from "./guard.ts";
 import { realTimeMs } from "./host-facts.ts";
 import type { KeyframeSchedule } from "./keyframe-schedule.ts";
 import { LenientCodec } from "./lenient-codec.ts";
 import { KEEP_LAST, needsSnapshots } from "./options.ts";
+import { OutsideWrites } from "./outside-writes.ts";
 import type { Recorder } from "./recorder.ts";
 import { RollbackHistory } from "./rollback-history.ts";
 import { HashSchedule } from "./hash-schedule.ts";
@@ -36,11 +38,13 @@ export interface RunParts {
   /** Then any keyframe may become the first. */
   keepsLast: boolean;
   recorder?: Recorder;
+  guard?: boolean;
   outside?: OutsideWorld;
 }
 
 /** A live simulation, stepped from the game's own loop. */
 export class Run<State = unknown, Input = unknown> {
+  protected readonly outsideWrites: OutsideWrites | undefined;
   private readonly parts: RunParts;
   private readonly machine: Machine;
   private readonly history: RollbackHistory | undefined;
@@ -76,6 +80,8 @@ export class Run<State = unknown, Input = unknown> {
     this.recorder?.flush();
     this.lenient = machine.codec instanceof LenientCodec ? machine.codec : undefined;
     if (this.lenient) this.lenient.isLenient = true;
+    this.outsideWrites = parts.recorder && new OutsideWrites(machine, parts.guard);
+    this.watchOutsideWrites();
   }
 
   get tick(): number {
@@ -89,6 +95,7 @@ export class Run<State = unknown, Input = unknown> {
   /** Like any change between ticks, this is an outside write. */
   set state(state: State) {
     if (this.recorder) this.hashes.hashSkipped();
+    this.outsideWrites?.guard?.note(this, undefined, "state");
     this.machine.state = state;
   }
 
@@ -120,6 +127,19 @@ export class Run<State = unknown, Input = unknown> {
   }
 
   step(...[input]: undefined extends Input ? [input?: Input] : [input: Input]): void {
+    const seen = this.outsideWrites?.stop() ?? [];
+    try {
+      this.stepOnce(input, seen);
+    } finally {
+      this.watchOutsideWrites();
+    }
+  }
+
+  private watchOutsideWrites(): void {
+    this.outsideWrites?.start(this.recorder !== undefined);
+  }
+
+  private stepOnce(input: Input | undefined, seen: SeenWrite[]): void {
     const { machine, parts } = this;
     const encoded = machine.codec.encode(input, "input");
     if (encoded.length === 0) this.hashLastTick();
@@ -133,6 +153,10 @@ export class Run<State = unknown, Input = unknown> {
     let write: OutsideWrite | undefined;
     try {
       write = this.findOutsideWrite();
+      if (seen.length > 0)
+        this.outsideWrites?.mark(seen, write !== undefined, (key, data) =>
+          this.addMarker("write", key, data),
+        );
       const startMs = realTimeMs();
       const events = machine.step(encoded, ambient);
       const endMs = realTimeMs();
@@ -173,7 +197,10 @@ export class Run<State = unknown, Input = unknown> {
     if (unrestorable) throw machine.refusalOf("Rollback", unrestorable);
     this.finalize(Math.min(tick, this.lastKeptTick - ROLLBACK_TICKS));
     if (!history || (tick === fromTick && !this.stepFailure)) return;
+    // The restore takes back what was written since the last step.
+    this.outsideWrites?.stop();
     const { isExact } = history.rewind(machine, tick);
+    this.watchOutsideWrites();
     this.stepFailure = undefined;
     // The steps after a failure were not recorded, so what they could not store does not matter.
     this.lenient?.takeRefusal();
@@ -334,7 +361,7 @@ export class Run<State = unknown, Input = unknown> {
     let isKeyframe = record.tick === this.firstTick || schedule.isDue(record.tick);
     let isForRestoring =
       isKeyframe || (history !== undefined && (usesRollback || record.write !== undefined));
-    const keepsState = (this.recorder?.statesOption ?? "keyframes") !== "keyframes";
+    const keepsState = (this.recorder?.statesOption ?? "keyframes") !== "keyframes" || this.parts.guard;
     let snapshot: Snapshot | undefined;
     try {
       if (isForRestoring || keepsState) snapshot = machine.capture(isForRestoring);

@@ -140,7 +140,7 @@ export async function startDerivedRecording(simulation: Simulation, options: All
   );
   if (bundle === undefined && instance.reference?.fetchChunk)
     recorder.expectCode(new LateCode(instance.reference.fetchChunk(options.sources !== false)));
-  return new Recording(prepared.parts, recorder);
+  return new Recording({ ...prepared.parts, guard: options.guard }, recorder);
 }
 
 /** Starts a run and records it. */
