@@ -25,6 +25,7 @@ export { type Differences, findDifferences } from "./operations/compare-runs.ts"
 export { type ExportedDiff, exportRunDiff, exportTickDiff } from "./operations/export-diff.ts";
 export { framesOfWrite } from "./analysis/explain/outside-write.ts";
 export type { WriteStack } from "./replay/recording/outside-writes.ts";
+export { parseStack } from "./simulation/stack.ts";
 export { packageOf } from "./analysis/source-line.ts";
 export { caveatOnStart, noHeap } from "./analysis/query/unhashed-messages.ts";
 export { reveal, type Revealed, type UnhashedAnswer, unhashedAt } from "./analysis/query/reveal.ts";

@@ -48,7 +48,7 @@ function leavesProject(way: string, entryFolder: string): boolean {
   return isAbsolute(way) || isAboveHome || turningPoint === dirname(turningPoint);
 }
 
-function nameOfFile(file: string, entryFolder: string): string {
+export function nameOfFile(file: string, entryFolder: string): string {
   const way = withSlashes(relative(entryFolder, file));
   const packageStart = way.lastIndexOf("node_modules/");
   if (packageStart >= 0) return way.slice(packageStart);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { chromium, type Browser, type Page } from "playwright";
 import {
   codeSourceOf,
+  decodeInert,
   loadSimulation,
   Player,
   Replay,
@@ -203,6 +204,25 @@ describe.each(VITES)("the development server of %s", (vite) => {
 });
 
 describe("with Vite", () => {
+  test("the development server gives a guard's stack the lines of the page's sources", async () => {
+    const root = writeGameFor(scratch, "vite", "", {
+      "src/ui/hud.ts": `interface Shown {\n  x: number;\n}\n\nexport function shake(unit: Shown): void {\n  unit.x += 0.5;\n}`,
+      "src/main.js": `import { startRecording } from "retick";
+        import simulation from "./simulation.js";
+        import { shake } from "./ui/hud.ts";
+        globalThis.recorded = startRecording(simulation, { guard: true }).then((run) => (shake(run.state.unit), run.step(), [...run.bytes()]));`,
+    });
+    const { page } = await openServed("vite", root);
+    await page.waitForFunction("globalThis.recorded !== undefined");
+    const replay = await Replay.open(Uint8Array.from(await page.evaluate<number[]>("recorded")));
+    expect(decodeInert((await replay.record(0)).marks[0].data)).toMatchObject({
+      stack: [
+        { file: "ui/hud.ts", line: 6 },
+        { file: "main.js", line: 4 },
+      ],
+    });
+  });
+
   test("the development server takes a simulation from a package", async () => {
     const root = writeGameFor(scratch, "vite", '{ simulation: "rules" }', {
       ...PACKAGED,

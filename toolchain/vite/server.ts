@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
 import type { PluginContext } from "rollup";
 import type { Plugin, ViteDevServer } from "vite";
@@ -14,6 +15,7 @@ import {
   loadingIndexOf,
   resolveGenerated,
 } from "../rollup/generated-modules.ts";
+import { FRAMES_ROUTE, pageFramesText, servePageFrames } from "./page-frames.ts";
 import { ServedGame } from "./served-game.ts";
 
 /** Rolldown's context has all of Rollup's that is used here. */
@@ -21,6 +23,7 @@ const asRollup = (context: object): PluginContext => context as PluginContext;
 
 export function pluginsForServer(options: RetickOptions): Plugin[] {
   let server: ViteDevServer;
+  let entryFolder: string | undefined;
   let define: Record<string, unknown> = {};
   /** One for the browser, and one for each environment in which Vitest or a server runs the game. */
   const games = new Map<string, ServedGame>();
@@ -48,6 +51,11 @@ export function pluginsForServer(options: RetickOptions): Plugin[] {
         if (isInPage) server.ws.send({ type: "full-reload" });
         next();
       });
+      // After Vite's own, which check the request's host and take the base off its path.
+      return () =>
+        void server.middlewares.use(FRAMES_ROUTE, (request, response) =>
+          servePageFrames(server, entryFolder ?? server.config.root, request, response),
+        );
     },
     resolveId(specifier, importer, about) {
       const current =
@@ -60,9 +68,9 @@ export function pluginsForServer(options: RetickOptions): Plugin[] {
       if (index === undefined) return CAPTURE_MODULE_TEXT;
       const { list } = await gameOf(this, about).placing(asRollup(this), id);
       // Size does not matter here, and `bytes()` then has the code from the first tick.
-      return loadingModuleText(
-        buildExpression(await checkSimulation(list[index], options, server.config.root)),
-      );
+      entryFolder = dirname(fileOfId(list[index].id));
+      const build = buildExpression(await checkSimulation(list[index], options, server.config.root));
+      return loadingModuleText(build) + (about?.ssr ? "" : pageFramesText(server.config.base));
     },
     async watchChange(file) {
       const isSimulation = !options.simulation && (await isSimulationFile(file));

@@ -37,4 +37,4 @@ export {
   SourceDebugger,
 } from "./source/source-debugger.ts";
 export type { Excerpt, SourceLine } from "./source-line.ts";
-export type { OuterVariable } from "./trace/outer-variables.ts";
+export type { OuterVariable } from "./explain/explanation.ts";

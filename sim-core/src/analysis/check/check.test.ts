@@ -37,20 +37,20 @@ const FAULTY: Record<string, [expected: object, source: string]> = {
     `export default { init: () => ({ ys: [2, 1] }), step() {}, draw(s) { s.ys.sort(); } }`,
   ],
   "state on globalThis": [
-    { kind: "restore", paths: ["v"], message: expect.stringContaining("globalThis.heat (game.ts:2)") },
+    { kind: "restore", paths: ["v"], hidden: ["$vars.heat"] },
     `export default { init() { globalThis.heat = 0; return { v: 0 }; }, step(s) {
       globalThis.heat = (globalThis.heat ?? 0) + 1;
       s.v = globalThis.heat; // here
     } }`,
   ],
   "a static cache": [
-    { kind: "restore", message: expect.stringContaining("uses Paths (game.ts:2), which") },
+    { kind: "restore", hidden: ["$vars.Paths.cache[1]"] },
     `class Paths { static cache = {};
       static to(goal, now) { return (Paths.cache[goal] ??= now); } }
     export default { init() { Paths.cache = {}; return { x: 0 }; }, step(s, { tick }) { s.x = Paths.to(tick % 5, tick); } }`,
   ],
   "a timer in a closure": [
-    { kind: "restore", message: expect.stringContaining("uses left (game.ts:2), which") },
+    { kind: "restore", hidden: ["$vars.left"] },
     `function makeTimer() { let left = 0;
       return () => (left = (left + 1) % 6) === 0; }
     const isDue = makeTimer();
@@ -293,7 +293,7 @@ test("a library's call counts only if its result changes the run", async () => {
   ]);
 });
 
-test("a library's own counter is named, after the game's variables", async () => {
+test("a library's own counter is named, and not the game's harmless variable", async () => {
   const { bundle } = await game(
     `import { uniqueId } from "./node_modules/lib/index.js";
     const seen = new Set();
@@ -301,7 +301,7 @@ test("a library's own counter is named, after the game's variables", async () =>
     { "node_modules/lib/index.js": "let uid = 0;\nexport const uniqueId = () => ++uid;" },
   );
   const [finding] = (await check(bundle, { ticks })).findings;
-  expect(finding.message).toContain("uses seen (game.ts:3) and uid (node_modules/lib/index.js:2)");
+  expect(finding.hidden).toEqual(['$vars["node_modules/lib/index.js"].uid']);
 });
 
 test("a check of no seeds is refused", async () => {

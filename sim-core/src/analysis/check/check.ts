@@ -7,6 +7,7 @@ import type { Gap } from "../../state/index.ts";
 import { finalCulprits } from "../culprit.ts";
 import { ambientObservations } from "./ambient.ts";
 import { asyncObservation, findAwait } from "./async-work.ts";
+import { botObservations } from "./bot-writes.ts";
 import { culpritsOf, type Finding, keyOf, type Observation } from "./finding.ts";
 import { type FirstRun, type PlayPlan, type Recorded, recordFirstRun } from "./first-run.ts";
 import { invariantObservations } from "./invariants.ts";
@@ -92,6 +93,7 @@ async function observe(
   found.push(...(await comparatorObservations(first, work)), ...(await invariantObservations(first, work)));
   // The trials call the hooks at other ticks than the first run did, and would blame the wrong thing.
   const sideEffects = await sideEffectObservations(first, work);
+  if (sideEffects.length === 0) sideEffects.push(...(await botObservations(first, plan)));
   if (sideEffects.length > 0) return [...found, ...sideEffects];
   return [
     ...found,

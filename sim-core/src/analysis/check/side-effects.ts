@@ -5,12 +5,15 @@ import { diffStates } from "../../diff/index.ts";
 import type { Resimulation } from "../../replay/engine/resimulation.ts";
 import type { TickRecord, WorkOptions } from "../../replay/index.ts";
 import { shownStateOf, type Snapshot } from "../../simulation/index.ts";
+import { culpritAt, distinctCulprits } from "../culprit.ts";
 import { findTurningPoint } from "../explain/experiment.ts";
 import { HOOK_REMEDY } from "../explain/remedies.ts";
 import { changesOf } from "../explain/wording.ts";
+import type { History } from "../heaps/history.ts";
 import { functionLineOf } from "../source-line.ts";
 import type { Observation } from "./finding.ts";
 import type { FirstRun } from "./first-run.ts";
+import { explainByHeaps } from "./trial.ts";
 
 /** When the hooks are called before the tick that is compared. */
 interface Schedule {
@@ -96,27 +99,45 @@ export async function sideEffectObservations(first: FirstRun, work: WorkOptions)
     tick: number,
     evidence: string,
     paths: string[] = [],
+    heaps?: Awaited<ReturnType<typeof explainByHeaps>>,
   ): Observation[] => {
-    const message = `\`${hook}\` changes the game: ${evidence}.`;
+    const message = [`\`${hook}\` changes the game: ${evidence}.`, ...(heaps?.sentences.slice(1) ?? [])].join(
+      " ",
+    );
+    const line = functionLineOf(simulation[hook]!, bundle);
+    const ofHook = culpritAt(line, {
+      role: "call",
+      proven: true,
+      reason: `It is the \`${hook}\` that changes the game.`,
+    });
+    const written = heaps?.culprits ?? [];
     return [
       {
         kind: "side-effect",
         tick,
         paths,
-        ...functionLineOf(simulation[hook]!, bundle),
+        ...line,
+        culprits: distinctCulprits([...written.slice(0, 1), ...ofHook, ...written]),
+        hidden: heaps?.hidden,
         message,
         remedy: HOOK_REMEDY,
       },
     ];
   };
 
+  // Each hash calls one of the two hooks.
+  const hashing: Variant["hook"] = simulation.inspect ? "inspect" : "save";
+  const saves = simulation.save && simulation.inspect && simulation.snapshots !== false;
+  const historyOf = (schedule: Schedule): Partial<History> => ({
+    hooksAfter: (tick) => [
+      ...(schedule.hashes ? [hashing] : []),
+      ...(saves && schedule.savesAt(tick) ? (["save"] as const) : []),
+    ],
+  });
+
   const unsteadyTick = await trials.findTick(savesAt, (run) => !run.stillHas(run.hash()));
   if (unsteadyTick !== undefined)
-    return found(
-      simulation.inspect ? "inspect" : "save",
-      unsteadyTick,
-      `called twice at tick ${unsteadyTick}, it gives two results`,
-    );
+    return found(hashing, unsteadyTick, `called twice at tick ${unsteadyTick}, it gives two results`);
   for (const variant of variantsOf(first, asRecorded)) {
     const tick = await trials.findDivergence(variant);
     if (tick === undefined) continue;
@@ -129,6 +150,12 @@ export async function sideEffectObservations(first: FirstRun, work: WorkOptions)
       tick,
       `a run in which it is ${variant.how} differs from the first run at tick ${tick}${where}`,
       paths,
+      await explainByHeaps(
+        first,
+        { donor: historyOf(asRecorded), receiver: historyOf(variant), tick },
+        HOOK_REMEDY,
+        work,
+      ),
     );
   }
   return [];

@@ -6,14 +6,15 @@ import {
   type TickRecord,
   type WorkOptions,
 } from "../../replay/index.ts";
-import type { Code } from "../../simulation/index.ts";
-import { tryConstants } from "../constants/try-constants.ts";
-import { describeConstants } from "../explain/constant-verdict.ts";
-import { describeOuterVariables } from "../explain/unreproduced.ts";
+import { type Code, codeSourceOf, describeThrown } from "../../simulation/index.ts";
+import { culpritAt } from "../culprit.ts";
+import type { DiagnoseOptions } from "../explain/diagnose.ts";
 import { explain } from "../explain/explain.ts";
-import { LOSSY_LOAD, resultAfterRoundTrips } from "../explain/lossy-load.ts";
-import { CONSTANT_REMEDY, LOAD_REMEDY } from "../explain/remedies.ts";
-import { Rerecording, type RerecordingOptions } from "../rerecording.ts";
+import { describeHiddenCause } from "../explain/hidden-wording.ts";
+import { type Contrast, findHiddenCause } from "../heaps/hidden-cause.ts";
+import type { History } from "../heaps/history.ts";
+import { Rerecording, type RerecordingOptions, withLiveMath } from "../rerecording.ts";
+import { sourceLineOf } from "../source-line.ts";
 import type { Observation } from "./finding.ts";
 import type { FirstRun } from "./first-run.ts";
 
@@ -27,7 +28,12 @@ export interface Trial
   lastTick?: number;
   /** Runs before each tick, and must leave the run at the tick before that one. */
   beforeTick?(rerecording: Rerecording, record: TickRecord): void;
+  /** The same conditions, for a comparison of heaps once the run has diverged at this tick. */
+  historyUpTo(tick: number): Promise<{ receiver: Partial<History>; splitTick?: number }>;
 }
+
+const NAMES = ["the first run", "this one"] as const;
+const KEPT_STATES = { last: 4 };
 
 /** The run up to the tick at which it diverges, or what was thrown outside a step. */
 type TrialDivergence = { tick: number; bytes: Uint8Array } | { tick: number; thrown: unknown };
@@ -66,30 +72,30 @@ async function findDivergence(
   }
 }
 
-/** What `explain` can say of a run that diverges from the first. */
+/** What `explain` can say of a run that diverges from the first. With a verdict, it does not look for the cause. */
 export async function compareRuns(
   reference: Uint8Array,
   other: Uint8Array,
-  work: WorkOptions,
+  work: DiagnoseOptions,
 ): ReturnType<typeof explain> {
-  const names = ["the first run", "this one"] as const;
-  return explain(await Replay.open(reference), await Replay.open(other), { ...work, names });
+  return explain(await Replay.open(reference), await Replay.open(other), { ...work, names: NAMES });
 }
 
-/** Tests the causes of a failed restore that are not state in a module: copied constants, and lossy hooks. */
-async function diagnoseRestore(
-  { replay, engine }: FirstRun,
-  { kind, from }: Trial,
-  tick: number,
+/** Compares the heap of a run of the first run's inputs with that of the first run, and words what matters. */
+export async function explainByHeaps(
+  { engine, bundle, replay }: FirstRun,
+  contrast: Omit<Contrast, "donor" | "receiver"> & Record<"donor" | "receiver", Partial<History>>,
+  remedy: string,
   work: WorkOptions,
-): Promise<{ sentence: string; remedy: string } | undefined> {
-  if (kind !== "restore") return undefined;
-  const ticks = [from?.tick ?? tick - 1];
-  const effect = await tryConstants(engine, ticks, tick, work);
-  if (effect && effect.kept === (await replay.record(tick)).hash)
-    return { sentence: describeConstants(effect), remedy: CONSTANT_REMEDY };
-  const isLossy = (await resultAfterRoundTrips(engine, ticks, tick, work)) !== undefined;
-  return isLossy ? { sentence: LOSSY_LOAD, remedy: LOAD_REMEDY } : undefined;
+): Promise<ReturnType<typeof describeHiddenCause> | undefined> {
+  const intercept = replay.header.ambient === "record" ? withLiveMath : undefined;
+  const [donor, receiver] = [contrast.donor, contrast.receiver].map((history) => ({
+    script: engine.script,
+    intercept,
+    ...history,
+  }));
+  const cause = await findHiddenCause(engine, { ...contrast, donor, receiver }, work);
+  return cause && describeHiddenCause(cause, { names: NAMES, remedy, bundle });
 }
 
 export async function runTrial(
@@ -98,37 +104,46 @@ export async function runTrial(
   work: WorkOptions,
 ): Promise<Observation | undefined> {
   const { kind, title, remedy } = trial;
-  const seen = await findDivergence(first, trial, "keyframes", work);
+  // Keeping states is slow, so a trial that can be repeated keeps them only to show what has been found.
+  const seen = await findDivergence(first, trial, trial.instance ? KEPT_STATES : "keyframes", work);
   if (!seen) return undefined;
-  // Keeping states is slow, so it is done only to show what has been found.
-  const divergence = (await findDivergence(first, trial, { last: 4 }, work)) ?? seen;
+  const divergence = trial.instance
+    ? seen
+    : ((await findDivergence(first, trial, KEPT_STATES, work)) ?? seen);
   const { tick } = divergence;
   if ("thrown" in divergence) {
     const { thrown } = divergence;
     if (isRetickError(thrown, "unsupported-state"))
       return unsupportedState(thrown.message, thrown.path, tick);
-    return { kind, tick, message: `${title} threw at tick ${tick}: ${messageOf(thrown)}`, remedy };
+    const line = sourceLineOf(describeThrown(thrown, codeSourceOf(first.bundle).locate).stack, first.bundle);
+    const culprits = culpritAt(line, { role: "throw", proven: true, reason: "It threw." });
+    return {
+      kind,
+      tick,
+      ...line,
+      culprits,
+      message: `${title} threw at tick ${tick}: ${messageOf(thrown)}`,
+      remedy,
+    };
   }
-  const { paths, source, stack, excerpt, sentences, outerVariables } = await compareRuns(
+  const { receiver, splitTick } = await trial.historyUpTo(tick);
+  const found = await explainByHeaps(first, { donor: {}, receiver, tick, splitTick }, remedy, work);
+  const verdict = found && { cause: "hidden-state" as const, ...found, sentences: [] };
+  const { paths, source, stack, excerpt, sentences, culprits, hidden } = await compareRuns(
     first.bytes,
     divergence.bytes,
-    work,
+    { ...work, verdict },
   );
-  const cause = await diagnoseRestore(first, trial, tick, work);
-  const message = [
-    `${title} departs from the first run.`,
-    sentences[0],
-    ...(cause ? [cause.sentence] : describeOuterVariables(outerVariables)),
-  ].join(" ");
+  const [answer, ...evidence] = found?.sentences ?? [];
   return {
-    kind,
-    tick,
-    paths,
-    source,
-    stack,
-    excerpt,
-    message,
-    remedy: cause?.remedy ?? remedy,
+    ...{ kind, tick, paths, source, stack, excerpt, culprits, hidden },
+    message: [
+      ...(found ? [answer] : []),
+      `${title} diverges from the first run.`,
+      sentences[0],
+      ...evidence,
+    ].join(" "),
+    remedy: found?.remedy ?? remedy,
     replay: divergence.bytes,
     reference: first.bytes,
   };

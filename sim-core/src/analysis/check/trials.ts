@@ -1,7 +1,7 @@
 import { isRetickError } from "../../errors.ts";
 import { Random } from "../../primitives/index.ts";
 import { recordsOf, scriptOf } from "../../replay/engine/script.ts";
-import type { TickRecord, WorkOptions } from "../../replay/index.ts";
+import { Replay, type TickRecord, type WorkOptions } from "../../replay/index.ts";
 import { SceneRecorder } from "../../simulation/drawing.ts";
 import type { Code, Snapshot } from "../../simulation/index.ts";
 import { Rerecording, withLiveMath } from "../rerecording.ts";
@@ -28,39 +28,69 @@ const ignoreUnlessCancelled = (error: unknown): void => {
 };
 
 /** An instance that has played another game, whose leftovers the same seed would not show. */
-async function usedByOtherSeed({ bundle, replay }: FirstRun, plan: PlayPlan): Promise<Code> {
+function otherSeedTrial(
+  { bundle, replay }: FirstRun,
+  plan: PlayPlan,
+): Pick<Trial, "instance" | "historyUpTo"> {
+  let other: Rerecording | void;
   const seed = Random.stream(plan.seed, "another game").nextU32();
   const options = { seed, liveMath: true, code: false } as const;
-  const other = await Rerecording.start(scriptOf(replay), bundle, options).catch(ignoreUnlessCancelled);
-  if (!other) return bundle;
-  const inputs = other.simulation.bot ? [] : plan.inputs;
-  const tickCount = Math.min(replay.lastTick, RESTORED_TICKS);
-  await playBot(other.run, { ...plan, inputs, tickCount }).catch(ignoreUnlessCancelled);
-  return other.simulation;
+  const instance = async (): Promise<Code> => {
+    other = await Rerecording.start(scriptOf(replay), bundle, options).catch(ignoreUnlessCancelled);
+    if (!other) return bundle;
+    const inputs = other.simulation.bot ? [] : plan.inputs;
+    const tickCount = Math.min(replay.lastTick, RESTORED_TICKS);
+    await playBot(other.run, { ...plan, inputs, tickCount }).catch(ignoreUnlessCancelled);
+    return other.simulation;
+  };
+  const historyUpTo: Trial["historyUpTo"] = async () => {
+    const earlier = other ? [await Replay.open(await other.run.finish())] : [];
+    return { receiver: { earlierRuns: earlier.map(scriptOf) }, splitTick: 0 };
+  };
+  return { instance, historyUpTo };
 }
 
 function draw({ simulation, run }: Rerecording): void {
   try {
     simulation.draw?.(run.state, new SceneRecorder());
   } catch {
-    // A picture that fails parts no peers.
+    // A picture that fails makes no peers diverge.
   }
 }
 
 export function* rerunTrials(first: FirstRun, plan: PlayPlan, runCount: number): Generator<Trial> {
   const rerun = { kind: "rerun", remedy: RERUN_REMEDY } as const;
   for (let number = 2; number <= runCount; number++) {
-    yield { ...rerun, title: `Run ${number} in one module instance`, instance: async () => first.simulation };
-    if (number % FRESH_RUN_EVERY === 2) yield { ...rerun, title: "A run in a fresh module instance" };
+    yield {
+      ...rerun,
+      title: `Run ${number} in one module instance`,
+      instance: async () => first.simulation,
+      historyUpTo: async () => ({
+        receiver: { earlierRuns: Array(number - 1).fill(first.engine.script) },
+        splitTick: 0,
+      }),
+    };
+    if (number % FRESH_RUN_EVERY === 2)
+      yield {
+        ...rerun,
+        title: "A run in a fresh module instance",
+        historyUpTo: async () => ({ receiver: {} }),
+      };
   }
   if (first.simulation.draw)
-    yield { kind: "rerun", title: "A run that draws each tick", remedy: DRAW_REMEDY, beforeTick: draw };
+    yield {
+      kind: "rerun",
+      title: "A run that draws each tick",
+      remedy: DRAW_REMEDY,
+      beforeTick: draw,
+      historyUpTo: async () => ({ receiver: { hooksAfter: () => ["draw"] } }),
+    };
   // `setup` runs once for each instance, and may well depend on the seed.
   if (first.simulation.setup) return;
   yield {
     ...rerun,
     title: "A run after one with another seed",
-    instance: () => usedByOtherSeed(first, plan),
+    ...otherSeedTrial(first, plan),
   };
 }
 
@@ -72,6 +102,7 @@ export function restoreTrial({ replay }: FirstRun, from: Snapshot, index = 1): T
     remedy: RESTORE_REMEDY,
     from,
     lastTick,
+    historyUpTo: async () => ({ receiver: { from }, splitTick: from.tick + 1 }),
   };
 }
 
@@ -107,14 +138,16 @@ export async function findBadHandover(
 /** Before some ticks, steps a few ticks with the inputs of other ticks, and rolls back. */
 export async function rollbackTrial({ replay }: FirstRun): Promise<Trial> {
   const records = await recordsOf(scriptOf(replay), 1, Math.min(replay.lastTick, RESTORED_TICKS));
+  const predictions = new Map<number, TickRecord[]>();
   const beforeTick = (rerecording: Rerecording, { tick, ambient }: TickRecord): void => {
     const random = Random.stream(tick, "prediction");
     if (random.nextInt(ROLLBACK_EVERY) > 0) return;
-    const predictedCount = random.rangeInclusive(1, MAX_PREDICTED_TICKS);
+    const predicted = Array.from({ length: random.rangeInclusive(1, MAX_PREDICTED_TICKS) }, (_, count) => ({
+      ...{ tick: tick + count, input: random.pick(records).input, ambient, hash: undefined, marks: [] },
+    }));
+    predictions.set(tick - 1, predicted);
     // A wrong input may make the step throw, which a rollback takes back as well.
-    for (let count = 0; count < predictedCount && !rerecording.run.failure; count++) {
-      rerecording.step({ input: random.pick(records).input, ambient });
-    }
+    for (const record of predicted) if (!rerecording.run.failure) rerecording.step(record);
     rerecording.run.rollback(tick - 1);
   };
   return {
@@ -123,5 +156,9 @@ export async function rollbackTrial({ replay }: FirstRun): Promise<Trial> {
     remedy: RESTORE_REMEDY,
     rollback: true,
     beforeTick,
+    historyUpTo: async () => ({
+      receiver: { predictionsAfter: (tick) => predictions.get(tick) },
+      splitTick: predictions.size > 0 ? [...predictions.keys()].at(-1)! + 1 : undefined,
+    }),
   };
 }

@@ -3,16 +3,15 @@ import { diffStates } from "../../diff/index.ts";
 import { scriptOf } from "../../replay/engine/script.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import { shownStateOf } from "../../simulation/index.ts";
-import { pairConstantVerdict } from "./constant-verdict.ts";
-import { unreproducedVerdict } from "./unreproduced.ts";
-import { findNeededFactors } from "./experiment.ts";
+import { restoreVerdict, withHiddenPath } from "./hidden-verdict.ts";
+import { unreproducedVerdict, withSuspects } from "./unreproduced.ts";
+import { type Experiment, findNeededFactors } from "./experiment.ts";
 import type { Verdict } from "./explanation.ts";
 import { configVerdict, factorVerdict, seedVerdict } from "./factor-verdict.ts";
 import { isSameData, mix } from "./factors.ts";
 import { differingInputTicks, inputVerdict } from "./input-verdict.ts";
-import { lossyLoadVerdict } from "./lossy-load.ts";
 import { drawVerdict, writeVerdict } from "./outside-write.ts";
-import { HIDDEN_STATE_REMEDY, HOOK_REMEDY } from "./remedies.ts";
+import { HIDDEN_STATE_REMEDY } from "./remedies.ts";
 import { type Divergence, isReproduced, type Reproduced, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
 
@@ -31,12 +30,6 @@ async function unshownStateVerdict(
       sentences: ["That is the first tick that both runs have, so they parted at it or before."],
       remedy: "Record from earlier on, or from the start of the game.",
     };
-  }
-  const [own, other] = sides.map(({ reproduction }) => reproduction);
-  const savedAsOther = { ...own.script, wasSavedAt: other.script.wasSavedAt };
-  if ((await own.engine.resultOf({ script: savedAsOther, to: tick, work })) === other.result) {
-    const sentence = `\`save\` changes the game: saved at the ticks at which ${sides[1].name} was, ${sides[0].name} comes out as ${sides[1].name} did.`;
-    return { cause: "hidden-state", run: "both", sentences: [sentence], remedy: HOOK_REMEDY };
   }
   const unrestorable: Side[] = [];
   for (const side of sides) {
@@ -111,15 +104,19 @@ async function plainVerdict(divergence: Divergence, work: WorkOptions): Promise<
   return isFirst ? inputVerdict(sides, inputTicks[0], UNTESTED) : undefined;
 }
 
-/** The causes that lie in a rollback or a mid-game start. */
-async function restoreVerdict(divergence: Divergence, work: WorkOptions): Promise<Verdict | undefined> {
-  return (
-    (await pairConstantVerdict(divergence, work)) ?? lossyLoadVerdict(divergence.sides, divergence.tick, work)
-  );
+/** Whether a factor had to be changed before the tick itself, so that it acted through something that is not hashed. */
+function actedEarlier({ cause, input, call }: Verdict, { firstTick, tick }: Experiment): boolean {
+  return cause === "input" ? (input?.tick ?? tick) < tick : call !== undefined && firstTick < tick;
 }
 
-export async function diagnose(divergence: Divergence, work: WorkOptions): Promise<Verdict> {
-  const { sides, comparison } = divergence;
+export interface DiagnoseOptions extends WorkOptions {
+  /** From a caller that has found the cause itself. */
+  verdict?: Verdict;
+}
+
+export async function diagnose(divergence: Divergence, work: DiagnoseOptions): Promise<Verdict> {
+  if (work.verdict) return work.verdict;
+  const { sides, tick, comparison } = divergence;
   const reproduced = sides.filter(isReproduced).sort((a, b) => a.replay.firstTick - b.replay.firstTick);
   if (reproduced.length === 2) {
     const found = await findNeededFactors(
@@ -129,8 +126,11 @@ export async function diagnose(divergence: Divergence, work: WorkOptions): Promi
       work,
     );
     if (!found)
-      return (await restoreVerdict(divergence, work)) ?? unshownStateVerdict(divergence, reproduced, work);
-    return factorVerdict(divergence, found.experiment, found.factors);
+      return (await restoreVerdict(sides, tick, work)) ?? unshownStateVerdict(divergence, reproduced, work);
+    const verdict = await factorVerdict(divergence, found.experiment, found.factors);
+    return actedEarlier(verdict, found.experiment)
+      ? withHiddenPath(verdict, reproduced, tick, work)
+      : verdict;
   }
   const unreproduced = sides.filter((side) => side.reproduction && !isReproduced(side));
   const plain = await plainVerdict(divergence, work);
@@ -143,11 +143,14 @@ export async function diagnose(divergence: Divergence, work: WorkOptions): Promi
   }
   if (plain) return plain;
   for (const side of unreproduced) {
-    const drawn = side.reproduction!.divergenceTick! >= divergence.tick && (await drawVerdict(side, work));
+    const drawn = side.reproduction!.divergenceTick! >= tick && (await drawVerdict(side, work));
     if (drawn) return drawn;
   }
   if (unreproduced.length > 0)
-    return (await restoreVerdict(divergence, work)) ?? unreproducedVerdict(unreproduced);
+    return (
+      (await restoreVerdict(sides, tick, work)) ??
+      withSuspects(await unreproducedVerdict(unreproduced), sides, tick, divergence.changes, work)
+    );
   return {
     cause: "unknown",
     sentences: ["The replays hold no code, so no cause can be tested."],

@@ -1,11 +1,10 @@
 import type { Change } from "../../diff/index.ts";
 import type { RemedyCode } from "../../errors.ts";
 import type { Reproduction } from "../../replay/engine/reproduction.ts";
-import type { Code } from "../../simulation/index.ts";
+import type { Code, StackFrame } from "../../simulation/index.ts";
 import type { Culprit } from "../culprit.ts";
 import type { DifferenceCount } from "../query/count-differences.ts";
 import type { SourceLine } from "../source-line.ts";
-import type { OuterVariable } from "../trace/outer-variables.ts";
 import type { AnalysisOptions } from "../options.ts";
 
 export type Cause =
@@ -43,6 +42,13 @@ export interface InputPattern {
   path: string;
 }
 
+/** A global, or a variable of a module or a closure. No snapshot holds these. */
+export interface OuterVariable {
+  name: string;
+  /** A line that writes or reads it. */
+  source: StackFrame;
+}
+
 /** With one replay, "a" is the recording and "b" its re-simulation. */
 export interface Explanation extends SourceLine {
   cause: Cause;
@@ -66,7 +72,7 @@ export interface Explanation extends SourceLine {
   input?: InputPattern;
   /** The first draw from `ctx.random` that the runs do not share, counted from 1 within the tick. */
   draw?: { number: number; run: RunLabel } & SourceLine;
-  /** For hidden state, where to look: the variables outside the state that the tick's code uses. */
+  /** The variables that the paths in `hidden` start from. */
   outerVariables: OuterVariable[];
   /** The counts of differing fields in the ticks that follow. */
   spread: DifferenceCount[];
@@ -109,6 +115,7 @@ export interface Verdict extends Pick<
   hidden?: string[];
   /** For a cause that is a part of the config or of an input. */
   narrowed?: Narrowed;
+  outerVariables?: OuterVariable[];
   /** For a cause that is a call: its line. */
   call?: SourceLine & { run: RunLabel };
 }

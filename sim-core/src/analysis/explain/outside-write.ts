@@ -4,7 +4,6 @@ import { isSimulationFault } from "../../replay/engine/resimulation.ts";
 import type { Replay, WorkOptions } from "../../replay/index.ts";
 import type { WriteStack } from "../../replay/recording/outside-writes.ts";
 import { decodeInert, shownStateOf, type SimulationBundle, type StackFrame } from "../../simulation/index.ts";
-import { sourceNamesOf } from "../../simulation/source-map.ts";
 import { parsePath, RANDOM_PATH } from "../../state/index.ts";
 import { type Culprit, culpritAt, distinctCulprits } from "../culprit.ts";
 import { counted } from "../shown.ts";
@@ -40,18 +39,6 @@ async function stacksBefore(
     .map(({ label, data }) => ({ key: label, write: decodeInert(data) as WriteStack | undefined }));
 }
 
-/** A live stack has only the names of files. One that a single source of the bundle has is taken to be that source. */
-function inBundle(frame: StackFrame, bundle: SimulationBundle | undefined): StackFrame {
-  const names = bundle
-    ? sourceNamesOf(bundle).filter(
-        (name) => name.endsWith(`/${frame.file}`) && !name.includes("node_modules/"),
-      )
-    : [];
-  return names.length === 1 && !sourceNamesOf(bundle!).includes(frame.file)
-    ? { ...frame, file: names[0] }
-    : frame;
-}
-
 /** The lines that wrote or drew before this tick. Those that wrote one of the changed `paths` come first. */
 export async function outsideCulprits(
   replay: Replay,
@@ -78,7 +65,7 @@ export async function outsideCulprits(
         : proven
           ? `It wrote ${path ?? key} ${when}.`
           : `It was the last to read ${key} before that changed, ${when}.`;
-    const stack = framesOfWrite(write).map((frame) => inBundle(frame, bundle));
+    const stack = framesOfWrite(write);
     return culpritAt(sourceLineOf(stack, bundle), { role: "outside-write", proven, reason, path, run });
   });
   const rank = ({ path }: Culprit): number => (path === undefined ? paths.length : paths.indexOf(path));

@@ -13,8 +13,6 @@ import { RANDOM_PATH } from "../../state/index.ts";
 import { type Culprit, culpritAt, finalCulprits } from "../culprit.ts";
 import { counted } from "../shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "../source-line.ts";
-import { findOuterVariables } from "../trace/outer-variables.ts";
-import { describeOuterVariables, needsOuterVariables } from "./unreproduced.ts";
 import { suspectingChanges } from "./code-verdict.ts";
 import { diagnose } from "./diagnose.ts";
 import {
@@ -192,9 +190,6 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   const verdict = await findVerdict(divergence, options);
   const { cause, run, input, remedyCode } = verdict;
   const { line, draw, sentences, symptom } = await locate(divergence, verdict, options);
-  const { reproduction } = sides.find(isReproduced) ?? sides[0];
-  const outerVariables =
-    needsOuterVariables(verdict) && reproduction ? await findOuterVariables(reproduction, options) : [];
   const samples = await sampleSpread(divergence, options);
   const spread = samples.map(({ tick, changes }) => ({ tick, changeCount: changes.length }));
   const keyOrder = await describeKeyOrder(divergence, samples, options);
@@ -213,14 +208,13 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
     stack: line?.stack ?? [],
     excerpt: line?.excerpt,
     draw,
-    outerVariables,
+    outerVariables: verdict.outerVariables ?? [],
     spread,
     sentences: [
       ...(keyOrder?.staysEqual ? keyOrder.sentences : []),
       ...describeDivergence(divergence),
       ...(keyOrder?.staysEqual === false ? keyOrder.sentences : []),
       ...verdict.sentences,
-      ...describeOuterVariables(outerVariables),
       ...sentences,
       ...describeSpread(spread, divergence),
     ],

@@ -2,20 +2,23 @@ import { diffStates } from "../../diff/index.ts";
 import { ReplayEngine } from "../../replay/engine/engine.ts";
 import { recordsOf, scriptOf } from "../../replay/engine/script.ts";
 import { reproduceFrom } from "../../replay/engine/reproduction.ts";
-import { type Replay, type Verification, verifyReplay, type WorkOptions } from "../../replay/index.ts";
+import type { Resimulation } from "../../replay/engine/resimulation.ts";
+import {
+  type Replay,
+  type TickRecord,
+  type Verification,
+  verifyReplay,
+  type WorkOptions,
+} from "../../replay/index.ts";
 import { shownStateOf } from "../../simulation/index.ts";
 import { isRestorable } from "../../simulation/snapshot.ts";
-import { tryConstants } from "../constants/try-constants.ts";
 import { culpritAt, distinctCulprits } from "../culprit.ts";
 import { formatLine, sourceLineOf } from "../source-line.ts";
-import { findOuterVariables } from "../trace/outer-variables.ts";
-import { unreproducedConstantVerdict, describeConstants } from "./constant-verdict.ts";
-import { unreproducedVerdict, describeOuterVariables, needsOuterVariables } from "./unreproduced.ts";
+import { describeBadKeyframe, restoredRunVerdict } from "./hidden-verdict.ts";
+import { unreproducedVerdict, withSuspects } from "./unreproduced.ts";
 import { emptyExplanation, type ExplainOptions, type Explanation, type Verdict } from "./explanation.ts";
 import { drawVerdict, writeVerdict } from "./outside-write.ts";
 import { locateWrite } from "./locate.ts";
-import { LOSSY_LOAD, lossyLoadVerdict, resultAfterRoundTrips } from "./lossy-load.ts";
-import { CONSTANT_REMEDY, HIDDEN_STATE_REMEDY, LOAD_REMEDY } from "./remedies.ts";
 import { enginesFor, examine, isReproduced, type Side } from "./side.ts";
 import { changesOf, describeChanges } from "./wording.ts";
 
@@ -28,20 +31,16 @@ async function describeFailedRestore(engine: ReplayEngine, options: ExplainOptio
   const ticks = replay.header.snapshots ? replay.keyframeTicks.slice(1, TRIED_KEYFRAMES + 1) : [];
   for (const tick of ticks) {
     const to = Math.min(replay.lastTick, 2 * tick - replay.keyframeTickAtOrBefore(tick - 1)!);
-    const last = (await recordsOf(engine.script, tick, to)).findLast(({ hash }) => hash !== undefined)!;
     const from = await replay.recordedState(tick);
-    if (from && !isRestorable(from)) continue;
+    if (!from || !isRestorable(from)) continue;
+    const last = (await recordsOf(engine.script, tick, to)).findLast(({ hash }) => hash !== undefined)!;
     if ((await engine.resultOf({ from, to: last.tick, work: options })) === last.hash) continue;
-    const divergence = `Restored from its keyframe of tick ${tick}, the run has departed by tick ${last.tick}`;
-    const effect = await tryConstants(engine, [tick], last.tick, options);
-    if (effect && effect.kept === last.hash)
-      return [`${divergence}. ${describeConstants(effect)} ${CONSTANT_REMEDY}`];
-    const isLossy = (await resultAfterRoundTrips(engine, [tick], last.tick, options)) !== undefined;
-    return [
-      isLossy
-        ? `${divergence}. ${LOSSY_LOAD} ${LOAD_REMEDY}`
-        : `${divergence}, so a snapshot misses something. ${HIDDEN_STATE_REMEDY}`,
-    ];
+    let matchedTick = tick - 1;
+    const onTick = (run: Resimulation, record: TickRecord): boolean =>
+      run.matches(record) === false || ((matchedTick = record.tick), false);
+    await engine.resultOf({ from, to: last.tick, onTick, work: options });
+    const divergence = `Restored from its keyframe of tick ${tick}, the run has diverged by tick ${matchedTick + 1}.`;
+    return [`${divergence} ${await describeBadKeyframe(engine, from, matchedTick + 1, options)}`];
   }
   return [];
 }
@@ -89,6 +88,8 @@ async function verdictOn(side: Side, truth: Side, tick: number, work: WorkOption
   const { write } = await scriptOf(side.replay).record(tick);
   if (write && !(side.replay.header.snapshots && isRestorable(write.after)))
     return { ...(await writeVerdict([side, side], tick, [])), run: "a" };
+  const changes =
+    truth.state && own.after ? diffStates(shownStateOf(truth.state), shownStateOf(own.after)) : [];
   const unreproduced = {
     ...side,
     reproduction: { ...own, divergenceTick: own.divergenceTick ?? tick },
@@ -96,9 +97,8 @@ async function verdictOn(side: Side, truth: Side, tick: number, work: WorkOption
   };
   return (
     (await drawVerdict(unreproduced, work)) ??
-    (await unreproducedConstantVerdict(unreproduced, work)) ??
-    (await lossyLoadVerdict([unreproduced], tick, work)) ??
-    unreproducedVerdict([unreproduced])
+    (await restoredRunVerdict(unreproduced, tick, work)) ??
+    withSuspects(await unreproducedVerdict([unreproduced]), [unreproduced], tick, changes, work)
   );
 }
 
@@ -124,7 +124,6 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
   const witnesses = [{ label: "b", reproduction, stateBeforeStep } as const, ...[truth].filter(isReproduced)];
   const write = cause === "outside-write" ? undefined : await locateWrite(changes, witnesses, options);
   const { source, stack, excerpt } = write ?? sourceLineOf(verification.error?.stack, code.bundle);
-  const outerVariables = needsOuterVariables(verdict) ? await findOuterVariables(reproduction, options) : [];
   const detail =
     verification.error?.message ??
     (changes.length > 0 ? `${describeChanges(changes, NAMES)}.` : "its hash differs.");
@@ -149,13 +148,12 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
     hidden: verdict.hidden ?? [],
     ...changesOf(changes),
     sourceRun: write?.run,
-    outerVariables,
+    outerVariables: verdict.outerVariables ?? [],
     spread: [],
     sentences: [
       `The replay does not reproduce from tick ${tick}: ${detail}`,
       ...(await describeUnhashed(replay, tick)),
       ...sentences,
-      ...describeOuterVariables(outerVariables),
       ...(write?.source ? [`${write.path} is written at ${formatLine(write.source)}.`] : []),
     ],
     notices: verification.notices,

@@ -33,7 +33,7 @@ describe("state that is not in the file", () => {
     expect(await pairOf(bundle, { from: early.snapshot() }, {})).toMatchObject({
       cause: "hidden-state",
       tick: 100,
-      run: "b",
+      run: "a",
       source: here,
     });
   });

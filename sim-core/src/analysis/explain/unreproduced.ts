@@ -1,15 +1,17 @@
+import type { Change } from "../../diff/index.ts";
 import { recordsOf, scriptOf } from "../../replay/engine/script.ts";
-import type { Replay } from "../../replay/index.ts";
-import { formatLine } from "../source-line.ts";
-import type { OuterVariable } from "../trace/outer-variables.ts";
+import type { Replay, WorkOptions } from "../../replay/index.ts";
+import { culpritAt } from "../culprit.ts";
+import { findSuspects } from "../heaps/suspects.ts";
+import { sourceLineOf } from "../source-line.ts";
 import type { Verdict } from "./explanation.ts";
+import { listPaths, outerVariablesOf } from "./hidden-wording.ts";
 import { HIDDEN_STATE_REMEDY } from "./remedies.ts";
-import { borrowsOtherBuild, hasOtherBuild, type Side } from "./side.ts";
+import { borrowsOtherBuild, hasOtherBuild, isReproduced, type Side } from "./side.ts";
 import { listed } from "./wording.ts";
 
 /** A rollback this many ticks before a divergence is worth a mention. */
 const NEAR_ROLLBACK_TICKS = 30;
-const MAX_VARIABLES_NAMED = 5;
 
 /** Whether a write between the tick before and this one would be in the file. */
 function wouldHoldWrite(replay: Replay, tick: number): boolean {
@@ -68,16 +70,54 @@ export async function unreproducedVerdict(sides: readonly Side[]): Promise<Verdi
   return { cause: "unreproduced", run, sentences, remedy };
 }
 
-/** Whether variables outside the state are worth a search: nothing more exact has been found. */
-export function needsOuterVariables({ cause, remedy }: Verdict): boolean {
-  return cause === "unreproduced" || (cause === "hidden-state" && remedy === HIDDEN_STATE_REMEDY);
-}
-
-export function describeOuterVariables(variables: readonly OuterVariable[]): string[] {
-  const names = variables
-    .slice(0, MAX_VARIABLES_NAMED)
-    .map(({ name, source }) => `${name} (${formatLine(source)})`);
-  return names.length === 0
-    ? []
-    : [`The code of that tick uses ${listed(names)}, which the state does not hold.`];
+/** Adds, for a run whose heap cannot be made again, what the tick reads from outside the state. */
+export async function withSuspects(
+  verdict: Verdict,
+  sides: readonly Side[],
+  tick: number,
+  changes: readonly Change[],
+  work: WorkOptions,
+): Promise<Verdict> {
+  const reaches = ({ reproduction }: Side): boolean =>
+    (reproduction?.divergenceTick ?? Infinity) >= tick && reproduction?.code.bundle !== undefined;
+  const side = sides.filter(reaches).find(isReproduced) ?? sides.find(reaches);
+  if (verdict.cause === "unknown" || !side?.reproduction) return verdict;
+  const {
+    engine,
+    script,
+    code: { bundle },
+  } = side.reproduction;
+  const suspects = await findSuspects(
+    { engine, history: { script }, bundle: bundle!, work },
+    tick,
+    changes.map(({ path }) => path),
+  );
+  if (suspects.length === 0) return verdict;
+  const [{ fedPath }] = suspects;
+  const hidden = suspects.map(({ path }) => path);
+  const culprits = suspects.flatMap(({ path, stack }) => {
+    const reason = `It read ${path}${fedPath ? `, which fed the write to ${fedPath}` : ""}.`;
+    return culpritAt(sourceLineOf(stack, bundle), {
+      role: "read",
+      proven: false,
+      reason,
+      path,
+      run: side.label,
+    });
+  });
+  const evidence = `${fedPath ? `The write to ${fedPath} depends on` : "That tick reads"} ${listPaths(hidden)}, which the state does not hold.`;
+  return {
+    ...verdict,
+    summary:
+      verdict.cause === "hidden-state"
+        ? `The cause is state outside the hash, probably ${hidden[0]}.`
+        : verdict.summary,
+    hidden,
+    culprits,
+    outerVariables: outerVariablesOf(culprits),
+    sentences: [
+      ...verdict.sentences,
+      `${evidence} That is only suspected, since a file does not hold a run's heap.`,
+    ],
+  };
 }

@@ -124,9 +124,9 @@ const isStaticField = ({ name }: CapturedVariable): boolean => name.startsWith(S
 /** Every function has these. */
 const FUNCTION_KEYS = ["name", "length", "arguments", "caller"];
 
-const isMap = (object: object): object is Map<unknown, unknown> =>
+export const isMap = (object: object): object is Map<unknown, unknown> =>
   isBuiltIn(object, Map, (map) => Map.prototype.has.call(map, 0));
-const isSet = (object: object): object is Set<unknown> =>
+export const isSet = (object: object): object is Set<unknown> =>
   isBuiltIn(object, Set, (set) => Set.prototype.has.call(set, 0));
 
 export function withoutProxies(object: object): object {

@@ -89,6 +89,14 @@ export class Resimulation {
 
   /** Loads a module instance, runs its `setup`, and reaches the first tick or `options.from`. */
   static async start(script: Script, code: Code, options: ResimulationOptions = {}): Promise<Resimulation> {
+    const run = await Resimulation.prepare(script, code, options);
+    if (options.from && run.machine.canRestore(options.from)) run.restore(options.from);
+    else await run.reachFirstTick();
+    return run;
+  }
+
+  /** As `start`, but it has no state yet. */
+  static async prepare(script: Script, code: Code, options: ResimulationOptions): Promise<Resimulation> {
     const { header } = script;
     const values = new RecordedValues(options.intercept);
     const [assets, recorded] = [await script.assets(), await script.setupAmbient()];
@@ -117,8 +125,6 @@ export class Resimulation {
         "The code has another version of portable Math than the recorded run had, so Math results may differ.",
       );
     }
-    if (options.from && machine.canRestore(options.from)) resimulation.restore(options.from);
-    else await resimulation.reachFirstTick();
     return resimulation;
   }
 
@@ -213,7 +219,7 @@ export class Resimulation {
     );
   }
 
-  private async reachFirstTick(): Promise<void> {
+  async reachFirstTick(): Promise<void> {
     const { machine, script, values } = this;
     const { firstTick, startsWithInit } = script.header;
     const { ambient } = await script.record(firstTick);

@@ -13,6 +13,11 @@ export interface WriteStack {
   random: bigint;
 }
 
+/** A development server's plugin sets this, to give a stack of the page in terms of its sources. */
+interface Page {
+  __retickLocate?(stack: string): StackFrame[] | undefined;
+}
+
 /** Between two steps. */
 const MAX_STACKS = 32;
 /** Reading a stack is slow, and a loop gives the same one for each object. */
@@ -74,9 +79,11 @@ export class OutsideWrites {
       if (seen.add(text).size > MAX_STACKS) return;
       this.marked.add(text);
       // The code between steps is mostly the page's, which a bundle's map does not cover.
-      const stack = text
-        .split("\n")
-        .flatMap((line) => (line.includes("retick-bundle-") ? instance.locate : locateUnbundled)(line));
+      const stack =
+        (globalThis as Page).__retickLocate?.(text) ??
+        text
+          .split("\n")
+          .flatMap((line) => (line.includes("retick-bundle-") ? instance.locate : locateUnbundled)(line));
       add(key, { stack, isExact, random: random.getState() });
     }
   }

@@ -56,7 +56,7 @@ test("explain names the hooks for a keyframe, a rollback and a late joiner", asy
   for (const [a, b] of [[whole], [whole, rolledBack], [rolledBack], [whole, joined]]) {
     const { sentences, notices, remedy, outerVariables } = await explain(a, b);
     const text = [...sentences, ...notices, remedy].join(" ");
-    expect(text).toContain("`save` and `load` lose something");
+    expect(text).toContain("`save` and `load` lose $live.total");
     expect([text, outerVariables]).toEqual([expect.not.stringMatching(BLAMES_MODULE), []]);
   }
 });
