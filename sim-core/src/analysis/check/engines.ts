@@ -23,7 +23,7 @@ export async function compareEngines(
   return {
     kind: isMath ? cause : "rerun",
     ...{ tick, paths, seed, source, stack, excerpt, culprits, hidden, reference },
-    message: `A run on ${engine} departs from the first run. ${sentences.slice(0, isMath ? 2 : 1).join(" ")}`,
+    message: `A run on ${engine} diverges from the first run. ${sentences.slice(0, isMath ? 2 : 1).join(" ")}`,
     remedy: isMath ? remedy! : REMEDY,
     replay: other,
   };

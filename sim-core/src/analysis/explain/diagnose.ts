@@ -137,7 +137,7 @@ export async function diagnose(divergence: Divergence, work: DiagnoseOptions): P
   if (plain && plain.cause !== "outside-write") {
     const also = unreproduced.map(
       ({ name, reproduction }) =>
-        `${name} also departs from its own replay, at tick ${reproduction!.divergenceTick}.`,
+        `${name} also diverges from its own replay, at tick ${reproduction!.divergenceTick}.`,
     );
     return { ...plain, sentences: [...plain.sentences, ...also] };
   }

@@ -45,14 +45,16 @@ export async function unreproducedVerdict(sides: readonly Side[]): Promise<Verdi
       cause: "unknown",
       run,
       sentences: [
-        `${stranger.name} ${hasOtherBuild(stranger) ? "was" : "may have been"} recorded with another build, and the code at hand departs from it at tick ${tickOf(stranger)}.`,
+        `${stranger.name} ${hasOtherBuild(stranger) ? "was" : "may have been"} recorded with another build, and the code at hand diverges from it at tick ${tickOf(stranger)}.`,
         "Without running that build, a change in the code cannot be told from a fault in it.",
       ],
       remedy: holdsCode ? "Let the replay's own code run." : "Explain again with that build's code.",
       remedyCode: holdsCode ? "trust-code" : "give-build",
     };
   }
-  const divergences = sides.map((side) => `${side.name} departs from its own replay at tick ${tickOf(side)}`);
+  const divergences = sides.map(
+    (side) => `${side.name} diverges from its own replay at tick ${tickOf(side)}`,
+  );
   const sentences = [`${listed(divergences)}: given all that the file holds, the code gives another result.`];
   for (const side of sides) sentences.push(...(await describeRollback(side, tickOf(side))));
   const unwatched = sides.filter((side) => !wouldHoldWrite(side.replay, tickOf(side)));
