@@ -14,6 +14,7 @@ import { recordCommand } from "./record.ts";
 import { shrinkCommand } from "./shrink.ts";
 import { stateCommand } from "./state.ts";
 import { verifyCommand } from "./verify.ts";
+import { whyCommand } from "./why.ts";
 
 /** In the order of `retick --help`. */
 export const COMMANDS: readonly AnyCommand[] = [
@@ -25,6 +26,7 @@ export const COMMANDS: readonly AnyCommand[] = [
   verifyCommand,
   explainCommand,
   blameCommand,
+  whyCommand,
   historyCommand,
   findCommand,
   logCommand,

@@ -15,6 +15,9 @@ import {
   shrink,
   type ShrinkOptions,
   type ShrinkResult,
+  type Why,
+  why,
+  type WhyOptions,
 } from "retick";
 import type { Job } from "./job.ts";
 
@@ -25,6 +28,12 @@ export const blameJob: Job<{ path: string; tick: number }, Blame> = (
   { path, tick },
   { replays, code, work },
 ) => blame(replays[0], path, tick, { code, ...work });
+
+export const whyJob: Job<
+  { path: string; tick: number } & Pick<WhyOptions, "depth" | "maxSteps" | "from">,
+  Why
+> = ({ path, tick, ...request }, { replays, code, work }) =>
+  why(replays[0], path, tick, { ...request, code, ...work });
 
 type HistoryRequest = { fields: string[] } & Pick<HistoryOptions, "from" | "to" | "everyTick">;
 

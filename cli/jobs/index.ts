@@ -1,4 +1,4 @@
-import { blameJob, explainJob, findJob, forkJob, historyJob, shrinkJob } from "./analysis.ts";
+import { blameJob, explainJob, findJob, forkJob, historyJob, shrinkJob, whyJob } from "./analysis.ts";
 import { checkJob, compareEnginesJob, rerunJob } from "./check.ts";
 import { diffJob } from "./diff.ts";
 import { logJob } from "./log.ts";
@@ -22,6 +22,7 @@ export const JOBS = {
   shrink: shrinkJob,
   state: stateJob,
   verify: verifyJob,
+  why: whyJob,
 };
 
 export type JobName = keyof typeof JOBS;

@@ -11,6 +11,7 @@ import {
   compilePath,
   formatPath,
   parsePath,
+  type PathSegment,
   ROOT_PATH,
   type StateStatus,
   valueAtPath,
@@ -25,11 +26,16 @@ import {
 } from "./follow-back.ts";
 import { Field } from "./query/field.ts";
 import { type FieldChange, nearestChange } from "./query/find-change.ts";
+import { history } from "./query/history.ts";
 import type { Searched } from "./query/search.ts";
 import { counted, textOf } from "./shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "./source-line.ts";
 import { changedFields } from "./trace/watched-field.ts";
-import { findWrite } from "./trace/find-write.ts";
+import { findWrite, livePlacesAlong } from "./trace/find-write.ts";
+import { lastWriteUnder } from "./trace/last-write.ts";
+import { isLivePath, needsHeap, type Place } from "./trace/places.ts";
+import type { TraceOptions } from "./trace/trace-tick.ts";
+import { TracedRun, Unreproduced } from "./trace/traced-run.ts";
 import type { AnalysisOptions } from "./options.ts";
 
 /** How many of the changed fields under an object are traced, to find the one that was written last. */
@@ -104,6 +110,33 @@ async function findAuthor(
   return { writer: tick === 0 ? "init" : "step", ...line, reason };
 }
 
+/** What the hash leaves out is right only in the instance that ran from the first tick, so no keyframe will do. */
+async function findUnhashedAuthor(
+  engine: ReplayEngine,
+  segments: readonly PathSegment[],
+  tick: number,
+  options: AnalysisOptions,
+): Promise<Authorship> {
+  const { replay } = engine;
+  if (tick === replay.firstTick && !replay.header.startsWithInit)
+    return { writer: "before-recording", stack: [] };
+  const { bundle } = await engine.code();
+  if (!bundle) return unknown("The code is no bundle, so the write cannot be traced.", "give-code");
+  const run = new TracedRun(engine, bundle, true, options);
+  let before: Place[] | undefined;
+  const onBegin: TraceOptions["onBegin"] = (_, machine) =>
+    void (before = machine && livePlacesAlong(segments, machine, run.traced));
+  try {
+    const write = await run.trace(tick, { onBegin }, (trace) => lastWriteUnder(trace, segments, before));
+    const line = sourceLineOf(write && run.traced.stackOf(write), bundle);
+    const reason = line.source ? undefined : "The line of the write could not be found.";
+    return { writer: tick === 0 ? "init" : "step", ...line, reason };
+  } catch (error) {
+    if (error instanceof Unreproduced) return unknown(error.message, "explain");
+    throw error;
+  }
+}
+
 function sentenceOf({ path, tick, writer, oldText, newText, source }: Omit<Blame, "sentences">): string {
   const at = source ? `, at ${formatLine(source)}` : "";
   if (writer === "init") return `${path} has been ${newText} since \`init\`${at}.`;
@@ -149,14 +182,17 @@ export async function blame(
   replay.assertTick(tick);
   const engine = engineFor(replay, options.code);
   const { frame } = await engine.frameAt(tick, options);
-  const value = compilePath(segments)(frame.shown.data, frame.shown.random);
+  let value = compilePath(segments)(frame.shown.data, frame.shown.random);
   const shownPath = formatPath(segments);
   const route = new Route(frame.shown.data, segments);
   const followed = route.legs.length > 0 ? await lastChangeAlong(engine, route, tick, options) : undefined;
+  const field = new Field(shownPath, "path");
   const { change: found, searched } =
-    followed ??
-    (await nearestChange(engine, new Field(shownPath, "path"), tick, { ...options, backward: true }));
-  if (!found) valueAtPath(frame.shown, segments);
+    followed ?? (await nearestChange(engine, field, tick, { ...options, backward: true }));
+  const isUnhashed = field.isUnhashed === true || needsHeap(segments) || isLivePath(segments);
+  if (!found && isUnhashed)
+    [value] = (await history(replay, [shownPath], { ...options, from: tick, to: tick }))[0].values;
+  else if (!found) valueAtPath(frame.shown, segments);
 
   const first = { tick: replay.firstTick, status: frame.status, value };
   const { before, after }: FieldChange = found ?? { before: { ...first, value: ABSENT }, after: first };
@@ -166,7 +202,9 @@ export async function blame(
       ? unknown("These are not the states that happened: the replay does not reproduce.", "explain")
       : (found ? after.tick > before.tick + 1 : !searched.isComplete)
         ? unknown(`The last change may be at any tick after ${before.tick}.`, searched.remedyCode)
-        : await findAuthor(engine, followed ?? { segments }, after.tick, options);
+        : isUnhashed
+          ? await findUnhashedAuthor(engine, segments, after.tick, options)
+          : await findAuthor(engine, followed ?? { segments }, after.tick, options);
   const result = {
     path: shownPath,
     tick: after.tick,

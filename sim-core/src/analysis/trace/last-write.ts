@@ -4,6 +4,7 @@
 import { idIn } from "../../state/ids.ts";
 import { ABSENT, type PathSegment } from "../../state/index.ts";
 import { isObject, isReference } from "../../state/kinds.ts";
+import { objectsIn } from "../live-objects.ts";
 import { latest, originOf, type TraceEvent, UNSEEN } from "./events.ts";
 import type { Memory, Shadow } from "./memory.ts";
 import type { Place } from "./places.ts";
@@ -156,4 +157,20 @@ export function lastWriteIn(
   before?: readonly Place[],
 ): TraceEvent | undefined {
   return new WriteSearch(trace).find(segments, kind, before);
+}
+
+/** The last write to a path or to anything under it. At tick 0, that may be one of the modules' own. */
+export function lastWriteUnder(
+  trace: TickTrace,
+  segments: readonly PathSegment[],
+  before: readonly Place[] | undefined,
+): TraceEvent | undefined {
+  const { memory } = trace.recording;
+  const { object, key, value } = trace.placesAlong(segments).at(-1)!;
+  if (isObject(value) && before?.at(-1)!.value === ABSENT)
+    return lastWriteIn(trace, segments, "presence", before);
+  const shadows = Array.from(objectsIn(value), (inner) => memory.find(inner));
+  const changes = shadows.map((shadow) => (shadow?.changed === shadow?.birth ? undefined : shadow?.changed));
+  const write = latest([lastWriteIn(trace, segments, "contents", before), ...changes]);
+  return write ?? (trace.tick === 0 ? memory.definitionOf({ object, key, value }) : undefined);
 }

@@ -28,6 +28,7 @@ export class TracedCode {
   readonly code: RewrittenCode;
   readonly tracer: Tracer;
   private readonly frames = new Map<Site, StackFrame | undefined>();
+  private assigned: Set<unknown> | undefined;
 
   constructor(bundle: SimulationBundle) {
     const probes = addProbes(bundle.code);
@@ -68,6 +69,21 @@ export class TracedCode {
   isInUserCode(site: Site): boolean {
     const frame = this.frameOf(site);
     return frame !== undefined && !isLibraryFrame(frame);
+  }
+
+  /** Whether any code assigns to a property of this name, or to the variable that is declared at this offset. */
+  isAssigned(key: unknown, isVariable: boolean): boolean {
+    this.assigned ??= new Set(
+      this.tracer.probes.sites.flatMap((site): unknown[] => {
+        if (site.kind !== "write" || site.fn.kind !== "function") return [];
+        const isAssignment =
+          site.operator !== undefined || (site.pattern && site.start !== site.variable?.offset);
+        if (site.variable)
+          return isAssignment && site.fn !== site.variable.owner ? [site.variable.offset] : [];
+        return [site.target!.member.key.literal?.value];
+      }),
+    );
+    return isVariable === (typeof key === "number") && this.assigned.has(key);
   }
 
   /** The site's expression, on one line. */

@@ -1,0 +1,63 @@
+import type { StackFrame } from "../../simulation/index.ts";
+
+/** Where a trail can be taken up again: give it to `why` as `from`. */
+export interface WhyAnchor {
+  tick: number;
+  /** The number of an event in that tick's trace. */
+  event: number;
+  hasHeap: boolean;
+  /** Follows what chose the event's object and key, instead of its value. */
+  followsPlace?: boolean;
+}
+
+export type WhyKind =
+  /** To a field, an element, an entry, or a variable of a module or a closure. */
+  | "write"
+  /** A local variable or a parameter. */
+  | "local"
+  | "return"
+  | "branch"
+  | "input"
+  | "config"
+  | "random"
+  | "ambient"
+  /** Defined as the modules loaded. */
+  | "constant"
+  /** `ctx.tick` or `ctx.seed`. */
+  | "context"
+  /** The trail ends here for the reason in `note`. */
+  | "lost";
+
+/** What let a step happen: a condition, or the choice of the object that it wrote to. */
+export interface WhyBranch {
+  kind: "condition" | "place";
+  code: string;
+  /** The condition's value. */
+  text: string;
+  source?: StackFrame;
+  anchor: WhyAnchor;
+}
+
+export interface WhyStep {
+  kind: WhyKind;
+  tick: number;
+  /** A path such as `units[id=4].hp` or `input.bid`; else a variable's name, or `damageOf()` for what that returned. */
+  path: string;
+  /** Inert data. Undefined where the field is absent, and for an object that the tick went on to change. */
+  value: unknown;
+  text: string;
+  source?: StackFrame;
+  /** Innermost first. */
+  stack: StackFrame[];
+  /** The line at `source`, where the replay holds the sources. */
+  code?: string;
+  /** How many writes lie between the first step and this one. */
+  depth: number;
+  /** The positions in `steps` of what fed it. Several steps may share one. */
+  fedBy: number[];
+  /** Innermost first. */
+  branches: WhyBranch[];
+  /** Set where more fed it than is listed. */
+  more?: WhyAnchor;
+  note?: string;
+}
