@@ -2,11 +2,13 @@
 import {
   blame,
   explain,
+  history,
   loadSimulation,
   Replay,
   type SimulationBundle,
   startRecording,
   verifyReplay,
+  why,
 } from "retick";
 import type { Input } from "../../examples/skirmish/model.ts";
 import { bundleExample } from "../../scripts/samples/examples.ts";
@@ -43,6 +45,14 @@ export default async (): Promise<Row[]> => {
     path = paths[0];
   }, 1);
   const blameMs = await measureAsync(async () => blame((await open())[0], path, lostTick), 1);
+  // A position is the costly case: it is written at every tick, from many others.
+  const [last] = await history((await open())[0], ["units[0].id"], { from: lostTick, to: lostTick });
+  let stepCount = 0;
+  const whyMs = await measureAsync(async () => {
+    const { steps } = await why((await open())[0], `units[id=${String(last.values[0])}].pos.x`, lostTick);
+    if (!steps.some(({ depth }) => depth === 10)) throw new Error("why did not get ten writes deep.");
+    stepCount = steps.length;
+  }, 1);
   const replayMs = await measureAsync(async () => {
     for (const replay of await open()) await verifyReplay(replay);
   }, 1);
@@ -55,5 +65,12 @@ export default async (): Promise<Row[]> => {
       met: replayMs / explainMs >= 10,
     },
     { work: "blame, the first field that differs there", ours: formatMs(blameMs), peer: "", target: "" },
+    {
+      work: "why, ten writes deep from a unit's position there",
+      ours: `${formatMs(whyMs)}, ${stepCount} steps`,
+      peer: `replaying one run: ${formatMs(replayMs / 2)}`,
+      target: "3 s",
+      met: whyMs <= 3000,
+    },
   ];
 };

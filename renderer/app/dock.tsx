@@ -9,6 +9,7 @@ import { EventsPanel } from "../panels/log/events-panel.tsx";
 import { SourcePanel } from "../panels/source/source-panel.tsx";
 import { TablePanel } from "../panels/table/table-panel.tsx";
 import { WatchesPanel } from "../panels/watches/watches-panel.tsx";
+import { WhyPanel } from "../panels/why/why-panel.tsx";
 import { session, usePart } from "../session.ts";
 import { keepFocusAway } from "../widgets/button.tsx";
 import { Guard } from "../widgets/guard.tsx";
@@ -23,6 +24,7 @@ const PANELS: Record<TabId, () => ReactNode> = {
   console: ConsolePanel,
   bookmarks: BookmarksPanel,
   source: SourcePanel,
+  why: WhyPanel,
 };
 
 const TAB_IDS = Object.keys(TABS) as TabId[];

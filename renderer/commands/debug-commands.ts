@@ -15,6 +15,7 @@ import {
   Pin,
   SlidersHorizontal,
   Table2,
+  Waypoints,
 } from "lucide-react";
 import { spanOf } from "../model/playback.ts";
 import type { ShownRun } from "../model/runs.ts";
@@ -81,6 +82,12 @@ export const DEBUG_COMMANDS = inMenu("Debug", {
     icon: PenLine,
     keys: "W",
     ...onField((path) => queries.findLastWrite(path), hasCode),
+  },
+  why: {
+    label: "Why is this value so",
+    icon: Waypoints,
+    keys: "Y",
+    ...onField((path) => session.why.ask(path), hasCode),
   },
   previousChange: {
     label: "Previous change",

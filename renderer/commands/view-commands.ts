@@ -24,7 +24,11 @@ function preference(option: "ghost" | "trail"): Pick<Command, "checked" | "run">
 const TAB_COMMANDS = Object.fromEntries(
   Object.entries(TABS).map(([tab, title], index) => [
     `${tab}Tab`,
-    { label: `Show ${title}`, keys: String(index + 1), run: () => preferences.showTab(tab as TabId) },
+    {
+      label: `Show ${title}`,
+      keys: index < 9 ? String(index + 1) : undefined,
+      run: () => preferences.showTab(tab as TabId),
+    },
   ]),
 ) as Record<`${TabId}Tab`, Omit<Command, "menu">>;
 

@@ -24,6 +24,7 @@ import { Source } from "./source.ts";
 import { Table } from "./table.ts";
 import { Toasts } from "./toasts.ts";
 import { Views } from "./views.ts";
+import { Why } from "./why.ts";
 
 /**
  * All that one window knows, as parts by concern. Panels read a part's `state` and call its methods:
@@ -61,6 +62,7 @@ export class Session {
   readonly source: Source;
   readonly lineHits: LineHits;
   readonly logLines: LogLines;
+  readonly why: Why;
   readonly maker: RunMaker;
 
   constructor(environment: Environment) {
@@ -88,6 +90,7 @@ export class Session {
     this.source = new Source(this);
     this.lineHits = new LineHits(this);
     this.logLines = new LogLines(this);
+    this.why = new Why(this);
     this.maker = new RunMaker(this);
     startClock(this);
   }

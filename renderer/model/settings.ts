@@ -17,6 +17,7 @@ export const TABS = {
   console: "Console",
   bookmarks: "Bookmarks",
   source: "Source",
+  why: "Why",
 } as const;
 
 export type TabId = keyof typeof TABS;

@@ -7,6 +7,7 @@ import * as makeRun from "./jobs/make-run.ts";
 import * as queries from "./jobs/queries.ts";
 import * as verifying from "./jobs/verify.ts";
 import * as trails from "./jobs/trail.ts";
+import * as why from "./jobs/why.ts";
 import * as player from "./player/player-methods.ts";
 import * as logged from "./reader/log-line-methods.ts";
 import * as reader from "./reader/reader-methods.ts";
@@ -27,6 +28,7 @@ export const methods = {
   ...queries,
   ...verifying,
   ...trails,
+  ...why,
   ...makeRun,
   ...exporting,
 };

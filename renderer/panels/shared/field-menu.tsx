@@ -6,6 +6,7 @@ import { session } from "../../session.ts";
 
 export const FIELD_COMMANDS: CommandId[] = [
   "whoWrote",
+  "why",
   "previousChange",
   "nextChange",
   "plot",

@@ -11,7 +11,7 @@ import { findCanonicalPaths } from "../../state/paths/canonical-paths.ts";
 import { isPrimitive } from "../../state/paths/children.ts";
 import { LIVE_PATH, segmentOfKey } from "../../state/paths/segments.ts";
 import type { TraceEvent } from "./events.ts";
-import { isMap, isSet, SIZE } from "./memory.ts";
+import { type Cells, isCells, isMap, isSet, SIZE } from "./memory.ts";
 import { scopeOf } from "./places.ts";
 import type { TracedCode } from "./traced-code.ts";
 
@@ -53,6 +53,7 @@ function segmentFor(object: object, key: unknown): PathSegment | undefined {
 
 export class PlaceNames {
   private readonly nodes = new Map<unknown, Node>();
+  private readonly views = new Map<unknown, Cells[]>();
   private readonly context: StepContext;
   private readonly machine: Machine | undefined;
   private readonly traced: TracedCode;
@@ -81,7 +82,9 @@ export class PlaceNames {
   }
 
   /** Of the place of a read from before the tick. */
-  ofRead({ object, key, value, site }: TraceEvent): NamedPlace | undefined {
+  ofRead(read: TraceEvent): NamedPlace | undefined {
+    const { value, site } = read;
+    const { object, key } = this.inKnownView(read);
     if (!object) return undefined;
     if (object === this.context)
       return { root: key === "input" || key === "config" ? key : "context", segments: [field(String(key))] };
@@ -98,6 +101,18 @@ export class PlaceNames {
       holder &&
       (segment ? { ...holder, segments: [...holder.segments, segment] } : { ...holder, isContainer: true })
     );
+  }
+
+  /** A cell may be read through a view that the tick made, such as a `subarray`. */
+  private inKnownView({ object, key }: TraceEvent): Pick<TraceEvent, "object" | "key"> {
+    if (!ArrayBuffer.isView(object) || typeof key !== "number" || this.nodes.has(object))
+      return { object, key };
+    const offset = object.byteOffset + key * (isCells(object) ? object.BYTES_PER_ELEMENT : 1);
+    for (const view of this.views.get(object.buffer) ?? []) {
+      const index = (offset - view.byteOffset) / view.BYTES_PER_ELEMENT;
+      if (view.constructor === object.constructor && index in view) return { object: view, key: index };
+    }
+    return { object, key };
   }
 
   private ofVariable(scope: object, offset: number): NamedPlace | undefined {
@@ -119,6 +134,8 @@ export class PlaceNames {
         ? { root: above.root, parent: above, segments: [siblings!.segmentAt(position)] }
         : top;
       this.nodes.set(object, node);
+      if (isCells(object))
+        this.views.get(object.buffer)?.push(object) ?? this.views.set(object.buffer, [object]);
       if (coreTypeOf(object)) this.addLists(object, node);
     }
   }

@@ -1,5 +1,6 @@
 // Which events of a trace are worth a step. The user's own writes, variables and returns are. A library's are not, nor
 // are reads, operators and built-ins: the trail goes through those to what fed them.
+import { coreTypeOf } from "../../core-type.ts";
 import { isReference } from "../../state/kinds.ts";
 import { isOfLoading, type TraceEvent } from "../trace/events.ts";
 import type { TickTrace } from "../trace/trace-tick.ts";
@@ -22,6 +23,13 @@ export const isOldRead = ({ kind, inputs, isUnlinked }: TraceEvent): boolean =>
 
 export const isOrigin = ({ kind, source }: TraceEvent): boolean =>
   kind === "result" && source !== undefined && source.kind !== "math" && source.kind !== "power";
+
+/** A trail ends at a draw, and does not go on to the generator's state. */
+export const inputsOf = ({ inputs }: TraceEvent): TraceEvent[] =>
+  inputs.filter(
+    ({ kind, parent, object }) =>
+      kind !== "read" || parent?.source?.kind !== "random" || coreTypeOf(object!) !== "Random",
+  );
 
 function isStep(event: TraceEvent, trace: TickTrace): boolean {
   const { kind, site } = event;

@@ -12,7 +12,7 @@ import { agree, ORDER } from "../trace/memory.ts";
 import { PlaceNames } from "../trace/place-names.ts";
 import type { Place } from "../trace/places.ts";
 import type { Candidate, TracedRun, Wanted } from "../trace/traced-run.ts";
-import { feedsOf, isOldRead, isOrigin, ownReadOf } from "./feeds.ts";
+import { feedsOf, inputsOf, isOldRead, isOrigin, ownReadOf } from "./feeds.ts";
 import type { WhyAnchor, WhyStep } from "./steps.ts";
 import { TickSteps } from "./tick-steps.ts";
 
@@ -318,7 +318,7 @@ export class Trail {
     const made =
       withContents && isObject(write.value) ? tick.trace.recording.memory.find(write.value) : undefined;
     const parts = made?.birth ? [...made.fields.values()].filter(({ kind }) => kind === "write") : [];
-    const own = write.kind === "read" || isOrigin(write) ? [write] : write.inputs;
+    const own = write.kind === "read" || isOrigin(write) ? [write] : inputsOf(write);
     this.expand(step, write, tick, inputs ?? [...own, ...parts]);
   }
 
@@ -375,7 +375,7 @@ export class Trail {
           if (added.step.kind === "constant")
             known.set(`${added.step.path} ${added.step.source?.line} ${added.step.text}`, known.get(key)!);
           if (added.event && sameConstant === undefined)
-            queue.push([added.step, added.event, added.event.inputs]);
+            queue.push([added.step, added.event, inputsOf(added.event)]);
           if (added.wanted)
             this.pending.push({ ...added.wanted, step: added.step, readAt: trace.tick, moveCount: 0 });
         }
