@@ -19,7 +19,7 @@ import type { JobRunner } from "../program/job-runner.ts";
 import { culpritParagraphs, hiddenLines, ownPackageHint } from "../program/culprit-text.ts";
 import { paragraphs, sourceJson } from "../program/source-text.ts";
 import { oneLine, writeError } from "../program/terminal.ts";
-import { counted, describeFailure, describeUnhashed } from "../program/words.ts";
+import { counted, describeCosts, describeFailure, describeUnhashed } from "../program/words.ts";
 import { type Engine, ENGINES } from "../jobs/job.ts";
 
 interface CheckOptions {
@@ -147,7 +147,12 @@ export const checkCommand = defineCommand({
         `error: ${describeFailure(failure)}\n${where} Without a \`bot\` or --inputs, every input is null.\n`,
       );
     }
-    const { unhashed = [] } = result;
+    const { unhashed = [], harmlessReads = [], costs } = result;
+    const clockNotices = harmlessReads.map(({ name, source }) =>
+      oneLine(
+        `The clock read ${name} at ${source?.file}:${source?.line} does not change the run: other times gave the same hashes.`,
+      ),
+    );
     const summary =
       findings.length > 0
         ? `${counted(findings.length, "finding")}.`
@@ -162,12 +167,16 @@ export const checkCommand = defineCommand({
           ...sourceJson(finding),
         })),
         unhashed,
-        notices: adviceOn(unhashed),
+        harmlessReads: harmlessReads.map((read) => ({ name: read.name, ...sourceJson(read) })),
+        costly: costs?.costly ?? [],
+        notices: [...adviceOn(unhashed), ...clockNotices],
         failure: failure ? { ...failure, seed: toJson(failure.seed) } : null,
       },
       text: [
         ...findings.map((finding) => textOf(finding, invocation.options.ownPackage)),
+        clockNotices.join("\n"),
         describeUnhashed(unhashed),
+        describeCosts(costs?.costly ?? [], costs?.ignored),
         summary,
       ]
         .filter(Boolean)

@@ -1,4 +1,5 @@
 export { type Blame, blame } from "./blame.ts";
+export type { HarmlessRead } from "./check/ambient.ts";
 export { check, type CheckOptions, type CheckResult } from "./check/check.ts";
 export { compareEngines } from "./check/engines.ts";
 export type { Finding, FindingKind } from "./check/finding.ts";

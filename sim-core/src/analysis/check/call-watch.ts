@@ -17,6 +17,8 @@ export interface CallSite {
   /** Whether only libraries make the call, on this line's behalf. */
   isIndirect: boolean;
   calls: AmbientCall[];
+  /** Set once other times at a clock read have changed nothing. */
+  isHarmless?: boolean;
 }
 
 /** A stack costs far more than a step's arithmetic, so after this many a function's calls are sampled. */

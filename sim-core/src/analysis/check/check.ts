@@ -1,11 +1,12 @@
 import { RetickError } from "../../errors.ts";
 import type { Seed } from "../../primitives/index.ts";
+import { type CostlyPath, findCostlyPaths } from "../../replay/costly-paths.ts";
 import type { Failure, WorkOptions } from "../../replay/index.ts";
 import { reportProgress } from "../../replay/work.ts";
 import type { SimulationBundle } from "../../simulation/index.ts";
 import type { Gap } from "../../state/index.ts";
 import { finalCulprits } from "../culprit.ts";
-import { ambientObservations } from "./ambient.ts";
+import { ambientObservations, type HarmlessRead, harmlessReadsOf } from "./ambient.ts";
 import { asyncObservation, findAwait } from "./async-work.ts";
 import { botObservations } from "./bot-writes.ts";
 import { culpritsOf, type Finding, keyOf, type Observation } from "./finding.ts";
@@ -33,6 +34,10 @@ export interface CheckResult {
   findings: Finding[];
   /** What the hashes, and so these checks, do not cover. Absent where there is nothing. */
   unhashed?: Gap[];
+  /** The clock reads that are no findings, since they changed no run. Absent where there are none. */
+  harmlessReads?: HarmlessRead[];
+  /** The paths that cost most to hash, and those that the simulation ignores already. Absent for a small state. */
+  costs?: { costly: CostlyPath[]; ignored: readonly string[] };
   /** The first run whose step threw. The ticks before that were checked. */
   failure?: Pick<Failure, "tick" | "name" | "message" | "stack"> & { seed: Seed; replay: Uint8Array };
 }
@@ -120,6 +125,8 @@ export async function check(bundle: SimulationBundle, options: CheckOptions = {}
   if (seeds.length === 0) throw new RetickError("bad-input", "There is nothing to check with no seeds.");
   const findings = new Map<string, Finding>();
   const unhashed = new Map<string, Gap>();
+  const harmless = new Map<string, HarmlessRead>();
+  let costs: CheckResult["costs"];
   let failure: CheckResult["failure"];
   for (const [index, seed] of seeds.entries()) {
     const onProgress = (done: number, total: number): Promise<void> =>
@@ -143,15 +150,23 @@ export async function check(bundle: SimulationBundle, options: CheckOptions = {}
       if (!findings.has(keyOf(finding))) findings.set(keyOf(finding), finding);
     }
     for (const gap of first?.survey.unhashed ?? []) unhashed.set(`${gap.kind} ${gap.path}`, gap);
+    for (const read of harmlessReadsOf(recorded.watch.ambientSites.values(), bundle))
+      harmless.set(keyOf({ ...read, kind: "ambient", tick: 0, message: "", remedy: "" }), read);
+    const costly = first && !costs ? await findCostlyPaths(first.replay) : [];
+    if (costly.length > 0) costs = { costly, ignored: first!.simulation.ignore ?? [] };
     if (first) options.onRun?.(first.bytes, seed);
     if (!error || ["async-step", "unsupported-state", "forbidden-ambient"].includes(error.code)) continue;
     if (!first?.replay.failure) throw error;
     const { tick, name, message, stack } = first.replay.failure;
     failure ??= { tick, name, message, stack, seed, replay: first.bytes };
   }
+  // A line may do harm with only one of the seeds.
+  const harmlessReads = [...harmless].flatMap(([key, read]) => (findings.has(key) ? [] : read));
   return {
     findings: [...findings.values()],
     unhashed: unhashed.size > 0 ? [...unhashed.values()] : undefined,
+    harmlessReads: harmlessReads.length > 0 ? harmlessReads : undefined,
+    costs,
     failure,
   };
 }
