@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import jsonPatch from "fast-json-patch";
 import { describe, expect, it } from "vitest";
+import { Random } from "../primitives/index.ts";
 import { compilePath, stringifyJson, toJson } from "../state/index.ts";
 import { fuzzRuns } from "../state/testing/graphs.ts";
 import { diffStates, exportDiff } from "./index.ts";
@@ -164,6 +165,16 @@ describe("lists without ids", () => {
     const b = range(1000).with(10, 900).with(900, 10).map(jobOf);
     b[500].cost = -1;
     expect(summary(range(1000).map(jobOf), b)).toEqual(["order $", "changed [500].cost"]);
+  });
+
+  it("stay with their positions where the elements have nothing in common", () => {
+    const random = new Random(1);
+    const points = (count) => range(count).map(() => ({ x: random.nextFloat(), y: random.nextFloat(), speed: random.nextFloat() }));
+    const shifts = range(60).filter((trial) => {
+      const count = [8, 20, 50][trial % 3];
+      return diff(points(count), points(count + (trial % 2))).some(({ pathInB }) => pathInB);
+    });
+    expect(shifts.length).toBeLessThan(4);
   });
 
   it("name the keys that moved", () => {

@@ -35,6 +35,8 @@ export interface AlignOptions extends References {
 const MAX_COST_IN_PLACE = 2;
 /** Leaving an element over costs this much of the distance between unrelated ones, so a match in place just wins. */
 const GAP_SHARE = 0.55;
+const MAX_SHIFTED_COST_SHARE = 0.6;
+const LEAST_TELLING_COUNT = 16;
 const SAMPLE_COUNT = 32;
 const RUN_LENGTH = 24;
 const LONG_STRETCH = 256;
@@ -285,22 +287,34 @@ class Aligner {
     });
   }
 
+  /** Some alignment of unrelated elements is always a little cheaper, so the elements that it shifts must show more. */
   private beatsPositions(): boolean {
     const { contents, partners, startOfB, gapCost } = this;
     const countOfB = partners.length - startOfB;
     let [cost, costByPosition, matchCount] = [0, Math.abs(startOfB - countOfB) * gapCost, 0];
+    const shifted = { count: 0, closerCount: 0, cost: 0, costByPosition: 0 };
     for (let row = 0; row < startOfB; row++) {
+      const partner = partners[row];
       if (row < countOfB) costByPosition += contents.distance(row, startOfB + row);
-      if (partners[row] < 0) continue;
-      if (contents.isNamed[row] && partners[row] !== startOfB + row && this.isSure(row)) return true;
-      cost += contents.distance(row, partners[row]);
+      if (partner < 0) continue;
+      const distance = contents.distance(row, partner);
+      cost += distance;
       matchCount++;
+      if (partner === startOfB + row) continue;
+      if (contents.isNamed[row] && this.isSure(row)) return true;
+      const inPlace = row < countOfB ? contents.distance(row, startOfB + row) : gapCost / GAP_SHARE;
+      shifted.count++;
+      shifted.closerCount += Number(distance < inPlace);
+      shifted.cost += distance;
+      shifted.costByPosition += inPlace;
     }
-    cost += (partners.length - 2 * matchCount + (matchCount - this.inOrder().length) / 2) * gapCost;
-    if (startOfB !== countOfB) return cost < costByPosition;
-    return this.hasObjects
-      ? cost < costByPosition && costByPosition > MAX_COST_IN_PLACE
-      : 2 * cost < costByPosition;
+    const moveCount = matchCount - this.inOrder().length;
+    cost += (partners.length - 2 * matchCount + moveCount / 2) * gapCost;
+    const isMuchCloser = shifted.cost <= MAX_SHIFTED_COST_SHARE * shifted.costByPosition;
+    const isAlwaysCloser = moveCount === 0 && shifted.count >= LEAST_TELLING_COUNT && shifted.closerCount >= 0.95 * shifted.count;
+    if (cost >= costByPosition || !(isMuchCloser || isAlwaysCloser)) return false;
+    if (startOfB !== countOfB) return true;
+    return this.hasObjects ? costByPosition > MAX_COST_IN_PLACE : 2 * cost < costByPosition;
   }
 }
 

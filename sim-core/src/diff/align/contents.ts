@@ -161,7 +161,7 @@ export class Contents {
     if (kind !== "object") this.add(mix(place, Place.size), children.length, true);
 
     const count = Math.min(children.length, kind === "object" ? MAX_OWN_VALUES : MAX_OWN_VALUES / 2);
-    const link = depth === 0 ? this.references.link : undefined;
+    const link = depth === 0 || this.isInShared ? this.references.link : undefined;
     for (let pass = 0; pass < 2; pass++) {
       for (let index = 0; index < count && this.count < this.limit; index++) {
         const [child, key] = [children[index], keys?.[index]];
