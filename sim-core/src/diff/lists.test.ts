@@ -169,7 +169,8 @@ describe("lists without ids", () => {
 
   it("stay with their positions where the elements have nothing in common", () => {
     const random = new Random(1);
-    const points = (count) => range(count).map(() => ({ x: random.nextFloat(), y: random.nextFloat(), speed: random.nextFloat() }));
+    const points = (count) =>
+      range(count).map(() => ({ x: random.nextFloat(), y: random.nextFloat(), speed: random.nextFloat() }));
     const shifts = range(60).filter((trial) => {
       const count = [8, 20, 50][trial % 3];
       return diff(points(count), points(count + (trial % 2))).some(({ pathInB }) => pathInB);

@@ -311,7 +311,8 @@ class Aligner {
     const moveCount = matchCount - this.inOrder().length;
     cost += (partners.length - 2 * matchCount + moveCount / 2) * gapCost;
     const isMuchCloser = shifted.cost <= MAX_SHIFTED_COST_SHARE * shifted.costByPosition;
-    const isAlwaysCloser = moveCount === 0 && shifted.count >= LEAST_TELLING_COUNT && shifted.closerCount >= 0.95 * shifted.count;
+    const isAlwaysCloser =
+      moveCount === 0 && shifted.count >= LEAST_TELLING_COUNT && shifted.closerCount >= 0.95 * shifted.count;
     if (cost >= costByPosition || !(isMuchCloser || isAlwaysCloser)) return false;
     if (startOfB !== countOfB) return true;
     return this.hasObjects ? costByPosition > MAX_COST_IN_PLACE : 2 * cost < costByPosition;
