@@ -1,4 +1,5 @@
 import { ABSENT } from "../../state/index.ts";
+import { isObject } from "../../state/kinds.ts";
 import type { Experiment } from "./experiment.ts";
 import type { Verdict } from "./explanation.ts";
 import type { Factor, Given } from "./factors.ts";
@@ -19,6 +20,14 @@ function remedyForFields(fields: readonly Field[], own: Side, other: Side): stri
   const lacking = [own, other].find((side) =>
     fields.every((field) => field[side === own ? "own" : "other"] === ABSENT),
   );
+  const [{ own: ownValue, other: otherValue }] = fields;
+  if (
+    typeof ownValue !== typeof otherValue &&
+    !isObject(ownValue) &&
+    !isObject(otherValue) &&
+    String(ownValue) === String(otherValue)
+  )
+    return `Convert ${path} to the same type on every peer: one has it as text, as from a URL or a form.`;
   return lacking
     ? `${lacking.name} lacks ${path}. See that every peer has it before the match starts, or keep the simulation from depending on it.`
     : remedyFor(path);

@@ -7,7 +7,8 @@ import { restoreVerdict, withHiddenPath } from "./hidden-verdict.ts";
 import { unreproducedVerdict, withSuspects } from "./unreproduced.ts";
 import { type Experiment, findNeededFactors } from "./experiment.ts";
 import type { Verdict } from "./explanation.ts";
-import { configVerdict, factorVerdict, seedVerdict } from "./factor-verdict.ts";
+import { configVerdict } from "./config-verdict.ts";
+import { factorVerdict, seedVerdict } from "./factor-verdict.ts";
 import { isSameData, mix } from "./factors.ts";
 import { differingInputTicks, inputVerdict } from "./input-verdict.ts";
 import { drawVerdict, writeVerdict } from "./outside-write.ts";
@@ -20,17 +21,10 @@ const UNTESTED =
 
 /** Each run reproduces, and nothing that the files hold turns one into the other. */
 async function unshownStateVerdict(
-  { tick, comparison }: Divergence,
+  { tick }: Divergence,
   sides: Reproduced[],
   work: WorkOptions,
 ): Promise<Verdict> {
-  if (tick === comparison.firstTick && sides.some(({ replay }) => !replay.header.startsWithInit)) {
-    return {
-      cause: "unknown",
-      sentences: ["That is the first tick that both runs have, so they parted at it or before."],
-      remedy: "Record from earlier on, or from the start of the game.",
-    };
-  }
   const unrestorable: Side[] = [];
   for (const side of sides) {
     const { engine, script, before } = side.reproduction;

@@ -111,4 +111,3 @@ export async function factorVerdict(
     }
   }
 }
-export { configVerdict } from "./config-verdict.ts";

@@ -6,6 +6,7 @@ import { parsePath, RANDOM_PATH } from "../../state/index.ts";
 import { type Culprit, culpritAt } from "../culprit.ts";
 import { type SourceLine, sourceLineOf } from "../source-line.ts";
 import { changedFields, type WatchedField } from "../trace/watched-field.ts";
+import type { ExecutionDivergence } from "../trace/divergence.ts";
 import { findDraws, findWrite } from "../trace/find-write.ts";
 import type { Explanation, RunLabel } from "./explanation.ts";
 
@@ -15,6 +16,8 @@ export interface Witness {
   reproduction: Reproduction;
   stateBeforeStep?: Snapshot;
 }
+
+export type KnownWrites = Pick<ExecutionDivergence, "path" | "writes">;
 
 /** Where the first differing field is written by neither run, a few more are tried. */
 const TRIED_CHANGES = 4;
@@ -35,11 +38,14 @@ export async function locateWrite(
   changes: readonly Change[],
   witnesses: readonly Witness[],
   work: WorkOptions,
+  known?: KnownWrites,
 ): Promise<(SourceLine & { run: RunLabel; path: string }) | undefined> {
   for (const change of changes.filter(({ path }) => path !== RANDOM_PATH).slice(0, TRIED_CHANGES)) {
     for (const witness of witnesses) {
       const { reproduction, label } = witness;
-      const stack = await findWrite(reproduction, writtenFields(change, witness), work);
+      const fields = writtenFields(change, witness);
+      const isKnown = known?.path === change.path && change.kind === "changed" && fields.length > 0;
+      const stack = (isKnown && known.writes[label]) || (await findWrite(reproduction, fields, work));
       if (stack?.length)
         return { ...sourceLineOf(stack, reproduction.code.bundle), run: label, path: change.path };
     }

@@ -29,7 +29,7 @@ import { startVerdict } from "./start-verdict.ts";
 import { locateDraw, locateWrite, writeCulprit } from "./locate.ts";
 import { enginesFor, type Divergence, examine, isReproduced, type Reproduced } from "./side.ts";
 import { describeSpread, sampleSpread, SPREAD_TICKS } from "./spread.ts";
-import { rankCulprits } from "./traced-culprits.ts";
+import { findTrail, rankCulprits, type TracedPair, type Trail } from "./traced-culprits.ts";
 import { changesOf, describeChanges } from "./wording.ts";
 
 /** For runs with no final tick that differs. */
@@ -69,6 +69,7 @@ type Located = Pick<Explanation, "draw" | "sentences"> & {
 async function locate(
   { sides, tick, changes }: Divergence,
   verdict: Verdict,
+  { known }: Trail,
   options: ExplainOptions,
 ): Promise<Located> {
   // The step's own write to such a field is not what made it differ.
@@ -84,7 +85,7 @@ async function locate(
   );
   const write = verdict.call
     ? undefined
-    : await locateWrite(changes, witnesses.length > 0 ? witnesses : standIns, options);
+    : await locateWrite(changes, witnesses.length > 0 ? witnesses : standIns, options, known);
   const writer =
     write && (witnesses.length > 0 ? nameOf(write.run) : `A re-simulation of ${nameOf(write.run)}`);
   const failing = sides.find(({ result }) => result === "threw");
@@ -121,23 +122,13 @@ async function locate(
   };
 }
 
-async function culpritsOf(
-  { sides, changes }: Divergence,
-  verdict: Verdict,
-  symptom: Culprit[],
-  options: ExplainOptions,
-): Promise<Culprit[]> {
-  const [a, b] = sides;
-  const pair =
-    isReproduced(a) && isReproduced(b)
-      ? {
-          runs: { a: a.reproduction, b: b.reproduction },
-          names: { a: a.name, b: b.name },
-          paths: changes.map(({ path }) => path),
-        }
-      : undefined;
-  const culprits = await rankCulprits(verdict, pair, symptom, options);
-  return finalCulprits(culprits, (label) => (label === "b" ? b : a).reproduction?.code.bundle);
+function tracedPairOf({ sides: [a, b], changes }: Divergence): TracedPair | undefined {
+  if (!isReproduced(a) || !isReproduced(b)) return undefined;
+  return {
+    runs: { a: a.reproduction, b: b.reproduction },
+    names: { a: a.name, b: b.name },
+    paths: changes.map(({ path }) => path),
+  };
 }
 
 async function findVerdict(divergence: Divergence, options: ExplainOptions): Promise<Verdict> {
@@ -189,7 +180,8 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   const divergence = { sides, tick, comparison, changes: ofA && ofB ? diffStates(ofA, ofB) : [] };
   const verdict = await findVerdict(divergence, options);
   const { cause, run, input, remedyCode } = verdict;
-  const { line, draw, sentences, symptom } = await locate(divergence, verdict, options);
+  const trail = await findTrail(verdict, tracedPairOf(divergence), options);
+  const { line, draw, sentences, symptom } = await locate(divergence, verdict, trail, options);
   const samples = await sampleSpread(divergence, options);
   const spread = samples.map(({ tick, changes }) => ({ tick, changeCount: changes.length }));
   const keyOrder = await describeKeyOrder(divergence, samples, options);
@@ -200,8 +192,11 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   return {
     ...{ cause, tick, run, input, remedy, remedyCode },
     summary: keyOrder?.staysEqual ? keyOrder.sentences[0] : (verdict.summary ?? verdict.sentences[0]),
-    culprits: await culpritsOf(divergence, verdict, symptom, options),
-    hidden: verdict.hidden ?? [],
+    culprits: finalCulprits(
+      rankCulprits(verdict, trail, symptom),
+      (label) => sides[label === "b" ? 1 : 0].reproduction?.code.bundle,
+    ),
+    hidden: verdict.hidden ?? trail.hidden ?? [],
     ...changesOf(divergence.changes),
     source: line?.source,
     sourceRun: line?.run,

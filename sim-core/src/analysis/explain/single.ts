@@ -12,14 +12,17 @@ import {
 } from "../../replay/index.ts";
 import { shownStateOf } from "../../simulation/index.ts";
 import { isRestorable } from "../../simulation/snapshot.ts";
-import { culpritAt, distinctCulprits } from "../culprit.ts";
+import { culpritAt, finalCulprits } from "../culprit.ts";
 import { formatLine, sourceLineOf } from "../source-line.ts";
 import { describeBadKeyframe, restoredRunVerdict } from "./hidden-verdict.ts";
 import { unreproducedVerdict, withSuspects } from "./unreproduced.ts";
 import { emptyExplanation, type ExplainOptions, type Explanation, type Verdict } from "./explanation.ts";
 import { drawVerdict, writeVerdict } from "./outside-write.ts";
-import { locateWrite } from "./locate.ts";
+import { locateWrite, writeCulprit } from "./locate.ts";
+import { changedCodeVerdict, suspectingChanges } from "./code-verdict.ts";
+import { consideringPowers } from "./power-verdict.ts";
 import { enginesFor, examine, isReproduced, type Side } from "./side.ts";
+import { findTrail, rankCulprits } from "./traced-culprits.ts";
 import { changesOf, describeChanges } from "./wording.ts";
 
 const NAMES = [{ name: "the recording" }, { name: "the re-simulation" }] as const;
@@ -74,17 +77,11 @@ async function verdictOn(side: Side, truth: Side, tick: number, work: WorkOption
   const own =
     ownCode === side.reproduction?.code
       ? side.reproduction
-      : await reproduceFrom(engine, tick, undefined, work);
-  if (own.divergenceTick === undefined && own !== side.reproduction) {
-    return {
-      cause: "code",
-      sentences: [
-        "The cause is the code: the replay's own code reproduces that tick, and the code given does not.",
-      ],
-      remedy:
-        "If the change is meant, record the replay again. Otherwise look at what changed in the line shown.",
-    };
-  }
+      : isReproduced(truth) && truth.reproduction.start === undefined
+        ? truth.reproduction
+        : await reproduceFrom(engine, tick, undefined, work);
+  if (own.divergenceTick === undefined && own !== side.reproduction)
+    return changedCodeVerdict(own, side.reproduction!, work);
   const { write } = await scriptOf(side.replay).record(tick);
   if (write && !(side.replay.header.snapshots && isRestorable(write.after)))
     return { ...(await writeVerdict([side, side], tick, [])), run: "a" };
@@ -116,7 +113,8 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
   const run = { label: "a", name: options.names?.[0] ?? "The run", replay } as const;
   const reproduction = await reproduceFrom(engine, tick, undefined, options);
   const truth = await examine(run, (await enginesFor(engine, options)).slice(-1), tick, options);
-  const verdict = await verdictOn({ ...run, reproduction }, truth, tick, options);
+  const found = await verdictOn({ ...run, reproduction }, truth, tick, options);
+  const verdict = await suspectingChanges(await consideringPowers(found, [truth], options), [truth], options);
   const { cause, run: atFault, remedy, remedyCode, sentences } = verdict;
   const { after } = reproduction;
   const changes = truth.state && after ? diffStates(shownStateOf(truth.state), shownStateOf(after)) : [];
@@ -124,27 +122,28 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
   const witnesses = [{ label: "b", reproduction, stateBeforeStep } as const, ...[truth].filter(isReproduced)];
   const write = cause === "outside-write" ? undefined : await locateWrite(changes, witnesses, options);
   const { source, stack, excerpt } = write ?? sourceLineOf(verification.error?.stack, code.bundle);
+  const paths = changes.map(({ path }) => path);
+  const pair =
+    isReproduced(truth) && cause === "code"
+      ? {
+          runs: { a: truth.reproduction, b: reproduction },
+          names: { a: NAMES[0].name, b: NAMES[1].name },
+          paths,
+        }
+      : undefined;
+  const thrown = sourceLineOf(verification.error?.stack, code.bundle);
+  const symptom = [
+    ...culpritAt(thrown, { role: "throw", proven: true, reason: "It throws.", run: "b" }),
+    ...writeCulprit(write),
+  ];
+  const culprits = rankCulprits(verdict, await findTrail(verdict, pair, options), symptom);
   const detail =
     verification.error?.message ??
     (changes.length > 0 ? `${describeChanges(changes, NAMES)}.` : "its hash differs.");
   return {
     ...{ cause, tick, run: atFault, remedy, remedyCode, source, stack, excerpt },
     summary: verdict.summary ?? sentences[0],
-    culprits: distinctCulprits([
-      ...(verdict.culprits ?? []),
-      ...culpritAt(
-        { source, stack, excerpt },
-        write
-          ? {
-              role: "write",
-              proven: false,
-              reason: `It wrote ${write.path}.`,
-              path: write.path,
-              run: write.run,
-            }
-          : { role: "throw", proven: true, reason: "It threw." },
-      ),
-    ]),
+    culprits: finalCulprits(culprits, (label) => (label === "a" ? truth.reproduction?.code : code)?.bundle),
     hidden: verdict.hidden ?? [],
     ...changesOf(changes),
     sourceRun: write?.run,

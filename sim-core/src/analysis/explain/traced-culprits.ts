@@ -8,10 +8,15 @@ import { type Difference, findExecutionDivergence, type Origin } from "../trace/
 import { findReads } from "../trace/queries.ts";
 import type { Narrowed, RunLabel, Verdict } from "./explanation.ts";
 
+import { findEarlierTick } from "./earlier-tick.ts";
+import type { KnownWrites } from "./locate.ts";
+
 const MAX_READS = 2;
+const MAX_TICKS_FOLLOWED = 5;
 const NAMED_ORIGINS: readonly Origin["origin"][] = [
   "input",
   "config",
+  "state",
   "hidden",
   "constant",
   "ambient",
@@ -49,24 +54,73 @@ function reasonOf(difference: Difference | Origin, names: TracedPair["names"]): 
   return [kind === "call" ? "call" : "read", `\`${code}\` is ${both}.`];
 }
 
-/** Where the difference came into the tick, and where the two executions diverge. */
-async function divergenceCulprits({ runs, names, paths }: TracedPair, work: WorkOptions): Promise<Culprit[]> {
-  const found = await findExecutionDivergence(runs.a, runs.b, paths, work);
-  if (!found) return [];
-  const origins = found.origins.filter(({ origin }) => NAMED_ORIGINS.includes(origin));
-  return [...origins.slice(0, MAX_READS), found.branch, found.call, found.first].flatMap((difference) => {
-    if (!difference) return [];
-    const [role, reason] = reasonOf(difference, names);
-    const { stack, run, values } = difference;
-    return culpritAt(sourceLineOf(stack, runs[run].code.bundle), {
-      ...{ role, reason, run, proven: found.isComplete },
-      ...("origin" in difference && { path: (difference as Origin).name }),
-      values: { a: values.a ?? "not run", b: values.b ?? "not run" },
-    });
-  });
+/** What the traces of a tick have shown. */
+export interface Trail {
+  culprits: Culprit[];
+  /** The paths outside the hash that differed before the tick, and fed the difference. */
+  hidden?: string[];
+  /** Spares the search for the differing write a trace of its own. */
+  known?: KnownWrites;
 }
 
-/** The lines that read the fields, in the tick that was given them or else in `init`. Not each of them need matter. */
+/** Where the difference came into the tick, and where the two executions diverge. */
+async function followDivergence(
+  { runs, names, paths }: TracedPair,
+  work: WorkOptions,
+  heap = false,
+): Promise<Trail> {
+  const found = await findExecutionDivergence(runs.a, runs.b, paths, work, { heap });
+  if (!found) return { culprits: [] };
+  const origins = found.origins.filter(({ origin }) => NAMED_ORIGINS.includes(origin));
+  const culprits = [...origins.slice(0, MAX_READS), found.branch, found.call, found.first].flatMap(
+    (difference) => {
+      if (!difference) return [];
+      const [role, reason] = reasonOf(difference, names);
+      const { stack, run, values } = difference;
+      return culpritAt(sourceLineOf(stack, runs[run].code.bundle), {
+        ...{ role, reason, run, proven: found.isComplete },
+        ...("origin" in difference && { path: (difference as Origin).name }),
+        values: { a: values.a ?? "not run", b: values.b ?? "not run" },
+      });
+    },
+  );
+  const hidden = origins
+    .filter(({ origin }) => origin === "state" || origin === "hidden")
+    .map(({ name }) => name);
+  return { culprits, hidden, known: found };
+}
+
+/**
+ * A difference may have lain outside the hash for many ticks, as in a generator that a closure holds. This follows it
+ * from tick to earlier tick. The earliest step in which the executions diverge comes first, and `init` after that.
+ */
+async function followBack(pair: TracedPair, work: WorkOptions): Promise<Trail | undefined> {
+  let trail = await followDivergence(pair, work, true);
+  const steps = [trail.culprits];
+  const hidden: string[] = [];
+  let { runs } = pair;
+  while (trail.hidden?.length && steps.length < MAX_TICKS_FOLLOWED) {
+    const [path] = trail.hidden;
+    const earlier = await findEarlierTick(runs, path, work);
+    if (!earlier) break;
+    hidden.push(path);
+    trail = await followDivergence({ ...pair, runs: (runs = earlier), paths: [path] }, work, true);
+    const { tick } = runs.a;
+    const when = tick === 0 ? "in `init`" : `at tick ${tick}`;
+    steps.splice(
+      tick === 0 ? 1 : 0,
+      0,
+      trail.culprits.map((culprit) => ({ ...culprit, reason: `${culprit.reason} That is ${when}.` })),
+    );
+  }
+  // A copy of the config that a branch reads says less than the branch.
+  const isCopy = ({ path }: Culprit): number => Number(hidden.includes(path!));
+  return hidden.length > 0
+    ? { culprits: steps.flatMap((step) => step.toSorted((x, y) => isCopy(x) - isCopy(y))), hidden }
+    : undefined;
+}
+
+/** The lines that read the fields, in the tick that was given them or else in `init`. */
 async function readCulprits(
   { own, changed, label, paths, tick }: Narrowed,
   work: WorkOptions,
@@ -77,7 +131,7 @@ async function readCulprits(
     return reads.slice(0, MAX_READS).flatMap(({ path, stack }) =>
       culpritAt(sourceLineOf(stack, run.code.bundle), {
         role: "read",
-        proven: reads.length === 1,
+        proven: true,
         reason: `It reads ${path}${when}.`,
         path,
         run: label,
@@ -96,17 +150,22 @@ async function readCulprits(
 }
 
 /** Compares a run with itself, given only the fields that matter, so that no other difference can mislead. */
-async function narrowedCulprits(narrowed: Narrowed, pair: TracedPair, work: WorkOptions): Promise<Culprit[]> {
+async function followNarrowed(narrowed: Narrowed, pair: TracedPair, work: WorkOptions): Promise<Trail> {
   const { own, changed, label } = narrowed;
+  const other = pair.runs[label === "a" ? "b" : "a"];
   const runs = label === "a" ? { a: own, b: changed } : { a: changed, b: own };
-  const isOneBuild = pair.runs.a.code.bundle?.code === pair.runs.b.code.bundle?.code;
-  const traced = (await divergenceCulprits({ ...pair, runs }, work)).map((culprit) =>
-    isOneBuild || changed.code !== own.code ? culprit : { ...culprit, run: label },
-  );
+  const trail = await followDivergence({ ...pair, runs }, work);
+  const hasOthersCode = changed.code.bundle?.code === other.code.bundle?.code;
+  const traced = trail.culprits.map((culprit) => (hasOthersCode ? culprit : { ...culprit, run: label }));
   const hasRead = traced.some(({ path }) => path?.startsWith("config") || path?.startsWith("input"));
-  if (hasRead) return traced;
-  const reads = await readCulprits(narrowed, work);
-  return narrowed.tick < own.tick ? [...reads, ...traced] : [...traced, ...reads];
+  const isOfConfig = narrowed.paths[0].startsWith("config");
+  const earlier = isOfConfig && !hasRead && trail.hidden?.length ? await followBack(pair, work) : undefined;
+  if (earlier) return earlier;
+  const reads = hasRead ? [] : await readCulprits(narrowed, work);
+  return {
+    culprits: narrowed.tick < own.tick ? [...reads, ...traced] : [...traced, ...reads],
+    known: hasOthersCode && changed.result === other.result ? trail.known : undefined,
+  };
 }
 
 function isWorthTracing({ cause, call, culprits = [] }: Verdict): boolean {
@@ -116,20 +175,24 @@ function isWorthTracing({ cause, call, culprits = [] }: Verdict): boolean {
   return cause === "code" || cause === "config" || cause === "input" || cause === "unknown";
 }
 
-/**
- * All the culprits, likeliest first. `pair` is there if both runs can be re-simulated. `symptom` is the write to the
- * first differing field, or the line that threw. It comes last, and is a suspect only if nothing better is known.
- */
-export async function rankCulprits(
+/** `pair` is there if both runs can be re-simulated. */
+export async function findTrail(
   verdict: Verdict,
   pair: TracedPair | undefined,
-  symptom: Culprit[],
   work: WorkOptions,
-): Promise<Culprit[]> {
-  const { narrowed, call, culprits = [] } = verdict;
-  let traced: Culprit[] = [];
-  if (pair && narrowed) traced = await narrowedCulprits(narrowed, pair, work);
-  else if (pair && isWorthTracing(verdict)) traced = await divergenceCulprits(pair, work);
+): Promise<Trail> {
+  if (!pair || !isWorthTracing(verdict)) return { culprits: [] };
+  if (verdict.narrowed) return followNarrowed(verdict.narrowed, pair, work);
+  // Without a heap, the names of hidden places are expressions and not paths.
+  return { ...(await followDivergence(pair, work)), hidden: undefined };
+}
+
+/**
+ * All the culprits, likeliest first. `symptom` is the write to the first differing field, or the line that threw. It
+ * comes last, and is a suspect only if nothing better is known.
+ */
+export function rankCulprits(verdict: Verdict, { culprits: traced }: Trail, symptom: Culprit[]): Culprit[] {
+  const { call, culprits = [] } = verdict;
   const called = culpritAt(call, {
     role: "call",
     proven: true,

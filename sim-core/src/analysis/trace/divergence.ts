@@ -51,6 +51,8 @@ export interface Origin extends Difference {
 export interface ExecutionDivergence {
   /** The differing field that was followed. */
   path: string;
+  /** The stack of the last write to it, in each run that made one. */
+  writes: { a?: StackFrame[]; b?: StackFrame[] };
   /** The earliest branch, call or value that differs and feeds that field. */
   first: Difference;
   /** The earliest branch on the trail that went another way. */
@@ -407,6 +409,7 @@ async function traceSide(
   reproduction: Reproduction,
   paths: readonly string[],
   work: WorkOptions,
+  heap: boolean,
   until?: number,
 ): Promise<Side | undefined> {
   const { bundle } = reproduction.code;
@@ -415,7 +418,7 @@ async function traceSide(
     bundle &&
     (await traceTick(reproduction, work, {
       until,
-      heap: paths.some((path) => needsHeap(parsePath(path))),
+      heap: heap || paths.some((path) => needsHeap(parsePath(path))),
       onBegin(context, machine) {
         const traced = tracedCodeOf(bundle);
         found.names = new PlaceNames(context, machine, traced);
@@ -434,30 +437,33 @@ function writesOf({ trace, before }: Side, path: string, index: number): TraceEv
 
 /**
  * Traces one tick in two runs, of one build or of two, and follows the first of the differing fields that gives a
- * trail. Undefined where a run cannot be traced, or neither wrote any of these fields.
+ * trail. Undefined where a run cannot be traced, or neither wrote any of these fields. With `heap`, variables and
+ * private fields have paths among the origins.
  */
 export async function findExecutionDivergence(
   a: Reproduction,
   b: Reproduction,
   differingPaths: readonly string[],
   work: WorkOptions,
+  { heap = false } = {},
 ): Promise<ExecutionDivergence | undefined> {
   const paths = differingPaths.slice(0, MAX_FOLLOWED_PATHS);
   const traceBoth = async (until?: Pair): Promise<Side[] | undefined> => {
-    const first = await traceSide(a, paths, work, until?.[0].index);
-    const second = first && (await traceSide(b, paths, work, until?.[1].index));
+    const first = await traceSide(a, paths, work, heap, until?.[0].index);
+    const second = first && (await traceSide(b, paths, work, heap, until?.[1].index));
     return second && [first, second];
   };
   // Two runs may share one instance by checkpoints, so the first run's places are looked up before the second runs.
-  const first = await traceSide(a, paths, work);
+  const first = await traceSide(a, paths, work, heap);
   const ofA = first && paths.map((path, index) => writesOf(first, path, index));
-  const second = first && (await traceSide(b, paths, work));
+  const second = first && (await traceSide(b, paths, work, heap));
   if (!first || !ofA || !second) return undefined;
 
   for (const [index, path] of paths.entries()) {
     const findings = new Findings();
     let comparison = new Comparison([first, second], findings);
-    comparison.run(ofA[index], writesOf(second, path, index));
+    const ofB = writesOf(second, path, index);
+    comparison.run(ofA[index], ofB);
     for (let count = 0; comparison.unlinked; count++) {
       const pair = comparison.unlinked;
       const sides = count < MAX_RETRACES ? await traceBoth(pair) : undefined;
@@ -473,6 +479,10 @@ export async function findExecutionDivergence(
     const origins = [...findings.origins.values()].sort((x, y) => x.index - y.index).slice(0, MAX_ORIGINS);
     return {
       path,
+      writes: {
+        a: ofA[index][0] && first.trace.traced.stackOf(ofA[index][0]),
+        b: ofB[0] && second.trace.traced.stackOf(ofB[0]),
+      },
       first: findings.first.describe(),
       branch: findings.branch?.describe(),
       call: findings.call?.describe(),
