@@ -21,7 +21,7 @@ const SOURCE = `
     inspect: ({ units }) => ({ units }),
   };`;
 
-test("private fields, $live and $vars can be opened, searched and plotted", async ({
+test("private fields, $live and $vars can be opened, searched, plotted and blamed", async ({
   launchApp,
   scratch,
 }) => {
@@ -45,6 +45,10 @@ test("private fields, $live and $vars can be opened, searched and plotted", asyn
   const watch = page.getByRole("listitem", { name: "$vars.spawned", exact: true });
   await expect(watch.locator(".watch-text > div")).toHaveText(/^2\s*not hashed$/);
   await expect(watch.getByRole("img")).toHaveAccessibleName(/from 1 to 4$/);
+
+  await bench.field("units[id=1].#hp").click({ button: "right" });
+  await page.getByRole("menuitem", { name: /Who wrote/ }).click();
+  await expect(bench.guiltyLine).toContainText("this.#hp -= 2");
 });
 
 test("without code, the tree says why variables cannot be shown", async ({ launchApp, scratch }) => {
