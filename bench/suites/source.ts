@@ -23,6 +23,8 @@ const FILE = "combat.ts";
 const LINE_TEXT = "enemy.hp -= KINDS.soldier.damage";
 const EXPRESSION = "[unit.id, enemy.hp, Vec2.distance(unit.pos, enemy.pos)]";
 const COUNTED_TICKS = 100;
+/** A quick typist. The app reads the code meanwhile. */
+const KEYSTROKE_MS = 50;
 
 async function logRow(bytes: Uint8Array, line: number): Promise<Row> {
   let hitCount = 0;
@@ -78,9 +80,9 @@ async function appRow(bytes: Uint8Array, line: number, pathOf: (name: string) =>
     await app.page.getByRole("option", { name: FILE }).click();
     await app.page.getByText("hits in tick").waitFor();
     const field = app.page.getByLabel("Expression to log");
-    await field.fill(EXPRESSION);
+    await field.pressSequentially(EXPRESSION, { delay: KEYSTROKE_MS });
     const firstMs = await field.evaluate(timeFirstValues);
-    const work = "A log line's first values in the app, late in the run";
+    const work = "A log line's first values in the app, from Enter, late in the run";
     return { work, ours: formatMs(firstMs), peer: "", target: "1 s", met: firstMs <= 1000 };
   } finally {
     await app.close();

@@ -56,6 +56,12 @@ export class LogLines extends Part<Record<string, Logged | undefined>, Needs> {
     return status.message;
   }
 
+  /** For while the user types: gets a worker ready, so that the first values come sooner. */
+  prepare(run: ShownRun, place: { file: string; line: number }): void {
+    const job = { label: "Reading the code", runs: [run], keepsWorker: true };
+    void this.session.jobs.run(job, "prepareLogLine", { replay: run.source.ref, place });
+  }
+
   /** After it has failed or was cancelled. */
   restart(run: ShownRun, log: LogLine): void {
     this.#started.get(loggedKey(run, log))?.stop.abort();
@@ -110,7 +116,7 @@ export class LogLines extends Part<Record<string, Logged | undefined>, Needs> {
     logs.closeConsoleEntries();
     update({ ticks: [], numbers: [], status: { state: "running" } });
     const queue = logKey(log) === this.#typedKey ? undefined : "log";
-    const job = { label: `Logging ${placeOf(log)}`, runs: [run], signal, queue };
+    const job = { label: `Logging ${placeOf(log)}`, runs: [run], signal, queue, keepsWorker: !queue };
     const status = await jobs.run(
       job,
       "logLine",

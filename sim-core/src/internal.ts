@@ -1,5 +1,6 @@
 // `import … from "#internal"`: what the app, the command line and the toolchain share. It is not public API.
 export { equalBytes } from "./bits/equal-bytes.ts";
+export { sourceFilesOf, sourceLinesOf } from "./analysis/source/files.ts";
 export { codeChunk } from "./replay/format/attachment-chunks.ts";
 export { type EngineOptions, ReplayEngine } from "./replay/engine/engine.ts";
 export {

@@ -90,6 +90,7 @@ export function LineBar({ run, place, lineText, logs }: LineBarProps): ReactNode
           spellCheck={false}
           autoComplete="off"
           value={expression}
+          onFocus={() => session.logLines.prepare(run, place)}
           onChange={(event) => setExpression(event.target.value)}
         />
         <span className="dim">if</span>

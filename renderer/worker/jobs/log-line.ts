@@ -1,10 +1,27 @@
-import { Codec, logLine as logInCore, type LogHit, RetickError, sourceLinesOf } from "retick";
+import { sourceLinesOf } from "#internal";
+import {
+  Codec,
+  isRetickError,
+  logLine as logInCore,
+  type LogHit,
+  RetickError,
+  type SourcePlace,
+} from "retick";
 import { baseName } from "../../format.ts";
 import type { ConsoleMessage } from "../../protocol/logs.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import { lineIn, type LogBatch, type LogLine, type LogSummary } from "../../protocol/source.ts";
-import { openReplay } from "../replays.ts";
+import { openForQuestions } from "../replays.ts";
 import { plottable } from "../values.ts";
+
+/** Logs nothing of interest at the first tick, which leaves the code parsed for the log line that is being typed. */
+export async function prepareLogLine(args: { replay: ReplayRef; place: SourcePlace }): Promise<void> {
+  const replay = await openForQuestions(args.replay);
+  await logInCore(replay, args.place, "0", { to: replay.firstTick }).catch((error: unknown) => {
+    // The log line itself will tell of a line with no code.
+    if (!isRetickError(error, "bad-input")) throw error;
+  });
+}
 
 /** Streams a log line's values over the whole run, beginning near `tick`. */
 export async function logLine(
@@ -12,7 +29,7 @@ export async function logLine(
   context: MethodContext<LogBatch>,
 ): Promise<LogSummary> {
   const { file, expression, condition } = log;
-  const replay = await openReplay(ref);
+  const replay = await openForQuestions(ref);
   const bundle = await replay.code();
   const line = lineIn(bundle && sourceLinesOf(bundle, file), log);
   if (line === undefined)

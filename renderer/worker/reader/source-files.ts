@@ -1,5 +1,6 @@
 // The text of a run's code, which its reader serves without running any.
-import { type SimulationBundle, sourceFilesOf, sourceLinesOf } from "retick";
+import { sourceFilesOf, sourceLinesOf } from "#internal";
+import type { SimulationBundle } from "retick";
 import type { ReplayRef } from "../../protocol/messages.ts";
 import type { SourceMatches } from "../../protocol/source.ts";
 import { openReplay } from "../replays.ts";

@@ -29,7 +29,6 @@ export type { Searched, SearchOptions } from "./query/search.ts";
 export type { ShrinkGoal } from "./shrink/goal.ts";
 export { shrink, type ShrinkOptions, type ShrinkResult } from "./shrink/shrink.ts";
 export type { SourcePlace } from "./source/bundle-lines.ts";
-export { sourceFilesOf, sourceLinesOf } from "./source/files.ts";
 export { type LogHit, logLine, type LogOptions, type LogResult } from "./source/log-line.ts";
 export {
   type Breakpoint,

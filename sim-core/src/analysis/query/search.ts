@@ -61,7 +61,7 @@ export function describeRanges(ranges: readonly TickRange[]): string {
 }
 
 /** The parts of some ranges within `bounds`, in order, with neighbours joined. */
-function joined(ranges: readonly TickRange[], bounds: TickRange): TickRange[] {
+export function joined(ranges: readonly TickRange[], bounds: TickRange): TickRange[] {
   const result: TickRange[] = [];
   for (const range of ranges.toSorted((a, b) => a.firstTick - b.firstTick)) {
     const firstTick = Math.max(range.firstTick, bounds.firstTick);
@@ -74,7 +74,7 @@ function joined(ranges: readonly TickRange[], bounds: TickRange): TickRange[] {
   return result;
 }
 
-function addTick(ranges: TickRange[], tick: number): void {
+export function addTick(ranges: TickRange[], tick: number): void {
   const open = ranges.at(-1);
   if (open?.lastTick === tick - 1) open.lastTick = tick;
   else ranges.push({ firstTick: tick, lastTick: tick });

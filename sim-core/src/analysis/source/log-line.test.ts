@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { transform } from "esbuild";
 import { describe, expect, test, vi } from "vitest";
-import { logLine, Replay, sourceFilesOf, sourceLinesOf } from "../../index.ts";
+import { logLine, Replay } from "../../index.ts";
 import { Heap } from "../../instrument/heap/heap.ts";
 import { withoutSources } from "../../simulation/strip-sources.ts";
 import { game, record } from "../testing/games.ts";
+import { sourceFilesOf, sourceLinesOf } from "./files.ts";
 
 const SHOP = `
 import { price as cost, Till } from "./till.ts";

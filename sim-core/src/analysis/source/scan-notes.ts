@@ -3,7 +3,7 @@ import type { TickRange } from "../../replay/index.ts";
 import { decodeInert } from "../../simulation/index.ts";
 import { Codec, describeValue } from "../../state/index.ts";
 import { isObject } from "../../state/kinds.ts";
-import { describeRanges } from "../query/search.ts";
+import { addTick, describeRanges, joined } from "../query/search.ts";
 import { counted } from "../shown.ts";
 import type { TickVerdict } from "./listener.ts";
 
@@ -33,22 +33,7 @@ export const describeThrownValue = (thrown: unknown): string =>
     ? `${thrown.name}: ${thrown.message}`
     : messageOf(thrown);
 
-function addTick(ranges: TickRange[], tick: number): void {
-  const open = ranges.at(-1);
-  if (open?.lastTick === tick - 1) open.lastTick = tick;
-  else ranges.push({ firstTick: tick, lastTick: tick });
-}
-
-/** The ranges in order, with neighbours joined. */
-export function joinRanges(ranges: readonly TickRange[]): TickRange[] {
-  const joined: TickRange[] = [];
-  for (const range of ranges.toSorted((a, b) => a.firstTick - b.firstTick)) {
-    const open = joined.at(-1);
-    if (open?.lastTick === range.firstTick - 1) open.lastTick = range.lastTick;
-    else joined.push({ ...range });
-  }
-  return joined;
-}
+const ALL_TICKS = { firstTick: 0, lastTick: Infinity };
 
 /** Keeps count of the ticks that some scans have read, and of what casts doubt on their answer. */
 export class ScanNotes {
@@ -59,11 +44,11 @@ export class ScanNotes {
   private firstError: { tick: number; message: string } | undefined;
 
   get read(): TickRange[] {
-    return joinRanges(Object.values(this.ticks).flat());
+    return joined(Object.values(this.ticks).flat(), ALL_TICKS);
   }
 
   get mismatches(): TickRange[] {
-    return joinRanges(this.ticks.mismatch);
+    return joined(this.ticks.mismatch, ALL_TICKS);
   }
 
   noteTick(tick: number, verdict: TickVerdict): void {
@@ -78,7 +63,7 @@ export class ScanNotes {
   /** `subject` is what was evaluated, as the start of a sentence. */
   remarks(subject: string): Remarks {
     const { mismatches, firstError, fault } = this;
-    const unverified = joinRanges(this.ticks.unverified);
+    const unverified = joined(this.ticks.unverified, ALL_TICKS);
     const sentences = [
       mismatches.length > 0 &&
         `The re-simulation does not match the recording at ${describeRanges(mismatches)}.`,

@@ -1,8 +1,9 @@
 import { expect, test, vi } from "vitest";
 import { bundleExample } from "../../../../scripts/samples/examples.ts";
-import { logLine, SourceDebugger, sourceFilesOf, sourceLinesOf } from "../../index.ts";
+import { logLine, SourceDebugger } from "../../index.ts";
 import { Resimulation } from "../../replay/engine/resimulation.ts";
 import { game, record } from "../testing/games.ts";
+import { sourceFilesOf, sourceLinesOf } from "./files.ts";
 
 const sourceWith = (hooks) => `function hurt(unit, damage) {
   const before = unit.hp;
