@@ -73,7 +73,8 @@ async function appRow(bytes: Uint8Array, line: number, pathOf: (name: string) =>
   await writeFile(pathOf("skirmish.replay"), bytes);
   const app = await DesktopApp.launch([pathOf("skirmish.replay")], { userData: pathOf("user-data") });
   try {
-    const bench = await Workbench.of(app);
+    const bench = new Workbench(app.page);
+    await bench.tree().waitFor();
     await bench.goTo((TICK_COUNT * 3) / 4);
     await bench.press("Escape", "ControlOrMeta+p");
     await app.page.keyboard.type(`${FILE}:${line}`);
