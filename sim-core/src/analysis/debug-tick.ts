@@ -9,7 +9,7 @@ import type { AmbientPhase } from "../simulation/ambient/portable.ts";
 import type { SimulationBundle } from "../simulation/index.ts";
 import type { AmbientHandler } from "../simulation/ambient/handler.ts";
 import { Insertions } from "../instrument/insertions.ts";
-import { parseBundle } from "./trace/instrument.ts";
+import { parseBundle } from "../instrument/syntax.ts";
 import type { AnalysisOptions } from "./options.ts";
 
 /** In two parts, or build tools would take it for this file's own. */

@@ -87,7 +87,9 @@ export class Machine {
     const events: EmittedEvent[] = [];
     const call = (): unknown => {
       instance.activate?.();
-      const result = withHandler(handler, () => simulation.init(this.context(0, undefined, events)));
+      const context = this.context(0, undefined, events);
+      handler.onContext?.(context);
+      const result = withHandler(handler, () => simulation.init(context));
       this.isInitAsync = result instanceof Promise;
       if (this.isInitAsync) onFirstAwait?.();
       return result;
@@ -112,6 +114,7 @@ export class Machine {
     const tick = this.tick + 1;
     const events: EmittedEvent[] = [];
     const context = this.context(tick, this.codec.decode(input), events);
+    handler.onContext?.(context);
     const next = this.run("step", tick, handler, () => this.simulation.step(this.state, context));
     // `step: (state) => state.count++` mutates, and what it returns is no state.
     if (isObject(next) || (next !== undefined && !isObject(this.state))) this.state = next;

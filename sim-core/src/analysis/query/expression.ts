@@ -11,7 +11,7 @@ import { fullAncestor } from "acorn-walk";
 import { messageOf, RetickError } from "../../errors.ts";
 import { type NameUse, PARSE_OPTIONS, resolveNames } from "../../instrument/scopes.ts";
 import { VARIABLES_PATH } from "../../state/paths/segments.ts";
-import { isInOptionalChain, keyOf, lastNameOf, targetsOf } from "../trace/syntax.ts";
+import { isInOptionalChain, keyOf, lastNameOf, targetsOf } from "../../instrument/syntax.ts";
 import { journal } from "./journal.ts";
 import { JOURNAL, journalInsertions, READING_METHODS } from "./journaled-code.ts";
 import {

@@ -5,7 +5,7 @@ import { Insertions } from "../../instrument/insertions.ts";
 import { type RewrittenCode, rewrittenCode } from "../../instrument/rewritten-code.ts";
 import { PARSE_OPTIONS, resolveNames } from "../../instrument/scopes.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
-import { isInOptionalChain, lastNameOf, targetsOf } from "../trace/syntax.ts";
+import { isInOptionalChain, lastNameOf, targetsOf } from "../../instrument/syntax.ts";
 import { journal } from "./journal.ts";
 
 /** The name under which journaled code expects the `Journal`. */

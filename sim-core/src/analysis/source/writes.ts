@@ -8,7 +8,7 @@ import { type NameUse, resolveNames } from "../../instrument/scopes.ts";
 import * as math from "../../math/index.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
 import { frameAtOffset } from "../../simulation/source-map.ts";
-import { isFunctionOrClass, keyOf, lastNameOf, targetsOf } from "../trace/syntax.ts";
+import { isFunctionOrClass, keyOf, lastNameOf, targetsOf } from "../../instrument/syntax.ts";
 
 const WRITING_METHODS = new Set([
   ...["push", "pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "copyWithin"],

@@ -1,13 +1,15 @@
 // A built-in has no probes, so what it reads and writes is worked out from its name, its arguments and its result.
 // Any other function without probes is taken to read its arguments and the fields of those, and to write nothing.
 import { coreTypeOf } from "../../core-type.ts";
+import { TRACER } from "../../instrument/probes/probe-writer.ts";
 import { ABSENT } from "../../state/index.ts";
-import { isObject } from "../../state/kinds.ts";
+import { isObject, isReference } from "../../state/kinds.ts";
 import { ArrayMethods } from "./array-methods.ts";
 import { Copies } from "./copies.ts";
-import { Cursor, type Fed, isCollection, isList, type IterationMode, Iterations } from "./cursor.ts";
+import { Cursor, type Fed, fedBy, isCollection, isList, type IterationMode, Iterations } from "./cursor.ts";
 import { NO_EVENTS, type TraceEvent, UNSEEN, within } from "./events.ts";
 import {
+  hasFields,
   isMap,
   isSet,
   MAX_ELEMENTS,
@@ -43,12 +45,28 @@ export interface Effect {
 }
 
 const MAX_READ_FIELDS = 64;
+/** The function by which a bundle's modules get each part of sim-core. */
+const CORE_GETTER = "retickCore";
 const ITERATION_MODES: readonly string[] = ["keys", "values", "entries"];
 
 const argumentInputs = ({ args }: Call): TraceEvent[] => args.flatMap(({ inputs }) => inputs);
 
-function isNative(callee: unknown): boolean {
-  return typeof callee === "function" && Function.prototype.toString.call(callee).includes("[native code]");
+type Nature = "probed" | "native" | "wasm" | "other";
+
+const natures = /* @__PURE__ */ new WeakMap<object, Nature>();
+
+/** A callee that no probe saw is a private method or `super`, and has probes itself. */
+export function natureOf(callee: unknown): Nature {
+  if (typeof callee !== "function") return callee === UNSEEN ? "probed" : "other";
+  let nature = natures.get(callee);
+  if (nature) return nature;
+  const text = Function.prototype.toString.call(callee);
+  if (text.includes(TRACER)) nature = "probed";
+  else if (!text.includes("[native code]")) nature = "other";
+  // A function of a WebAssembly instance is named by its number.
+  else nature = /^\d+$/.test(String(peek(callee, "name"))) ? "wasm" : "native";
+  natures.set(callee, nature);
+  return nature;
 }
 
 export class BuiltIns {
@@ -72,6 +90,13 @@ export class BuiltIns {
   begin(call: Call): Effect {
     const { name, receiver } = call;
     const { value: self, inputs } = receiver;
+    // Most such calls are of sim-core's mathematics.
+    if (
+      natureOf(call.callee) === "other" &&
+      (!isObject(self) || Reflect.getPrototypeOf(self) === Object.prototype) &&
+      name !== "structuredClone"
+    )
+      return this.unknown(call);
     if (isCollection(self) && ITERATION_MODES.includes(name)) {
       const cursor = new Cursor(this.memory, self, name as IterationMode, inputs);
       return { end: ({ value }) => void (isObject(value) && this.iterations.note(value, cursor)) };
@@ -80,56 +105,48 @@ export class BuiltIns {
     return effect ?? this.staticFunction(call) ?? this.unknown(call);
   }
 
-  /** For any function that was not seen to return. */
-  unknown(call: Call): Effect {
-    const at = within(call.event);
-    const { callee, receiver, args, isNew, event } = call;
+  /** The effect of any function that is not known here. */
+  private unknown(call: Call): Effect {
+    const { callee, receiver, args, event } = call;
+    const nature = natureOf(callee);
     const inputs: TraceEvent[] = [];
-    const objectInputs: TraceEvent[] = [];
-    const met = new Set<unknown>();
-    const readInto = (value: unknown, depth: number): void => {
-      met.add(value);
-      // Fixed-point numbers are values, and sim-core's collections call nothing that looks into their lists.
-      if (
-        !isObject(value) ||
-        depth === 0 ||
-        coreTypeOf(value) === "Fixed" ||
-        (isMap(value) && !(value instanceof Map))
-      )
-        return;
-      const reads = this.memory.readAll(at, value, MAX_READ_FIELDS);
-      inputs.push(...reads);
-      if (!isCollection(value)) for (const read of reads) readInto(read.value, depth - 1);
-      else for (const read of reads) met.add(read.value);
-    };
     const isData =
-      isCollection(receiver.value) || !isObject(receiver.value) || receiver.value instanceof Error;
-    for (const { value, inputs: own } of isData ? [receiver, ...args] : args) {
-      const count = inputs.length;
-      readInto(value, 2);
-      (inputs.length > count ? objectInputs : inputs).push(...own);
-    }
+      receiver.value instanceof Error || !isReference(receiver.value) || isCollection(receiver.value);
+    if (isData) this.readArgument(call, receiver, inputs, 2);
+    for (const argument of args) this.readArgument(call, argument, inputs, 2);
     if (call.name === "retickPower") event.source = { kind: "power", name: "**" };
-    // A function of a WebAssembly instance is named by its number.
-    if (
-      typeof callee === "function" &&
-      Number.isInteger(Number(peek(callee, "name") || NaN)) &&
-      isNative(callee)
-    )
-      (this.lastWasmCall = event).source = { kind: "wasm", name: call.name };
+    if (nature === "wasm") (this.lastWasmCall = event).source = { kind: "wasm", name: call.name };
     return {
       end: (result) => {
         const { value } = result;
-        result.inputs = [...inputs, ...call.returns.slice(-MAX_READ_FIELDS)];
-        result.objectInputs = objectInputs;
-        if (!isObject(value) || met.has(value) || value === receiver.value || this.memory.find(value)) return;
+        result.inputs =
+          call.returns.length > 0 ? [...inputs, ...call.returns.slice(-MAX_READ_FIELDS)] : inputs;
+        if (!hasFields(value) && call.name !== CORE_GETTER) return;
         const makesObjects =
-          isNew || typeof receiver.value === "string" || receiver.value === JSON || !isNative(callee);
+          call.isNew || typeof receiver.value === "string" || receiver.value === JSON || nature === "other";
         // A view of an old buffer has old contents.
-        const isView = ArrayBuffer.isView(value) && met.has(value.buffer);
-        if (makesObjects && !isView) this.memory.born(value, result, !isNew);
+        const made = ArrayBuffer.isView(value) ? value.buffer : value;
+        const isGiven = (given: Fed | TraceEvent): boolean => given.value === made || given.value === value;
+        if (!makesObjects || !isReference(value) || isGiven(receiver)) return;
+        const given = args.find(isGiven);
+        if (given) result.inputs = [...result.inputs, ...given.inputs];
+        else if (!inputs.some(isGiven) && !this.memory.find(value))
+          this.memory.born(value, result, !call.isNew);
       },
     };
+  }
+
+  private readArgument(call: Call, { value, inputs: own }: Fed, inputs: TraceEvent[], depth: number): void {
+    const reads = hasFields(value)
+      ? this.memory.readAll(within(call.event), value, MAX_READ_FIELDS)
+      : NO_EVENTS;
+    if (reads.length === 0) for (const input of own) inputs.push(input);
+    for (const read of reads) {
+      read.objectInputs = own;
+      if (depth > 1 && hasFields(read.value) && !isCollection(value))
+        this.readArgument(call, fedBy(read), inputs, depth - 1);
+      else inputs.push(read);
+    }
   }
 
   private method(call: Call, self: object): Effect | undefined {

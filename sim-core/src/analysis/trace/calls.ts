@@ -1,10 +1,9 @@
 // Links calls to the functions that they enter. A function cannot tell who called it, so the caller's frame notes its
 // call just before it is made. A function that is entered while that call is to a built-in is a callback, and one that
 // is entered with no call noted is a getter, a setter or the like.
-import { TRACER } from "../../instrument/probes/probe-writer.ts";
 import { ENTRY_SLOT, type Site, type TracedFunction } from "../../instrument/probes/sites.ts";
 import { isObject } from "../../state/kinds.ts";
-import type { Call } from "./built-ins.ts";
+import { type Call, natureOf } from "./built-ins.ts";
 import type { Fed } from "./cursor.ts";
 import { NO_EVENTS, type TraceEvent, UNSEEN, within } from "./events.ts";
 import { Frame } from "./frame.ts";
@@ -12,15 +11,6 @@ import { MAX_ELEMENTS, peek, propertyKey } from "./memory.ts";
 import type { Recording } from "./recording.ts";
 
 const NOTHING: Fed = { value: undefined, inputs: NO_EVENTS };
-const probed = /* @__PURE__ */ new WeakMap<object, boolean>();
-
-function hasProbes(callee: unknown): boolean {
-  if (typeof callee !== "function") return callee === UNSEEN;
-  let has = probed.get(callee);
-  if (has === undefined)
-    probed.set(callee, (has = Function.prototype.toString.call(callee).includes(TRACER)));
-  return has;
-}
 
 export class Calls {
   /** The frame whose code ran last. */
@@ -84,9 +74,10 @@ export class Calls {
       name,
       args,
       isNew: site.isNew,
-      hasProbes: hasProbes(fn),
+      hasProbes: natureOf(fn) === "probed",
       returns: [],
       entryCount: 0,
+      effect: undefined,
     };
     frame.implicit = undefined;
     if (!call.hasProbes) call.effect = builtIns.begin(call);

@@ -6,7 +6,7 @@ import { isObject, isReference } from "../../state/kinds.ts";
 import type { Call } from "./built-ins.ts";
 import { Cursor, type Fed, fedBy, isList } from "./cursor.ts";
 import { type EventKind, NO_EVENTS, type Position, type TraceEvent, UNSEEN, within } from "./events.ts";
-import { agree, isCells, isMap, isSet, MAX_ELEMENTS, peek, propertyKey, SIZE } from "./memory.ts";
+import { agree, hasFields, isCells, isMap, isSet, MAX_ELEMENTS, peek, propertyKey, SIZE } from "./memory.ts";
 import type { Recording } from "./recording.ts";
 
 const LOGICAL_ASSIGNMENTS: readonly unknown[] = ["&&=", "||=", "??="];
@@ -145,7 +145,7 @@ export class Frame {
     const object = this.valueOf(member.object);
     const returned = site.kind === "read" ? this.takeImplicit(site)?.returned : undefined;
     if (returned && Object.is(returned.value, value)) return void this.add("value", site, value, [returned]);
-    if (!isReference(object))
+    if (!hasFields(object) && typeof object !== "function")
       return void this.add(
         "value",
         site,

@@ -44,9 +44,7 @@ class WriteSearch {
       found = latest([this.inStep(found), shadow.changed]);
     // What a hook made of the live state has changed where that has.
     else if (isInside && shadow?.birth && shadow.birth.index >= this.trace.endIndex)
-      return latest(
-        [...shadow.fields.values(), ...(shadow.elements ?? [])].map((event) => this.inStep(event)),
-      );
+      return latest(shadow.entries().map((event) => this.inStep(event)));
     return this.inStep(found);
   }
 

@@ -1,5 +1,6 @@
 // For each object that a trace has seen written, a shadow holds the event that last wrote each of its places. A read
 // is linked to that event only if the values agree, so a write that no probe saw gives no link instead of a wrong one.
+import { coreTypeOf } from "../../core-type.ts";
 import { ABSENT } from "../../state/index.ts";
 import { isObject, isReference } from "../../state/kinds.ts";
 import { isArrayIndex } from "../../state/sparse.ts";
@@ -17,7 +18,7 @@ const MAX_MEMBER_CHANGES = 4096;
 export type Cells = ArrayBufferView & ArrayLike<unknown> & { BYTES_PER_ELEMENT: number };
 
 export class Shadow {
-  readonly fields = new Map<unknown, TraceEvent>();
+  fields: Map<unknown, TraceEvent> | undefined;
   /** Of an array, by index. They move with the elements, and a copied element keeps the read that copied it. */
   elements: (TraceEvent | undefined)[] | undefined;
   /** The literal or the built-in that made it. */
@@ -36,12 +37,20 @@ export class Shadow {
   memberChanges: TraceEvent[] | undefined;
 
   at(key: unknown): TraceEvent | undefined {
-    return this.elements && typeof key === "number" ? this.elements[key] : this.fields.get(key);
+    return this.elements && typeof key === "number" ? this.elements[key] : this.fields?.get(key);
   }
 
   put(key: unknown, event: TraceEvent): void {
     if (this.elements && typeof key === "number") this.elements[key] = event;
-    else this.fields.set(key, event);
+    else (this.fields ??= new Map()).set(key, event);
+  }
+
+  /** The events of all its places. */
+  entries(): TraceEvent[] {
+    return [
+      ...(this.fields?.values() ?? []),
+      ...(this.elements ?? []).filter((event) => event !== undefined),
+    ];
   }
 
   noteMember(event: TraceEvent): void {
@@ -51,6 +60,9 @@ export class Shadow {
   }
 }
 
+/** A fixed-point number is an object, but is traced as a number is. */
+export const hasFields = (value: unknown): value is object =>
+  isObject(value) && coreTypeOf(value) !== "Fixed";
 export const isCells = (value: unknown): value is Cells => ArrayBuffer.isView(value) && "length" in value;
 export const isMap = (value: unknown): value is Map<unknown, unknown> =>
   value instanceof Map || value instanceof WeakMap;
@@ -163,8 +175,12 @@ export class Memory {
     event.key = key;
     if (shadow?.moved && typeof key === "number") event.objectInputs = [shadow.moved];
     this.onRead?.(event);
-    if (writer && shadow!.isDeep && writer === shadow!.whole && isObject(value) && !this.find(value))
+    if (!hasFields(value)) return event;
+    if (writer && shadow!.isDeep && writer === shadow!.whole && !this.find(value))
       this.born(value, writer, true);
+    // What is inside a constant that a built-in made, as `Vec2.ZERO` is inside `Vec2`, was defined with it.
+    const defined = writer ? undefined : this.loaded?.get(object);
+    if (defined?.isDeep && !defined.fields && !this.loaded!.has(value)) this.loaded!.set(value, defined);
     return event;
   }
 
@@ -207,9 +223,11 @@ export class Memory {
   /** Reads a container's entries, or the first of them. */
   readAll(at: Position, container: object, limit = MAX_ELEMENTS): TraceEvent[] {
     const reads: TraceEvent[] = [];
-    for (const key of keysOf(container)) {
+    const isPlain = Reflect.getPrototypeOf(container) === Object.prototype;
+    for (const name of isPlain ? Object.keys(container) : keysOf(container)) {
       if (reads.length >= limit) break;
-      reads.push(this.read(at, container, key, peekEntry(container, key)));
+      const key = isPlain ? propertyKey(name) : name;
+      reads.push(this.read(at, container, key, isPlain ? peek(container, key) : peekEntry(container, key)));
     }
     return reads;
   }

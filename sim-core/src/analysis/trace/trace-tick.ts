@@ -5,7 +5,7 @@ import type { WorkOptions } from "../../replay/index.ts";
 import type { AmbientHandler } from "../../simulation/ambient/handler.ts";
 import type { AmbientPhase } from "../../simulation/ambient/portable.ts";
 import type { StepContext } from "../../simulation/definition.ts";
-import { Machine } from "../../simulation/machine.ts";
+import type { Machine } from "../../simulation/machine.ts";
 import type { PathSegment } from "../../state/index.ts";
 import { type Place, placesAlong, rootOf } from "./places.ts";
 import type { Recording, RecordingOptions } from "./recording.ts";
@@ -18,18 +18,6 @@ export interface TraceOptions extends RecordingOptions {
   heap?: boolean;
   /** Called as the step is about to begin. `init` has no machine yet. */
   onBegin?(context: StepContext, machine: Machine | undefined): void;
-}
-
-/** A phase's handler is asked for just before its machine makes the context, and `init`'s machine is not known yet. */
-function onNextContext(use: (context: StepContext) => void): void {
-  const prototype = Machine.prototype as unknown as { context(...args: unknown[]): StepContext };
-  const make = prototype.context;
-  prototype.context = function (...args) {
-    prototype.context = make;
-    const context = make.apply(this, args);
-    use(context);
-    return context;
-  };
 }
 
 /** The trace of one tick. That of tick 0 covers `setup` and `init`. */
@@ -60,11 +48,11 @@ export class TickTrace {
     if (phase !== this.tick && !(phase === "setup" && this.tick === 0)) return handler;
     const { tracer } = this.traced;
     if (phase === "setup") this.recording = tracer.start(this.options);
-    else onNextContext((context) => this.begin(context));
     return {
       math: (name, args) => (this.recording?.noteSource("math", `Math.${name}`), handler.math(name, args)),
       read: (request) => (this.recording?.noteSource("ambient", request.name), handler.read(request)),
       hasValueFor: handler.hasValueFor?.bind(handler),
+      onContext: (context) => this.begin(context as StepContext),
     };
   };
 

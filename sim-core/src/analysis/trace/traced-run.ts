@@ -9,7 +9,7 @@ import type { TickRecord, WorkOptions } from "../../replay/index.ts";
 import { type SimulationBundle, shownStateOf } from "../../simulation/index.ts";
 import type { Machine } from "../../simulation/machine.ts";
 import { idOf } from "../../state/ids.ts";
-import { ABSENT, compilePath, type PathSegment, type ShownState } from "../../state/index.ts";
+import { ABSENT, compilePath, formatPath, type PathSegment, type ShownState } from "../../state/index.ts";
 import { isObject } from "../../state/kinds.ts";
 import { inertCopyOf, valueCopier } from "../query/values.ts";
 import { propertyKey } from "./memory.ts";
@@ -78,6 +78,8 @@ export class TracedRun {
   private readonly plain: ReplayEngine;
   private readonly engine: ReplayEngine;
   private readonly work: WorkOptions;
+  /** By path. An answer holds for each tick between the one that it found and the one that was asked about. */
+  private readonly searched = new Map<string, Search[]>();
   private readonly keyframes = new Map<number, { shown: ShownState; byteLength: number } | undefined>();
 
   constructor(engine: ReplayEngine, bundle: SimulationBundle, hasHeap: boolean, work: WorkOptions) {
@@ -139,7 +141,21 @@ export class TracedRun {
       isSampled: false,
       copy: valueCopier(),
     }));
-    for (let open = searches; open.length > 0; open = open.filter(({ found }) => !found)) {
+    const keyOf = ({ segments, withContents, needsChange }: Wanted): string =>
+      `${formatPath(segments)} ${withContents} ${needsChange}`;
+    for (const search of searches) {
+      const { tick } = search.wanted;
+      const earlier = this.searched
+        .get(keyOf(search.wanted))
+        ?.find(({ wanted, found }) => found!.tick <= tick && tick <= wanted.tick);
+      if (earlier)
+        Object.assign(search, { found: earlier.found, isSampled: earlier.isSampled, value: earlier.value });
+    }
+    for (
+      let open = searches.filter(({ found }) => !found);
+      open.length > 0;
+      open = open.filter(({ found }) => !found)
+    ) {
       for (const search of open) await this.skipEqualKeyframes(search);
       const latest = open.reduce((a, b) => (b.upTo > a.upTo ? b : a));
       const { upTo } = latest;
@@ -157,6 +173,8 @@ export class TracedRun {
         if (search.upTo === replay.firstTick)
           search.found ??= { tick: replay.firstTick, isChange: true, isSampled: false };
     }
+    for (const search of searches)
+      this.searched.set(keyOf(search.wanted), [...(this.searched.get(keyOf(search.wanted)) ?? []), search]);
     return searches.map(({ found, isSampled, value }) => ({ ...found!, isSampled, value }));
   }
 

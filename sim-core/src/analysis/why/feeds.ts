@@ -44,7 +44,9 @@ function keysOnTheWayTo(read: TraceEvent): TraceEvent[] {
   const keys = [...read.keyInputs];
   for (const event of way) {
     if (way.size > MAX_OBJECT_STEPS) break;
-    if (event.kind === "write" || isOfLoading(event)) continue;
+    // A loop or a callback gets each element, so no key chose this one.
+    const isIterated = event.kind === "read" && (event.site.kind === "round" || event.site.kind === "call");
+    if (event.kind === "write" || isOfLoading(event) || isIterated) continue;
     keys.push(...event.keyInputs);
     const links = event.kind === "read" || event.kind === "enter" ? event.objectInputs : event.inputs;
     for (const link of links) if (isReference(link.value) || link.kind === "enter") way.add(link);

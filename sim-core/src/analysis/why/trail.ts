@@ -19,6 +19,7 @@ import { TickSteps } from "./tick-steps.ts";
 /** So that one long sum cannot use up all the steps. */
 const MAX_STEPS_OF_A_WRITE = 40;
 const MAX_FEEDS_OF_A_STEP = 16;
+const STEPS_KEPT_FOR_A_WRITE = 10;
 const MAX_MOVES = 300;
 
 export const NOTES = {
@@ -46,15 +47,19 @@ interface Pending extends Wanted {
 }
 
 export class Trail {
-  readonly steps: WhyStep[] = [];
   /** Whether the limit on steps left something out. */
   isCut = false;
+  private readonly steps: WhyStep[] = [];
   private readonly engine: ReplayEngine;
   private readonly run: TracedRun;
   private readonly maxDepth: number;
   private readonly maxSteps: number;
   /** By tick and event, or by tick and path. */
   private readonly known = new Map<string, number>();
+  /** The steps that have turned out to be an earlier one, as where two ticks read the same write. */
+  private readonly repeats = new Map<WhyStep, WhyStep>();
+  /** The writes that fed the first step, and from each of those the earlier writes to its own place. */
+  private readonly mainLine = new Set<WhyStep>();
   private pending: Pending[] = [];
 
   constructor(engine: ReplayEngine, run: TracedRun, maxDepth: number, maxSteps: number) {
@@ -88,10 +93,7 @@ export class Trail {
           moveCount: 0,
         });
       const site = entry?.site ?? tick.trace.traced.tracer.probes.sites[0];
-      const made = [...objectsIn(value)].flatMap((each) => [
-        ...(memory.find(each)?.fields.values() ?? []),
-        ...(memory.find(each)?.elements ?? []),
-      ]);
+      const made = [...objectsIn(value)].flatMap((each) => memory.find(each)?.entries() ?? []);
       const inputs = [
         entry ?? (object && memory.read({ site, parent: undefined }, object, key, value)),
         ...made,
@@ -151,6 +153,17 @@ export class Trail {
     }
   }
 
+  finish(): WhyStep[] {
+    const { steps, repeats } = this;
+    const kept = steps.filter((step) => !repeats.has(step));
+    const positionOf = (step: WhyStep): number =>
+      repeats.has(step) ? positionOf(repeats.get(step)!) : kept.indexOf(step);
+    return kept.map((step) => ({
+      ...step,
+      fedBy: [...new Set(step.fedBy.map((index) => positionOf(steps[index])))],
+    }));
+  }
+
   private inTick<Result>(
     tick: number,
     paths: readonly Wanted[],
@@ -197,7 +210,13 @@ export class Trail {
         this.lose(step, readAt, (await replay.record(readAt)).write ? NOTES.outside : NOTES.unnamed);
       else if (tick === replay.firstTick && !replay.header.startsWithInit)
         this.lose(step, tick, NOTES.beforeRecording);
-      else wanted.push(each);
+      else {
+        const key = `${tick} after ${formatPath(each.segments)}`;
+        const same = this.steps[this.known.get(key) ?? -1] as WhyStep | undefined;
+        if (same && same !== step) this.repeats.set(step, same);
+        else wanted.push(each);
+        if (!same) this.known.set(key, this.steps.indexOf(step));
+      }
     }
     if (wanted.length === 0) return;
     const hasOutsideWrite = (await replay.record(tick)).write !== undefined;
@@ -317,7 +336,7 @@ export class Trail {
     this.known.set(key, this.steps.indexOf(step));
     const made =
       withContents && isObject(write.value) ? tick.trace.recording.memory.find(write.value) : undefined;
-    const parts = made?.birth ? [...made.fields.values()].filter(({ kind }) => kind === "write") : [];
+    const parts = made?.birth ? made.entries().filter(({ kind }) => kind === "write") : [];
     const own = write.kind === "read" || isOrigin(write) ? [write] : inputsOf(write);
     this.expand(step, write, tick, inputs ?? [...own, ...parts]);
   }
@@ -332,7 +351,15 @@ export class Trail {
   ): void {
     const { steps, known } = this;
     const { trace } = tick;
-    const limit = Math.min(this.maxSteps, steps.length + (isOpened ? this.maxSteps : MAX_STEPS_OF_A_WRITE));
+    // Some steps are kept for the main line, so that a wide trail still reaches its depth.
+    const isMain = first === steps[0] || this.mainLine.has(first);
+    const kept = Math.min(STEPS_KEPT_FOR_A_WRITE * this.maxDepth, this.maxSteps >> 1);
+    const count = (): number => steps.length - this.repeats.size;
+    const shared = Math.min(this.maxSteps - kept, count() + MAX_STEPS_OF_A_WRITE);
+    const limit = isOpened
+      ? this.maxSteps
+      : Math.min(this.maxSteps, Math.max(shared, isMain ? count() + STEPS_KEPT_FOR_A_WRITE : 0));
+    const firstPending = this.pending.length;
     const queue: [WhyStep, TraceEvent, readonly TraceEvent[]][] = [[first, firstEvent, firstInputs]];
     for (const [step, event, inputs] of queue) {
       const feeds = feedsOf(
@@ -361,8 +388,7 @@ export class Trail {
         const depth = step.depth + Number(isEarlier || path !== undefined);
         if (!known.has(key)) {
           const isFull =
-            steps.length >= limit ||
-            (step.fedBy.length >= MAX_FEEDS_OF_A_STEP && !(isOpened && step === first));
+            count() >= limit || (step.fedBy.length >= MAX_FEEDS_OF_A_STEP && !(isOpened && step === first));
           this.isCut ||= isFull;
           isShort ||= isFull || depth > this.maxDepth;
           const added = isFull || depth > this.maxDepth ? undefined : this.stepOf(feed, path, depth, tick);
@@ -384,6 +410,10 @@ export class Trail {
       }
       if (isShort && !isOfLoading(event) && event.index < trace.endIndex) step.more = tick.anchorOf(event);
     }
+    const earlier = isMain ? this.pending.slice(firstPending).map(({ step }) => step) : [];
+    const next =
+      first === steps[0] ? earlier : [earlier.find(({ path }) => path === first.path) ?? earlier[0]];
+    for (const step of next) this.mainLine.add(step);
   }
 
   /** With the event whose inputs fed it, or the place whose write is to be found. Undefined for what is not worth a step. */
@@ -420,8 +450,15 @@ export class Trail {
     if (named && named.root !== "state" && named.root !== "hidden") return { step: step(named.root, name) };
     const definition = named?.root === "state" ? undefined : this.definitionOf(feed, tick);
     if (definition) {
+      // One of sim-core's constants has no line, and only a read by the user's code gives it a name.
+      if (!tick.trace.traced.frameOf(definition.site) && feed.site.kind !== "read") return undefined;
       const defined = {
-        ...tick.step("constant", definition, tick.nameOf(feed), depth),
+        ...tick.step(
+          "constant",
+          definition,
+          tick.nameOf(feed.site.kind === "call" ? definition : feed),
+          depth,
+        ),
         ...tick.valueOf(feed),
       };
       return { step: defined, event: agree(definition.value, feed.value) ? definition : undefined };
@@ -451,11 +488,6 @@ export class Trail {
       if (definition.kind !== "result" || !(read.object instanceof Map || read.object instanceof Set))
         return originOf(definition).kind === "read" ? definition : originOf(definition);
     }
-    // A part of one of sim-core's constants, such as `Vec2.ZERO.x`.
-    let outer: TraceEvent | undefined = read;
-    while (outer && !(outer.site.kind === "read" && outer.site.variable))
-      outer = outer.objectInputs.at(-1) ?? outer.inputs.at(0);
-    const imported = outer && outer !== read ? memory.definitionOf(outer) : undefined;
-    return imported && !trace.traced.frameOf(imported.site) ? imported : undefined;
+    return undefined;
   }
 }

@@ -146,14 +146,15 @@ export async function why(
       if (isUnreproduced) return { steps: [], status: "mismatch", notices: [error.message] };
       throw error;
     }
+    const steps = trail.finish();
     const notices = [
       ...(trail.isCut
-        ? [`More fed this value than the ${counted(trail.steps.length, "step")} that are listed.`]
+        ? [`More fed this value than the ${counted(steps.length, "step")} that are listed.`]
         : []),
       ...(run.hasUncheckedTick
         ? ["Some of the traced ticks have no recorded hash to check them against."]
         : []),
     ];
-    return { steps: trail.steps, status: run.hasUncheckedTick ? "unverified" : "verified", notices };
+    return { steps, status: run.hasUncheckedTick ? "unverified" : "verified", notices };
   }
 }

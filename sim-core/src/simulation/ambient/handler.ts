@@ -61,6 +61,8 @@ export interface AmbientHandler {
   read(request: AmbientRequest): AmbientValue;
   /** False if the replayed run never called this function here, so that a call must be from other code. */
   hasValueFor?(name: string): boolean;
+  /** Sees the context that `init` or a step is about to get. */
+  onContext?(context: object): void;
 }
 
 /** The name of a read which says that a portable run's `setup` or loading fell back to the policy "record". */
