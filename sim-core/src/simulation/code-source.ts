@@ -6,7 +6,7 @@ import { ambientCallStack } from "./ambient/realm.ts";
 import { Span } from "./ambient/span.ts";
 import { installWrappers } from "./ambient/wrappers.ts";
 import { type AmbientPolicy, assertSimulation, type Simulation } from "./definition.ts";
-import { evaluateScript, runsNoGame } from "./host.ts";
+import { bundleEvaluation, evaluateScript, runsNoGame } from "./host.ts";
 import {
   instanceOf,
   loadingScope,
@@ -58,7 +58,7 @@ class BundleSource implements CodeSource {
   readonly bundle: SimulationBundle;
   private readonly url = `retick-bundle-${++bundleCount}.js`;
   /** With `hasScope` it is wrapped by `withScope`. */
-  private compiled: { value: unknown; hasScope: boolean } | undefined;
+  private compiled: { value: unknown; hasScope: boolean; evaluate: typeof evaluateScript } | undefined;
   private policy: AmbientPolicy | undefined;
 
   constructor(bundle: SimulationBundle) {
@@ -89,8 +89,9 @@ class BundleSource implements CodeSource {
     try {
       const { code } = this.bundle;
       const hasScope = globals !== undefined;
-      if (this.compiled?.hasScope !== hasScope)
-        this.compiled = { value: evaluateScript(hasScope ? withScope(code) : code, this.url), hasScope };
+      const { evaluate = evaluateScript } = bundleEvaluation;
+      if (this.compiled?.hasScope !== hasScope || this.compiled.evaluate !== evaluate)
+        this.compiled = { value: evaluate(hasScope ? withScope(code) : code, this.url), hasScope, evaluate };
       const value = globals ? globals.evaluate(this.compiled.value) : this.compiled.value;
       if (typeof value === "function") return value as RunModules;
       throw new Error("it is not a function");

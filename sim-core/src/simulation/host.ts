@@ -28,6 +28,9 @@ export function announceStep(): void {
   host.onStep?.();
 }
 
+/** Takes the place of `evaluateScript` for bundles while it is set, as it is in an analysis that needs call sites. */
+export const bundleEvaluation: { evaluate?: typeof evaluateScript } = {};
+
 export function evaluateScript(code: string, url: string): unknown {
   return host.evaluate ? host.evaluate(code, url) : (0, eval)(`${code}\n//# sourceURL=${url}`);
 }

@@ -5,6 +5,7 @@ import type { Failure, WorkOptions } from "../../replay/index.ts";
 import { reportProgress } from "../../replay/work.ts";
 import type { SimulationBundle } from "../../simulation/index.ts";
 import type { Gap } from "../../state/index.ts";
+import { withCallSites } from "../call-stack.ts";
 import { finalCulprits } from "../culprit.ts";
 import { ambientObservations, type HarmlessRead, harmlessReadsOf } from "./ambient.ts";
 import { asyncObservation, findAwait } from "./async-work.ts";
@@ -108,7 +109,11 @@ async function observe(
 }
 
 /** Looks for what would make two peers diverge, on one machine. It runs the code in this realm, with all its rights. */
-export async function check(bundle: SimulationBundle, options: CheckOptions = {}): Promise<CheckResult> {
+export function check(bundle: SimulationBundle, options: CheckOptions = {}): Promise<CheckResult> {
+  return withCallSites(() => checkBundle(bundle, options));
+}
+
+async function checkBundle(bundle: SimulationBundle, options: CheckOptions): Promise<CheckResult> {
   const {
     runs = 2,
     seed: onlySeed = 0,

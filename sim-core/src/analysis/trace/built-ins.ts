@@ -1,6 +1,5 @@
 // A built-in has no probes, so what it reads and writes is worked out from its name, its arguments and its result.
 // Any other function without probes is taken to read its arguments and the fields of those, and to write nothing.
-import { coreTypeOf } from "../../core-type.ts";
 import { TRACER } from "../../instrument/probes/probe-writer.ts";
 import { ABSENT } from "../../state/index.ts";
 import { isObject, isReference } from "../../state/kinds.ts";
@@ -16,6 +15,7 @@ import {
   type Memory,
   ORDER,
   peek,
+  peekCoreType,
   peekEntry,
   propertyKey,
   SIZE,
@@ -152,7 +152,7 @@ export class BuiltIns {
   private method(call: Call, self: object): Effect | undefined {
     if (isList(self)) return this.arrays.begin(call, self);
     if (isMap(self) || isSet(self)) return this.collectionMethod(call, self);
-    if (coreTypeOf(self) === "Random") return this.draw(call, self);
+    if (peekCoreType(self) === "Random") return this.draw(call, self);
     if (self instanceof RegExp)
       return this.changing(
         call,

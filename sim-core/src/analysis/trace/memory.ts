@@ -60,9 +60,15 @@ export class Shadow {
   }
 }
 
+/** As `coreTypeOf`, without running a proxy's `get`. */
+export function peekCoreType(object: object): string | undefined {
+  const prototype = Reflect.getPrototypeOf(object);
+  return prototype && prototype !== Object.prototype ? coreTypeOf(prototype) : undefined;
+}
+
 /** A fixed-point number is an object, but is traced as a number is. */
 export const hasFields = (value: unknown): value is object =>
-  isObject(value) && coreTypeOf(value) !== "Fixed";
+  isObject(value) && peekCoreType(value) !== "Fixed";
 export const isCells = (value: unknown): value is Cells => ArrayBuffer.isView(value) && "length" in value;
 export const isMap = (value: unknown): value is Map<unknown, unknown> =>
   value instanceof Map || value instanceof WeakMap;

@@ -4,7 +4,7 @@ import { BuiltIns } from "./built-ins.ts";
 import { Calls } from "./calls.ts";
 import { isList } from "./cursor.ts";
 import { EventLog, LOADING_INDEX, type Position, type Source, type TraceEvent } from "./events.ts";
-import { Frame } from "./frame.ts";
+import type { Frame } from "./frame.ts";
 import { Memory, ORDER, type Shadow, SIZE, sizeOf } from "./memory.ts";
 
 /** Past this many events, the loading of the modules is traced only in the modules' own statements. */
