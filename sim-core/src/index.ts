@@ -7,5 +7,3 @@ export * from "./simulation/index.ts";
 export * from "./replay/index.ts";
 export * from "./diff/index.ts";
 export * from "./analysis/index.ts";
-export type { WhyAnchor, WhyBranch, WhyKind, WhyStep } from "./analysis/why/steps.ts";
-export { type Why, why, type WhyOptions } from "./analysis/why/why.ts";

@@ -38,3 +38,5 @@ export {
 } from "./source/source-debugger.ts";
 export type { Excerpt, SourceLine } from "./source-line.ts";
 export type { OuterVariable } from "./explain/explanation.ts";
+export type { WhyAnchor, WhyBranch, WhyKind, WhyStep } from "./why/steps.ts";
+export { type Why, why, type WhyOptions } from "./why/why.ts";
