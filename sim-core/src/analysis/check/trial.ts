@@ -140,7 +140,9 @@ export async function runTrial(
     message: [
       ...(found ? [answer] : []),
       `${title} diverges from the first run.`,
-      sentences[0],
+      ...sentences.filter(
+        (sentence, at) => at === 0 || (!found && hidden.length > 0 && sentence.includes(hidden[0])),
+      ),
       ...evidence,
     ].join(" "),
     remedy: found?.remedy ?? remedy,

@@ -96,10 +96,19 @@ function culpritsOf({ places, lostBy }: HiddenCause, { names, labels, bundle }: 
 }
 
 function describePlace(
-  { path, donorText, receiverText, nextTick }: HiddenPlace,
+  { path, sharedPath, donorText, receiverText, nextTick, staleIn }: HiddenPlace,
   [donor, receiver]: Wording["names"],
 ): string {
   const when = nextTick === 0 ? "Before `init`" : `Before tick ${nextTick}`;
+  if (staleIn) {
+    const [old, fresh, oldText, freshText] =
+      staleIn === "donor"
+        ? [donor, receiver, donorText, receiverText]
+        : [receiver, donor, receiverText, donorText];
+    return `${when}, ${path} is still ${oldText} in ${old}. The new object of ${fresh} has ${freshText} after that tick.`;
+  }
+  if (sharedPath)
+    return `${when}, ${path} is the object at ${sharedPath} in ${donor}, and another one in ${receiver}.`;
   return donorText === receiverText
     ? `${when}, ${path} differs between ${donor} and ${receiver}.`
     : `${when}, ${path} is ${donorText} in ${donor} and ${receiverText} in ${receiver}.`;
@@ -111,9 +120,12 @@ export function describeHiddenCause(
   wording: Wording,
 ): Required<Pick<Verdict, "summary" | "sentences" | "remedy" | "culprits" | "hidden" | "outerVariables">> {
   const { places, lostBy, differenceCount } = cause;
-  const [donor, receiver] = wording.names;
-  const [first] = places;
-  const together = places.filter(({ nextTick }) => nextTick === first.nextTick);
+  const first = places.find(({ isProven }) => isProven) ?? places[0];
+  const [donor, receiver] = first.staleIn === "donor" ? wording.names.toReversed() : wording.names;
+  const together = places.filter(
+    ({ nextTick, isProven, staleIn }) =>
+      nextTick === first.nextTick && isProven === first.isProven && staleIn === first.staleIn,
+  );
   const paths = listPaths([...new Set(together.map(({ path }) => path))]);
   const hook = [first.receiverWrite, first.donorWrite].find(isInHook)?.act.kind;
   const is = first.isProven ? "The cause is" : "The cause is probably";
@@ -160,7 +172,7 @@ export function describeHiddenCause(
       ...new Set(
         places
           .filter(({ isHashed, path }) => !isHashed || lostBy || path.startsWith(VARIABLES_PATH))
-          .map(({ path }) => path),
+          .flatMap(({ path, sharedPath }) => [path, sharedPath ?? path]),
       ),
     ],
     outerVariables: outerVariablesOf(culprits),

@@ -64,6 +64,8 @@ export class HeapComparison {
   readonly paired = new Set<unknown>();
   /** The donor's objects that have moved since the last rewind. */
   readonly moved = new Set<unknown>();
+  /** The holders of the differences that belong to the state, and not to a module. */
+  readonly inState = new Set<unknown>();
   private readonly donor: HeldInstance;
   private readonly receiver: HeldInstance;
   private readonly partners = new Map<unknown, unknown>();
@@ -72,6 +74,8 @@ export class HeapComparison {
   private readonly reached = new Set<unknown>();
   /** Each with the name of the nearest field that leads to it. */
   private readonly queue: [object: object, name: string][] = [];
+  /** The classes and constants that the state leads to wait until it has been walked. */
+  private readonly beyondState: HeapComparison["queue"] = [];
   private readonly postponed: (() => void)[] = [];
   private readonly weakPairs: Pair[] = [];
   private readonly comparedBuffers = new Set<object>();
@@ -86,6 +90,7 @@ export class HeapComparison {
     const [ofDonor, ofReceiver] = [rootSlotsOf(donor.machine), rootSlotsOf(receiver.machine)];
     for (const root of ["config", "state", "modules", "globals", "simulation"] as const) {
       this.isInState = root === "state";
+      const count = this.differences.length;
       this.compareSlots(
         ofDonor[root],
         ofReceiver[root],
@@ -93,6 +98,12 @@ export class HeapComparison {
         root,
       );
       this.walk();
+      if (this.isInState)
+        for (const {
+          receiver: { holder },
+        } of this.differences.slice(count))
+          this.inState.add(holder);
+      for (const waiting of this.beyondState.splice(0)) this.queue.push(waiting);
     }
     for (const weak of this.weakPairs) this.compareWeak(weak);
   }
@@ -175,7 +186,7 @@ export class HeapComparison {
   private reach(ofDonor: unknown, name: string): void {
     if (!isReference(ofDonor) || !this.partners.has(ofDonor) || this.reached.has(ofDonor)) return;
     this.reached.add(ofDonor);
-    this.queue.push([ofDonor, name]);
+    (this.isInState && this.donor.loaded.has(ofDonor) ? this.beyondState : this.queue).push([ofDonor, name]);
   }
 
   private walk(): void {

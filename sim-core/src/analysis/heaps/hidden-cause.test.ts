@@ -164,6 +164,13 @@ const FAULTY: Record<string, [kind: string, path: string | RegExp, source: strin
       for (let node = s.head; node; node = node.next) node.turn = turn++;
     }, save: ({ nodes }) => nodes.map(({ id, turn }) => ({ id, turn })), load: link }`,
   ],
+  "a generator in the state's closure, which `load` seeds again": [
+    "restore",
+    "$vars.word",
+    `const makeDice = (word) => () =>
+      (word = (word * 48271) % 2147483647) % 6; // here
+    export default { init: () => ({ roll: makeDice(7), sum: 0 }), step(s) { s.sum += s.roll(); }, save: ({ sum }) => sum, load: (sum) => ({ roll: makeDice(7), sum }) }`,
+  ],
   "a high-water mark that only a rollback shows": [
     "restore",
     "$vars.newest",
@@ -245,6 +252,24 @@ describe("in a library", () => {
   }, 60_000);
 });
 
+test("two paths that JSON no longer lets share an object are both named", async () => {
+  const { bundle } =
+    await game(`export default { init() { const unit = { hp: 90 }; return { units: [unit], selected: unit, shown: 0 }; },
+    step(s) { s.units[0].hp--; s.shown = s.selected.hp; }, save: (s) => JSON.stringify(s), load: (text) => JSON.parse(text) }`);
+  const [{ hidden }] = (await check(bundle, { ticks: 3 })).findings;
+  expect(hidden.toSorted()).toEqual(["$live.selected", "$live.units[0]"]);
+});
+
+test("a module's generator, which no heap shows, is suspected", async () => {
+  const { bundle, here } =
+    await game(`const route = (function* () { for (let leg = 0; ; leg++) yield leg; })();
+    export default { snapshots: false, init: () => ({ x: 0 }), step(s) {
+      s.x += route.next().value; // here
+    } }`);
+  const [{ hidden, culprits }] = (await check(bundle, { ticks: 3 })).findings;
+  expect([hidden, culprits[0]]).toMatchObject([["$vars.route"], { ...here, proven: false }]);
+});
+
 test("a bot that sorts the state is named with its line", async () => {
   const { bundle, here } = await game(`export default { init: () => ({ hand: [3, 1, 2] }), step() {},
     bot: ({ state }) => state.hand.sort()[0], // here
@@ -273,6 +298,24 @@ describe("explain", async () => {
       outerVariables: [{ name: "Spawner" }],
     });
     expect(found.culprits[0]).toMatchObject({ ...here, run: "a", proven: true });
+  });
+
+  test("names the stale field of a pool that a late joiner lacks", async () => {
+    const pooled = await game(`const spare = [];
+      export default { init: () => ({ damage: 0 }), step(s, { tick }) {
+        if (tick % 40 !== 0) return;
+        const shot = spare.pop() ?? { isCritical: false };
+        s.damage += shot.isCritical ? 3 : 1;
+        if (tick === 40) shot.isCritical = true; // here
+        spare.push(shot);
+      } }`);
+    const host = await startRun(await loadSimulation(pooled.bundle));
+    while (host.tick < 50) host.step(null);
+    const { hidden, culprits } = await pairOf(pooled.bundle, {}, { from: host.snapshot() });
+    expect([hidden[0], culprits[0]]).toMatchObject([
+      "$vars.spare[0].isCritical",
+      { ...pooled.here, proven: true },
+    ]);
   });
 
   test("proves what a rollback leaves behind, from keyframes and from one file", async () => {

@@ -7,7 +7,6 @@ import { exposedCodeOf } from "../../instrument/exposed-code.ts";
 import type { ReplayEngine, TickResult } from "../../replay/engine/engine.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import type { SimulationBundle } from "../../simulation/index.ts";
-import { VARIABLES_PATH } from "../../state/paths/segments.ts";
 import { functionLineOf, type SourceLine } from "../source-line.ts";
 import { findCopiedConstants } from "./copied-constants.ts";
 import { type History, ignoreFault, Playback } from "./history.ts";
@@ -122,10 +121,11 @@ async function searchMoments(
     places = wasRestored ? [...lost, ...places] : [...places, ...lost];
   }
   if (places.length === 0) return undefined;
+  if (needed && wasRestored && !places[0].isInState)
+    places = [...(await last.findDonorStaleFields(needed)), ...places];
 
   const { save, load } = receivers[0].machine.simulation;
-  const isLost =
-    wasRestored && lost.length > 0 && !lost[0].path.startsWith(VARIABLES_PATH) && !lost[0].isConstant;
+  const isLost = wasRestored && lost.length > 0 && lost[0].isInState && !lost[0].isConstant;
   const hook =
     isLost && (save ?? load) && (save && !(load && split.isSaved(lost[0].difference)) ? "save" : "load");
   const plain = hook && (await engine.start({ script: donor.script })).machine.simulation;

@@ -7,7 +7,6 @@ import { bytesOf } from "../../state/binary.ts";
 import { previewOf } from "../../state/describe.ts";
 import { ABSENT } from "../../state/index.ts";
 import { isObject } from "../../state/kinds.ts";
-import { VARIABLES_PATH } from "../../state/paths/segments.ts";
 import { type Address, addressOf, locate, readLocated } from "./address.ts";
 import { outlineOf } from "./align.ts";
 import { type Difference, HeapComparison } from "./compare-heaps.ts";
@@ -25,6 +24,12 @@ export interface HiddenPlace {
   receiverText: string;
   /** Whether the donor holds an object of a module or of the config, and the receiver a copy. */
   isConstant: boolean;
+  /** Where the donor holds the same object too, while the receiver has an equal one of its own here. */
+  sharedPath?: string;
+  /** Whether the state leads to it, so that `save` and `load` answer for it. */
+  isInState: boolean;
+  /** For a field of a pooled object: the heap that has it. The other's text is of its new object after the tick. */
+  staleIn?: "donor" | "receiver";
   /** Whether the hash covers it, as it does a field that `draw` wrote. */
   isHashed: boolean;
   /** Whether this place and the others of its moment make the receiver come out as the donor does. */
@@ -124,29 +129,66 @@ export class Moment {
     return this.findNeeded(stale);
   }
 
+  /** The same for a pool that the donor has, and a restored receiver lacks. */
+  async findDonorStaleFields({ differences }: Needed): Promise<Found[]> {
+    if (!differences.some(({ donor }) => isObject(donor.value))) return [];
+    const reversed = new Moment(this.receiver, this.donor, this.tick, this.work);
+    if (!(await reversed.measure())) return [];
+    const swapped = differences.map((one) => ({ ...one, receiver: one.donor }));
+    const stale = await reversed.findStaleFields(
+      { differences: swapped, isProven: true },
+      reversed.compare(),
+    );
+    return (stale?.isProven ? reversed.describe(stale, true) : []).map((place) => ({
+      ...place,
+      staleIn: "donor",
+      addresses: [place.addresses[1], undefined],
+      donorText: place.receiverText,
+      receiverText: place.donorText,
+    }));
+  }
+
   /** `isDonorLater` says that the heaps were compared after the tick, so that the donor's places do not exist yet. */
   describe({ differences, isProven }: Needed, isDonorLater = false): Found[] {
     const { donor, receiver } = this;
     this.rewind();
     const named = differences.slice(0, MAX_NAMED_PLACES);
-    const addresses = [donor, receiver].map(({ paths }, side) => {
-      const index = paths.index(null);
-      return named.map((one) => addressOf(side === 0 ? one.donor : one.receiver, index, paths));
-    });
+    const indexes = [donor, receiver].map(({ paths }) => paths.index(null));
+    const addresses = [donor, receiver].map(({ paths }, side) =>
+      named.map((one) => addressOf(side === 0 ? one.donor : one.receiver, indexes[side], paths)),
+    );
     const found = named.flatMap((difference, at): Found[] => {
       const [ofDonor, ofReceiver] = [isDonorLater ? undefined : addresses[0][at], addresses[1][at]];
       const address =
         difference.receiver.value === ABSENT ? (ofDonor ?? ofReceiver) : (ofReceiver ?? ofDonor);
       if (!address) return [];
-      const isConstant = !address.path.startsWith(VARIABLES_PATH) && this.isCopiedConstant(difference);
+      const isInState =
+        this.comparisons.length === 0 ||
+        this.comparisons.some(({ inState }) => inState.has(difference.receiver.holder));
+      const isConstant = isInState && this.isCopiedConstant(difference);
+      const [held, other] = [difference.donor.value, difference.receiver.value];
+      const heldPath =
+        isObject(held) && isObject(other) && !isConstant && !isDonorLater
+          ? indexes[0].ofObject(held)
+          : undefined;
       const value =
         isDonorLater && address.kind !== "contents"
           ? readLocated(locate(address, receiver.paths, receiver.machine))[0]
           : difference.receiver.value;
       return [
         {
-          ...{ difference, isProven, isConstant, isHashed: false, nextTick: receiver.nextTick },
+          ...{
+            difference,
+            isProven,
+            isConstant,
+            staleIn: isDonorLater ? ("receiver" as const) : undefined,
+            isInState,
+            isHashed: false,
+            nextTick: receiver.nextTick,
+          },
           path: (isConstant && address.keyPath) || address.path,
+          sharedPath:
+            heldPath !== ofDonor?.path && outlineOf(held) === outlineOf(other) ? heldPath : undefined,
           addresses: [ofDonor, ofReceiver],
           donorText: textOf(difference.donor.value),
           receiverText: textOf(value),

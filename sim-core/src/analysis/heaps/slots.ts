@@ -69,7 +69,10 @@ function placeSlots(list: Iterable<Place>): Slots {
   const add = (place: Place, prefix: string): void => {
     const [key, value] = [prefix + formatSegment(place.segment), place.read()];
     if (value instanceof Group) for (const inner of value.places()) add(inner, key);
-    else [places.set(key, place), values.set(key, value)];
+    else {
+      places.set(key, place);
+      values.set(key, value);
+    }
   };
   for (const place of list) add(place, "");
   const write = (key: unknown, value: unknown): unknown => value !== ABSENT && places.get(key)?.write(value);

@@ -30,6 +30,10 @@ const CONFIG_PATH = `${VARIABLES_PATH}.$config`;
 /** From the likeliest: a value that is missing or has changed since loading, one that can change, and a constant. */
 const Likelihood = { changed: 0, changeable: 1, constant: 2 } as const;
 
+/** Its position is state that no trace or checkpoint can see. */
+const isIterator = (value: unknown): boolean =>
+  /(Generator|Iterator)]$/.test(Object.prototype.toString.call(value));
+
 /** The reads of values from before the tick that led to a write, the nearest first. */
 function oldReadsBehind(write: TraceEvent, oldReads: ReadonlySet<TraceEvent>): TraceEvent[] {
   const reached = new Set([write]);
@@ -71,7 +75,11 @@ function examine(
   return {
     path,
     likelihood:
-      isMissing || hasChanged ? Likelihood.changed : canChange ? Likelihood.changeable : Likelihood.constant,
+      isMissing || hasChanged || isIterator(value)
+        ? Likelihood.changed
+        : canChange
+          ? Likelihood.changeable
+          : Likelihood.constant,
   };
 }
 
@@ -86,7 +94,11 @@ async function search(
   const index = paths.index(null);
   const oldReads = new Set<TraceEvent>();
   const onRead = (event: TraceEvent): void =>
-    void (event.inputs.length === 0 && !isReference(event.value) && oldReads.add(event));
+    void (
+      event.inputs.length === 0 &&
+      (!isReference(event.value) || isIterator(event.value)) &&
+      oldReads.add(event)
+    );
   const recording = await traceNextTick(playback, replayable.bundle, tick, { onRead });
   if (!recording) return [];
 
