@@ -67,7 +67,6 @@ test("clicks alone lead from a unit that died to the order that sent it", async 
   await expect(bench.guiltyLine).toContainText("input.order.to");
   await expect(rows.filter({ hasText: "units[id=1]" })).toHaveCount(0);
   await expectAccessible(page);
-  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
 
   const further = rows.filter({ hasText: "Follow units[id=2].x further" }).first();
   const count = await rows.count();

@@ -54,6 +54,13 @@ test("explain and blame trace a stranger's replay in the sandbox", () => {
   expect(blamed.json).toMatchObject({ tick: 5, oldValue: 0, newValue: 1, source: { line: 6 } });
 });
 
+test("why follows a stranger's replay to an input, and prints a tree", () => {
+  const { json } = scratch.retickAsStranger("why", "a.replay", "depth", "--tick", "19", "--json");
+  expect(json.steps[0]).toMatchObject({ tick: 5, path: "depth", value: 1, source: { line: 6 } });
+  expect(json.steps).toContainEqual(expect.objectContaining({ kind: "input", tick: 5 }));
+  expect(scratch.retick("why", "a.replay", "depth", "--tick", "19").stdout).toContain("(an input, tick 5,");
+});
+
 test("--sim does not let a stranger's code run beside it", () => {
   scratch.write("deeper.ts", GAME.replace("?? 0;", "?? 0; state.depth++;"));
   const args = ["explain", "a.replay", "--sim", "deeper.ts", "--json"];
