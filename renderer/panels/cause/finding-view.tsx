@@ -6,7 +6,7 @@ import type { CulpritView, DiffRow, Finding } from "../../protocol/views.ts";
 import { session } from "../../session.ts";
 import { Button, keepFocusAway } from "../../widgets/button.tsx";
 import { Prose } from "../../widgets/prose.tsx";
-import { SourceView } from "./source-view.tsx";
+import { SourceView } from "../shared/source-view.tsx";
 
 function CulpritLine(props: { culprit: CulpritView; isChosen: boolean; onChoose(): void }): ReactNode {
   const { file, line, proven, reason } = props.culprit;

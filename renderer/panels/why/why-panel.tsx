@@ -9,7 +9,7 @@ import { Empty } from "../../widgets/empty.tsx";
 import { Prose } from "../../widgets/prose.tsx";
 import { indentOf, togglesOnKey, twisty } from "../../widgets/tree-row.tsx";
 import { Unfinished } from "../../widgets/unfinished.tsx";
-import { SourceView } from "../cause/source-view.tsx";
+import { SourceView } from "../shared/source-view.tsx";
 
 const LABELS: Partial<Record<WhyKind, string>> = {
   input: "input",

@@ -21,7 +21,7 @@ function positionIn(length: number, given: Fed | undefined, otherwise: number): 
 function byValue(events: readonly TraceEvent[]): (value: unknown) => TraceEvent | undefined {
   const queues = new Map<unknown, TraceEvent[]>();
   for (const event of events.toReversed())
-    queues.get(event.value)?.push(event) ?? queues.set(event.value, [event]);
+    if (!queues.get(event.value)?.push(event)) queues.set(event.value, [event]);
   return (value) => queues.get(value)?.pop();
 }
 

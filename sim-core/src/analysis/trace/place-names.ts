@@ -135,7 +135,7 @@ export class PlaceNames {
         : top;
       this.nodes.set(object, node);
       if (isCells(object))
-        this.views.get(object.buffer)?.push(object) ?? this.views.set(object.buffer, [object]);
+        if (!this.views.get(object.buffer)?.push(object)) this.views.set(object.buffer, [object]);
       if (coreTypeOf(object)) this.addLists(object, node);
     }
   }

@@ -245,7 +245,7 @@ export class TracedRun {
         if (tick === wanted.tick) search.value = isObject(look) ? undefined : look;
         Object.assign(search, { place, look, isTouched: false });
         for (const report of wanted.needsChange ? [] : [place.object, place.key])
-          byReport.get(report)?.push(search) ?? byReport.set(report, [search]);
+          if (!byReport.get(report)?.push(search)) byReport.set(report, [search]);
       }
     };
     const at = (siteId: number, value: unknown): void => {

@@ -67,7 +67,6 @@ export class ExpressionProbes {
 
   /** `name` is the one that an anonymous function takes here. */
   visit(node: AnyNode, at: Context, name?: string): Operand {
-    const { writer } = this;
     const all = (nodes: readonly AnyNode[]): Operand => sourcesOf(nodes.map((each) => this.visit(each, at)));
     switch (node.type) {
       case "Literal":

@@ -2,7 +2,7 @@ import { EditorState } from "@codemirror/state";
 import { Decoration, EditorView, lineNumbers } from "@codemirror/view";
 import { useEffect, useRef, type ReactNode } from "react";
 import { clamp } from "../../numbers.ts";
-import { readOnlyCode } from "../shared/code-style.ts";
+import { readOnlyCode } from "./code-style.ts";
 
 const GUILTY_LINE = Decoration.line({ attributes: { class: "guilty-line", "aria-current": "location" } });
 
