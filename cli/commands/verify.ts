@@ -40,7 +40,7 @@ function textOf(verdicts: readonly Verdict[], tickCount: number): string {
 export const verifyCommand = defineCommand({
   name: "verify",
   summary: "re-simulate replays and check every recorded hash",
-  details: "Exit code 1 means that a run departs from its recording, throws, or has no tick to check.",
+  details: "Exit code 1 means that a run diverges from its recording, throws, or has no tick to check.",
   examples: ["verify run.replay", "verify replays/ --sim game.ts --shard 1/4 --junit verify.xml"],
   arguments: { "<files...>": "replays, and folders to search for them" },
   runsReplays: true,

@@ -20,7 +20,7 @@ type Judgement = Omit<Verdict, "file" | "seconds">;
 /** With `--sim`, a recorded crash must be mended. On its own code, a replay need only reproduce it. */
 function faultOf({ error, mismatchTick, ticks }: VerifyResult, usesOtherCode: boolean): string | undefined {
   if (mismatchTick !== null)
-    return `The run departs from its recording at tick ${mismatchTick}. \`retick explain\` says why.`;
+    return `The run diverges from its recording at tick ${mismatchTick}. \`retick explain\` says why.`;
   if (error && (usesOtherCode || !error.recorded))
     return withRemedy(oneLine(error.message), error.remedyCode);
   return ticks === 0 ? "It has no tick to verify." : undefined;

@@ -17,7 +17,7 @@ import { type Divergence, isReproduced, type Reproduced, type Side } from "./sid
 import { listed } from "./wording.ts";
 
 const UNTESTED =
-  "The states part at the very tick at which that first differs; it could not be tested by replaying.";
+  "The runs diverge at the same tick at which that first differs, but it could not be tested by replaying.";
 
 /** Each run reproduces, and nothing that the files hold turns one into the other. */
 async function unshownStateVerdict(

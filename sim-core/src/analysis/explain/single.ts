@@ -68,7 +68,7 @@ async function describeUnhashed(replay: Replay, tick: number): Promise<string[]>
   let earliest = tick;
   while (earliest > replay.firstTick && (await replay.record(earliest - 1)).hash === undefined) earliest--;
   return earliest < tick
-    ? [`Not every tick has a hash, so it may have departed as early as tick ${earliest}.`]
+    ? [`Not every tick has a hash, so it may have diverged as early as tick ${earliest}.`]
     : [];
 }
 

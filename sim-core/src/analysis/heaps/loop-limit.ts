@@ -1,6 +1,6 @@
 // A heap that has some values of another may be one that the game could never make, such as a list that leads back
 // into itself. So experiments run on code whose loops count their rounds, and throw after too many.
-import { type Node, parseExpressionAt } from "acorn";
+import { type AnyNode, parseExpressionAt } from "acorn";
 import { simple } from "acorn-walk";
 import { Insertions } from "../../instrument/insertions.ts";
 import { type RewrittenCode, rewrittenCode } from "../../instrument/rewritten-code.ts";
@@ -17,16 +17,27 @@ export const loopRounds = {
 
 const kept = /* @__PURE__ */ new WeakMap<SimulationBundle, RewrittenCode>();
 
-export function withLoopLimit(bundle: SimulationBundle): RewrittenCode {
-  if (kept.has(bundle)) return kept.get(bundle)!;
+/** The function that `roundCounts` calls. */
+export const COUNT_ROUND = "retickRound";
+
+/** A call at the start of each loop's body. That of a block stays on the line of its brace. */
+export function roundCounts(tree: AnyNode): Insertions {
   const insertions = new Insertions();
-  const count = ({ body }: { body: Node }): void => insertions.wrap(body, "{retickRound();", "}");
-  const loops = {
+  const count = ({ body }: { body: AnyNode }): void => {
+    if (body.type === "BlockStatement") insertions.add(body.start + 1, `${COUNT_ROUND}();`);
+    else insertions.wrap(body, `{${COUNT_ROUND}();`, "}");
+  };
+  simple(tree, {
     WhileStatement: count,
     DoWhileStatement: count,
     ForStatement: count,
     ForOfStatement: count,
-  };
-  simple(parseExpressionAt(bundle.code, 0, PARSE_OPTIONS), loops);
-  return kept.set(bundle, rewrittenCode(bundle, insertions, { retickRound: loopRounds.add })).get(bundle)!;
+  });
+  return insertions;
+}
+
+export function withLoopLimit(bundle: SimulationBundle): RewrittenCode {
+  if (kept.has(bundle)) return kept.get(bundle)!;
+  const insertions = roundCounts(parseExpressionAt(bundle.code, 0, PARSE_OPTIONS));
+  return kept.set(bundle, rewrittenCode(bundle, insertions, { [COUNT_ROUND]: loopRounds.add })).get(bundle)!;
 }

@@ -7,7 +7,8 @@ import { Insertions } from "../../../instrument/insertions.ts";
 import { rewrittenCode } from "../../../instrument/rewritten-code.ts";
 import type { CodeSource } from "../../../simulation/code-source.ts";
 import type { SimulationBundle } from "../../../simulation/instance.ts";
-import { type BuildLine, BuildText, LOOP_GUARD } from "./build-text.ts";
+import { COUNT_ROUND } from "../../heaps/loop-limit.ts";
+import { type BuildLine, BuildText } from "./build-text.ts";
 
 /** The time that a diff takes grows with the square of this. */
 export const MAX_CHANGED_LINES = 5000;
@@ -64,7 +65,7 @@ export class BuildDiff {
   mixed(edits: readonly Edit[], onLoop: () => void): CodeSource {
     const applied = new Set<Edit | undefined>(edits);
     const code = this.pairs.map(({ a, b, edit }) => (applied.has(edit) ? b : a)?.code ?? "").join("");
-    return rewrittenCode({ code, hash: this.a.bundle.hash }, new Insertions(), { [LOOP_GUARD]: onLoop });
+    return rewrittenCode({ code, hash: this.a.bundle.hash }, new Insertions(), { [COUNT_ROUND]: onLoop });
   }
 
   /** Joins the edits that share a name which only one build has, since they seldom run without each other. */

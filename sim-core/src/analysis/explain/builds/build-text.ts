@@ -1,13 +1,10 @@
 import { type AnyNode, parseExpressionAt, type Token, tokTypes } from "acorn";
 import { simple } from "acorn-walk";
-import { Insertions } from "../../../instrument/insertions.ts";
 import { PARSE_OPTIONS } from "../../../instrument/scopes.ts";
 import type { SimulationBundle } from "../../../simulation/instance.ts";
 import { frameAtOffset, lineStartsOf } from "../../../simulation/source-map.ts";
 import type { StackFrame } from "../../../simulation/stack.ts";
-
-/** Called in each round of each loop. A mix of two builds may loop for ever, as where an `i++` has moved. */
-export const LOOP_GUARD = "__retickLoop";
+import { roundCounts } from "../../heaps/loop-limit.ts";
 
 const OPENING = /* @__PURE__ */ new Set(["(", "[", "{", "${"]);
 const CLOSING = /* @__PURE__ */ new Set([")", "]", "}"]);
@@ -16,7 +13,7 @@ const CLOSING = /* @__PURE__ */ new Set([")", "]", "}"]);
 export interface BuildLine {
   /** Equal for lines that differ only in their indentation. */
   key: string;
-  /** The text to run, with the loop guards in it. */
+  /** The text to run. Its loops count their rounds, since a mix of builds may never end, as where an `i++` has moved. */
   code: string;
   tokens: Token[];
   /** How many more brackets it opens than it closes. */
@@ -34,21 +31,18 @@ export class BuildText {
   constructor(bundle: SimulationBundle) {
     this.bundle = bundle;
     const tokens: Token[] = [];
-    const guards = new Insertions();
     const declarationStarts = new Set<number>();
-    const guard = ({ body }: { body: AnyNode }): void => {
-      if (body.type === "BlockStatement") guards.add(body.start + 1, `${LOOP_GUARD}();`);
-      else guards.wrap(body, `{${LOOP_GUARD}();`, "}");
-    };
     const declare = ({ start }: AnyNode): void => void declarationStarts.add(start);
-    simple(parseExpressionAt(bundle.code, 0, { ...PARSE_OPTIONS, onToken: tokens }), {
-      ...{ ForStatement: guard, ForInStatement: guard, ForOfStatement: guard },
-      ...{ WhileStatement: guard, DoWhileStatement: guard },
-      ...{ VariableDeclaration: declare, FunctionDeclaration: declare, ClassDeclaration: declare },
-      ...{ MethodDefinition: declare, PropertyDefinition: declare },
+    const tree = parseExpressionAt(bundle.code, 0, { ...PARSE_OPTIONS, onToken: tokens });
+    simple(tree, {
+      VariableDeclaration: declare,
+      FunctionDeclaration: declare,
+      ClassDeclaration: declare,
+      MethodDefinition: declare,
+      PropertyDefinition: declare,
     });
 
-    const guarded = { ...bundle, code: guards.applyTo(bundle.code) };
+    const guarded = { ...bundle, code: roundCounts(tree).applyTo(bundle.code) };
     const [starts, guardedStarts] = [lineStartsOf(bundle), lineStartsOf(guarded)];
     let next = 0;
     this.lines = starts.map((start, index) => {
