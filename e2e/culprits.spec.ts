@@ -40,6 +40,6 @@ test("two builds show the changed line as a diff, and a package can be marked as
   await expect(bench.guiltyLine).toContainText("kite.height += LIFT");
   await bench.button("Open in the Source panel").click();
   await expect(page.getByRole("tab", { name: "Source" })).toHaveAttribute("aria-selected", "true");
-  await expect(page.getByRole("tabpanel")).toContainText("const LIFT = 0.61;");
+  await expect(page.getByRole("tabpanel")).toContainText("hits in tick 30");
   await bench.expectTick(30);
 });
