@@ -178,6 +178,33 @@ describe("lists without ids", () => {
     expect(shifts.length).toBeLessThan(4);
   });
 
+  it.each([
+    ["all lose a hit point", (random) => ({ hp: random.nextInt(10) }), ({ hp }) => ({ hp: hp - 1 })],
+    [
+      "all take a step on a small grid",
+      (random) => ({ x: random.nextInt(10), y: random.nextInt(10) }),
+      ({ x, y }, random) => ({ x: x + random.nextInt(3) - 1, y: y + random.nextInt(3) - 1 }),
+    ],
+    [
+      "are tiles of which a few change",
+      (random) => ({ tile: random.nextInt(3) }),
+      ({ tile }, random) => ({ tile: random.nextInt(15) > 0 ? tile : (tile + 1) % 3 }),
+    ],
+  ])("stay with their positions where the elements hold little and %s", (_, create, change) => {
+    const random = new Random(1);
+    const shifts = range(20).filter(() => {
+      const a = range(40).map(() => create(random));
+      const b = a.map((element) => change(element, random));
+      return diff(a, b).some(({ kind, pathInB }) => kind !== "changed" || pathInB);
+    });
+    expect(shifts).toEqual([]);
+  });
+
+  it("stay with their positions where evenly spaced elements all move by the same step", () => {
+    const line = (start) => range(30).map((index) => ({ x: start + index, team: "red" }));
+    expect(summary(line(0), line(1))).toEqual(range(30).map((index) => `changed [${index}].x`));
+  });
+
   it("name the keys that moved", () => {
     const [change] = diff({ a: 1, b: 2, c: 3, d: 4 }, { b: 2, c: 3, d: 4, a: 1 });
     expect(change).toMatchObject({ kind: "order", note: '"a" moved from position 0 to 3' });

@@ -111,6 +111,25 @@ export class Contents {
     return Math.max(distance, onlyInFrom, COST_OF_CHANGE / 4);
   }
 
+  /** Whether a column holds numbers that differ, as against words or names. */
+  isQuantity(column: number): boolean {
+    return this.stats[column].spread > 0;
+  }
+
+  forEachValue(row: number, visit: (column: number, value: number) => void): void {
+    for (let at = this.rowStarts[row]; at < this.rowStarts[row + 1]; at++)
+      visit(this.columns[at], this.values[at]);
+  }
+
+  /** Visits the columns that both rows have. */
+  forEachGap(from: number, to: number, visit: (column: number, gap: number) => void): void {
+    if (from !== this.loadedRow) this.load(from);
+    this.forEachValue(to, (column, value) => {
+      const loaded = this.stats[column];
+      if (loaded.row === from) visit(column, Math.abs(loaded.value - value));
+    });
+  }
+
   private load(row: number): void {
     this.loadedRow = row;
     this.loadedWeight = 0;
