@@ -28,6 +28,9 @@ function segmentsOf(text: string): PathSegment[] | undefined {
   }
 }
 
+/** A path may have a bare word in brackets, but `[...units].length` is never meant as one. */
+const beginsWithSpread = (text: string): boolean => text.replaceAll(" ", "").startsWith("[...");
+
 function expressionOf(text: string, isPath: boolean): ParsedExpression | undefined {
   // As JavaScript, the path `[0]` would be an array.
   if (isPath && text.trimStart().startsWith("[")) return undefined;
@@ -78,7 +81,7 @@ export class Field {
   private needsGameCode: boolean | undefined;
 
   constructor(text: string, as: "path" | "either" = "either") {
-    const segments = segmentsOf(text);
+    const segments = as === "either" && beginsWithSpread(text) ? undefined : segmentsOf(text);
     this.text = text;
     this.expression = as === "path" ? undefined : expressionOf(text, segments !== undefined);
     // The path `tags.has(0)` leads to the element, but as a question it is true or false.

@@ -21,3 +21,25 @@ test("a call of any kind of function changes nothing", async () => {
     expect([named(values.slice(1)), named(values.slice(1 + names.length))]).toEqual([next, next]);
   }
 });
+
+test("nor does a built-in that is reached through super, another name or a binding", async () => {
+  const { replay } = await record(
+    bundleOf(`class Stack extends Array { put() { return super.push(1); } }
+      class Tally extends Map { bump() { return super.set(this.size, 1).size; } }
+      const { assign } = Object, define = Object.defineProperty;
+      const stack = new Stack(), tally = new Tally(), a = { n: 0 }, b = { n: 0 }, log = [], more = [], seen = new Set();
+      const child = { n: 0, up() { return (super.n = this.n + 1); } }, add = log.push.bind(log);
+      const pieces = [
+        () => stack.put(), () => tally.bump(), () => child.up(), () => add(1),
+        () => assign(a, { n: a.n + 1 }).n, () => define(b, "n", { value: b.n + 1 }).n,
+        () => ([seen.size].forEach(seen.add, seen), seen.size), () => Reflect.apply(more.push, more, [1]),
+      ];
+      const simulation = { name: "program", snapshots: false, init: () => ({ results: [] }),
+        step(state) { state.results = pieces.map((piece) => piece()); } };`),
+    5,
+  );
+  const rows = await history(replay, "$vars.pieces.map((piece) => piece())", { everyTick: true });
+  expect(rows.map(({ status, values }) => [status, values[0]])).toEqual(
+    [1, 2, 3, 4, 5, 6].map((count) => ["verified", Array(8).fill(count)]),
+  );
+});

@@ -11,6 +11,7 @@ import { copiesOf, isByteStore } from "../../instrument/heap/parts.ts";
 import { withoutProxies } from "../../instrument/heap/places.ts";
 import { type Binary, bytesOf } from "../../state/binary.ts";
 import { isReference } from "../../state/kinds.ts";
+import { standInsFor } from "./built-in-writers.ts";
 
 type Undo = () => void;
 
@@ -22,6 +23,7 @@ export class Journal {
   /** False where the last expression did something that cannot be taken back in place, such as growing a memory. */
   isUndone = true;
   private heap: Heap | undefined;
+  private standIns: Map<unknown, unknown> | undefined;
   private readonly undos: Undo[] = [];
   private readonly kept = new Set<unknown>();
   /** Kept from one evaluation to the next, since a memory has megabytes. */
@@ -69,6 +71,16 @@ export class Journal {
         return weak[method](key, value);
       };
     return { set: keyed("set"), add: keyed("add"), delete: keyed("delete") };
+  }
+
+  /** Gives what to bind in place of a function, so that a built-in writer reports when it is called later. */
+  standIn(callee: unknown): unknown {
+    return (this.standIns ??= standInsFor((object) => this.object(object))).get(callee) ?? callee;
+  }
+
+  /** The same for a function that is called, or handed on, at once. */
+  callee(callee: unknown): unknown {
+    return this.isOn ? this.standIn(callee) : callee;
   }
 
   /** For a variable, or a private field of `holder`, which only the code around it can reach. */

@@ -1,11 +1,18 @@
 // The rewrite that makes code report its writes to the journal, just before it makes them.
-import { type CallExpression, type Identifier, type MemberExpression, parseExpressionAt } from "acorn";
+import {
+  type AnyNode,
+  type CallExpression,
+  type Identifier,
+  type MemberExpression,
+  parseExpressionAt,
+} from "acorn";
 import { full } from "acorn-walk";
 import { Insertions } from "../../instrument/insertions.ts";
 import { type RewrittenCode, rewrittenCode } from "../../instrument/rewritten-code.ts";
 import { PARSE_OPTIONS, resolveNames } from "../../instrument/scopes.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
 import { isInOptionalChain, lastNameOf, targetsOf } from "../../instrument/syntax.ts";
+import { isAmong, writesArgument, writesReceiver } from "./built-in-writers.ts";
 import { journal } from "./journal.ts";
 
 /** The name under which journaled code expects the `Journal`. */
@@ -19,29 +26,37 @@ export const READING_METHODS: ReadonlySet<string> = /* @__PURE__ */ new Set(
     "stringify toFixed toReversed toSorted toString values"
   ).split(" "),
 );
-/** Built-in methods that change their object. So do the many setters of dates and DataViews. */
-const WRITING_METHODS =
-  "add clear copyWithin delete exec fill pop push reverse shift sort splice test unshift";
-/** Those of Object, Function and String that may write to their first argument, as all of Reflect and Atomics may. */
-const ARGUMENT_WRITERS = "apply assign call defineProperties defineProperty match replace setPrototypeOf";
-
-const isAmong = (name: string | undefined, names: string): boolean =>
-  name !== undefined && names.split(" ").includes(name);
 
 /** What keeps an optional chain going after its first part has been wrapped in a call. */
 function chainAfter({ object, optional, computed }: MemberExpression): string {
   return optional || !isInOptionalChain(object) ? "" : computed ? "?." : "?";
 }
 
-function journalCall({ callee, arguments: [first] }: CallExpression, insertions: Insertions): void {
-  if (callee.type !== "MemberExpression" || callee.object.type === "Super") return;
+/** As `log.push` in `log.push.bind(log)`: a method that may be a built-in writer, and is called from elsewhere. */
+function mayBeWriter(node: AnyNode): boolean {
+  const name = node.type === "MemberExpression" ? lastNameOf(node) : undefined;
+  return writesReceiver(name) || writesArgument(name);
+}
+
+/** `super.push(x)` and `super.count = 1` write to `this`. */
+function journalThis(node: AnyNode, insertions: Insertions): void {
+  insertions.wrap(node, ` ${JOURNAL}.after(${JOURNAL}.object(this),(`, "))");
+}
+
+function journalCall(call: CallExpression, insertions: Insertions): void {
+  const { callee } = call;
+  const [first] = call.arguments;
+  if (first && mayBeWriter(first)) insertions.wrap(first, ` ${JOURNAL}.callee((`, "))");
+  if (callee.type !== "MemberExpression") return;
   const { object, computed } = callee;
   const method = lastNameOf(callee);
-  const writesArgument = isAmong(method, ARGUMENT_WRITERS) || isAmong(lastNameOf(object), "Reflect Atomics");
-  if (writesArgument && first && first.type !== "SpreadElement")
+  if (method === "bind" && mayBeWriter(object) && !isInOptionalChain(object))
+    insertions.wrap(object, ` ${JOURNAL}.standIn((`, "))");
+  const mayWriteFirst = writesArgument(method) || isAmong(lastNameOf(object), "Reflect Atomics");
+  if (mayWriteFirst && first && first.type !== "SpreadElement")
     insertions.wrap(first, ` ${JOURNAL}.object((`, "))");
-  if (method === undefined ? !computed : !isAmong(method, WRITING_METHODS) && !method.startsWith("set"))
-    return;
+  if (method === undefined ? !computed : !writesReceiver(method)) return;
+  if (object.type === "Super") return call.optional ? undefined : journalThis(call, insertions);
   insertions.wrap(
     object,
     ` ${JOURNAL}.${method === undefined ? "object" : "receiver"}((`,
@@ -59,9 +74,17 @@ export function journalInsertions(code: string): Insertions {
   const uses = resolveNames(tree);
   const insertions = new Insertions();
   full(tree, (node) => {
-    if (node.type === "CallExpression") journalCall(node, insertions);
+    if (node.type === "CallExpression") {
+      journalCall(node, insertions);
+      // A variable may hold a built-in, as after `const { assign } = Object`.
+      const use = uses.get(node.callee as Identifier);
+      if (use?.isOuter && use.binding) insertions.wrap(node.callee, ` ${JOURNAL}.callee(`, ")");
+    }
+    const isLoop = node.type === "ForInStatement" || node.type === "ForOfStatement";
     for (const target of targetsOf(node)) {
-      if (target.type === "MemberExpression" && target.object.type !== "Super") {
+      if (target.type === "MemberExpression" && target.object.type === "Super")
+        journalThis(isLoop ? node.right : node, insertions);
+      else if (target.type === "MemberExpression") {
         const { object, property } = target;
         if (property.type !== "PrivateIdentifier")
           insertions.wrap(object, ` ${JOURNAL}.object((`, `))${chainAfter(target)}`);
@@ -69,7 +92,6 @@ export function journalInsertions(code: string): Insertions {
           insertions.wrap(object, ` ${JOURNAL}.slot((`, `),${slotReport(`retickHolder.#${property.name}`)})`);
       } else if (uses.get(target as Identifier)?.isOuter) {
         const report = `${JOURNAL}.isOn&&${JOURNAL}.slot(0,${slotReport((target as Identifier).name)})`;
-        const isLoop = node.type === "ForInStatement" || node.type === "ForOfStatement";
         insertions.wrap(isLoop ? node.right : node, ` ${JOURNAL}.after(${report},(`, "))");
       }
     }

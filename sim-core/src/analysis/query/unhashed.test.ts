@@ -48,6 +48,7 @@ describe("in a game with no hooks", () => {
     ["units.map(({ double }) => double)[0]", (tick) => 200 - 4 * tick, false],
     ["units[0].poke()", (tick) => tick + 2, false],
     ["counter.get()", (tick) => tick, false],
+    ["[...bag].length", (tick) => Math.min(tick, 2), false],
     ["bag.total", (tick) => Math.max(0, 2 * tick - 1), false],
     ["bag.$contents.size", (tick) => Math.min(tick, 2), false],
   ])("%s", async (text, valueAt, isUnhashed) => {
