@@ -201,8 +201,9 @@ describe("lists without ids", () => {
   });
 
   it("stay with their positions where evenly spaced elements all move by the same step", () => {
-    const line = (start) => range(30).map((index) => ({ x: start + index, team: "red" }));
-    expect(summary(line(0), line(1))).toEqual(range(30).map((index) => `changed [${index}].x`));
+    const line = (start) => range(30).map((index) => ({ x: start + 10 * index, team: "red" }));
+    expect(summary(line(0), line(7))).toEqual(range(30).map((index) => `changed [${index}].x`));
+    expect(summary(line(0), line(10))).toEqual(["removed [0]", "added [29]"]);
   });
 
   it("name the keys that moved", () => {

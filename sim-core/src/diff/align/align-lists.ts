@@ -317,7 +317,8 @@ class Aligner {
     if (cost >= costByPosition || !(isMuchCloser || isAlwaysCloser)) return false;
     if (!beatsChance(contents, partners, startOfB)) return false;
     if (startOfB !== countOfB) return true;
-    if (startOfB > 2 && movesInStep(contents, startOfB)) return false;
+    // Equal elements one place on are more likely a queue of numbered entries.
+    if (startOfB > 2 && shifted.cost > 0 && movesInStep(contents, startOfB)) return false;
     return this.hasObjects ? costByPosition > MAX_COST_IN_PLACE : 2 * cost < costByPosition;
   }
 }
