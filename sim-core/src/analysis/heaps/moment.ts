@@ -154,9 +154,11 @@ export class Moment {
     this.rewind();
     const named = differences.slice(0, MAX_NAMED_PLACES);
     const indexes = [donor, receiver].map(({ paths }) => paths.index(null));
-    const addresses = [donor, receiver].map(({ paths }, side) =>
-      named.map((one) => addressOf(side === 0 ? one.donor : one.receiver, indexes[side], paths)),
-    );
+    const addresses = [donor, receiver].map(({ machine, paths }, side) => {
+      // A global's path is looked up among those of the instance that is active.
+      machine.instance.activate?.();
+      return named.map((one) => addressOf(side === 0 ? one.donor : one.receiver, indexes[side], paths));
+    });
     const found = named.flatMap((difference, at): Found[] => {
       const [ofDonor, ofReceiver] = [isDonorLater ? undefined : addresses[0][at], addresses[1][at]];
       const address =
