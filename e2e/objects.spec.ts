@@ -38,7 +38,7 @@ test("the selection keeps to an object without an id", async ({ launchApp, scrat
   await expect(bench.field("depot.jobs[0].name")).toContainText("job 2");
   await expect(bench.field("depot.jobs[2]")).toHaveAttribute("aria-expanded", "false");
   await bench.goTo(15);
-  await expect(bench.selectedField).toContainText("is not in this state");
+  await expect(bench.selectedField).toContainText("was not found in this state");
   await bench.goTo(7);
   await expect(bench.selectedField).toContainText("depot.jobs[1].x");
 });

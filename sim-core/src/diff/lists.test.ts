@@ -123,6 +123,17 @@ describe("lists without ids", () => {
     expect(rest(range(49).with(7, 49))).toMatchObject([{ kind: "order" }, { kind: "removed", path: "[7]" }]);
   });
 
+  it.each([1, 19])("keep to objects that all fell for %i ticks, by the field that hardly changed", (time) => {
+    const drops = (numbers, time) => numbers.map((n) => ({ x: n * 20 + Math.sin(time), y: n + 3.4 * time }));
+    const removed = diff(drops(range(8), 0), drops(range(8).slice(2), time)).filter(
+      ({ kind }) => kind !== "changed",
+    );
+    expect(removed).toMatchObject([
+      { kind: "removed", path: "[0]" },
+      { kind: "removed", path: "[1]" },
+    ]);
+  });
+
   it("are not misled by a field that comes first and holds another element", () => {
     const create = (numbers) =>
       ((jobs) => ({ current: jobs[0], deep: { jobs } }))(linked(numbers.map(jobOf)));

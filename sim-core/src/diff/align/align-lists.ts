@@ -9,7 +9,7 @@
 // Each stage takes time in proportion to the lists' lengths. If the result explains the lists no better than their
 // positions do, the positions stand. A wrong match makes a diff longer but never wrong, since each pair is compared.
 import { isObject } from "../../state/kinds.ts";
-import { beatsChance, movesInStep } from "./chance.ts";
+import { beatsChance, farExceedsChance, movesInStep } from "./chance.ts";
 import { Contents, type References } from "./contents.ts";
 import { matchInOrder } from "./edit-script.ts";
 import { longestAscending } from "./in-order.ts";
@@ -314,8 +314,8 @@ class Aligner {
     const isMuchCloser = shifted.cost <= MAX_SHIFTED_COST_SHARE * shifted.costByPosition;
     const isAlwaysCloser =
       moveCount === 0 && shifted.count >= LEAST_TELLING_COUNT && shifted.closerCount >= 0.95 * shifted.count;
-    if (cost >= costByPosition || !(isMuchCloser || isAlwaysCloser)) return false;
-    if (!beatsChance(contents, partners, startOfB)) return false;
+    const hasEvidence = isMuchCloser || isAlwaysCloser ? beatsChance : farExceedsChance;
+    if (cost >= costByPosition || !hasEvidence(contents, partners, startOfB)) return false;
     if (startOfB !== countOfB) return true;
     // Equal elements one place on are more likely a queue of numbered entries.
     if (startOfB > 2 && shifted.cost > 0 && movesInStep(contents, startOfB)) return false;

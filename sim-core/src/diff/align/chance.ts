@@ -9,6 +9,7 @@ const FLOAT_LEVELS = 4096;
 /** Besides its position, a break has a kind. */
 const BITS_PER_BREAK = 1;
 const NEARLY_ALL = 0.9;
+const MARGIN = { factor: 1.5, bits: 6 };
 const ROUNDING_SHARE = 1e-6;
 
 /** How often two unrelated values of one column are at most `gap` apart. */
@@ -50,44 +51,70 @@ function sampleChances(contents: Contents, bounds: readonly number[]): Map<numbe
   );
 }
 
+function countBreaks(partners: Int32Array, startOfB: number): number {
+  let [count, next] = [0, startOfB];
+  for (let row = 0; row < startOfB; row++) {
+    if (partners[row] < 0) continue;
+    if (partners[row] !== next || (row > 0 && partners[row - 1] < 0)) count++;
+    next = partners[row] + 1;
+  }
+  return count;
+}
+
+const bitsOfBreaks = (count: number, length: number): number => count * (Math.log2(length) + BITS_PER_BREAK);
+
+/** How alike the rows that left their places are to their partners, and to the rows in those places. */
+function likeness(
+  contents: Contents,
+  partners: Int32Array,
+  startOfB: number,
+): { aligned: number; inPlace: number } {
+  const chances = sampleChances(contents, [0, startOfB, partners.length]);
+  const bits = { aligned: 0, inPlace: 0 };
+  const add = (row: number, other: number, sum: keyof typeof bits): void =>
+    contents.forEachGap(row, other, (column, gap) => {
+      // A column that the sample missed is a rare one.
+      bits[sum] -= Math.log2(chances.get(column)?.(gap) ?? 1 / SAMPLED_ROWS);
+    });
+  for (let row = 0; row < startOfB; row++) {
+    if (partners[row] === startOfB + row) continue;
+    if (partners[row] >= 0) add(row, partners[row], "aligned");
+    if (startOfB + row < partners.length) add(row, startOfB + row, "inPlace");
+  }
+  return bits;
+}
+
 /** Whether the rows' partners are more like them than those in their places, by more than chance would give. */
 export function beatsChance(contents: Contents, partners: Int32Array, startOfB: number): boolean {
   const countOfB = partners.length - startOfB;
-  let [breakCount, equalCount, shiftedEqualCount, next] = [0, 0, 0, startOfB];
+  const { fingerprints } = contents;
+  let [equalCount, shiftedEqualCount] = [0, 0];
   for (let row = 0; row < startOfB; row++) {
-    const partner = partners[row];
-    if (partner < 0) continue;
-    if (partner !== next || (row > 0 && partners[row - 1] < 0)) breakCount++;
-    next = partner + 1;
-    if (contents.fingerprints[row] !== contents.fingerprints[partner]) continue;
+    if (partners[row] < 0 || fingerprints[row] !== fingerprints[partners[row]]) continue;
     equalCount++;
-    if (partner !== startOfB + row) shiftedEqualCount++;
+    if (partners[row] !== startOfB + row) shiftedEqualCount++;
   }
   // Chance does not find nearly all elements elsewhere, as a shuffle does, nor most of those that have no equals.
   const shorter = Math.min(startOfB, countOfB);
   if (shiftedEqualCount >= NEARLY_ALL * shorter) return true;
-  if (
-    2 * equalCount > shorter &&
-    new Set(contents.fingerprints.subarray(0, startOfB)).size >= NEARLY_ALL * startOfB
-  )
+  if (2 * equalCount > shorter && new Set(fingerprints.subarray(0, startOfB)).size >= NEARLY_ALL * startOfB)
     return true;
-  // Lists of different lengths must break somewhere.
-  const chosenCount = breakCount - Math.abs(startOfB - countOfB);
+  // Lists of different lengths must break somewhere, but need not have lost most elements and gained others.
+  const hasBoth = partners.subarray(0, startOfB).includes(-1) && partners.includes(-1, startOfB);
+  const chosenCount =
+    countBreaks(partners, startOfB) -
+    (hasBoth && 2 * equalCount <= shorter ? 0 : Math.abs(startOfB - countOfB));
   if (chosenCount <= 0) return true;
+  const { aligned, inPlace } = likeness(contents, partners, startOfB);
+  return aligned - inPlace > bitsOfBreaks(chosenCount, startOfB);
+}
 
-  const chances = sampleChances(contents, [0, startOfB, partners.length]);
-  let bits = 0;
-  const weigh = (row: number, other: number, sign: number): void =>
-    contents.forEachGap(row, other, (column, gap) => {
-      // A column that the sample missed is a rare one.
-      bits -= sign * Math.log2(chances.get(column)?.(gap) ?? 1 / SAMPLED_ROWS);
-    });
-  for (let row = 0; row < startOfB; row++) {
-    if (partners[row] === startOfB + row) continue;
-    if (partners[row] >= 0) weigh(row, partners[row], 1);
-    if (row < countOfB) weigh(row, startOfB + row, -1);
-  }
-  return bits > chosenCount * (Math.log2(startOfB) + BITS_PER_BREAK);
+/** The same by so much that it counts even where most values changed, as when all fall and only `x` tells them apart. */
+export function farExceedsChance(contents: Contents, partners: Int32Array, startOfB: number): boolean {
+  const { aligned, inPlace } = likeness(contents, partners, startOfB);
+  return (
+    aligned > MARGIN.factor * inPlace + MARGIN.bits + bitsOfBreaks(countBreaks(partners, startOfB), startOfB)
+  );
 }
 
 /** Whether each row's numbers moved by the same amounts in place. Evenly spaced elements then look shifted too. */
