@@ -162,7 +162,7 @@ export class Why extends Part<WhyState, Needs> {
     const put = (status: JobStatus<WhyView>): void =>
       this.set({ answers: { ...this.state.answers, [key]: status } });
     put({ state: "running" });
-    const job = { label: `Tracing ${path}`, runs: [run], signal };
+    const job = { label: `Tracing ${path}`, runs: [run], signal, keepsWorker: true };
     const status = await jobs.run(job, "why", { replay: run.source.ref, path, tick, from, depth });
     if (!signal.aborted) put(status);
   }

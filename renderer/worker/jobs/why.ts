@@ -1,7 +1,7 @@
 import { why as whyInCore, type WhyAnchor } from "retick";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { WhyView } from "../../protocol/why.ts";
-import { openReplay, sourceTraceOf } from "../replays.ts";
+import { openForQuestions, sourceTraceOf } from "../replays.ts";
 
 interface Question {
   replay: ReplayRef;
@@ -15,7 +15,7 @@ export async function why(
   { replay: ref, path, tick, from, depth }: Question,
   context: MethodContext,
 ): Promise<WhyView> {
-  const replay = await openReplay(ref);
+  const replay = await openForQuestions(ref);
   const { steps, notices } = await whyInCore(replay, path, tick, { ...context, from, depth });
   const { files } = await sourceTraceOf(
     replay,

@@ -144,7 +144,9 @@ describe("a restore that misses something", () => {
       code: herd,
     });
     expect(await statusesOf(player, [129, 131])).toEqual(["verified", "mismatch"]);
-    expect(player.frame.notices).toEqual([expect.stringContaining("departs from the recording at tick 130")]);
+    expect(player.frame.notices).toEqual([
+      expect.stringContaining("diverges from the recording at tick 130"),
+    ]);
     const before = player.stepCount;
     expect(await statusesOf(player, [130, 200, 201])).toEqual(["mismatch", "recorded", "verified"]);
     expect(player.stepCount - before).toBeLessThan(40);

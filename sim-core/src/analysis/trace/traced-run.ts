@@ -106,7 +106,7 @@ export class TracedRun {
       return use(trace);
     }
     const record = await engine.script.record(tick);
-    return engine.experiment({ tick: tick - 1, heap, work }, ({ run }) => {
+    return engine.experiment({ tick: tick - 1, heap, onlyWatches: true, work }, ({ run }) => {
       const trace = new TickTrace(this.traced, tick, options);
       trace.onTick(run);
       run.intercept = trace.intercept;
@@ -126,7 +126,7 @@ export class TracedRun {
   /** An inert copy of what a path leads to, or `ABSENT`. */
   valueAt(segments: readonly PathSegment[], tick: number): Promise<unknown> {
     const { hasHeap: heap, work } = this;
-    return this.engine.experiment({ tick, heap, work }, ({ run }) => {
+    return this.engine.experiment({ tick, heap, onlyWatches: true, work }, ({ run }) => {
       const { value } = this.placeOf({ segments, tick }, run.machine);
       return value === ABSENT ? value : inertCopyOf(value);
     });
@@ -255,7 +255,7 @@ export class TracedRun {
       for (const search of byReport.get(report) ?? [])
         search.isTouched ||= !name || propertyKey(name.value) === search.place!.key;
     };
-    await engine.experiment({ tick: from, heap, work }, async ({ run }) => {
+    await engine.experiment({ tick: from, heap, onlyWatches: true, work }, async ({ run }) => {
       onTick(run);
       tracer.watcher = { at };
       try {

@@ -1,5 +1,6 @@
 import { RetickError } from "../../errors.ts";
-import { ReplayEngine } from "../../replay/engine/engine.ts";
+import type { ReplayEngine } from "../../replay/engine/engine.ts";
+import { engineFor } from "../../replay/engine/kept-engines.ts";
 import type { Replay } from "../../replay/index.ts";
 import { reportProgress } from "../../replay/work.ts";
 import {
@@ -118,7 +119,7 @@ export async function why(
   replay.assertTick(from?.tick ?? tick);
   assertCount("depth", depth, 0);
   assertCount("limit on steps", maxSteps, 1);
-  const engine = new ReplayEngine(replay, { code: options.code });
+  const engine = engineFor(replay, options.code);
   const { bundle } = await engine.code();
   if (!bundle)
     throw new RetickError("no-code", "Values can be traced only in a bundle, and this code is not one.", {

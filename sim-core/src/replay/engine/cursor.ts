@@ -77,7 +77,7 @@ export class Cursor {
   }
 
   notices(isMismatch: boolean): string[] {
-    const divergence = `Re-simulated from the start, this code departs from the recording at tick ${this.divergenceTick}.`;
+    const divergence = `Re-simulated from the start, this code diverges from the recording at tick ${this.divergenceTick}.`;
     return [
       isMismatch && this.divergenceTick !== Infinity ? divergence : undefined,
       this.fallbackNotice,

@@ -220,7 +220,7 @@ export class ReplayEngine {
     }
     await this.inTurn(async () => {
       for (const earlier of uncachedTicksBefore(tick, this.cache, this.points.checkpoints))
-        await this.prefetch(earlier, work);
+        await this.moveCursor(earlier, work);
     });
   }
 
@@ -239,7 +239,7 @@ export class ReplayEngine {
         (checkpoints.lastTick ?? replay.firstTick) + checkpoints.interval,
       );
       if (tick === checkpoints.lastTick || tick === replay.firstTick) return tick;
-      await this.prefetch(tick, work);
+      await this.moveCursor(tick, work);
       if (this.cursor?.run && this.cursor.run === checkpoints.run) checkpoints.take(tick);
       return points.usesCheckpoints ? tick : undefined;
     });
@@ -287,14 +287,15 @@ export class ReplayEngine {
   }
 
   /** For `Experiments`: goes to a tick and gives up the run, which is then the caller's until the next move. */
-  takeRun(tick: number, work: WorkOptions | undefined): Promise<Resimulation> {
+  takeRun(tick: number, work: WorkOptions | undefined, keepsIt = false): Promise<Resimulation> {
     return this.inTurn(async () => {
       const { checkpoints, needsHeap } = this.points;
       if (checkpoints.run) checkpoints.run.intercept = undefined;
-      await this.prefetch(tick, work);
+      // As a move, it leaves snapshots on the way when experiments work backward tick by tick.
+      await this.moveCursor(tick, work, !this.restoresAnyState);
       const { run } = this.cursor!;
       if (run && run === checkpoints.run) checkpoints.take(tick);
-      this.discardState();
+      if (!keepsIt) this.discardState();
       const code = await this.code();
       const exposes = needsHeap && code.bundle !== undefined;
       if (run?.tick === tick && (!exposes || heapOf(run.machine.instance))) return run;
@@ -443,10 +444,10 @@ export class ReplayEngine {
     return !isOwnBuild && (isAlone || this.cursor?.divergenceTick === firstTick);
   }
 
-  private async prefetch(tick: number, work: WorkOptions | undefined): Promise<void> {
+  private async moveCursor(tick: number, work: WorkOptions | undefined, isPrefetch = true): Promise<void> {
     const cursor = (this.cursor ??= await this.makeCursor());
     await cursor.moveTo(
-      { tick, expectedHash: (await this.replay.record(tick)).hash, work, isPrefetch: true },
+      { tick, expectedHash: (await this.replay.record(tick)).hash, work, isPrefetch },
       false,
     );
   }

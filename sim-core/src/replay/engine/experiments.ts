@@ -11,6 +11,8 @@ export interface ExperimentOptions {
   tick: number;
   /** Asks for the instance that ran from the first tick on exposed code. It needs code that is a bundle. */
   heap?: boolean;
+  /** Promises to do nothing but step the run as recorded. Its module instance, which has warmed up, then serves the next. */
+  onlyWatches?: boolean;
   work?: WorkOptions;
 }
 
@@ -46,13 +48,17 @@ export class Experiments {
   }
 
   async lend<Result>(
-    { tick, heap, work }: ExperimentOptions,
+    { tick, heap, onlyWatches, work }: ExperimentOptions,
     use: (lent: LentRun) => Result | Promise<Result>,
   ): Promise<Result> {
     const engine = this.idle.pop() ?? this.makeEngine();
-    const borrow = (): Promise<Resimulation> => (heap ? engine.withHeap : engine).takeRun(tick, work);
+    const lender = heap ? engine.withHeap : engine;
+    const borrow = (): Promise<Resimulation> => lender.takeRun(tick, work, onlyWatches);
     try {
       return await use(new LentRun(await borrow(), borrow));
+    } catch (error) {
+      lender.discardState();
+      throw error;
     } finally {
       this.idle.push(engine);
     }
