@@ -134,6 +134,14 @@ describe("lists without ids", () => {
     ]);
   });
 
+  it("find a removal where each object fell to just the height of another", () => {
+    const drops = (numbers, time) => numbers.map((n) => ({ x: n * 20 + 2 * time, y: n + 3 * time }));
+    const changes = diff(drops(range(8), 0), drops(range(8).slice(1), 1));
+    expect(changes.filter(({ kind }) => kind !== "changed")).toMatchObject([
+      { kind: "removed", path: "[0]" },
+    ]);
+  });
+
   it("are not misled by a field that comes first and holds another element", () => {
     const create = (numbers) =>
       ((jobs) => ({ current: jobs[0], deep: { jobs } }))(linked(numbers.map(jobOf)));

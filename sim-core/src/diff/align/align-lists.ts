@@ -36,6 +36,8 @@ export interface AlignOptions extends References {
 const MAX_COST_IN_PLACE = 2;
 /** Leaving an element over costs this much of the distance between unrelated ones, so a match in place just wins. */
 const GAP_SHARE = 0.55;
+/** Above any distance, so that a script leaves over no more than the lengths demand. */
+const PROHIBITIVE_GAP_COST = 1000;
 const MAX_SHIFTED_COST_SHARE = 0.6;
 const LEAST_TELLING_COUNT = 16;
 const SAMPLE_COUNT = 32;
@@ -128,6 +130,12 @@ class Aligner {
     this.forEachStretch((rows) => this.matchByPosition(rows));
     if (this.beatsPositions()) return;
     partners.fill(-1);
+    // The cheapest script may have been a coincidence that hid a plain removal.
+    if (partners.length !== 2 * this.startOfB && partners.length <= 2 * LONG_STRETCH) {
+      this.matchByScript(this.unmatched(), PROHIBITIVE_GAP_COST);
+      if (this.beatsPositions() && farExceedsChance(contents, partners, this.startOfB, true)) return;
+      partners.fill(-1);
+    }
     this.matchByPosition(this.unmatched());
   }
 
@@ -248,14 +256,14 @@ class Aligner {
     this.matchByScript([ofA.slice(fromA), ofB.slice(fromB)]);
   }
 
-  private matchByScript(all: Rows): void {
+  private matchByScript(all: Rows, gapCost = this.gapCost): void {
     const rows = this.matchEnds(all);
     const [{ length: countOfA }, { length: countOfB }] = rows;
     if (countOfA === 0 || countOfB === 0) return;
     const share = (cells: number): number =>
       Math.max(REACH.least, Math.min(REACH.most, Math.floor(cells / this.startOfB)));
     const reach = Math.min(Math.abs(countOfA - countOfB) + share(REACH.spareCells), share(REACH.cells));
-    matchInOrder(this.contents, rows, { gapCost: this.gapCost, reach }, (a, b) => this.match(a, b));
+    matchInOrder(this.contents, rows, { gapCost, reach }, (a, b) => this.match(a, b));
   }
 
   /** Among the rows with no match or a poor one, matches those that are plainly each other's nearest. */

@@ -10,6 +10,7 @@ const FLOAT_LEVELS = 4096;
 const BITS_PER_BREAK = 1;
 const NEARLY_ALL = 0.9;
 const MARGIN = { factor: 1.5, bits: 6 };
+const FORCED_MARGIN = 1.25;
 const ROUNDING_SHARE = 1e-6;
 
 /** How often two unrelated values of one column are at most `gap` apart. */
@@ -61,6 +62,9 @@ function countBreaks(partners: Int32Array, startOfB: number): number {
   return count;
 }
 
+const hasRemovedAndAdded = (partners: Int32Array, startOfB: number): boolean =>
+  partners.subarray(0, startOfB).includes(-1) && partners.includes(-1, startOfB);
+
 const bitsOfBreaks = (count: number, length: number): number => count * (Math.log2(length) + BITS_PER_BREAK);
 
 /** How alike the rows that left their places are to their partners, and to the rows in those places. */
@@ -100,7 +104,7 @@ export function beatsChance(contents: Contents, partners: Int32Array, startOfB: 
   if (2 * equalCount > shorter && new Set(fingerprints.subarray(0, startOfB)).size >= NEARLY_ALL * startOfB)
     return true;
   // Lists of different lengths must break somewhere, but need not have lost most elements and gained others.
-  const hasBoth = partners.subarray(0, startOfB).includes(-1) && partners.includes(-1, startOfB);
+  const hasBoth = hasRemovedAndAdded(partners, startOfB);
   const chosenCount =
     countBreaks(partners, startOfB) -
     (hasBoth && 2 * equalCount <= shorter ? 0 : Math.abs(startOfB - countOfB));
@@ -110,11 +114,17 @@ export function beatsChance(contents: Contents, partners: Int32Array, startOfB: 
 }
 
 /** The same by so much that it counts even where most values changed, as when all fall and only `x` tells them apart. */
-export function farExceedsChance(contents: Contents, partners: Int32Array, startOfB: number): boolean {
+export function farExceedsChance(
+  contents: Contents,
+  partners: Int32Array,
+  startOfB: number,
+  isSecondTry = false,
+): boolean {
   const { aligned, inPlace } = likeness(contents, partners, startOfB);
-  return (
-    aligned > MARGIN.factor * inPlace + MARGIN.bits + bitsOfBreaks(countBreaks(partners, startOfB), startOfB)
-  );
+  // Where the lengths differ and all of the shorter list is matched, the question is only where the others were.
+  const isForced = 2 * startOfB !== partners.length && !hasRemovedAndAdded(partners, startOfB);
+  const least = isForced && !isSecondTry ? FORCED_MARGIN * inPlace : MARGIN.factor * inPlace + MARGIN.bits;
+  return aligned > least + bitsOfBreaks(countBreaks(partners, startOfB), startOfB);
 }
 
 /** Whether each row's numbers moved by the same amounts in place. Evenly spaced elements then look shifted too. */
