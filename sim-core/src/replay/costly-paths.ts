@@ -25,8 +25,9 @@ export interface CostlyPath {
 
 /** Against hashing one number. */
 const COST = { object: 8, character: 1 / 4, byte: 1 / 8 };
-/** Hashing a cheaper state takes some microseconds. */
-const LEAST_STATE_COST = 4000;
+/** A cheaper state, such as a few hundred units, is hashed in well under a millisecond, and should be hashed whole. */
+const LEAST_STATE_COST = 30_000;
+const LONG_TEXT_LENGTH = 4000;
 const LEAST_SHARE = 0.1;
 /** A path gives way to its costly children if they make up this much of it. */
 const SHARE_OF_CHILDREN = 0.75;
@@ -96,7 +97,7 @@ function measure(state: unknown, ignored?: Ignored): Part {
     let characterCount = 0;
     values.forEach((value, position) => {
       if (left?.has(keys?.[position] ?? position)) return;
-      const isLongText = typeof value === "string" && value.length >= LEAST_STATE_COST;
+      const isLongText = typeof value === "string" && value.length >= LONG_TEXT_LENGTH;
       if (typeof value === "string" && !isLongText) characterCount += value.length;
       // A long text gets a path of its own, as a typed array does.
       if (isLongText) value = Object(value);
