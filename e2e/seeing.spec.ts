@@ -129,6 +129,8 @@ test("ten million cells and a million changes scroll to their ends, a few rows a
     recordGame(scratch, "crowd", name, { ticks: 1, seed, config: { walkers: 1, cells } });
   const app = await launchApp([record("large", 1, 10_000_000), "--tick", "1"]);
   const large = await Workbench.of(app);
+  await large.field("cells").click();
+  await large.press("ArrowRight");
   await expect(large.field("cells[0]")).toHaveText("0 1");
   await large.tree().evaluate((tree) => tree.scrollTo(0, tree.scrollHeight));
   await expect(large.field("cells[9999999]")).toBeInViewport();

@@ -100,7 +100,7 @@ test("the field menu works by keyboard, keeps its keys, and opens on fields only
   await expect(menu).toHaveCount(0);
   await bench.field("honey").click({ button: "right" });
   await expect(menu).toBeFocused();
-  for (const name of ["Who wrote this", "Previous change"]) {
+  for (const name of ["Who wrote this", "Why", "Previous change"]) {
     await bench.press("ArrowDown");
     await expect(menu.getByRole("menuitem", { name })).toBeFocused();
   }

@@ -20,7 +20,7 @@ describe.each([
   { library: "matter", otherInput: { spin: 0.1 }, changed: /^bodies\[id=1\]\.angle/ },
   { library: "planck", otherInput: { ball: 3, lift: 20 }, changed: /^balls\[3\]\./ },
   { library: "box2d", otherInput: { spin: 3 }, changed: /^drum\.spin$/ },
-  { library: "nes/nes", otherInput: { hold: "left" }, changed: /^nes\.controllers/ },
+  { library: "nes/nes", otherInput: { hold: "right" }, changed: /^nes\.controllers/ },
   { library: "bitecs", otherInput: { wind: 0.5 }, changed: /^wind$/ },
 ])("$library", ({ library, otherInput, changed }) => {
   let original: Replay;

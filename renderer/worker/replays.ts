@@ -19,11 +19,13 @@ export async function openReplay(ref: ReplayRef): Promise<Replay> {
   return ref.borrowed ? withBorrowedCode(replay, ref.borrowed.bundle, ref.borrowed.lenderName) : replay;
 }
 
-let asked: Promise<Replay> | undefined;
+const asked = new Map<ReplayRef["sourceId"], Promise<Replay>>();
 
-/** For a worker that is kept between questions, which are all about one replay. */
+/** For a worker that is kept between questions. The page starts another when a run's code changes. */
 export function openForQuestions(ref: ReplayRef): Promise<Replay> {
-  return (asked ??= openReplay(ref).then((replay) => (keepEngineOf(replay), replay)));
+  const replay = asked.get(ref.sourceId) ?? openReplay(ref).then((opened) => (keepEngineOf(opened), opened));
+  asked.set(ref.sourceId, replay);
+  return replay;
 }
 
 /** Without `useCode`, the run is read as if it held none. */

@@ -142,7 +142,10 @@ test.each(Object.entries(GAMES))(
       fc.asyncProperty(recordings, fc.gen(), async (options, draw) => {
         if (name === "no snapshots") options = { ...options, startsLate: false, rollsBack: false };
         const { bytes, truths } = await recordWithTruths(bundle, options);
-        const [file, replay] = [await Replay.open((page.bytes = bytes)), { sourceId: 0, size: bytes.length }];
+        const [file, replay] = [
+          await Replay.open((page.bytes = bytes)),
+          { sourceId: crypto.randomUUID(), size: bytes.length },
+        ];
         const ticks = [...truths.keys()];
         const shuffled = (list) => draw(fc.shuffledSubarray, list, { minLength: list.length });
         const usesClasses = options.hasCode && name !== "plain objects";

@@ -4,7 +4,7 @@ import { coreTypeOf } from "../core-type.ts";
 import { diffStates } from "../diff/index.ts";
 import { Fixed, portableMath, Quat, Rotator, Transform, Vec2, Vec3 } from "../math/index.ts";
 import { Codec } from "../state/index.ts";
-import { coreClasses } from "./core-classes.ts";
+import { allCoreClasses } from "./core-classes.ts";
 import { Entity, SortedMap, Table } from "./index.ts";
 import { createScene, type Scene, stepScene } from "./testing/busy-scene.ts";
 
@@ -30,7 +30,7 @@ describe("a scene that uses every primitive", () => {
 
   it("holds each of the library's classes", () => {
     const names = Object.values(played(createScene(), 5)).map((value) => coreTypeOf(Object(value)));
-    expect(names).toEqual(expect.arrayContaining(Object.keys(coreClasses)));
+    expect(names).toEqual(expect.arrayContaining(Object.keys(allCoreClasses)));
   });
 
   it("goes on alike after a restore", () => {

@@ -54,8 +54,8 @@ test("a collection is named as a whole", async () => {
 
 test("a graph that other paths lead into gets no line that would not help", async () => {
   const init = () => {
-    const tiles = list(2000, (x) => ({ x }));
-    tiles.forEach((tile, at) => (tile.next = tiles[(at + 1) % 2000]));
+    const tiles = list(5000, (x) => ({ x }));
+    tiles.forEach((tile, at) => (tile.next = tiles[(at + 1) % 5000]));
     return { tiles, hero: { body: { tile: tiles[5] } } };
   };
   expect(await costsOf(init)).toMatchObject([{ path: "tiles", ignore: [] }]);

@@ -34,7 +34,8 @@ export function encodeInert(value: unknown, rootName?: string): Uint8Array {
   return getInertCodec().encode(value, rootName);
 }
 
-export function shownStateOf({ shown, random, keys }: Snapshot): ShownState {
+export function shownStateOf(snapshot: Snapshot): ShownState {
+  const { shown, random, keys } = snapshot;
   const data = decodeInert(shown);
   if (!keys) return { data, random };
   nameKeys(data, keys);

@@ -7,7 +7,7 @@ import type { CodecOptions } from "./type-table.ts";
  * it decodes sim-core's collections even in a program that imports none of them.
  */
 export class Codec extends BareCodec {
-  constructor({ coreClasses = allCoreClasses, ...options }: CodecOptions = {}) {
-    super({ ...options, coreClasses });
+  constructor(options: CodecOptions = {}) {
+    super({ ...options, coreClasses: options.coreClasses ?? allCoreClasses });
   }
 }
