@@ -59,16 +59,15 @@ export class BundleLines {
     return (this.writeAnalysis ??= new WriteAnalysis(this.tree, this.bundle));
   }
 
-  /** Whether a function writes to a variable of the modules, which a keyframe then lacks though its hash matches. */
+  /** Whether a function may change what the modules hold, which a keyframe then lacks though its hash matches. */
   get changesModules(): boolean {
     const { variables } = this.scopesAt(this.tree.end - 1).find(({ kind }) => kind === "modules") ?? {};
     const isInFunction = (offset: number): boolean => this.scopesAt(offset)[0].kind !== "modules";
     return (variables ?? []).some(
       ({ declaredAt, usedAt, isReassigned }) =>
         declaredAt !== undefined &&
-        (isReassigned ||
-          usedAt.some((offset) => this.writes.writtenRoots.has(offset) && isInFunction(offset))) &&
-        frameAtOffset(this.bundle, declaredAt) !== undefined,
+        frameAtOffset(this.bundle, declaredAt) !== undefined &&
+        (isReassigned || usedAt.some((offset) => isInFunction(offset) && this.writes.mayChangeAt(offset))),
     );
   }
 

@@ -262,6 +262,18 @@ test("values come from the playhead outward, and include the step that threw", a
   expect(sentences).toEqual([]);
 });
 
+test.each([
+  ["a closure", "((n) => (use) => use(++n))(0)", "bump"],
+  ["an object's method", "{ n: 0, add(use) { use(++this.n); } }", "bump.add"],
+])("a count in %s, which no keyframe holds, is logged as it was", async (_, holder, callee) => {
+  const { bundle, here } = await game(`const bump = ${holder};
+    export default { init: () => ({ n: 0 }), step(state) { ${callee}((count) => {
+      state.n += 1; // here
+    }); } };`);
+  const { hits } = await logLine(await record(bundle, { ticks: 100 }), here, "count", { around: 70 });
+  expect(hits.map(({ value }) => value)).toEqual(Array.from({ length: 100 }, (_, at) => at + 1));
+});
+
 test("hits that the recorded hashes contradict are marked", async () => {
   const { bundle, here } = await game(COUNTER);
   const { bundle: code } = await game(COUNTER.replace("+= 1", "+= tick < 4 ? 1 : 2"));

@@ -78,7 +78,9 @@ export class WriteAnalysis {
   private readonly members = new Map<string, AnyNode[]>();
   private readonly getters = new Map<string, AnyNode[]>();
   /** The offsets of the names through which the bundle writes, such as `cache` in `cache.set(…)`. */
-  readonly writtenRoots = new Set<number>();
+  private readonly writtenRoots = new Set<number>();
+  /** What is called, by the offset of the name that it begins with. */
+  private readonly callees = new Map<number, AnyNode>();
   private readonly readingMethods = readingMethods();
   private readonly bundle: SimulationBundle;
   /** The functions that the current question has come through, as called and as constructed. */
@@ -99,6 +101,17 @@ export class WriteAnalysis {
     );
   }
 
+  /** Whether the use of a name at this offset may change its value, or what a closure behind it has captured. */
+  mayChangeAt(offset: number): boolean {
+    const callee = this.callees.get(offset);
+    if (this.writtenRoots.has(offset)) return true;
+    if (!callee) return false;
+    if (callee.type === "Identifier")
+      return this.variables.get(callee.name)?.some((value) => !isFunctionOrClass(value)) ?? false;
+    this.seen = [new Set(), new Set()];
+    return this.memberWrites(nameOfMember(callee), false);
+  }
+
   private index(node: AnyNode): void {
     for (const target of targetsOf(node)) this.writtenRoots.add(rootOf(target).start);
     if (node.type === "FunctionDeclaration" || node.type === "ClassDeclaration")
@@ -115,7 +128,7 @@ export class WriteAnalysis {
       add("kind" in node && node.kind === "get" ? this.getters : this.members, nameOfKey(node), node.value);
     else if (node.type === "CallExpression") {
       const [name, [, key, descriptor]] = [nameOfMember(node.callee), node.arguments];
-      if (WRITING_METHODS.has(name ?? "")) this.writtenRoots.add(rootOf(node.callee).start);
+      if (rootOf(node.callee).type === "Identifier") this.callees.set(rootOf(node.callee).start, node.callee);
       if (name !== "defineProperty" || key?.type !== "Literal" || descriptor?.type !== "ObjectExpression")
         return;
       for (const field of descriptor.properties)
