@@ -68,8 +68,8 @@ export class AppWindow {
   }
 
   #answerPage<Methods>(methods: MethodTable<Methods>): void {
-    const drops: MethodTable<{ open(path: string): OpenResult }> = {
-      open: { accepts: [v.string()], run: (path) => this.page.open(path) },
+    const drops: MethodTable<{ open(path: string): OpenResult[] }> = {
+      open: { accepts: [v.string()], run: (path) => this.page.openAll([path]) },
     };
     this.#handle(REQUEST_CHANNEL, (method, args) => dispatch(methods, method, args));
     this.#handle(DROP_CHANNEL, (path) => dispatch(drops, "open", [path]));

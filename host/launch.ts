@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 import * as v from "valibot";
 
 export const LaunchSchema = v.object({
-  /** Absolute, as `simulationPath` is. */
+  /** Files and folders. They are absolute, as `simulationPath` is. */
   paths: v.array(v.string()),
   tick: v.optional(v.number()),
   simulationPath: v.optional(v.string()),

@@ -1,4 +1,4 @@
-import { readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -68,9 +68,28 @@ describe("files", () => {
 
   it("names what is wrong with a path", () => {
     const { root, page } = setUp();
-    expect(page.openAll([join(root, "gone.replay"), root])).toMatchObject([
+    expect(page.openAll([join(root, "gone.replay"), folderWith({ "notes.txt": "" })])).toMatchObject([
       { name: "gone.replay", error: expect.stringContaining("does not exist") },
-      { error: expect.stringContaining("is not a file") },
+      { error: expect.stringContaining("no .replay file") },
+    ]);
+  });
+
+  it("opens all the replays of a folder, and remembers the folder", async () => {
+    const { page, call } = setUp();
+    const match = folderWith({ "server.replay": "s", "clients/p1.replay": "1", "notes.txt": "" });
+    const opened = [{ file: { name: join("clients", "p1.replay") } }, { file: { name: "server.replay" } }];
+    expect(page.openAll([match])).toMatchObject(opened);
+    expect(await call("recentFiles")).toEqual({ value: [match] });
+    expect(await call("openKnown", match)).toMatchObject({ value: opened });
+  });
+
+  it("opens the newest match of a folder of matches, and says so", () => {
+    const root = folderWith({ "a/p1.replay": "1", "a/p2.replay": "2", "b/p1.replay": "3" });
+    utimesSync(join(root, "b/p1.replay"), 1000, 1000);
+    const notice = expect.stringContaining("holds 2 matches, and this is the newest, a.");
+    expect(setUp().page.openAll([root])).toMatchObject([
+      { file: { path: join(root, "a/p1.replay") }, notice },
+      { file: { path: join(root, "a/p2.replay") }, notice },
     ]);
   });
 

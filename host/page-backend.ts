@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { basename } from "node:path";
+import { basename, relative } from "node:path";
 import { RetickError } from "retick";
 import * as v from "valibot";
 import { findBuild } from "../toolchain/bundle/index.ts";
 import type { Launch } from "./launch.ts";
+import { describeChoice, isFolder, matchIn } from "./match-folder.ts";
 import { hostErrorOf, type MethodTable } from "./methods.ts";
 import { OpenFiles } from "./open-files.ts";
 import type { LaunchRequest, OpenResult, SharedMethods } from "./protocol.ts";
@@ -69,20 +70,15 @@ export class PageBackend {
     stopWatching: { accepts: [v.string()], run: (watchId) => this.#stopWatching(watchId) },
   };
 
-  /** Every way to open a file ends here. */
   open(path: string): OpenResult {
-    try {
-      const file = this.files.open(path);
-      this.#options.settings.addRecentFile(path);
-      this.#options.onOpened?.(path);
-      return { file };
-    } catch (error) {
-      return { name: basename(path), ...hostErrorOf(error) };
-    }
+    const result = this.#openFile(path, basename(path));
+    if ("file" in result) this.#remember(path);
+    return result;
   }
 
+  /** Opens files, and the match in each folder. */
   openAll(paths: string[]): OpenResult[] {
-    return paths.map((path) => this.open(path));
+    return paths.flatMap((path) => (isFolder(path) ? this.#openFolder(path) : this.open(path)));
   }
 
   /** Closes the files and stops the watches of a page that has closed or reloaded. */
@@ -93,6 +89,34 @@ export class PageBackend {
     this.files.closeAll();
   }
 
+  /** Every way to open a file ends here. */
+  #openFile(path: string, name: string): OpenResult {
+    try {
+      return { file: { ...this.files.open(path), name } };
+    } catch (error) {
+      return { name, ...hostErrorOf(error) };
+    }
+  }
+
+  /** The folder is remembered, and not its files, which would crowd out all other recent ones. */
+  #openFolder(path: string): OpenResult[] {
+    try {
+      const match = matchIn(path);
+      if (match.paths.length === 0)
+        return [{ name: basename(path), error: `There is no .replay file in ${path}.` }];
+      this.#remember(path);
+      const notice = describeChoice(path, match);
+      return match.paths.map((file) => ({ ...this.#openFile(file, relative(match.folder, file)), notice }));
+    } catch (error) {
+      return [{ name: basename(path), ...hostErrorOf(error) }];
+    }
+  }
+
+  #remember(path: string): void {
+    this.#options.settings.addRecentFile(path);
+    this.#options.onOpened?.(path);
+  }
+
   #launchRequest(): LaunchRequest {
     const { paths, tick, simulationPath, problems = [] } = this.launch;
     this.hasStarted = true;
@@ -101,10 +125,10 @@ export class PageBackend {
     return { opened, tick, simulation: simulationPath && basename(simulationPath) };
   }
 
-  async #openKnown(path: string): Promise<OpenResult> {
+  async #openKnown(path: string): Promise<OpenResult | OpenResult[]> {
     const samples = await listSamples(this.#options.packageRoot);
     const known = [...samples.flatMap((sample) => sample.paths), ...this.#options.settings.recentFiles()];
-    if (known.includes(path)) return this.open(path);
+    if (known.includes(path)) return isFolder(path) ? this.#openFolder(path) : this.open(path);
     const error = `${path} is no longer among the samples or the recent files. If it has moved, open it again.`;
     return { name: basename(path), error };
   }

@@ -37,7 +37,10 @@ export type BuiltSimulation = { path: string; name: string } & (
 export type FoundBuild =
   { bundle: { hash: string; code: string; sourceMap?: string } } | { bundle?: undefined; fault: string };
 
-export type OpenResult = { file: OpenedFile } | ({ name: string } & HostError);
+export type OpenResult = ({ file: OpenedFile } | ({ name: string } & HostError)) & {
+  /** Says why this file was chosen, where a folder holds others that were not. */
+  notice?: string;
+};
 
 export interface MenuCommand {
   id: string;
@@ -58,7 +61,8 @@ export interface LaunchRequest {
 /** The methods that both the desktop app and the browser mode answer. */
 export interface SharedMethods {
   launchRequest(): LaunchRequest;
-  openKnown(path: string): OpenResult;
+  /** A folder gives a list. */
+  openKnown(path: string): OpenResult | OpenResult[];
   read(fileId: string, byteOffset: number, byteLength: number): Uint8Array;
   close(fileId: string): void;
   findBuild(fileId: string, hash: string): FoundBuild;

@@ -1,16 +1,17 @@
 import { resolve } from "node:path";
 import { Option } from "commander";
-import { RetickError } from "retick";
+import { messageOf, RetickError } from "retick";
 import { packageRoot, userFolder } from "../../toolchain/bundle/index.ts";
 import { findDesktopApp, startDesktopApp } from "../../host/desktop/launcher.ts";
 import { hasDisplay } from "../../host/desktop/machine.mjs";
 import { openInBrowser } from "../../host/browser/system-browser.ts";
 import type { Launch } from "../../host/launch.ts";
+import { describeChoice, isFolder, matchIn } from "../../host/match-folder.ts";
 import { serveUi } from "../../host/browser/server.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
 import { buildsOption, countOption } from "../program/options.ts";
-import { notice } from "../program/terminal.ts";
+import { notice, oneLine } from "../program/terminal.ts";
 
 const HOW_TO_GET_THE_APP =
   'To get it, run "npm install --save-dev electron" and "npx install-electron", or set RETICK_APP to a packaged app.';
@@ -23,10 +24,17 @@ interface OpenOptions {
 
 export const openCommand = defineCommand({
   name: "open",
-  summary: "show a replay in the app, or compare two",
-  details: "It uses the desktop app where there is one and a display, and otherwise a browser.",
-  examples: ["open a.replay", "open a.replay b.replay --tick 4812", "open a.replay --browser --sim game.ts"],
-  arguments: { "[a]": "a replay", "[b]": "a second replay, to put beside it" },
+  summary: "show a replay in the app, or compare the runs of a match",
+  details:
+    "It uses the desktop app where there is one and a display, and otherwise a browser. " +
+    "A folder opens all its replays. One that holds only folders opens the newest of them.",
+  examples: [
+    "open a.replay",
+    "open a.replay b.replay --tick 4812",
+    "open match/",
+    "open a.replay --browser --sim game.ts",
+  ],
+  arguments: { "[replays...]": "replays, or a folder of them" },
   options: [
     countOption("--tick <n>", "start at this tick"),
     new Option("--sim <file>", "also run this simulation file, again at each save"),
@@ -34,9 +42,8 @@ export const openCommand = defineCommand({
     new Option("--browser", "serve the app to a browser on this machine, and print the address"),
     countOption("--port <n>", "the port for the browser (default: a free one)"),
   ],
-  async run(invocation: Invocation<OpenOptions>, a?: string, b?: string) {
+  async run(invocation: Invocation<OpenOptions>, paths: string[]) {
     const { tick, sim, builds, browser } = invocation.options;
-    const paths = [a, b].filter((path) => path !== undefined);
     await checkReplays(invocation, paths);
     if (sim !== undefined) invocation.readBytes(sim);
     const launch = {
@@ -50,22 +57,39 @@ export const openCommand = defineCommand({
   },
 });
 
+/** Fails before any window opens if there is nothing to show. The app names each other file that it cannot open. */
 async function checkReplays(invocation: Invocation<OpenOptions>, paths: string[]): Promise<void> {
   const { tick } = invocation.options;
+  const files = paths.flatMap((path) => (isFolder(path) ? filesOfMatch(path) : path));
+  const isMatch = paths.length > 2 || paths.some(isFolder);
   const ranges: string[] = [];
+  const errors: unknown[] = [];
   let hasTick = tick === undefined;
-  for (const path of paths) {
-    const { replay, close } = await invocation.openReplay(path);
-    close();
-    hasTick ||= tick! >= replay.firstTick && tick! <= replay.lastTick;
-    ranges.push(`${path} has the ticks ${replay.firstTick} to ${replay.lastTick}`);
+  for (const path of files) {
+    try {
+      const { replay, close } = await invocation.openReplay(path);
+      close();
+      hasTick ||= tick! >= replay.firstTick && tick! <= replay.lastTick;
+      ranges.push(`${path} has the ticks ${replay.firstTick} to ${replay.lastTick}`);
+    } catch (error) {
+      if (!isMatch || errors.push(error) === files.length) throw errors.at(0) ?? error;
+    }
   }
+  for (const error of errors) notice(oneLine(messageOf(error)));
   if (hasTick) return;
   if (paths.length === 0) throw new RetickError("bad-input", "--tick needs a replay. Name one.");
   throw new RetickError(
     "tick-range",
     `Tick ${tick} is out of range: ${ranges.join(", and ")}. Choose one of them.`,
   );
+}
+
+function filesOfMatch(folder: string): string[] {
+  const match = matchIn(folder);
+  if (match.paths.length === 0) throw new RetickError("bad-input", `There is no .replay file in ${folder}.`);
+  const choice = describeChoice(folder, match);
+  if (choice) notice(oneLine(choice));
+  return match.paths;
 }
 
 /** Resolves when the app has ended, or with false, after saying why, if it cannot be used. */

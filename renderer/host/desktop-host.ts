@@ -6,16 +6,16 @@ import { type Invoke, sharedHost, valueOf } from "./shared-host.ts";
 export function desktopHost(bridge: Bridge): Host {
   const call: Invoke<DesktopMethods> = async (method, ...args) => valueOf(await bridge.call(method, args));
   const local = new LocalFiles();
-  const openDropped = async (file: File): Promise<OpenResult> => {
+  const openDropped = async (file: File): Promise<OpenResult[]> => {
     const reply = await bridge.openDropped(file);
-    return reply ? valueOf(reply) : local.open(file);
+    return reply ? valueOf(reply) : [local.open(file)];
   };
   return {
     ...sharedHost(call, local),
     kind: "desktop",
     onOpenRequest: (listener) => bridge.listen("openRequest", listener),
     chooseReplays: () => call("chooseReplays"),
-    openDropped: (files) => Promise.all(files.map(openDropped)),
+    openDropped: async (files) => (await Promise.all(files.map(openDropped))).flat(),
     async chooseSaveTarget(request) {
       const target = await call("chooseSaveTarget", request);
       return target && { name: target.name, write: (bytes) => call("write", target.id, bytes) };

@@ -31,7 +31,7 @@ export interface Host {
   chooseReplays(): Promise<OpenResult[]>;
   openDropped(files: File[]): Promise<OpenResult[]>;
   /** Opens a path that `samples` or `recentFiles` gave; any other is refused. */
-  openKnown(path: string): Promise<OpenResult>;
+  openKnown(path: string): Promise<OpenResult | OpenResult[]>;
   read(fileId: string, byteOffset: number, byteLength: number): Promise<Uint8Array>;
   close(fileId: string): void;
   /** Looks for the external build that an open replay names. */

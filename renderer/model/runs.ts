@@ -126,6 +126,7 @@ export class Runs extends Part<RunsState, Needs> {
     this.set({ opening: undefined });
     // One toast for all, since only a few can stand at a time.
     if (errors.length > 0) toasts.showError(errors.join("\n"));
+    for (const notice of new Set(results.flatMap((result) => result.notice ?? []))) toasts.inform(notice);
     const lacking = this.shown.find((run) => run.missingBuild && !run.info.hasCode && isAmong(runs, run));
     if (lacking) toasts.inform(lacking.missingBuild!, lacking);
     const openCount = this.state.all.length;
@@ -143,7 +144,7 @@ export class Runs extends Part<RunsState, Needs> {
   openKnown(paths: string[]): Promise<void> {
     const { environment, toasts } = this.session;
     return toasts.reportErrors(async () =>
-      this.open(await Promise.all(paths.map((path) => environment.host.openKnown(path)))),
+      this.open((await Promise.all(paths.map((path) => environment.host.openKnown(path)))).flat()),
     );
   }
 
