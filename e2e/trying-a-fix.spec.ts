@@ -121,5 +121,8 @@ test("a crash that a file mends or adds is where the runs diverge", async ({ lau
   await expect(bench.explanation).toContainText("at tick 10, where only B threw");
   await expect(bench.timeline).toHaveAttribute("aria-valuenow", "10");
   crashingAt(30, "another fault");
-  await expect(bench.explanation).toContainText(/Run B: The step threw.*another fault.*Run A.*boom/);
+  await expect(bench.explanation).toContainText(
+    /different errors.*edited.ts:1.*B threw Error: another fault/,
+  );
+  await expect(bench.explanation).toContainText("A threw Error: boom");
 });

@@ -125,7 +125,8 @@ export function CausePanel(): ReactNode {
     explanation?.value ?? shown.find(({ sentences }) => sentences[0] === shown.at(-1)!.sentences[0]);
   const besides = [
     ...faults
-      .filter((fault) => fault !== first)
+      // The explanation has its own notice for an error that was recorded.
+      .filter((fault) => fault !== first && !(explanation?.value && runs[fault.runIndex].info.failure))
       .map(
         ({ label, tick = 0, sentences: [what] }) =>
           `${label} at tick ${formatCount(tick)}${explanation || what === first?.sentences[0] ? "." : `. ${what}`}`,

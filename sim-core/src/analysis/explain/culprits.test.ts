@@ -248,3 +248,18 @@ describe("keys in another order", async () => {
     expect(found.sentences[1]).toContain("By tick 400 the values differ too.");
   });
 });
+
+test("runs that throw different errors at one tick lead to both lines", async () => {
+  const { bundle } = await game(`export default { init: () => ({}), step(s, { input }) {
+    if (input === "fly") throw new Error("no wings");
+    if (input === "swim") throw new RangeError("no water");
+  } }`);
+  const ordering = (order) => ({ input: (tick) => (tick === 5 ? order : null) });
+  expect(await pairOf(bundle, ordering("fly"), ordering("swim"))).toMatchObject({
+    tick: 5,
+    culprits: [
+      { line: 3, role: "throw", run: "b", reason: "B threw RangeError: no water" },
+      { line: 2, role: "throw", run: "a", reason: "A threw Error: no wings" },
+    ],
+  });
+});

@@ -10,7 +10,7 @@ import {
 } from "../../replay/narrow-comparison.ts";
 import { shownStateOf } from "../../simulation/index.ts";
 import { RANDOM_PATH } from "../../state/index.ts";
-import { type Culprit, culpritAt, finalCulprits } from "../culprit.ts";
+import { type Culprit, culpritAt, distinctCulprits, finalCulprits } from "../culprit.ts";
 import { counted } from "../shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "../source-line.ts";
 import { suspectingChanges } from "./code-verdict.ts";
@@ -44,6 +44,26 @@ function explainAgreement(runs: RunPair, comparison: ExactComparison): Explanati
     lastTick > firstTick || caveats.length === 0 ? [sentence, ...caveats] : caveats,
     notices,
   );
+}
+
+/** An experiment only tells whether a step throws, so it names the lines that threw, and no cause. */
+async function explainErrors(
+  replays: Replay[],
+  names: readonly string[],
+  notices: string[],
+): Promise<Explanation> {
+  const { tick } = replays[0].failure!;
+  const sentences = [`The runs diverge at tick ${tick}, where they threw different errors.`];
+  const culprits: Culprit[] = [];
+  for (const [side, replay] of replays.entries()) {
+    const failure = replay.failure!;
+    const reason = `${names[side]} threw ${failure.name}: ${failure.message}`;
+    const line = sourceLineOf(failure.stack, await replay.code());
+    sentences.push(reason);
+    // B is the branch, or the run on changed code, so its error is the news.
+    culprits.unshift(...culpritAt(line, { role: "throw", proven: true, reason, run: side ? "b" : "a" }));
+  }
+  return { ...emptyExplanation("unknown", sentences, notices), tick, culprits: distinctCulprits(culprits) };
 }
 
 function describeDivergence({ sides, tick, changes, comparison }: Divergence): string[] {
@@ -163,14 +183,8 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   });
   const tick = comparison.firstDivergentTick ?? comparison.loneFailureTick;
   if (tick === undefined) return explainAgreement(runs, comparison);
-  if (tick === a.failure?.tick && tick === b.failure?.tick) {
-    // An experiment only tells whether a step throws, so none can show what made these errors differ.
-    const [ofA, ofB] = [a.failure, b.failure].map(
-      ({ name, message }, side) => `${names[side]} threw ${name}: ${message}`,
-    );
-    const sentences = [`The runs diverge at tick ${tick}, where they threw different errors.`, ofA, ofB];
-    return { ...emptyExplanation("unknown", sentences, comparison.notices), tick };
-  }
+  if (tick === a.failure?.tick && tick === b.failure?.tick)
+    return explainErrors([a, b], names, comparison.notices);
 
   const sides = [
     await examine({ label: "a", name: names[0], replay: a }, engines[0], tick, options),
