@@ -138,8 +138,18 @@ async function forEachHashPair(
 }
 
 /** Compares two runs by their recorded hashes. No code runs. */
-export async function compareReplays(a: Replay, b: Replay, work?: WorkOptions): Promise<Comparison> {
-  const tally = new Tally({ ...sharedTicks(a, b), lastTick: Math.min(a.confirmedTick, b.confirmedTick) });
+export function compareReplays(a: Replay, b: Replay, work?: WorkOptions): Promise<Comparison> {
+  return compareWithin(a, b, { firstTick: 0, lastTick: Infinity }, work);
+}
+
+export async function compareWithin(
+  a: Replay,
+  b: Replay,
+  range: TickRange,
+  work?: WorkOptions,
+): Promise<Comparison> {
+  const final = { ...sharedTicks(a, b), lastTick: Math.min(a.confirmedTick, b.confirmedTick) };
+  const tally = new Tally(sharedTicks(final, range));
   const differingAssets = await findDifferingAssets(a, b);
   await forEachHashPair(a, b, tally, (tick, hashA, hashB) => tally.add(tick, hashA, hashB), work);
   const { result } = tally;

@@ -166,7 +166,7 @@ function outlasts(run: Replay, { failure, confirmedTick, lastTick }: Replay): bo
   return failure.tick > run.firstTick && failure.tick <= run.confirmedTick;
 }
 
-function confirmsTicks({ firstTick, confirmedTick, lastTick }: Replay): boolean {
+export function confirmsTicks({ firstTick, confirmedTick, lastTick }: Replay): boolean {
   const predictedCount = lastTick - confirmedTick;
   return predictedCount === 0 || (confirmedTick > firstTick && predictedCount <= MAX_PREDICTED_TICKS);
 }

@@ -90,6 +90,9 @@ export interface ExplainOptions extends AnalysisOptions {
   runsOwnCode?: boolean;
   /** What to call the runs; "A" and "B" if absent. */
   names?: readonly [string, string];
+  /** For two runs: compares only these ticks, as for runs that came together and diverged again. */
+  from?: number;
+  to?: number;
 }
 
 /** A run's tick as it was, and with only the fields that matter taken from the other run. */

@@ -1,7 +1,8 @@
 import { diffStates } from "../../diff/index.ts";
 import { shareCode } from "../../replay/borrow-code.ts";
+import { compareWithin } from "../../replay/compare.ts";
 import { ReplayEngine } from "../../replay/engine/engine.ts";
-import { compareReplays, type Replay } from "../../replay/index.ts";
+import type { Replay } from "../../replay/index.ts";
 import {
   describeNothingCompared,
   type ExactComparison,
@@ -161,7 +162,7 @@ async function findVerdict(divergence: Divergence, options: ExplainOptions): Pro
 
 export async function explainPair(a: Replay, b: Replay, options: ExplainOptions): Promise<Explanation> {
   const { names = ["A", "B"], code, codeB = code } = options;
-  const { signal, onProgress } = options;
+  const { signal, onProgress, from = 0, to = Infinity } = options;
   const [runA, runB] = await shareCode(
     [
       { name: names[0], engine: new ReplayEngine(a, { code }) },
@@ -176,7 +177,8 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
     { ...runB, engine: engines[1].at(-1) ?? runB.engine },
   ];
   let firstTick: number | undefined;
-  const comparison = await narrowComparison(runs, await compareReplays(a, b, options), {
+  const byHashes = await compareWithin(a, b, { firstTick: from, lastTick: to }, options);
+  const comparison = await narrowComparison(runs, byHashes, {
     ...{ signal, onProgress },
     onDivergentTick: (tick, range) =>
       range.firstTick > (firstTick ??= tick) || tick > firstTick + SPREAD_TICKS,
