@@ -6,6 +6,7 @@ const REMEDIES: Record<RemedyCode, string> = {
   "trust-code": "Pass --trust, or leave out --sim, so that the replay's own code can run.",
   "give-asset":
     "`record`, `check` and `fork --sim` read assets beside the simulation, and the first two from --asset too.",
+  "import-dump": "`retick import DUMP -o run.replay` makes a replay of it.",
   explain: "`retick explain` says why.",
 };
 

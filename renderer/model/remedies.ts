@@ -7,6 +7,7 @@ const REMEDIES: Record<RemedyCode, string> = {
   "give-build": "Open a replay that holds that build beside this one, which then borrows its code.",
   "trust-code": "Open the replay again on its own, so that the code in it runs in the app's sandbox.",
   "give-asset": 'Put the file beside the simulation, and choose "Run on a simulation file…".',
+  "import-dump": 'Run "retick import DUMP -o run.replay" in a terminal, and open that replay.',
   explain: "The Cause tab says why.",
 };
 

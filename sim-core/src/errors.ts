@@ -19,7 +19,7 @@ export type RetickErrorCode =
  * What the user can do next. A message names no flag or menu item: the command line and the app each add
  * the remedy in their own words.
  */
-export type RemedyCode = "give-code" | "give-build" | "trust-code" | "give-asset" | "explain";
+export type RemedyCode = "give-code" | "give-build" | "trust-code" | "give-asset" | "import-dump" | "explain";
 
 export interface RetickErrorDetails {
   /** The path in the state that the error is about. */

@@ -48,7 +48,8 @@ export async function openReplayFile(
     return { ...withBuild(await Replay.open(source, options), path, options), source, close: source.close };
   } catch (error) {
     source.close();
-    throw isRetickError(error) ? new RetickError(error.code, `${path}: ${error.message}`) : error;
+    if (!isRetickError(error)) throw error;
+    throw new RetickError(error.code, `${path}: ${error.message}`, { remedyCode: error.remedyCode });
   }
 }
 

@@ -5,14 +5,16 @@ import { type Chunk, ChunkType } from "./format/chunk.ts";
 import { headerChunk } from "./format/header.ts";
 import { damaged } from "./format/limits.ts";
 import { ChunkFile } from "./reading/chunk-file.ts";
-import { Replay } from "./reading/replay.ts";
+import { assertNotImported, Replay } from "./reading/replay.ts";
 
 /** The same replay with this code in it, or with none. A file that was cut off stays incomplete. */
 export async function attachCode(
   bytes: Uint8Array,
   bundle: SimulationBundle | undefined,
 ): Promise<Uint8Array> {
-  const { header, complete, corrupt, damage, formatVersion } = await Replay.open(bytes, { scan: true });
+  const replay = await Replay.open(bytes, { scan: true });
+  const { header, complete, corrupt, damage, formatVersion } = replay;
+  if (bundle) assertNotImported(replay);
   const { entries } = (await ChunkFile.open(bytes, true)).listing;
   if (corrupt) throw damaged(`${damage} Rewriting it would drop the rest for good.`);
   const kept = entries

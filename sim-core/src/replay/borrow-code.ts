@@ -40,6 +40,7 @@ export async function findLender<Run extends NamedRun>(
   others: readonly Run[],
   work: WorkOptions = {},
 ): Promise<Lender<Run> | undefined> {
+  if (replay.header.imported) return undefined;
   const builds = new Map<string, Lender<Run>>();
   for (const run of others) {
     const { engine } = run;

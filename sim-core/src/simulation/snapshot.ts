@@ -15,6 +15,8 @@ export interface Snapshot {
   saved?: Uint8Array;
   /** The simulation's `keys`. They are no part of the state, and a file has them once, in its header. */
   keys?: readonly string[];
+  /** Set for a state from a dump, whose `random` means nothing. */
+  isImported?: boolean;
 }
 
 /** False where a restore would lose a part of the state, such as a function. The code may have other reasons. */
@@ -35,11 +37,10 @@ export function encodeInert(value: unknown, rootName?: string): Uint8Array {
 }
 
 export function shownStateOf(snapshot: Snapshot): ShownState {
-  const { shown, random, keys } = snapshot;
+  const { shown, random, keys, isImported } = snapshot;
   const data = decodeInert(shown);
-  if (!keys) return { data, random };
-  nameKeys(data, keys);
-  return { data, random, keys };
+  if (keys) nameKeys(data, keys);
+  return { data, random, ...(keys && { keys }), ...(isImported && { isImported }) };
 }
 
 /** The snapshot as one of a run with these `keys`. */

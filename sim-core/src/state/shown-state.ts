@@ -10,4 +10,6 @@ export interface ShownState {
   random: bigint;
   /** The simulation's `keys`: the fields besides `id` by which the elements of lists go. */
   keys?: readonly string[];
+  /** Set for a state from a dump. It has no generator, and is compared by value. */
+  isImported?: boolean;
 }

@@ -331,11 +331,12 @@ export class Evaluation implements GameAccess {
 
   private runOn(data: unknown, codec?: Codec): unknown {
     const { field, record, state } = this;
-    const { seed, tickRate, firstTick } = this.engine.replay.header;
+    const { replay } = this.engine;
+    const { seed, tickRate } = replay.header;
     const scope = new TickScope(
       record,
-      record.tick > firstTick,
-      { data, random: state?.shown.random },
+      record.tick >= replay.firstInputTick,
+      { data, random: replay.header.imported ? undefined : state?.shown.random },
       codec,
     );
     // Clocks and `Math` give each evaluation of a tick the same values, in every host.

@@ -13,7 +13,7 @@ import type { SimulationBundle } from "../../simulation/instance.ts";
 import type { Machine } from "../../simulation/machine.ts";
 import { type Snapshot, withKeysOf } from "../../simulation/snapshot.ts";
 import type { StateStatus } from "../../state/index.ts";
-import type { Replay } from "../reading/replay.ts";
+import { assertNotImported, type Replay } from "../reading/replay.ts";
 import type { TickRange, TickRecord } from "../tick-record.ts";
 import { reportProgress, serialQueue, type WorkOptions } from "../work.ts";
 import { tickToPrefetch, uncachedTicksBefore } from "./capture-plan.ts";
@@ -148,7 +148,7 @@ export class ReplayEngine {
 
   /** False for a replay with no code, of which only the recorded states can be shown. */
   get canSimulate(): boolean {
-    return this.options.code !== undefined || this.replay.hasCode;
+    return (this.options.code !== undefined && !this.replay.header.imported) || this.replay.hasCode;
   }
 
   get stepCount(): number {
@@ -169,6 +169,7 @@ export class ReplayEngine {
 
   /** The code that was given, or else the replay's own. */
   async code(): Promise<CodeSource> {
+    assertNotImported(this.replay);
     const code = this.options.code ?? (await this.replay.code());
     const { rewrite } = this.options;
     const bundle = code && codeSourceOf(code).bundle;
@@ -413,7 +414,7 @@ export class ReplayEngine {
     return {
       frame: makeFrame(
         { status, snapshot: withKeysOf(replay.header, snapshot), drawing, notices },
-        tick > replay.firstTick ? record.input : undefined,
+        tick >= replay.firstInputTick ? record.input : undefined,
       ),
       machine: isSame ? machine : undefined,
     };
@@ -468,6 +469,10 @@ export class ReplayEngine {
     const nearest = [this.replay.recordedTickAtOrBefore(tick), this.replay.recordedTickAfter(tick)].filter(
       (near) => near !== undefined,
     );
+    if (this.replay.header.imported) {
+      const message = `The dump lacks tick ${tick}; the nearest that it has: ${nearest.join(" and ")}.`;
+      return new RetickError("tick-range", message, { tick });
+    }
     return new RetickError(
       "no-code",
       `The replay holds no code, and not the state of tick ${tick}; the nearest that it holds: ${nearest.join(" and ")}.`,

@@ -9,6 +9,9 @@ export const FORMAT_VERSION = 2;
 // As in PNG, the first and last bytes do not survive a transfer as text.
 const MAGIC = [0x89, 0x52, 0x54, 0x49, 0x43, 0x4b, 0x0d, 0x0a];
 export const PREAMBLE_BYTES = 10;
+/** The bytes of byte-order marks and white space, in UTF-8 and UTF-16. */
+const BEFORE_JSON = [0xef, 0xbb, 0xbf, 0xfe, 0xff, 0x00, 0x09, 0x0a, 0x0d, 0x20];
+const OPENING_BRACE = 0x7b;
 
 export const ChunkType = {
   header: 1,
@@ -63,6 +66,13 @@ export function writePreamble(version = FORMAT_VERSION): Uint8Array {
 export function readPreamble(bytes: Uint8Array): number {
   if (bytes.length === 0)
     throw new RetickError("not-a-replay", "The file is empty, so it is not a replay. Record it again.");
+  if (bytes.find((byte) => !BEFORE_JSON.includes(byte)) === OPENING_BRACE) {
+    throw new RetickError(
+      "not-a-replay",
+      "The file is not a Retick replay: it starts as JSON. If it is a dump of states, import it first.",
+      { remedyCode: "import-dump" },
+    );
+  }
   if (MAGIC.some((byte, at) => at < bytes.length && bytes[at] !== byte)) {
     throw new RetickError(
       "not-a-replay",

@@ -40,6 +40,11 @@ export interface ReplayHeader {
   metadata: unknown;
   /** Set for a run that went on from this tick of another. */
   fork: { tick: number } | undefined;
+  /**
+   * Set for a replay that was imported from a dump. It has no code and no generator, and may lack ticks. `fixed`
+   * lists the paths whose integers were read as Q32.32.
+   */
+  imported?: { fixed: readonly string[] };
 }
 
 export const isTick = (value: unknown): value is number =>
@@ -51,6 +56,7 @@ export const isStatesOption = (value: unknown): value is StatesOption =>
   value === "keyframes" || value === "all" || isCount(fieldOf(value, "last"));
 
 const isText = (value: unknown): boolean => typeof value === "string";
+const isTextList = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
 const isBoolean = (value: unknown): boolean => typeof value === "boolean";
 
 const FIELD_CHECKS: Record<keyof ReplayHeader, (value: unknown) => boolean> = {
@@ -73,6 +79,7 @@ const FIELD_CHECKS: Record<keyof ReplayHeader, (value: unknown) => boolean> = {
   keys: (value) => value === undefined || isKeyList(value),
   metadata: () => true,
   fork: (value) => value === undefined || isTick(fieldOf(value, "tick")),
+  imported: (value) => value === undefined || isTextList(fieldOf(value, "fixed")),
 };
 
 /** As the recording was given it. */

@@ -34,8 +34,15 @@ function positionAtOrBefore(entries: readonly LiveEntry[], tick: number): number
   return low - 1;
 }
 
+export const outOfOrder = (tick: number): Error =>
+  damaged(
+    `The replay is damaged: its chunks are out of order at tick ${tick}. Get another copy of the file.`,
+  );
+
 /** The chunks that count once all rewinds are applied, by type and in order of their ticks. */
 export class Contents {
+  /** The first tick that follows a gap between ticks chunks. Only an imported replay may have one. */
+  tickAfterGap: number | undefined;
   private readonly byType = new Map<number, LiveEntry[]>();
   /** Markers alone may overlap, so a search for them starts this much earlier. */
   private longestMarkerSpan = 0;
@@ -92,11 +99,8 @@ export class Contents {
     const previous = entries.at(-1);
     if (REWOUND_TYPES.includes(type)) {
       const gap = previous ? firstTick - previous.lastTick - 1 : 0;
-      if (tickCount === 0 || gap < 0 || (gap > 0 && type === ChunkType.ticks)) {
-        throw damaged(
-          `The replay is damaged: its chunks are out of order at tick ${firstTick}. Get another copy of the file.`,
-        );
-      }
+      if (tickCount === 0 || gap < 0) throw outOfOrder(firstTick);
+      if (gap > 0 && type === ChunkType.ticks) this.tickAfterGap ??= firstTick;
       checkLimit("The count of ticks in a chunk", tickCount, MAX_TICKS_PER_CHUNK);
     }
     if (type === ChunkType.ticks)

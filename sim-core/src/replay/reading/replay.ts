@@ -2,17 +2,18 @@ import { coreClasses } from "../../core-type.ts";
 import { RetickError } from "../../errors.ts";
 import { allCoreClasses } from "../../primitives/core-classes.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
-import { type Snapshot, withKeysOf } from "../../simulation/snapshot.ts";
+import { encodeInert, type Snapshot, withKeysOf } from "../../simulation/snapshot.ts";
 import { readAsset, readCode, readSetup, type SetupAmbient } from "../format/attachment-chunks.ts";
 import { ChunkType, chunkTypeName } from "../format/chunk.ts";
 import { readFailure } from "../format/failure-chunk.ts";
 import { readHeader, type ReplayHeader } from "../format/header.ts";
 import { checkLimit, damaged, MAX_CHAIN_BYTES } from "../format/limits.ts";
-import type { Failure, TickRecord } from "../tick-record.ts";
+import { type Failure, NO_MARKS, type TickRange, type TickRecord } from "../tick-record.ts";
 import type { ReplaySource } from "./byte-source.ts";
 import { ChunkFile } from "./chunk-file.ts";
+import { outOfOrder } from "./contents.ts";
 import { StateStore } from "./state-store.ts";
-import { type HashBatch, TickStore } from "./tick-store.ts";
+import { type HashBatch, splitAtGaps, TickStore } from "./tick-store.ts";
 
 // A replay may hold classes that the program which reads it does not import.
 Object.assign(coreClasses, allCoreClasses);
@@ -30,6 +31,14 @@ function describeStop({ listing: { stop }, source }: ChunkFile): string | undefi
   return lostBytes === 0
     ? "has no end marker, so the recording was not finished"
     : `is cut off, and its last ${lostBytes} bytes are not a whole chunk`;
+}
+
+export function assertNotImported({ header }: Replay): void {
+  if (!header.imported) return;
+  throw new RetickError(
+    "no-code",
+    "This needs a simulation's code, and the replay was imported from a dump, so no code can run it. Its states can be shown, searched and compared.",
+  );
 }
 
 /** An open replay file. It runs no code, and reads only what is asked for. */
@@ -63,6 +72,8 @@ export class Replay {
         `The replay of "${header.name}" ${stop ?? "is damaged"}. It holds no whole tick, so there is nothing to show.`,
       );
     }
+    const { tickAfterGap } = file.contents;
+    if (tickAfterGap !== undefined && !header.imported) throw outOfOrder(tickAfterGap);
     this.confirmedTick = Math.max(this.firstTick, Math.min(this.lastTick, file.contents.finalTick));
     this.complete = stop === undefined;
     this.damage =
@@ -100,7 +111,25 @@ export class Replay {
   }
 
   get hasCode(): boolean {
-    return this.readCode !== undefined;
+    return this.readCode !== undefined && !this.header.imported;
+  }
+
+  /** No step led to a recording's first tick, so that has no input. A dump's first line may have one. */
+  get firstInputTick(): number {
+    return this.header.imported ? this.firstTick : this.firstTick + 1;
+  }
+
+  /** The ticks that the run has. It is one range, unless the replay was imported from a dump with gaps. */
+  get tickRanges(): TickRange[] {
+    if (!this.header.imported) return [{ firstTick: this.firstTick, lastTick: this.lastTick }];
+    const ranges: TickRange[] = [];
+    for (const entry of this.file.contents.overlapping(ChunkType.states, this.firstTick, this.lastTick)) {
+      const lastTick = Math.min(entry.lastTick, this.lastTick);
+      const open = ranges.at(-1);
+      if (open?.lastTick === entry.firstTick - 1) open.lastTick = lastTick;
+      else ranges.push({ firstTick: entry.firstTick, lastTick });
+    }
+    return ranges;
   }
 
   /** The step that ended the run by throwing, if one did. */
@@ -154,18 +183,26 @@ export class Replay {
     );
   }
 
+  /** A tick that a dump lacks has a record with no hash, input or marks. */
   async record(tick: number): Promise<TickRecord> {
     this.assertTick(tick);
     const { value } = await this.records(tick, tick).next();
-    return (value as TickRecord[])[0];
+    const found = (value as TickRecord[] | undefined)?.[0];
+    return (
+      found ?? { tick, input: encodeInert(undefined), hash: undefined, ambient: undefined, marks: NO_MARKS }
+    );
   }
 
-  /** The records of these ticks, both ends included, in batches of about a second. */
+  /**
+   * The records of these ticks, both ends included, in batches of about a second. The ticks of a batch follow each
+   * other. Those that a dump lacks are left out.
+   */
   records(firstTick = this.firstTick, lastTick = this.lastTick): AsyncGenerator<TickRecord[]> {
-    return this.ticks.records(Math.max(firstTick, this.firstTick), lastTick);
+    const batches = this.ticks.records(Math.max(firstTick, this.firstTick), lastTick);
+    return this.header.imported ? splitAtGaps(batches) : batches;
   }
 
-  /** As `records`, without decompressing anything. */
+  /** As `records`, without decompressing anything. A tick that a dump lacks has no hash, or is in no batch. */
   hashes(firstTick = this.firstTick, lastTick = this.lastTick): AsyncGenerator<HashBatch> {
     return this.ticks.hashes(Math.max(firstTick, this.firstTick), lastTick);
   }
@@ -174,7 +211,8 @@ export class Replay {
   async recordedState(tick: number): Promise<Snapshot | undefined> {
     this.assertTick(tick);
     const snapshot = await this.states.at(tick);
-    return snapshot && withKeysOf(this.header, snapshot);
+    if (!snapshot) return undefined;
+    return withKeysOf(this.header, this.header.imported ? { ...snapshot, isImported: true } : snapshot);
   }
 
   recordedTickAtOrBefore(tick: number): number | undefined {

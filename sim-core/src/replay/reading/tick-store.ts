@@ -26,6 +26,17 @@ function checkJoined(byteLength: number): number {
   return checkLimit("The size of the markers and writes of one chunk's ticks", byteLength, MAX_CHAIN_BYTES);
 }
 
+/** For an imported replay, in which a tick without a hash only fills a gap of the dump. */
+export async function* splitAtGaps(batches: AsyncIterable<TickRecord[]>): AsyncGenerator<TickRecord[]> {
+  for await (const records of batches) {
+    for (let start = 0, end = 0; end <= records.length; end++) {
+      if (records[end]?.hash !== undefined) continue;
+      if (end > start) yield records.slice(start, end);
+      start = end + 1;
+    }
+  }
+}
+
 /** Reads what a file holds for each tick, joined from its kinds of chunk. */
 export class TickStore {
   private readonly file: ChunkFile;

@@ -27,7 +27,11 @@ const segmentsOf = (path: Path): readonly PathSegment[] =>
 
 export function readPath(state: ShownState, path: Path): PathResult {
   const segments = segmentsOf(path);
-  if (segments[0]?.kind === "random") return { found: true, value: state.random };
+  if (segments[0]?.kind === "random") {
+    return state.isImported
+      ? { found: false, message: "A state from a dump has no generator besides its own fields." }
+      : { found: true, value: state.random };
+  }
   let value = state.data;
   for (const [depth, segment] of segments.entries()) {
     const child = readChild(value, segment);
