@@ -41,4 +41,5 @@ export {
 export { Evaluator } from "./analysis/query/evaluator.ts";
 export { describeRanges, tickCountOf } from "./analysis/query/search.ts";
 export { QuickDifference } from "./diff/quick-difference.ts";
+export { RewindWatch } from "./replay/reading/rewind-watch.ts";
 export { keepEngineOf } from "./replay/engine/kept-engines.ts";

@@ -97,3 +97,28 @@ test("recording anew keeps a link and the file's permissions", async () => {
     0o600,
   ]);
 });
+
+describe("refreshing a file", () => {
+  const bytes = randomBytes(100_000);
+  const path = scratch.path("growing/run.replay");
+
+  test("takes in what was appended, also to a file that was empty", () => {
+    const source = openFileSource(scratch.write("growing/run.replay", ""));
+    for (const size of [10, 32_768, 32_769, 100_000]) {
+      appendFileSync(path, bytes.subarray(source.size, size));
+      source.refresh();
+      expect(Buffer.from(source.read(0, Infinity)).equals(bytes.subarray(0, size))).toBe(true);
+    }
+    source.close();
+  });
+
+  test.each([
+    ["cut", () => truncateSync(path, 99_999)],
+    ["overwritten with a longer one", () => writeFileSync(path, randomBytes(200_000))],
+  ])("notices that it was %s", (_, change) => {
+    const source = openFileSource(scratch.write("growing/run.replay", bytes));
+    change();
+    expect(source.refresh).toThrow(CHANGED);
+    source.close();
+  });
+});

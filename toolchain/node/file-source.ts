@@ -12,10 +12,12 @@ import { withFile } from "./file-errors.ts";
  */
 
 const BLOCK_BYTES = 32 * 1024;
-const BYTES_DIGESTED_ON_OPENING = 4 * 2 ** 20;
+const BYTES_DIGESTED_AT_ONCE = 4 * 2 ** 20;
 
 export interface FileSource extends ByteSource {
   read(byteOffset: number, byteLength: number): Uint8Array;
+  /** Raises `size` to the file's present size. Throws if the file was cut short or overwritten. */
+  refresh(): void;
   close(): void;
 }
 
@@ -57,6 +59,10 @@ const blockAt = (byteOffset: number): number => Math.floor(byteOffset / BLOCK_BY
 function assertOnlyGrown(file: OpenFile): void {
   const { size, mtimeMs } = fstatSync(file.descriptor);
   if (size <= file.size && mtimeMs !== file.modifiedMs) throw changedError(file);
+  assertEndsAsBefore(file);
+}
+
+function assertEndsAsBefore(file: OpenFile): void {
   for (const block of [0, blockAt(file.size - 1)])
     if (file.digests.has(block)) readBlocks(file, block, block);
 }
@@ -72,6 +78,31 @@ function readRange(file: OpenFile, byteOffset: number, byteLength: number): Uint
   return bytes.slice(byteOffset - first * BLOCK_BYTES, endOffset - first * BLOCK_BYTES);
 }
 
+function takeInGrowth(file: OpenFile): void {
+  const { size, mtimeMs } = fstatSync(file.descriptor);
+  const knownSize = file.size;
+  if (size === knownSize && mtimeMs === file.modifiedMs) return;
+  // The time alone proves no change, since a write sets it before the size.
+  assertEndsAsBefore(file);
+  if (size <= knownSize) return;
+  file.digests.delete(blockAt(knownSize));
+  Object.assign(file, { size, modifiedMs: mtimeMs });
+  digestFrom(file, knownSize);
+}
+
+/** Reads the first blocks from this offset on, and the last. */
+function digestFrom(file: OpenFile, byteOffset: number): void {
+  const endOffset = Math.min(file.size, byteOffset + BYTES_DIGESTED_AT_ONCE);
+  for (const [start, end] of [
+    [byteOffset, endOffset],
+    [Math.max(endOffset, file.size - BLOCK_BYTES), file.size],
+  ]) {
+    if (start >= end) continue;
+    const { digests } = readBlocks(file, blockAt(start), blockAt(end - 1));
+    digests.forEach((digest, at) => file.digests.set(blockAt(start) + at, digest));
+  }
+}
+
 function openFile(path: string): SharedFile {
   const descriptor = openSync(path, "r");
   let keepsDescriptor = false;
@@ -79,8 +110,7 @@ function openFile(path: string): SharedFile {
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) return new Uint8Array(readFileSync(descriptor));
     const file = { path, descriptor, size: stats.size, modifiedMs: stats.mtimeMs, digests: new Map() };
-    readRange(file, 0, BYTES_DIGESTED_ON_OPENING);
-    readRange(file, Math.max(0, file.size - BLOCK_BYTES), BLOCK_BYTES);
+    digestFrom(file, 0);
     keepsDescriptor = true;
     return file;
   } finally {
@@ -89,7 +119,7 @@ function openFile(path: string): SharedFile {
 }
 
 /** Reads a file that another thread opened, and will close. */
-export function borrowFile(file: SharedFile): Omit<FileSource, "close"> {
+export function borrowFile(file: SharedFile): Omit<FileSource, "close" | "refresh"> {
   if (file instanceof Uint8Array)
     return { size: file.length, read: (start, length) => file.slice(start, start + length) };
   return {
@@ -106,17 +136,26 @@ export function shareFile(source: FileSource): SharedFile {
 
 /**
  * Ranged reads of a file, as `Replay.open` and `Player.open` take them. Each gives the bytes that the file held
- * when it was opened, or throws. The file may grow meanwhile.
+ * when it was opened, or throws. The file may grow meanwhile, and `refresh` takes that in.
  */
 export function openFileSource(path: string): FileSource {
   const file = withFile("read", path, () => openFile(path));
-  const { size, read } = borrowFile(file);
+  const { read } = borrowFile(file);
   let isOpen = true;
+  function assertOpen(): void {
+    if (!isOpen) throw new RetickError("misuse", `${path} was closed. Open it again.`);
+  }
   const source: FileSource = {
-    size,
+    get size() {
+      return file instanceof Uint8Array ? file.length : file.size;
+    },
     read(byteOffset, byteLength) {
-      if (!isOpen) throw new RetickError("misuse", `${path} was closed. Open it again.`);
+      assertOpen();
       return read(byteOffset, byteLength);
+    },
+    refresh() {
+      assertOpen();
+      if (!(file instanceof Uint8Array)) withFile("read", path, () => takeInGrowth(file));
     },
     close() {
       if (file instanceof Uint8Array || !isOpen) return;

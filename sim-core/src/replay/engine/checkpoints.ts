@@ -73,6 +73,10 @@ export class Checkpoints {
     if (run) this.take(run.tick);
   }
 
+  dropAfter(tick: number): void {
+    for (const { heap } of this.list.splice(this.countUpTo(tick))) this.heap!.release(heap);
+  }
+
   /** The latest one after `afterTick` and up to `tick`. */
   latest(afterTick: number, tick: number): Checkpoint | undefined {
     const found = this.list[this.countUpTo(tick) - 1] as Checkpoint | undefined;

@@ -65,6 +65,8 @@ export class Cursor {
   private readonly painter = new Painter();
   /** Whether the last hash that could be compared differed. */
   private hasDiverged = false;
+  /** A rollback has taken back the tick that `run` stands at, so it is good only for restoring another state into. */
+  private isTakenBack = false;
   /** The last tick that was restored, or whose hash matched. */
   private trustedTick = -1;
   private restoreCount = 0;
@@ -84,6 +86,13 @@ export class Cursor {
       ...this.runNotices,
       this.painter.notice,
     ].filter((notice) => notice !== undefined);
+  }
+
+  /** Forgets what it knows of the ticks that a rollback has taken back. */
+  dropAfter(tick: number): void {
+    this.isTakenBack ||= this.run !== undefined && this.run.tick > tick;
+    this.trustedTick = Math.min(this.trustedTick, tick);
+    if (this.divergenceTick > tick) this.divergenceTick = Infinity;
   }
 
   /** A state that can be shown without running code. It has its drawing only where it cannot be restored. */
@@ -171,7 +180,7 @@ export class Cursor {
       (points.needsHeap || run?.tick === replay.firstTick) &&
       run !== points.checkpoints.run &&
       this.wantsCheckpoints(tick);
-    if (!run || run.tick > tick || leavesPlainCode) return points.nearest(tick);
+    if (!run || run.tick > tick || this.isTakenBack || leavesPlainCode) return points.nearest(tick);
     if (!this.hasDiverged && tick - run.tick <= (cache.at(tick) ? 1 : CHEAP_STEPS)) return undefined;
     const point = await points.nearest(tick, run.tick);
     return (point.snapshot ?? point.checkpoint) && point;
@@ -274,7 +283,7 @@ export class Cursor {
       run.restore(snapshot);
     } else run = await this.startInstance(point, targetTick);
     this.lastMachine = run.machine;
-    this.hasDiverged = false;
+    this.hasDiverged = this.isTakenBack = false;
     this.trustedTick = snapshot?.tick ?? run.tick;
     if (snapshot?.tick === run.tick && run.machine.simulation.load) this.compare(run, snapshot.hash);
     return (this.run = run);

@@ -14,6 +14,7 @@ import type { Machine } from "../../simulation/machine.ts";
 import { type Snapshot, withKeysOf } from "../../simulation/snapshot.ts";
 import type { StateStatus } from "../../state/index.ts";
 import { assertNotImported, type Replay } from "../reading/replay.ts";
+import { RewindWatch } from "../reading/rewind-watch.ts";
 import type { TickRange, TickRecord } from "../tick-record.ts";
 import { reportProgress, serialQueue, type WorkOptions } from "../work.ts";
 import { tickToPrefetch, uncachedTicksBefore } from "./capture-plan.ts";
@@ -87,7 +88,8 @@ export class ReplayEngine {
   private readonly cache: SnapshotCache;
   private readonly points: RestorePoints;
   private readonly stepper = new Stepper();
-  private readonly inTurn = serialQueue();
+  private readonly queue = serialQueue();
+  private readonly rewinds: RewindWatch;
   private readonly trueHashes = new TrueHashes(this);
   private readonly experiments = new Experiments(() => this.variant({ draw: false, goesBack: true }));
   private readonly instrumentedEngines = new WeakMap<Rewrite | RewrittenCode, ReplayEngine>();
@@ -98,6 +100,7 @@ export class ReplayEngine {
   constructor(replay: Replay, options: EngineOptions = {}) {
     this.replay = replay;
     this.options = options;
+    this.rewinds = new RewindWatch(replay);
     this.cache = new SnapshotCache(options.snapshotBudgetBytes);
     this.points = new RestorePoints(replay, this.cache, options.snapshotBudgetBytes);
     this.points.expectsToGoBack = options.goesBack === true || options.exposesHeap === true;
@@ -192,6 +195,7 @@ export class ReplayEngine {
 
   /** The hash that the record's tick had, if the file holds it or the code reproduces the ticks around it. */
   trueHash(record: TickRecord, work?: WorkOptions): Promise<number | undefined> {
+    this.dropTakenBack();
     return this.trueHashes.at(record, work);
   }
 
@@ -306,6 +310,7 @@ export class ReplayEngine {
 
   /** The points from which a run of its own may reach this tick, from the cheapest to the surest. */
   restorePoints(tick: number): AsyncIterable<RestorePoint> {
+    this.dropTakenBack();
     return this.points.fallbacks(tick);
   }
 
@@ -354,6 +359,26 @@ export class ReplayEngine {
       if (!isSimulationFault(error)) throw error;
       return (error.tick ?? options.to) === options.to ? "threw" : undefined;
     }
+  }
+
+  /** `Replay.readAppended`, between two moves. */
+  readAppended(): Promise<boolean> {
+    return this.queue(() => this.replay.readAppended());
+  }
+
+  private inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
+    return this.queue(() => {
+      this.dropTakenBack();
+      return task();
+    });
+  }
+
+  /** In a file that is still being written, a rollback may have taken back ticks that were simulated already. */
+  private dropTakenBack(): void {
+    const tick = this.rewinds.take();
+    if (tick === Infinity) return;
+    for (const holder of [this.cache, this.points.checkpoints, this.trueHashes, this.cursor])
+      holder?.dropAfter(tick);
   }
 
   /** The status of a state with this hash at the record's tick. */

@@ -14,15 +14,15 @@ export interface Script extends Pick<
 
 /** The tick after the last one counts too, if the run threw in it. */
 export function scriptOf(replay: Replay): Script {
-  const { failure } = replay;
   return {
     header: replay.header,
     assets: () => replay.assets(),
     setupAmbient: () => replay.setupAmbient(),
     recordedState: (tick) => replay.recordedState(tick),
     wasSavedAt: (tick) => replay.wasSavedAt(tick),
-    record: async (tick) => (tick === failure?.tick ? failure.record : replay.record(tick)),
+    record: async (tick) => (tick === replay.failure?.tick ? replay.failure.record : replay.record(tick)),
     async *records(firstTick, lastTick) {
+      const { failure } = replay;
       const lastWhole = Math.min(lastTick, replay.lastTick);
       if (firstTick <= lastWhole) yield* replay.records(firstTick, lastWhole);
       if (failure && firstTick <= failure.tick && failure.tick <= lastTick) yield [failure.record];

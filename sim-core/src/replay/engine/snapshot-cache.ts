@@ -64,6 +64,10 @@ export class SnapshotCache {
     if (this.usedBytes > this.budgetBytes) this.evict(playheadTick);
   }
 
+  dropAfter(lastTick: number): void {
+    for (const tick of this.states.keys()) if (tick > lastTick) this.remove(tick);
+  }
+
   clear(): void {
     this.states.clear();
     this.usedBytes = 0;

@@ -37,6 +37,12 @@ export class TrueHashes {
     return this.gap.hashes?.[tick - this.gap.firstTick];
   }
 
+  dropAfter(tick: number): void {
+    if (this.gap && this.gap.lastTick > tick) this.gap = undefined;
+    if (this.kept && this.kept.run.tick > tick) this.kept = undefined;
+    for (const [point, failedTick] of this.failedAt) if (failedTick > tick) this.failedAt.delete(point);
+  }
+
   private async gapAround(tick: number): Promise<TickRange> {
     const { replay } = this.engine;
     const gap = { firstTick: replay.firstTick, lastTick: replay.lastTick };

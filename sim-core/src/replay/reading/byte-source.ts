@@ -3,6 +3,7 @@ import { damaged } from "../format/limits.ts";
 
 /** All that the reader needs of a file. */
 export interface ByteSource {
+  /** It may grow, for `Replay.readAppended`. The bytes that were there must stay as they are. */
   readonly size: number;
   read(byteOffset: number, byteLength: number): Uint8Array | Promise<Uint8Array>;
 }
@@ -25,7 +26,9 @@ function sourceOfBytes(bytes: Uint8Array): ByteSource {
 function readingAhead(source: ByteSource): ByteSource {
   let window: { byteOffset: number; bytes: Uint8Array } = { byteOffset: 0, bytes: new Uint8Array() };
   return {
-    size: source.size,
+    get size() {
+      return source.size;
+    },
     async read(byteOffset, byteLength) {
       const start = byteOffset - window.byteOffset;
       if (start >= 0 && start + byteLength <= window.bytes.length)

@@ -21,9 +21,12 @@ export class ChunkFile {
   readonly formatVersion: number;
   readonly listing: ChunkListing;
   readonly contents: Contents;
+  /** How much of the source has been listed. */
+  size: number;
 
-  private constructor(source: ByteSource, formatVersion: number, listing: ChunkListing) {
+  private constructor(source: ByteSource, size: number, formatVersion: number, listing: ChunkListing) {
     this.source = source;
+    this.size = size;
     this.formatVersion = formatVersion;
     this.listing = listing;
     this.contents = new Contents(listing.entries);
@@ -31,9 +34,37 @@ export class ChunkFile {
 
   static async open(input: ReplaySource, scan: boolean): Promise<ChunkFile> {
     const source = byteSourceOf(input);
-    const formatVersion = readPreamble(await source.read(0, Math.min(PREAMBLE_BYTES, source.size)));
-    const listing = (scan ? undefined : await listByIndex(source)) ?? (await listByScan(source));
-    return new ChunkFile(source, formatVersion, listing);
+    const { size } = source;
+    const formatVersion = readPreamble(await source.read(0, Math.min(PREAMBLE_BYTES, size)));
+    const listing = (scan ? undefined : await listByIndex(source, size)) ?? (await listByScan(source, size));
+    return new ChunkFile(source, size, formatVersion, listing);
+  }
+
+  /** One that takes in appended chunks apart from this one. A file that cannot grow is its own copy. */
+  copy(): ChunkFile {
+    const { entries, stop } = this.listing;
+    if (stop?.reason !== "cut") return this;
+    return new ChunkFile(this.source, this.size, this.formatVersion, { entries: [...entries], stop });
+  }
+
+  /**
+   * Lists the whole chunks that the source has gained. `onListed` is called in the same turn of the event loop in which
+   * the contents change, so that no reader sees the one without the other.
+   */
+  async listAppended(onListed: () => void): Promise<ChunkEntry[] | undefined> {
+    const { listing, source } = this;
+    const { size } = source;
+    if (size < this.size) throw damaged("The replay has become shorter since it was opened. Open it again.");
+    if (size === this.size || listing.stop?.reason !== "cut") return undefined;
+    const { entries, stop } = await listByScan(source, size, listing);
+    this.size = size;
+    // If the chunks turn out to be out of order, nothing more is read.
+    listing.stop = { ...listing.stop, reason: "damaged" };
+    this.contents.append(entries);
+    for (const entry of entries) listing.entries.push(entry);
+    listing.stop = stop;
+    onListed();
+    return entries;
   }
 
   async read<Content>(entry: ChunkEntry, readPayload: PayloadReader<Content>): Promise<Content> {

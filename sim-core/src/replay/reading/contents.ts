@@ -50,11 +50,30 @@ export class Contents {
   private outOfReachTick = 0;
 
   constructor(entries: readonly ChunkEntry[]) {
+    this.append(entries);
+  }
+
+  /** Takes in the chunks that come next in the file. */
+  append(entries: readonly ChunkEntry[]): void {
     for (const entry of entries) {
       if (entry.type === ChunkType.rewind) this.rewind(entry.firstTick);
-      else this.add(entry);
+      this.add(entry);
     }
-    this.listOf(ChunkType.markers).sort((a, b) => a.firstTick - b.firstTick);
+    if (entries.some(({ type }) => type === ChunkType.markers))
+      this.listOf(ChunkType.markers).sort((a, b) => a.firstTick - b.firstTick);
+  }
+
+  /** The earliest tick of the rewind chunks that were not whole when the file had this size. */
+  rewindSince(byteSize: number): number {
+    const rewinds = this.listOf(ChunkType.rewind);
+    let tick = Infinity;
+    for (
+      let at = rewinds.length - 1;
+      at >= 0 && rewinds[at].byteOffset + rewinds[at].byteLength > byteSize;
+      at--
+    )
+      tick = Math.min(tick, rewinds[at].firstTick);
+    return tick;
   }
 
   /** The ticks up to this one are final. A game that never used rollback has no confirm chunk. */

@@ -19,8 +19,8 @@ export interface ChunkListing {
 }
 
 /** Undefined if the file has no sound index. */
-export async function listByIndex(source: ByteSource): Promise<ChunkListing | undefined> {
-  const endOffset = source.size - END_CHUNK_BYTES;
+export async function listByIndex(source: ByteSource, size: number): Promise<ChunkListing | undefined> {
+  const endOffset = size - END_CHUNK_BYTES;
   if (endOffset < PREAMBLE_BYTES) return undefined;
   try {
     const end = openChunk(await source.read(endOffset, END_CHUNK_BYTES));
@@ -36,8 +36,8 @@ export async function listByIndex(source: ByteSource): Promise<ChunkListing | un
 }
 
 /** The marker's own length may be the wrong one, so its checksum decides. */
-async function endsWithEndChunk(source: ByteSource): Promise<boolean> {
-  const bytes = await source.read(source.size - END_CHUNK_BYTES, END_CHUNK_BYTES);
+async function endsWithEndChunk(source: ByteSource, size: number): Promise<boolean> {
+  const bytes = await source.read(size - END_CHUNK_BYTES, END_CHUNK_BYTES);
   const mended = Uint8Array.from(bytes);
   mended.set(END_CHUNK_PREFIX);
   try {
@@ -47,22 +47,27 @@ async function endsWithEndChunk(source: ByteSource): Promise<boolean> {
   }
 }
 
-/** Walks the file and checks every chunk, up to the first that is not whole. */
-export async function listByScan(source: ByteSource): Promise<ChunkListing> {
+/** Walks the first `size` bytes and checks every chunk, up to the first that is not whole. It can go on from an earlier walk. */
+export async function listByScan(
+  source: ByteSource,
+  size: number,
+  earlier?: ChunkListing,
+): Promise<ChunkListing> {
+  const earlierCount = earlier?.entries.length ?? 0;
   const entries: ChunkEntry[] = [];
-  for (let byteOffset = PREAMBLE_BYTES; ;) {
-    const remaining = source.size - byteOffset;
+  for (let byteOffset = earlier?.stop?.byteOffset ?? PREAMBLE_BYTES; ;) {
+    const remaining = size - byteOffset;
     const byteLength =
       remaining < CHUNK_PREFIX_BYTES
         ? Infinity
         : chunkByteLength(await source.read(byteOffset, CHUNK_PREFIX_BYTES));
     if (byteLength > remaining) {
       // A file that still has its end marker was not cut: this length is wrong.
-      const isCut = remaining < END_CHUNK_BYTES || !(await endsWithEndChunk(source));
+      const isCut = remaining < END_CHUNK_BYTES || !(await endsWithEndChunk(source, size));
       return { entries, stop: { byteOffset, reason: isCut ? "cut" : "damaged" } };
     }
     checkLimit("The size of a chunk", byteLength, MAX_CHUNK_BYTES);
-    checkLimit("The count of chunks", entries.length + 1, MAX_CHUNK_COUNT);
+    checkLimit("The count of chunks", earlierCount + entries.length + 1, MAX_CHUNK_COUNT);
     const bytes = await source.read(byteOffset, byteLength);
     try {
       const { type, firstTick, tickCount } = openChunk(bytes);

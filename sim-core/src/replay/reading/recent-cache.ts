@@ -36,6 +36,10 @@ export class RecentCache<Key, Value> {
     return entry.value;
   }
 
+  dropWhere(isStale: (key: Key) => boolean): void {
+    for (const key of this.entries.keys()) if (isStale(key)) this.drop(key);
+  }
+
   private drop(key: Key): void {
     this.keptBytes -= this.entries.get(key)?.byteLength ?? 0;
     this.entries.delete(key);

@@ -7,8 +7,11 @@ import { readAsset, readCode, readSetup, type SetupAmbient } from "../format/att
 import { ChunkType, chunkTypeName } from "../format/chunk.ts";
 import { readFailure } from "../format/failure-chunk.ts";
 import { readHeader, type ReplayHeader } from "../format/header.ts";
+import type { ChunkEntry } from "../format/index-chunk.ts";
 import { checkLimit, damaged, MAX_CHAIN_BYTES } from "../format/limits.ts";
+import { byteLengthOf } from "../format/sliced.ts";
 import { type Failure, NO_MARKS, type TickRange, type TickRecord } from "../tick-record.ts";
+import { serialQueue } from "../work.ts";
 import type { ReplaySource } from "./byte-source.ts";
 import { ChunkFile } from "./chunk-file.ts";
 import { outOfOrder } from "./contents.ts";
@@ -23,9 +26,9 @@ export interface OpenOptions {
   scan?: boolean;
 }
 
-function describeStop({ listing: { stop }, source }: ChunkFile): string | undefined {
+function describeStop({ listing: { stop }, size }: ChunkFile): string | undefined {
   if (!stop) return undefined;
-  const lostBytes = source.size - stop.byteOffset;
+  const lostBytes = size - stop.byteOffset;
   if (stop.reason === "damaged")
     return `is damaged at byte ${stop.byteOffset}, so its last ${lostBytes} bytes are not read`;
   return lostBytes === 0
@@ -45,42 +48,29 @@ export function assertNotImported({ header }: Replay): void {
 export class Replay {
   readonly header: ReplayHeader;
   readonly firstTick: number;
-  readonly lastTick: number;
+  readonly lastTick!: number;
   /** The last tick that no rollback could still change. Only ticks up to it are compared between runs. */
-  readonly confirmedTick: number;
+  readonly confirmedTick!: number;
   /** Whether the file was read up to its end marker. */
-  readonly complete: boolean;
+  readonly complete!: boolean;
   /** What was lost, if the file is not complete. */
-  readonly damage: string | undefined;
+  readonly damage!: string | undefined;
   private readonly file: ChunkFile;
   private readonly ticks: TickStore;
   private readonly states: StateStore;
+  private readonly inTurn = serialQueue();
+  /** Set by `withCode`, after which the file's own code does not count. */
+  private isCodeReplaced = false;
   private recordedFailure: Failure | undefined;
   private readCode: (() => Promise<SimulationBundle>) | undefined;
   private loadedCode: Promise<SimulationBundle> | undefined;
   private loadedAssets: Promise<Map<string, Uint8Array>> | undefined;
 
   private constructor(file: ChunkFile, header: ReplayHeader) {
-    const chunks = file.contents.ofType(ChunkType.ticks);
-    const stop = describeStop(file);
     this.file = file;
     this.header = header;
     this.firstTick = header.firstTick;
-    this.lastTick = chunks.at(-1)?.lastTick ?? -1;
-    if (this.lastTick < this.firstTick || chunks[0].firstTick > this.firstTick) {
-      throw damaged(
-        `The replay of "${header.name}" ${stop ?? "is damaged"}. It holds no whole tick, so there is nothing to show.`,
-      );
-    }
-    const { tickAfterGap } = file.contents;
-    if (tickAfterGap !== undefined && !header.imported) throw outOfOrder(tickAfterGap);
-    this.confirmedTick = Math.max(this.firstTick, Math.min(this.lastTick, file.contents.finalTick));
-    this.complete = stop === undefined;
-    this.damage =
-      stop &&
-      `The replay ${stop}. Ticks ${this.firstTick} to ${this.lastTick} are whole; any after them ${this.corrupt ? "may be" : "are"} lost.`;
-    const [codeEntry] = file.contents.ofType(ChunkType.code);
-    this.readCode = codeEntry && (() => file.read(codeEntry, readCode));
+    this.measure();
     this.states = new StateStore(file, this);
     this.ticks = new TickStore(file, this.states, this.firstTick);
   }
@@ -107,7 +97,7 @@ export class Replay {
   }
 
   get byteSize(): number {
-    return this.file.source.size;
+    return this.file.size;
   }
 
   get hasCode(): boolean {
@@ -158,14 +148,45 @@ export class Replay {
 
   /** The same replay, read as if it held this code, or none. The file is not changed. */
   withCode(bundle: SimulationBundle | undefined): Replay {
-    const replay = new Replay(this.file, this.header);
+    const replay = new Replay(this.file.copy(), this.header);
+    replay.isCodeReplaced = true;
     replay.recordedFailure = this.recordedFailure;
     replay.readCode = bundle && (() => Promise.resolve(bundle));
     return replay;
   }
 
+  /**
+   * Takes in what has been written since the replay was opened or last asked, up to the source's present `size`, and
+   * tells whether there was anything. A chunk that is half written is left for the next call. After a rollback,
+   * `lastTick` may be lower than before, and a player drops what it had worked out for the ticks that were taken back.
+   * Do not call it while a seek or an analysis of this replay is under way.
+   */
+  readAppended(): Promise<boolean> {
+    return this.inTurn(async () => {
+      const { byteSize, lastTick } = this;
+      const entries = await this.file.listAppended(() => {
+        const keptTick = Math.min(lastTick, this.rewindSince(byteSize));
+        this.measure();
+        this.states.dropAfter(keptTick);
+        // A marker or a late hash is about the tick that the game stood at, which may be in an earlier chunk.
+        this.ticks.dropFrom(keptTick);
+        this.recordedFailure = undefined;
+      });
+      if (!entries) return false;
+      await this.loadFailure();
+      // Running code holds this very map.
+      if (this.loadedAssets) await this.loadAssets(entries, await this.loadedAssets);
+      return true;
+    });
+  }
+
+  /** The earliest tick that the game has rolled back to since the replay had this `byteSize`, or else Infinity. */
+  rewindSince(byteSize: number): number {
+    return this.file.contents.rewindSince(byteSize);
+  }
+
   assets(): Promise<Map<string, Uint8Array>> {
-    return (this.loadedAssets ??= this.loadAssets());
+    return (this.loadedAssets ??= this.loadAssets(this.file.contents.ofType(ChunkType.asset)));
   }
 
   /** The ambient values read while the modules loaded and during `setup`. */
@@ -234,6 +255,31 @@ export class Replay {
     );
   }
 
+  /** Sets the fields that follow from the list of chunks. */
+  private measure(): void {
+    const { file, header, firstTick } = this;
+    const chunks = file.contents.ofType(ChunkType.ticks);
+    const stop = describeStop(file);
+    const lastTick = chunks.at(-1)?.lastTick ?? -1;
+    if (lastTick < firstTick || chunks[0].firstTick > firstTick) {
+      throw damaged(
+        `The replay of "${header.name}" ${stop ?? "is damaged"}. It holds no whole tick, so there is nothing to show.`,
+      );
+    }
+    const { tickAfterGap } = file.contents;
+    if (tickAfterGap !== undefined && !header.imported) throw outOfOrder(tickAfterGap);
+    Object.assign(this, {
+      lastTick,
+      confirmedTick: Math.max(firstTick, Math.min(lastTick, file.contents.finalTick)),
+      complete: stop === undefined,
+      damage:
+        stop &&
+        `The replay ${stop}. Ticks ${firstTick} to ${lastTick} are whole; any after them ${this.corrupt ? "may be" : "are"} lost.`,
+    } satisfies Partial<Replay>);
+    const [codeEntry] = file.contents.ofType(ChunkType.code);
+    if (!this.isCodeReplaced) this.readCode = codeEntry && (() => file.read(codeEntry, readCode));
+  }
+
   private async loadFailure(): Promise<void> {
     const entry = this.file.contents.ofType(ChunkType.failure).at(-1);
     if (entry?.firstTick !== this.lastTick + 1) return;
@@ -241,10 +287,12 @@ export class Replay {
     await this.ticks.addWrites([this.recordedFailure.record]);
   }
 
-  private async loadAssets(): Promise<Map<string, Uint8Array>> {
-    const assets = new Map<string, Uint8Array>();
-    let totalBytes = 0;
-    for (const entry of this.file.contents.ofType(ChunkType.asset)) {
+  private async loadAssets(
+    entries: readonly ChunkEntry[],
+    assets = new Map<string, Uint8Array>(),
+  ): Promise<Map<string, Uint8Array>> {
+    let totalBytes = byteLengthOf([...assets.values()]);
+    for (const entry of entries.filter(({ type }) => type === ChunkType.asset)) {
       const [name, bytes] = await this.file.read(entry, readAsset);
       totalBytes = checkLimit("The size of all assets", totalBytes + bytes.length, MAX_CHAIN_BYTES);
       assets.set(name, bytes);

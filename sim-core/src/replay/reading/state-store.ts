@@ -89,6 +89,11 @@ export class StateStore {
     return current?.snapshot;
   }
 
+  /** After a rewind. The other caches go by chunk, and a chunk that was taken back is not asked for again. */
+  dropAfter(tick: number): void {
+    this.rebuilt.dropWhere((cachedTick) => cachedTick > tick);
+  }
+
   /** All the snapshots of a writes chunk. */
   async allOf(entry: LiveEntry): Promise<Snapshot[]> {
     const chain = await this.file.read(entry, readChain);

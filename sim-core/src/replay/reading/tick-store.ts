@@ -64,6 +64,11 @@ export class TickStore {
     }
   }
 
+  /** For when appended chunks may have added to the ticks from this one on, or taken them back. */
+  dropFrom(tick: number): void {
+    this.cache.dropWhere(({ lastTick }) => lastTick >= tick);
+  }
+
   /** Gives each of these consecutive records the write that was made before its step, and tallies their size. */
   async addWrites(records: readonly TickRecord[], joinedBytes = 0): Promise<number> {
     const firstTick = records[0].tick;
