@@ -91,7 +91,7 @@ function textOf(finding: SavedFinding, ownPackages: readonly string[] | undefine
     ...hiddenLines(hidden),
     ...culpritParagraphs(culprits).flat(),
     `Remedy: ${remedy}`,
-    ...(evidence.length > 0 ? [`Evidence: ${evidence.join(" ")}`] : []),
+    ...(evidence.length > 0 ? ["Evidence:", ...evidence.map((sentence) => `  ${sentence}`)] : []),
     ...files,
     ...ownPackageHint(culprits, ownPackages),
   ]);

@@ -32,7 +32,7 @@ export interface Trial
   historyUpTo(tick: number): Promise<{ receiver: Partial<History>; splitTick?: number }>;
 }
 
-const NAMES = ["the first run", "this one"] as const;
+const NAMES = ["the first run", "the other run"] as const;
 const KEPT_STATES = { last: 4 };
 
 /** The run up to the tick at which it diverges, or what was thrown outside a step. */

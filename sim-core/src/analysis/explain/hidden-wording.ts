@@ -142,7 +142,7 @@ export function describeHiddenCause(
             LOAD_REMEDY,
           ]
         : [`${is} state outside the hash: ${paths}.`, wording.remedy];
-  const given = `Given ${together.length === 1 ? "that value" : "those values"} of ${donor}`;
+  const given = `With ${together.length === 1 ? "that value" : "those values"} copied from ${donor}`;
   const among =
     differenceCount > together.length
       ? ` The heaps differ in ${counted(differenceCount, "place")} in all.`
@@ -150,8 +150,8 @@ export function describeHiddenCause(
   const proof = first.isConstant
     ? "With the constants put back, the difference is gone."
     : first.isProven
-      ? `${given}, ${receiver} comes out as that did.${among}`
-      : `${given}, ${receiver} comes out otherwise, but still not as that did.${among}`;
+      ? `${given}, ${receiver} no longer diverges there.${among}`
+      : `${given}, ${receiver} changes, but still diverges.${among}`;
   const shown = places.filter(
     ({ path, isConstant }, at) => !isConstant && places.findIndex((other) => other.path === path) === at,
   );

@@ -29,7 +29,7 @@ describe("check names the constant", () => {
       { kind: "restore", tick: 50, paths: ["units[id=50].kind"], source: here, remedy: STORE_A_KEY },
     ]);
     expect(findings[0].message).toContain(
-      "is the object at units[id=0].kind in the first run and another object in this one",
+      "is the object at units[id=0].kind in the first run and another object in the other run",
     );
     expect(findings[0].message).toContain("ctx.config (units[id=0].kind)");
   });

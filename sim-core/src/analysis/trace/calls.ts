@@ -20,6 +20,8 @@ export class Calls {
   hookArguments: readonly unknown[] | undefined;
   /** What the latest such function returned. */
   hookResult: TraceEvent | undefined;
+  /** What each parameter's default gave last. */
+  readonly defaults = new Map<TracedFunction, TraceEvent>();
   private readonly recording: Recording;
 
   constructor(recording: Recording) {
@@ -105,7 +107,7 @@ export class Calls {
     const parent = call?.event ?? caller?.positionOf(caller.site).parent;
     const entry = this.recording.log.add("enter", fn.entry, parent, self);
     frame.caller = caller;
-    frame.enteredBy = fn.kind === "field" ? undefined : call;
+    frame.enteredBy = fn.kind === "initializer" ? undefined : call;
     frame.isDone = false;
     frame.events[ENTRY_SLOT] = entry;
     frame.values[ENTRY_SLOT] = self;
@@ -140,7 +142,7 @@ export class Calls {
 
   private passArguments(frame: Frame, call: Call, entry: TraceEvent): void {
     entry.round = call.entryCount;
-    if (frame.fn.kind === "field") return;
+    if (frame.fn.kind === "initializer") return;
     // A bound function is a built-in that passes its arguments on.
     const isDirect = call.hasProbes || String(peek(call.callee, "name")).startsWith("bound ");
     const args = isDirect ? call.args : call.effect?.callback?.();

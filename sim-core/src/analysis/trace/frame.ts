@@ -104,6 +104,10 @@ export class Frame {
       case "exit":
         if (!this.isDone) this.recording.calls.leave(this, this.add("return", site, undefined), false);
         return;
+      case "default":
+        this.recording.calls.defaults.set(this.fn, this.add("value", site, value));
+        this.isDone = true;
+        return;
       case "literal":
         return this.literal(site, value as object);
     }
@@ -176,7 +180,10 @@ export class Frame {
       const found = this.takeApart(site, pattern, target ? UNSEEN : given);
       // A default stands in for `undefined`.
       if (found.value !== undefined && found.value !== ABSENT) inputs = found.inputs;
-      else inputs = [...found.inputs, ...inputs];
+      else {
+        const byDefault = site.initializer && this.recording.calls.defaults.get(site.initializer);
+        inputs = [...found.inputs, ...inputs, ...(byDefault ? [byDefault] : [])];
+      }
     }
     if (target) return this.writeMember(site, target, given, inputs);
     const { slot, offset } = variable!;

@@ -74,7 +74,7 @@ export class Recording {
     return resumed;
   }
 
-  /** For a class field, which has no variable to keep its frame in. */
+  /** For an initializer, which has no variable to keep its frame in. */
   frameOf(id: number): Frame | undefined {
     let frame = this.calls.current;
     while (frame && frame.fn.id !== id) frame = frame.caller;
@@ -141,7 +141,7 @@ export interface Watcher {
 export class Tracer {
   recording: Recording | undefined;
   watcher: Watcher | undefined;
-  /** The temporary of class fields. */
+  /** The temporary of initializers. */
   value: unknown;
   readonly probes: Probes;
   private readonly loaded = new WeakMap<object, Shadow>();

@@ -75,7 +75,7 @@ export class TracedCode {
   isAssigned(key: unknown, isVariable: boolean): boolean {
     this.assigned ??= new Set(
       this.tracer.probes.sites.flatMap((site): unknown[] => {
-        if (site.kind !== "write" || site.fn.kind !== "function") return [];
+        if (site.kind !== "write" || site.fn.kind === "modules" || site.operator === "field") return [];
         const isAssignment =
           site.operator !== undefined || (site.pattern && site.start !== site.variable?.offset);
         if (site.variable)

@@ -43,6 +43,8 @@ const BODIES = {
     "function* g() { const a = []; a.push(yield 1, yield 2, yield); yield* a; return a; } const it = g(); return [it.next(), it.next(5), it.next(6), it.next(7), ...it];",
   "patterns, holes and prototypes":
     "const o = {}; [o.a, , o.b = 4, ...o.c] = [1, 2, undefined, 5]; ({ x: o.x, ...o.r } = { x: 1, y: 2 }); for (o.k in { z: 1 }); const __proto__ = 1, f = ({ a, b: [c] = [2] }, ...[d]) => [a, c, d, () => a][3](); return [o, [, 1], ({ __proto__: o }).a, { __proto__ }, f({ a: 1 }, 3)];",
+  "defaults of parameters":
+    "let n = 0; function f(a = ++n, b = a * 2, { c = [a, b].map((x) => x + n), [n]: d = this?.k } = {}, C = class extends (n, Object) {}, g = () => a) { var a; return [a++, b, c, d, C.name, g.name, g(), arguments.length]; } class A { constructor(x = new.target.name) { this.x = x; } } class B extends A { constructor(y = f()[0]) { super(); this.y = y; } } return [f(), f.call({ k: 1 }, 5), f.length, new B(), ((r = (n, n++)) => r)()];",
   "templates and direct eval":
     "const local = 3; const o = { t(s, v) { return [this === o, s.raw, v]; } }; return [o.t`a${[1]}`, eval('local')];",
   "logical assignment and accessors":

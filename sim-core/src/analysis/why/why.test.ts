@@ -59,6 +59,9 @@ test("it follows locals, arguments, returns and earlier ticks to where each valu
 
 /** In each, `out` at tick 40 comes from the bid of tick 5 alone. */
 const ROUTES = {
+  "defaults of parameters": `init: () => ({ out: 0 }), step(s, { tick, input }) {
+    const pick = (rate, bid = input.bid, sum = bid * rate, { noise = input.noise } = {}) => sum;
+    if (tick === 5) s.out = pick(1); }`,
   "a list that shifts": `init: () => ({ queue: [], out: 0 }), step(s, { tick, input }) {
     s.queue.push({ bid: input.bid }); if (tick > 3) { const { bid } = s.queue.shift(); if (tick === 8) s.out = bid; } }`,
   "a sorted copy": `init: () => ({ list: [], out: 0 }), step(s, { tick, input }) {
@@ -158,3 +161,14 @@ test("why and blame take paths that the hash leaves out", async () => {
   }
   expect(await blame(replay, "$vars.total", 3)).toMatchObject({ tick: 0, newValue: 0, source: { line: 1 } });
 });
+
+test.each(["id = nextId++;", "constructor(id = nextId++) { this.id = id; }"])(
+  "a counter that only `%s` changes is no constant",
+  async (member) => {
+    const { bundle } = await game(`let nextId = 0;
+      class Unit { ${member} }
+      export default { snapshots: false, init: () => ({}), step(s, { tick }) { if (tick % 10 === 0) s.unit = new Unit(); } }`);
+    const found = await why(await record(bundle, { ticks: 30 }), "unit.id", 30);
+    expect(listed(found)).toEqual(expect.arrayContaining(["write $vars.nextId 20", "write $vars.nextId 10"]));
+  },
+);

@@ -169,7 +169,7 @@ class ProbePass {
     const { value } = node;
     if (value && isFunctionOrClass(value)) this.definition(value, outer, key);
     else if (value) {
-      const at = writer.enter(node, className, "field");
+      const at = writer.enter(node, className, "initializer");
       const member = { object: { sources: [], slot: ENTRY_SLOT }, key: literalOperand(key) };
       const target = writer.site("target", node, at, [], { member, isRead: false });
       const { sources } = this.expressions.visit(value, at);

@@ -5,6 +5,7 @@
 // `retickF` is the running function's frame, and is undefined unless a trace was being recorded when it was entered.
 // Each expression is still evaluated once and in its order, and no object is proxied, so the run stays the same.
 import type { AnyNode, Identifier, Node } from "acorn";
+import { simple } from "acorn-walk";
 import { Insertions } from "../insertions.ts";
 import type { DeclaredVariable } from "../scopes.ts";
 import { isFunctionOrClass } from "../syntax.ts";
@@ -107,13 +108,13 @@ export class ProbeWriter {
     return site as Site<Kind>;
   }
 
-  /** A class field has no body to declare a variable in. */
+  /** An initializer has no body to declare a variable in. */
   temporaryIn({ kind }: TracedFunction): string {
-    return kind === "field" ? `${TRACER}.value` : "retickT";
+    return kind === "initializer" ? `${TRACER}.value` : "retickT";
   }
 
   probe({ id, fn }: Site, values: string, frame = "retickF"): string {
-    return `${fn.kind === "field" ? `${TRACER}.recording?.frameOf(${fn.id})` : frame}?.at(${id}${values && `,${values}`})`;
+    return `${fn.kind === "initializer" ? `${TRACER}.recording?.frameOf(${fn.id})` : frame}?.at(${id}${values && `,${values}`})`;
   }
 
   /** Puts `text` after an expression, and keeps the expression's value. */
@@ -158,10 +159,22 @@ export class ProbeWriter {
       slot: isCaptured ? undefined : fn.slotCount++,
     };
     this.variables.set(offset, variable);
-    if (!isCaptured) return { variable, scope: "" };
-    // A default parameter cannot see the variables of the body.
+    // A parameter's default runs before the body has made its frame and its scope.
     if (id.start < body.start && id.start !== offset) return undefined;
+    if (!isCaptured) return { variable, scope: "" };
     return { variable, scope: `,${(fn.scopeName ??= `retickScope${fn.id}`)}??={}` };
+  }
+
+  /** The slots of the function's own variables that an expression names. */
+  slotsNamedIn(node: AnyNode, fn: TracedFunction): number[] {
+    const slots: number[] = [];
+    simple(node, {
+      Identifier: (id) => {
+        const variable = this.variables.get(this.declared.get(id)?.offset ?? -1);
+        if (variable?.owner === fn && variable.slot !== undefined) slots.push(variable.slot);
+      },
+    });
+    return slots;
   }
 
   isDeclared(id: Identifier): boolean {

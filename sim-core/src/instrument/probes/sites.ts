@@ -5,7 +5,8 @@
 export interface TracedFunction {
   id: number;
   name: string | undefined;
-  kind: "modules" | "function" | "field";
+  /** An initializer is the value of a class field or the default of a parameter. Neither has a body. */
+  kind: "modules" | "function" | "initializer";
   slotCount: number;
   /** Where it begins. */
   entry: Site;
@@ -61,6 +62,8 @@ export interface SiteDetails {
     target?: Site<"target">;
     /** In a pattern: where the value comes from. `sources` is then its default. */
     pattern?: { subject: Subject; steps: readonly PatternStep[] };
+    /** Of a parameter whose default has probes. */
+    initializer?: TracedFunction;
     /** "++" and "--" come after their operand, so the expression gives the old value. */
     operator?: string;
     /** Whether it only counts the rounds of a loop. */
@@ -76,6 +79,8 @@ export interface SiteDetails {
   call: { callee?: Operand; member?: Member; args: readonly Operand[]; isNew: boolean; name?: string };
   result: { call: Site<"call"> };
   return: { how: "return" | "yield" | "throw" };
+  /** The end of a parameter's default. */
+  default: object;
   literal: { parts: readonly Site<"part">[] };
   /** A property or an element of a literal. It has no probe of its own. */
   part: { key?: Operand; isSpread: boolean; subject?: Operand };

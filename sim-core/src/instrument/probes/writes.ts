@@ -2,7 +2,7 @@
 // sees the old value, and one afterwards. A pattern runs as it is, and each of its targets is reported afterwards.
 import type * as ast from "acorn";
 import type { AnyNode } from "acorn";
-import { isInOptionalChain, lastNameOf } from "../syntax.ts";
+import { isFunctionOrClass, isInOptionalChain, lastNameOf } from "../syntax.ts";
 import type { ExpressionProbes } from "./expressions.ts";
 import { type Context, literalOperand, NO_OPERAND, type ProbeWriter, TRACER } from "./probe-writer.ts";
 import type { Operand, PatternStep, Site, SiteDetails, Subject } from "./sites.ts";
@@ -10,7 +10,9 @@ import type { Operand, PatternStep, Site, SiteDetails, Subject } from "./sites.t
 /** A plain assignment is also reported while no trace is recorded, to whoever watches for writes. */
 const FRAME_OR_WATCHER = `(retickF??${TRACER}.watcher)`;
 
-type WriteDetails = Pick<SiteDetails["write"], "pattern" | "operator" | "isCounter">;
+type WriteDetails = Pick<SiteDetails["write"], "pattern" | "operator" | "isCounter" | "initializer">;
+/** What feeds a target that gets its default. */
+type Fallback = Operand & Pick<WriteDetails, "initializer">;
 
 export class WriteProbes {
   /** Set while the head of a `for` loop is visited. */
@@ -89,13 +91,13 @@ export class WriteProbes {
     if (probes.length > 0) this.writer.close(node.end, `,{}=(${probes.join()},0)`);
   }
 
-  /** Gives the probes that must follow a pattern. Those of parameters run in the body, and their defaults have none. */
+  /** Gives the probes that must follow a pattern. Those of parameters run in the body. */
   pattern(
     node: AnyNode,
     subject: Subject,
     at: Context,
     steps: readonly PatternStep[] = [],
-    fallback: readonly number[] = [],
+    fallback: Fallback = NO_OPERAND,
   ): string[] {
     const { writer, expressions } = this;
     const isParameter = typeof subject === "object" && !("sources" in subject);
@@ -103,18 +105,24 @@ export class WriteProbes {
       this.pattern(child, subject, at, [...steps, step], fallback);
     switch (node.type) {
       case "Identifier":
-        return this.variable(node, node, fallback, at, { pattern: { subject, steps } });
+        return this.variable(node, node, fallback.sources, at, {
+          pattern: { subject, steps },
+          initializer: fallback.initializer,
+        });
       case "MemberExpression": {
         const target = this.target(node, at, "=");
         if (!target) return [];
-        target.write = writer.site("write", node, at, fallback, { target, pattern: { subject, steps } });
+        target.write = writer.site("write", node, at, fallback.sources, {
+          target,
+          pattern: { subject, steps },
+        });
         return [writer.probe(target.write, "")];
       }
       case "AssignmentPattern": {
-        const { sources } = isParameter
+        const given = isParameter
           ? this.parameterDefault(node, at)
           : expressions.visit(node.right, at, lastNameOf(node.left));
-        return this.pattern(node.left, subject, at, steps, sources);
+        return this.pattern(node.left, subject, at, steps, given);
       }
       case "ArrayPattern":
         return node.elements.flatMap((element, position) => {
@@ -136,9 +144,16 @@ export class WriteProbes {
     }
   }
 
-  private parameterDefault({ left, right }: ast.AssignmentPattern, at: Context): Operand {
-    if (/Function/.test(right.type)) this.expressions.visit(right, at, lastNameOf(left));
-    return NO_OPERAND;
+  /** It runs before its function has a frame, so it gets one of its own. */
+  private parameterDefault({ left, right }: ast.AssignmentPattern, outer: Context): Fallback {
+    const { writer, expressions } = this;
+    if (right.type === "Literal") return NO_OPERAND;
+    const at = { ...writer.enter(right, outer.fn.name, "initializer"), holdsThis: false };
+    // A probe around a function or a class would take away its name.
+    if (isFunctionOrClass(right)) return expressions.visit(right, at, lastNameOf(left));
+    writer.wrap(right, writer.site("default", right, at, expressions.visit(right, at).sources, {}));
+    writer.before(right, `${TRACER}.recording?.enter(${at.fn.id})`);
+    return { sources: writer.slotsNamedIn(right, outer.fn), initializer: at.fn };
   }
 
   private variable(
