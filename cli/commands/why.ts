@@ -96,7 +96,7 @@ export const whyCommand = defineCommand({
     const { steps, status, notices } = await runner.run(
       "why",
       { path, tick, depth, maxSteps, from },
-      { label: "Tracing" },
+      { label: "Tracing", inThread: true },
     );
     const hasMarks = steps.some(
       ({ more, branches }) => more ?? branches.some(({ kind }) => kind === "condition"),

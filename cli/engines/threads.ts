@@ -5,6 +5,8 @@ import type { Send, Task, TaskMessage } from "./task.ts";
 
 /** Large enough that deep recursion reaches QuickJS's limit before the thread's. */
 const THREAD_STACK_MEGABYTES = 64;
+/** Room for the trace of a whole tick, which then dies without being copied. Only a thread can be given that. */
+const YOUNG_GENERATION_MEGABYTES = 192;
 
 export interface TimeCaps {
   totalSeconds: number;
@@ -18,7 +20,10 @@ function takeWorker(): Worker {
   const [idle] = idleWorkers;
   if (idleWorkers.delete(idle)) return idle;
   const worker = new Worker(new URL("./worker.js", import.meta.url), {
-    resourceLimits: { stackSizeMb: THREAD_STACK_MEGABYTES },
+    resourceLimits: {
+      stackSizeMb: THREAD_STACK_MEGABYTES,
+      maxYoungGenerationSizeMb: YOUNG_GENERATION_MEGABYTES,
+    },
   });
   const forget = (): boolean => idleWorkers.delete(worker);
   return worker.on("error", forget).on("exit", forget);

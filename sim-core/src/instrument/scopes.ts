@@ -66,11 +66,16 @@ export interface CapturedVariable {
 }
 
 export interface Captures {
-  /** The variables of the outermost function that another function uses. */
+  /** The variables of the outermost function that another function uses, and its classes. */
   moduleVariables: CapturedVariable[];
   /** What a function or a class uses from around it, apart from those. */
   capturedBy(node: AnyNode): CapturedVariable[];
 }
+
+/** A base class may be named only where it is extended, and its static fields still need a path. */
+const isClass = (node: AnyNode): boolean =>
+  node.type === "ClassDeclaration" ||
+  (node.type === "VariableDeclarator" && node.init?.type === "ClassExpression");
 
 export function findCaptures(bundle: AnyNode): Captures {
   const manager = scopesOf(bundle);
@@ -96,7 +101,7 @@ export function findCaptures(bundle: AnyNode): Captures {
       .filter(
         ({ defs, references }) =>
           defs.some(({ type }) => type !== "Parameter") &&
-          references.some((use) => use.from.variableScope !== modules),
+          (isClass(defs[0].node as AnyNode) || references.some((use) => use.from.variableScope !== modules)),
       )
       .map(describe),
     capturedBy(node) {

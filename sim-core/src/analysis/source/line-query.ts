@@ -113,12 +113,13 @@ export class LineQuery {
       variable?.laterLine === undefined ? other : [],
     );
     const nearest = nearestChoices(choices, name).map((choice) => `\`${choice}\``);
-    const isOnLine = sourceLinesOf(this.lines.bundle, file)
-      ?.[line - 1]?.split(/[^\w$#]/)
-      .includes(name);
+    const isInFile = sourceLinesOf(this.lines.bundle, file)?.some((text) =>
+      text.split(/[^\w$#]/).includes(name),
+    );
     const sentences = [
       `\`${name}\` is not in scope at ${file}:${line}.`,
-      isOnLine && "If it is a constant, the bundler may have put its value in its place.",
+      isInFile &&
+        "If it is a constant or an enum, the bundler may have replaced it by its value, so write the value.",
       nearest.length > 0 && `The nearest names there are ${nearest.join(", ")}.`,
     ];
     return new RetickError("bad-input", sentences.filter(Boolean).join(" "));

@@ -85,14 +85,16 @@ export class EventLog {
   private readonly ring: TraceEvent[] = [];
   private readonly firstIndex: number;
   private readonly capacity: number;
+  private readonly unlistedCount: number;
 
-  constructor(firstIndex = 0, capacity = MAX_LINKED_EVENTS) {
+  constructor(firstIndex = 0, capacity = MAX_LINKED_EVENTS, unlistedCount = 0) {
+    this.unlistedCount = unlistedCount;
     this.firstIndex = firstIndex;
     this.capacity = capacity;
   }
 
   get isWhole(): boolean {
-    return this.count <= this.capacity;
+    return this.count <= this.unlistedCount + this.capacity;
   }
 
   add(
@@ -103,8 +105,10 @@ export class EventLog {
     inputs = NO_EVENTS,
   ): TraceEvent {
     const event = new TraceEvent(kind, this.firstIndex + this.count, site, parent, value, inputs);
-    const slot = this.count++ % this.capacity;
-    if (this.count > this.capacity) {
+    const position = this.count++ - this.unlistedCount;
+    if (position < 0) return event;
+    const slot = position % this.capacity;
+    if (position >= this.capacity) {
       const oldest = this.ring[slot];
       oldest.inputs = oldest.keyInputs = oldest.objectInputs = NO_EVENTS;
       oldest.guard = undefined;
@@ -114,16 +118,17 @@ export class EventLog {
     return event;
   }
 
-  /** Undefined for an event that has lost its links. */
+  /** Undefined for an event that is unlisted or has lost its links. */
   at(index: number): TraceEvent | undefined {
-    const event = this.ring[(index - this.firstIndex) % this.capacity] as TraceEvent | undefined;
+    const event = this.ring[(index - this.firstIndex - this.unlistedCount) % this.capacity] as
+      TraceEvent | undefined;
     return event?.index === index ? event : undefined;
   }
 
-  /** Those that have their links, in order. */
+  /** The listed ones that have their links, in order. */
   *linked(): Generator<TraceEvent> {
     for (let count = this.count - this.ring.length; count < this.count; count++)
-      yield this.ring[count % this.capacity];
+      yield this.ring[(count - this.unlistedCount) % this.capacity];
   }
 }
 

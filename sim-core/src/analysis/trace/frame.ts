@@ -47,10 +47,11 @@ export class Frame {
   }
 
   inputsOf(slots: readonly number[]): readonly TraceEvent[] {
+    const { events } = this;
     if (slots.length === 0) return NO_EVENTS;
-    const inputs: TraceEvent[] = [];
-    for (const slot of slots) if (this.events[slot]) inputs.push(this.events[slot]);
-    return inputs;
+    // A list that grows by `push` gets room for 17, and there is one list for each event.
+    const inputs = slots.length === 1 ? [events[slots[0]]] : slots.map((slot) => events[slot]);
+    return (inputs.includes(undefined) ? inputs.filter(Boolean) : inputs) as TraceEvent[];
   }
 
   valueOf({ slot, literal }: Operand): unknown {

@@ -15,6 +15,8 @@ export interface RecordingOptions {
   until?: number;
   /** How many events keep their links. */
   capacity?: number;
+  /** How many of the first events are left out of the log. Most feed nothing, and are then collected at little cost. */
+  unlistedCount?: number;
   onRead?(event: TraceEvent): void;
   /** Called after each write and each call. The game's code may be run from it, and is not traced. */
   onEffect?(event: TraceEvent): void;
@@ -40,7 +42,7 @@ export class Recording {
     this.probes = probes;
     this.options = options ?? {};
     this.isOfLoading = !options;
-    this.log = new EventLog(options ? 0 : LOADING_INDEX, options?.capacity);
+    this.log = new EventLog(options ? 0 : LOADING_INDEX, options?.capacity, options?.unlistedCount);
     this.memory = options ? new Memory(this.log, undefined, loaded) : new Memory(this.log, loaded);
     this.memory.onRead = options?.onRead;
     this.builtIns = new BuiltIns(this.memory);

@@ -11,6 +11,7 @@ import { lastWriteIn, lastWriteUnder } from "../trace/last-write.ts";
 import { agree, ORDER } from "../trace/memory.ts";
 import { PlaceNames } from "../trace/place-names.ts";
 import type { Place } from "../trace/places.ts";
+import type { RecordingOptions } from "../trace/recording.ts";
 import type { Candidate, TracedRun, Wanted } from "../trace/traced-run.ts";
 import { feedsOf, inputsOf, isOldRead, isOrigin, ownReadOf } from "./feeds.ts";
 import type { WhyAnchor, WhyStep } from "./steps.ts";
@@ -21,6 +22,7 @@ const MAX_STEPS_OF_A_WRITE = 40;
 const MAX_FEEDS_OF_A_STEP = 16;
 const STEPS_KEPT_FOR_A_WRITE = 10;
 const MAX_MOVES = 300;
+const UNLISTED_EVENTS = 300_000;
 
 export const NOTES = {
   wasm: "It comes from inside WebAssembly, where writes cannot be traced.",
@@ -132,7 +134,7 @@ export class Trail {
           );
           return true;
         },
-        until,
+        { until, unlistedCount: Math.min(index, UNLISTED_EVENTS) },
       );
     return (await open()) || open(index);
   }
@@ -168,7 +170,7 @@ export class Trail {
     tick: number,
     paths: readonly Wanted[],
     use: (steps: TickSteps, before: (Place[] | undefined)[]) => Result,
-    until?: number,
+    options: RecordingOptions = { unlistedCount: UNLISTED_EVENTS },
   ): Promise<Result> {
     const { run } = this;
     let names!: PlaceNames;
@@ -176,7 +178,7 @@ export class Trail {
     return run.trace(
       tick,
       {
-        until,
+        ...options,
         onBegin(context, machine) {
           names = new PlaceNames(context, machine, run.traced);
           before = paths.map(({ segments }) => machine && livePlacesAlong(segments, machine, run.traced));

@@ -128,3 +128,11 @@ test("variables have their names from the source, and the bundler's and sim-core
   expect([read("$vars.count"), read("$vars.seed"), read("$vars.turns")]).toEqual([undefined, 8, 3]);
   expect(paths.index().ofObject(read("$vars.byId.valueList[1]"))).toBe("$vars.byId.get(2)");
 });
+
+test("a static field of a base class goes by that class", async () => {
+  const { bundle } = await bundleGame(`class Entity { static ids = [1]; id = Entity.ids[0]++; }
+    class Tank extends Entity {}
+    export default { init: () => ({ tank: new Tank() }), step() {} }`);
+  const { paths, read } = await open(bundle);
+  expect(paths.index().ofObject(read("$vars.Tank.__proto__.ids"))).toBe("$vars.Entity.ids");
+});
