@@ -2,6 +2,7 @@ import type { AnyCommand } from "../program/command.ts";
 import { attachCommand } from "./attach.ts";
 import { blameCommand } from "./blame.ts";
 import { checkCommand } from "./check.ts";
+import { collectCommand } from "./collect.ts";
 import { diffCommand } from "./diff.ts";
 import { explainCommand } from "./explain.ts";
 import { findCommand } from "./find.ts";
@@ -34,4 +35,5 @@ export const COMMANDS: readonly AnyCommand[] = [
   forkCommand,
   shrinkCommand,
   attachCommand,
+  collectCommand,
 ];

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Replay } from "retick";
 import { hashOfCode, isTrustedCode, packageRoot } from "../../toolchain/bundle/index.ts";
 import { trustStoreFault } from "../../toolchain/bundle/trust-store.ts";
@@ -19,7 +19,9 @@ async function hashOfSample(path: string): Promise<string | undefined> {
 
 async function hashSamples(): Promise<Set<string>> {
   const hashes = new Set<string>();
-  for (const path of findReplayFiles(join(packageRoot(), "replays"))) {
+  const folder = join(packageRoot(), "replays");
+  // A folder in there is no sample: a collector may have written it, with a stranger's code.
+  for (const path of findReplayFiles(folder).filter((path) => dirname(path) === folder)) {
     // A sample that is missing or damaged only means that its code goes to the sandbox.
     const hash = await hashOfSample(path).catch(() => undefined);
     if (hash) hashes.add(hash);

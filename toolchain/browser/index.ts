@@ -7,3 +7,4 @@ export {
   readStoredRecording,
   type StoredRecording,
 } from "./stored-recordings.ts";
+export { uploadSink, type UploadOptions, type UploadSink } from "./upload-sink.ts";

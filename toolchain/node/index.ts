@@ -1,4 +1,5 @@
 export { bundleSimulation, type BuiltSimulation, type BundleOptions } from "../bundle/index.ts";
+export { collectHandler, type CollectHandler, type CollectOptions } from "../collector/handler.ts";
 export { assetsBeside } from "./assets.ts";
 export { fileSink, type FileSink } from "./file-sink.ts";
 export { openFileSource, type FileSource } from "./file-source.ts";

@@ -12,7 +12,7 @@ import {
   sourceTextOf,
   verifyReplay,
 } from "retick";
-import { verifyReplayFile } from "retick/node";
+import { findReplayFiles, verifyReplayFile } from "retick/node";
 import { retick } from "retick/vite";
 import { preview } from "vite";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -177,12 +177,16 @@ describe.each(["vite", "webpack", "rollup", "esbuild"])("with %s", (tool) => {
 
 describe.each(VITES)("the development server of %s", (vite) => {
   test("gives each replay the code that ran, through every kind of change", async () => {
-    const root = writeGameFor(scratch, vite);
+    const root = writeGameFor(scratch, vite, "{ saveRuns: true }");
     const { page, errors } = await openServed(vite, root);
     const first = await play(page);
     const extras = { ...VITE_EXTRAS, hero: "/src/hero.png", mode: "development" };
     expect(await verifiedState(first)).toMatchObject({ variant: "development", extras });
     await expectTypedLine(first);
+    await vi.waitFor(async () => {
+      const saved = await Replay.open(readFileSync(findReplayFiles(join(root, ".retick/runs"))[0]));
+      expect(saved).toMatchObject({ complete: true, lastTick: 20, hasCode: true });
+    }, PATIENCE);
 
     /** One change may reload the page more than once. */
     const expectState = (state: object) =>
@@ -204,6 +208,41 @@ describe.each(VITES)("the development server of %s", (vite) => {
 });
 
 describe("with Vite", () => {
+  test("the development server saves each run as it is played, and a build has nothing of that", async () => {
+    const root = writeGameFor(scratch, "vite", "", {
+      "vite.config.js": `import { retick } from "retick/vite";
+        const watchful = { name: "watchful", configureServer: ({ watcher, ws }) => void watcher.on("change", () => ws.send({ type: "full-reload" })) };
+        export default { base: "/game/", plugins: [retick({ saveRuns: "runs" }), watchful] };`,
+      "src/extras.js": "export default {};",
+      "src/main.js": `import { startRecording } from "retick";
+        import simulation from "./simulation.js";
+        globalThis.written = 0;
+        const sink = { write: (bytes) => void (written += bytes.length), close: () => localStorage.setItem("closed", "yes") };
+        globalThis.run = await startRecording(simulation, { sink, keepLast: { minutes: 1 } });`,
+    });
+    const { page, errors } = await openServed("vite", root);
+    const playTo = async (tick: number) => {
+      await page.waitForFunction("globalThis.run !== undefined");
+      await page.evaluate(`while (run.tick < ${tick}) run.step()`);
+    };
+    const saved = () => findReplayFiles(join(root, "runs")).map((file) => Replay.open(readFileSync(file)));
+    const expectSaved = (...replays: object[]) =>
+      vi.waitFor(async () => expect(await Promise.all(saved())).toMatchObject(replays), PATIENCE);
+    for (const lastTick of [7, 14]) {
+      await playTo(lastTick);
+      await expectSaved({ lastTick, complete: false });
+    }
+    expect(await page.evaluate("written")).toBe(0);
+    await page.evaluate("setTimeout(() => (run.step(), (globalThis.run = undefined), location.reload()))");
+    await expectSaved({ lastTick: 15, complete: true }, { lastTick: 0 });
+    expect(await verifyReplay(await saved()[0])).toMatchObject({ ok: true });
+    expect(await page.evaluate("localStorage.closed")).toBeUndefined();
+    expect(errors).toEqual([]);
+
+    await build(root);
+    for (const file of deployedFiles(root)) expect(read(root, file)).not.toMatch(/@retick|keepalive/);
+  });
+
   test("the development server gives a guard's stack the lines of the page's sources", async () => {
     const root = writeGameFor(scratch, "vite", "", {
       "src/ui/hud.ts": `interface Shown {\n  x: number;\n}\n\nexport function shake(unit: Shown): void {\n  unit.x += 0.5;\n}`,

@@ -3,6 +3,7 @@ import { RetickError } from "retick";
 import { packageRoot } from "../bundle/index.ts";
 import type { RetickOptions } from "../plugin/options.ts";
 import { pluginsForBuild } from "./build.ts";
+import { pluginsToSaveRuns, type SaveRunsOption } from "./save-runs.ts";
 import { pluginsForServer } from "./server.ts";
 
 const NEWEST_VITE = 8;
@@ -32,8 +33,8 @@ const common: Plugin = {
 };
 
 /** Makes the recordings of a Vite game carry their simulation's code, in development and in a build. */
-export function retick(options: RetickOptions = {}): Plugin[] {
-  return [common, ...pluginsForBuild(options), ...pluginsForServer(options)];
+export function retick(options: RetickOptions & SaveRunsOption = {}): Plugin[] {
+  return [common, ...pluginsForBuild(options), ...pluginsForServer(options), ...pluginsToSaveRuns(options)];
 }
 
-export { retick as default, type RetickOptions };
+export { retick as default, type RetickOptions, type SaveRunsOption };

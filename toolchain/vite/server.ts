@@ -16,12 +16,13 @@ import {
   resolveGenerated,
 } from "../rollup/generated-modules.ts";
 import { FRAMES_ROUTE, pageFramesText, servePageFrames } from "./page-frames.ts";
+import { saveRunsText, type SaveRunsOption } from "./save-runs.ts";
 import { ServedGame } from "./served-game.ts";
 
 /** Rolldown's context has all of Rollup's that is used here. */
 const asRollup = (context: object): PluginContext => context as PluginContext;
 
-export function pluginsForServer(options: RetickOptions): Plugin[] {
+export function pluginsForServer(options: RetickOptions & SaveRunsOption): Plugin[] {
   let server: ViteDevServer;
   let entryFolder: string | undefined;
   let define: Record<string, unknown> = {};
@@ -65,7 +66,10 @@ export function pluginsForServer(options: RetickOptions): Plugin[] {
     async load(id, about) {
       if (!isGenerated(id)) return undefined;
       const index = loadingIndexOf(id);
-      if (index === undefined) return CAPTURE_MODULE_TEXT;
+      if (index === undefined)
+        return (
+          CAPTURE_MODULE_TEXT + (options.saveRuns && !about?.ssr ? saveRunsText(server.config.base) : "")
+        );
       const { list } = await gameOf(this, about).placing(asRollup(this), id);
       // Size does not matter here, and `bytes()` then has the code from the first tick.
       entryFolder = dirname(fileOfId(list[index].id));

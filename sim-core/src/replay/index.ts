@@ -11,7 +11,7 @@ export { type OpenOptions, Replay } from "./reading/replay.ts";
 export type { AssetContent, LiveStart, RecordingOptions, RunOptions } from "./recording/options.ts";
 export type { Recording } from "./recording/recording.ts";
 export type { GameEvent, Run } from "./recording/run.ts";
-export type { Sink } from "./recording/sink.ts";
+export type { Sink, SinkControl } from "./recording/sink.ts";
 export { startRecording, startRun } from "./recording/start.ts";
 export type { Failure, Mark, OutsideWrite, TickRange, TickRecord } from "./tick-record.ts";
 export { type BrokenInvariant, type Verification, type VerifyOptions, verifyReplay } from "./verify.ts";

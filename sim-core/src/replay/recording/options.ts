@@ -6,7 +6,7 @@ import type { SimulationBundle } from "../../simulation/instance.ts";
 import type { Machine } from "../../simulation/machine.ts";
 import type { Snapshot } from "../../simulation/snapshot.ts";
 import { fieldOf, isCount, isStatesOption, isTick, type StatesOption } from "../format/header.ts";
-import type { SinkOption } from "./sink.ts";
+import type { Sink, SinkOption } from "./sink.ts";
 
 export type AssetContent = Uint8Array | ArrayBuffer | string;
 
@@ -61,6 +61,8 @@ export interface DerivedRunOptions {
   onMachine?(machine: Machine): void;
   /** What cannot be stored stops the recording, where otherwise `step` throws. */
   isLenient?: boolean;
+  /** Gets the whole run as it goes, whatever the game does with its own recording. It must not throw. */
+  copySink?: Sink;
 }
 
 const COUNT = "a whole number of ticks, at least 1";

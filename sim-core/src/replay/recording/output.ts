@@ -78,6 +78,48 @@ export class StreamOutput implements Output {
   }
 }
 
+/** Streams a copy of what another output gets. The copy can end on its own. */
+export class CopiedOutput implements Output {
+  private readonly original: Output;
+  private readonly sink: Sink;
+  private copy: StreamOutput | undefined;
+
+  constructor(original: Output, header: ReplayHeader, sink: Sink) {
+    this.original = original;
+    this.sink = sink;
+    this.copy = new StreamOutput(header, sink);
+  }
+
+  get hasUnsent(): boolean {
+    return this.copy?.hasUnsent || this.original.hasUnsent;
+  }
+
+  append(chunks: readonly Chunk[], settledTick: number): void {
+    this.copy?.append(chunks);
+    this.original.append(chunks, settledTick);
+  }
+
+  send(isAll: boolean): unknown {
+    this.copy?.send(isAll);
+    return this.original.send(isAll);
+  }
+
+  bytes(isWhole: boolean): Uint8Array<ArrayBuffer> {
+    return this.original.bytes(isWhole);
+  }
+
+  end(isWhole: boolean): unknown {
+    this.endCopy(isWhole);
+    return this.original.end(isWhole);
+  }
+
+  endCopy(isWhole: boolean): void {
+    this.copy?.end(isWhole);
+    this.copy = undefined;
+    void this.sink.close?.();
+  }
+}
+
 const UNTIMED_TYPES: readonly number[] = [ChunkType.code, ChunkType.asset, ChunkType.setup];
 const isKeyframe = ({ type }: Chunk): boolean => type === ChunkType.keyframe;
 const lastTickOf = ({ firstTick, tickCount }: Chunk): number => firstTick + Math.max(0, tickCount - 1);

@@ -11,8 +11,8 @@ import { ChunkQueue } from "./chunk-queue.ts";
 import { later, realTimeMs } from "./host-facts.ts";
 import type { KeyframeSchedule } from "./keyframe-schedule.ts";
 import type { LateCode } from "./late-code.ts";
-import type { RecordingOptions } from "./options.ts";
-import { MemoryOutput, type Output, StreamOutput } from "./output.ts";
+import type { DerivedRunOptions, RecordingOptions } from "./options.ts";
+import { CopiedOutput, MemoryOutput, type Output, StreamOutput } from "./output.ts";
 import { FULL_BATCH_ITEMS, Pending } from "./pending.ts";
 import { RecordingFault, type Sink } from "./sink.ts";
 
@@ -44,6 +44,9 @@ export class Recorder {
   private readonly queue: ChunkQueue;
   private readonly output: Output;
   private readonly sink: Sink | undefined;
+  private readonly copySink: Sink | undefined;
+  private readonly keepsLast: boolean;
+  private readonly longestWaitMs: number;
   private readonly ticksPerChunk: number;
   private lastTick: number;
   private batchTimer: { sinceMs: number; cancel(): void } | undefined;
@@ -53,14 +56,25 @@ export class Recorder {
   private hasStoppedCleanly = false;
   private finished: Promise<Uint8Array<ArrayBuffer> | undefined> | undefined;
 
-  constructor({ header, attachments, assets, schedule }: RecorderParts, options: RecordingOptions) {
-    const { sink, keepLast, onSinkError } = options;
+  constructor(
+    { header, attachments, assets, schedule }: RecorderParts,
+    options: RecordingOptions & DerivedRunOptions,
+  ) {
+    const { sink, copySink, keepLast, onSinkError } = options;
     const ticksPerChunk = Math.min(MAX_TICKS_PER_CHUNK, Math.max(1, Math.round(header.tickRate)));
     this.sink = typeof sink === "function" ? { write: sink } : sink;
-    this.output =
+    const output =
       this.sink && !keepLast
         ? new StreamOutput(header, this.sink)
         : new MemoryOutput(header, keptTickCount(options, header.tickRate), this.sink);
+    this.output = copySink ? new CopiedOutput(output, header, copySink) : output;
+    this.copySink = copySink;
+    this.keepsLast = keepLast !== undefined;
+    this.longestWaitMs = Math.min(
+      this.sink?.batchIntervalMs ?? Infinity,
+      copySink?.batchIntervalMs ?? Infinity,
+      LONGEST_WAIT_MS,
+    );
     this.fault = new RecordingFault(onSinkError, () => this.handOverKeptTicks());
     this.statesOption = header.states;
     this.ticksPerChunk = ticksPerChunk;
@@ -78,6 +92,25 @@ export class Recorder {
     return !this.finished && !this.fault.error;
   }
 
+  /** Gives the sinks their controls. That of the copy cannot end or stop the game's own recording. */
+  startSinks(flush: () => void, finish: () => void): void {
+    const { output, fault } = this;
+    fault.guard(() => this.sink?.onRecordingStart?.({ flush, finish, stop: (cause) => fault.note(cause) }));
+    if (!(output instanceof CopiedOutput)) return;
+    this.copySink?.onRecordingStart?.({
+      flush,
+      finish() {
+        flush();
+        output.endCopy(!fault.error);
+      },
+      stop: () => output.endCopy(false),
+    });
+  }
+
+  noteDesyncOrThrow(): void {
+    this.fault.guard(() => this.sink?.onDesyncOrThrow?.());
+  }
+
   addTick(record: TickRecord, snapshot: Snapshot | undefined, isKeyframe: boolean, nowMs: number): void {
     // Alone in its chunk, such a tick may still be within the format's limits.
     if (itemCountOf(record) >= FULL_BATCH_ITEMS) this.endBatch();
@@ -88,7 +121,7 @@ export class Recorder {
       return this.stop(cause);
     }
     this.lastTick = record.tick;
-    const isLate = this.batchTimer !== undefined && nowMs - this.batchTimer.sinceMs >= LONGEST_WAIT_MS;
+    const isLate = this.batchTimer !== undefined && nowMs - this.batchTimer.sinceMs >= this.longestWaitMs;
     if (isLate || record.tick % this.ticksPerChunk === 0 || this.pending.isFull) this.endBatch(false, isLate);
     else this.endBatchSoon();
     if (this.idleTimer) this.idleTimer.hasStepped = true;
@@ -183,14 +216,14 @@ export class Recorder {
 
   /** Under `keepLast` the sink has had nothing yet, and a game whose recording has ended may never call `finish`. */
   private handOverKeptTicks(): void {
-    if (this.sink && this.output instanceof MemoryOutput) void this.finish();
+    if (this.sink && this.keepsLast) void this.finish();
   }
 
   private async close(): Promise<Uint8Array<ArrayBuffer> | undefined> {
     if (this.lateCode?.isPending) await this.lateCode.waitBriefly();
     const isWhole = !this.fault.error;
-    if (!this.sink) return this.output.bytes(isWhole);
     this.fault.guard(() => this.output.end(isWhole));
+    if (!this.sink) return this.output.bytes(isWhole);
     try {
       await this.sink.close?.();
     } catch (cause) {
@@ -213,11 +246,11 @@ export class Recorder {
 
   /** A game that pauses, or steps rarely, still gets its last ticks to the sink. */
   private endBatchSoon(): void {
-    if (this.batchTimer || !(this.output instanceof StreamOutput)) return;
+    if (this.batchTimer || this.output instanceof MemoryOutput) return;
     const cancel = later(() => {
       this.endBatch(false, true);
       this.work();
-    }, LONGEST_WAIT_MS);
+    }, this.longestWaitMs);
     this.batchTimer = { sinceMs: realTimeMs(), cancel };
   }
 
@@ -235,7 +268,7 @@ export class Recorder {
   }
 
   private workWhenIdle(delayMs: number): void {
-    if (this.idleTimer || !this.hasWork || !(this.output instanceof StreamOutput)) return;
+    if (this.idleTimer || !this.hasWork || this.output instanceof MemoryOutput) return;
     const onTime = (): void => {
       this.idleTimer = undefined;
       if (timer.hasStepped) this.workWhenIdle(IDLE_MS);

@@ -227,6 +227,7 @@ export class Run<State = unknown, Input = unknown> {
   /** Marks a desync that the game has noticed, and starts to write the states that `states: { last }` holds. */
   flagDesync(note = "desync", data?: unknown): void {
     this.addMarker("desync", note, data);
+    this.parts.recorder?.noteDesyncOrThrow();
     this.hashLastTick();
     this.recorder?.writeHeldStates();
   }
@@ -273,6 +274,7 @@ export class Run<State = unknown, Input = unknown> {
 
   private fail(thrown: unknown, record: TickRecord): void {
     const { machine } = this;
+    this.parts.recorder?.noteDesyncOrThrow();
     this.stopOnRefusal();
     // The step has changed the state, so only a hash from before it will do.
     this.recordSkippedHash();

@@ -4,6 +4,20 @@ import { messageOf } from "../../errors.ts";
 export interface Sink {
   write(bytes: Uint8Array): void;
   close?(): void | Promise<void>;
+  /** Ticks are gathered for at most this long, if that is less than the usual second. */
+  readonly batchIntervalMs?: number;
+  /** Called once, before the first write. */
+  onRecordingStart?(control: SinkControl): void;
+  /** Called when the game flags a desync or a step throws, even if the recording has stopped. */
+  onDesyncOrThrow?(): void;
+}
+
+/** For a sink that learns of something between writes, such as a closing page or a failed upload. */
+export interface SinkControl {
+  flush(): void;
+  finish(): void;
+  /** Stops the recording, as a throw from `write` would. */
+  stop(cause: unknown): void;
 }
 
 export type SinkOption = Sink | ((bytes: Uint8Array) => void);

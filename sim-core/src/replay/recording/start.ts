@@ -25,9 +25,14 @@ import {
 import { keptTickCount, Recorder } from "./recorder.ts";
 import { Recording } from "./recording.ts";
 import { Run, type RunParts } from "./run.ts";
-import type { SinkOption } from "./sink.ts";
+import type { Sink, SinkOption } from "./sink.ts";
 
 type AllOptions = RecordingOptions & DerivedRunOptions;
+
+interface Page {
+  /** Set by a development server that saves the page's runs. */
+  __retickCopySink?(simulationName: string): Sink;
+}
 
 interface Prepared {
   parts: RunParts;
@@ -140,7 +145,14 @@ export async function startDerivedRecording(simulation: Simulation, options: All
   );
   if (bundle === undefined && instance.reference?.fetchChunk)
     recorder.expectCode(new LateCode(instance.reference.fetchChunk(options.sources !== false)));
-  return new Recording({ ...prepared.parts, guard: options.guard }, recorder);
+  // The first tick is written while the recording is constructed, and a sink may answer that at once.
+  let recording: Recording | undefined = undefined;
+  recorder.startSinks(
+    () => recording?.flush(),
+    () => void recording?.finish(),
+  );
+  recording = new Recording({ ...prepared.parts, guard: options.guard }, recorder);
+  return recording;
 }
 
 /** Starts a run and records it. */
@@ -156,7 +168,8 @@ export function startRecording(
   simulation: Simulation,
   options: RecordingOptions = {},
 ): Promise<Recording<unknown, unknown, unknown>> {
-  return startDerivedRecording(simulation, { ...options, isLenient: true });
+  const copySink = (globalThis as Page).__retickCopySink?.(simulation?.name);
+  return startDerivedRecording(simulation, { ...options, isLenient: true, copySink });
 }
 
 /** Starts a run with no recording. It has the same states and hashes as one with. */
