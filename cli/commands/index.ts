@@ -8,6 +8,7 @@ import { explainCommand } from "./explain.ts";
 import { findCommand } from "./find.ts";
 import { forkCommand } from "./fork.ts";
 import { historyCommand } from "./history.ts";
+import { importCommand } from "./import.ts";
 import { infoCommand } from "./info.ts";
 import { logCommand } from "./log.ts";
 import { openCommand } from "./open.ts";
@@ -20,6 +21,7 @@ import { whyCommand } from "./why.ts";
 /** In the order of `retick --help`. */
 export const COMMANDS: readonly AnyCommand[] = [
   recordCommand,
+  importCommand,
   openCommand,
   infoCommand,
   stateCommand,

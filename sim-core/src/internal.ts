@@ -43,3 +43,4 @@ export { describeRanges, tickCountOf } from "./analysis/query/search.ts";
 export { QuickDifference } from "./diff/quick-difference.ts";
 export { RewindWatch } from "./replay/reading/rewind-watch.ts";
 export { keepEngineOf } from "./replay/engine/kept-engines.ts";
+export { DumpImporter, type Imported, type ImportOptions } from "./replay/dump/importer.ts";

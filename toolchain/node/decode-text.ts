@@ -3,7 +3,7 @@ import { RetickError } from "retick";
 export const LINE_BREAK = /\r\n?|\n/;
 
 /** JSON starts with an ASCII character, so a zero beside it gives away UTF-16 with no byte-order mark. */
-function encodingOf([first, second]: Uint8Array): string {
+export function encodingOf([first, second]: Uint8Array): string {
   if (first === 0xff && second === 0xfe) return "utf-16le";
   if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
   return second === 0 ? "utf-16le" : "utf-8";

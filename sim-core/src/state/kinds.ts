@@ -109,6 +109,16 @@ export function isOpaqueMark(object: object): boolean {
   return knownRecordType(Object.getPrototypeOf(object) as object | null)?.family === Family.opaque;
 }
 
+/** The double that has exactly the value of a BigInt or a wide Fixed, if there is one. */
+export function exactDoubleOf(value: unknown): number | undefined {
+  const nearest = numericValueOf(value);
+  if (nearest === undefined || !Number.isFinite(nearest)) return undefined;
+  if (typeof value === "bigint") return BigInt(nearest) === value ? nearest : undefined;
+  if (kindOf(value) !== "fixed") return undefined;
+  const { hi, lo } = value as WideFixed;
+  return (nearest - hi) * 2 ** 32 === lo ? nearest : undefined;
+}
+
 /** The nearest double to a number, a BigInt, a Fixed or a Date; undefined for other values. */
 export function numericValueOf(value: unknown): number | undefined {
   if (typeof value === "number") return value;
