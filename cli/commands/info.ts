@@ -1,4 +1,4 @@
-import { adviceOn, findUnhashed } from "#internal";
+import { adviceOn, findUnhashed, tickCountOf } from "#internal";
 import { type CostlyPath, describeValue, findCostlyPaths, type Gap, toJson, type Replay } from "retick";
 import { isTrustedReplay } from "../engines/trust.ts";
 import type { Invocation } from "../program/invocation.ts";
@@ -27,19 +27,24 @@ interface Attachments {
   costly: CostlyPath[];
 }
 
-const tickCountOf = ({ firstTick, lastTick }: Replay): number => lastTick - firstTick;
+/** The steps of a recording, or the lines of a dump. */
+const ticksOf = (replay: Replay): number =>
+  replay.header.imported ? tickCountOf(replay.tickRanges) : replay.lastTick - replay.firstTick;
+
+const lackingTicksOf = (replay: Replay): number => tickCountOf([replay]) - tickCountOf(replay.tickRanges);
 
 function jsonOf(replay: Replay, { trusted, assets, buildFile, unhashed, costly }: Attachments): unknown {
   const { header, firstTick, lastTick, confirmedTick, complete, failure } = replay;
   const { name, tickRate, ambient, engine, states, snapshots } = header;
   const hashEvery = header.hashesAdapt ? "auto" : header.hashEvery;
   return {
-    ...{ name, ticks: tickCountOf(replay), complete, damage: replay.damage ?? null },
+    ...{ name, ticks: ticksOf(replay), complete, damage: replay.damage ?? null },
     ...{ firstTick, lastTick, confirmedTick, tickRate, ambient, engine, states, hashEvery, snapshots },
     seed: toJson(header.seed),
     config: toJson(header.config),
     metadata: toJson(header.metadata ?? null),
     forkedAtTick: header.fork?.tick ?? null,
+    imported: header.imported ? { fixed: header.imported.fixed, lackingTicks: lackingTicksOf(replay) } : null,
     hasCode: replay.hasCode && buildFile === undefined,
     buildFile: buildFile ?? null,
     codeHash: header.codeHash ?? null,
@@ -64,16 +69,30 @@ function rowsOf(
 ): Record<string, string | false> {
   const { header, firstTick, lastTick, confirmedTick } = replay;
   const preview = (value: unknown): string => describeValue(value, PREVIEW_LENGTH).preview;
-  const duration = formatDuration(tickCountOf(replay) / header.tickRate);
+  const duration = formatDuration((lastTick - firstTick) / header.tickRate);
   const states = typeof header.states === "string" ? header.states : `last ${header.states.last}`;
   const interval = header.hashEvery === 1 ? "every tick" : `every ${header.hashEvery} ticks`;
   const sizes = Object.entries(replay.sizeByChunkType()).sort(([, a], [, b]) => b - a);
   const code = `${header.codeHash?.slice(0, SHORT_HASH_LENGTH)}, ${trusted ? "trusted" : "runs in the sandbox"}`;
-  return {
+  const overview = {
     Name: header.name,
-    Ticks: `${tickCountOf(replay)} (${firstTick} to ${lastTick}; ${duration} at ${header.tickRate} a second)`,
+    Ticks: `${ticksOf(replay)} (${firstTick} to ${lastTick}; ${duration} at ${header.tickRate} a second)`,
     Confirmed: confirmedTick < lastTick && `up to tick ${confirmedTick}`,
     Complete: replay.complete ? "yes" : "no",
+  };
+  const Size = `${formatSize(replay.byteSize)} (${sizes.map(([type, size]) => `${type} ${formatSize(size)}`).join(", ")})`;
+  if (header.imported) {
+    const gapCount = replay.tickRanges.length - 1;
+    return {
+      ...overview,
+      Code: "none; it was imported from a dump",
+      Lacks: gapCount > 0 && `${counted(lackingTicksOf(replay), "tick")} in ${counted(gapCount, "gap")}`,
+      "Q32.32": header.imported.fixed.join(", ") || false,
+      Size,
+    };
+  }
+  return {
+    ...overview,
     Fork: header.fork !== undefined && `from tick ${header.fork.tick} of another run`,
     Seed: preview(header.seed),
     Config: preview(header.config),
@@ -85,7 +104,7 @@ function rowsOf(
     Assets: assets.length > 0 && assets.map(({ name, bytes }) => `${name} (${formatSize(bytes)})`).join(", "),
     States: `${states} (${counted(replay.keyframeTicks.length, "keyframe")})`,
     Hashes: header.hashesAdapt ? `auto (${interval} or more often)` : interval,
-    Size: `${formatSize(replay.byteSize)} (${sizes.map(([type, size]) => `${type} ${formatSize(size)}`).join(", ")})`,
+    Size,
   };
 }
 

@@ -87,6 +87,7 @@ async function findAuthor(
   ) {
     return { writer: "outside", stack: [] };
   }
+  if (replay.header.imported) return unknown("A dump has no code to trace.", undefined);
   if (!engine.canSimulate) return unknown("The replay holds no code to trace.", "give-code");
 
   const reproduction = await reproduce(engine, tick, options);

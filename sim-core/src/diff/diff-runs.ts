@@ -1,6 +1,7 @@
 import { RetickError, type RemedyCode } from "../errors.ts";
 import type { NamedRun } from "../replay/borrow-code.ts";
 import { sharedTicks } from "../replay/compare.ts";
+import { isImported } from "../replay/dump/compare-imported.ts";
 import { compareReplays, type Comparison, type Frame, type Player } from "../replay/index.ts";
 import {
   describeNothingCompared,
@@ -16,6 +17,7 @@ import {
   describeMissingStates,
   framesAt,
   framesNear,
+  remedyForMissingStates,
   trueFrames,
 } from "../replay/true-frames.ts";
 import { caveatsOnUnhashed } from "../replay/unhashed.ts";
@@ -23,6 +25,7 @@ import { reportProgress, type WorkOptions } from "../replay/work.ts";
 import type { DiffOptions } from "./change.ts";
 import { diffStates } from "./diff-states.ts";
 import { type DiffReport, type DiffSide, hasFilter } from "./export/report.ts";
+import { describeRawFixed } from "./raw-fixed.ts";
 
 export interface RunDiffOptions extends DiffOptions, WorkOptions {
   /** Without it: the first tick that differs by more than `tolerance` and outside `ignore`. */
@@ -105,10 +108,13 @@ export async function diffPair(runs: RunPair, options: PairDiffOptions): Promise
     notices.push(`No difference was found up to tick ${askedTick}, so this is the first one after it.`);
   const exactTick = skips ? undefined : askedTick;
   if (exactTick === undefined && verdict === "nothing-compared")
-    throw new RetickError("no-code", describeNothingCompared(runs), { remedyCode: "give-code" });
+    throw new RetickError("no-code", describeNothingCompared(runs), {
+      remedyCode: remedyForMissingStates(runs),
+    });
   const hiddenTick = rangesToShow(comparison).at(0)?.firstTick;
   const lastFinalTick = comparison.lastTick > shared.firstTick ? comparison.lastTick : shared.lastTick;
-  const wantedTick = exactTick ?? differingTick ?? hiddenTick ?? lastFinalTick;
+  const lastComparedTick = runs.some(isImported) ? (comparison.lastSameTick ?? lastFinalTick) : lastFinalTick;
+  const wantedTick = exactTick ?? differingTick ?? hiddenTick ?? lastComparedTick;
   // A later state may show how the runs differ, but must not pass a misprediction off as a difference.
   const limit = differingTick === undefined ? lastFinalTick : shared.lastTick;
   const frames = await (exactTick === undefined
@@ -118,6 +124,7 @@ export async function diffPair(runs: RunPair, options: PairDiffOptions): Promise
   if (tick !== wantedTick) notices.push(`${describeMissingStates(runs, wantedTick)} This is tick ${tick}.`);
 
   const changes = diffStates(frames[0].shown, frames[1].shown, options);
+  notices.push(...describeRawFixed(frames[0].shown, frames[1].shown, changes));
   const isHidden = changes.length === 0 && (await hidesDifference(runs, frames));
   if (isHidden)
     notices.push(
@@ -141,7 +148,7 @@ export async function diffPair(runs: RunPair, options: PairDiffOptions): Promise
     ],
     differs: changes.length > 0 || isHidden || differsElsewhere,
     isUnconfirmed: verdict === "unconfirmed" && differsElsewhere,
-    remedyCode: tick !== wantedTick ? "give-code" : isHidden ? "explain" : undefined,
+    remedyCode: tick !== wantedTick ? remedyForMissingStates(runs) : isHidden ? "explain" : undefined,
   };
 }
 

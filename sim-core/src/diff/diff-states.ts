@@ -1,4 +1,5 @@
 import { RetickError } from "../errors.ts";
+import { inOneForm } from "../replay/dump/dump-form.ts";
 import { withKeys } from "../state/ids.ts";
 import { isObject } from "../state/kinds.ts";
 import { PathBudget } from "../state/paths/long-paths.ts";
@@ -13,7 +14,7 @@ import { changeOfValues } from "./value-change.ts";
 
 /**
  * What differs between two states, in the order of A's tree and with the generator last. Without options, states
- * that hash differently have at least one change.
+ * that hash differently have at least one change. A state from a dump is compared by value.
  */
 export function diffStates(a: ShownState, b: ShownState, options: DiffOptions = {}): Change[] {
   const { tolerance, limit = Infinity, byPosition = false } = options;
@@ -21,13 +22,21 @@ export function diffStates(a: ShownState, b: ShownState, options: DiffOptions = 
     throw new RetickError("bad-input", `The tolerance must be a number from 0 on, not ${tolerance}.`);
   }
   const filter = createFilter(options.ignore ?? []);
+  const isByValue = a.isImported || b.isImported;
   // A tolerance of 0 is what a form holds when none is set, and must not hide -0.
   const changes = isIgnored(filter)
     ? []
-    : withKeys(options.keys ?? a.keys ?? b.keys, () =>
-        diffData(a.data, b.data, { tolerance: tolerance || undefined, filter, limit, byPosition }),
-      );
-  if (a.random !== b.random && !isIgnored(narrowFilter(filter, { kind: "random" }, 0, undefined))) {
+    : withKeys(options.keys ?? a.keys ?? b.keys, () => {
+        const data = isByValue ? inOneForm(a, b) : { a: a.data, b: b.data, isSame: false };
+        return data.isSame
+          ? []
+          : diffData(data.a, data.b, { tolerance: tolerance || undefined, filter, limit, byPosition });
+      });
+  if (
+    !isByValue &&
+    a.random !== b.random &&
+    !isIgnored(narrowFilter(filter, { kind: "random" }, 0, undefined))
+  ) {
     changes.push({ path: RANDOM_PATH, kind: "changed", a: a.random, b: b.random });
   }
   return changes.length > limit ? changes.slice(0, limit) : changes;

@@ -1,6 +1,8 @@
 import { equalBytes } from "../bits/equal-bytes.ts";
 import { encodeInert } from "../simulation/snapshot.ts";
+import type { ReplayHeader } from "./format/header.ts";
 import type { Replay } from "./reading/replay.ts";
+import type { HashBatch } from "./reading/tick-store.ts";
 import type { TickRange } from "./tick-record.ts";
 import { reportProgress, type WorkOptions } from "./work.ts";
 
@@ -100,7 +102,8 @@ export function throwDifferently(a: Replay, b: Replay): boolean {
 export function describePair(a: Replay, b: Replay, differingAssets: readonly string[]): string[] {
   const [ofA, ofB] = [a.header, b.header];
   const span = ({ firstTick, lastTick }: Replay): string => `${firstTick} to ${lastTick}`;
-  return [
+  const fixedPaths = ({ imported }: ReplayHeader): string => imported!.fixed.toSorted().join(", ") || "none";
+  const onSetup = [
     ...differingAssets.map((name) => `The asset "${name}" differs between the runs.`),
     ofA.name !== ofB.name && `The runs are of different simulations, "${ofA.name}" and "${ofB.name}".`,
     ofA.codeHash && ofB.codeHash && ofA.codeHash !== ofB.codeHash
@@ -108,6 +111,14 @@ export function describePair(a: Replay, b: Replay, differingAssets: readonly str
       : false,
     String(ofA.seed) !== String(ofB.seed) && `The seeds differ: ${ofA.seed} and ${ofB.seed}.`,
     !equalBytes(encodeInert(ofA.config), encodeInert(ofB.config)) && "The configs differ.",
+  ];
+  return [
+    // A dump says nothing of how its run was set up.
+    ...(ofA.imported || ofB.imported ? [] : onSetup),
+    ofA.imported &&
+      ofB.imported &&
+      fixedPaths(ofA) !== fixedPaths(ofB) &&
+      `The dumps were imported with different Q32.32 paths: ${fixedPaths(ofA)} in A, and ${fixedPaths(ofB)} in B.`,
     span(a) !== span(b) && `The runs differ in length: A has ticks ${span(a)}, and B has ${span(b)}.`,
     ...noticesOn("A", a),
     ...noticesOn("B", b),
@@ -125,12 +136,15 @@ async function forEachHashPair(
   work?: WorkOptions,
 ): Promise<void> {
   const batchesOfB = b.hashes(firstTick, lastTick);
-  let batchOfB = { firstTick, hashes: [] as (number | undefined)[] };
+  let batchOfB: HashBatch = { firstTick, hashes: [] };
   for await (const batch of a.hashes(firstTick, lastTick)) {
     for (let at = 0; at < batch.hashes.length; at++) {
       const tick = batch.firstTick + at;
-      if (tick >= batchOfB.firstTick + batchOfB.hashes.length)
-        batchOfB = (await batchesOfB.next()).value as typeof batchOfB;
+      while (tick >= batchOfB.firstTick + batchOfB.hashes.length)
+        batchOfB = ((await batchesOfB.next()).value as HashBatch | undefined) ?? {
+          firstTick: Infinity,
+          hashes: [],
+        };
       visit(tick, batch.hashes[at], batchOfB.hashes[tick - batchOfB.firstTick]);
     }
     await reportProgress(work, batch.firstTick + batch.hashes.length - firstTick, lastTick - firstTick + 1);
@@ -151,10 +165,13 @@ export async function compareWithin(
   const final = { ...sharedTicks(a, b), lastTick: Math.min(a.confirmedTick, b.confirmedTick) };
   const tally = new Tally(sharedTicks(final, range));
   const differingAssets = await findDifferingAssets(a, b);
-  await forEachHashPair(a, b, tally, (tick, hashA, hashB) => tally.add(tick, hashA, hashB), work);
+  const hashAlike = !a.header.imported === !b.header.imported;
+  if (hashAlike)
+    await forEachHashPair(a, b, tally, (tick, hashA, hashB) => tally.add(tick, hashA, hashB), work);
   const { result } = tally;
   const notices = describePair(a, b, differingAssets);
-  if (result.comparedTickCount === 0)
+  if (!hashAlike) notices.push("The hashes of a dump and a recorded run never match, so none were compared.");
+  else if (result.comparedTickCount === 0)
     notices.push("The runs have no final, hashed tick in common, so nothing was compared.");
   return { ...result, differingAssets, notices };
 }

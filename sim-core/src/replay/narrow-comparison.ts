@@ -9,11 +9,13 @@ import { equalBytes } from "../bits/equal-bytes.ts";
 import { encodeInert } from "../simulation/snapshot.ts";
 import { describeLoan, type NamedRun, shareCode } from "./borrow-code.ts";
 import { type Comparison, describePair, sharedTicks, Tally, throwDifferently } from "./compare.ts";
+import { caveatsOnImported, compareImported, isImported } from "./dump/compare-imported.ts";
 import { hashEveryOf } from "./format/header.ts";
 import { ROLLBACK_TICKS } from "./format/limits.ts";
 import { engineOf, type Player } from "./player.ts";
 import type { Replay } from "./reading/replay.ts";
 import type { TickRange, TickRecord } from "./tick-record.ts";
+import { describeSpans } from "./true-frames.ts";
 import { caveatsOnUnhashed } from "./unhashed.ts";
 import { reportProgress, type WorkOptions } from "./work.ts";
 
@@ -75,9 +77,11 @@ function stepAlike(a: TickRecord, b: TickRecord, hashesAdapt = false): boolean {
 /** Walks both runs' records over the tally's range. Gives the tick up to which it was free to simulate. */
 async function narrowInto(
   tally: Tally,
-  [{ engine: a }, { engine: b }]: RunPair,
+  runs: RunPair,
   { alikeUntilTick, ...options }: NarrowOptions & { alikeUntilTick: number },
 ): Promise<number> {
+  if (runs.some(isImported)) return compareImported(tally, runs, options);
+  const [{ engine: a }, { engine: b }] = runs;
   const { firstTick, lastTick } = tally;
   let narrowedTick = lastTick;
   for await (const ofA of a.replay.records(firstTick, lastTick)) {
@@ -137,7 +141,8 @@ async function narrowFinalTicks(
   const alikeUntilTick = isAlike ? (byHashes.lastSameTick ?? -1) : -1;
   const narrowedTick = await narrowInto(tally, runs, { ...options, alikeUntilTick });
   const { result, lastEqualTick } = tally;
-  return { ...byHashes, ...result, narrowedTick, lastEqualTick, caveats: caveatsOn(tally, narrowedTick) };
+  const caveats = runs.some(isImported) ? caveatsOnImported(runs, tally) : caveatsOn(tally, narrowedTick);
+  return { ...byHashes, ...result, narrowedTick, lastEqualTick, caveats };
 }
 
 function caveatsOn(tally: Tally, narrowedTick: number): string[] {
@@ -193,7 +198,8 @@ export async function narrowComparison(
   }
   const { divergentRanges: unconfirmedRanges, comparedTickCount, lastSameTick } = unconfirmed.result;
   // That two runs start alike says nothing about their steps.
-  const hasCompared = final.comparedTickCount + comparedTickCount >= (tickCountOf(shared) === 1 ? 1 : 2);
+  const enough = tickCountOf(shared) === 1 || runs.every(isImported) ? 1 : 2;
+  const hasCompared = final.comparedTickCount + comparedTickCount >= enough;
   let verdict: ExactComparison["verdict"] = hasCompared ? "same" : "nothing-compared";
   if (isDifferent) verdict = "different";
   else if (judgesUnconfirmed && unconfirmedRanges.length > 0) verdict = "unconfirmed";
@@ -230,15 +236,11 @@ export function rangesToShow({ verdict, divergentRanges, unconfirmedRanges }: Ex
 export function describeNothingCompared(runs: RunPair): string {
   const [a, b] = runs.map(({ engine }) => engine.replay);
   const { firstTick, lastTick } = sharedTicks(a, b);
+  if (firstTick <= lastTick && runs.some(isImported))
+    return `Nothing was compared: from tick ${firstTick} to ${lastTick}, too few ticks have a state in both runs.`;
   return firstTick > lastTick
     ? `The runs have no tick in common: ${describeSpans(runs)}.`
     : `Nothing was compared: no step from tick ${firstTick} to ${lastTick} has a hash in both runs, and no code reproduces them.`;
-}
-
-export function describeSpans(runs: readonly NamedRun[]): string {
-  return runs
-    .map(({ name, engine: { replay } }) => `${name} has ticks ${replay.firstTick} to ${replay.lastTick}`)
-    .join(", and ");
 }
 
 export function pairOfPlayers(

@@ -1,13 +1,13 @@
 // Which states of several runs can be had at one tick. A run without code has only those in its file, and so has one
 // on another build wherever the hashes do not confirm what that build gives.
-import { RetickError } from "../errors.ts";
+import { type RemedyCode, RetickError } from "../errors.ts";
 import type { NamedRun } from "./borrow-code.ts";
 import { sharedTicks } from "./compare.ts";
 import type { ReplayEngine } from "./engine/engine.ts";
 import type { Frame } from "./engine/frame.ts";
 import { runsOnOtherBuild } from "./engine/loan.ts";
 import { isSimulationFault } from "./engine/resimulation.ts";
-import { describeSpans, type RunPair } from "./narrow-comparison.ts";
+import type { RunPair } from "./narrow-comparison.ts";
 import type { TickRange } from "./tick-record.ts";
 import type { WorkOptions } from "./work.ts";
 
@@ -101,16 +101,37 @@ export function describeComparableTicks(ranges: readonly TickRange[], tick: numb
   return `Of the ${count} ticks that can be compared, the nearest are: ${text}.`;
 }
 
+const dumpLacking = (runs: readonly NamedRun[], tick: number): NamedRun | undefined =>
+  runs.find(({ engine }) => engine.replay.header.imported && engine.nearestTick(tick) !== tick);
+
+/** No code gives a state that a dump lacks. */
+export function remedyForMissingStates(runs: readonly NamedRun[]): RemedyCode | undefined {
+  const recorded = runs.filter(({ engine }) => !engine.replay.header.imported);
+  return recorded.length === runs.length || recorded.some(({ engine }) => !engine.canSimulate)
+    ? "give-code"
+    : undefined;
+}
+
 export function describeMissingStates(runs: readonly NamedRun[], tick: number): string {
   const borrower = runs.find(({ engine }) => runsOnOtherBuild(engine.replay));
-  const reason = borrower
-    ? `Tick ${tick} of ${borrower.name} cannot be shown, since the borrowed code does not reproduce it.`
-    : `Tick ${tick} cannot be shown without the simulation's code.`;
+  const dump = dumpLacking(runs, tick);
+  let reason = `Tick ${tick} cannot be shown without the simulation's code.`;
+  if (dump) reason = `The dump of ${dump.name} lacks tick ${tick}.`;
+  else if (borrower)
+    reason = `Tick ${tick} of ${borrower.name} cannot be shown, since the borrowed code does not reproduce it.`;
   return `${reason} ${describeComparableTicks(comparableTicks(runs), tick)}`;
 }
 
 function missingStates(runs: readonly NamedRun[], tick: number): RetickError {
-  return new RetickError("no-code", describeMissingStates(runs, tick), { tick, remedyCode: "give-code" });
+  const message = describeMissingStates(runs, tick);
+  if (dumpLacking(runs, tick)) return new RetickError("tick-range", message, { tick });
+  return new RetickError("no-code", message, { tick, remedyCode: "give-code" });
+}
+
+export function describeSpans(runs: readonly NamedRun[]): string {
+  return runs
+    .map(({ name, engine: { replay } }) => `${name} has ticks ${replay.firstTick} to ${replay.lastTick}`)
+    .join(", and ");
 }
 
 export function assertShared(runs: readonly NamedRun[], tick: number): void {

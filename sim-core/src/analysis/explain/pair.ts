@@ -1,6 +1,7 @@
 import { diffStates } from "../../diff/index.ts";
 import { shareCode } from "../../replay/borrow-code.ts";
 import { compareWithin } from "../../replay/compare.ts";
+import { isImported } from "../../replay/dump/compare-imported.ts";
 import { ReplayEngine } from "../../replay/engine/engine.ts";
 import type { Replay } from "../../replay/index.ts";
 import {
@@ -24,6 +25,7 @@ import {
   type RunLabel,
   type Verdict,
 } from "./explanation.ts";
+import { explainImported } from "./imported.ts";
 import { describeKeyOrder, KEY_ORDER_REMEDY } from "./key-order.ts";
 import { consideringPowers } from "./power-verdict.ts";
 import { startVerdict } from "./start-verdict.ts";
@@ -178,6 +180,7 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   ];
   let firstTick: number | undefined;
   const byHashes = await compareWithin(a, b, { firstTick: from, lastTick: to }, options);
+  if (runs.some(isImported)) return explainImported(runs, byHashes, options);
   const comparison = await narrowComparison(runs, byHashes, {
     ...{ signal, onProgress },
     onDivergentTick: (tick, range) =>

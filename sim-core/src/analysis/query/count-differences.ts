@@ -1,8 +1,9 @@
 import { type DiffOptions, diffStates } from "../../diff/index.ts";
 import { shareCode } from "../../replay/borrow-code.ts";
+import { isImported } from "../../replay/dump/compare-imported.ts";
 import { ReplayEngine } from "../../replay/engine/engine.ts";
 import type { Replay, WorkOptions } from "../../replay/index.ts";
-import { trueFrames } from "../../replay/true-frames.ts";
+import { comparableTicks, nextComparableTick, trueFrames } from "../../replay/true-frames.ts";
 import { reportProgress } from "../../replay/work.ts";
 import type { Code } from "../../simulation/index.ts";
 import type { RangeOptions } from "./search.ts";
@@ -37,11 +38,16 @@ export async function countDifferences(
   const { from = 0, to = Infinity, pointCount = 200, code, codeB = code } = options;
   const firstTick = Math.max(a.firstTick, b.firstTick, from);
   const lastTick = Math.min(a.confirmedTick, b.confirmedTick, to);
-  const ticks = spreadEvenly(firstTick, lastTick, pointCount);
   const runs = await shareCode([
     { name: "A", engine: new ReplayEngine(a, { code }) },
     { name: "B", engine: new ReplayEngine(b, { code: codeB }) },
   ]);
+  let ticks = spreadEvenly(firstTick, lastTick, pointCount);
+  if (runs.some(isImported)) {
+    const ranges = comparableTicks(runs);
+    const moved = new Set(ticks.flatMap((tick) => nextComparableTick(ranges, tick) ?? []));
+    ticks = [...moved].filter((tick) => tick >= firstTick && tick <= lastTick);
+  }
   const counts: DifferenceCount[] = [];
 
   async function countAt(tick: number, work: WorkOptions): Promise<number | undefined> {

@@ -3,6 +3,7 @@ import type { ReplayEngine } from "../../replay/engine/engine.ts";
 import { runsOnOtherBuild } from "../../replay/engine/loan.ts";
 import { isSimulationFault } from "../../replay/engine/resimulation.ts";
 import type { Replay, TickRange } from "../../replay/index.ts";
+import { assertNotImported } from "../../replay/reading/replay.ts";
 import type { StateStatus } from "../../state/index.ts";
 import type { AnalysisOptions } from "../options.ts";
 import { counted } from "../shown.ts";
@@ -149,10 +150,11 @@ export class Search {
     const { firstTick, lastTick } = this.range;
     for (let end = lastTick, length = SHORTEST_WINDOW; end >= firstTick; length *= 2) {
       const isCheap = !canSimulate || this.evaluator.restoresAnyState;
-      const start = Math.max(
-        firstTick,
-        (isCheap && replay.keyframeTickAtOrBefore(Math.max(0, end - length))) || 0,
-      );
+      const wanted = Math.max(0, end - length);
+      const cheapTick = replay.header.imported
+        ? replay.recordedTickAtOrBefore(wanted)
+        : replay.keyframeTickAtOrBefore(wanted);
+      const start = Math.max(firstTick, (isCheap && cheapTick) || 0);
       yield { firstTick: start, lastTick: end };
       end = start - 1;
     }
@@ -161,6 +163,7 @@ export class Search {
   /** A field that no tick had is most likely misspelt. */
   assertEverRead({ text, hasHadValue, fault, isUnhashed }: Field): void {
     if (hasHadValue || fault === undefined) return;
+    if (isUnhashed) assertNotImported(this.engine.replay);
     if (isUnhashed && !this.engine.canSimulate)
       throw new RetickError("no-code", fault, { remedyCode: "give-code" });
     const { isComplete, sentences, remedyCode } = this.searched();
@@ -185,11 +188,16 @@ export class Search {
     const total = Math.max(0, tickCountOf([range]));
     const readCount = tickCountOf(ranges);
     const hasSkipped = readCount + tickCountOf(mismatches) < total;
+    const { imported } = engine.replay.header;
+    const lacksCode = hasSkipped && !engine.canSimulate && !imported;
     const sentences: string[] = [];
     if (readCount < total) {
       const which = readCount === 0 ? "none" : `only ${readCount}`;
-      const reason =
-        hasSkipped && !engine.canSimulate ? "The replay holds no code, so" : "Of the run as it happened,";
+      const reason = imported
+        ? "The dump has gaps, so"
+        : lacksCode
+          ? "The replay holds no code, so"
+          : "Of the run as it happened,";
       sentences.push(
         `${reason} ${which} of the ${counted(total, "tick")} from ${range.firstTick} to ${range.lastTick} ` +
           `could be read${readCount === 0 ? "" : `: ${describeRanges(ranges)}`}.`,
@@ -210,12 +218,11 @@ export class Search {
     const unhashed = this.fields.flatMap(({ field }) => (field.isUnhashed ? field.text : []));
     if (unhashed.length > 0 && engine.canSimulate)
       sentences.push(...caveatsOn(unhashed.join(" or "), engine.replay));
-    const remedyCode =
-      hasSkipped && !engine.canSimulate
-        ? "give-code"
-        : mismatches.length + doubtful.length > 0
-          ? "explain"
-          : undefined;
+    const remedyCode = lacksCode
+      ? "give-code"
+      : mismatches.length + doubtful.length > 0
+        ? "explain"
+        : undefined;
     return {
       ...range,
       ranges,

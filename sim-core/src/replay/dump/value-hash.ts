@@ -1,6 +1,6 @@
 // The hash of an imported state. It is part of the format, and differs from the codec's in what JSON leaves open: the
 // order of keys, which a hash map in Rust or C# changes from run to run, and the form of a number. So two dumps are
-// compared by their hashes alone. diff/by-value.ts must find a change exactly where these differ.
+// compared by their hashes alone. dump-form.ts must call two dumped states the same exactly where these are equal.
 import type { WideFixed } from "../../math/wide-fixed.ts";
 import { exactDoubleOf, type Fields, kindOf } from "../../state/kinds.ts";
 
