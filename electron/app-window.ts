@@ -7,7 +7,7 @@ import { PageBackend } from "../host/page-backend.ts";
 import type { DesktopEvents, MenuCommand, OpenResult, Reply } from "../host/protocol.ts";
 import type { Settings } from "../host/settings.ts";
 import { REQUEST_CHANNEL, DROP_CHANNEL, EVENT_CHANNEL } from "./channels.ts";
-import { chooseSimulation, desktopMethods } from "./desktop-methods.ts";
+import { chooseCode, desktopMethods } from "./desktop-methods.ts";
 import { guardMemory } from "./memory-guard.ts";
 import { PAGE_URL } from "./page-origin.ts";
 import { guardUnsaved } from "./unsaved-guard.ts";
@@ -41,7 +41,8 @@ export class AppWindow {
       settings,
       launch,
       onOpened,
-      chooseSimulation: () => chooseSimulation(window),
+      chooseSimulation: () => chooseCode(window, "simulation"),
+      chooseView: () => chooseCode(window, "view"),
     });
     const setMenu = (commands: MenuCommand[]): void => {
       this.menuCommands = commands;

@@ -64,10 +64,19 @@ async function chooseReplays(window: BrowserWindow): Promise<string[]> {
   return canceled ? [] : filePaths;
 }
 
-export async function chooseSimulation(window: BrowserWindow): Promise<string | undefined> {
+export async function chooseCode(
+  window: BrowserWindow,
+  kind: "simulation" | "view",
+): Promise<string | undefined> {
   const { canceled, filePaths } = await dialog.showOpenDialog(window, {
-    title: "Choose a simulation",
-    filters: [{ name: "Simulations", extensions: ["ts", "mts", "tsx", "js", "mjs", "jsx"] }, ALL_FILES],
+    title: `Choose a ${kind}`,
+    filters: [
+      {
+        name: kind === "view" ? "Views" : "Simulations",
+        extensions: ["ts", "mts", "tsx", "js", "mjs", "jsx"],
+      },
+      ALL_FILES,
+    ],
     properties: ["openFile"],
   });
   return canceled ? undefined : filePaths[0];

@@ -23,7 +23,11 @@ export class Windows implements WindowOwner {
   show(launch: Launch): void {
     const front = this.#windows.at(0);
     const onlyPaths =
-      launch.tick === undefined && !launch.simulationPath && !launch.builds && !launch.problems;
+      launch.tick === undefined &&
+      !launch.simulationPath &&
+      !launch.viewPath &&
+      !launch.builds &&
+      !launch.problems;
     const isIdle = front?.page.hasStarted && front.page.files.paths.length === 0;
     if (front && onlyPaths && (isIdle || launch.paths.length === 0)) front.open(launch.paths);
     else this.#create(launch);

@@ -10,6 +10,7 @@ export const LaunchSchema = v.object({
   paths: v.array(v.string()),
   tick: v.optional(v.number()),
   simulationPath: v.optional(v.string()),
+  viewPath: v.optional(v.string()),
   /** The folders of `--builds`. */
   builds: v.optional(v.array(v.string())),
   /** What went wrong before the page was there to show it. */
@@ -22,10 +23,11 @@ export type Launch = v.InferOutput<typeof LaunchSchema>;
 export const READY_SWITCH = "--print-ready";
 export const READY_LINE = "Retick is ready.";
 
-export function toArguments({ paths, tick, simulationPath, builds = [] }: Launch): string[] {
+export function toArguments({ paths, tick, simulationPath, viewPath, builds = [] }: Launch): string[] {
   return [
     ...(tick === undefined ? [] : [`--tick=${tick}`]),
     ...(simulationPath ? [`--sim=${simulationPath}`] : []),
+    ...(viewPath ? [`--view=${viewPath}`] : []),
     ...builds.map((folder) => `--builds=${folder}`),
     ...paths,
   ];
@@ -42,12 +44,14 @@ export function parseLaunch(args: string[], startsWithApp: boolean): Launch {
     options: {
       tick: { type: "string" },
       sim: { type: "string" },
+      view: { type: "string" },
       builds: { type: "string", multiple: true },
       require: { type: "string", short: "r" },
     },
   });
   const launch: Launch = { paths: positionals.slice(startsWithApp ? 1 : 0).map(toPath) };
   if (typeof values.sim === "string") launch.simulationPath = resolve(values.sim);
+  if (typeof values.view === "string") launch.viewPath = resolve(values.view);
   if (values.builds) launch.builds = values.builds.map((folder) => resolve(String(folder)));
   if (typeof values.tick === "string" && /^\d{1,15}$/.test(values.tick)) launch.tick = Number(values.tick);
   else if (values.tick !== undefined) {

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { basename, relative } from "node:path";
 import { RetickError } from "retick";
 import * as v from "valibot";
+import { bundleView } from "../toolchain/bundle/bundle-simulation.ts";
 import { findBuild } from "../toolchain/bundle/index.ts";
 import type { Launch } from "./launch.ts";
 import { describeChoice, isFolder, matchIn } from "./match-folder.ts";
@@ -20,6 +21,7 @@ export interface PageBackendOptions {
   launch: Launch;
   /** Undefined when the user cancels. */
   chooseSimulation(): Promise<string | undefined>;
+  chooseView(): Promise<string | undefined>;
   onOpened?(path: string): void;
 }
 
@@ -38,6 +40,7 @@ export class PageBackend {
   readonly #chosen = new Map<string, SimulationWatch[]>();
   /** The `--sim` file, which the first watch takes without a dialog. */
   #launchSimulationPath: string | undefined;
+  #launchViewPath: string | undefined;
 
   constructor(options: PageBackendOptions) {
     this.#options = options;
@@ -65,6 +68,7 @@ export class PageBackend {
     },
     settingKeys: { accepts: [v.string()], run: (prefix) => this.#settingKeys(prefix) },
     watchSimulation: { accepts: [], run: () => this.#watchSimulation() },
+    watchView: { accepts: [], run: () => this.#watchView() },
     nextBuild: { accepts: [v.string()], run: (watchId) => this.#watches.get(watchId)?.next() },
     readAsset: { accepts: [v.string(), v.string()], run: (path, name) => this.#readAsset(path, name) },
     stopWatching: { accepts: [v.string()], run: (watchId) => this.#stopWatching(watchId) },
@@ -118,11 +122,17 @@ export class PageBackend {
   }
 
   #launchRequest(): LaunchRequest {
-    const { paths, tick, simulationPath, problems = [] } = this.launch;
+    const { paths, tick, simulationPath, viewPath, problems = [] } = this.launch;
     this.hasStarted = true;
     this.#launchSimulationPath = simulationPath;
+    this.#launchViewPath = viewPath;
     const opened = [...this.openAll(paths), ...problems];
-    return { opened, tick, simulation: simulationPath && basename(simulationPath) };
+    return {
+      opened,
+      tick,
+      simulation: simulationPath && basename(simulationPath),
+      view: viewPath && basename(viewPath),
+    };
   }
 
   async #openKnown(path: string): Promise<OpenResult | OpenResult[]> {
@@ -147,6 +157,15 @@ export class PageBackend {
     const watch = new SimulationWatch(path);
     this.#watches.set(watchId, watch);
     this.#chosen.set(path, [...(this.#chosen.get(path) ?? []).filter(({ isStopped }) => !isStopped), watch]);
+    return watchId;
+  }
+
+  async #watchView(): Promise<string | undefined> {
+    const path = this.#launchViewPath ?? (await this.#options.chooseView());
+    this.#launchViewPath = undefined;
+    if (path === undefined) return undefined;
+    const watchId = randomUUID();
+    this.#watches.set(watchId, new SimulationWatch(path, bundleView));
     return watchId;
   }
 

@@ -56,6 +56,8 @@ export interface LaunchRequest {
   tick?: number;
   /** The name of the `--sim` file. The first `watchSimulation` then takes it without asking. */
   simulation?: string;
+  /** The same for the `--view` file and `watchView`. */
+  view?: string;
 }
 
 /** The methods that both the desktop app and the browser mode answer. */
@@ -73,6 +75,7 @@ export interface SharedMethods {
   settingKeys(prefix: string): string[];
   /** Gives the id of a new watch, or undefined when the user cancels. */
   watchSimulation(): string | undefined;
+  watchView(): string | undefined;
   /** Waits for a build that the page has not had. Undefined once the watch has stopped. */
   nextBuild(watchId: string): BuiltSimulation | undefined;
   /** An asset of a simulation file that the user has chosen. Undefined where there is no such file. */

@@ -16,11 +16,12 @@ async function stampOf(path: string): Promise<string> {
 }
 
 /**
- * Bundles a simulation file at each save, and never runs it. It polls, because file events miss editors that
+ * Bundles a simulation or a view file at each save, and never runs it. It polls, because file events miss editors that
  * save by renaming, and folders shared with a container.
  */
 export class SimulationWatch {
   readonly #path: string;
+  readonly #bundle: typeof bundleSimulation;
   /** The files of the last good build, as they were when the last build began. */
   #stamps = new Map<string, string>();
   #last: BuiltSimulation | undefined;
@@ -29,8 +30,9 @@ export class SimulationWatch {
   #code = "";
   #stopped = false;
 
-  constructor(path: string) {
+  constructor(path: string, bundle = bundleSimulation) {
     this.#path = path;
+    this.#bundle = bundle;
   }
 
   get isStopped(): boolean {
@@ -74,7 +76,7 @@ export class SimulationWatch {
   async #build(): Promise<BuiltSimulation> {
     const file = { path: this.#path, name: basename(this.#path) };
     try {
-      const { code, sourceMap, hash, inputFiles } = await bundleSimulation(this.#path);
+      const { code, sourceMap, hash, inputFiles } = await this.#bundle(this.#path);
       const ownFiles = inputFiles.filter((path) => !path.includes("node_modules"));
       const stamps = new Map<string, string>();
       for (const path of [this.#path, ...ownFiles, ...this.#assetPaths]) {

@@ -1,5 +1,6 @@
 import { useSyncExternalStore } from "react";
 import { host } from "./host/index.ts";
+import { decodeImage } from "./link/decode-image.ts";
 import { WorkerLink } from "./link/worker-link.ts";
 import type { ShownRun } from "./model/runs.ts";
 import { Session } from "./model/session.ts";
@@ -12,6 +13,7 @@ export const session = new Session({
     const request = requestAnimationFrame(callback);
     return () => cancelAnimationFrame(request);
   },
+  decodeImage,
   coreCount: navigator.hardwareConcurrency,
   systemTheme: matchMedia("(prefers-color-scheme: light)").matches ? "light" : "dark",
 });

@@ -18,6 +18,7 @@ const HOW_TO_GET_THE_APP =
 
 interface OpenOptions {
   tick?: number;
+  view?: string;
   browser?: boolean;
   port?: number;
 }
@@ -32,24 +33,27 @@ export const openCommand = defineCommand({
     "open a.replay",
     "open a.replay b.replay --tick 4812",
     "open match/",
+    "open old.replay --view view.ts",
     "open a.replay --browser --sim game.ts",
   ],
   arguments: { "[replays...]": "replays, or a folder of them" },
   options: [
     countOption("--tick <n>", "start at this tick"),
     new Option("--sim <file>", "also run this simulation file, again at each save"),
+    new Option("--view <file>", "take draw and render from this file, again at each save"),
     buildsOption(),
     new Option("--browser", "serve the app to a browser on this machine, and print the address"),
     countOption("--port <n>", "the port for the browser (default: a free one)"),
   ],
   async run(invocation: Invocation<OpenOptions>, paths: string[]) {
-    const { tick, sim, builds, browser } = invocation.options;
+    const { tick, sim, view, builds, browser } = invocation.options;
     await checkReplays(invocation, paths);
-    if (sim !== undefined) invocation.readBytes(sim);
+    for (const file of [sim, view]) if (file !== undefined) invocation.readBytes(file);
     const launch = {
       paths: paths.map((path) => resolve(path)),
       tick,
       simulationPath: sim && resolve(sim),
+      viewPath: view && resolve(view),
       builds: builds?.map((folder) => resolve(folder)),
     };
     if (browser || !(await showOnDesktop(invocation, launch))) await showInBrowser(invocation, launch);

@@ -1,14 +1,16 @@
 import { Fixed, Vec2 } from "retick";
 import { COLOURS, MALLET_RADIUS, PUCK_RADIUS, RINK, SIDES, type State } from "./simulation/rink.ts";
 
-function disc(pen: CanvasRenderingContext2D, pos: Vec2, radius: number, colour: string): void {
+type Pen = CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D;
+
+function disc(pen: Pen, pos: Vec2, radius: number, colour: string): void {
   pen.fillStyle = colour;
   pen.beginPath();
   pen.arc(Fixed.toNumber(pos.x), Fixed.toNumber(pos.y), radius, 0, 2 * Math.PI);
   pen.fill();
 }
 
-function paintRink(pen: CanvasRenderingContext2D): void {
+function paintRink(pen: Pen): void {
   pen.fillStyle = COLOURS.ice;
   pen.fillRect(0, 0, RINK.width, RINK.height);
   pen.strokeStyle = COLOURS.line;
@@ -21,9 +23,9 @@ function paintRink(pen: CanvasRenderingContext2D): void {
   }
 }
 
-/** Paints live play and replays alike. */
-export function render(canvas: HTMLCanvasElement, { puck, mallets, score }: State): void {
-  const pen = canvas.getContext("2d")!;
+/** Paints live play, the page's replays, and the picture in Retick's app. */
+export function render(canvas: HTMLCanvasElement | OffscreenCanvas, { puck, mallets, score }: State): void {
+  const pen = canvas.getContext("2d") as Pen;
   const scale = canvas.width / RINK.width;
   pen.setTransform(scale, 0, 0, scale, 0, 0);
   paintRink(pen);

@@ -112,7 +112,8 @@ class Routes {
         packageRoot,
         launch,
         settings: new Settings(userFolder),
-        chooseSimulation: () => namedSimulation(launch),
+        chooseSimulation: () => namedFile(launch.simulationPath, "--sim"),
+        chooseView: () => namedFile(launch.viewPath, "--view"),
       });
     this.#pages.set(pageId, page);
     return page;
@@ -124,11 +125,11 @@ class Routes {
   }
 }
 
-async function namedSimulation({ simulationPath }: Launch): Promise<string> {
-  if (simulationPath) return simulationPath;
+async function namedFile(path: string | undefined, flag: string): Promise<string> {
+  if (path) return path;
   throw new RetickError(
     "misuse",
-    'A browser cannot say where a file is on disk. Start again with "retick open --browser --sim FILE", or use the desktop app.',
+    `A browser cannot say where a file is on disk. Start again with "retick open --browser ${flag} FILE", or use the desktop app.`,
   );
 }
 

@@ -1,9 +1,18 @@
-import { ArrowLeftRight, Circle, Columns2, Download, FileCode, FolderOpen, Save } from "lucide-react";
+import {
+  ArrowLeftRight,
+  Circle,
+  Columns2,
+  Download,
+  FileCode,
+  FileImage,
+  FolderOpen,
+  Save,
+} from "lucide-react";
 import type { Run } from "../model/runs.ts";
 import { session } from "../session.ts";
 import { always, hasDiff, hasPair, inMenu } from "./command.ts";
 
-const { diff, maker, runs } = session;
+const { diff, maker, pictures, runs } = session;
 
 const madeRun = (): Run | undefined =>
   [...runs.state.all, ...runs.shown].findLast((run) => run.isUnsaved) ??
@@ -34,6 +43,12 @@ export const FILE_COMMANDS = inMenu("File", {
     label: "Stop watching the simulation file",
     enabled: () => maker.state.watched !== undefined,
     run: () => maker.stopWatching(),
+  },
+  chooseView: { label: "Draw with a view file…", icon: FileImage, run: () => pictures.chooseView() },
+  closeView: {
+    label: "Stop using the view file",
+    enabled: () => pictures.state.view !== undefined,
+    run: () => pictures.closeView(),
   },
   save: {
     label: "Save run…",

@@ -1,12 +1,15 @@
 import {
   Command as CommandIcon,
+  Diff,
   Ghost,
+  Image,
   Keyboard,
   LocateFixed,
   Maximize,
   MoveHorizontal,
   Route,
   Search,
+  Shapes,
   SunMoon,
   ZoomIn,
   ZoomOut,
@@ -15,10 +18,20 @@ import { TABS, type TabId } from "../model/settings.ts";
 import { session } from "../session.ts";
 import { always, hasPair, inMenu, type Command } from "./command.ts";
 
-const { camera, dialogs, playback, preferences, selection } = session;
+const { camera, dialogs, pictures, playback, preferences, selection } = session;
 
 function preference(option: "ghost" | "trail"): Pick<Command, "checked" | "run"> {
   return { checked: () => preferences.state[option], run: () => preferences.toggle(option) };
+}
+
+function pictureOption(
+  option: Parameters<typeof pictures.toggle>[0],
+): Pick<Command, "checked" | "run" | "enabled"> {
+  return {
+    checked: () => pictures.state[option],
+    run: () => pictures.toggle(option),
+    enabled: () => pictures.hasRender,
+  };
 }
 
 const TAB_COMMANDS = Object.fromEntries(
@@ -54,6 +67,14 @@ export const VIEW_COMMANDS = inMenu("View", {
   },
   ...TAB_COMMANDS,
   ghost: { label: "Second run as a ghost", icon: Ghost, keys: "G", enabled: hasPair, ...preference("ghost") },
+  gamePicture: { label: "The game's own picture", icon: Image, ...pictureOption("showsRendering") },
+  shapesOverPicture: { label: "Shapes over the picture", icon: Shapes, ...pictureOption("showsShapes") },
+  pixelDifferences: {
+    label: "Light the pixels that differ",
+    icon: Diff,
+    ...pictureOption("lightsDifferences"),
+    enabled: () => hasPair() && pictures.hasRender,
+  },
   trail: { label: "Trail of the selection", icon: Route, keys: "T", ...preference("trail") },
   follow: {
     label: "Follow the selection",

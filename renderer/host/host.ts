@@ -42,6 +42,8 @@ export interface Host {
   chooseSaveTarget(request: SaveRequest): Promise<SaveTarget | undefined>;
   /** Asks for a simulation file and reports a build now and at each save. Undefined when the user cancels. */
   watchSimulation(listener: (built: BuiltSimulation) => void): Promise<Unsubscribe | undefined>;
+  /** The same for a file that exports `draw` or `render`. */
+  watchView(listener: (built: BuiltSimulation) => void): Promise<Unsubscribe | undefined>;
   /** An asset of a simulation file that the user has chosen. Undefined where there is no such file. */
   readAsset(simulationPath: string, name: string): Promise<Uint8Array | undefined>;
   /** JSON values that outlive the window: layout, watches, bookmarks. */

@@ -1,6 +1,6 @@
 import type { Reply, SharedMethods } from "../../host/protocol.ts";
 import { FailureError } from "../protocol/failure.ts";
-import type { Host } from "./host.ts";
+import type { BuiltSimulation, Host, Unsubscribe } from "./host.ts";
 import type { LocalFiles } from "./local-files.ts";
 
 export type Invoke<Methods> = <Method extends keyof Methods>(
@@ -17,6 +17,26 @@ type SharedHost = Pick<Host, keyof Host & keyof SharedMethods>;
 
 /** The part of a host that is the same on the desktop and in the browser. */
 export function sharedHost(call: Invoke<SharedMethods>, local: LocalFiles): SharedHost {
+  async function watch(
+    method: "watchSimulation" | "watchView",
+    listener: (built: BuiltSimulation) => void,
+  ): Promise<Unsubscribe | undefined> {
+    const watchId = await call(method);
+    if (watchId === undefined) return undefined;
+    let stopped = false;
+    let last = { path: "", name: "" };
+    const relayBuilds = async (): Promise<void> => {
+      for (let built; (built = await call("nextBuild", watchId)) && !stopped; last = built) listener(built);
+    };
+    relayBuilds().catch(({ message }: Error) => {
+      if (!stopped) listener({ path: last.path, name: last.name, error: message });
+    });
+    return () => {
+      stopped = true;
+      call("stopWatching", watchId).catch(() => {});
+    };
+  }
+
   return {
     launchRequest: () => call("launchRequest"),
     openKnown: (path) => call("openKnown", path),
@@ -33,21 +53,7 @@ export function sharedHost(call: Invoke<SharedMethods>, local: LocalFiles): Shar
     saveSetting: (key, value) => call("saveSetting", key, value),
     settingKeys: (prefix) => call("settingKeys", prefix),
     readAsset: (simulationPath, name) => call("readAsset", simulationPath, name),
-    async watchSimulation(listener) {
-      const watchId = await call("watchSimulation");
-      if (watchId === undefined) return undefined;
-      let stopped = false;
-      let last = { path: "", name: "" };
-      const relayBuilds = async (): Promise<void> => {
-        for (let built; (built = await call("nextBuild", watchId)) && !stopped; last = built) listener(built);
-      };
-      relayBuilds().catch(({ message }: Error) => {
-        if (!stopped) listener({ path: last.path, name: last.name, error: message });
-      });
-      return () => {
-        stopped = true;
-        call("stopWatching", watchId).catch(() => {});
-      };
-    },
+    watchSimulation: (listener) => watch("watchSimulation", listener),
+    watchView: (listener) => watch("watchView", listener),
   };
 }

@@ -50,6 +50,7 @@ export interface Environment {
   startWorker(sources: readonly ReplaySource[], options: WorkerOptions): WorkerClient;
   /** Calls back before the next paint, and gives the function that cancels the request. */
   requestFrame(callback: (nowMs: number) => void): () => void;
+  decodeImage(bytes: Uint8Array<ArrayBuffer>): Promise<ImageBitmap>;
   coreCount: number;
   systemTheme: "light" | "dark";
 }

@@ -11,6 +11,7 @@ import { LineHits } from "./line-hits.ts";
 import { LogLines } from "./log-lines.ts";
 import { Logs } from "./logs.ts";
 import { Bookmarks, GameNotes } from "./notes.ts";
+import { Pictures } from "./pictures.ts";
 import { Playback } from "./playback.ts";
 import { Plots } from "./plots.ts";
 import { Preferences } from "./preferences.ts";
@@ -51,6 +52,7 @@ export class Session {
   readonly bookmarks: Bookmarks;
   readonly jobs: Jobs;
   readonly scans: Scans;
+  readonly pictures: Pictures;
   readonly views: Views;
   readonly checkpoints: Checkpoints;
   readonly camera: Camera;
@@ -79,6 +81,7 @@ export class Session {
     this.bookmarks = new Bookmarks(this);
     this.jobs = new Jobs(this);
     this.scans = new Scans(this);
+    this.pictures = new Pictures(this);
     this.views = new Views(this);
     this.checkpoints = new Checkpoints(this);
     this.camera = new Camera(this);
@@ -100,7 +103,8 @@ export class Session {
     const { host } = this.environment;
     host.onOpenRequest((opened) => void this.runs.open(opened));
     return this.toasts.reportErrors(async () => {
-      const { opened, tick, simulation } = await host.launchRequest();
+      const { opened, tick, simulation, view } = await host.launchRequest();
+      if (view) await this.pictures.chooseView();
       await this.runs.open(opened, { tick });
       if (simulation) await this.maker.runOnFile();
     });

@@ -8,6 +8,7 @@ import { coalesce } from "./coalesce.ts";
 import type { CallOptions, WorkerClient } from "./environment.ts";
 import { onChange, Part } from "./part.ts";
 import { describeFailure } from "./remedies.ts";
+import type { RenderedFrame } from "./rendered-frame.ts";
 import type { Run, ShownRun } from "./runs.ts";
 import type { Session } from "./session.ts";
 
@@ -16,7 +17,9 @@ const SLOW_SEEK_MS = 300;
 export const FIRST_WINDOW: RowWindow = { start: 0, count: 64 };
 
 export interface ShownView extends Omit<RunView, "frame"> {
-  frame: FrameView;
+  frame: RenderedFrame;
+  /** As the player gave it, without the game's own picture. */
+  playerFrame: FrameView;
   /** Where the playhead stood. */
   askedTick: number;
   /** The playhead and the other run have moved on, and this one has yet to follow. */
@@ -43,7 +46,7 @@ interface ViewsState {
   slowSeek?: { tick: number; fraction: number };
 }
 
-type Needs = "runs" | "playback" | "selection" | "table" | "notes" | "preferences" | "toasts";
+type Needs = "runs" | "playback" | "selection" | "table" | "notes" | "preferences" | "pictures" | "toasts";
 
 /** What is on the screen of each shown run: its picture, tree rows, table rows and watch values. */
 export class Views extends Part<ViewsState, Needs> {
@@ -59,7 +62,7 @@ export class Views extends Part<ViewsState, Needs> {
 
   constructor(session: Pick<Session, Needs>) {
     super(session, { views: {} });
-    const { runs, playback, selection, table, notes, preferences } = session;
+    const { runs, playback, selection, table, notes, preferences, pictures } = session;
     runs.onShownChange(() => this.#publish(runs.shown.map((run) => this.of(run))));
     onChange(
       [runs],
@@ -67,13 +70,14 @@ export class Views extends Part<ViewsState, Needs> {
       () => this.set({ slowSeek: this.#slowSeek() }),
     );
     onChange(
-      [playback, selection, table, notes, preferences, runs],
+      [playback, selection, table, notes, preferences, pictures, runs],
       () => [
         playback.tick,
         selection.state,
         table.state,
         notes.state.watches,
         preferences.state.tab,
+        pictures.state.revision,
         ...runs.shown.map((run) => run.player),
       ],
       () => {
@@ -190,19 +194,26 @@ export class Views extends Part<ViewsState, Needs> {
     tick: number,
     options: CallOptions<unknown>,
   ): Promise<ShownView | undefined | "cancelled"> {
-    const { runs, table } = this.session;
+    const { runs, table, pictures } = this.session;
     const before = this.of(run);
     try {
       const request = this.#requestFor(run, tick);
+      pictures.prepare(run, tick);
       const view = await run.player.call("view", request, options);
       if (request.table && view.table?.path !== undefined && !run.signal.aborted)
         table.keepList(request.table, view.table.path);
-      const frame = view.frame
+      const playerFrame = view.frame
         ? { ...view.frame, picture: unpackDrawing(view.frame.picture) }
-        : before?.frame;
+        : before?.playerFrame;
       this.#answered.add(run.player);
       if (run.problem) runs.setProblem(run.id, undefined);
-      return frame && { ...view, frame, askedTick: tick };
+      if (!playerFrame) return undefined;
+      return {
+        ...view,
+        playerFrame,
+        frame: await pictures.addTo(playerFrame, run, before?.frame),
+        askedTick: tick,
+      };
     } catch (error) {
       const problem = describeFailure(error);
       if (problem.code === "cancelled") return "cancelled";

@@ -43,6 +43,10 @@ export interface FrameView<Picture = Drawing> {
   /** The tick of the state. It is not the playhead's beyond a run's ends, or where no state can be had. */
   tick: number;
   status: Status;
+  hash: number;
+  /** Whether the shapes are those of `draw`, and no automatic dots. */
+  hasDraw: boolean;
+  hasRender: boolean;
   /** The input of the playhead's tick. */
   input?: string;
   picture: Picture;

@@ -8,6 +8,7 @@ import * as queries from "./jobs/queries.ts";
 import * as verifying from "./jobs/verify.ts";
 import * as trails from "./jobs/trail.ts";
 import * as why from "./jobs/why.ts";
+import * as pictures from "./pictures/picture-methods.ts";
 import * as player from "./player/player-methods.ts";
 import * as logged from "./reader/log-line-methods.ts";
 import * as reader from "./reader/reader-methods.ts";
@@ -17,6 +18,7 @@ import * as sourceDebugger from "./source-debugger.ts";
 /** All that the page can call. One script serves every role; a worker's first call decides its role. */
 export const methods = {
   ...player,
+  ...pictures,
   ...reader,
   ...sourceFiles,
   ...sourceDebugger,

@@ -44,3 +44,6 @@ export { QuickDifference } from "./diff/quick-difference.ts";
 export { RewindWatch } from "./replay/reading/rewind-watch.ts";
 export { keepEngineOf } from "./replay/engine/kept-engines.ts";
 export { DumpImporter, type Imported, type ImportOptions } from "./replay/dump/importer.ts";
+export { type Rendered, RunRenderer, type Surface } from "./replay/rendering/run-renderer.ts";
+export { loadView } from "./replay/rendering/view-code.ts";
+export type { ImportedImage } from "./simulation/render.ts";

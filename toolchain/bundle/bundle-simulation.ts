@@ -3,6 +3,7 @@ import { basename, dirname } from "node:path";
 import type { Plugin } from "esbuild";
 import { RetickError } from "retick";
 import type { Precompiled } from "./compile-error.ts";
+import { type ImageAddresses, imagePaths } from "./imported-images.ts";
 import type { BuiltSimulation, LinkedModules } from "./link.ts";
 
 export interface BundleOptions {
@@ -12,34 +13,53 @@ export interface BundleOptions {
   plugins?: Plugin[];
 }
 
-function findEntry(file: string): string {
+function findEntry(file: string, exported: string): string {
   if (existsSync(file) && statSync(file).isFile()) return realpathSync(file);
   const fault = existsSync(file) ? "is not a file" : "does not exist";
-  throw new RetickError("bad-input", `${file} ${fault}. Give the file that exports the simulation.`);
+  throw new RetickError("bad-input", `${file} ${fault}. Give the file that exports ${exported}.`);
 }
 
 /**
  * Bundles a simulation file with all that it imports, as a replay holds it. The same sources give the same
  * code wherever they lie. The code is noted as this user's own, so the command line runs it unsandboxed.
  */
-export async function bundleSimulation(file: string, options: BundleOptions = {}): Promise<BuiltSimulation> {
-  const entryFile = findEntry(file);
+export function bundleSimulation(file: string, options: BundleOptions = {}): Promise<BuiltSimulation> {
+  return bundle(file, options, false);
+}
+
+/** The same for a file that exports `draw` or `render`. */
+export function bundleView(file: string): Promise<BuiltSimulation> {
+  return bundle(file, {}, true);
+}
+
+async function bundle(file: string, options: BundleOptions, isView: boolean): Promise<BuiltSimulation> {
+  const entryFile = findEntry(file, isView ? "`draw` or `render`" : "the simulation");
   // Loaded here, so that a command which bundles nothing starts without the compiler and the parser.
   const { finishBundle, linkModules } = await import("./link.ts");
   const { referencedTsconfigs } = await import("./referenced-tsconfigs.ts");
   const precompiled: Precompiled = new Map();
   const { declareGlobals, PlainScripts } = await import("./plain-scripts.ts");
   const scripts = new PlainScripts();
-  const link = (): Promise<LinkedModules> =>
-    linkModules({
+  const images: ImageAddresses = new Map();
+  const entryFolder = dirname(entryFile);
+  const link = async (): Promise<LinkedModules> => ({
+    images,
+    ...(await linkModules({
       label: file,
       entry: `./${basename(entryFile)}`,
-      entryFolder: dirname(entryFile),
+      entryFolder,
+      isView,
       lowersPowers: true,
       define: options.define,
-      plugins: [...(options.plugins ?? []), referencedTsconfigs(precompiled), scripts.plugin],
+      plugins: [
+        ...(options.plugins ?? []),
+        imagePaths(entryFolder, images),
+        referencedTsconfigs(precompiled),
+        scripts.plugin,
+      ],
       precompiled,
-    });
+    })),
+  });
   const first = link();
   const linked = await first.catch(() => undefined);
   if (!scripts.areNeeded(linked?.code)) return finishBundle(await first);

@@ -4,6 +4,7 @@ import type { BuildOptions, Plugin } from "esbuild";
 import type { SimulationBundle } from "retick";
 import { compileError, isBuildFailure, type Precompiled } from "./compile-error.ts";
 import { corePreludeFor, coreStandIn } from "./core-prelude.ts";
+import { type ImageAddresses, imageTable } from "./imported-images.ts";
 import { outsideModules } from "./outside-modules.ts";
 import { bundleSourceMap } from "./source-map.ts";
 import { createSourceNamer } from "./source-names.ts";
@@ -28,6 +29,8 @@ export interface LinkOptions {
   /** The specifier of the module that exports the simulation. */
   entry: string;
   entryFolder: string;
+  /** The module is a view, which exports `draw` or `render`. */
+  isView?: boolean;
   /** For modules straight from the disk. Those of a game's build have had `**` lowered there. */
   lowersPowers: boolean;
   define?: Record<string, string>;
@@ -41,6 +44,7 @@ export interface LinkedModules {
   entryFolder: string;
   /** As esbuild names them: a path from the entry's folder, or `namespace:path`. */
   modules: string[];
+  images?: ImageAddresses;
 }
 
 const BUILD = {
@@ -61,13 +65,25 @@ const BUILD = {
 
 const DEFINE = { "process.env.NODE_ENV": '"production"', "import.meta.url": '"file:///simulation.js"' };
 
-function entryModule({ entry, entryFolder }: LinkOptions): Plugin {
+/** Makes a simulation of a view's hooks, which are named exports or in the default export, so that it loads like one. */
+const viewEntry = (entry: string): string => `import * as retickView from ${entry};
+{
+  const [named] = [retickView];
+  const { draw, render, classes } = named.default ?? {};
+  const bound = (hook) => (typeof hook === "function" ? hook.bind(named.default) : hook);
+  const hooks = { draw: named.draw ?? bound(draw), render: named.render ?? bound(render) };
+  retickHost.provide({ name: "view", init() {}, step() {}, classes: named.classes ?? classes, ...hooks });
+}`;
+
+function entryModule({ entry, entryFolder, isView }: LinkOptions): Plugin {
   return {
     name: "entry",
     setup(plugin) {
       plugin.onResolve({ filter: /^retick:entry$/ }, () => ({ namespace: "retick", path: "entry" }));
       plugin.onLoad({ filter: /^entry$/, namespace: "retick" }, () => ({
-        contents: `import simulation from ${JSON.stringify(entry)};\nretickHost.provide(simulation);`,
+        contents: isView
+          ? viewEntry(JSON.stringify(entry))
+          : `import simulation from ${JSON.stringify(entry)};\nretickHost.provide(simulation);`,
         resolveDir: entryFolder,
       }));
     },
@@ -104,7 +120,7 @@ export async function finishBundle(
   const nameOf = createSourceNamer(entryFolder);
   const { userCode, coreNames } = tidyOutput(linked, nameOf);
   const prelude = `(async function (retickHost) { "use strict"; ${await corePreludeFor(coreNames, scriptGlobals.names)}${scriptGlobals.declarations}`;
-  const code = `${prelude}\n${userCode}})`;
+  const code = `${prelude}${imageTable(entryFolder, linked.images)}\n${userCode}})`;
   trustCode(code);
   return {
     code,

@@ -1,4 +1,5 @@
 import { defineSimulation, Fixed, Vec2, type Random, type Scene } from "retick";
+import { render } from "../render.ts";
 import { COLOURS, KEYS, MALLET_RADIUS, PUCK_RADIUS, RINK, SIDES } from "./rink.ts";
 import type { Disc, Input, Side, State } from "./rink.ts";
 
@@ -55,24 +56,14 @@ function slide(puck: Disc): Side | undefined {
   return Fixed.toInt(x) > CENTRE_LINE ? "left" : "right";
 }
 
-/** For the debugger. The game has a renderer of its own. */
-function draw({ puck, mallets, score }: State, scene: Scene): void {
-  scene.view(-10, -10, RINK.width + 20, RINK.height + 20, { background: "#0d1218" });
-  scene.rect(0, 0, RINK.width, RINK.height, { fill: COLOURS.ice, stroke: COLOURS.line });
-  scene.text(CENTRE_LINE, 30, `${score.left} : ${score.right}`, {
-    fill: COLOURS.puck,
-    size: 24,
-    align: "center",
-  });
+/** Outlines over the game's own picture, so that a click in the app selects the puck or a mallet. */
+function draw({ puck, mallets }: State, scene: Scene): void {
+  scene.view(0, 0, RINK.width, RINK.height, { background: "#0d1218" });
   for (const side of SIDES) {
-    const goalX = side === "left" ? 0 : RINK.width;
-    scene.line(goalX, RINK.goalTop, goalX, RINK.goalBottom, { stroke: COLOURS[side], lineWidth: 4 });
-    scene.circle(mallets[side].pos.x, mallets[side].pos.y, MALLET_RADIUS, {
-      fill: COLOURS[side],
-      of: mallets[side],
-    });
+    const mallet = mallets[side];
+    scene.circle(mallet.pos.x, mallet.pos.y, MALLET_RADIUS, { stroke: COLOURS[side], of: mallet });
   }
-  scene.circle(puck.pos.x, puck.pos.y, PUCK_RADIUS, { fill: COLOURS.puck, of: puck });
+  scene.circle(puck.pos.x, puck.pos.y, PUCK_RADIUS, { stroke: COLOURS.puck, of: puck });
 }
 
 export default defineSimulation({
@@ -99,6 +90,12 @@ export default defineSimulation({
     state.score[scorer]++;
     state.puck = serve(scorer === "left" ? "right" : "left", random);
     emit("goal", { scorer });
+  },
+
+  render({ canvas }) {
+    canvas.width = 2 * RINK.width;
+    canvas.height = 2 * RINK.height;
+    return (state) => render(canvas, state);
   },
 
   draw,

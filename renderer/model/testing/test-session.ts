@@ -52,6 +52,7 @@ export class TestSession {
     describe: (_, { names }) => infoOf(names[0]),
     view: viewOf,
     firstExpanded: () => [],
+    imageFiles: () => [],
     shownSnapshot: () => ({ tick: this.session.playback.tick, status: "verified", snapshot: {} }),
     diffView: () => ({ page: NO_ROWS, differing: ["hp"] }),
     verify: () => ({ verifiedTickCount: 100, brokenInvariants: [], notices: [] }),
@@ -93,6 +94,7 @@ export class TestSession {
         const timer = setTimeout(() => callback(Date.now()), 16);
         return () => clearTimeout(timer);
       },
+      decodeImage: async ({ length }) => ({ width: length, height: 1 }) as ImageBitmap,
       coreCount: 2,
       systemTheme: "dark",
     });

@@ -17,6 +17,10 @@ export interface SceneLayers {
   differing: ReadonlySet<string>;
   selectedPath?: string;
   trail: Point[];
+  /** Paints what lies under the shapes: the game's own picture. */
+  backdrop?(): void;
+  /** The shapes give only the places of marks. */
+  hidesShapes?: boolean;
 }
 
 interface Painter {
@@ -161,8 +165,10 @@ export function paintScene(painter: Painter, layers: SceneLayers): void {
   const { context, palette } = painter;
   context.lineJoin = "round";
   paintBackground(painter, picture.view);
-  paintShapes(painter, picture.shapes, runColour(palette, layers.runIndex), palette.text);
-  if (layers.ghost) paintGhost(painter, layers.ghost);
+  layers.backdrop?.();
+  if (!layers.hidesShapes)
+    paintShapes(painter, picture.shapes, runColour(palette, layers.runIndex), palette.text);
+  if (layers.ghost && !layers.hidesShapes) paintGhost(painter, layers.ghost);
   if (differing.size > 0) {
     traceBoxes(painter, picture.shapes, (path) => differing.has(path), OUTLINE_GAP_PIXELS);
     context.strokeStyle = palette.differs;

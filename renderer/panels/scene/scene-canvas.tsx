@@ -6,16 +6,17 @@ import {
   type PointerEvent,
   type ReactNode,
 } from "react";
-import type { Drawing } from "retick";
 import { plural, runLetter } from "../../format.ts";
 import { anchorOf, centreOf, drawnPathOf, pathAt, type Box, type Point } from "../../geometry.ts";
+import type { RenderedFrame } from "../../model/rendered-frame.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import { clamp } from "../../numbers.ts";
-import type { FrameView } from "../../protocol/views.ts";
 import { session, usePart } from "../../session.ts";
 import { clearedContext, useSize, useWheel } from "../../widgets/canvas.ts";
 import { usePalette } from "../shared/use-palette.ts";
+import { paintRendering } from "./paint-rendering.ts";
 import { paintScene } from "./paint-scene.ts";
+import { usePixelDifferences } from "./pixel-differences.ts";
 import { project, toWorld } from "./projection.ts";
 import { useTrail } from "./use-trail.ts";
 
@@ -34,13 +35,13 @@ const ZOOM_KEYS: Record<string, number | undefined> = { PageUp: 1.5, PageDown: 1
 interface SceneCanvasProps {
   run: ShownRun;
   runIndex: number;
-  frame: FrameView;
+  frame: RenderedFrame;
   bounds: Box;
-  ghost?: Drawing;
+  ghost?: RenderedFrame;
 }
 
 export function SceneCanvas({ run, runIndex, frame, bounds, ghost }: SceneCanvasProps): ReactNode {
-  const { picture } = frame;
+  const { picture, rendering } = frame;
   const canvas = useRef<HTMLCanvasElement>(null);
   const drag = useRef<Point & { moved: boolean }>(undefined);
   const size = useSize(canvas);
@@ -51,6 +52,9 @@ export function SceneCanvas({ run, runIndex, frame, bounds, ghost }: SceneCanvas
     drawnPathOf(picture.shapes, session.selection.pathIn(run)),
   );
   const showsTrail = usePart(session.preferences, (state) => state.trail);
+  const showsShapes = usePart(session.pictures, (state) => state.showsShapes);
+  const hidesShapes = rendering && (rendering.hidesShapes || !showsShapes);
+  const lit = usePixelDifferences()?.lit;
   const trail = useTrail(run, showsTrail ? selectedPath : undefined, frame.tick);
 
   const { x, y } =
@@ -65,12 +69,25 @@ export function SceneCanvas({ run, runIndex, frame, bounds, ghost }: SceneCanvas
 
   useLayoutEffect(() => {
     const context = clearedContext(canvas.current, projection);
-    if (context)
-      paintScene(
-        { context, projection, palette },
-        { picture, runIndex, ghost, differing, selectedPath, trail },
-      );
-  }, [projection, palette, picture, runIndex, ghost, differing, selectedPath, trail]);
+    if (!context) return;
+    const backdrop = (): void => paintRendering(context, projection, { picture, rendering }, { ghost, lit });
+    paintScene(
+      { context, projection, palette },
+      { picture, runIndex, ghost: ghost?.picture, differing, selectedPath, trail, backdrop, hidesShapes },
+    );
+  }, [
+    projection,
+    palette,
+    picture,
+    rendering,
+    runIndex,
+    ghost,
+    differing,
+    selectedPath,
+    trail,
+    lit,
+    hidesShapes,
+  ]);
 
   function pan(pixelsX: number, pixelsY: number): void {
     const from = (!camera.follows && session.camera.state.center) || { x, y };
@@ -121,7 +138,7 @@ export function SceneCanvas({ run, runIndex, frame, bounds, ghost }: SceneCanvas
       className="scene-canvas"
       role="img"
       tabIndex={0}
-      aria-label={`Scene of run ${runLetter(runIndex)} at tick ${frame.tick}, ${plural(picture.shapes.length, "shape")}`}
+      aria-label={`Scene of run ${runLetter(runIndex)} at tick ${frame.tick}, ${rendering && !rendering.isStale ? "the game's picture and " : ""}${plural(picture.shapes.length, "shape")}`}
       onPointerDown={(event) => {
         event.currentTarget.setPointerCapture(event.pointerId);
         drag.current = { x: event.clientX, y: event.clientY, moved: false };

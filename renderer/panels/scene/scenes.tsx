@@ -8,6 +8,7 @@ import { session, usePart, useShownRuns } from "../../session.ts";
 import { RunBadge, StatusBadge } from "../../widgets/badges.tsx";
 import { Button } from "../../widgets/button.tsx";
 import { Empty, Loading } from "../../widgets/empty.tsx";
+import { PictureStatus, PictureTools } from "./picture-status.tsx";
 import { SceneCanvas } from "./scene-canvas.tsx";
 
 const PROBLEM_TITLES: Record<string, string | undefined> = {
@@ -75,7 +76,7 @@ function SceneBody({
   ghostRun?: ShownRun;
 }): ReactNode {
   const view = usePart(session.views, (state) => state.views[run.id]);
-  const ghost = usePart(session.views, (state) => ghostRun && state.views[ghostRun.id]?.frame.picture);
+  const ghost = usePart(session.views, (state) => ghostRun && state.views[ghostRun.id]?.frame);
   const bounds = usePart(session.camera, (state) => state.bounds);
   const notices = view ? noticesOf(run, view) : [];
   return (
@@ -84,12 +85,13 @@ function SceneBody({
       {view && bounds && (
         <SceneCanvas run={run} runIndex={runIndex} frame={view.frame} bounds={bounds} ghost={ghost} />
       )}
-      {view && !bounds && (
+      {view && !bounds && !view.frame.isRendering && (
         <Empty icon={Shapes} title="Nothing to draw at this tick">
-          The scene shows the shapes of <code>draw(state, scene)</code>, or else objects with an{" "}
-          <code>x</code> and a <code>y</code>.
+          The scene shows the picture of <code>render</code> and the shapes of <code>draw</code>, or else
+          objects with an <code>x</code> and a <code>y</code>.
         </Empty>
       )}
+      {view && <PictureStatus frame={view.frame} />}
       {notices.length > 0 && (
         <ul className="scene-notices" aria-label="Notices" tabIndex={0}>
           {notices.map((notice, index) => (
@@ -128,6 +130,7 @@ function SlowSeek(): ReactNode {
 function SceneTools({ isPair }: { isPair: boolean }): ReactNode {
   return (
     <div className="tools">
+      <PictureTools isPair={isPair} />
       {isPair && <CommandButton id="ghost" />}
       <CommandButton id="trail" />
       <CommandButton id="follow" />

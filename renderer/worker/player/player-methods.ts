@@ -12,9 +12,11 @@ import {
   type Snapshot,
 } from "retick";
 import { clamp } from "../../numbers.ts";
+import type { ImageFile } from "../../protocol/images.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import { moveOpenRows } from "../../protocol/paths.ts";
 import type { RunView, SearchResult, Status, ViewRequest } from "../../protocol/views.ts";
+import { imagesAmong, importedImages } from "../pictures/image-files.ts";
 import { openEngine } from "../replays.ts";
 import { whenIdle } from "../serve.ts";
 import { valueText } from "../values.ts";
@@ -50,13 +52,16 @@ async function frameViewOf(
   tick: number,
   withSnapshot: boolean,
 ): Promise<RunView["frame"]> {
-  const { replay } = await opened;
+  const { replay, lastMachine } = await opened;
   const input = tick > replay.firstTick ? decodeInert((await replay.record(tick)).input) : undefined;
   const reason = replay.hasCode ? "Where the borrowed code does not reproduce the run" : "Without code";
   const gap = `${reason}, only the states in the file can be shown. The last before tick ${tick} is that of tick ${frame.tick}.`;
   return {
     tick: frame.tick,
     status: frame.status,
+    hash: frame.snapshot.hash,
+    hasDraw: frame.drawing !== undefined,
+    hasRender: lastMachine?.simulation.render !== undefined,
     input: input === undefined ? undefined : valueText(input, INPUT_TEXT_LENGTH).text,
     picture,
     notices: frame.tick === tick ? [...frame.notices] : [gap],
@@ -101,6 +106,11 @@ export async function view(request: ViewRequest, context: MethodContext): Promis
 
 export async function extendCheckpoints(_: undefined, context: MethodContext): Promise<number | undefined> {
   return (await opened).extendCheckpoints(context);
+}
+
+export async function imageFiles(): Promise<ImageFile[]> {
+  const { replay, lastMachine } = await opened;
+  return [...importedImages(lastMachine?.instance.images), ...imagesAmong(await replay.assets())];
 }
 
 function shownFrame(): Frame {

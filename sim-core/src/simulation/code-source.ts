@@ -46,6 +46,8 @@ export type Code = SimulationBundle | Simulation | CodeSource;
 
 interface BundleHost {
   nativePowers: boolean;
+  /** Set by a bundle whose modules import images. */
+  images?: SimulationInstance["images"];
   begin(runtime: BundleRuntime): void;
   provide(simulation: unknown): void;
 }
@@ -137,7 +139,8 @@ class BundleSource implements CodeSource {
     const { runtime, simulation } = loaded;
     assertSimulation(simulation);
     assertKnownInterface(runtime);
-    return { simulation, runtime, locate: this.locate, activate, bundle: this.bundle, loadingSpan: span };
+    const { locate, bundle } = this;
+    return { simulation, runtime, locate, activate, bundle, images: host.images, loadingSpan: span };
   }
 }
 

@@ -2,6 +2,7 @@ import { RetickError } from "../errors.ts";
 import type { Random } from "../primitives/index.ts";
 import type { ClassTable } from "../state/index.ts";
 import { IDENTIFIER } from "../state/paths/segments.ts";
+import type { RenderContext, RenderFrame } from "./render.ts";
 import type { Scene } from "./scene.ts";
 
 export type AmbientPolicy = "record" | "portable" | "forbid";
@@ -54,6 +55,10 @@ export interface Simulation<State = Untyped, Input = Untyped, Config = Untyped, 
   /** The input of a headless run. */
   bot?(ctx: BotContext<NoInfer<State>>): Input;
   draw?(state: NoInfer<State>, scene: Scene): void;
+  /** Sets up the game's own drawing code on a canvas, and gives the function that paints a state. Only the app calls it. */
+  render?(
+    ctx: RenderContext<NoInfer<Config>>,
+  ): RenderFrame<NoInfer<State>> | Promise<RenderFrame<NoInfer<State>>>;
   readonly invariants?: Readonly<Record<string, (state: NoInfer<State>) => boolean>>;
   /** Paths that are neither shown nor hashed, such as clocks and caches. `*` is any one step, `**` any number. */
   readonly ignore?: readonly string[];
@@ -74,7 +79,7 @@ export interface Simulation<State = Untyped, Input = Untyped, Config = Untyped, 
   readonly ambient?: AmbientPolicy;
 }
 
-const OPTIONAL_HOOKS = ["bot", "draw", "setup", "save", "load", "inspect", "dispose"] as const;
+const OPTIONAL_HOOKS = ["bot", "draw", "render", "setup", "save", "load", "inspect", "dispose"] as const;
 
 export const isKeyList = (keys: unknown): boolean =>
   Array.isArray(keys) && keys.every((key) => typeof key === "string" && IDENTIFIER.test(key));

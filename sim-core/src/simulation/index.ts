@@ -12,6 +12,7 @@ export type {
 } from "./definition.ts";
 export { configureHost, type HostOptions } from "./host.ts";
 export { attachBundle, type BundleReference, ModuleLoading, type SimulationBundle } from "./instance.ts";
+export type { RenderContext, RenderFrame, RenderFrameContext } from "./render.ts";
 export { bundleRuntime } from "./runtime.ts";
 export type * from "./scene.ts";
 export { decodeInert, shownStateOf, type Snapshot } from "./snapshot.ts";

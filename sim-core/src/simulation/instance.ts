@@ -5,6 +5,7 @@ import { realm } from "./ambient/realm.ts";
 import { Span } from "./ambient/span.ts";
 import { installWrappers } from "./ambient/wrappers.ts";
 import { type AmbientPolicy, assertSimulation, DEFAULT_TICK_RATE, type Simulation } from "./definition.ts";
+import type { ImportedImage } from "./render.ts";
 import { type BundleRuntime, bundleRuntime } from "./runtime.ts";
 import { locateUnbundled, type StackFrame } from "./stack.ts";
 import { RetickError } from "../errors.ts";
@@ -34,6 +35,7 @@ export interface SimulationInstance {
   activate?(): void;
   readonly bundle?: SimulationBundle;
   readonly reference?: BundleReference;
+  readonly images?: readonly ImportedImage[];
   /** The span in which a bundle's modules loaded. */
   readonly loadingSpan?: Span;
   /** The ambient values that its modules read as they loaded; absent if nothing watched. */

@@ -1,10 +1,40 @@
 // The copies that a checkpoint is made of. Each holds one part of one object, knows whether that part still is as it
 // was, and can write it back. A copy never changes, so checkpoints share those that are still current.
+import { isReference } from "../../state/kinds.ts";
 import type { Accessor } from "../closure-registry.ts";
 import type { WebAssemblyApi } from "../stand-ins.ts";
 
 /** Gives the value to write in place of a copied one, which differs only after a WebAssembly memory has grown. */
 export type Substitute = (value: unknown) => unknown;
+
+/** Makes a change again, unless something else has changed that place meanwhile. */
+export type Redo = (() => void) & {
+  /** The change put an object in a field that was empty. */
+  isAttachment?: boolean;
+};
+
+/**
+ * Clearing a flag is never made again: whoever set it may have done so once more, which leaves no trace, and work that
+ * it asks for would then be skipped.
+ */
+const clearsFlag = (before: unknown, after: unknown): boolean => before === true && after === false;
+
+export const contentOf = (descriptor: PropertyDescriptor | undefined): unknown =>
+  descriptor ? (descriptor.get ?? descriptor.value) : UNSET;
+
+/** For a property that held `before`, or UNSET. Empty if it still does. */
+export function redoOfProperty(object: object, key: PropertyKey, before: unknown): Redo[] {
+  const read = (): PropertyDescriptor | undefined => Reflect.getOwnPropertyDescriptor(object, key);
+  const after = read();
+  if (Object.is(before, contentOf(after)) || clearsFlag(before, contentOf(after))) return [];
+  const redo = (): void => {
+    if (!Object.is(before, contentOf(read()))) return;
+    if (after) Reflect.defineProperty(object, key, after);
+    else Reflect.deleteProperty(object, key);
+  };
+  const isAttachment = (before ?? UNSET) === UNSET && isReference(after?.value);
+  return [Object.assign(redo, { isAttachment })];
+}
 
 export abstract class Copy {
   /** How many checkpoints hold it. */
@@ -34,6 +64,8 @@ export abstract class Copy {
   abstract isCurrent(): boolean;
   /** Gives false where the object no longer allows it. */
   abstract restore(substitute: Substitute): boolean;
+  /** The changes that have been made since the copy was taken. */
+  abstract changes(): Redo[];
 }
 
 type Fields = Record<PropertyKey, unknown>;
@@ -123,6 +155,14 @@ export class PropertiesCopy extends Copy {
     );
   }
 
+  changes(): Redo[] {
+    const { object, keys, values } = this;
+    const before = new Map(keys.map((key, at) => [key, values[at]]));
+    return [...new Set([...keys, ...this.keysOf(object)])].flatMap((key) =>
+      redoOfProperty(object, key, before.has(key) ? before.get(key) : UNSET),
+    );
+  }
+
   private holds(at: number, value: unknown): boolean {
     const descriptor = this.descriptors?.[at];
     if (!descriptor || "value" in descriptor) return Object.is(this.object[this.keys[at]], value);
@@ -173,6 +213,20 @@ export class ElementsCopy extends Copy {
     }
   }
 
+  changes(): Redo[] {
+    const { array, start, values } = this;
+    const { length } = array;
+    const end = values.length < ELEMENTS_PER_PAGE ? Infinity : start + ELEMENTS_PER_PAGE;
+    const after: unknown[] = Array.prototype.slice.call(array, start, end);
+    return [
+      () => {
+        if (!this.isCurrent()) return;
+        after.forEach((value, at) => (array[start + at] = value));
+        if (length < end) array.length = length;
+      },
+    ];
+  }
+
   private holds(at: number, value: unknown): boolean {
     const current = this.array[this.start + at];
     if (value === undefined)
@@ -183,6 +237,8 @@ export class ElementsCopy extends Copy {
 
 /** Whatever can be read as a list and written from one: a Map's entries, a date's time, a WebAssembly global. */
 export interface ListAccess<Target> {
+  /** A part of a WebAssembly module's state, which makes sense only as a whole. */
+  isWasm?: boolean;
   read(target: Target): unknown[];
   write(target: Target, values: readonly unknown[]): void;
 }
@@ -205,6 +261,12 @@ export class ListCopy<Target> extends Copy {
     const values = this.values.map(substitute);
     if (!sameItems(this.access.read(this.target), values)) this.access.write(this.target, values);
     return true;
+  }
+
+  changes(): Redo[] {
+    const { access, target } = this;
+    const after = access.read(target);
+    return access.isWasm ? [] : [() => void (this.isCurrent() && access.write(target, after))];
   }
 }
 
@@ -248,6 +310,15 @@ export class PlacesCopy extends Copy {
       if (value !== UNSET && !Object.is(readPlace(access, key), value)) access(~key, value);
     }
     return true;
+  }
+
+  changes(): Redo[] {
+    const { values, access } = this;
+    return values.flatMap((before, key) => {
+      const after = readPlace(access, key);
+      if (Object.is(before, after) || clearsFlag(before, after)) return [];
+      return () => void (Object.is(readPlace(access, key), before) && access(~key, after));
+    });
   }
 }
 
@@ -302,5 +373,13 @@ export class BytesCopy extends Copy {
     if (this.bytes) page.set(this.bytes);
     else page.fill(0);
     return true;
+  }
+
+  /** Single pages of a WebAssembly memory would leave its allocator in a state that it never had. */
+  changes(): Redo[] {
+    const { store, start } = this;
+    if (bufferOf(store) !== store || store.byteLength <= start) return [];
+    const after = new BytesCopy(store, start);
+    return [() => void (this.isCurrent() && after.restore())];
   }
 }

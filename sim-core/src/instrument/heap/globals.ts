@@ -1,5 +1,5 @@
 import { isObject } from "../../state/kinds.ts";
-import { Copy, type Substitute } from "./copies.ts";
+import { contentOf, Copy, type Redo, redoOfProperty, type Substitute } from "./copies.ts";
 
 /** Undefined for a property that has been deleted. */
 type Descriptors = Map<string, PropertyDescriptor | undefined>;
@@ -48,6 +48,14 @@ class GlobalsCopy extends Copy {
           )
         : Reflect.deleteProperty(owner, name),
     );
+  }
+
+  changes(): Redo[] {
+    const { owner, original } = this.shared;
+    return [...new Set([...this.own.keys(), ...this.ownNow().keys()])].flatMap((name) => {
+      const before = (this.own.has(name) ? this.own : original).get(name);
+      return redoOfProperty(owner, name, contentOf(before));
+    });
   }
 }
 

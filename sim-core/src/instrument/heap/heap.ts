@@ -128,6 +128,23 @@ export class Heap {
     return isWhole;
   }
 
+  /** The last checkpoint's copies of the objects that `root` leads to as data, and not by way of a function. */
+  copiesOfData(root: unknown): Set<Copy> {
+    const copies = new Set<Copy>();
+    const objects = new Set([root]);
+    for (const object of objects) {
+      const visit = typeof object === "object" ? this.visits.get(object!) : undefined;
+      for (const link of visit?.layout.links ?? []) objects.add(link);
+      for (const pages of visit?.copies ?? []) {
+        for (const copy of pages) {
+          copies.add(copy);
+          for (const value of copy.values) if (typeof value === "object") objects.add(value);
+        }
+      }
+    }
+    return copies;
+  }
+
   release(checkpoint: HeapCheckpoint): void {
     this.count(checkpoint, -1);
   }

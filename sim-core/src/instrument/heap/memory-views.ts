@@ -40,6 +40,10 @@ export class MemoryViews {
     return this.memories.some(({ buffer }) => buffer === object);
   }
 
+  get hasGrown(): boolean {
+    return this.memories.some(({ memory, buffer }) => memory.buffer !== buffer);
+  }
+
   substitute(): Substitute {
     const replacements = new Map<unknown, object>();
     for (const { memory, buffer, views } of this.memories) {

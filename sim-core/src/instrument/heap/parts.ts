@@ -69,6 +69,7 @@ const DATE: ListAccess<Date> = {
 
 /** A memory cannot shrink, so what it has gained is cleared. */
 const SIZE: ListAccess<ByteStore> = {
+  isWasm: true,
   read: (store) => [bufferOf(store).byteLength],
   write(store, [size]) {
     const buffer = bufferOf(store) as ArrayBuffer & { resizable?: boolean; resize(size: unknown): void };
@@ -78,11 +79,13 @@ const SIZE: ListAccess<ByteStore> = {
 };
 
 const WASM_GLOBAL: ListAccess<InstanceType<WebAssemblyApi["Global"]>> = {
+  isWasm: true,
   read: (global) => [global.value],
   write: (global, [value]) => void (global.value = value),
 };
 
 const WASM_TABLE: ListAccess<InstanceType<WebAssemblyApi["Table"]>> = {
+  isWasm: true,
   read: (table) => Array.from({ length: table.length }, (_, index) => table.get(index)),
   write(table, items) {
     for (let index = 0; index < table.length; index++)

@@ -1,4 +1,4 @@
-import { Copy } from "./copies.ts";
+import { Copy, type Redo } from "./copies.ts";
 
 type WeakCollection = WeakMap<object, unknown> | WeakSet<object>;
 type Reached = readonly { object: object }[];
@@ -6,6 +6,12 @@ type Reached = readonly { object: object }[];
 const isMap = (collection: object): collection is WeakMap<object, unknown> => collection instanceof WeakMap;
 const has = (collection: object, key: object): boolean =>
   (isMap(collection) ? WeakMap.prototype : WeakSet.prototype).has.call(collection, key);
+const valueOf = (collection: object, key: object): unknown =>
+  isMap(collection) ? WeakMap.prototype.get.call(collection, key) : undefined;
+const put = (collection: object, key: object, value: unknown): unknown =>
+  isMap(collection)
+    ? WeakMap.prototype.set.call(collection, key, value)
+    : WeakSet.prototype.add.call(collection, key);
 
 class WeakCopy extends Copy {
   private readonly collection: object;
@@ -32,11 +38,18 @@ class WeakCopy extends Copy {
     const { collection, entries } = this;
     const type = isMap(collection) ? WeakMap.prototype : WeakSet.prototype;
     for (const key of this.candidates) type.delete.call(collection, key);
-    for (const [key, value] of entries) {
-      if (isMap(collection)) WeakMap.prototype.set.call(collection, key, value);
-      else WeakSet.prototype.add.call(collection, key);
-    }
+    for (const [key, value] of entries) put(collection, key, value);
     return true;
+  }
+
+  /** Only the entries that have been added. */
+  changes(): Redo[] {
+    const { collection, entries } = this;
+    return this.candidates.flatMap((key) => {
+      if (!has(collection, key) || entries.has(key)) return [];
+      const value = valueOf(collection, key);
+      return () => void (has(collection, key) || put(collection, key, value));
+    });
   }
 }
 
@@ -57,7 +70,7 @@ export class WeakEntries {
       for (; found.askedCount < reached.length; found.askedCount++) {
         const key = reached[found.askedCount].object;
         if (!has(collection, key)) continue;
-        const value = isMap(collection) ? WeakMap.prototype.get.call(collection, key) : undefined;
+        const value = valueOf(collection, key);
         found.entries.set(key, value);
         yield value;
       }

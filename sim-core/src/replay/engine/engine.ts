@@ -54,6 +54,8 @@ export interface FrameOptions extends WorkOptions {
   draw?: boolean;
   /** Runs the code even where the file or the cache has the state, so that `machine` is there. */
   live?: boolean;
+  /** Keeps no states on the way that could only be shown, for a client that always needs the machine. */
+  keepsOnlyRestorable?: boolean;
 }
 
 export interface FoundFrame {
@@ -414,7 +416,8 @@ export class ReplayEngine {
       try {
         simulated = options.live ? undefined : cursor.cachedAt(tick, draws);
         if (!simulated) {
-          simulated = await cursor.moveTo({ tick, expectedHash, work: options }, draws);
+          const isPrefetch = options.keepsOnlyRestorable && !this.restoresAnyState;
+          simulated = await cursor.moveTo({ tick, expectedHash, work: options, isPrefetch }, draws);
           machine = cursor.run?.machine;
         }
         notices = cursor.notices(simulated.snapshot.hash !== expectedHash);
