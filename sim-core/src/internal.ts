@@ -39,8 +39,13 @@ export {
   unhashedMembersOf,
 } from "./state/paths/unhashed-paths.ts";
 export { Evaluator } from "./analysis/query/evaluator.ts";
-export { describeRanges, tickCountOf } from "./analysis/query/search.ts";
+export { describeRanges, dropAfter, tickCountOf } from "./analysis/query/search.ts";
 export { QuickDifference } from "./diff/quick-difference.ts";
+export { DifferenceFinder } from "./operations/compare-live-runs.ts";
+export { HistoryReader } from "./analysis/query/history.ts";
+export { startLog } from "./analysis/source/log-line.ts";
+export { Verifier } from "./replay/verify.ts";
+export { lastSettledTick } from "./replay/settled-tick.ts";
 export { RewindWatch } from "./replay/reading/rewind-watch.ts";
 export { keepEngineOf } from "./replay/engine/kept-engines.ts";
 export { DumpImporter, type Imported, type ImportOptions } from "./replay/dump/importer.ts";

@@ -1,7 +1,8 @@
 import type { DiffOptions } from "../diff/index.ts";
 import { isBeyondFilter } from "../diff/diff-runs.ts";
 import { hasFilter } from "../diff/export/report.ts";
-import { compareReplays, type TickRange, type WorkOptions } from "../replay/index.ts";
+import { ALL_TICKS, compareWithin } from "../replay/compare.ts";
+import type { TickRange, WorkOptions } from "../replay/index.ts";
 import {
   describeNothingCompared,
   type ExactComparison,
@@ -23,6 +24,8 @@ export interface Differences extends Pick<
 }
 
 export interface FindDifferencesOptions extends DiffOptions, WorkOptions {
+  /** Compares only these ticks. With an end, it also leaves out the ticks that are not final. */
+  range?: TickRange;
   /** Called once the runs are known to diverge, and as each range begins. The last of the ranges may still grow. */
   onFound?(ranges: readonly TickRange[]): void;
 }
@@ -32,7 +35,7 @@ export async function findDifferences(
   runs: RunPair,
   options: FindDifferencesOptions = {},
 ): Promise<Differences> {
-  const { signal, onProgress } = options;
+  const { signal, onProgress, range: wanted = ALL_TICKS } = options;
   const [a, b] = runs.map(({ engine }) => engine.replay);
   const ranges: TickRange[] = [];
   /** The range of differing hashes that the last of `ranges` lies in, until a tick is filtered out. */
@@ -52,8 +55,13 @@ export async function findDifferences(
     reportedCount = ranges.length;
     return false;
   };
-  const byHashes = await compareReplays(a, b, options);
-  const comparison = await narrowComparison(runs, byHashes, { signal, onProgress, onDivergentTick });
+  const byHashes = await compareWithin(a, b, wanted, options);
+  const comparison = await narrowComparison(runs, byHashes, {
+    signal,
+    onProgress,
+    onDivergentTick,
+    onlyFinal: wanted.lastTick < Infinity,
+  });
   const { verdict, comparedTickCount, firstTick, lastTick, notices, unconfirmedRanges } = comparison;
   const { loneFailureTick } = comparison;
   if (loneFailureTick !== undefined && ranges.at(-1)?.lastTick !== loneFailureTick - 1)

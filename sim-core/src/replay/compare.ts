@@ -21,6 +21,8 @@ export interface Comparison extends TickRange {
   notices: string[];
 }
 
+export const ALL_TICKS: TickRange = { firstTick: 0, lastTick: Infinity };
+
 /** Gathers pairs of hashes, in the order of their ticks, into ranges. */
 export class Tally {
   readonly firstTick: number;
@@ -153,7 +155,7 @@ async function forEachHashPair(
 
 /** Compares two runs by their recorded hashes. No code runs. */
 export function compareReplays(a: Replay, b: Replay, work?: WorkOptions): Promise<Comparison> {
-  return compareWithin(a, b, { firstTick: 0, lastTick: Infinity }, work);
+  return compareWithin(a, b, ALL_TICKS, work);
 }
 
 export async function compareWithin(

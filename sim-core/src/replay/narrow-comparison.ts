@@ -42,6 +42,8 @@ export interface ExactComparison extends Comparison {
 }
 
 export interface NarrowOptions extends WorkOptions {
+  /** Leaves out the ticks that are not final, which a game that is still running may yet correct. */
+  onlyFinal?: boolean;
   /**
    * Gets each tick that differs, in order, and unconfirmed ones only for that verdict. With `true` the caller has
    * what it needs, and nothing more is simulated.
@@ -191,8 +193,9 @@ export async function narrowComparison(
 
   const shared = sharedTicks(a, b);
   const unconfirmed = new Tally({ ...shared, firstTick: Math.max(shared.firstTick, final.lastTick + 1) });
-  const judgesUnconfirmed = !(confirmsTicks(a) && confirmsTicks(b) && final.comparedTickCount > 1);
-  if (!isDifferent && tickCountOf(unconfirmed) > 0) {
+  const hasFinalStep = final.comparedTickCount > 1 || final.firstTick > shared.firstTick;
+  const judgesUnconfirmed = !(confirmsTicks(a) && confirmsTicks(b) && hasFinalStep);
+  if (!isDifferent && !options.onlyFinal && tickCountOf(unconfirmed) > 0) {
     const onDivergentTick = judgesUnconfirmed ? options.onDivergentTick : () => true;
     await narrowInto(unconfirmed, runs, { ...options, onDivergentTick, alikeUntilTick: -1 });
   }

@@ -5,6 +5,8 @@ import { ReplayEngine } from "./engine/engine.ts";
 import { isSimulationFault, type Resimulation } from "./engine/resimulation.ts";
 import type { Script } from "./engine/script.ts";
 import type { Replay } from "./reading/replay.ts";
+import { RewindWatch } from "./reading/rewind-watch.ts";
+import { lastSettledTick, type LiveOptions } from "./settled-tick.ts";
 import type { TickRange, TickRecord } from "./tick-record.ts";
 import type { WorkOptions } from "./work.ts";
 
@@ -68,56 +70,94 @@ function describeUnchecked(firstTick: number, lastTick: number): string {
   return `${ticks} could not be checked, since the last recorded hash is that of tick ${firstTick - 1}.`;
 }
 
-async function verifyOnce(
-  engine: ReplayEngine,
-  script: Script,
-  options: VerifyOptions,
-  withInvariants: boolean,
-): Promise<{ result: Verification; ranInvariants: boolean }> {
-  const { firstTick, lastTick, failure } = engine.replay;
-  const invariants = new InvariantLog();
-  const result: Verification = {
-    ok: false,
+/** One re-simulation from the first tick. It can go on to later ticks, until something does not match or throws. */
+class Pass {
+  readonly script: Script;
+  /** Why it differs from the plain pass, if it does. */
+  readonly notices: string[];
+  ranInvariants = false;
+  /** Set once it can go no further. */
+  private hasEnded = false;
+  private readonly engine: ReplayEngine;
+  private readonly withInvariants: boolean;
+  private readonly invariants = new InvariantLog();
+  private readonly found: Omit<Verification, "ok" | "brokenInvariants"> = {
     verifiedTickCount: 0,
-    brokenInvariants: invariants.ranges,
     notices: [],
   };
-  let ranInvariants = false;
-  let lastCheckedTick = firstTick;
-  let run: Resimulation | undefined;
-  const onTick = (running: Resimulation, record: TickRecord): boolean => {
+  private lastCheckedTick: number;
+  private run: Resimulation | undefined;
+
+  constructor(engine: ReplayEngine, script: Script, withInvariants: boolean, notices: string[]) {
+    this.engine = engine;
+    this.script = script;
+    this.withInvariants = withInvariants;
+    this.notices = notices;
+    this.lastCheckedTick = engine.replay.firstTick;
+  }
+
+  /** The last tick whose record it has used. */
+  get reachedTick(): number {
+    return this.found.error?.tick ?? this.run?.tick ?? -1;
+  }
+
+  /** Undefined while all is well. */
+  get failedTick(): number | undefined {
+    const { mismatch, error } = this.found;
+    return mismatch?.tick ?? (error?.recorded ? undefined : error?.tick);
+  }
+
+  get result(): Verification {
+    const { found, run, lastCheckedTick } = this;
+    const ok = this.failedTick === undefined;
+    const lastTick = Math.min(this.reachedTick, this.engine.replay.lastTick);
+    const notices = [...this.notices, ...found.notices];
+    if (ok && lastCheckedTick < lastTick) notices.push(describeUnchecked(lastCheckedTick + 1, lastTick));
+    if (run) notices.push(...noticesOnWrites(run, ok), ...run.notices);
+    return { ok, ...found, brokenInvariants: this.invariants.ranges, notices };
+  }
+
+  async advance(to: number, options: VerifyOptions): Promise<void> {
+    if (this.hasEnded) return;
+    const { engine, script } = this;
+    const onTick = (run: Resimulation, record: TickRecord): boolean =>
+      (this.hasEnded = this.check(run, record, options));
+    const range = { script, to, onTick, work: options };
+    try {
+      await (this.run ? engine.advance(this.run, range) : engine.run(range));
+    } catch (error) {
+      if (!isSimulationFault(error)) throw error;
+      const { failure, firstTick } = engine.replay;
+      const tick = error.tick ?? this.run?.tick ?? firstTick;
+      const { name, stack } = describeThrown(error.cause ?? error, (await engine.code()).locate);
+      // Engines word the same error differently, so the message is not compared.
+      const recorded = failure?.tick === tick && failure.name === name;
+      const { message, remedyCode } = error;
+      this.found.error = { tick, message, stack, recorded, ...(remedyCode && { remedyCode }) };
+      this.hasEnded = true;
+    }
+  }
+
+  /** `true` ends the pass. */
+  private check(run: Resimulation, record: TickRecord, options: VerifyOptions): boolean {
+    const { found } = this;
+    const { firstTick, lastTick } = this.engine.replay;
     const { tick } = record;
-    run = running;
+    this.run = run;
     if (tick > lastTick) {
       run.capture();
-      result.notices.push(`The recorded run threw at tick ${tick}, and this code does not.`);
+      found.notices.push(`The recorded run threw at tick ${tick}, and this code does not.`);
       return true;
     }
     const matches = run.matches(record);
     options.onStep?.(record);
-    if (matches === false) return Boolean((result.mismatch = { tick }));
-    ranInvariants = withInvariants && run.machine.simulation.invariants !== undefined;
-    if (ranInvariants) invariants.add(tick, run.machine.brokenInvariants());
-    if (matches) lastCheckedTick = tick;
-    if (matches && tick > firstTick) result.verifiedTickCount++;
+    if (matches === false) return Boolean((found.mismatch = { tick }));
+    this.ranInvariants = this.withInvariants && run.machine.simulation.invariants !== undefined;
+    if (this.ranInvariants) this.invariants.add(tick, run.machine.brokenInvariants());
+    if (matches) this.lastCheckedTick = tick;
+    if (matches && tick > firstTick) found.verifiedTickCount++;
     return false;
-  };
-  try {
-    await engine.run({ script, to: failure?.tick ?? lastTick, onTick, work: options });
-  } catch (error) {
-    if (!isSimulationFault(error)) throw error;
-    const tick = error.tick ?? run?.tick ?? firstTick;
-    const { name, stack } = describeThrown(error.cause ?? error, (await engine.code()).locate);
-    // Engines word the same error differently, so the message is not compared.
-    const recorded = failure?.tick === tick && failure.name === name;
-    const { message, remedyCode } = error;
-    result.error = { tick, message, stack, recorded, ...(remedyCode && { remedyCode }) };
   }
-  result.ok = !result.mismatch && (!result.error || result.error.recorded);
-  if (result.ok && lastCheckedTick < lastTick)
-    result.notices.push(describeUnchecked(lastCheckedTick + 1, lastTick));
-  if (run) result.notices.push(...noticesOnWrites(run, result.ok), ...run.notices);
-  return { result, ranInvariants };
 }
 
 /** Whether an invariant changes a state before this tick. It costs two hashes a tick, so only a failed run is asked. */
@@ -137,28 +177,53 @@ async function invariantWrites(
   return writes;
 }
 
-async function verifyScript(
-  engine: ReplayEngine,
-  script: Script,
-  options: VerifyOptions,
-): Promise<Verification> {
-  const { result, ranInvariants } = await verifyOnce(engine, script, options, true);
-  const failedTick = result.ok ? undefined : (result.mismatch ?? result.error)?.tick;
-  // The recorded run called no invariants, so one that writes makes a sound run fail.
-  if (!ranInvariants || failedTick === undefined || !(await invariantWrites(engine, failedTick, options)))
-    return result;
-  const { result: without } = await verifyOnce(engine, script, options, false);
-  return { ...without, notices: [INVARIANT_NOTICE, ...without.notices] };
+/** Verifies a replay that may still be written to. Each call simulates only the ticks that the last had not reached. */
+export class Verifier {
+  private readonly engine: ReplayEngine;
+  private readonly rewinds: RewindWatch;
+  private pass: Pass | undefined;
+
+  constructor(replay: Replay, code?: Code) {
+    this.engine = new ReplayEngine(replay, { code });
+    this.rewinds = new RewindWatch(replay);
+  }
+
+  /** `onStart` is called where it begins at the first tick: at first, and if a rollback took back verified ticks. */
+  async verify(options: VerifyOptions & LiveOptions & { onStart?(): void } = {}): Promise<Verification> {
+    const { engine } = this;
+    const { replay } = engine;
+    if (this.rewinds.take() < (this.pass?.reachedTick ?? 0)) this.pass = undefined;
+    if (this.pass?.failedTick !== undefined) return this.pass.result;
+    if (!this.pass) options.onStart?.();
+    const to = replay.failure?.tick ?? (options.isLive ? await lastSettledTick([replay]) : replay.lastTick);
+    const pass = await this.advance(this.pass ?? new Pass(engine, engine.script, true, []), to, options);
+    this.pass = pass;
+    if (pass.failedTick === undefined || pass.script !== engine.script) return pass.result;
+    for await (const { script } of engine.restorePoints(replay.firstTick)) {
+      if (script === engine.script) continue;
+      const other = await this.advance(new Pass(engine, script, true, [SAVE_NOTICE]), to, options);
+      if (other.failedTick === undefined) return (this.pass = other).result;
+    }
+    return pass.result;
+  }
+
+  /** The recorded run called no invariants, so one that writes makes a sound run fail. It then gives a pass without. */
+  private async advance(pass: Pass, to: number, options: VerifyOptions): Promise<Pass> {
+    await pass.advance(to, options);
+    const { ranInvariants, failedTick, script, notices } = pass;
+    if (
+      !ranInvariants ||
+      failedTick === undefined ||
+      !(await invariantWrites(this.engine, failedTick, options))
+    )
+      return pass;
+    const without = new Pass(this.engine, script, false, [...notices, INVARIANT_NOTICE]);
+    await without.advance(to, options);
+    return without;
+  }
 }
 
 /** Re-simulates a replay from its first tick, up to the first hash that does not match. */
 export async function verifyReplay(replay: Replay, options: VerifyOptions = {}): Promise<Verification> {
-  const engine = new ReplayEngine(replay, { code: options.code });
-  const result = await verifyScript(engine, engine.script, options);
-  if (result.ok) return result;
-  for await (const { script } of engine.restorePoints(replay.firstTick)) {
-    const other = script === engine.script ? undefined : await verifyScript(engine, script, options);
-    if (other?.ok) return { ...other, notices: [SAVE_NOTICE, ...other.notices] };
-  }
-  return result;
+  return new Verifier(replay, options.code).verify(options);
 }

@@ -81,6 +81,13 @@ export function addTick(ranges: TickRange[], tick: number): void {
   else ranges.push({ firstTick: tick, lastTick: tick });
 }
 
+/** Cuts ranges that are in order back to this tick. */
+export function dropAfter(ranges: TickRange[], tick: number): void {
+  while (ranges.length > 0 && ranges.at(-1)!.firstTick > tick) ranges.pop();
+  const last = ranges.at(-1);
+  if (last) last.lastTick = Math.min(last.lastTick, tick);
+}
+
 /** Scans for some fields, and keeps count of the ticks that were read. */
 export class Search {
   /** What the answer is about. A search that stops at its answer narrows it. */
@@ -90,7 +97,7 @@ export class Search {
   private readonly engine: ReplayEngine;
   private readonly evaluator: Evaluator;
   private readonly fields: Scan["fields"];
-  private readonly options: SearchOptions;
+  private options: SearchOptions;
   private readonly read: TickRange[] = [];
   private readonly mismatches: TickRange[] = [];
   private readonly unverified: TickRange[] = [];
@@ -102,6 +109,15 @@ export class Search {
     this.evaluator = new Evaluator(engine);
     this.fields = fields;
     this.range = { ...range };
+    this.options = options;
+  }
+
+  /** For a replay that has grown: forgets the ticks after `keptTick`, and takes a new end. */
+  goOn(keptTick: number, lastTick: number, options: SearchOptions): void {
+    for (const ranges of [this.read, this.mismatches, this.unverified, this.threw])
+      dropAfter(ranges, keptTick);
+    if (this.threw.length === 0) this.firstError = undefined;
+    this.range.lastTick = lastTick;
     this.options = options;
   }
 

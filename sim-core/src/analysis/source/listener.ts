@@ -47,6 +47,8 @@ export interface LineScan<Found> extends TickRange {
   onPause?(): unknown;
   /** Runs from the first tick on an instance of its own, and leaves no checkpoints. */
   runsAlone?: boolean;
+  /** Starts at no keyframe, since the line may read what a snapshot lacks. */
+  needsHeap?: boolean;
   work: WorkOptions;
 }
 

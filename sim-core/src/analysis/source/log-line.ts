@@ -87,10 +87,20 @@ export async function logLine(
   expression: string,
   options: LogOptions = {},
 ): Promise<LogResult> {
-  const { limit = DEFAULT_LIMIT, around, onBatch, signal } = options;
-  const range = rangeOf(replay, options);
-  // The step that threw is the one most worth a look.
-  if (options.to === undefined && replay.failure) range.lastTick = replay.failure.tick;
+  return (await startLog(replay, place, expression, options))(options);
+}
+
+/**
+ * `logLine` for a replay that may still be written to. Each call of the function that it gives logs only the ticks that
+ * the last had not reached, and its remarks cover them all. A rollback into those ticks needs a new log.
+ */
+export async function startLog(
+  replay: Replay,
+  place: SourcePlace,
+  expression: string,
+  options: Pick<LogOptions, "code" | "condition" | "limit">,
+): Promise<(pass: LogOptions) => Promise<LogResult>> {
+  const { limit = DEFAULT_LIMIT } = options;
   const [parsed, condition] = [new LineExpression(expression), parseCondition(options.condition)];
   const engine = new ReplayEngine(replay, { code: options.code });
   const lines = await bundleLinesOf(engine);
@@ -104,6 +114,7 @@ export async function logLine(
   const hits: LogHit[] = [];
   let hitCount = 0;
   let cutTick: number | undefined;
+  let loggedTick = -1;
   /** `undefined` stands for the first hit that there is no room for. */
   function onHit(hit: Hit, found: (LogHit | undefined)[]): void {
     if (found.length > 0 && !found.at(-1)) return;
@@ -124,49 +135,62 @@ export async function logLine(
     }
     return false;
   };
-  const onPause = (): unknown => hits.length > 0 && onBatch?.(hits.splice(0));
 
-  const isOutward =
-    around !== undefined && engine.restoresAnyState && !query.mayWrite && !lines.changesModules;
-  const total = tickCountOf([range]);
-  for (const part of isOutward ? rangesOutward(range, around, replay) : [range]) {
-    const onProgress = isOutward
-      ? () => reportProgress(options, tickCountOf(notes.read), total)
-      : options.onProgress;
-    const fault = await probed.scan({
-      ...part,
-      query,
-      onHit,
-      onTick,
-      onPause,
-      runsAlone: !isOutward,
-      work: { signal, onProgress },
-    });
-    notes.fault ??= fault;
-    await onPause();
-    if (cutTick !== undefined) break;
+  async function scan(range: TickRange, pass: LogOptions): Promise<void> {
+    const { around, onBatch, signal } = pass;
+    const onPause = (): unknown => hits.length > 0 && onBatch?.(hits.splice(0));
+    const startsAnywhere = engine.restoresAnyState && !query.mayWrite && !lines.changesModules;
+    const isOutward = around !== undefined && startsAnywhere;
+    const total = tickCountOf([range]);
+    for (const part of isOutward ? rangesOutward(range, around, replay) : [range]) {
+      const onProgress = isOutward
+        ? () => reportProgress(pass, tickCountOf(notes.read), total)
+        : pass.onProgress;
+      const fault = await probed.scan({
+        ...part,
+        query,
+        onHit,
+        onTick,
+        onPause,
+        runsAlone: !isOutward && loggedTick < 0,
+        needsHeap: !startsAnywhere,
+        work: { signal, onProgress },
+      });
+      notes.fault ??= fault;
+      await onPause();
+      if (cutTick !== undefined) break;
+    }
+    loggedTick = range.lastTick;
   }
 
-  const { file, line, column } = query.site;
-  const { sentences, remedyCode } = notes.remarks(
-    condition ? "The expression or its condition" : "The expression",
-  );
-  if (cutTick !== undefined) {
-    const reached = hitCount === limit ? counted(limit, "hit") : `${MAX_VALUE_BYTES / 2 ** 20} MiB of values`;
-    sentences.unshift(
-      `The log reached its limit of ${reached} in tick ${cutTick}, and covers only ${describeRanges(notes.read)}. A condition leaves fewer hits.`,
+  return async (pass) => {
+    const range = rangeOf(replay, pass);
+    // The step that threw is the one most worth a look.
+    if (pass.to === undefined && replay.failure) range.lastTick = replay.failure.tick;
+    range.firstTick = Math.max(range.firstTick, loggedTick + 1);
+    if (cutTick === undefined && !notes.fault && range.firstTick <= range.lastTick) await scan(range, pass);
+    const { file, line, column } = query.site;
+    const { sentences, remedyCode } = notes.remarks(
+      condition ? "The expression or its condition" : "The expression",
     );
-  }
-  if (query.isInner)
-    sentences.push(
-      `It was evaluated at column ${column}, the first place on the line that has all its names.`,
-    );
-  return {
-    source: { file, line, column },
-    hits: hits.sort((a, b) => a.tick - b.tick),
-    isCut: cutTick !== undefined || notes.fault !== undefined,
-    mismatches: notes.mismatches,
-    sentences,
-    ...(remedyCode && { remedyCode }),
+    if (cutTick !== undefined) {
+      const reached =
+        hitCount === limit ? counted(limit, "hit") : `${MAX_VALUE_BYTES / 2 ** 20} MiB of values`;
+      sentences.unshift(
+        `The log reached its limit of ${reached} in tick ${cutTick}, and covers only ${describeRanges(notes.read)}. A condition leaves fewer hits.`,
+      );
+    }
+    if (query.isInner)
+      sentences.push(
+        `It was evaluated at column ${column}, the first place on the line that has all its names.`,
+      );
+    return {
+      source: { file, line, column },
+      hits: hits.splice(0).sort((a, b) => a.tick - b.tick),
+      isCut: cutTick !== undefined || notes.fault !== undefined,
+      mismatches: notes.mismatches,
+      sentences,
+      ...(remedyCode && { remedyCode }),
+    };
   };
 }

@@ -70,7 +70,8 @@ export class ProbedCode {
   /** Scans that overlap take turns. Gives the error of the simulation that ended this one early, if any did. */
   scan<Found>(scan: LineScan<Found>): Promise<RetickError | undefined> {
     return this.inTurn(async () => {
-      let way: Way = scan.runsAlone || scan.query?.mayWrite ? "first-tick" : "nearest-start";
+      let way: Way =
+        scan.runsAlone || scan.needsHeap || scan.query?.mayWrite ? "first-tick" : "nearest-start";
       for (let { firstTick } = scan; ;) {
         const ending = await this.attempt({ ...scan, firstTick }, way);
         if (!ending || !("nextTick" in ending)) return ending;

@@ -1,4 +1,5 @@
 import { messageOf, type RemedyCode, type RetickError } from "../../errors.ts";
+import { ALL_TICKS } from "../../replay/compare.ts";
 import type { TickRange } from "../../replay/index.ts";
 import { decodeInert } from "../../simulation/index.ts";
 import { Codec, describeValue } from "../../state/index.ts";
@@ -32,8 +33,6 @@ export const describeThrownValue = (thrown: unknown): string =>
   thrown instanceof Error && thrown.name !== "Error"
     ? `${thrown.name}: ${thrown.message}`
     : messageOf(thrown);
-
-const ALL_TICKS = { firstTick: 0, lastTick: Infinity };
 
 /** Keeps count of the ticks that some scans have read, and of what casts doubt on their answer. */
 export class ScanNotes {
