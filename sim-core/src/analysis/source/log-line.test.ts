@@ -165,6 +165,16 @@ test("an expression that throws is reported for those hits", async () => {
   expect(sentences).toEqual([expect.stringContaining("threw at 2 hits, first in tick 1: TypeError")]);
 });
 
+test("a condition that throws is listed once, and counted", async () => {
+  const options = { to: 1, condition: "state.stock[id].id === 7" };
+  const { hits, sentences } = await logLine(shop, inShop("till.add"), "tick", options);
+  expect(hits).toEqual([
+    { tick: 1, value: 1 },
+    { tick: 1, error: expect.stringMatching(/^TypeError/) },
+  ]);
+  expect(sentences).toEqual([expect.stringContaining("threw at 2 hits")]);
+});
+
 test("the hits end at a limit, with a notice, and the work can be cancelled", async () => {
   const place = inShop("till.add");
   const { hits, sentences, isCut } = await logLine(shop, place, "id", { limit: 4 });

@@ -115,14 +115,21 @@ export async function startLog(
   let hitCount = 0;
   let cutTick: number | undefined;
   let loggedTick = -1;
+  let hasConditionThrown = false;
   /** `undefined` stands for the first hit that there is no room for. */
   function onHit(hit: Hit, found: (LogHit | undefined)[]): void {
     if (found.length > 0 && !found.at(-1)) return;
     const isFull = hitCount + found.length >= limit || copier.byteCount > MAX_VALUE_BYTES;
+    let holds = false;
     try {
-      if (!holdsAt || holdsAt(hit)) found.push(isFull ? undefined : { tick: hit.tick, value: valueAt(hit) });
+      holds = !holdsAt || holdsAt(hit);
+      if (holds) found.push(isFull ? undefined : { tick: hit.tick, value: valueAt(hit) });
     } catch (thrown) {
-      found.push(isFull ? undefined : { tick: hit.tick, error: describeThrownValue(thrown) });
+      const error = describeThrownValue(thrown);
+      // A condition such as `input.unit === 3` throws wherever there is no input, which would bury the hits.
+      if (!holds && hasConditionThrown) notes.noteError(hit.tick, error);
+      else found.push(isFull ? undefined : { tick: hit.tick, error });
+      hasConditionThrown ||= !holds;
     }
   }
   const onTick: LineScan<LogHit | undefined>["onTick"] = (tick, found, verdict) => {
