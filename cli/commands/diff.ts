@@ -1,7 +1,10 @@
 import { Option } from "commander";
-import { compareReplays, DIFF_FORMATS, diffFormatOfFileName, type DiffFormat } from "retick";
+import { compareWithin, describeSplit, type ExportedDiff, pairsToDiff } from "#internal";
+import { DIFF_FORMATS, diffFormatOfFileName, type DiffFormat, RetickError } from "retick";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
+import type { JobRunner } from "../program/job-runner.ts";
+import { filesOfMatch, type Match, namesMatch, openMatch } from "../program/match-files.ts";
 import { amountOption, assertFormatFitsJson, countOption, listOption } from "../program/options.ts";
 import { withRemedy } from "../program/remedies.ts";
 import { notice, oneLine } from "../program/terminal.ts";
@@ -23,17 +26,48 @@ function formatOf({ format, json, output }: Invocation<DiffCommandOptions>["opti
   return format ?? (json ? "json" : (diffFormatOfFileName(output ?? "") ?? "text"));
 }
 
+type Diff = ExportedDiff & { isUndecided?: boolean };
+type DiffOn = (runner: JobRunner, names: readonly string[], lastTick?: number) => Promise<Diff>;
+
+/** A diff has two sides, so this takes those of the first split in which the options leave a difference. */
+async function diffOfMatch(
+  { paths, grouping, runnerFor }: Match,
+  tick: number | undefined,
+  diffOn: DiffOn,
+): Promise<Diff> {
+  const { splits, runs, summary, caveats, verdict } = grouping;
+  const findings = splits.length > 0 ? splits.map((split) => describeSplit(split, runs)) : [summary];
+  for (const text of [...findings, ...caveats]) notice(oneLine(text));
+  let shown: { diff: Diff; names: string[] } | undefined;
+  for (const pair of pairsToDiff(grouping, tick)) {
+    const names = pair.runs.map((run) => paths[run]);
+    const diff = await diffOn(await runnerFor(pair.runs), names, pair.to);
+    if (diff.differs || !shown) shown = { diff, names };
+    if (diff.differs) break;
+  }
+  if (!shown) {
+    const fault = tick === undefined ? "have a tick in common" : `have tick ${tick}`;
+    throw new RetickError("tick-range", `No two runs of one match ${fault}, so there is no diff to show.`);
+  }
+  notice(
+    oneLine(`This is the diff of ${shown.names[0]} and ${shown.names[1]}. For another, name two files.`),
+  );
+  return { ...shown.diff, isUndecided: verdict === "undecided" && !shown.diff.differs };
+}
+
 export const diffCommand = defineCommand({
   name: "diff",
   summary: "show how two runs differ",
   details:
     "Without --tick it shows the first tick that differs by more than --tolerance and outside --ignore. " +
+    "Of more than two runs, it compares the first that left the others with one that stayed. " +
     "Exit code 1 means that they differ, and 2 that it could not be decided.",
   examples: [
     "diff host.replay guest.replay",
+    "diff match/",
     "diff a.replay b.replay --tick 900 --ignore 'units[*].anim' -o diff.html",
   ],
-  arguments: { "<a>": "a replay", "<b>": "another replay" },
+  arguments: { "<replays...>": "two replays or more, or a folder of them" },
   runsReplays: true,
   options: [
     countOption("--tick <n>", "compare this tick"),
@@ -48,23 +82,34 @@ export const diffCommand = defineCommand({
     ),
     new Option("--by-position", "compare lists without ids position by position"),
   ],
-  async run(invocation: Invocation<DiffCommandOptions>, fileA: string, fileB: string) {
-    const { tick, tolerance, ignore, key: keys, byPosition, output } = invocation.options;
+  async run(invocation: Invocation<DiffCommandOptions>, paths: string[]) {
     const format = formatOf(invocation.options);
-    const names = [fileA, fileB] as const;
-    const runner = await invocation.openReplays(names);
-    // Comparing hashes runs no code, so it need not be slowed by the sandbox.
-    const comparison = await compareReplays(runner.replays[0], runner.replays[1]);
-    const isOnScreen = format === "text" && output === undefined;
+    const isOnScreen = format === "text" && invocation.options.output === undefined;
     const maxListed =
       isOnScreen && process.stdout.isTTY && !invocation.options.format ? MAX_CHANGES_ON_SCREEN : Infinity;
-    const request = { tick, tolerance, ignore, keys, byPosition, format, maxListed, names, comparison };
-    const diff = await runner.run("diff", request, { label: "Comparing" });
+    const diffOn: DiffOn = async (runner, names, lastTick = Infinity) => {
+      const { tick, tolerance, ignore, key: keys, byPosition } = invocation.options;
+      // Comparing hashes runs no code, so it need not be slowed by the sandbox.
+      const comparison = await compareWithin(runner.replays[0], runner.replays[1], {
+        firstTick: 0,
+        lastTick,
+      });
+      const request = { tick, tolerance, ignore, keys, byPosition, format, maxListed, names, comparison };
+      return runner.run("diff", request, { label: "Comparing" });
+    };
+    if (paths.length === 1 && !namesMatch(paths))
+      throw new RetickError(
+        "bad-input",
+        "A diff needs two replays or more, or a folder of them. Name another.",
+      );
+    const diff: Diff = namesMatch(paths)
+      ? await diffOfMatch(await openMatch(invocation, filesOfMatch(paths)), invocation.options.tick, diffOn)
+      : await diffOn(await invocation.openReplays(paths), paths);
     const notices = [...(isOnScreen ? [] : diff.notices), diff.filterNotice, withRemedy("", diff.remedyCode)];
     for (const text of notices) if (text) notice(oneLine(text));
     invocation.report({ text: diff.text });
     if (diff.changeCount > maxListed)
       notice("To list all changes, add --format text or write them to a file with -o.");
-    return diff.isUnconfirmed ? 2 : diff.differs ? 1 : 0;
+    return diff.isUnconfirmed || diff.isUndecided ? 2 : diff.differs ? 1 : 0;
   },
 });

@@ -1,7 +1,9 @@
-import { type ExplainedChange, type Explanation, toJson } from "retick";
+import { explainSplits } from "#internal";
+import { type ExplainedChange, type Explanation, type MatchExplanation, toJson } from "retick";
 import type { Invocation } from "../program/invocation.ts";
-import { defineCommand } from "../program/command.ts";
+import { defineCommand, type ExitCode } from "../program/command.ts";
 import { culpritParagraphs, hiddenLines, ownPackageHint } from "../program/culprit-text.ts";
+import { filesOfMatch, type Match, namesMatch, openMatch } from "../program/match-files.ts";
 import { withRemedy } from "../program/remedies.ts";
 import { paragraphs, sourceJson } from "../program/source-text.ts";
 import { notice, oneLine } from "../program/terminal.ts";
@@ -49,26 +51,93 @@ function jsonOf(explanation: Explanation): object {
   };
 }
 
+const withOwnRemedy = (found: Explanation): Explanation => ({
+  ...found,
+  remedy: withRemedy("", found.remedyCode) || found.remedy,
+});
+
+/** Two runs are always a tie, so the second counts as the one that left. */
+function splitsOfPair({ tick, cause, culprits }: Explanation, [a, b]: readonly string[]): object[] {
+  return tick === null ? [] : [{ tick, files: [b], others: [a], isTie: true, cause, culprits }];
+}
+
+async function explainOneOrTwo(invocation: Invocation, paths: readonly string[]): Promise<ExitCode> {
+  const runner = await invocation.openReplays(paths);
+  const runsOwnCode = await invocation.trustsCodeOf(runner.replays);
+  const explanation = withOwnRemedy(await runner.run("explain", { runsOwnCode }, { label: "Explaining" }));
+  for (const text of explanation.notices) notice(oneLine(text));
+  invocation.report({
+    json: { ...jsonOf(explanation), ...(paths.length > 1 && { splits: splitsOfPair(explanation, paths) }) },
+    text: textOf(explanation, invocation.options.ownPackage),
+  });
+  if (explanation.cause === "none") return 0;
+  return explanation.tick === null ? 2 : 1;
+}
+
+function matchText(
+  { summary, splits, caveats }: MatchExplanation,
+  ownPackages: readonly string[] | undefined,
+): string {
+  const headlines = splits.map(({ headline }) => headline);
+  const sections = splits.map(({ headline, explanation }, at) => {
+    const heading = splits.length > 1 ? `Split ${at + 1} of ${splits.length}: ${headline}` : headline;
+    const notes = paragraphs(explanation.notices.map((text) => `Note: ${text}`));
+    return `${oneLine(heading)}\n${textOf(explanation, ownPackages)}\n\n${notes}`.trimEnd();
+  });
+  const overview = splits.length === 0 ? [summary] : splits.length > 1 ? headlines : [];
+  return [paragraphs(overview), ...sections, paragraphs(caveats)].filter(Boolean).join("\n\n");
+}
+
+function matchJson(
+  { verdict, summary, splits, runs, caveats }: MatchExplanation,
+  { paths, unopened }: Match,
+): object {
+  const filesOf = (chosen: readonly number[]): string[] => chosen.map((run) => paths[run]);
+  return {
+    ...{ verdict, summary },
+    splits: splits.map(({ explanation, runs: left, others, pair, rejoinTick = null, ...split }) => ({
+      ...jsonOf(explanation),
+      ...{ ...split, rejoinTick, files: filesOf(left), others: filesOf(others), pair: filesOf(pair) },
+    })),
+    otherMatch: paths.filter((_, run) => runs[run].leftOut?.kind === "other-match"),
+    unopened,
+    runs: runs.map(({ leftOut = null, ...run }, at) => ({ file: paths[at], ...run, leftOut })),
+    caveats,
+  };
+}
+
+async function explainMany(invocation: Invocation, paths: readonly string[]): Promise<ExitCode> {
+  const match = await openMatch(invocation, paths);
+  const { runs, splits } = match.grouping;
+  const explained = await explainSplits(match.grouping, async (pair, at) => {
+    const runner = await match.runnerFor(pair.runs);
+    const names = pair.runs.map((run) => runs[run].name);
+    const runsOwnCode = await invocation.trustsCodeOf(runner.replays);
+    const label = `Explaining split ${at + 1} of ${splits.length}`;
+    return withOwnRemedy(await runner.run("explainSplit", { names, pair, runsOwnCode }, { label }));
+  });
+  invocation.report({
+    json: matchJson(explained, match),
+    text: matchText(explained, invocation.options.ownPackage),
+  });
+  return { same: 0 as const, different: 1 as const, undecided: 2 as const }[explained.verdict];
+}
+
 export const explainCommand = defineCommand({
   name: "explain",
   summary: "find the tick, the fields, the cause and the guilty line of a desync",
   details:
+    "With more than two replays, or a folder, it says which runs left the others, and explains each split. " +
     "With one replay, it says why that does not reproduce. Exit code 0 means that the runs are the same, or that " +
     "the replay reproduces.",
-  examples: ["explain host.replay guest.replay", "explain old.replay --sim game.ts"],
-  arguments: { "<a>": "a replay", "[b]": "the other run" },
+  examples: ["explain host.replay guest.replay", "explain match/", "explain old.replay --sim game.ts"],
+  arguments: { "<replays...>": "the runs of one match, or a folder of them" },
   runsReplays: true,
-  async run(invocation: Invocation, a: string, b: string | undefined) {
-    const runner = await invocation.openReplays(b === undefined ? [a] : [a, b]);
-    const runsOwnCode = await invocation.trustsCodeOf(runner.replays);
-    const found = await runner.run("explain", { runsOwnCode }, { label: "Explaining" });
-    const explanation = { ...found, remedy: withRemedy("", found.remedyCode) || found.remedy };
-    for (const text of explanation.notices) notice(oneLine(text));
-    invocation.report({
-      json: jsonOf(explanation),
-      text: textOf(explanation, invocation.options.ownPackage),
-    });
-    if (explanation.cause === "none") return 0;
-    return explanation.tick === null ? 2 : 1;
+  run(invocation: Invocation, paths: string[]) {
+    if (!namesMatch(paths)) return explainOneOrTwo(invocation, paths);
+    const files = filesOfMatch(paths);
+    if (files.length > 1) return explainMany(invocation, files);
+    notice(oneLine(`${files[0]} is the only replay there, so it is compared with its own re-simulation.`));
+    return explainOneOrTwo(invocation, files);
   },
 });

@@ -1,3 +1,4 @@
+import { explainSplitPair, type SplitPair } from "#internal";
 import {
   type Blame,
   blame,
@@ -23,6 +24,16 @@ import type { Job } from "./job.ts";
 
 export const explainJob: Job<{ runsOwnCode: boolean }, Explanation> = (request, { replays, code, work }) =>
   explain(replays[0], replays[1], { ...request, code, ...work });
+
+export const explainSplitJob: Job<{ names: string[]; pair: SplitPair; runsOwnCode: boolean }, Explanation> = (
+  { names, pair, runsOwnCode },
+  { replays, code, work },
+) =>
+  explainSplitPair(
+    names.map((name, at) => ({ name, replay: replays[at] })),
+    pair,
+    { runsOwnCode, code, ...work },
+  );
 
 export const blameJob: Job<{ path: string; tick: number }, Blame> = (
   { path, tick },

@@ -1,4 +1,4 @@
-import { exportRunDiff, ReplayEngine, shareCode, type ExportedDiff, type NamedRun } from "#internal";
+import { exportRunDiff, ReplayEngine, shareCode, type ExportedDiff } from "#internal";
 import type { DiffFormat, RunDiffOptions } from "retick";
 import type { Job } from "./job.ts";
 
@@ -6,6 +6,7 @@ export interface DiffRequest extends Pick<
   RunDiffOptions,
   "tick" | "tolerance" | "ignore" | "keys" | "byPosition" | "comparison"
 > {
+  /** Runs after the first two only lend their code. */
   names: readonly string[];
   format: DiffFormat;
   maxListed?: number;
@@ -15,9 +16,7 @@ export const diffJob: Job<DiffRequest, ExportedDiff> = async (
   { names, format, ...options },
   { replays, code, work },
 ) => {
-  const runOf = (side: number): NamedRun => ({
-    name: names[side],
-    engine: new ReplayEngine(replays[side], { code }),
-  });
-  return exportRunDiff(await shareCode([runOf(0), runOf(1)], work), format, { ...options, ...work });
+  const runs = names.map((name, at) => ({ name, engine: new ReplayEngine(replays[at], { code }) }));
+  const [a, b] = await shareCode(runs, work);
+  return exportRunDiff([a, b], format, { ...options, ...work });
 };

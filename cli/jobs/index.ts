@@ -1,4 +1,13 @@
-import { blameJob, explainJob, findJob, forkJob, historyJob, shrinkJob, whyJob } from "./analysis.ts";
+import {
+  blameJob,
+  explainJob,
+  explainSplitJob,
+  findJob,
+  forkJob,
+  historyJob,
+  shrinkJob,
+  whyJob,
+} from "./analysis.ts";
 import { checkJob, compareEnginesJob, rerunJob } from "./check.ts";
 import { diffJob } from "./diff.ts";
 import { logJob } from "./log.ts";
@@ -13,6 +22,7 @@ export const JOBS = {
   compareEngines: compareEnginesJob,
   diff: diffJob,
   explain: explainJob,
+  explainSplit: explainSplitJob,
   find: findJob,
   fork: forkJob,
   history: historyJob,

@@ -101,7 +101,12 @@ export function throwDifferently(a: Replay, b: Replay): boolean {
 }
 
 /** What the files say about two runs, apart from their hashes. */
-export function describePair(a: Replay, b: Replay, differingAssets: readonly string[]): string[] {
+export function describePair(
+  a: Replay,
+  b: Replay,
+  differingAssets: readonly string[],
+  [labelA, labelB]: readonly [string, string] = ["A", "B"],
+): string[] {
   const [ofA, ofB] = [a.header, b.header];
   const span = ({ firstTick, lastTick }: Replay): string => `${firstTick} to ${lastTick}`;
   const fixedPaths = ({ imported }: ReplayHeader): string => imported!.fixed.toSorted().join(", ") || "none";
@@ -120,12 +125,13 @@ export function describePair(a: Replay, b: Replay, differingAssets: readonly str
     ofA.imported &&
       ofB.imported &&
       fixedPaths(ofA) !== fixedPaths(ofB) &&
-      `The dumps were imported with different Q32.32 paths: ${fixedPaths(ofA)} in A, and ${fixedPaths(ofB)} in B.`,
-    span(a) !== span(b) && `The runs differ in length: A has ticks ${span(a)}, and B has ${span(b)}.`,
-    ...noticesOn("A", a),
-    ...noticesOn("B", b),
+      `The dumps were imported with different Q32.32 paths: ${fixedPaths(ofA)} in ${labelA}, and ${fixedPaths(ofB)} in ${labelB}.`,
+    span(a) !== span(b) &&
+      `The runs differ in length: ${labelA} has ticks ${span(a)}, and ${labelB} has ${span(b)}.`,
+    ...noticesOn(labelA, a),
+    ...noticesOn(labelB, b),
     throwDifferently(a, b) &&
-      `The runs threw different errors at tick ${a.failure!.tick}: ${a.failure!.name} in A, ${b.failure!.name === a.failure!.name ? "with another message" : b.failure!.name} in B.`,
+      `The runs threw different errors at tick ${a.failure!.tick}: ${a.failure!.name} in ${labelA}, ${b.failure!.name === a.failure!.name ? "with another message" : b.failure!.name} in ${labelB}.`,
   ].filter((notice) => typeof notice === "string");
 }
 

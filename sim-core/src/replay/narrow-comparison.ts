@@ -44,6 +44,8 @@ export interface ExactComparison extends Comparison {
 export interface NarrowOptions extends WorkOptions {
   /** Leaves out the ticks that are not final, which a game that is still running may yet correct. */
   onlyFinal?: boolean;
+  /** What the notices call the runs; "A" and "B" if absent. */
+  labels?: readonly [string, string];
   /**
    * Gets each tick that differs, in order, and unconfirmed ones only for that verdict. With `true` the caller has
    * what it needs, and nothing more is simulated.
@@ -217,7 +219,7 @@ export async function narrowComparison(
   const onUnhashed = verdict === "same" ? await caveatsOnUnhashed([a, b]) : [];
   caveats.push(...onUnhashed);
   const notices = [
-    ...describePair(a, b, final.differingAssets),
+    ...describePair(a, b, final.differingAssets, options.labels),
     ...runs.flatMap(({ name, engine }) => describeLoan(name, engine.replay)),
   ];
   return {

@@ -60,6 +60,8 @@ export interface Explanation extends SourceLine {
   hidden: string[];
   /** The first tick whose states differ. */
   tick: number | null;
+  /** Set where the ticks before `tick` have no hash and no code reproduces them: the first that may differ. */
+  earliestTick?: number;
   /** The first 1,000 fields that differ at that tick. Empty where one of the states cannot be known. */
   paths: string[];
   /** The first 20 of them. */

@@ -182,7 +182,7 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   const byHashes = await compareWithin(a, b, { firstTick: from, lastTick: to }, options);
   if (runs.some(isImported)) return explainImported(runs, byHashes, options);
   const comparison = await narrowComparison(runs, byHashes, {
-    ...{ signal, onProgress },
+    ...{ signal, onProgress, labels: names },
     onDivergentTick: (tick, range) =>
       range.firstTick > (firstTick ??= tick) || tick > firstTick + SPREAD_TICKS,
   });
@@ -205,11 +205,13 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   const spread = samples.map(({ tick, changes }) => ({ tick, changeCount: changes.length }));
   const keyOrder = await describeKeyOrder(divergence, samples, options);
   const remedy = keyOrder?.staysEqual ? `${KEY_ORDER_REMEDY} ${verdict.remedy ?? ""}`.trim() : verdict.remedy;
+  const earliestTick = (comparison.lastSameTick ?? comparison.firstTick - 1) + 1;
   const ownNotices = sides.flatMap(
     ({ name, reproduction }) => reproduction?.notices.map((text) => `${name}: ${text}`) ?? [],
   );
   return {
     ...{ cause, tick, run, input, remedy, remedyCode },
+    ...(earliestTick < tick && comparison.firstDivergentTick !== null && { earliestTick }),
     summary: keyOrder?.staysEqual ? keyOrder.sentences[0] : (verdict.summary ?? verdict.sentences[0]),
     culprits: finalCulprits(
       rankCulprits(verdict, trail, symptom),

@@ -1,0 +1,81 @@
+import { realpathSync } from "node:fs";
+import { basename } from "node:path";
+import { type Grouping, groupRuns } from "#internal";
+import { isRetickError, RetickError } from "retick";
+import { isFolder } from "../../host/match-folder.ts";
+import { findReplayFiles, type ReplayFile } from "../../toolchain/node/index.ts";
+import type { Invocation } from "./invocation.ts";
+import type { JobRunner } from "./job-runner.ts";
+import { withProgress } from "./progress.ts";
+
+export interface Match {
+  /** Those that opened, in the order of `grouping.runs`. */
+  paths: string[];
+  grouping: Grouping;
+  unopened: { file: string; error: string }[];
+  /** For jobs on some of the runs. Only their code is judged, and only they go to the sandbox. */
+  runnerFor(runs: readonly number[]): Promise<JobRunner>;
+}
+
+function realPathOf(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    // Opening it gives the reason.
+    return path;
+  }
+}
+
+/** Whether the arguments ask for more than one replay, or a pair. */
+export const namesMatch = (paths: readonly string[]): boolean => paths.length > 2 || paths.some(isFolder);
+
+/** Each file once, since a file that was named twice would count twice towards a majority. */
+export function filesOfMatch(paths: readonly string[]): string[] {
+  const files = new Map<string, string>();
+  for (const path of paths) {
+    const found = findReplayFiles(path);
+    if (found.length === 0) throw new RetickError("bad-input", `There is no .replay file in ${path}.`);
+    for (const file of found) if (!files.has(realPathOf(file))) files.set(realPathOf(file), file);
+  }
+  return [...files.values()];
+}
+
+/** "p3" for match/p3.replay, and the whole path where another file has that name too. */
+function shortNames(paths: readonly string[]): string[] {
+  const names = paths.map((path) => basename(path).replace(/(?<=.)\.replay$/i, ""));
+  return names.map((name, at) => (names.indexOf(name) === names.lastIndexOf(name) ? name : paths[at]));
+}
+
+/** Opens the files that can be opened, and groups them. That runs no code, so it needs no sandbox. */
+export async function openMatch(invocation: Invocation, given: readonly string[]): Promise<Match> {
+  const paths: string[] = [];
+  const files: ReplayFile[] = [];
+  const unopened: Match["unopened"] = [];
+  for (const path of given) {
+    // Outside the `try`: an output that would replace one of the files ends the command.
+    invocation.noteInput(path);
+    try {
+      files.push(await invocation.openReplay(path));
+      paths.push(path);
+    } catch (error) {
+      if (!isRetickError(error)) throw error;
+      unopened.push({ file: path, error: error.message });
+    }
+  }
+  if (files.length < 2) {
+    const reasons = unopened.map(({ error }) => error).join(" ");
+    throw new RetickError("bad-input", `There are not two replays to compare. ${reasons}`.trim());
+  }
+  const runs = shortNames(paths).map((name, at) => ({ name, replay: files[at].replay }));
+  const grouping = await withProgress("Comparing hashes", (onProgress) => groupRuns(runs, { onProgress }));
+  if (unopened.length > 0 && grouping.verdict === "same") grouping.verdict = "undecided";
+  grouping.caveats.unshift(...unopened.map(({ error }) => `Left out, since it cannot be opened: ${error}`));
+  return {
+    ...{ paths, grouping, unopened },
+    runnerFor: (chosen) =>
+      invocation.runnerFor(
+        chosen.map((run) => paths[run]),
+        chosen.map((run) => files[run]),
+      ),
+  };
+}

@@ -1,0 +1,141 @@
+import { listed } from "../../analysis/explain/wording.ts";
+import { counted } from "../../analysis/shown.ts";
+import type { GroupedRun, Split } from "./grouping.ts";
+import type { HashTrack } from "./hash-track.ts";
+import type { Departure, RunCourse } from "./sweep.ts";
+
+const MAX_LISTED = 6;
+const NUMBER_WORDS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
+
+type Named = readonly Pick<GroupedRun, "name">[];
+
+const inWords = (count: number): string => NUMBER_WORDS.at(count) ?? String(count);
+
+function listedBriefly(items: readonly string[]): string {
+  return listed(
+    items.length > MAX_LISTED
+      ? [...items.slice(0, MAX_LISTED - 1), `${items.length - MAX_LISTED + 1} more`]
+      : items,
+  );
+}
+
+const namesOf = (chosen: readonly number[], runs: Named): string =>
+  listedBriefly(chosen.map((run) => runs[run].name));
+
+/** Such as "p3 left the other four at tick 140." */
+export function describeSplit(split: Omit<Split, "pairs">, runs: Named): string {
+  const { tick, earliestTick, isTie, isInMinority, rejoinTick, unlistedCount } = split;
+  const [left, others] = [namesOf(split.runs, runs), namesOf(split.others, runs)];
+  const when = earliestTick < tick ? `between ticks ${earliestTick} and ${tick}` : `at tick ${tick}`;
+  const what = isTie
+    ? `${left} diverged from ${others} ${when}`
+    : `${left} left ${isInMinority ? others : `the other ${inWords(split.others.length)}`} ${when}`;
+  return [
+    `${what}${rejoinTick === undefined ? "" : `, and agreed with the majority again at tick ${rejoinTick}`}.`,
+    isInMinority && "Both sides had left the majority before.",
+    isTie && !isInMinority && "It is a tie, so the count does not say which side is wrong.",
+    unlistedCount > 0 && `That happens ${counted(unlistedCount, "more time")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function describeSplits(splits: readonly Omit<Split, "pairs">[], runs: Named): string {
+  const first = describeSplit(splits[0], runs);
+  return splits.length === 1 ? first : `${first} It is the first of ${splits.length} splits.`;
+}
+
+export function describeUnconfirmed({ tick, runs: left }: Departure, runs: Named): string {
+  return `The unconfirmed ticks of ${namesOf(left, runs)} differ from the others' from tick ${tick} on. That may be a desync or a misprediction; call \`run.confirm\` in the game to tell them apart.`;
+}
+
+interface Coverage {
+  runs: readonly GroupedRun[];
+  tracks: readonly HashTrack[];
+  /** Of the runs that are of the match. */
+  courses: ReadonlyMap<number, RunCourse>;
+}
+
+/** For runs without a split. */
+export function describeAgreement({ runs, courses }: Coverage, areLinked: boolean): string {
+  if (courses.size < 2) return "No two of the runs are of one match, so nothing was compared.";
+  const ranges = [...courses.values()].flatMap(({ comparedRange }) => comparedRange ?? []);
+  if (ranges.every(({ firstTick, lastTick }) => firstTick === lastTick))
+    return "The runs have no final, hashed step in common, so nothing was compared.";
+  if (!areLinked)
+    return "No hashes differ, but some of the runs have no final, hashed step in common with the others, so they could not all be compared.";
+  const firstTick = Math.min(...ranges.map((range) => range.firstTick));
+  const lastTick = Math.max(...ranges.map((range) => range.lastTick));
+  const subject =
+    courses.size < runs.length ? namesOf([...courses.keys()], runs) : `The ${inWords(courses.size)} runs`;
+  return `${subject} agree from tick ${firstTick} to ${lastTick}, wherever two of them have a hash.`;
+}
+
+export function describeLeftOut(runs: readonly GroupedRun[], doubtful: readonly number[]): string[] {
+  return [
+    ...runs.flatMap(({ name, leftOut }) => {
+      if (!leftOut) return [];
+      return `${name} ${leftOut.kind === "other-match" ? "is of another match" : "was left out"}: ${leftOut.reason}.`;
+    }),
+    ...(doubtful.length > 0
+      ? [
+          `${namesOf(doubtful, runs)} may be of another match: there are too few inputs to tell that from a peer that started wrong.`,
+        ]
+      : []),
+  ];
+}
+
+/** Says which ticks of which runs the answer does not cover. */
+export function describeCoverage({ runs, tracks, courses }: Coverage): string[] {
+  const members = [...courses.keys()];
+  if (members.length < 2) return [];
+  const firstTick = Math.min(...members.map((run) => runs[run].firstTick));
+  const lastTick = Math.max(...members.map((run) => runs[run].lastTick));
+  const list = (
+    heading: string,
+    itemOf: (run: GroupedRun, track: HashTrack, course: RunCourse) => string | false,
+  ): string[] => {
+    const items = members.flatMap((run) => {
+      const item = itemOf(runs[run], tracks[run], courses.get(run)!);
+      return item === false ? [] : `${runs[run].name} ${item}`.trim();
+    });
+    return items.length > 0 ? [`${heading}: ${listedBriefly(items)}.`] : [];
+  };
+  const ticks = (first: number, last: number): string[] =>
+    first > last ? [] : [first === last ? `tick ${first}` : `ticks ${first} to ${last}`];
+  return [
+    ...members.flatMap((run) => {
+      const { damage, replay } = tracks[run];
+      if (damage) return `${runs[run].name} was compared only up to tick ${runs[run].lastTick}. ${damage}`;
+      return replay.corrupt ? `${runs[run].name}: ${replay.damage}` : [];
+    }),
+    ...list(
+      "Joined late",
+      (run, _, { joinedRun }) =>
+        run.firstTick > firstTick &&
+        `at tick ${run.firstTick}${joinedRun === undefined ? "" : ` (with the state of ${runs[joinedRun].name}, not of the majority)`}`,
+    ),
+    ...list(
+      "Ended early",
+      (run, { damage, replay }) =>
+        run.lastTick < lastTick && !damage && !replay.failure && `at tick ${run.lastTick}`,
+    ),
+    ...list("Threw", (_, { replay: { failure } }) => failure !== undefined && `at tick ${failure.tick}`),
+    ...list(
+      "Not confirmed, so a difference there may be a misprediction",
+      (run, { finalTick }) => finalTick < run.lastTick && `after tick ${finalTick}`,
+    ),
+    ...list("Not compared with any other run", (run, { judgedTick }, { comparedRange }) => {
+      if (!comparedRange) return "at any tick";
+      const missed = [
+        ...ticks(run.firstTick, comparedRange.firstTick - 1),
+        ...ticks(comparedRange.lastTick + 1, judgedTick),
+      ];
+      return missed.length > 0 && `at ${missed.join(" and ")}`;
+    }),
+    ...list(
+      "Not hashed at every tick, so a difference that ends before the next hash goes unseen",
+      (_, track) => track.isSparse && "",
+    ),
+  ];
+}
