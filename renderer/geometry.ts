@@ -1,5 +1,6 @@
-import type { Shape } from "retick";
+import type { Drawing, DrawnGrid, Shape } from "retick";
 import { isWithin } from "./protocol/paths.ts";
+import { cellPathOf } from "./protocol/table.ts";
 
 export interface Box {
   x: number;
@@ -62,22 +63,48 @@ export function boundsOf(shapes: readonly Shape[]): Box | undefined {
   return bounds;
 }
 
-/** The path of the innermost drawn object that holds a field. */
-export function drawnPathOf(shapes: readonly Shape[], fieldPath: string | undefined): string | undefined {
-  let found: string | undefined;
-  for (const { path } of shapes) {
-    if (path && fieldPath && path.length > (found?.length ?? 0) && isWithin(fieldPath, path)) found = path;
+export type GridShape = Shape & { kind: "rect"; grid: DrawnGrid };
+
+export const isGrid = (shape: Shape): shape is GridShape => shape.kind === "rect" && shape.grid !== undefined;
+
+/** The cell of a grid that a field is, or lies in. */
+export function cellOf(
+  shapes: readonly Shape[],
+  fieldPath: string | undefined,
+): (Box & { path: string }) | undefined {
+  for (const shape of shapes) {
+    if (!isGrid(shape) || shape.path === undefined || fieldPath === undefined) continue;
+    const index = Number.parseInt(fieldPath.slice(cellPathOf(shape.path, 0).length - "0]".length));
+    const path = cellPathOf(shape.path, index);
+    const { cells, columns } = shape.grid;
+    if (!(index < cells.length) || !isWithin(fieldPath, path)) continue;
+    const side = shape.width / columns;
+    const [x, y] = [shape.x + (index % columns) * side, shape.y + Math.floor(index / columns) * side];
+    return { x, y, width: side, height: side, path };
   }
+  return undefined;
+}
+
+/** The path of the innermost drawn object or cell that holds a field. */
+export function drawnPathOf(
+  { shapes, solids = [] }: Drawing,
+  fieldPath: string | undefined,
+): string | undefined {
+  if (!fieldPath) return undefined;
+  let found = cellOf(shapes, fieldPath)?.path;
+  for (const drawn of [shapes, solids])
+    for (const { path } of drawn)
+      if (path && path.length > (found?.length ?? 0) && isWithin(fieldPath, path)) found = path;
   return found;
 }
 
-const isSolid = (shape: Shape): boolean => shape.kind !== "text" && (shape.kind !== "path" || shape.closed);
+const hasArea = (shape: Shape): boolean => shape.kind !== "text" && (shape.kind !== "path" || shape.closed);
 
-/** The bounds of each object's body, which is its first solid shape. A line that it draws to its target does not count. */
+/** The bounds of each object's body, which is its first shape with an area. A line that it draws to its target does not count. */
 export function bodiesOf(shapes: readonly Shape[], isWanted: (path: string) => boolean): Map<string, Box> {
   const own = shapes.filter(({ path }) => path !== undefined && isWanted(path));
   const bodies = new Map<string, Box>();
-  for (const shape of [...own.filter(isSolid), ...own]) {
+  for (const shape of [...own.filter(hasArea), ...own]) {
     const path = shape.path as string;
     const bounds = !bodies.has(path) && boundsOf([shape]);
     if (bounds) bodies.set(path, bounds);
@@ -86,7 +113,7 @@ export function bodiesOf(shapes: readonly Shape[], isWanted: (path: string) => b
 }
 
 export function anchorOf(shapes: readonly Shape[], path: string | undefined): Point | undefined {
-  const [bounds] = bodiesOf(shapes, (candidate) => candidate === path).values();
+  const [bounds = cellOf(shapes, path)] = bodiesOf(shapes, (candidate) => candidate === path).values();
   return bounds && centreOf(bounds);
 }
 
@@ -119,10 +146,36 @@ function distanceTo(shape: Shape, point: Point): number {
   return closed && inside ? 0 : nearest;
 }
 
+/** The position in the palette of a cell's colour. A value that has none gives one outside the palette. */
+export function paletteIndexOf(value: number, { palette, range }: DrawnGrid): number {
+  if (!range) return Math.floor(value);
+  const share = (value - range[0]) / (range[1] - range[0] || 1);
+  return Math.max(0, Math.min(palette.length - 1, Math.floor(share * palette.length)));
+}
+
+function cellAt(
+  { x, y, width, path, grid }: GridShape,
+  point: Point,
+): { path: string; isClear: boolean } | undefined {
+  const { cells, columns, palette } = grid;
+  const [column, row] = [point.x - x, point.y - y].map((offset) => Math.floor((offset * columns) / width));
+  const index = row * columns + column;
+  if (path === undefined || !(column >= 0 && column < columns && index >= 0 && index < cells.length))
+    return undefined;
+  const colour = palette[paletteIndexOf(cells[index], grid)] ?? "transparent";
+  return { path: cellPathOf(path, index), isClear: colour === "transparent" };
+}
+
 /** The object whose shape is nearest to a point, within `reach`; of equals, the one on top. */
 export function pathAt(shapes: readonly Shape[], point: Point, reach: number): string | undefined {
   let best: { path?: string; distance: number } = { distance: reach };
   for (const shape of shapes) {
+    if (isGrid(shape)) {
+      const cell = cellAt(shape, point);
+      // A click goes through a clear cell to what is seen there.
+      if (cell && (!cell.isClear || best.path === undefined)) best = { path: cell.path, distance: 0 };
+      continue;
+    }
     const distance = shape.path === undefined ? Infinity : distanceTo(shape, point);
     // A click that just misses a small shape on top of a large one still picks the small one.
     if (distance <= best.distance || distance <= reach / 2) best = { path: shape.path, distance };

@@ -1,4 +1,5 @@
 import {
+  Axis3d,
   Command as CommandIcon,
   Diff,
   Ghost,
@@ -82,6 +83,13 @@ export const VIEW_COMMANDS = inMenu("View", {
     keys: "F",
     checked: () => camera.state.follows,
     run: () => camera.toggleFollowing(),
+  },
+  zUp: {
+    label: "Z is up",
+    icon: Axis3d,
+    enabled: () => camera.orbits,
+    checked: () => camera.up === "z",
+    run: () => camera.switchUp(),
   },
   fit: { label: "Fit the scene", icon: Maximize, keys: "Shift+F", run: () => camera.fit() },
   zoomIn: {

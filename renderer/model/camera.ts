@@ -1,15 +1,22 @@
 import type { Drawing } from "retick";
 import { boundsOf, union, type Box, type Point } from "../geometry.ts";
+import { extentOf, is3d, withoutStrays, type Extent, type Orbit, type UpAxis } from "../space.ts";
 import { Part } from "./part.ts";
 import type { Session } from "./session.ts";
 
-interface CameraState {
+export interface CameraState {
   /** The part of the world that fills a scene at zoom 1. */
   bounds?: Box;
   /** Absent until the user pans or zooms. */
   center?: Point;
   zoom: number;
   follows: boolean;
+  /** The part of a 3D world that is fitted into a scene. */
+  extent?: Extent;
+  /** Absent until the user moves the 3D camera. */
+  orbit?: Orbit;
+  /** The user's choice, over the game's. */
+  up?: UpAxis;
 }
 
 type Needs = "runs" | "views";
@@ -19,7 +26,10 @@ export class Camera extends Part<CameraState, Needs> {
   constructor(session: Pick<Session, Needs>) {
     super(session, { zoom: 1, follows: false });
     session.runs.onShownChange(({ isFresh }) => isFresh && this.reset());
-    session.views.onFetched(() => this.#updateBounds());
+    session.views.onFetched(() => {
+      this.#updateBounds();
+      this.#updateExtent();
+    });
   }
 
   panTo(center: Point): void {
@@ -30,21 +40,60 @@ export class Camera extends Part<CameraState, Needs> {
     this.set({ zoom, center });
   }
 
+  /** The camera goes on following unless `pans` says that the user has moved its target. */
+  orbitTo(orbit: Orbit, pans = false): void {
+    this.set({ orbit, follows: this.state.follows && !pans });
+  }
+
+  /** Whether a scene shows solids from an orbit, and not the game's own picture. */
+  get orbits(): boolean {
+    const { runs, views } = this.session;
+    return runs.shown
+      .flatMap((run) => views.of(run)?.frame ?? [])
+      .some(({ picture, rendering }) => is3d(picture) && !rendering);
+  }
+
+  get up(): UpAxis {
+    return this.state.up ?? this.#drawings().find(({ view3d }) => view3d)?.view3d?.up ?? "y";
+  }
+
+  switchUp(): void {
+    this.set({ up: this.up === "y" ? "z" : "y", orbit: undefined });
+  }
+
   toggleFollowing(): void {
     this.set({ follows: !this.state.follows });
   }
 
   fit(): void {
-    this.reset();
+    this.reset({
+      up: this.state.up,
+      extent: extentOf(this.#drawings().flatMap(({ solids = [] }) => solids)),
+    });
     this.#updateBounds();
+  }
+
+  #drawings(): Drawing[] {
+    const { runs, views } = this.session;
+    return runs.shown.flatMap((run) => views.of(run)?.frame.picture ?? []);
+  }
+
+  /** Until the user moves the camera, it takes in all solids that have been drawn, apart from strays. */
+  #updateExtent(): void {
+    const { extent: before, orbit } = this.state;
+    if (orbit) return;
+    const extent = this.#drawings().reduce(
+      (sum, { solids }) => (solids ? extentOf(withoutStrays(solids), sum) : sum),
+      before,
+    );
+    if (JSON.stringify(extent) !== JSON.stringify(before)) this.set({ extent });
   }
 
   /** Until the user moves the camera, it takes in the simulation's own view, or else all that has been drawn. */
   #updateBounds(): void {
     const { bounds: before, center } = this.state;
     if (before && center) return;
-    const { runs, views } = this.session;
-    const pictures: Drawing[] = runs.shown.flatMap((run) => views.of(run)?.frame.picture ?? []);
+    const pictures = this.#drawings();
     const bounds =
       pictures.find((picture) => picture.view)?.view ??
       pictures.flatMap(({ shapes }) => boundsOf(shapes) ?? []).reduce(union, before);

@@ -1,4 +1,4 @@
-import { diffFormatOfFileName, type Snapshot, type Subtree } from "retick";
+import { diffFormatOfFileName, type Drawing, type Snapshot, type Subtree } from "retick";
 import { formatCount, plural, stemOf } from "../format.ts";
 import type { DiffRow, DiffSettings, RowPage, RowWindow, Status } from "../protocol/views.ts";
 import { coalesce } from "./coalesce.ts";
@@ -38,7 +38,7 @@ export interface ShownDiff {
 
 interface DiffState {
   /** A state that the playhead's is compared with, in place of the other run's. */
-  pinned?: DiffSide & { runId: string };
+  pinned?: DiffSide & { runId: string; drawing?: Drawing };
   diff?: ShownDiff;
   error?: string;
   /** Why the playhead has no two states to compare. */
@@ -85,14 +85,26 @@ export class Diff extends Part<DiffState, Needs> {
     return run.id === this.session.runs.shown.at(0)?.id ? differing : differingInB;
   }
 
+  /** The drawing of the state that a run's shown one is compared with. */
+  drawingComparedWith(run: Run): Drawing | undefined {
+    const { pinned } = this.state;
+    if (pinned) return pinned.runId === run.id ? pinned.drawing : undefined;
+    const { runs, views } = this.session;
+    const other = runs.shown.find(({ id }) => id !== run.id);
+    const frame = other && views.of(other)?.frame;
+    return frame?.tick === views.of(run)?.frame.tick ? frame?.picture : undefined;
+  }
+
   /** Pins the active run's shown state, to compare other ticks of that run with it. */
   async togglePin(): Promise<void> {
     if (this.state.pinned) return this.unpin();
     const run = this.session.selection.activeRun;
     const signal = this.#pinning();
     await this.session.toasts.reportErrors(async () => {
+      const frame = this.session.views.of(run)?.frame;
       const state = await run.player.call("shownSnapshot", undefined);
-      if (!signal.aborted) this.#restart({ ...state, name: run.name, runId: run.id });
+      const drawing = frame?.tick === state.tick ? frame.picture : undefined;
+      if (!signal.aborted) this.#restart({ ...state, name: run.name, runId: run.id, drawing });
     }, run);
   }
 
@@ -195,8 +207,8 @@ export class Diff extends Part<DiffState, Needs> {
     const paths = new Set<string>();
     for (const run of this.#comparedRuns()) {
       const view = this.session.views.of(run);
-      for (const { path } of [...(view?.tree.rows ?? []), ...(view?.frame.picture.shapes ?? [])])
-        if (path) paths.add(path);
+      const { shapes = [], solids = [] } = view?.frame.picture ?? {};
+      for (const { path } of [...(view?.tree.rows ?? []), ...shapes, ...solids]) if (path) paths.add(path);
     }
     return [...paths];
   }

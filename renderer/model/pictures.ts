@@ -174,7 +174,7 @@ export class Pictures extends Part<PicturesState, Needs> {
       .then((files) => decodeImages(environment, files))
       .catch(() => []);
     this.#byPlayer.set(run.player, (entry = { images, isPrompt: false }));
-    void images.then((decoded) => decoded.length > 0 && this.#setImages(run, new Images(decoded)));
+    void images.then((decoded) => this.#setImages(run, new Images(decoded)));
     return entry;
   }
 

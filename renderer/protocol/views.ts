@@ -1,6 +1,5 @@
 import type {
   Culprit,
-  Drawing,
   RemedyCode,
   Snapshot,
   StackFrame,
@@ -8,7 +7,7 @@ import type {
   TickRange,
   Searched,
 } from "retick";
-import type { PackedDrawing } from "./packed-drawing.ts";
+import type { PackedDrawing, ShownDrawing } from "./packed-drawing.ts";
 import type { RowPage, RowWindow, TreeRow, ValueText } from "./rows.ts";
 import type { TablePage, TableQuery } from "./table.ts";
 
@@ -39,7 +38,7 @@ export interface SourceTrace {
   files: { file: string; text: string }[];
 }
 
-export interface FrameView<Picture = Drawing> {
+export interface FrameView<Picture = ShownDrawing> {
   /** The tick of the state. It is not the playhead's beyond a run's ends, or where no state can be had. */
   tick: number;
   status: Status;
@@ -196,6 +195,7 @@ export interface TrailPoint {
   tick: number;
   x: number;
   y: number;
+  z?: number;
 }
 
 export interface RecordSettings {

@@ -37,3 +37,9 @@ export function toWorld(projection: Projection, screen: Point): Point {
     y: (screen.y - projection.offsetY) / projection.scaleY,
   };
 }
+
+export function screenBoxOf(projection: Projection, world: Box): Box {
+  const [width, height] = [world.width * projection.scale, world.height * projection.scale];
+  const top = projection.scaleY < 0 ? world.y + world.height : world.y;
+  return { x: screenX(projection, world.x), y: screenY(projection, top), width, height };
+}

@@ -7,20 +7,17 @@ import {
   type ReactNode,
 } from "react";
 import { plural, runLetter } from "../../format.ts";
-import { anchorOf, centreOf, drawnPathOf, pathAt, type Box, type Point } from "../../geometry.ts";
+import { cellOf, drawnPathOf, type Point } from "../../geometry.ts";
 import type { RenderedFrame } from "../../model/rendered-frame.ts";
 import type { ShownRun } from "../../model/runs.ts";
-import { clamp } from "../../numbers.ts";
 import { session, usePart } from "../../session.ts";
 import { clearedContext, useSize, useWheel } from "../../widgets/canvas.ts";
 import { usePalette } from "../shared/use-palette.ts";
 import { paintRendering } from "./paint-rendering.ts";
-import { paintScene } from "./paint-scene.ts";
 import { usePixelDifferences } from "./pixel-differences.ts";
-import { project, toWorld } from "./projection.ts";
+import { dragStage, paintStage, pathOnStage, stageOf, zoomStage } from "./stage.ts";
 import { useTrail } from "./use-trail.ts";
 
-const CLICK_REACH_PIXELS = 8;
 const DRAG_START_PIXELS = 4;
 const ZOOM_PER_WHEEL_PIXEL = 1.002;
 const KEY_PAN_PIXELS = 40;
@@ -36,11 +33,10 @@ interface SceneCanvasProps {
   run: ShownRun;
   runIndex: number;
   frame: RenderedFrame;
-  bounds: Box;
   ghost?: RenderedFrame;
 }
 
-export function SceneCanvas({ run, runIndex, frame, bounds, ghost }: SceneCanvasProps): ReactNode {
+export function SceneCanvas({ run, runIndex, frame, ghost }: SceneCanvasProps): ReactNode {
   const { picture, rendering } = frame;
   const canvas = useRef<HTMLCanvasElement>(null);
   const drag = useRef<Point & { moved: boolean }>(undefined);
@@ -48,70 +44,59 @@ export function SceneCanvas({ run, runIndex, frame, bounds, ghost }: SceneCanvas
   const palette = usePalette();
   const camera = usePart(session.camera);
   const differing = usePart(session.diff, () => session.diff.differingIn(run));
-  const selectedPath = usePart(session.selection, () =>
-    drawnPathOf(picture.shapes, session.selection.pathIn(run)),
-  );
+  const selectedPath = usePart(session.selection, () => drawnPathOf(picture, session.selection.pathIn(run)));
   const showsTrail = usePart(session.preferences, (state) => state.trail);
   const showsShapes = usePart(session.pictures, (state) => state.showsShapes);
   const hidesShapes = rendering && (rendering.hidesShapes || !showsShapes);
   const lit = usePixelDifferences()?.lit;
-  const trail = useTrail(run, showsTrail ? selectedPath : undefined, frame.tick);
+  const images = usePart(session.pictures, (state) => state.images[run.id]?.find);
+  const comparedDrawing = usePart(session.diff, () => session.diff.drawingComparedWith(run));
+  const tolerance = usePart(session.notes, (state) => state.diffSettings.tolerance);
+  // A cell of a grid does not move.
+  const hasTrail = showsTrail && !cellOf(picture.shapes, selectedPath);
+  const trail = useTrail(run, hasTrail ? selectedPath : undefined, frame.tick);
 
-  const { x, y } =
-    (camera.follows ? anchorOf(picture.shapes, selectedPath) : undefined) ??
-    camera.center ??
-    centreOf(bounds);
-  const yUp = picture.view?.yUp === true;
-  const projection = useMemo(
-    () => project(size, bounds, { x, y }, camera.zoom, yUp),
-    [size, bounds, x, y, camera.zoom, yUp],
+  const bitmap = rendering?.bitmap;
+  const stage = useMemo(
+    () => stageOf(picture, size, { camera, selectedPath, bitmap }),
+    [picture, size, camera, selectedPath, bitmap],
   );
 
   useLayoutEffect(() => {
+    const { picture, projection } = stage;
     const context = clearedContext(canvas.current, projection);
     if (!context) return;
     const backdrop = (): void => paintRendering(context, projection, { picture, rendering }, { ghost, lit });
-    paintScene(
-      { context, projection, palette },
-      { picture, runIndex, ghost: ghost?.picture, differing, selectedPath, trail, backdrop, hidesShapes },
-    );
+    const compared = comparedDrawing && { drawing: comparedDrawing, tolerance };
+    const marks = { ghost: ghost?.picture, differing, compared, selectedPath, trail };
+    paintStage({ context, palette }, stage, { ...marks, runIndex, images, backdrop, hidesShapes });
   }, [
-    projection,
+    stage,
     palette,
-    picture,
     rendering,
     runIndex,
+    images,
     ghost,
     differing,
+    comparedDrawing,
+    tolerance,
     selectedPath,
     trail,
     lit,
     hidesShapes,
   ]);
 
-  function pan(pixelsX: number, pixelsY: number): void {
-    const from = (!camera.follows && session.camera.state.center) || { x, y };
-    const center = { x: from.x - pixelsX / projection.scale, y: from.y - pixelsY / projection.scaleY };
-    session.camera.panTo(center);
-  }
-
-  function zoomAbout(fixed: Point, factor: number): void {
-    const zoom = clamp(camera.zoom * factor, 1e-3, 1e6);
-    const shrink = camera.zoom / zoom;
-    session.camera.zoomTo(zoom, { x: fixed.x + (x - fixed.x) * shrink, y: fixed.y + (y - fixed.y) * shrink });
-  }
-
-  const worldAt = (event: MouseEvent): Point => toWorld(projection, { x: event.offsetX, y: event.offsetY });
+  const pointOf = (event: MouseEvent): Point => ({ x: event.offsetX, y: event.offsetY });
 
   useWheel(canvas, (event) => {
     event.preventDefault();
-    zoomAbout(worldAt(event), ZOOM_PER_WHEEL_PIXEL ** -event.deltaY);
+    zoomStage(session.camera, stage, ZOOM_PER_WHEEL_PIXEL ** -event.deltaY, pointOf(event));
   });
 
-  function onPointerMove({ clientX, clientY }: PointerEvent): void {
+  function onPointerMove({ clientX, clientY, shiftKey, buttons }: PointerEvent): void {
     const from = drag.current;
     if (!from || (!from.moved && Math.hypot(clientX - from.x, clientY - from.y) < DRAG_START_PIXELS)) return;
-    pan(clientX - from.x, clientY - from.y);
+    dragStage(session.camera, stage, { x: clientX - from.x, y: clientY - from.y }, shiftKey || buttons > 1);
     drag.current = { x: clientX, y: clientY, moved: true };
   }
 
@@ -119,7 +104,7 @@ export function SceneCanvas({ run, runIndex, frame, bounds, ghost }: SceneCanvas
     const clicked = drag.current?.moved === false;
     drag.current = undefined;
     if (!clicked) return;
-    const path = pathAt(picture.shapes, worldAt(event.nativeEvent), CLICK_REACH_PIXELS / projection.scale);
+    const path = pathOnStage(stage, pointOf(event.nativeEvent));
     if (path === undefined) session.selection.select(undefined);
     else session.selection.reveal(path, runIndex);
   }
@@ -127,8 +112,11 @@ export function SceneCanvas({ run, runIndex, frame, bounds, ghost }: SceneCanvas
   function onKeyDown(event: KeyboardEvent): void {
     const direction = event.altKey ? PAN_KEYS[event.key] : undefined;
     const factor = ZOOM_KEYS[event.key];
-    if (direction) pan(direction[0] * KEY_PAN_PIXELS, direction[1] * KEY_PAN_PIXELS);
-    if (factor) zoomAbout({ x, y }, factor);
+    if (direction) {
+      const [x, y] = direction.map((sign) => sign * KEY_PAN_PIXELS);
+      dragStage(session.camera, stage, { x, y }, event.shiftKey);
+    }
+    if (factor) zoomStage(session.camera, stage, factor);
     if (direction || factor) event.preventDefault();
   }
 
@@ -138,7 +126,7 @@ export function SceneCanvas({ run, runIndex, frame, bounds, ghost }: SceneCanvas
       className="scene-canvas"
       role="img"
       tabIndex={0}
-      aria-label={`Scene of run ${runLetter(runIndex)} at tick ${frame.tick}, ${rendering && !rendering.isStale ? "the game's picture and " : ""}${plural(picture.shapes.length, "shape")}`}
+      aria-label={`Scene of run ${runLetter(runIndex)} at tick ${frame.tick}, ${rendering && !rendering.isStale ? "the game's picture and " : ""}${plural(picture.shapes.length + (picture.solids?.length ?? 0), "shape")}${stage.orbits ? " in 3D" : ""}`}
       onPointerDown={(event) => {
         event.currentTarget.setPointerCapture(event.pointerId);
         drag.current = { x: event.clientX, y: event.clientY, moved: false };
@@ -147,6 +135,7 @@ export function SceneCanvas({ run, runIndex, frame, bounds, ghost }: SceneCanvas
       onPointerUp={onPointerUp}
       onPointerCancel={() => (drag.current = undefined)}
       onKeyDown={onKeyDown}
+      onContextMenu={(event) => stage.orbits && event.preventDefault()}
     />
   );
 }

@@ -1,13 +1,16 @@
 import { Shapes, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import type { Drawing } from "retick";
 import { CommandButton } from "../../commands/command-button.tsx";
 import { formatCount } from "../../format.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import type { ShownView } from "../../model/views.ts";
+import type { Images } from "../../protocol/images.ts";
 import { session, usePart, useShownRuns } from "../../session.ts";
 import { RunBadge, StatusBadge } from "../../widgets/badges.tsx";
 import { Button } from "../../widgets/button.tsx";
 import { Empty, Loading } from "../../widgets/empty.tsx";
+import { Legend } from "./legend.tsx";
 import { PictureStatus, PictureTools } from "./picture-status.tsx";
 import { SceneCanvas } from "./scene-canvas.tsx";
 
@@ -66,6 +69,15 @@ function noticesOf({ info }: ShownRun, { frame, askedTick }: ShownView): string[
   ];
 }
 
+/** Why sprites are crossed out. Nothing is said while the images are still loading. */
+function missingImagesOf({ shapes }: Drawing, images: Images | undefined): string[] {
+  const names = new Set<string>();
+  for (const shape of shapes) if (shape.kind === "rect" && shape.image) names.add(shape.image.name);
+  return images
+    ? [...names].filter((name) => !images.find(name)).map((name) => images.describeAbsence(name))
+    : [];
+}
+
 function SceneBody({
   run,
   runIndex,
@@ -77,20 +89,20 @@ function SceneBody({
 }): ReactNode {
   const view = usePart(session.views, (state) => state.views[run.id]);
   const ghost = usePart(session.views, (state) => ghostRun && state.views[ghostRun.id]?.frame);
-  const bounds = usePart(session.camera, (state) => state.bounds);
-  const notices = view ? noticesOf(run, view) : [];
+  const hasShapes = usePart(session.camera, ({ bounds, extent }) => (bounds ?? extent) !== undefined);
+  const images = usePart(session.pictures, (state) => state.images[run.id]);
+  const notices = view ? [...noticesOf(run, view), ...missingImagesOf(view.frame.picture, images)] : [];
   return (
     <div className="scene-body">
       {!view && !run.problem && <Loading title="Starting the simulation" />}
-      {view && bounds && (
-        <SceneCanvas run={run} runIndex={runIndex} frame={view.frame} bounds={bounds} ghost={ghost} />
-      )}
-      {view && !bounds && !view.frame.isRendering && (
+      {view && hasShapes && <SceneCanvas run={run} runIndex={runIndex} frame={view.frame} ghost={ghost} />}
+      {view && !hasShapes && !view.frame.isRendering && (
         <Empty icon={Shapes} title="Nothing to draw at this tick">
           The scene shows the picture of <code>render</code> and the shapes of <code>draw</code>, or else
           objects with an <code>x</code> and a <code>y</code>.
         </Empty>
       )}
+      {view && !view.frame.rendering && <Legend legend={view.frame.picture.legend} />}
       {view && <PictureStatus frame={view.frame} />}
       {notices.length > 0 && (
         <ul className="scene-notices" aria-label="Notices" tabIndex={0}>
@@ -128,10 +140,12 @@ function SlowSeek(): ReactNode {
 }
 
 function SceneTools({ isPair }: { isPair: boolean }): ReactNode {
+  const orbits = usePart(session.views, () => session.camera.orbits);
   return (
     <div className="tools">
       <PictureTools isPair={isPair} />
       {isPair && <CommandButton id="ghost" />}
+      {orbits && <CommandButton id="zUp" />}
       <CommandButton id="trail" />
       <CommandButton id="follow" />
       <CommandButton id="fit" />

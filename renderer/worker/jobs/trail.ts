@@ -3,6 +3,7 @@ import { formatPath, parsePath, type Frame } from "retick";
 import { anchorOf } from "../../geometry.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { TickRange, TrailPoint } from "../../protocol/views.ts";
+import { is3d, solidAnchorOf } from "../../space.ts";
 import { pictureOf } from "../player/picture.ts";
 import { openEngine } from "../replays.ts";
 
@@ -34,8 +35,9 @@ export async function trail(
       // A trail has no way to show a status, so it leaves out what did not happen.
       if (frame.status === "mismatch" || !last.positions) return;
       last = { data: frame.shown.data, positions: route.follow(last.data, last.positions, frame.shown.data) };
-      const anchor =
-        last.positions && anchorOf(pictureOf(frame).shapes, formatPath(route.segmentsAt(last.positions)));
+      if (!last.positions) return;
+      const [drawing, pathNow] = [pictureOf(frame), formatPath(route.segmentsAt(last.positions))];
+      const anchor = is3d(drawing) ? solidAnchorOf(drawing, pathNow) : anchorOf(drawing.shapes, pathNow);
       if (anchor) points.push({ tick: frame.tick, ...anchor });
     };
   }

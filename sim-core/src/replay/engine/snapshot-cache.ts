@@ -1,3 +1,4 @@
+import { drawingByteLength } from "../../simulation/drawing.ts";
 import type { Drawing } from "../../simulation/scene.ts";
 import { type Snapshot, snapshotByteLength } from "../../simulation/snapshot.ts";
 
@@ -11,11 +12,10 @@ const LEAST_BUDGET_BYTES = 16 * 1024 * 1024;
 const MOST_BUDGET_BYTES = 96 * 1024 * 1024;
 const STATES_WORTH_KEEPING = 96;
 const ENTRY_BYTES = 512;
-const SHAPE_BYTES = 160;
 const FILL_AFTER_EVICTION = 0.75;
 
 const weightOf = ({ snapshot, drawing }: CachedState): number =>
-  ENTRY_BYTES + snapshotByteLength(snapshot) + (drawing?.shapes.length ?? 0) * SHAPE_BYTES;
+  ENTRY_BYTES + snapshotByteLength(snapshot) + (drawing ? drawingByteLength(drawing) : 0);
 
 /** The largest power of two that divides the tick. */
 const roundness = (tick: number): number => (tick & -tick) >>> 0 || Infinity;
