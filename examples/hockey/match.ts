@@ -34,13 +34,14 @@ async function join(
   return { peer: new Peer(side, run, outbox, inbox), recordingId: sink.id };
 }
 
-function show({ side, run, confirmedTick, rollbackCount, desyncTick }: Peer): void {
+function show({ side, run, rollbackCount, detector }: Peer): void {
   const { canvas, status } = page.views[side];
   if (side === "right" && page.fault.checked) snapPuckToPixels(run.state);
   render(canvas, run.state);
-  status.textContent = `tick ${run.tick}, confirmed ${confirmedTick}, rollbacks ${rollbackCount}`;
-  if (desyncTick !== undefined && page.alert.textContent === "") {
-    showAlert(`Desync by tick ${desyncTick}. Stop, save both recordings, and open them together in Retick.`);
+  status.textContent = `tick ${run.tick}, confirmed ${run.confirmedTick}, rollbacks ${rollbackCount}`;
+  const [desync] = detector.desyncs;
+  if (desync && page.alert.textContent === "") {
+    showAlert(`Desync by tick ${desync.tick}. Stop, save both recordings, and open them together in Retick.`);
   }
 }
 

@@ -28,16 +28,17 @@ it("never takes a wrong guess for a desync", () =>
   fc.assert(
     fc.asyncProperty(fc.nat(), fc.integer({ min: 0, max: 40 }), async (seed, lagFrames) => {
       const { peers, comparison } = await play(seed, lagFrames);
-      expect(peers.map((peer) => peer.desyncTick)).toEqual([undefined, undefined]);
+      expect(peers.flatMap((peer) => peer.detector.desyncs)).toEqual([]);
       expect(peers[0].rollbackCount).toBeGreaterThan(0);
       expect(comparison.firstDivergentTick).toBeNull();
-      expect(comparison.lastTick).toBe(Math.min(...peers.map((peer) => peer.confirmedTick)));
+      expect(comparison.lastTick).toBe(Math.min(...peers.map((peer) => peer.run.confirmedTick)));
     }),
     { numRuns: 6 },
   ));
 
-it("flags the planted desync on both peers, no earlier than the recordings part", async () => {
+it("flags the planted desync on both peers, at the tick where the recordings diverge", async () => {
   const { peers, comparison } = await play(1, 6, 100);
   expect(comparison.firstDivergentTick).toBeGreaterThan(100);
-  for (const peer of peers) expect(peer.desyncTick).toBeGreaterThanOrEqual(comparison.firstDivergentTick!);
+  for (const peer of peers)
+    expect(peer.detector.desyncs).toMatchObject([{ tick: comparison.firstDivergentTick }]);
 });

@@ -8,6 +8,12 @@ export { findFirstDivergence } from "./narrow-comparison.ts";
 export { Player, type PlayerOptions, type SeekOptions } from "./player.ts";
 export type { ByteSource } from "./reading/byte-source.ts";
 export { type OpenOptions, Replay } from "./reading/replay.ts";
+export {
+  type Desync,
+  DesyncDetector,
+  type DesyncDetectorOptions,
+  type TickHash,
+} from "./recording/desync-detector.ts";
 export type { AssetContent, LiveStart, RecordingOptions, RunOptions } from "./recording/options.ts";
 export type { Recording } from "./recording/recording.ts";
 export type { GameEvent, Run } from "./recording/run.ts";

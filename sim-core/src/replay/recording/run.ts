@@ -108,6 +108,11 @@ export class Run<State = unknown, Input = unknown> {
     return this.hashAt(this.tick) ?? this.hashes.hashNow();
   }
 
+  /** The last tick that is final. In a game without rollback, every tick is. */
+  get confirmedTick(): number {
+    return this.confirmed ?? this.lastKeptTick;
+  }
+
   /** What the last step emitted. */
   get events(): GameEvent[] {
     return this.lastEvents.map(({ label, data, original }) => ({

@@ -1,6 +1,6 @@
 import type { Machine } from "../../simulation/machine.ts";
 
-const CAPACITY = 4096;
+export const KEPT_HASH_COUNT = 4096;
 
 /**
  * The hashes of a live run: those of the last ticks, for a peer's report that arrives late, and that of a current
@@ -9,8 +9,8 @@ const CAPACITY = 4096;
  */
 export class TickHashes {
   private readonly machine: Machine;
-  private readonly ticks = new Float64Array(CAPACITY).fill(-1);
-  private readonly hashes = new Uint32Array(CAPACITY);
+  private readonly ticks = new Float64Array(KEPT_HASH_COUNT).fill(-1);
+  private readonly hashes = new Uint32Array(KEPT_HASH_COUNT);
   private skipped: { tick: number; randomHi: number; randomLo: number; hash?: number } | undefined;
 
   constructor(machine: Machine) {
@@ -18,7 +18,7 @@ export class TickHashes {
   }
 
   get(tick: number): number | undefined {
-    return this.ticks[tick % CAPACITY] === tick ? this.hashes[tick % CAPACITY] : undefined;
+    return this.ticks[tick % KEPT_HASH_COUNT] === tick ? this.hashes[tick % KEPT_HASH_COUNT] : undefined;
   }
 
   /** For the tick that the machine has just reached. */
@@ -65,7 +65,7 @@ export class TickHashes {
   }
 
   private store(tick: number, hash: number | undefined): void {
-    this.ticks[tick % CAPACITY] = hash === undefined ? -1 : tick;
-    this.hashes[tick % CAPACITY] = hash ?? 0;
+    this.ticks[tick % KEPT_HASH_COUNT] = hash === undefined ? -1 : tick;
+    this.hashes[tick % KEPT_HASH_COUNT] = hash ?? 0;
   }
 }
