@@ -45,7 +45,7 @@ export {
   unhashedMembersOf,
 } from "./state/paths/unhashed-paths.ts";
 export { Evaluator } from "./analysis/query/evaluator.ts";
-export { describeRanges, dropAfter, tickCountOf } from "./analysis/query/search.ts";
+export { describeRanges, dropAfter, joined as joinRanges, tickCountOf } from "./analysis/query/search.ts";
 export { QuickDifference } from "./diff/quick-difference.ts";
 export { DifferenceFinder } from "./operations/compare-live-runs.ts";
 export { HistoryReader } from "./analysis/query/history.ts";

@@ -39,7 +39,7 @@ export class TreeRows {
     for (const row of rows) if (row.depth === 0) row.siblingCount = hashedCount + childCount(extra?.value);
     const inTail = tail.indexOf(selectedPath ?? ROOT_PATH);
     const index =
-      selectedPath === RANDOM_PATH
+      selectedPath === RANDOM_PATH && !this.#state.isImported
         ? tailStart - 1
         : inTail === undefined
           ? tree.indexOf(selectedPath ?? ROOT_PATH)
@@ -52,11 +52,13 @@ export class TreeRows {
     };
   }
 
-  /** The generator, and before it a state that has no fields to list. */
+  /** The generator, which a dump lacks, and before it a state that has no fields to list. */
   #lastRows(): TreeRow[] {
-    const { data, random } = this.#state;
+    const { data, random, isImported } = this.#state;
     const fieldCount = childCount(data);
-    const values: [string, unknown, unknown][] = [[RANDOM_PATH, random, this.#before?.random ?? UNKNOWN]];
+    const values: [string, unknown, unknown][] = isImported
+      ? []
+      : [[RANDOM_PATH, random, this.#before?.random ?? UNKNOWN]];
     if (fieldCount === 0) values.unshift([ROOT_PATH, data, this.#before ? this.#before.data : UNKNOWN]);
     return values.map(([path, value, before], index) => ({
       ...valueText(value),

@@ -1,6 +1,17 @@
-import { ABSENT, childCount, decodeInert, isRetickError, type Replay, type TickRecord } from "retick";
-import { equalBytes } from "#internal";
+import {
+  ABSENT,
+  childCount,
+  decodeInert,
+  diffStates,
+  isRetickError,
+  type Replay,
+  type ShownState,
+  type TickRange,
+  type TickRecord,
+} from "retick";
+import { equalBytes, joinRanges } from "#internal";
 import { runLetter } from "../../format.ts";
+import { countBelow } from "../../numbers.ts";
 import type { InputLine, InputPage, LogQuery } from "../../protocol/logs.ts";
 import { Columns, type Column } from "../columns.ts";
 import { readSegments, valueText } from "../values.ts";
@@ -16,12 +27,15 @@ interface TickInput {
   value: unknown;
   changed: boolean;
   threw: boolean;
+  isImported: boolean;
 }
 
 /** One run's inputs by tick, with the one that its last step threw on. */
 class RunInputs {
   readonly firstTick: number;
   readonly lastTick: number;
+  /** A dump may have gaps. */
+  readonly ranges: TickRange[];
   readonly columns = new Columns();
   readonly #replay: Replay;
   #batch: TickRecord[] = [];
@@ -29,8 +43,11 @@ class RunInputs {
 
   constructor(replay: Replay) {
     this.#replay = replay;
-    this.firstTick = replay.firstTick + 1;
+    this.firstTick = replay.firstInputTick;
     this.lastTick = replay.failure?.tick ?? replay.lastTick;
+    this.ranges = replay.header.imported
+      ? replay.tickRanges
+      : [{ firstTick: this.firstTick, lastTick: this.lastTick }];
   }
 
   /** Every input that is read adds its fields to the columns. */
@@ -38,17 +55,20 @@ class RunInputs {
     const before = await this.#bytesAt(tick - 1);
     const bytes = await this.#bytesAt(tick);
     if (!(bytes instanceof Uint8Array)) return bytes;
-    if (this.#decoded?.bytes !== bytes) {
-      this.#decoded = { bytes, value: decodeInert(bytes) };
-      this.columns.add(this.#decoded.value);
-    }
+    const isImported = this.#replay.header.imported !== undefined;
+    const isNew = this.#decoded?.bytes !== bytes;
+    const decoded = (this.#decoded = isNew ? { bytes, value: decodeInert(bytes) } : this.#decoded!);
+    // That line of the dump had no input.
+    if (isImported && decoded.value === undefined) return undefined;
+    if (isNew) this.columns.add(decoded.value);
     const changed = !(before instanceof Uint8Array && equalBytes(before, bytes));
-    return { ...this.#decoded, changed, threw: tick > this.#replay.lastTick };
+    return { ...decoded, changed, threw: tick > this.#replay.lastTick, isImported };
   }
 
   async #bytesAt(tick: number): Promise<Uint8Array | "damaged" | undefined> {
     if (tick < this.firstTick || tick > this.lastTick) return undefined;
     if (tick > this.#replay.lastTick) return this.#replay.failure!.record.input;
+    if (this.#replay.header.imported && this.#replay.recordedTickAtOrBefore(tick) !== tick) return undefined;
     const known = this.#batch[tick - this.#batch[0]?.tick];
     if (known) return known.input;
     try {
@@ -77,21 +97,32 @@ function lineOf(inputs: TickInputs, columns: Column[][]): InputLine {
 
 function differ(inputs: TickInputs): boolean {
   const [first, ...others] = inputs.filter((input) => typeof input === "object");
-  return others.some(({ bytes }) => !equalBytes(bytes, first.bytes));
+  const stateOf = ({ value, isImported }: TickInput): ShownState => ({ data: value, random: 0n, isImported });
+  const isSameValue = (other: TickInput): boolean =>
+    (first.isImported || other.isImported) &&
+    diffStates(stateOf(first), stateOf(other), { limit: 1 }).length === 0;
+  return others.some((other) => !equalBytes(other.bytes, first.bytes) && !isSameValue(other));
 }
 
 /** The inputs of any number of runs, an entry for each tick that any of them has. */
 export class InputLog implements LogSource<TickInputs> {
   readonly count: number;
   readonly #runs: RunInputs[];
-  readonly #firstTick: number;
+  /** The ticks that are listed, each range with the id of its first. */
+  readonly #ranges: (TickRange & { firstId: number })[] = [];
   readonly #rows = new LogRows(this);
   #sampled: Promise<void> | undefined;
 
   constructor(replays: Replay[]) {
     this.#runs = replays.map((replay) => new RunInputs(replay));
-    this.#firstTick = Math.min(...this.#runs.map(({ firstTick }) => firstTick));
-    this.count = Math.max(...this.#runs.map(({ lastTick }) => lastTick)) - this.#firstTick + 1;
+    this.count = 0;
+    for (const range of joinRanges(
+      this.#runs.flatMap((run) => run.ranges),
+      { firstTick: 0, lastTick: Infinity },
+    )) {
+      this.#ranges.push({ ...range, firstId: this.count });
+      this.count += range.lastTick + 1 - range.firstTick;
+    }
   }
 
   /** The cells are made last, since reading the page's own inputs may add columns. */
@@ -107,7 +138,9 @@ export class InputLog implements LogSource<TickInputs> {
   }
 
   tickOf(id: number): number {
-    return this.#firstTick + id;
+    const ranges = this.#ranges;
+    const { firstTick, firstId } = ranges[countBelow(ranges.length, (at) => ranges[at].firstId, id + 1) - 1];
+    return firstTick + id - firstId;
   }
 
   /** Equal inputs open as one tree, and differing ones as a branch for each run. */

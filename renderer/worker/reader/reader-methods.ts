@@ -71,7 +71,7 @@ export async function scanLanes(_: undefined, context: MethodContext<LaneTicks>)
   let lastInput: Uint8Array | undefined;
   let followsWriteMark = false;
   function note({ tick, input, ambient, write, marks }: TickRecord): void {
-    if (tick > replay.firstTick && input !== lastInput) {
+    if (tick >= replay.firstInputTick && input !== lastInput) {
       if (!lastInput || !equalBytes(input, lastInput)) found.add(["inputs", tick]);
       lastInput = input;
     }
@@ -88,7 +88,7 @@ export async function scanLanes(_: undefined, context: MethodContext<LaneTicks>)
     try {
       for await (const records of replay.records(nextTick)) {
         records.forEach(note);
-        nextTick += records.length;
+        nextTick = records.at(-1)!.tick + 1;
         await context.onProgress(0, 1);
       }
     } catch (error) {

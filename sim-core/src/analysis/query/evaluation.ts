@@ -242,7 +242,7 @@ export class Evaluation implements GameAccess {
   private heapPaths(what: string): HeapPaths {
     const { engine, field, state, record } = this;
     field.isUnhashed = true;
-    if (!engine.canSimulate) throw needsCode(what);
+    if (!engine.canSimulate) throw needsCode(engine.replay, what);
     const { expression } = field;
     this.require(
       !field.isPath && (expression?.mayWrite || expression?.hasUnseenReads) ? Need.journal : Need.heap,

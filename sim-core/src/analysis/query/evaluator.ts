@@ -177,7 +177,7 @@ export class Evaluator {
   async valueAt(field: Field, frame: Frame, work: WorkOptions): Promise<unknown> {
     const { value, error } = await this.readFrame(field, inertCopyOf, frame, new Map(), work);
     if (value !== ABSENT) return value;
-    if (!this.engine.canSimulate) throw needsCode(field.text);
+    if (!this.engine.canSimulate) throw needsCode(this.engine.replay, field.text);
     throw new RetickError("bad-path", error ?? field.fault ?? `There is nothing at ${field.text}.`, {
       path: field.text,
     });

@@ -99,8 +99,8 @@ export class Field {
   }
 
   /** Gives `ABSENT` where it is no path, or leads nowhere. */
-  readPath({ data, random }: ShownState): unknown {
-    return this.reader ? this.reader(data, random) : ABSENT;
+  readPath({ data, random, isImported }: ShownState): unknown {
+    return this.reader ? this.reader(data, isImported ? undefined : random) : ABSENT;
   }
 
   /** Says where the path ends, with the nearest names. */

@@ -78,7 +78,7 @@ export async function reveal(
 ): Promise<Revealed[]> {
   const { engine } = evaluator;
   const what = range.roots.at(0);
-  if (!engine.canSimulate) throw needsCode(what);
+  if (!engine.canSimulate) throw needsCode(engine.replay, what);
   const found: Revealed[] = [];
   const onTick = (scanned: ScannedTick): void => {
     const revealed = revealedOf(scanned, range.roots);

@@ -4,7 +4,9 @@ import type { Replay } from "../../replay/index.ts";
 
 const MEMBER = "A private or an ignored field";
 
-export function needsCode(what = MEMBER): RetickError {
+export function needsCode({ header }: Replay, what = MEMBER): RetickError {
+  if (header.imported)
+    return new RetickError("bad-path", `${what} is not in the dump, which has only the state.`);
   const message = `${what} is not hashed, so no replay stores it. It is read from a re-simulation, which needs the code.`;
   return new RetickError("no-code", message, { remedyCode: "give-code" });
 }
