@@ -2,6 +2,7 @@ import { Eye, LoaderCircle, Save, TriangleAlert, X } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
 import { CommandButton } from "../commands/command-button.tsx";
 import { plural, runLetter } from "../format.ts";
+import { dumpedCountOf } from "../model/dumped-ticks.ts";
 import { borrowedCodeOf } from "../model/loans.ts";
 import type { ShownRun } from "../model/runs.ts";
 import { session, usePart } from "../session.ts";
@@ -37,9 +38,8 @@ function RunChip({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactN
   const damage = foundDamage ?? info.damage;
   const facts = [
     info.name,
-    plural(info.lastTick - info.firstTick, "tick"),
-    `seed ${info.seed}`,
-    `recorded on ${info.engine}`,
+    plural(info.dumpedRanges ? dumpedCountOf(info.dumpedRanges) : info.lastTick - info.firstTick, "tick"),
+    ...(info.dumpedRanges ? ["imported from a dump"] : [`seed ${info.seed}`, `recorded on ${info.engine}`]),
   ];
   return (
     <li className="chip" title={[name, ...facts].join("\n")}>
@@ -52,7 +52,7 @@ function RunChip({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactN
       )}
       {!info.hasCode && (
         <span className="tag" title={run.missingBuild}>
-          no code
+          {info.dumpedRanges ? "dump" : "no code"}
         </span>
       )}
       {borrowed && (

@@ -197,6 +197,7 @@ export class Diff extends Part<DiffState, Needs> {
     if (run.problem) return `${run.name} has no state to show.`;
     if (isBehind) return `${run.name} is still on its way to this tick.`;
     if (frame.tick === askedTick) return undefined;
+    if (run.info.dumpedRanges) return `The dump of ${run.name} lacks tick ${formatCount(askedTick)}.`;
     const reason = run.usesCode
       ? "the borrowed code does not reproduce it"
       : "there is no code to simulate it";

@@ -27,7 +27,7 @@ export class Loans {
 
   /** A loan that has not changed is the same object as before. */
   async find(run: Run, open: Run[]): Promise<BorrowedCode | undefined> {
-    const lenders = holdsCode(run) ? [] : open.filter(holdsCode);
+    const lenders = holdsCode(run) || run.info.dumpedRanges ? [] : open.filter(holdsCode);
     if (lenders.length === 0) return undefined;
     const among = lenders.map(({ id }) => id).join();
     const earlier = this.#chosen.get(run.id);

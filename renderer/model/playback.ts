@@ -1,5 +1,6 @@
 import { clamp } from "../numbers.ts";
 import type { TickRange } from "../protocol/views.ts";
+import { nearestTickOf, ticksAround } from "./dumped-ticks.ts";
 import { Part } from "./part.ts";
 import type { Run, ShownChange } from "./runs.ts";
 import type { Session } from "./session.ts";
@@ -39,6 +40,9 @@ const noSuchTick = (tick: number, { firstTick, lastTick }: TickRange): string =>
 
 /** The playhead that all shown runs share, and the timeline's zoom and loop. */
 export class Playback extends Part<PlaybackState, Needs> {
+  /** While playing: how many ticks have gone by in the gap of a dump that lies ahead. */
+  #waitedTicks = 0;
+
   constructor(session: Pick<Session, Needs>) {
     super(session, { tick: 0, range: NO_TICKS, tickRate: 60, visible: NO_TICKS, direction: 0, speed: 1 });
     session.runs.onShownChange((change) => this.#followRuns(change));
@@ -65,7 +69,14 @@ export class Playback extends Part<PlaybackState, Needs> {
     if (!/^\d+$/.test(digits)) return toasts.inform(`"${text}" is not a tick. Type a whole number.`);
     const tick = Number(digits);
     if (!contains(this.state.range, tick)) toasts.inform(noSuchTick(tick, this.state.range));
+    this.#mentionGap(tick);
     this.seek(tick);
+  }
+
+  /** Moves so many ticks, and on to the far side of a gap. */
+  step(tickCount: number): void {
+    const [before, after] = ticksAround(this.session.runs.shown, this.tick + tickCount);
+    this.seek(tickCount > 0 ? after : before);
   }
 
   togglePlaying(wanted: -1 | 1): void {
@@ -77,14 +88,18 @@ export class Playback extends Part<PlaybackState, Needs> {
     this.#move(tick === end || !contains(bounds, tick) ? start : tick, wanted);
   }
 
-  /** Plays this many ticks. It goes round in a loop, and pauses at an end. */
+  /** Plays this many ticks. It goes round in a loop, pauses at an end, and spends at most a second on a gap. */
   advance(tickCount: number): void {
-    const { tick, direction, range, loop } = this.state;
+    const { tick, direction, range, loop, tickRate } = this.state;
     const { firstTick, lastTick } = loop ?? range;
-    const next = tick + direction * tickCount;
+    const wanted = tick + direction * (tickCount + this.#waitedTicks);
+    const around = ticksAround(contains(loop ?? range, wanted) ? this.session.runs.shown : [], wanted);
+    const [passed, ahead] = direction > 0 ? around : around.toReversed();
+    const next = Math.abs(wanted - passed) > tickRate ? ahead : passed;
     const length = lastTick - firstTick + 1;
     if (loop) this.#move(firstTick + ((((next - firstTick) % length) + length) % length), direction);
     else this.#move(next, next <= firstTick || next >= lastTick ? 0 : direction);
+    if (this.tick === passed) this.#waitedTicks = Math.abs(wanted - passed);
   }
 
   setSpeed(speed: number): void {
@@ -116,6 +131,7 @@ export class Playback extends Part<PlaybackState, Needs> {
     const { range } = this.state;
     const [firstTick, lastTick] = [oneEnd, otherEnd]
       .map((tick) => clamp(Math.round(tick), range.firstTick, range.lastTick))
+      .map((tick) => nearestTickOf(this.session.runs.shown, tick))
       .sort((left, right) => left - right);
     this.set({ loop: firstTick < lastTick ? { firstTick, lastTick } : undefined });
   }
@@ -127,10 +143,20 @@ export class Playback extends Part<PlaybackState, Needs> {
     else this.setLoop(visible.firstTick, visible.lastTick);
   }
 
+  #mentionGap(tick: number): void {
+    const [before, after] = ticksAround(this.session.runs.shown, tick);
+    if (before < after)
+      this.session.toasts.inform(`Tick ${tick} was not dumped: the nearest are ${before} and ${after}.`);
+  }
+
   #move(wanted: number, direction: PlaybackState["direction"]): void {
     const { range, visible } = this.state;
-    const tick = clamp(Math.round(wanted), range.firstTick, range.lastTick);
+    const tick = nearestTickOf(
+      this.session.runs.shown,
+      clamp(Math.round(wanted), range.firstTick, range.lastTick),
+    );
     const span = spanOf(visible);
+    this.#waitedTicks = 0;
     this.set({
       tick,
       direction,
@@ -156,5 +182,6 @@ export class Playback extends Part<PlaybackState, Needs> {
     this.seek(tick ?? this.tick);
     if (tick !== undefined && !contains(range, tick))
       this.session.toasts.showError(noSuchTick(tick, range), shown[0]);
+    if (tick !== undefined) this.#mentionGap(tick);
   }
 }

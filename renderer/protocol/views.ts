@@ -19,6 +19,8 @@ export interface RunInfo extends TickRange {
   engine: string;
   tickRate: number;
   hasCode: boolean;
+  /** Set for a run that was imported from a dump: the ticks that it has. */
+  dumpedRanges?: TickRange[];
   codeHash?: string;
   complete: boolean;
   /** It is incomplete because of wrong bytes, and not only cut off. */

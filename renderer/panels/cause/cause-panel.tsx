@@ -48,6 +48,13 @@ function faultOf(run: ShownRun, verification: Verification | undefined, prefix: 
 
 function Health({ run }: { run: ShownRun }): ReactNode {
   const status = usePart(session.scans, (scans) => scans[run.id]?.verification);
+  if (run.info.dumpedRanges) {
+    return (
+      <Empty icon={FileX} title="This replay was imported from a dump">
+        It cannot be simulated or verified. Open another dump or a recorded run beside it to compare the two.
+      </Empty>
+    );
+  }
   if (!status) {
     return (
       <Empty icon={FileX} title="This replay has no code">

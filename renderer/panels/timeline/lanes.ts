@@ -1,4 +1,5 @@
 import { formatCount } from "../../format.ts";
+import { dumpedCountOf } from "../../model/dumped-ticks.ts";
 import { valueOf } from "../../model/jobs.ts";
 import { runsOnOtherBuild } from "../../model/loans.ts";
 import { type Logged, loggedKey, placeIn, placeOf } from "../../model/log-lines.ts";
@@ -19,7 +20,7 @@ export interface Span extends TickRange {
 
 export type Lane = { name: string; summary: string; hint?: string } & (
   | { kind: "ticks"; ticksByRun: number[][] }
-  | { kind: "progress"; rangesByRun: (TickRange | undefined)[] }
+  | { kind: "progress"; rangesByRun: TickRange[][] }
   | { kind: "problems" | "bookmarks"; spans: Span[] }
   | { kind: "divergence"; spans: Span[]; counts: [tick: number, count: number][] }
 );
@@ -66,14 +67,30 @@ function problemsOf(run: ShownRun, scan: RunScan | undefined): Span[] {
 function checkpointLanes(runs: ShownRun[], reachedTicks: LaneSources["checkpointTicks"]): Lane[] {
   const rangesByRun = runs.map(({ id, info: { firstTick } }) => {
     const lastTick = reachedTicks[id];
-    return lastTick === undefined ? undefined : { firstTick, lastTick };
+    return lastTick === undefined ? [] : [{ firstTick, lastTick }];
   });
-  const shares = rangesByRun.flatMap((range, index) =>
-    range ? spanOf(range) / spanOf(runs[index].info) : [],
+  const shares = rangesByRun.flatMap((ranges, index) =>
+    ranges.map((range) => spanOf(range) / spanOf(runs[index].info)),
   );
   if (shares.length === 0) return [];
   const summary = `${Math.floor(100 * Math.min(...shares.map((share) => (Number.isNaN(share) ? 1 : share))))}%`;
   return [{ kind: "progress", name: "Checkpoints", rangesByRun, summary }];
+}
+
+/** A dump has no keyframes, so the ticks that it has take their place. */
+function stateLanes(runs: ShownRun[]): Lane[] {
+  const lanes: Lane[] = [];
+  if (runs.some(({ info }) => !info.dumpedRanges))
+    lanes.push(
+      tickLane(
+        "Keyframes",
+        runs.map(({ info }) => info.keyframeTicks),
+      ),
+    );
+  const rangesByRun = runs.map(({ info }) => info.dumpedRanges ?? []);
+  const count = Math.max(...rangesByRun.map(dumpedCountOf));
+  if (count > 0) lanes.push({ kind: "progress", name: "Dumped", rangesByRun, summary: formatCount(count) });
+  return lanes;
 }
 
 export interface LaneSources {
@@ -87,7 +104,7 @@ export interface LaneSources {
   counts: ReadonlyMap<number, number>;
 }
 
-/** Inputs, events and keyframes are always there; any other lane appears once it has a mark. */
+/** Inputs, events and the stored states are always there; any other lane appears once it has a mark. */
 export function buildLanes({
   runs,
   scans,
@@ -125,10 +142,7 @@ export function buildLanes({
   return [
     marked("Inputs", "inputs"),
     marked("Events", "events"),
-    tickLane(
-      "Keyframes",
-      runs.map((run) => run.info.keyframeTicks),
-    ),
+    ...stateLanes(runs),
     ...checkpointLanes(runs, checkpointTicks),
     ...occasional.filter((lane) => lane.summary !== "0"),
     ...logLines.map((log) => ({

@@ -54,10 +54,14 @@ function paintTicks(canvas: LaneCanvas, ticks: number[], top: number, height: nu
 }
 
 function paintSpans(canvas: LaneCanvas, spans: TickRange[], top: number, height: number): void {
+  let [paintedLeft, paintedRight] = [0, 0];
   for (const { firstTick, lastTick } of spans) {
     const left = Math.max(-8, xOf(canvas, firstTick));
     const right = Math.min(canvas.width + 8, xOf(canvas, lastTick));
-    if (right > -8) canvas.context.fillRect(left, top, Math.max(2, right - left), height);
+    // A dump may have a range for each of its lines, of which many share a pixel.
+    if (right <= -8 || left > canvas.width || (left >= paintedLeft && right < paintedRight - 1)) continue;
+    [paintedLeft, paintedRight] = [left, Math.max(left + 2, right)];
+    canvas.context.fillRect(left, top, paintedRight - left, height);
   }
 }
 
@@ -101,9 +105,9 @@ function paintLane(canvas: LaneCanvas, lane: Lane, top: number, height: number):
   if (lane.kind === "divergence") return paintDivergence(canvas, lane, top, height);
   if (lane.kind === "progress") {
     const share = height / lane.rangesByRun.length;
-    return lane.rangesByRun.forEach((range, runIndex) => {
+    return lane.rangesByRun.forEach((ranges, runIndex) => {
       context.fillStyle = runColour(palette, runIndex);
-      if (range) paintSpans(canvas, [range], top + (runIndex + 0.5) * share - 1.5, 3);
+      paintSpans(canvas, ranges, top + (runIndex + 0.5) * share - 1.5, 3);
     });
   }
   if (lane.kind === "ticks") {

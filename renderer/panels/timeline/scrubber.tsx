@@ -78,7 +78,7 @@ export function Scrubber({ lanes }: { lanes: Lane[] }): ReactNode {
       onPointerDown={onPointerDown}
       onPointerMove={onPointerMove}
       onPointerLeave={() => setHoverTick(undefined)}
-      onKeyDown={({ key }) => SLIDER_KEYS[key] && session.playback.seek(tick + SLIDER_KEYS[key])}
+      onKeyDown={({ key }) => SLIDER_KEYS[key] && session.playback.step(SLIDER_KEYS[key])}
     >
       <canvas ref={canvas} />
       {loop && <div className="timeline-loop" style={rangeStyle(visible, loop)} />}

@@ -53,9 +53,12 @@ async function frameViewOf(
   withSnapshot: boolean,
 ): Promise<RunView["frame"]> {
   const { replay, lastMachine } = await opened;
-  const input = tick > replay.firstTick ? decodeInert((await replay.record(tick)).input) : undefined;
+  const input = tick >= replay.firstInputTick ? decodeInert((await replay.record(tick)).input) : undefined;
   const reason = replay.hasCode ? "Where the borrowed code does not reproduce the run" : "Without code";
-  const gap = `${reason}, only the states in the file can be shown. The last before tick ${tick} is that of tick ${frame.tick}.`;
+  const lack = replay.header.imported
+    ? "The dump has a gap here"
+    : `${reason}, only the states in the file can be shown`;
+  const gap = `${lack}. The last before tick ${tick} is that of tick ${frame.tick}.`;
   return {
     tick: frame.tick,
     status: frame.status,

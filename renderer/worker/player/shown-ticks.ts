@@ -103,12 +103,14 @@ export class ShownTicks {
     };
   }
 
-  /** Changes are marked against it. */
+  /** Changes are marked against it. In a dump it is the line before, whatever its tick. */
   async #frameBefore(tick: number, { signal, onProgress }: WorkOptions): Promise<Frame | undefined> {
     const engine = this.#engine;
-    if (tick === engine.replay.firstTick || engine.nearestTick(tick - 1) !== tick - 1) return undefined;
-    if (this.current?.frame.tick === tick - 1) return this.current.frame;
-    return engine.frameAt(tick - 1, { signal, onProgress, draw: false }).then(
+    if (tick === engine.replay.firstTick) return undefined;
+    const before = engine.nearestTick(tick - 1);
+    if (before !== tick - 1 && !engine.replay.header.imported) return undefined;
+    if (this.current?.frame.tick === before) return this.current.frame;
+    return engine.frameAt(before, { signal, onProgress, draw: false }).then(
       ({ frame }) => frame,
       (error: unknown) => {
         if (isRetickError(error, "cancelled")) throw error;

@@ -37,6 +37,7 @@ export async function describe(args: { replay: ReplayRef }): Promise<RunInfo> {
     ...{ firstTick, lastTick, hasCode, complete, corrupt, damage, keyframeTicks },
     ...{ name: header.name, seed: String(header.seed), engine: header.engine, tickRate: header.tickRate },
     codeHash: header.codeHash,
+    dumpedRanges: header.imported && replay.tickRanges,
     ...(await identify(replay)),
     failure: failure && {
       tick: failure.tick,
