@@ -17,6 +17,7 @@ const BACKWARD_TICKS = [
 
 describe.each([
   { library: "rapier", otherInput: { push: 90 }, changed: /^bodies\[id=48\]\./ },
+  { library: "crates/crates", otherInput: { x: 0, z: 0 }, changed: /^bodies\[id=0\]\.position/ },
   { library: "matter", otherInput: { spin: 0.1 }, changed: /^bodies\[id=1\]\.angle/ },
   { library: "planck", otherInput: { ball: 3, lift: 20 }, changed: /^balls\[3\]\./ },
   { library: "box2d", otherInput: { spin: 3 }, changed: /^drum\.spin$/ },
@@ -51,7 +52,7 @@ describe.each([
         notices: [],
       });
       expect(["verified", "recorded"]).toContain(status);
-      expect(drawing?.shapes.length).toBeGreaterThan(0);
+      expect((drawing?.solids ?? drawing?.shapes)?.length).toBeGreaterThan(0);
       return player.stepCount - stepsBefore;
     };
     expect(await seek(TICK_COUNT)).toBe(TICK_COUNT);
@@ -66,7 +67,7 @@ describe.each([
   it("needs no hooks", async () => {
     const { classes, save, load, inspect } = await loadSimulation(await bundleExample(`${library}.ts`));
     expect([classes, save, load]).toEqual([undefined, undefined, undefined]);
-    expect(inspect !== undefined).toBe(["rapier", "box2d"].includes(library));
+    expect(inspect !== undefined).toBe(["rapier", "crates/crates", "box2d"].includes(library));
   });
 
   it("finds the tick and the field at which another input makes two runs diverge", async () => {

@@ -5,8 +5,22 @@ import { bundleExample, REPLAYS } from "../samples/examples.ts";
 import { recordRun } from "../samples/record-run.ts";
 import { filesUnder, ROOT } from "./files.ts";
 
-const LIBRARIES = ["rapier.ts", "box2d.ts", "matter.ts", "planck.ts", "bitecs.ts", "nes/nes.ts"];
-const SOURCE_FOLDERS = ["sim-core/src", "toolchain/bundle", "scripts/samples", "examples/nes"];
+const LIBRARIES = [
+  "rapier.ts",
+  "box2d.ts",
+  "matter.ts",
+  "planck.ts",
+  "bitecs.ts",
+  "nes/nes.ts",
+  "crates/crates.ts",
+];
+const SOURCE_FOLDERS = [
+  "sim-core/src",
+  "toolchain/bundle",
+  "scripts/samples",
+  "examples/nes",
+  "examples/crates",
+];
 
 function changedAtMs(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;

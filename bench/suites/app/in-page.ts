@@ -1,6 +1,6 @@
 // These run in the app's page, so each must stand alone.
 
-export type Move = "stepBack" | "near" | "far";
+export type Move = "stepBack" | "stepForward" | "near" | "far";
 
 /** The milliseconds from each move's event until the scene and the tree of its tick are in the document. */
 export async function timeMoves({ move, count }: { move: Move; count: number }): Promise<number[]> {
@@ -10,13 +10,19 @@ export async function timeMoves({ move, count }: { move: Move; count: number }):
   const lastTick = Number(slider.ariaValueMax);
   const press = (key: string, target: Element): boolean =>
     target.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  const arrow = move === "stepBack" ? "ArrowLeft" : move === "stepForward" ? "ArrowRight" : undefined;
   const timesMs: number[] = [];
   for (let index = 1; index <= count; index++) {
     const now = Number(slider.ariaValueNow);
     const spread = (index * 0.618_033_988_75) % 1;
     const hop = Math.ceil(spread * 30) * (index % 2 ? -1 : 1);
-    const tick = { stepBack: now - 1, near: now + hop, far: Math.round(spread * lastTick) }[move];
-    if (move !== "stepBack") {
+    const tick = {
+      stepBack: now - 1,
+      stepForward: now + 1,
+      near: now + hop,
+      far: Math.round(spread * lastTick),
+    }[move];
+    if (!arrow) {
       // React looks for a change made past the element's own setter.
       Reflect.set(HTMLInputElement.prototype, "value", `${tick}`, field);
       field.dispatchEvent(new Event("input", { bubbles: true }));
@@ -30,7 +36,7 @@ export async function timeMoves({ move, count }: { move: Move; count: number }):
         resolve();
       });
       observer.observe(label, { subtree: true, characterData: true, childList: true });
-      if (move === "stepBack") press("ArrowLeft", document.body);
+      if (arrow) press(arrow, document.body);
       else press("Enter", field);
     });
     timesMs.push(performance.now() - startMs);
