@@ -1,32 +1,8 @@
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "./support/fixtures.ts";
 import { gamePath, recordHive } from "./support/games.ts";
 import { Workbench } from "./support/workbench.ts";
-
-test("any number of runs open, and any two of them compare", async ({ launchApp, scratch }) => {
-  const [hive, odd] = [recordHive(scratch), recordHive(scratch, "odd", { gustAt: 120 })];
-  const peers = [1, 2, 3].map((index) => join(scratch, `peer-${index}.replay`));
-  for (const peer of peers) copyFileSync(hive, peer);
-  const app = await launchApp();
-  await app.answerOpenDialog(hive, ...peers, odd);
-  await app.page.getByRole("button", { name: "Open replay…" }).click();
-  const bench = await Workbench.of(app);
-  await expect(app.page.getByText("5 runs open")).toBeVisible();
-  await expect(app.page.getByText("The runs agree")).toBeVisible();
-
-  await bench.goTo(130);
-  await bench.showRun("B", "odd.replay");
-  await expect(bench.explanation).toBeVisible();
-  await bench.showRun("A", "peer-3.replay");
-  await expect(app.page).toHaveTitle("peer-3.replay and odd.replay – Retick");
-  await bench.expectTick(130);
-  await expect(bench.differences).toContainText("wind");
-
-  await bench.button("Close run B").click();
-  await expect(app.page).toHaveTitle("peer-3.replay and hive.replay – Retick");
-  await expect(app.page.getByText("4 runs open")).toBeVisible();
-});
 
 test("a pinned tick marks only its own run, and Enter in the search takes the text as typed", async ({
   launchApp,

@@ -57,7 +57,7 @@ export function desktopMethods({ window, page, openPaths, setMenu }: Desktop): M
 
 async function chooseReplays(window: BrowserWindow): Promise<string[]> {
   const { canceled, filePaths } = await dialog.showOpenDialog(window, {
-    title: "Open one replay, or two to compare",
+    title: "Open one replay, or several to compare",
     filters: [{ name: "Replays", extensions: ["replay"] }, ALL_FILES],
     properties: ["openFile", "multiSelections"],
   });

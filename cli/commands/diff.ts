@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { compareWithin, describeSplit, type ExportedDiff, pairsToDiff } from "#internal";
+import { compareWithin, conclude, type ExportedDiff, pairsToDiff } from "#internal";
 import { DIFF_FORMATS, diffFormatOfFileName, type DiffFormat, RetickError } from "retick";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
@@ -35,8 +35,8 @@ async function diffOfMatch(
   tick: number | undefined,
   diffOn: DiffOn,
 ): Promise<Diff> {
-  const { splits, runs, summary, caveats, verdict } = grouping;
-  const findings = splits.length > 0 ? splits.map((split) => describeSplit(split, runs)) : [summary];
+  const { splits, summary, caveats } = conclude(grouping, []);
+  const findings = splits.length > 0 ? splits.map(({ headline }) => headline) : [summary];
   for (const text of [...findings, ...caveats]) notice(oneLine(text));
   let shown: { diff: Diff; names: string[] } | undefined;
   for (const pair of pairsToDiff(grouping, tick)) {
@@ -52,7 +52,7 @@ async function diffOfMatch(
   notice(
     oneLine(`This is the diff of ${shown.names[0]} and ${shown.names[1]}. For another, name two files.`),
   );
-  return { ...shown.diff, isUndecided: verdict === "undecided" && !shown.diff.differs };
+  return { ...shown.diff, isUndecided: splits.length === 0 && !grouping.hashesAgree && !shown.diff.differs };
 }
 
 export const diffCommand = defineCommand({

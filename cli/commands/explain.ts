@@ -108,12 +108,12 @@ function matchJson(
 
 async function explainMany(invocation: Invocation, paths: readonly string[]): Promise<ExitCode> {
   const match = await openMatch(invocation, paths);
-  const { runs, splits } = match.grouping;
-  const explained = await explainSplits(match.grouping, async (pair, at) => {
+  const { runs } = match.grouping;
+  const explained = await explainSplits(match.grouping, async (pair) => {
     const runner = await match.runnerFor(pair.runs);
     const names = pair.runs.map((run) => runs[run].name);
     const runsOwnCode = await invocation.trustsCodeOf(runner.replays);
-    const label = `Explaining split ${at + 1} of ${splits.length}`;
+    const label = oneLine(`Explaining ${names[1]}`);
     return withOwnRemedy(await runner.run("explainSplit", { names, pair, runsOwnCode }, { label }));
   });
   invocation.report({

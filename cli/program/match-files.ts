@@ -1,12 +1,12 @@
 import { realpathSync } from "node:fs";
-import { basename } from "node:path";
-import { type Grouping, groupRuns } from "#internal";
+import { type Grouping, groupRuns, shortNames } from "#internal";
 import { isRetickError, RetickError } from "retick";
-import { isFolder } from "../../host/match-folder.ts";
+import { describeChoice, isFolder, matchIn } from "../../host/match-folder.ts";
 import { findReplayFiles, type ReplayFile } from "../../toolchain/node/index.ts";
 import type { Invocation } from "./invocation.ts";
 import type { JobRunner } from "./job-runner.ts";
 import { withProgress } from "./progress.ts";
+import { notice, oneLine } from "./terminal.ts";
 
 export interface Match {
   /** Those that opened, in the order of `grouping.runs`. */
@@ -29,21 +29,24 @@ function realPathOf(path: string): string {
 /** Whether the arguments ask for more than one replay, or a pair. */
 export const namesMatch = (paths: readonly string[]): boolean => paths.length > 2 || paths.some(isFolder);
 
+/** Of a collector's folder, the newest match. Where that is one file, the subfolders are rather one for each peer. */
+function filesIn(folder: string): string[] {
+  const match = matchIn(folder);
+  if (match.paths.length < 2) return findReplayFiles(folder);
+  const choice = describeChoice(folder, match);
+  if (choice) notice(oneLine(choice));
+  return match.paths;
+}
+
 /** Each file once, since a file that was named twice would count twice towards a majority. */
 export function filesOfMatch(paths: readonly string[]): string[] {
   const files = new Map<string, string>();
   for (const path of paths) {
-    const found = findReplayFiles(path);
+    const found = isFolder(path) ? filesIn(path) : [path];
     if (found.length === 0) throw new RetickError("bad-input", `There is no .replay file in ${path}.`);
     for (const file of found) if (!files.has(realPathOf(file))) files.set(realPathOf(file), file);
   }
   return [...files.values()];
-}
-
-/** "p3" for match/p3.replay, and the whole path where another file has that name too. */
-function shortNames(paths: readonly string[]): string[] {
-  const names = paths.map((path) => basename(path).replace(/(?<=.)\.replay$/i, ""));
-  return names.map((name, at) => (names.indexOf(name) === names.lastIndexOf(name) ? name : paths[at]));
 }
 
 /** Opens the files that can be opened, and groups them. That runs no code, so it needs no sandbox. */
@@ -67,9 +70,9 @@ export async function openMatch(invocation: Invocation, given: readonly string[]
     throw new RetickError("bad-input", `There are not two replays to compare. ${reasons}`.trim());
   }
   const runs = shortNames(paths).map((name, at) => ({ name, replay: files[at].replay }));
-  const grouping = await withProgress("Comparing hashes", (onProgress) => groupRuns(runs, { onProgress }));
-  if (unopened.length > 0 && grouping.verdict === "same") grouping.verdict = "undecided";
-  grouping.caveats.unshift(...unopened.map(({ error }) => `Left out, since it cannot be opened: ${error}`));
+  const grouping = await withProgress("Comparing hashes", (onProgress) =>
+    groupRuns(runs, { onProgress, unopened: unopened.map(({ error }) => error) }),
+  );
   return {
     ...{ paths, grouping, unopened },
     runnerFor: (chosen) =>

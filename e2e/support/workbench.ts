@@ -31,6 +31,12 @@ export class Workbench {
   scene = (run = "A"): Locator => this.page.getByRole("img", { name: `Scene of run ${run}` });
   lane = (name: string): Locator =>
     this.page.getByRole("list", { name: "Lanes" }).getByRole("listitem").filter({ hasText: name });
+  /** A file's lane in a match. */
+  runLane = (name: string): Locator =>
+    this.page
+      .getByRole("list", { name: "Runs", exact: true })
+      .getByRole("listitem")
+      .filter({ hasText: name });
   /** The run's letter, and the tick and status of the state that is shown. */
   frame = (run = "A"): Locator => this.page.getByTestId("frame").filter({ hasText: new RegExp(`^${run}`) });
   rowsOf = (grid: Locator): Locator => grid.getByRole("rowgroup").getByRole("row");
@@ -55,12 +61,6 @@ export class Workbench {
     await this.press("e");
     await this.page.getByRole("dialog").getByRole("textbox", { name: "Input" }).fill(inputJson);
     await this.button("Branch").click();
-  }
-
-  /** Shows another of the open runs as A or B. */
-  async showRun(run: string, name: string): Promise<void> {
-    await this.page.getByRole("combobox", { name: `Run ${run}` }).selectOption({ label: name });
-    await expect(this.page).toHaveTitle(new RegExp(name));
   }
 
   async showTab(name: string): Promise<Locator> {

@@ -6,6 +6,7 @@ import { LastWritePanel } from "../panels/cause/last-write-panel.tsx";
 import { InputsPanel } from "../panels/inputs/inputs-panel.tsx";
 import { ConsolePanel } from "../panels/log/console-panel.tsx";
 import { EventsPanel } from "../panels/log/events-panel.tsx";
+import { MatchPanel } from "../panels/match/match-panel.tsx";
 import { SourcePanel } from "../panels/source/source-panel.tsx";
 import { TablePanel } from "../panels/table/table-panel.tsx";
 import { WatchesPanel } from "../panels/watches/watches-panel.tsx";
@@ -15,6 +16,7 @@ import { keepFocusAway } from "../widgets/button.tsx";
 import { Guard } from "../widgets/guard.tsx";
 
 const PANELS: Record<TabId, () => ReactNode> = {
+  match: MatchPanel,
   cause: CausePanel,
   write: LastWritePanel,
   watches: WatchesPanel,
@@ -30,14 +32,16 @@ const PANELS: Record<TabId, () => ReactNode> = {
 const TAB_IDS = Object.keys(TABS) as TabId[];
 
 export function Dock(): ReactNode {
-  const active = usePart(session.preferences, (state) => state.tab);
+  const isMatch = usePart(session.match, (state) => state.status !== undefined);
+  const tabs = TAB_IDS.filter((tab) => isMatch || tab !== "match");
+  const active = usePart(session.preferences, ({ tab }) => (tabs.includes(tab) ? tab : "cause"));
   const Panel = PANELS[active];
 
   function onKeyDown(event: KeyboardEvent): void {
     const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
     if (!step) return;
     event.preventDefault();
-    const next = TAB_IDS[(TAB_IDS.indexOf(active) + step + TAB_IDS.length) % TAB_IDS.length];
+    const next = tabs[(tabs.indexOf(active) + step + tabs.length) % tabs.length];
     session.preferences.showTab(next);
     document.getElementById(`tab-${next}`)?.focus();
   }
@@ -45,7 +49,7 @@ export function Dock(): ReactNode {
   return (
     <div className="panel">
       <div className="panel-header tabs" role="tablist" aria-label="Tools" onKeyDown={onKeyDown}>
-        {TAB_IDS.map((tab) => (
+        {tabs.map((tab) => (
           <button
             key={tab}
             id={`tab-${tab}`}

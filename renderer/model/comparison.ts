@@ -22,7 +22,7 @@ interface ComparisonState {
   explanation?: JobStatus<Finding>;
 }
 
-type Needs = "runs" | "playback" | "scans" | "notes" | "preferences" | "jobs";
+type Needs = "runs" | "playback" | "scans" | "notes" | "preferences" | "jobs" | "match";
 
 /** Where the shown runs diverge over their whole length, and why. */
 export class Comparison extends Part<ComparisonState, Needs> {
@@ -33,7 +33,7 @@ export class Comparison extends Part<ComparisonState, Needs> {
 
   constructor(session: Pick<Session, Needs>) {
     super(session, { ranges: [], diverges: false, counts: new Map() });
-    const { runs, playback, scans, notes, preferences } = session;
+    const { runs, playback, scans, notes, preferences, match } = session;
     runs.onShownChange(({ added }) => {
       if (runs.shown.length > 1 || added.some((run) => run.info.failure)) preferences.showTab("cause");
       // A branch or a run on new code is made to see where it diverges.
@@ -47,7 +47,7 @@ export class Comparison extends Part<ComparisonState, Needs> {
       () => void this.compare(),
     );
     onChange(
-      [this, scans, notes],
+      [this, scans, notes, match],
       () => [notes.state.ownPackages?.join(), ...this.#runsToExplain().map((run) => run.signal)],
       () => void this.explain(),
     );
@@ -126,7 +126,9 @@ export class Comparison extends Part<ComparisonState, Needs> {
 
   /** Two runs that diverge, or else a run that does not reproduce. */
   #runsToExplain(): ShownRun[] {
-    const { runs, scans } = this.session;
+    const { runs, scans, match } = this.session;
+    // The match explains its own splits.
+    if (match.shownSplit) return [];
     if (this.state.diverges && runs.shown.length > 1) return runs.shown;
     if (this.state.differences?.state === "running") return [];
     const hasMismatch = (run: ShownRun): boolean =>

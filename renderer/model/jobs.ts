@@ -2,7 +2,7 @@ import type { ArgsOf, Method, PartialOf, ReplaySource, ResultOf, WorkerClient } 
 import { JobQueue } from "./job-queue.ts";
 import { Part } from "./part.ts";
 import { describeFailure } from "./remedies.ts";
-import type { ShownRun } from "./runs.ts";
+import type { Run } from "./runs.ts";
 import type { Session } from "./session.ts";
 
 /** Most jobs end sooner than this, and would only flicker in the list. */
@@ -28,10 +28,13 @@ export type JobStatus<Value> =
 export const valueOf = <Value>(status: JobStatus<Value> | undefined): Value | undefined =>
   status?.state === "done" ? status.value : undefined;
 
+/** A shown run, or another open one with a signal of the caller's. */
+type JobRun = Run & { signal: AbortSignal };
+
 export interface JobOptions {
   label: string;
   /** The replays that it may read. The job is cancelled when one of them leaves the screen. */
-  runs: ShownRun[];
+  runs: JobRun[];
   signal?: AbortSignal;
   /** For work that nobody asked for: it waits for all other work, and for the earlier jobs of this queue. */
   queue?: string;
@@ -148,7 +151,7 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
   }
 
   /** Only one is kept, since each may hold a run's worth of checkpoints. */
-  #keep(worker: JobWorker, { signal }: ShownRun): void {
+  #keep(worker: JobWorker, { signal }: JobRun): void {
     this.#kept?.client.end();
     this.#kept = worker;
     signal.addEventListener("abort", () => {

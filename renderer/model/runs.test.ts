@@ -17,7 +17,6 @@ test("64 files open, and only the two that are shown hold workers", async () => 
   expect(app.openNames).toEqual(PEERS);
   expect(app.session.runs.state.all.map((run) => run.info.identity)).toEqual(PEERS);
   expect(app.shownNames).toEqual(["p0", "p1"]);
-  expect(app.toasts).toEqual([expect.stringContaining("64 runs are open")]);
   await settle(1000);
   // A player and a reader for each, and the diff's.
   expect(app.liveWorkers.size).toBe(5);

@@ -24,6 +24,8 @@ export interface Run {
   info: RunInfo;
   /** The host's id of the file that it was opened from. */
   fileId?: string;
+  /** Where that file is, if the host knows. */
+  path?: string;
   /** Names the hash and the folders, where the replay has no code and its build was not found. */
   missingBuild?: string;
   /** Set on a run that the app made. */
@@ -55,10 +57,18 @@ export interface ShownChange {
   tick?: number;
 }
 
+export interface UnopenedFile {
+  name: string;
+  /** It names the file too. */
+  error: string;
+}
+
 interface RunsState {
   all: Run[];
   /** A and B. */
   shown: ShownRun[];
+  /** The files that were to be opened with these runs, and could not be. */
+  unopened: UnopenedFile[];
   /** What is being opened. */
   opening?: string;
 }
@@ -70,11 +80,14 @@ interface Arrangement {
   /** An unsaved run that may go without a question. */
   supersededId?: string;
   tick?: number;
+  /** What failed beside the runs that arrive. */
+  unopened?: UnopenedFile[];
 }
 
 type Needs = "environment" | "toasts" | "dialogs";
 type UnreadRun = Omit<Run, "info">;
 
+const unopenedFile = (name: string, error: string): UnopenedFile => ({ name, error: naming(name, error) });
 const isAmong = (runs: Run[], run: Run): boolean => runs.some(({ id }) => id === run.id);
 const without = (runs: Run[], others: Run[]): Run[] => runs.filter((run) => !isAmong(others, run));
 
@@ -87,7 +100,7 @@ export class Runs extends Part<RunsState, Needs> {
   #nextId = 0;
 
   constructor(session: Pick<Session, Needs>) {
-    super(session, { all: [], shown: [] });
+    super(session, { all: [], shown: [], unopened: [] });
     this.#loans = new Loans(session.environment);
   }
 
@@ -109,31 +122,30 @@ export class Runs extends Part<RunsState, Needs> {
     const { toasts } = this.session;
     toasts.dismissErrorsWithoutSubject();
     const files = results.flatMap((result) => ("file" in result ? result.file : []));
-    const errors = results.flatMap((result) =>
-      "error" in result ? naming(result.name, withRemedy(result.error, result.remedyCode)) : [],
+    const unopened = results.flatMap((result) =>
+      "error" in result ? unopenedFile(result.name, withRemedy(result.error, result.remedyCode)) : [],
     );
     const names = files.map(({ name }) => name);
     const opening = files.length > MAX_SHOWN_RUNS ? plural(files.length, "file") : names.join(" and ");
     this.set({ opening: opening || undefined });
-    const runs = await Promise.all((await this.#readFiles(files, errors)).map((run) => this.#withBuild(run)));
-    const isOpen =
-      runs.length > 0 &&
-      (await this.#arrange(runs, ({ all, shown }) => ({
+    const runs = await Promise.all(
+      (await this.#readFiles(files, unopened)).map((run) => this.#withBuild(run)),
+    );
+    if (runs.length > 0)
+      await this.#arrange(runs, ({ all, shown }) => ({
         all: beside ? [...all, ...runs] : runs,
         show: beside && runs.length === 1 ? [...shown.slice(0, 1), ...runs] : runs,
         tick,
-      })));
+        unopened,
+      }));
+    else if (beside && this.state.all.length > 0)
+      this.set({ unopened: [...this.state.unopened, ...unopened] });
     this.set({ opening: undefined });
     // One toast for all, since only a few can stand at a time.
-    if (errors.length > 0) toasts.showError(errors.join("\n"));
+    if (unopened.length > 0) toasts.showError(unopened.map(({ error }) => error).join("\n"));
     for (const notice of new Set(results.flatMap((result) => result.notice ?? []))) toasts.inform(notice);
     const lacking = this.shown.find((run) => run.missingBuild && !run.info.hasCode && isAmong(runs, run));
     if (lacking) toasts.inform(lacking.missingBuild!, lacking);
-    const openCount = this.state.all.length;
-    if (isOpen && openCount > MAX_SHOWN_RUNS)
-      toasts.inform(
-        `${openCount} runs are open, and two are shown. Click a run's name in the top bar to choose another.`,
-      );
   }
 
   async choose(options?: { beside: boolean }): Promise<void> {
@@ -237,15 +249,16 @@ export class Runs extends Part<RunsState, Needs> {
   }
 
   /** The first files get their workers at once, for a quick first picture. The others take turns in one reader. */
-  async #readFiles(files: OpenedFile[], errors: string[]): Promise<Run[]> {
+  async #readFiles(files: OpenedFile[], unopened: UnopenedFile[]): Promise<Run[]> {
     const { environment } = this.session;
-    const unread = files.map(({ id: fileId, name, size }) => ({
+    const unread = files.map(({ id: fileId, name, path, size }) => ({
       ...this.#identify(size, (offset, length) => environment.host.read(fileId, offset, length)),
       name,
       fileId,
+      path,
     }));
     const failed = (run: UnreadRun, error: unknown): [] => {
-      errors.push(naming(run.name, describeFailure(error).message));
+      unopened.push(unopenedFile(run.name, describeFailure(error).message));
       this.discard(run);
       return [];
     };
@@ -381,10 +394,11 @@ export class Runs extends Part<RunsState, Needs> {
     for (const run of without(before.all, all)) this.discard(run);
     for (const run of without(all, shown)) this.#stop(run.id);
     if (all.length === 0) this.session.toasts.dismissErrorsWithoutSubject();
-    this.set({ all, shown: isSame ? before.shown : shown });
+    const isFresh = !all.some((run) => isAmong(before.all, run));
+    const unopened = [...(isFresh ? [] : before.unopened), ...(arrangement.unopened ?? [])];
+    this.set({ all, shown: isSame ? before.shown : shown, unopened });
     if (isSame) return;
     const added = shown.filter((run) => !before.shown.includes(run));
-    const isFresh = !all.some((run) => isAmong(before.all, run));
     for (const listener of this.#listeners)
       listener({ before: before.shown, added, isFresh, tick: arrangement.tick });
   }

@@ -10,6 +10,7 @@ import { Jobs } from "./jobs.ts";
 import { LineHits } from "./line-hits.ts";
 import { LogLines } from "./log-lines.ts";
 import { Logs } from "./logs.ts";
+import { Match } from "./match.ts";
 import { Bookmarks, GameNotes } from "./notes.ts";
 import { Pictures } from "./pictures.ts";
 import { Playback } from "./playback.ts";
@@ -57,6 +58,7 @@ export class Session {
   readonly checkpoints: Checkpoints;
   readonly camera: Camera;
   readonly diff: Diff;
+  readonly match: Match;
   readonly comparison: Comparison;
   readonly plots: Plots;
   readonly queries: Queries;
@@ -86,6 +88,7 @@ export class Session {
     this.checkpoints = new Checkpoints(this);
     this.camera = new Camera(this);
     this.diff = new Diff(this);
+    this.match = new Match(this);
     this.comparison = new Comparison(this);
     this.plots = new Plots(this);
     this.queries = new Queries(this);

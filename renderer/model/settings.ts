@@ -8,6 +8,7 @@ export const gameKey = ({ name }: RunInfo): string => `game ${name}`;
 export const bookmarksKey = (identity: string): string => `bookmarks ${identity}`;
 
 export const TABS = {
+  match: "Match",
   cause: "Cause",
   write: "Last write",
   watches: "Watches",

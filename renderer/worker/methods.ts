@@ -4,6 +4,7 @@ import * as explaining from "./jobs/explain.ts";
 import * as exporting from "./jobs/export.ts";
 import * as logLine from "./jobs/log-line.ts";
 import * as makeRun from "./jobs/make-run.ts";
+import * as match from "./jobs/match.ts";
 import * as queries from "./jobs/queries.ts";
 import * as verifying from "./jobs/verify.ts";
 import * as trails from "./jobs/trail.ts";
@@ -27,6 +28,7 @@ export const methods = {
   ...diff,
   ...compare,
   ...explaining,
+  ...match,
   ...queries,
   ...verifying,
   ...trails,

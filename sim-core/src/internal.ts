@@ -24,12 +24,24 @@ export type { RunPair } from "./replay/narrow-comparison.ts";
 export { describeComparableTicks, nearestTickToShow, nextComparableTick } from "./replay/true-frames.ts";
 export { type Differences, findDifferences } from "./operations/compare-runs.ts";
 export { type ExportedDiff, exportRunDiff, exportTickDiff } from "./operations/export-diff.ts";
-export { explainSplitPair, explainSplits, narrowSplit } from "./operations/match/explain-match.ts";
+export {
+  conclude,
+  type ConcludedSplit,
+  type Conclusion,
+  type Outcome,
+  pairsToExplain,
+} from "./operations/match/conclusion.ts";
+export {
+  explainFirstPair,
+  explainSplitPair,
+  explainSplits,
+  sidesOfPair,
+} from "./operations/match/explain-match.ts";
 export { groupRuns } from "./operations/match/group-runs.ts";
 export { pairsToDiff } from "./operations/match/pairs.ts";
 export { compareWithin } from "./replay/compare.ts";
 export type { Grouping, Split, SplitPair } from "./operations/match/grouping.ts";
-export { describeSplit } from "./operations/match/wording.ts";
+export { shortNames } from "./operations/match/wording.ts";
 export { framesOfWrite } from "./analysis/explain/outside-write.ts";
 export type { WriteStack } from "./replay/recording/outside-writes.ts";
 export { parseStack } from "./simulation/stack.ts";

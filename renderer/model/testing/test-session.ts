@@ -19,6 +19,25 @@ export const infoOf = (name: string, more: object = {}) => ({
   ...{ firstTick: 0, lastTick: 100, hasCode: true, complete: true, ...more },
 });
 
+export const groupingOf = (names: string[], more: object = {}) => ({
+  runs: names.map((name) => ({
+    name,
+    firstTick: 0,
+    lastTick: 100,
+    divergentRanges: [],
+    comparedTickCount: 100,
+  })),
+  ...{
+    hashesAgree: true,
+    splits: [],
+    valuePairs: [],
+    lenders: [],
+    summary: "They agree.",
+    caveats: [],
+    ...more,
+  },
+});
+
 export const viewOf = ({ tick, skipFrame, withSnapshot }: Record<string, unknown>) => ({
   frame: skipFrame
     ? undefined
@@ -58,6 +77,7 @@ export class TestSession {
     verify: () => ({ verifiedTickCount: 100, brokenInvariants: [], notices: [] }),
     compare: () => ({ verdict: "same", ranges: [], comparedTickCount: 100, notices: [] }),
     explain: (_, { names }) => ({ label: names.join(" "), sentences: [], fields: [], source: NO_SOURCE }),
+    groupMatch: ({ runs }) => groupingOf(runs.map(({ name }: { name: string }) => name)),
     blame: ({ path }) => ({ label: path, sentences: [], fields: [], source: NO_SOURCE }),
     branch: () => encode("branch"),
     record: () => ({ bytes: encode("recording") }),

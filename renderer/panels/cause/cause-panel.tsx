@@ -80,13 +80,17 @@ function Health({ run }: { run: ShownRun }): ReactNode {
   );
 }
 
-function titleOf({ verdict, isIdentical, comparableRanges }: Differences): string {
+/** With more runs open, it must not read as if it held for them all. */
+function titleOf({ verdict, isIdentical, comparableRanges }: Differences, isOfMore: boolean): string {
+  if (verdict === "same" && isOfMore)
+    return isIdentical ? "A and B agree" : "The compared ticks of A and B agree";
   if (verdict === "same") return isIdentical ? "The runs agree" : "The compared ticks agree";
   return comparableRanges.length > 0 ? "Nothing was compared" : "The runs have no tick in common";
 }
 
 function Agreement({ besides }: { besides: string[] }): ReactNode {
   const status = usePart(session.comparison, (state) => state.differences) ?? { state: "running" };
+  const isOfMore = usePart(session.runs, ({ all, unopened }) => all.length + unopened.length > 2);
   if (status.state !== "done")
     return (
       <Unfinished
@@ -98,7 +102,7 @@ function Agreement({ besides }: { besides: string[] }): ReactNode {
   const { verdict, isIdentical, comparedTickCount, caveats, notices } = status.value;
   const agreement = `The hashes are the same on all ${plural(comparedTickCount, "compared tick")}.`;
   return (
-    <Empty icon={isIdentical ? CircleCheck : CircleHelp} title={titleOf(status.value)}>
+    <Empty icon={isIdentical ? CircleCheck : CircleHelp} title={titleOf(status.value, isOfMore)}>
       {[...(verdict === "same" ? [agreement] : []), ...caveats, ...notices, ...besides].join("\n")}
     </Empty>
   );
@@ -106,7 +110,10 @@ function Agreement({ besides }: { besides: string[] }): ReactNode {
 
 export function CausePanel(): ReactNode {
   const runs = useShownRuns();
-  const explanation = usePart(session.comparison, (state) => state.explanation);
+  const ofPair = usePart(session.comparison, (state) => state.explanation);
+  usePart(session.match);
+  const split = session.match.shownSplit;
+  const explanation = split?.finding ?? ofPair;
   const scans = usePart(session.scans);
   const faults = runs.flatMap((run, runIndex) => {
     const fault = faultOf(
@@ -121,7 +128,7 @@ export function CausePanel(): ReactNode {
       <Unfinished
         status={explanation}
         runningTitle="Looking for the cause"
-        retry={() => void session.comparison.explain()}
+        retry={() => (split ? session.match.explainAgain(split) : void session.comparison.explain())}
       />
     );
   }
@@ -146,5 +153,6 @@ export function CausePanel(): ReactNode {
     }),
   ];
   if (!first) return runs.length > 1 ? <Agreement besides={besides} /> : <Health run={runs[0]} />;
-  return <FindingView finding={{ ...first, notices: [...(first.notices ?? []), ...besides] }} />;
+  const notices = [...(first.notices ?? []), ...besides];
+  return <FindingView finding={{ ...first, notices }} headline={split?.headline} />;
 }

@@ -45,9 +45,12 @@ function FieldLine({ field, tick }: { field: DiffRow; tick?: number }): ReactNod
 
 export function FindingView({
   finding,
+  headline,
   onOwnPackages,
 }: {
   finding: Finding;
+  /** Says how the two runs stand to the rest of their match. */
+  headline?: string;
   onOwnPackages?(): void;
 }): ReactNode {
   const { tick, summary, culprits = [], hidden = [] } = finding;
@@ -76,6 +79,7 @@ export function FindingView({
             </Button>
           )}
         </h3>
+        {headline && <p>{headline}</p>}
         {summary && (
           <>
             <p className="summary">

@@ -5,6 +5,7 @@ import { session, usePart, useShownRuns } from "../../session.ts";
 import { useLogLines } from "../shared/log-line-row.tsx";
 import { rangeStyle, tickUnder } from "../shared/tick-axis.ts";
 import { buildLanes, laneHeight, RULER_HEIGHT, type Lane } from "./lanes.ts";
+import { RunLanes } from "./run-lanes.tsx";
 import { Scrubber } from "./scrubber.tsx";
 import { Transport } from "./transport.tsx";
 
@@ -72,6 +73,7 @@ export function Timeline(): ReactNode {
       </ul>
       <Scrubber lanes={lanes} />
       <Overview />
+      <RunLanes />
     </section>
   );
 }

@@ -7,22 +7,39 @@ import {
 import { isRetickError } from "../../errors.ts";
 import { shareCode } from "../../replay/borrow-code.ts";
 import { ReplayEngine } from "../../replay/engine/engine.ts";
+import {
+  type ConcludedSplit,
+  conclude,
+  type Conclusion,
+  type Outcome,
+  pairsToExplain,
+} from "./conclusion.ts";
 import { groupRuns } from "./group-runs.ts";
-import type { Grouping, MatchRun, Split, SplitPair } from "./grouping.ts";
-import { describeSplit, describeSplits } from "./wording.ts";
+import type { Grouping, MatchRun, SplitPair } from "./grouping.ts";
 
 export type ExplainMatchOptions = Omit<ExplainOptions, "codeB" | "names" | "from" | "to">;
 
-export interface ExplainedSplit extends Omit<Split, "pairs"> {
-  /** Such as "p3 left the other four at tick 140." */
-  headline: string;
-  /** The runs that the explanation calls "a" and "b": one that stayed, and one that left. */
-  pair: [number, number];
+export interface ExplainedSplit extends Omit<ConcludedSplit, "outcomeIndex"> {
   explanation: Explanation;
 }
 
-export interface MatchExplanation extends Omit<Grouping, "splits" | "lenders"> {
+export interface MatchExplanation extends Omit<Conclusion, "splits"> {
   splits: ExplainedSplit[];
+}
+
+type ExplainedPair = Outcome & { explanation: Explanation };
+
+/** The first two runs, with the code that they can borrow from any of them. */
+export async function sidesOfPair(
+  runs: readonly MatchRun[],
+  options: ExplainMatchOptions,
+): Promise<MatchRun[]> {
+  const engines = runs.map(({ name, replay }) => ({
+    name,
+    engine: new ReplayEngine(replay, { code: options.code }),
+  }));
+  const shared = await shareCode(engines, options);
+  return shared.slice(0, 2).map(({ name, engine }) => ({ name, replay: engine.replay }));
 }
 
 /** `runs` are those that the pair lists. */
@@ -31,64 +48,46 @@ export async function explainSplitPair(
   { from, to }: Omit<SplitPair, "runs">,
   options: ExplainMatchOptions,
 ): Promise<Explanation> {
-  const engines = runs.map(({ name, replay }) => ({
-    name,
-    engine: new ReplayEngine(replay, { code: options.code }),
-  }));
-  const [a, b] = await shareCode(engines, options);
-  return explain(a.engine.replay, b.engine.replay, { ...options, names: [a.name, b.name], from, to });
+  const [a, b] = await sidesOfPair(runs, options);
+  return explain(a.replay, b.replay, { ...options, names: [a.name, b.name], from, to });
 }
 
-/** The split as exact as its explanation has made it, since code can fill in the ticks that have no hash. */
-export function narrowSplit<Found extends Omit<Split, "pairs">>(
-  split: Found,
-  { tick, earliestTick }: { tick?: number | null; earliestTick?: number },
-): Found {
-  if (tick === null || tick === undefined || tick > split.tick) return split;
-  return { ...split, tick, earliestTick: earliestTick ?? tick };
-}
-
-async function explainSplit(
-  { pairs, ...split }: Split,
+/** Goes on to the next pair where a file is damaged. */
+export async function explainFirstPair(
+  pairs: readonly SplitPair[],
   explainPair: (pair: SplitPair) => Promise<Explanation>,
-): Promise<Omit<ExplainedSplit, "headline">> {
+): Promise<ExplainedPair> {
   let fault = "";
   for (const pair of pairs) {
     try {
-      const explanation = await explainPair(pair);
-      return { ...narrowSplit(split, explanation), pair: [pair.runs[0], pair.runs[1]], explanation };
+      return { pair: [pair.runs[0], pair.runs[1]], explanation: await explainPair(pair) };
     } catch (error) {
       if (!isRetickError(error) || error.code === "cancelled") throw error;
       fault ||= error.message;
       if (error.code !== "damaged") break;
     }
   }
-  // The hashes have shown the split, and one that cannot be explained must not hide the others.
-  const explanation = {
-    ...emptyExplanation("unknown", [`The cause could not be looked for. ${fault}`], []),
-    tick: split.tick,
+  // One split that cannot be explained must not hide the others.
+  return {
+    pair: [pairs[0].runs[0], pairs[0].runs[1]],
+    explanation: emptyExplanation("unknown", [`No cause could be looked for. ${fault}`], []),
   };
-  return { ...split, pair: [pairs[0].runs[0], pairs[0].runs[1]], explanation };
 }
 
 /** The caller says where each pair's code runs. */
 export async function explainSplits(
   grouping: Grouping,
-  explainPair: (pair: SplitPair, splitIndex: number) => Promise<Explanation>,
+  explainPair: (pair: SplitPair) => Promise<Explanation>,
 ): Promise<MatchExplanation> {
-  const splits: ExplainedSplit[] = [];
-  for (const [index, split] of grouping.splits.entries()) {
-    const explained = await explainSplit(split, (pair) => explainPair(pair, index));
-    splits.push({ ...explained, headline: describeSplit(explained, grouping.runs) });
-  }
-  splits.sort((a, b) => a.tick - b.tick);
-  const { verdict, runs, caveats } = grouping;
+  const outcomes: ExplainedPair[] = [];
+  for (const pairs of pairsToExplain(grouping)) outcomes.push(await explainFirstPair(pairs, explainPair));
+  const conclusion = conclude(grouping, outcomes);
   return {
-    verdict,
-    runs,
-    caveats,
-    splits,
-    summary: splits.length > 0 ? describeSplits(splits, grouping.runs) : grouping.summary,
+    ...conclusion,
+    splits: conclusion.splits.map(({ outcomeIndex, ...split }) => {
+      const { explanation } = outcomes[outcomeIndex];
+      return { ...split, explanation: { ...explanation, tick: explanation.tick ?? split.tick } };
+    }),
   };
 }
 

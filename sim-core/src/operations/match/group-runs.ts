@@ -122,8 +122,37 @@ function areLinked(tracks: readonly HashTrack[], members: readonly number[]): bo
   return members.length > 1 && linked.size === members.length;
 }
 
+/** The run that is with the majority for longest within the ticks of `run` stands for the match. */
+function valuePairOf(
+  tracks: readonly HashTrack[],
+  run: number,
+  courses: Map<number, RunCourse>,
+  lenders: readonly number[],
+): SplitPair | undefined {
+  const own = tracks[run];
+  const candidates = ranked(tracks, [...courses.keys()], own.replay.firstTick).map((member): SplitPair => {
+    const { replay, lastTick } = tracks[member];
+    const leftTick = courses.get(member)!.divergentRanges.at(0)?.firstTick ?? Infinity;
+    return {
+      runs: [...new Set([member, run, ...(replay.hasCode || own.replay.hasCode ? [] : lenders)])],
+      from: Math.max(replay.firstTick, own.replay.firstTick),
+      to: Math.min(lastTick, own.lastTick, leftTick - 1),
+    };
+  });
+  const spanOf = ({ from, to }: SplitPair): number => to! - from;
+  return candidates.sort((a, b) => spanOf(b) - spanOf(a)).find((pair) => spanOf(pair) >= 0);
+}
+
+export interface GroupOptions extends WorkOptions {
+  /** An error for each file of the match that could not be opened. */
+  unopened?: readonly string[];
+}
+
 /** Sorts any number of runs by their recorded hashes, and finds each tick at which some leave the others. No code runs. */
-export async function groupRuns(given: readonly MatchRun[], work: WorkOptions = {}): Promise<Grouping> {
+export async function groupRuns(
+  given: readonly MatchRun[],
+  { unopened = [], ...work }: GroupOptions = {},
+): Promise<Grouping> {
   const tracks: HashTrack[] = [];
   const share = READING_SHARE / given.length;
   for (const { replay } of given)
@@ -142,13 +171,14 @@ export async function groupRuns(given: readonly MatchRun[], work: WorkOptions = 
   const sweeping = partOf(work, READING_SHARE, 1 - READING_SHARE);
   const { departures, courses } = await sweep(tracks, members, "finalTick", sweeping);
 
+  const ofOtherKind = all.filter((run) => isDump(run) !== takesDumps);
+  const lenders = lendersAmong(tracks, [...members, ...ofOtherKind]);
+  const valuePairs = ofOtherKind.flatMap((run) => valuePairOf(tracks, run, courses, lenders) ?? []);
+  const isComparedByValue = (run: number): boolean => valuePairs.some((pair) => pair.runs[1] === run);
   const leftOutOf = (run: number): GroupedRun["leftOut"] => {
     if (outsiders.has(run)) return { kind: "other-match", reason: outsiders.get(run)! };
-    if (courses.has(run)) return undefined;
-    return {
-      kind: "other-kind",
-      reason: "a dump and a recording have no hashes in common, and can only be compared as a pair",
-    };
+    if (courses.has(run) || isComparedByValue(run)) return undefined;
+    return { kind: "no-common-tick", reason: "it has no tick in common with the majority" };
   };
   const runs = given.map(({ name, replay }, run): GroupedRun => {
     const { divergentRanges = [], comparedTickCount = 0 } = courses.get(run) ?? {};
@@ -158,11 +188,11 @@ export async function groupRuns(given: readonly MatchRun[], work: WorkOptions = 
       firstTick: replay.firstTick,
       lastTick: tracks[run].lastTick,
       leftOut: leftOutOf(run),
+      isComparedByValue: isComparedByValue(run),
       divergentRanges,
       comparedTickCount,
     };
   });
-  const lenders = lendersAmong(tracks, members);
   const splits = listSplits(departures, (departure) => splitOf(tracks, departure, courses, lenders));
 
   const neverConfirms = members.some((run) => tracks[run].judgedTick > tracks[run].finalTick);
@@ -172,12 +202,15 @@ export async function groupRuns(given: readonly MatchRun[], work: WorkOptions = 
   );
   const agree = splits.length === 0 && !unconfirmed && areLinked(tracks, members);
   const isWhole =
-    members.length === given.length && tracks.every(({ damage, replay }) => !damage && !replay.corrupt);
+    unopened.length === 0 &&
+    runs.every(({ leftOut }) => !leftOut) &&
+    tracks.every(({ damage, replay }) => !damage && !replay.corrupt);
   const coverage = { runs, tracks, courses: judged?.courses ?? courses };
   return {
-    verdict: splits.length > 0 ? "different" : agree && isWhole ? "same" : "undecided",
+    hashesAgree: isWhole && (agree || (members.length === 1 && valuePairs.length > 0)),
     runs,
     splits,
+    valuePairs,
     lenders,
     summary:
       splits.length > 0
@@ -186,6 +219,7 @@ export async function groupRuns(given: readonly MatchRun[], work: WorkOptions = 
           ? describeUnconfirmed(unconfirmed, runs)
           : describeAgreement(coverage, agree),
     caveats: [
+      ...unopened.map((error) => `Left out, since it cannot be opened: ${error}`),
       ...describeLeftOut(
         runs,
         doubtful.filter((run) => splits.some((split) => split.tick === 0 && split.runs.includes(run))),

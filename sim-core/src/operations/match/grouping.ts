@@ -11,7 +11,9 @@ export interface GroupedRun extends TickRange {
   name: string;
   hasCode: boolean;
   /** Why it was not compared with the others, as a clause. */
-  leftOut?: { kind: "other-match" | "other-kind"; reason: string };
+  leftOut?: { kind: "other-match" | "no-common-tick"; reason: string };
+  /** It is a dump among recordings, or the reverse, so its hashes say nothing about the others'. */
+  isComparedByValue: boolean;
   /** Where its state is not the majority's. The last range may reach its last tick. */
   divergentRanges: (TickRange & { rejoins: boolean })[];
   /** The final ticks at which both it and another run have a hash. */
@@ -48,11 +50,13 @@ export interface Split {
 }
 
 export interface Grouping {
-  /** "same" holds for the runs that were compared, and only if there is none that could not be. */
-  verdict: "same" | "different" | "undecided";
+  /** Every file could be read and is of the match, and the hashes of all that can be compared by them agree. */
+  hashesAgree: boolean;
   runs: GroupedRun[];
   /** In the order of their ticks. */
   splits: Split[];
+  /** For each run that is compared by value: a run of the majority, and that run. */
+  valuePairs: SplitPair[];
   /** A run of each build that the match has, for those without code to borrow from. */
   lenders: number[];
   /** The answer in one sentence. */

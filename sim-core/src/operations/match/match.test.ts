@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { explainMatch, loadSimulation, Random, Replay, startRecording } from "../../index.ts";
-import { groupRuns, pairsToDiff } from "../../internal.ts";
+import { conclude, groupRuns, pairsToDiff, shortNames } from "../../internal.ts";
 import { bundleOf } from "../../replay/testing/games.ts";
 
 /** `total` keeps a difference for ever, and `held` only for as long as the inputs differ. */
@@ -51,7 +51,7 @@ async function matchOf(...peers) {
   }
   return runs;
 }
-const group = async (...peers) => groupRuns(await matchOf(...peers));
+const group = async (...peers) => conclude(await groupRuns(await matchOf(...peers)), []);
 const explained = async (...peers) => explainMatch(await matchOf(...peers));
 const brief = ({ splits }) => splits.map(({ tick, runs, others }) => [tick, runs, others]);
 const causes = ({ splits }) => splits.map(({ tick, runs, explanation }) => [tick, runs, explanation.cause]);
@@ -295,7 +295,9 @@ describe("files of another match", () => {
 });
 
 test("a diff takes the sides of the split that holds at its tick", async () => {
-  const match = await group({}, {}, odd({ 30: 1, 40: -1 }), odd({ 100: 1 }), { ticks: 10 });
+  const match = await groupRuns(
+    await matchOf({}, {}, odd({ 30: 1, 40: -1 }), odd({ 100: 1 }), { ticks: 10 }),
+  );
   const firstPair = (tick) => pairsToDiff(match, tick).at(0)?.runs;
   expect([undefined, 35, 150, 50, 500].map(firstPair)).toEqual([[0, 2], [0, 2], [0, 3], [0, 1], undefined]);
 });

@@ -115,7 +115,9 @@ async function relate(a: HashTrack, b: HashTrack): Promise<Relation> {
   if (lastEqualTick > 0 && (divergentTick === undefined || !startTogether)) return { kind: "same" };
   const agreed = await sampleInputs(a.replay, firstTick + 1, lastEqualTick, CHANGES_THAT_PROVE);
   if (agreed.changeCount >= CHANGES_THAT_PROVE) return { kind: "same" };
-  if (ofA.name !== ofB.name) return other(`it is a run of "${ofB.name}", not of "${ofA.name}"`);
+  // A dump has whatever name it was imported under.
+  if (ofA.name !== ofB.name && !ofA.imported)
+    return other(`it is a run of "${ofB.name}", not of "${ofA.name}"`);
 
   const sampleOf = ({ replay }: HashTrack): Promise<InputSample> =>
     sampleInputs(replay, Math.max(firstTick, lastEqualTick) + 1, lastTick, CHANGES_TO_SAMPLE);

@@ -22,6 +22,21 @@ function listedBriefly(items: readonly string[]): string {
 const namesOf = (chosen: readonly number[], runs: Named): string =>
   listedBriefly(chosen.map((run) => runs[run].name));
 
+/** "p3" for match/p3.replay, with as many of its folders as tell it from another file of that name. */
+export function shortNames(paths: readonly string[]): string[] {
+  const steps = paths.map((path) => path.replace(/(?<=[^\\/])\.replay$/i, "").split(/[\\/]/));
+  const endOf = (at: number, count: number): string => steps[at].slice(-count).join("/");
+  return steps.map((own, at) => {
+    for (let count = 1; count <= own.length; count++) {
+      const name = endOf(at, count);
+      if (steps.every((_, other) => other === at || endOf(other, count) !== name)) return name;
+    }
+    // The browser gives no folders for a dropped file.
+    const twins = [...steps.keys()].filter((other) => steps[other].join("/") === own.join("/"));
+    return twins.length > 1 ? `${own.at(-1)} (${twins.indexOf(at) + 1})` : own.join("/");
+  });
+}
+
 /** Such as "p3 left the other four at tick 140." */
 export function describeSplit(split: Omit<Split, "pairs">, runs: Named): string {
   const { tick, earliestTick, isTie, isInMinority, rejoinTick, unlistedCount } = split;
@@ -58,6 +73,8 @@ interface Coverage {
 
 /** For runs without a split. */
 export function describeAgreement({ runs, courses }: Coverage, areLinked: boolean): string {
+  if (courses.size < 2 && runs.some(({ isComparedByValue }) => isComparedByValue))
+    return "No two of the runs have hashes of one kind.";
   if (courses.size < 2) return "No two of the runs are of one match, so nothing was compared.";
   const ranges = [...courses.values()].flatMap(({ comparedRange }) => comparedRange ?? []);
   if (ranges.every(({ firstTick, lastTick }) => firstTick === lastTick))
