@@ -31,7 +31,7 @@ export class Images {
   }
 
   get names(): string[] {
-    return [...new Set(this.all.map(({ names }) => names[0]))];
+    return [...new Set(this.all.map(({ names }) => names[0]))].filter((name) => !name.startsWith("data:"));
   }
 
   readonly find = (name: string): ImageBitmap | undefined => {
@@ -53,6 +53,7 @@ export class Images {
 
   #matching(name: string): DecodedImage[] {
     if (!this.#byName.has(name)) {
+      if (name.startsWith("data:")) return [];
       const path = plainPath(name);
       const where = (fits: (own: string) => boolean): DecodedImage[] => [
         ...new Set(

@@ -42,9 +42,8 @@ async function bundle(file: string, options: BundleOptions, isView: boolean): Pr
   const scripts = new PlainScripts();
   const images: ImageAddresses = new Map();
   const entryFolder = dirname(entryFile);
-  const link = async (): Promise<LinkedModules> => ({
-    images,
-    ...(await linkModules({
+  const link = (): Promise<LinkedModules> =>
+    linkModules({
       label: file,
       entry: `./${basename(entryFile)}`,
       entryFolder,
@@ -58,8 +57,8 @@ async function bundle(file: string, options: BundleOptions, isView: boolean): Pr
         scripts.plugin,
       ],
       precompiled,
-    })),
-  });
+      images,
+    });
   const first = link();
   const linked = await first.catch(() => undefined);
   if (!scripts.areNeeded(linked?.code)) return finishBundle(await first);

@@ -5,6 +5,7 @@ import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
 import type { Loader, OnLoadResult, Plugin } from "esbuild";
 import type { Precompiled } from "./compile-error.ts";
 import { coreModuleOf } from "./core-prelude.ts";
+import { type ImageAddresses, imageWrapper, isImageFile } from "./imported-images.ts";
 import { linkModules, type LinkedModules } from "./link.ts";
 import { PIPELINE_NAMESPACE, shownPath, VIRTUAL_FOLDER } from "./source-names.ts";
 
@@ -35,10 +36,12 @@ export interface Pipeline {
   load(id: string): Promise<CompiledModule>;
   /** The constants that the tool replaces only after `load`. */
   define?: Record<string, string>;
+  /** Those that the tool has already put into a module. */
+  images?: ImageAddresses;
 }
 
 interface Request extends ResolvedModule {
-  /** Asks for the module itself, and not for the wrapper that gives it synthetic exports. */
+  /** Asks for the module itself, and not for the wrapper that gives it synthetic exports or notes its address. */
   isUnwrapped?: boolean;
 }
 
@@ -86,6 +89,7 @@ export function linkPipeline(entry: ResolvedModule, pipeline: Pipeline): Promise
   const entryFile = fileOf(entry.id, process.cwd());
   const entryFolder = dirname(entryFile);
   const precompiled: Precompiled = new Map();
+  const images: ImageAddresses = new Map(pipeline.images);
 
   // esbuild takes the rule for CommonJS from a path's ending, and tells modules apart by path and suffix.
   const addressOf = (request: Request): { path: string; suffix: string } => ({
@@ -96,7 +100,13 @@ export function linkPipeline(entry: ResolvedModule, pipeline: Pipeline): Promise
   async function load(request: Request, name: string): Promise<OnLoadResult> {
     const { code, map, loader = "js", syntheticExport } = await pipeline.load(request.id);
     const file = fileOf(request.id, entryFolder);
-    if (syntheticExport && !request.isUnwrapped) {
+    const [plainFile] = file.split("?");
+    const isImage = isImageFile(plainFile);
+    if (isImage) images.set(plainFile, []);
+    if ((syntheticExport || isImage) && !request.isUnwrapped) {
+      const wrapper = syntheticExport
+        ? syntheticWrapper(syntheticExport)
+        : imageWrapper(UNWRAPPED, plainFile, entryFolder);
       // With no map of its own, the wrapper's text would pass for the file's source.
       const wrapperMap: EncodedSourceMap = {
         version: 3,
@@ -105,7 +115,7 @@ export function linkPipeline(entry: ResolvedModule, pipeline: Pipeline): Promise
         mappings: "AAAA",
       };
       return {
-        contents: syntheticWrapper(syntheticExport) + sourceMapComment(wrapperMap, asUrl),
+        contents: wrapper + sourceMapComment(wrapperMap, asUrl),
         pluginData: request,
       };
     }
@@ -149,10 +159,15 @@ export function linkPipeline(entry: ResolvedModule, pipeline: Pipeline): Promise
     define,
     plugins: [plugin],
     precompiled,
+    images,
   });
 }
 
 /** For a build tool that has already joined the simulation's modules into one, all but sim-core. */
-export function linkJoined(id: string, module: CompiledModule): Promise<LinkedModules> {
-  return linkPipeline({ id }, { resolve: async () => undefined, load: async () => module });
+export function linkJoined(
+  id: string,
+  module: CompiledModule,
+  images: ImageAddresses,
+): Promise<LinkedModules> {
+  return linkPipeline({ id }, { resolve: async () => undefined, load: async () => module, images });
 }

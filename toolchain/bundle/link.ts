@@ -36,6 +36,8 @@ export interface LinkOptions {
   define?: Record<string, string>;
   plugins: Plugin[];
   precompiled: Precompiled;
+  /** The plugins add to it. */
+  images: ImageAddresses;
 }
 
 export interface LinkedModules {
@@ -44,7 +46,7 @@ export interface LinkedModules {
   entryFolder: string;
   /** As esbuild names them: a path from the entry's folder, or `namespace:path`. */
   modules: string[];
-  images?: ImageAddresses;
+  images: ImageAddresses;
 }
 
 const BUILD = {
@@ -109,6 +111,7 @@ export async function linkModules(options: LinkOptions): Promise<LinkedModules> 
     sourceMap: textOf(".map"),
     entryFolder,
     modules: Object.keys(metafile.inputs),
+    images: options.images,
   };
 }
 
@@ -118,9 +121,9 @@ export async function finishBundle(
 ): Promise<BuiltSimulation> {
   const { entryFolder, modules } = linked;
   const nameOf = createSourceNamer(entryFolder);
-  const { userCode, coreNames } = tidyOutput(linked, nameOf);
+  const { userCode, coreNames, imageUrls } = tidyOutput(linked, nameOf);
   const prelude = `(async function (retickHost) { "use strict"; ${await corePreludeFor(coreNames, scriptGlobals.names)}${scriptGlobals.declarations}`;
-  const code = `${prelude}${imageTable(entryFolder, linked.images)}\n${userCode}})`;
+  const code = `${prelude}${await imageTable(entryFolder, linked.images, imageUrls)}\n${userCode}})`;
   trustCode(code);
   return {
     code,

@@ -54,16 +54,21 @@ const isNodeVersion = (node: MemberExpression): boolean =>
   `.${dottedName(node)}`.endsWith(".process.versions.node");
 
 /**
- * Mends what esbuild's output may not hold in a replay, and lists the parts of sim-core that it uses.
+ * Mends what esbuild's output may not hold in a replay, and lists the parts of sim-core that it uses and the images
+ * that it inlines.
  * Every line stays where it is, so the source map still fits.
  */
-export function tidyOutput(output: Output, nameOf: NameOf): { userCode: string; coreNames: string[] } {
+export function tidyOutput(
+  output: Output,
+  nameOf: NameOf,
+): { userCode: string; coreNames: string[]; imageUrls: string[] } {
   const names = new Map(output.modules.map((path) => [path, nameOf(path)]));
   const originAt = originOf(output, nameOf);
   const comments: Comment[] = [];
   const program = parseOutput(output.code, comments, originAt);
   const text = new MagicString(output.code);
   const coreNames: string[] = [];
+  const imageUrls = new Set<string>();
 
   renameComments(text, comments, names);
   // The function itself lies among sim-core's lines, so that stacks leave its frame out.
@@ -73,6 +78,9 @@ export function tidyOutput(output: Output, nameOf: NameOf): { userCode: string; 
     CallExpression({ callee, arguments: [name] }) {
       if (callee.type === "Identifier" && callee.name === CORE_GETTER && name?.type === "Literal")
         coreNames.push(String(name.value));
+    },
+    Literal({ value }) {
+      if (typeof value === "string" && value.startsWith("data:image/")) imageUrls.add(value);
     },
     // The wrapper of a CommonJS or lazy module is a method that is named after its path.
     Property({ method, key }) {
@@ -93,5 +101,5 @@ export function tidyOutput(output: Output, nameOf: NameOf): { userCode: string; 
         text.update(node.property.start, node.property.end, "none");
     },
   });
-  return { userCode: text.toString(), coreNames };
+  return { userCode: text.toString(), coreNames, imageUrls: [...imageUrls] };
 }

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { basename, dirname, extname, relative, resolve } from "node:path";
+import { basename, dirname, extname, relative, resolve, sep } from "node:path";
 import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
 import type {
   BuildOptions,
@@ -13,6 +13,7 @@ import type {
   Plugin,
   PluginBuild,
 } from "esbuild";
+import { type ImageAddresses, isImageFile } from "../bundle/imported-images.ts";
 import { linkJoined, sourceMapComment } from "../bundle/link-pipeline.ts";
 import { chainMaps, editModule, isGameModule } from "../plugin/edit-module.ts";
 import { exposeMath, type Edit } from "../plugin/expose-math.ts";
@@ -51,6 +52,21 @@ function scriptOf({ outputFiles = [] }: BuildResult): { code: string; map: Encod
   ) as EncodedSourceMap;
   const sources = map.sources.map((source) => resolve(dirname(script.path), source ?? ""));
   return { code: script.text, map: { ...map, sources } };
+}
+
+/** The "file" loader copies an image to the output, and its address ends with the copy's path. */
+async function addressesOf(images: Set<string>, { outputFiles = [] }: BuildResult): Promise<ImageAddresses> {
+  const folder = dirname(outputFiles.find(({ path }) => /\.[mc]?js$/.test(path))!.path);
+  const addresses: ImageAddresses = new Map();
+  for (const file of images) {
+    const bytes = await readFile(file);
+    const copies = outputFiles.filter(({ contents }) => bytes.equals(contents));
+    addresses.set(
+      file,
+      copies.map(({ path }) => relative(folder, path).split(sep).join("/")),
+    );
+  }
+  return addresses;
 }
 
 /** The modules of one esbuild game: loaded by its own plugins, compiled by its own options, and edited. */
@@ -116,6 +132,7 @@ export class GameModules {
   readonly link: Link = async (entry, include) => {
     const { earlier, later } = this.#others;
     if (!(await this.#resolve(entry, dirname(entry))).sideEffects) this.#droppableEntries.add(entry);
+    const images = new Set<string>();
     const plugin: Plugin = {
       name: "retick",
       setup: (build) => {
@@ -125,6 +142,7 @@ export class GameModules {
         for (const resolver of [...earlier.resolvers, ...later.resolvers]) build.onResolve(...resolver);
         build.onLoad({ filter: /./ }, async (request) => {
           include(request.path);
+          if (isImageFile(request.path)) images.add(request.path);
           const early = await loadWith(earlier, request);
           const loaded = early ?? (await this.#load(request));
           const exposed = await this.#edit(request, loaded, (code) => exposeMath(code, request.path));
@@ -137,10 +155,8 @@ export class GameModules {
       contents: `export { default } from ${JSON.stringify(entry)};`,
       resolveDir: dirname(entry),
     };
-    return linkJoined(
-      entry,
-      scriptOf(await this.#buildOnTheSide({ stdin, format: "esm", plugins: [plugin] })),
-    );
+    const built = await this.#buildOnTheSide({ stdin, format: "esm", plugins: [plugin] });
+    return linkJoined(entry, scriptOf(built), await addressesOf(images, built));
   };
 
   #resolve(specifier: string, resolveDir: string): Promise<ResolveResult> {

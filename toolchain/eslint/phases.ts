@@ -39,6 +39,7 @@ export type Phase = (typeof HOOKS)[number] | "async init" | "module" | "ambient"
 /** A parameter of one of these types tells the phase of a function whose callers are in other files. */
 const PHASE_BY_PARAMETER_TYPE = new Map<string | undefined, Phase>([
   ["Scene", "draw"],
+  ["RenderContext", "draw"],
   ["SetupContext", "setup"],
   ["InitContext", "init"],
   ["BotContext", "bot"],
@@ -84,6 +85,8 @@ function hookOf(source: Source, node: Node): Phase | undefined {
     return undefined;
   const value = resolve(source, node.value);
   if (keyOf(node) === "init" && isFunction(value) && value.async) return "async init";
+  // Both kinds of drawing code may do what a step may not.
+  if (keyOf(node) === "render") return "draw";
   return HOOKS.find((hook) => hook === keyOf(node));
 }
 

@@ -112,6 +112,14 @@ async function expectTypedLine(replay: Replay): Promise<void> {
   expect(codeSourceOf(bundle).locate(stack!)[0]).toMatchObject({ file: "typed.ts", line: 6 });
 }
 
+/** The image is in the bundle under its file's name, and under its address or the last part of that. */
+async function expectImage(replay: Replay, address: string): Promise<void> {
+  const { images } = await codeSourceOf((await replay.code())!).load(() => undefined as never);
+  const [{ names, base64 }, ...others] = images!;
+  expect([names[0], atob(base64!), others]).toEqual(["hero.png", "hero".repeat(2000), []]);
+  expect(names.slice(1).some((name) => address.endsWith(name))).toBe(true);
+}
+
 describe.each(Object.keys(TOOLS))("a production build by %s", (tool) => {
   test("records a replay that verifies, and loads its code only then", async () => {
     const root = await build(writeGameFor(scratch, tool));
@@ -125,6 +133,7 @@ describe.each(Object.keys(TOOLS))("a production build by %s", (tool) => {
       await expectTypedLine(replay);
     }
 
+    if (tool !== "rollup") await expectImage(replay, (state.extras as { hero: string }).hero);
     const bundle = (await replay.code())!;
     expect(sourceTextOf(bundle, "simulation.js")).toBe(read(root, "src/simulation.js"));
     expect(sourceTextOf(bundle, "node_modules/old-physics/drag.js")).toContain("speed ** 731");
@@ -183,6 +192,7 @@ describe.each(VITES)("the development server of %s", (vite) => {
     const extras = { ...VITE_EXTRAS, hero: "/src/hero.png", mode: "development" };
     expect(await verifiedState(first)).toMatchObject({ variant: "development", extras });
     await expectTypedLine(first);
+    await expectImage(first, extras.hero);
     await vi.waitFor(async () => {
       const saved = await Replay.open(readFileSync(findReplayFiles(join(root, ".retick/runs"))[0]));
       expect(saved).toMatchObject({ complete: true, lastTick: 20, hasCode: true });

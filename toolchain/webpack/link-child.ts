@@ -2,10 +2,11 @@ import { promisify } from "node:util";
 import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
 import { RetickError } from "retick";
 import type { Compilation, Compiler, ExternalModule, NormalModule } from "webpack";
+import { type ImageAddresses, isImageFile } from "../bundle/imported-images.ts";
 import { linkJoined } from "../bundle/link-pipeline.ts";
 import { chainMaps } from "../plugin/edit-module.ts";
 import { exposeMath } from "../plugin/expose-math.ts";
-import type { Link } from "../plugin/game-simulations.ts";
+import { fileOfId, type Link } from "../plugin/game-simulations.ts";
 import type { Loading } from "./loader.ts";
 
 /*
@@ -73,6 +74,17 @@ function coreImport({ modules, moduleGraph }: Compilation): string {
   return `import * as core from "retick"; const ${CORE} = ${whole};`;
 }
 
+/** An image's address ends with the name of the file that its module, or its loader, has added to the output. */
+function imagesOf({ modules }: Compilation): ImageAddresses {
+  const images: ImageAddresses = new Map();
+  for (const { resource = "", buildInfo } of modules as Iterable<NormalModule>) {
+    const { filename = [], assets = {} } = (buildInfo ?? {}) as { filename?: string; assets?: object };
+    if (isImageFile(fileOfId(resource)))
+      images.set(fileOfId(resource), [filename, Object.keys(assets)].flat());
+  }
+  return images;
+}
+
 export function linkChild(parent: Compilation): Link {
   return async (entry, include) => {
     const child = createChild(parent, entry);
@@ -96,6 +108,6 @@ export function linkChild(parent: Compilation): Link {
     // With top-level await, the exports are a promise.
     const ending = `const loaded = ${EXPORTS} instanceof Promise ? await ${EXPORTS} : ${EXPORTS};\nexport default loaded.default ?? loaded;`;
     const code = `${coreImport(compilation)}\n${textOf(OUTPUT)}\n${ending}`;
-    return linkJoined(entry, { code, map: { ...map, mappings: `;${map.mappings}` } });
+    return linkJoined(entry, { code, map: { ...map, mappings: `;${map.mappings}` } }, imagesOf(compilation));
   };
 }

@@ -33,5 +33,6 @@ export type RenderFrame<State = Untyped> = (state: State, frame: RenderFrameCont
 export interface ImportedImage {
   /** Its path from the simulation's folder, and then the addresses that a build gave it. */
   names: string[];
-  base64: string;
+  /** Absent where one of the names is a data URL. */
+  base64?: string;
 }
