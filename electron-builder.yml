@@ -13,6 +13,7 @@ files:
   - sim-core/package.json
   - replays/*.replay
   - replays/samples.json
+  - replays/thumbnails/*
   - LICENSE
 # esbuild is a program of its own. It reads sim-core and its packages, and cannot look into an archive.
 asar: false

@@ -34,6 +34,7 @@ it.each([...committed])("%s verifies on its own code", async (name) => {
 
 it.each([
   ["skirmish-host.replay", "skirmish/skirmish.ts"],
+  ["hockey.replay", "hockey/simulation/hockey.ts"],
   ["projectile-jsc.replay", "projectile/projectile.ts"],
   ["projectile-portable-jsc.replay", "projectile/portable.ts"],
 ])("%s verifies on today's %s; if not, run `npm run samples`", async (name, file) => {

@@ -21,6 +21,8 @@ export interface SampleEntry {
   description: string;
   /** One replay, or a pair to compare. */
   paths: string[];
+  /** A data URL. */
+  thumbnail?: string;
 }
 
 export interface SaveRequest {

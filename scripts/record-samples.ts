@@ -31,6 +31,12 @@ async function recordOnBothEngines(name: string, file: string): Promise<void> {
   save(`${name}-jsc`, recordOn("JavaScriptCore", plan));
 }
 
+async function recordHockey(): Promise<void> {
+  const bundle = await bundleExample("hockey/simulation/hockey.ts");
+  save("hockey", (await recordRun({ bundle, seed: 3, tickCount: 1800 })).bytes);
+}
+
 await recordSkirmish();
+await recordHockey();
 await recordOnBothEngines("projectile", "projectile/projectile.ts");
 await recordOnBothEngines("projectile-portable", "projectile/portable.ts");

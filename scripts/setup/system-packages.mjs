@@ -53,6 +53,9 @@ export const SPIDERMONKEY = {
   packages: [["gjs"]],
 };
 
+/** Chromium's switches for WebGL on a machine with no GPU. */
+export const SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
+
 /** @returns {string | undefined} */
 export function findChromium() {
   return ["chromium", "chromium-browser", "google-chrome"].map(findProgram).find(Boolean);

@@ -13,10 +13,15 @@ function Samples({ samples }: { samples: SampleEntry[] }): ReactNode {
     <section aria-labelledby="samples-title">
       <h2 id="samples-title">Samples</h2>
       <ul className="cards">
-        {samples.map(({ title, description, paths }) => (
+        {samples.map(({ title, description, paths, thumbnail }) => (
           <li key={title}>
             <button className="card" onClick={() => void session.runs.openKnown(paths)}>
-              {paths.length > 1 ? <Columns2 size={16} aria-hidden /> : <Play size={16} aria-hidden />}
+              {thumbnail ? (
+                <img className="card-picture" src={thumbnail} alt="" />
+              ) : (
+                <i className="card-picture" />
+              )}
+              {paths.length > 1 ? <Columns2 size={14} aria-hidden /> : <Play size={14} aria-hidden />}
               <strong>{title}</strong>
               <span>{description}</span>
             </button>
