@@ -4,6 +4,7 @@ import { decodeImage } from "./link/decode-image.ts";
 import { WorkerLink } from "./link/worker-link.ts";
 import type { ShownRun } from "./model/runs.ts";
 import { Session } from "./model/session.ts";
+import { paintStill } from "./panels/scene/paint-still.ts";
 
 /** This window's session, on the real host and real workers. */
 export const session = new Session({
@@ -14,6 +15,7 @@ export const session = new Session({
     return () => cancelAnimationFrame(request);
   },
   decodeImage,
+  paintStill,
   coreCount: navigator.hardwareConcurrency,
   systemTheme: matchMedia("(prefers-color-scheme: light)").matches ? "light" : "dark",
 });

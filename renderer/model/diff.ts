@@ -1,3 +1,4 @@
+import { addPictures } from "#internal";
 import { diffFormatOfFileName, type Drawing, type Snapshot, type Subtree } from "retick";
 import { formatCount, plural, stemOf } from "../format.ts";
 import type { DiffRow, DiffSettings, RowPage, RowWindow, Status } from "../protocol/views.ts";
@@ -14,6 +15,7 @@ import { FIRST_WINDOW } from "./views.ts";
 const STALE_MARKS_MS = 100;
 const NO_PATHS: ReadonlySet<string> = new Set();
 
+const EXPORTED_PICTURE = { width: 672, height: 420 };
 const EXPORT_FILTERS = [
   { name: "Web page", extensions: ["html"] },
   { name: "JSON", extensions: ["json"] },
@@ -50,7 +52,16 @@ interface DiffState {
 }
 
 type Needs =
-  "environment" | "runs" | "playback" | "selection" | "views" | "notes" | "jobs" | "toasts" | "dialogs";
+  | "environment"
+  | "runs"
+  | "playback"
+  | "selection"
+  | "views"
+  | "notes"
+  | "jobs"
+  | "toasts"
+  | "dialogs"
+  | "thumbnails";
 
 /**
  * The diff of two states: those of A and B at the playhead, or a pinned one and the playhead's. It follows the views
@@ -139,14 +150,36 @@ export class Diff extends Part<DiffState, Needs> {
       });
       if (status.state === "failed") throw new Error(`${target.name} was not written. ${status.message}`);
       if (status.state !== "done") return;
-      const { bytes, tick, changeCount, filterNotice, remedyCode } = status.value;
-      await target.write(bytes);
+      const { text, tick, differing, changeCount, filterNotice, remedyCode } = status.value;
+      const sides = [
+        { run: runs[0], tick: pinned?.tick ?? tick },
+        { run: runs.at(-1)!, tick },
+      ];
+      const urls = format === "html" ? await this.#paintForExport(sides, differing) : undefined;
+      await target.write(new TextEncoder().encode(urls ? addPictures(text, urls) : text));
       playback.seek(tick);
       const exported = `Exported ${plural(changeCount, "change")} at tick ${formatCount(tick)} to ${target.name}`;
       const standIn =
         remedyCode === "give-code" && "The first difference cannot be shown without the run's code.";
       toasts.inform([exported, standIn, filterNotice].filter(Boolean).join("\n"));
     });
+  }
+
+  /** Undefined where the user cancels, and the page then goes without pictures. */
+  #paintForExport(
+    sides: { run: ShownRun; tick: number }[],
+    touched: ReadonlySet<string>[],
+  ): Promise<(string | undefined)[] | undefined> {
+    const { jobs, thumbnails } = this.session;
+    return jobs.during("Painting the export's pictures", (signal) =>
+      Promise.all(
+        sides.map(async ({ run, tick }, side) => {
+          const differing = touched[side] ?? touched[0];
+          const picture = await thumbnails.paint(run, tick, { size: EXPORTED_PICTURE, differing, signal });
+          return picture?.tick === tick ? picture.url : undefined;
+        }),
+      ),
+    );
   }
 
   /** Drops the rows, marks and messages of the states that were compared so far. */

@@ -1,6 +1,7 @@
 import type { Host } from "../host/host.ts";
 import type { MethodContext, ReplayRef } from "../protocol/messages.ts";
 import type { Methods } from "../worker/methods.ts";
+import type { Still } from "./still.ts";
 
 export type Method = keyof Methods;
 export type ArgsOf<Name extends Method> = Parameters<Methods[Name]>[0];
@@ -51,6 +52,8 @@ export interface Environment {
   /** Calls back before the next paint, and gives the function that cancels the request. */
   requestFrame(callback: (nowMs: number) => void): () => void;
   decodeImage(bytes: Uint8Array<ArrayBuffer>): Promise<ImageBitmap>;
+  /** Gives a PNG as a data URL. The size is in CSS pixels. */
+  paintStill(still: Still, width: number, height: number): string;
   coreCount: number;
   systemTheme: "light" | "dark";
 }

@@ -132,6 +132,17 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
     }
   }
 
+  /** Lists any other work. Once the user cancels it, this gives undefined without waiting for it. */
+  async during<Result>(
+    label: string,
+    work: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result | undefined> {
+    const stop = new AbortController();
+    const cancelled = new Promise<undefined>((resolve) => (stop.signal.onabort = () => resolve(undefined)));
+    const { unlist } = this.#list(label, () => stop.abort());
+    return Promise.race([work(stop.signal), cancelled]).finally(unlist);
+  }
+
   cancelAll(): void {
     for (const job of this.state.jobs) job.cancel();
   }

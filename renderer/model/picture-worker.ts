@@ -1,5 +1,4 @@
-import type { SimulationBundle } from "retick";
-import type { Drawing } from "retick";
+import type { Drawing, SimulationBundle } from "retick";
 import { type DecodedImage, type ImageFile, Images } from "../protocol/images.ts";
 import { unpackDrawing } from "../protocol/packed-drawing.ts";
 import type { TickPicture } from "../protocol/pictures.ts";
@@ -7,13 +6,19 @@ import type { Environment, WorkerClient } from "./environment.ts";
 import { describeFailure } from "./remedies.ts";
 import type { ShownRun } from "./runs.ts";
 
+/** Drawing code that is silent for longer is ended. Compiling shaders with no GPU can take many seconds. */
+const LONGEST_SILENCE_SECONDS = 30;
+
 export type Picture = TickPicture<Drawing>;
 
 export interface PictureWorkerOptions {
   view?: SimulationBundle;
   withShapes: boolean;
+  withRender: boolean;
   /** Those of the replay. The view's are added. */
   images: Promise<readonly DecodedImage[]>;
+  /** Is told when `stall` changes. */
+  onStall?(): void;
 }
 
 export function decodeImages(environment: Environment, files: ImageFile[]): Promise<DecodedImage[]> {
@@ -30,16 +35,23 @@ export class PictureWorker {
   readonly images: Promise<Images>;
   /** Why it gives no more pictures. */
   failure: string | undefined;
+  /** Says so while the drawing code has been running for long. */
+  stall: string | undefined;
   readonly #client: WorkerClient;
   #isDrawing = false;
   #lastCall: Promise<unknown>;
 
-  constructor(environment: Environment, run: ShownRun, options: PictureWorkerOptions) {
+  constructor(environment: Environment, run: ShownRun, { onStall, ...options }: PictureWorkerOptions) {
     // A simulation that is slow or stuck is so in the player too, where the user decides about it.
     const onSilence = (seconds: number): void => {
-      if (seconds === 0 || !this.#isDrawing) return;
-      this.failure = `The drawing code did not finish in ${seconds} seconds, and was stopped. It may be in an endless loop.`;
-      this.end();
+      if (!this.#isDrawing) return;
+      const stall = `The drawing code has not finished in ${seconds} seconds. It may be in an endless loop.`;
+      this.stall = seconds === 0 ? undefined : stall;
+      if (seconds >= LONGEST_SILENCE_SECONDS) {
+        this.failure = `${stall} It was stopped.`;
+        this.end();
+      }
+      onStall?.();
     };
     this.#client = environment.startWorker([run.source], { hasWatchdog: true, onSilence });
     this.#lastCall = this.images = this.#start(environment, run, options).catch((error: unknown) => {
@@ -69,9 +81,9 @@ export class PictureWorker {
   async #start(
     environment: Environment,
     run: ShownRun,
-    { view, withShapes, images }: PictureWorkerOptions,
+    { images, ...wanted }: PictureWorkerOptions,
   ): Promise<Images> {
-    const settings = { replay: run.source.ref, useCode: run.usesCode, view, withShapes };
+    const settings = { replay: run.source.ref, useCode: run.usesCode, ...wanted };
     const ofView = await this.#client.call("startPictures", settings, { onPartial: this.#onPartial });
     const all = [...(await images), ...(await decodeImages(environment, ofView))];
     await this.#client.call("takeImages", all);

@@ -105,14 +105,22 @@ export class Pictures extends Part<PicturesState, Needs> {
     this.restart();
   }
 
-  /** Another worker for the run's pictures, which the caller must end. */
-  startWorker(run: ShownRun, withShapes: boolean): PictureWorker {
+  /**
+   * Another worker for the run's pictures, which the caller must end. One that `isAlone` has no player beside it, and
+   * so gives the shapes too.
+   */
+  startWorker(
+    run: ShownRun,
+    { isAlone, onStall }: { isAlone?: boolean; onStall?: () => void },
+  ): PictureWorker {
     const { build } = this.state.view ?? {};
     const view = build && { code: build.code, sourceMap: build.sourceMap, hash: build.hash };
     return new PictureWorker(this.session.environment, run, {
       view,
-      withShapes,
+      withShapes: isAlone === true,
+      withRender: !isAlone || this.state.showsRendering,
       images: this.#of(run).images,
+      onStall,
     });
   }
 
@@ -142,8 +150,8 @@ export class Pictures extends Part<PicturesState, Needs> {
     entry.isPrompt = picture !== undefined;
     if (picture) this.#noteRender(run, picture.hasRender);
     if (picture) return withPicture(frame, picture, showsRendering);
-    const { failure } = cache.worker;
-    return failure ? { ...frame, renderFault: failure } : awaitingPicture(frame, before);
+    const renderFault = cache.worker.failure ?? cache.worker.stall;
+    return renderFault ? { ...frame, renderFault } : awaitingPicture(frame, before);
   }
 
   #noteRender({ id, signal }: ShownRun, hasRender: boolean | undefined): void {
@@ -153,11 +161,12 @@ export class Pictures extends Part<PicturesState, Needs> {
   }
 
   #startCache(run: ShownRun, entry: RunPictures): PictureCache {
-    const worker = this.startWorker(run, false);
-    const cache = new PictureCache(worker, () => {
+    const refresh = (): void => {
       if (entry.wake) entry.wake();
       else if (!entry.isPrompt) this.set({ revision: this.state.revision + 1 });
-    });
+    };
+    const worker = this.startWorker(run, { onStall: refresh });
+    const cache = new PictureCache(worker, refresh);
     void worker.images.then(
       (images) => entry.cache === cache && !worker.failure && this.#setImages(run, images),
     );

@@ -51,7 +51,6 @@ export function withPicture(frame: FrameView, picture: Picture, showsBitmap: boo
   return {
     ...frame,
     ...shown,
-
     renderFault: picture.fault,
   };
 }
@@ -62,7 +61,6 @@ export function awaitingPicture(frame: FrameView, before: RenderedFrame | undefi
   const rendering = { ...before.rendering, isStale: true };
   return {
     ...frame,
-
     picture: { shapes: [], view: before.picture.view },
     rendering,
     isRendering: true,

@@ -114,7 +114,7 @@ test("a save waits for a search of the run that it would replace", async () => {
 
 test("a save waits for an export", async () => {
   const app = await watching();
-  app.handlers.exportDiff = () => ({ bytes: new Uint8Array(1), tick: 0, changeCount: 0 });
+  app.handlers.exportDiff = () => ({ text: "", differing: [], tick: 0, changeCount: 0 });
   const release = app.hold("exportDiff");
   void app.session.diff.export();
   await app.saveSimulation({ code: "second" });

@@ -24,6 +24,7 @@ import { Search } from "./search.ts";
 import { Selection } from "./selection.ts";
 import { Source } from "./source.ts";
 import { Table } from "./table.ts";
+import { Thumbnails } from "./thumbnails.ts";
 import { Toasts } from "./toasts.ts";
 import { Views } from "./views.ts";
 import { Why } from "./why.ts";
@@ -57,6 +58,7 @@ export class Session {
   readonly views: Views;
   readonly checkpoints: Checkpoints;
   readonly camera: Camera;
+  readonly thumbnails: Thumbnails;
   readonly diff: Diff;
   readonly match: Match;
   readonly comparison: Comparison;
@@ -87,6 +89,7 @@ export class Session {
     this.views = new Views(this);
     this.checkpoints = new Checkpoints(this);
     this.camera = new Camera(this);
+    this.thumbnails = new Thumbnails(this);
     this.diff = new Diff(this);
     this.match = new Match(this);
     this.comparison = new Comparison(this);

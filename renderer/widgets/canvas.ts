@@ -43,11 +43,12 @@ export function useWheel(ref: RefObject<HTMLElement | null>, onWheel: (event: Wh
   }, [ref]);
 }
 
-export const COLOURS = [
+const COLOURS = [
   "text",
   "dim",
   "line",
   "panel",
+  "well",
   "run-0",
   "run-1",
   "differs",
@@ -56,6 +57,14 @@ export const COLOURS = [
 ] as const;
 
 export type Palette = Record<(typeof COLOURS)[number] | "font", string>;
+
+/** Of the theme that the page has now. */
+export function readPalette(): Palette {
+  const style = getComputedStyle(document.documentElement);
+  return Object.fromEntries(
+    [...COLOURS, "font"].map((name) => [name, style.getPropertyValue(`--${name}`)]),
+  ) as Palette;
+}
 
 export const runColour = (palette: Palette, runIndex: number): string =>
   palette[runIndex === 0 ? "run-0" : "run-1"];

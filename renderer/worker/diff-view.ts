@@ -26,7 +26,7 @@ function addWithHolders(paths: Set<string>, path: string): void {
 const holderOf = (path: string): string =>
   path.slice(0, Math.max(0, path.lastIndexOf("."), path.lastIndexOf("[")));
 
-function touchedBy(all: Change[]): Set<string>[] {
+export function touchedBy(all: readonly Change[]): Set<string>[] {
   const [ofA, ofB] = [new Set<string>(), new Set<string>()];
   // Paths by id or by key mean the same in both, so one set will mostly do.
   const isShifted = ({ kind, path, pathInB }: Change): boolean =>

@@ -14,6 +14,7 @@ export { adviceOn, findUnhashed } from "./replay/unhashed.ts";
 export { describeGap } from "./state/gaps.ts";
 export { cellsOf } from "./state/binary.ts";
 export { Route, sourcesOf } from "./diff/route.ts";
+export { addPictures } from "./diff/export/html.ts";
 export { summaryOfLarge } from "./diff/summary.ts";
 export { idOf } from "./state/ids.ts";
 export { segmentOfKey } from "./state/paths/segments.ts";

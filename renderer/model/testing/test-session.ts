@@ -115,6 +115,8 @@ export class TestSession {
         return () => clearTimeout(timer);
       },
       decodeImage: async ({ length }) => ({ width: length, height: 1 }) as ImageBitmap,
+      paintStill: ({ rendering, picture }) =>
+        `bitmap ${rendering?.bitmap.width}, ${picture.shapes.length} shapes`,
       coreCount: 2,
       systemTheme: "dark",
     });

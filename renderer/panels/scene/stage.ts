@@ -100,21 +100,6 @@ export function paintStage(
   if (!orbits && viewpoint) paintSpace(surface, viewpoint, { ...layers, hidesShapes: true });
 }
 
-/** Paints any drawing without marks or labels. Without `camera`, it is fitted to the size. */
-export function paintDrawing(
-  context: Surface["context"],
-  picture: ShownDrawing,
-  size: Size,
-  {
-    palette,
-    images,
-    camera,
-  }: Pick<Surface, "palette"> & Pick<SceneLayers, "images"> & Pick<StageOptions, "camera">,
-): void {
-  const layers = { runIndex: 0, images, differing: new Set<string>(), trail: [], isBare: true };
-  paintStage({ context, palette }, stageOf(picture, size, { camera }), layers);
-}
-
 /** `point` is on the screen, here and below. */
 export function pathOnStage({ picture, projection, viewpoint }: Stage, point: Point): string | undefined {
   const { shapes, solids = [] } = picture;

@@ -6,6 +6,7 @@ import { session, usePart } from "../../session.ts";
 import { clearedContext, useSize, useWheel } from "../../widgets/canvas.ts";
 import { percentOf, shareOf, rangeStyle, tickUnder, wheelTimeline } from "../shared/tick-axis.ts";
 import { usePalette } from "../shared/use-palette.ts";
+import { HoverThumbnails } from "./hover-thumbnails.tsx";
 import { describeMarks, type Lane } from "./lanes.ts";
 import { paintLanes } from "./paint-lanes.ts";
 
@@ -23,6 +24,7 @@ function Tip({ lanes, tick, reach }: { lanes: Lane[]; tick: number; reach: numbe
   return (
     <div className="timeline-hover" style={{ left: percentOf(visible, tick) }}>
       <div className="timeline-tip" style={{ translate: `-${percentOf(visible, tick)}` }}>
+        <HoverThumbnails tick={tick} />
         <b>{formatCount(tick)}</b> {formatTime(tick, tickRate)}
         {describeMarks(lanes, tick, reach).map((line, index) => (
           <div key={index}>{line}</div>

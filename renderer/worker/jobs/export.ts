@@ -1,7 +1,8 @@
 import { exportRunDiff, exportTickDiff, type ExportedDiff } from "#internal";
-import type { DiffFormat } from "retick";
+import type { Change, DiffFormat } from "retick";
 import type { MethodContext, RunRef } from "../../protocol/messages.ts";
 import type { DiffSettings } from "../../protocol/views.ts";
+import { touchedBy } from "../diff-view.ts";
 import { openRun } from "../replays.ts";
 
 interface ExportRequest {
@@ -13,15 +14,17 @@ interface ExportRequest {
   settings: DiffSettings;
 }
 
+/** For a page, `differing` has the paths to mark in the picture of A, and of B if those are others. */
 export async function exportDiff(
   { runs, tick, pinnedTick, format, settings }: ExportRequest,
   context: MethodContext,
-): Promise<Omit<ExportedDiff, "text"> & { bytes: Uint8Array }> {
+): Promise<ExportedDiff & { differing: Set<string>[] }> {
   const [a, b] = await Promise.all(runs.map(openRun));
-  const options = { ...context, ...settings, tick };
-  const { text, ...exported } =
+  let changes: readonly Change[] = [];
+  const options = { ...context, ...settings, tick, onChanges: (all: typeof changes) => (changes = all) };
+  const exported =
     pinnedTick === undefined
       ? await exportRunDiff([a, b], format, { ...options, skipsAhead: true })
       : await exportTickDiff(a, format, { ...options, fromTick: pinnedTick });
-  return { ...exported, bytes: new TextEncoder().encode(text) };
+  return { ...exported, differing: format === "html" ? touchedBy(changes) : [] };
 }

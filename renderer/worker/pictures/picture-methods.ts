@@ -14,6 +14,7 @@ interface PictureSettings extends Omit<RunRef, "name"> {
   view?: SimulationBundle;
   /** Each picture brings the shapes of `draw` or the automatic dots, which the scene gets from the player. */
   withShapes: boolean;
+  withRender: boolean;
 }
 
 let renderer: RunRenderer;
@@ -41,6 +42,7 @@ export async function startPictures(
   renderer = new RunRenderer(given.useCode ? replay : replay.withCode(undefined), {
     view,
     draws: given.withShapes,
+    renders: given.withRender,
     newSurface: () => ({ canvas: (canvas = new GameCanvas()).canvas, image, images: images.names }),
     onDrawing: (isDrawing) => onDrawing(isDrawing),
   });
@@ -66,6 +68,7 @@ export async function pictureAt(
     hasRender: canvas !== undefined,
     view,
     drawing: hasShapes ? packDrawing(pictureOf({ ...frame, drawing })) : undefined,
+    hasDraw: drawing !== undefined,
     fault,
     ...taken,
   };

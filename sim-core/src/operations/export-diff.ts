@@ -15,7 +15,13 @@ export interface ExportedDiff extends Pick<RunDiff, "tick" | "differs" | "isUnco
   filterNotice: string | undefined;
 }
 
-function exportReport(report: RunDiff, format: DiffFormat): ExportedDiff {
+interface ExportOptions {
+  /** Is given the changes that are exported. */
+  onChanges?(changes: RunDiff["changes"]): void;
+}
+
+function exportReport(report: RunDiff, format: DiffFormat, { onChanges }: ExportOptions): ExportedDiff {
+  onChanges?.(report.changes);
   const { tick, differs, isUnconfirmed, remedyCode, a, b } = report;
   const dropsFilter = format === "patch" && hasFilter(report);
   const doubts = [a, b]
@@ -35,16 +41,16 @@ function exportReport(report: RunDiff, format: DiffFormat): ExportedDiff {
 export async function exportRunDiff(
   runs: RunPair,
   format: DiffFormat,
-  options: PairDiffOptions & Pick<RunDiff, "maxListed">,
+  options: PairDiffOptions & ExportOptions & Pick<RunDiff, "maxListed">,
 ): Promise<ExportedDiff> {
-  return exportReport({ ...(await diffPair(runs, options)), maxListed: options.maxListed }, format);
+  return exportReport({ ...(await diffPair(runs, options)), maxListed: options.maxListed }, format, options);
 }
 
 /** The diff between two ticks of one run. */
 export async function exportTickDiff(
   run: NamedRun,
   format: DiffFormat,
-  options: DiffOptions & WorkOptions & { fromTick: number; tick: number },
+  options: DiffOptions & WorkOptions & ExportOptions & { fromTick: number; tick: number },
 ): Promise<ExportedDiff> {
   const { fromTick, tick, tolerance, ignore } = options;
   const [[from], [to]] = [await framesAt([run], fromTick, options), await framesAt([run], tick, options)];
@@ -66,5 +72,6 @@ export async function exportTickDiff(
       differs: changes.length > 0,
     },
     format,
+    options,
   );
 }

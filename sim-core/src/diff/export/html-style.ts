@@ -26,6 +26,7 @@ p { margin: 0; }
 .b { --run: var(--b); }
 .side h2 span, th.a, th.b, td.a, td.b { color: var(--run); }
 .side h2 span { margin-right: 6px; }
+.side img { display: block; width: 100%; margin: 8px 0 4px; border-radius: 4px; }
 .side strong { color: var(--good); }
 .side.doubtful { background: var(--bad-back); }
 .side.doubtful strong { color: var(--bad); }

@@ -46,6 +46,18 @@ ${subtreesOf(changes)}${changes.length > 0 ? tableOf(changes.slice(0, MAX_ROWS))
 `;
 }
 
+/** Puts a picture, given as a data URL, into the cards of A and of B on an exported page. */
+export function addPictures(page: string, urls: readonly (string | undefined)[]): string {
+  let side = 0;
+  // All of the user's text is escaped, so these tags and this policy are the page's own.
+  return page
+    .replace("content=\"default-src 'none';", "$& img-src data:;")
+    .replaceAll("</section>", (end) => {
+      const [run, url] = ["AB"[side], urls[side++]];
+      return url === undefined ? end : `<img src="${safe(url)}" alt="Picture of ${run}">\n${end}`;
+    });
+}
+
 function countsOf(changes: readonly Change[]): string {
   const counts = new Map<string, number>();
   for (const { kind } of changes) counts.set(kind, (counts.get(kind) ?? 0) + 1);

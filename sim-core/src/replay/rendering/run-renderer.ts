@@ -28,6 +28,8 @@ export interface RunRendererOptions {
   view?: SimulationInstance;
   /** Calls the simulation's own `draw` too. A view's is always called. */
   draws?: boolean;
+  /** With false, no `render` is called. */
+  renders?: boolean;
   newSurface(): Surface;
   /** Is told when drawing code is entered and left, so that a host can tell its hang from the simulation's. */
   onDrawing?(isDrawing: boolean): void;
@@ -138,10 +140,10 @@ export class RunRenderer {
   }
 
   private async paint(frame: Frame, machine: Machine): Promise<Rendered> {
-    const { view, draws, onDrawing } = this.options;
+    const { view, draws, renders = true, onDrawing } = this.options;
     const own = machine.instance;
     const drawer = view?.simulation.draw ? view : draws && own.simulation.draw ? own : undefined;
-    const renderer = view?.simulation.render ? view : own.simulation.render ? own : undefined;
+    const renderer = [view, own].find((code) => renders && code?.simulation.render);
     const conditions = await this.conditions();
     onDrawing?.(true);
     const drawn = drawer && draw(drawer, machine);
