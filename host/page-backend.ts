@@ -4,11 +4,12 @@ import { RetickError } from "retick";
 import * as v from "valibot";
 import { bundleView } from "../toolchain/bundle/bundle-simulation.ts";
 import { findBuild } from "../toolchain/bundle/index.ts";
+import { FolderWatch } from "./folder-watch.ts";
 import type { Launch } from "./launch.ts";
 import { describeChoice, isFolder, matchIn } from "./match-folder.ts";
 import { hostErrorOf, type MethodTable } from "./methods.ts";
 import { OpenFiles } from "./open-files.ts";
-import type { LaunchRequest, OpenResult, SharedMethods } from "./protocol.ts";
+import type { Arrival, FollowedFolder, LaunchRequest, OpenResult, SharedMethods } from "./protocol.ts";
 import { listSamples } from "./samples.ts";
 import type { Settings } from "./settings.ts";
 import { SimulationWatch } from "./simulation-watch.ts";
@@ -36,6 +37,7 @@ export class PageBackend {
   hasStarted = false;
   readonly #options: PageBackendOptions;
   readonly #watches = new Map<string, SimulationWatch>();
+  readonly #folders = new Map<string, { folder: FollowedFolder; watch: FolderWatch }>();
   /** The watches of each file that the user has chosen, by its path. */
   readonly #chosen = new Map<string, SimulationWatch[]>();
   /** The `--sim` file, which the first watch takes without a dialog. */
@@ -51,7 +53,13 @@ export class PageBackend {
     launchRequest: { accepts: [], run: () => this.#launchRequest() },
     openKnown: { accepts: [v.string()], run: (path) => this.#openKnown(path) },
     read: { accepts: [v.string(), ByteCount, ByteCount], run: (...range) => this.files.read(...range) },
-    close: { accepts: [v.string()], run: (fileId) => this.files.close(fileId) },
+    close: { accepts: [v.string()], run: (id) => void (this.#folders.delete(id) || this.files.close(id)) },
+    fileStatuses: {
+      accepts: [v.array(v.string())],
+      run: (fileIds) => Promise.all(fileIds.map((fileId) => this.files.status(fileId))),
+    },
+    reopen: { accepts: [v.string()], run: (fileId) => this.#reopen(fileId) },
+    newRecordings: { accepts: [v.string()], run: (folderId) => this.#newRecordings(folderId) },
     findBuild: {
       accepts: [v.string(), v.string()],
       run: (fileId, hash) => findBuild(hash, this.launch.builds, this.files.pathOf(fileId)),
@@ -90,13 +98,14 @@ export class PageBackend {
     this.hasStarted = false;
     for (const watchId of this.#watches.keys()) this.#stopWatching(watchId);
     this.#chosen.clear();
+    this.#folders.clear();
     this.files.closeAll();
   }
 
   /** Every way to open a file ends here. */
   #openFile(path: string, name: string): OpenResult {
     try {
-      return { file: { ...this.files.open(path), name } };
+      return { file: this.files.open(path, name) };
     } catch (error) {
       return { name, ...hostErrorOf(error) };
     }
@@ -106,14 +115,35 @@ export class PageBackend {
   #openFolder(path: string): OpenResult[] {
     try {
       const match = matchIn(path);
+      const folder = { id: randomUUID(), path };
+      this.#folders.set(folder.id, { folder, watch: new FolderWatch(path, match) });
       if (match.paths.length === 0)
-        return [{ name: basename(path), error: `There is no .replay file in ${path}.` }];
+        return [
+          { name: basename(path), error: `There is no .replay file in ${path}.`, folder, isEmpty: true },
+        ];
       this.#remember(path);
       const notice = describeChoice(path, match);
-      return match.paths.map((file) => ({ ...this.#openFile(file, relative(match.folder, file)), notice }));
+      return this.#openMatch(match).map((result) => ({ ...result, notice, folder }));
     } catch (error) {
       return [{ name: basename(path), ...hostErrorOf(error) }];
     }
+  }
+
+  #openMatch({ folder, paths }: { folder: string; paths: string[] }): OpenResult[] {
+    return paths.map((path) => this.#openFile(path, relative(folder, path)));
+  }
+
+  #reopen(fileId: string): OpenResult {
+    const { path, name } = this.files.entryOf(fileId);
+    return this.#openFile(path, name);
+  }
+
+  async #newRecordings(folderId: string): Promise<Arrival | undefined> {
+    const followed = this.#folders.get(folderId);
+    const found = await followed?.watch.next();
+    if (!found || !this.#folders.has(folderId)) return undefined;
+    const opened = this.#openMatch(found).map((result) => ({ ...result, folder: followed!.folder }));
+    return { opened, joinsMatch: found.joinsMatch };
   }
 
   #remember(path: string): void {

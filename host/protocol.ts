@@ -42,7 +42,33 @@ export type FoundBuild =
 export type OpenResult = ({ file: OpenedFile } | ({ name: string } & HostError)) & {
   /** Says why this file was chosen, where a folder holds others that were not. */
   notice?: string;
+  /** The folder that was opened, which `newRecordings` follows. */
+  folder?: FollowedFolder;
+  /** That folder has no replay yet. */
+  isEmpty?: boolean;
 };
+
+export interface FollowedFolder {
+  id: string;
+  path: string;
+}
+
+/** Recordings that have appeared in a folder since it was opened. */
+export interface Arrival {
+  opened: OpenResult[];
+  /** They belong to the match that was given last. Otherwise they begin a newer one. */
+  joinsMatch: boolean;
+}
+
+/** How it stands with an open file that may still be written to. */
+export interface FileStatus {
+  size: number;
+  modifiedMs: number;
+  /** Its path has another recording now, which `reopen` gives. */
+  isReplaced: boolean;
+  /** Why it cannot be read further. */
+  error?: string;
+}
 
 export interface MenuCommand {
   id: string;
@@ -68,7 +94,13 @@ export interface SharedMethods {
   /** A folder gives a list. */
   openKnown(path: string): OpenResult | OpenResult[];
   read(fileId: string, byteOffset: number, byteLength: number): Uint8Array;
+  /** Also stops following the folder with that id. */
   close(fileId: string): void;
+  /** Makes what has been appended readable. Null for a file that the host does not hold. */
+  fileStatuses(fileIds: string[]): (FileStatus | null)[];
+  /** Opens what is at an open file's path by now. */
+  reopen(fileId: string): OpenResult;
+  newRecordings(folderId: string): Arrival | undefined;
   findBuild(fileId: string, hash: string): FoundBuild;
   samples(): SampleEntry[];
   recentFiles(): string[];

@@ -28,7 +28,8 @@ export const openCommand = defineCommand({
   summary: "show a replay in the app, or compare the runs of a match",
   details:
     "It uses the desktop app where there is one and a display, and otherwise a browser. " +
-    "A folder opens all its replays. One that holds only folders opens the newest of them.",
+    "A folder opens all its replays. One that holds only folders opens the newest of them. " +
+    "The app follows a replay that is still being written, and those that appear in the folder.",
   examples: [
     "open a.replay",
     "open a.replay b.replay --tick 4812",
@@ -81,7 +82,7 @@ async function checkReplays(invocation: Invocation<OpenOptions>, paths: string[]
   }
   for (const error of errors) notice(oneLine(messageOf(error)));
   if (hasTick) return;
-  if (paths.length === 0) throw new RetickError("bad-input", "--tick needs a replay. Name one.");
+  if (files.length === 0) throw new RetickError("bad-input", "--tick needs a replay. Name one.");
   throw new RetickError(
     "tick-range",
     `Tick ${tick} is out of range: ${ranges.join(", and ")}. Choose one of them.`,
@@ -90,7 +91,10 @@ async function checkReplays(invocation: Invocation<OpenOptions>, paths: string[]
 
 function filesOfMatch(folder: string): string[] {
   const match = matchIn(folder);
-  if (match.paths.length === 0) throw new RetickError("bad-input", `There is no .replay file in ${folder}.`);
+  if (match.paths.length === 0)
+    notice(
+      oneLine(`There is no .replay file in ${folder} yet. The app opens the first that is written there.`),
+    );
   const choice = describeChoice(folder, match);
   if (choice) notice(oneLine(choice));
   return match.paths;

@@ -5,6 +5,7 @@ import { plural, runLetter } from "../format.ts";
 import { dumpedCountOf } from "../model/dumped-ticks.ts";
 import { borrowedCodeOf } from "../model/loans.ts";
 import type { ShownRun } from "../model/runs.ts";
+import { remarkOnFile } from "../panels/shared/writing.ts";
 import { session, usePart } from "../session.ts";
 import { RunBadge } from "../widgets/badges.tsx";
 import { Button } from "../widgets/button.tsx";
@@ -35,7 +36,10 @@ function RunChip({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactN
   const { info, name } = run;
   const borrowed = borrowedCodeOf(run);
   const foundDamage = usePart(session.scans, (scans) => scans[run.id]?.damage);
-  const damage = foundDamage ?? info.damage;
+  const writing = usePart(session.live, (all) => all[run.id]);
+  const remark = foundDamage
+    ? { tag: "damaged", text: foundDamage, isWarning: true }
+    : remarkOnFile(run, writing);
   const facts = [
     info.name,
     plural(info.dumpedRanges ? dumpedCountOf(info.dumpedRanges) : info.lastTick - info.firstTick, "tick"),
@@ -45,9 +49,9 @@ function RunChip({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactN
     <li className="chip" title={[name, ...facts].join("\n")}>
       <RunBadge runIndex={runIndex} />
       <RunName run={run} runIndex={runIndex} />
-      {damage && (
-        <span className="tag tag-warning" title={damage}>
-          {foundDamage || info.corrupt ? "damaged" : "incomplete"}
+      {remark && (
+        <span className={`tag ${remark.isWarning ? "tag-warning" : "tag-live"}`} title={remark.text}>
+          {remark.tag}
         </span>
       )}
       {!info.hasCode && (

@@ -4,6 +4,7 @@ import {
   ChevronLast,
   Crosshair,
   Play,
+  Radio,
   Repeat,
   StepBack,
   StepForward,
@@ -11,7 +12,7 @@ import {
 import { session } from "../session.ts";
 import { inMenu } from "./command.ts";
 
-const { bookmarks, dialogs, playback, runs, selection } = session;
+const { bookmarks, dialogs, live, newerRuns, playback, runs, selection } = session;
 
 const secondInTicks = (): number => Math.max(2, Math.round(playback.state.tickRate));
 
@@ -46,6 +47,13 @@ export const PLAYBACK_COMMANDS = inMenu("Playback", {
   },
   start: { label: "Go to start", icon: ChevronFirst, keys: "Home", run: () => playback.seek(-Infinity) },
   end: { label: "Go to end", icon: ChevronLast, keys: "End", run: () => playback.seek(Infinity) },
+  newest: {
+    label: "Go to the newest tick",
+    icon: Radio,
+    keys: "Shift+End",
+    enabled: () => newerRuns.isWaiting || runs.shown.some((run) => live.isExpectedToGrow(run)),
+    run: () => newerRuns.goToNewest(),
+  },
   goToTick: {
     label: "Go to tick…",
     keys: "CmdOrCtrl+G",

@@ -29,6 +29,8 @@ export function runCommand(id: CommandId): void {
 export function subscribeToCommands(listener: () => void): () => void {
   const { runs, playback, selection, comparison, diff, jobs, preferences, camera, maker, source } = session;
   const parts = [runs, playback, selection, comparison, diff, jobs, preferences, camera, maker, source];
-  const stops = [...parts, session.pictures].map((part) => part.subscribe(listener));
+  const stops = [...parts, session.pictures, session.live, session.newerRuns].map((part) =>
+    part.subscribe(listener),
+  );
   return () => stops.forEach((stop) => stop());
 }

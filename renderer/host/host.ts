@@ -1,4 +1,6 @@
 import type {
+  Arrival,
+  FileStatus,
   BuiltSimulation,
   FoundBuild,
   LaunchRequest,
@@ -9,7 +11,7 @@ import type {
 } from "../../host/protocol.ts";
 
 export type { BuiltSimulation, LaunchRequest, MenuCommand, OpenResult, SampleEntry, SaveRequest };
-export type { OpenedFile } from "../../host/protocol.ts";
+export type { Arrival, FileStatus, FollowedFolder, OpenedFile } from "../../host/protocol.ts";
 
 export interface SaveTarget {
   /** The chosen name; its extension picks the format. */
@@ -33,7 +35,13 @@ export interface Host {
   /** Opens a path that `samples` or `recentFiles` gave; any other is refused. */
   openKnown(path: string): Promise<OpenResult | OpenResult[]>;
   read(fileId: string, byteOffset: number, byteLength: number): Promise<Uint8Array>;
+  /** Also stops following the folder with that id. */
   close(fileId: string): void;
+  /** Makes what has been appended readable. Null for a file that cannot be followed, as one dropped on a browser. */
+  fileStatuses(fileIds: string[]): Promise<(FileStatus | null)[]>;
+  /** Opens what is at an open file's path by now. */
+  reopen(fileId: string): Promise<OpenResult>;
+  newRecordings(folderId: string): Promise<Arrival | undefined>;
   /** Looks for the external build that an open replay names. */
   findBuild(fileId: string, hash: string): Promise<FoundBuild>;
   samples(): Promise<SampleEntry[]>;

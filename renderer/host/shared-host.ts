@@ -46,6 +46,9 @@ export function sharedHost(call: Invoke<SharedMethods>, local: LocalFiles): Shar
       // A back end that has gone has closed its files.
       if (!local.close(fileId)) call("close", fileId).catch(() => {});
     },
+    fileStatuses: (fileIds) => call("fileStatuses", fileIds),
+    reopen: (fileId) => call("reopen", fileId),
+    newRecordings: (folderId) => call("newRecordings", folderId),
     findBuild: (fileId, hash) => call("findBuild", fileId, hash),
     samples: () => call("samples"),
     recentFiles: () => call("recentFiles"),

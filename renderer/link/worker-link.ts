@@ -75,7 +75,8 @@ export class WorkerLink implements WorkerClient {
     const id = this.#nextId++;
     options.signal?.addEventListener("abort", () => this.#post({ kind: "abort", id }));
     this.#watchdog?.start();
-    this.#post({ kind: "call", id, method, args });
+    const sizes = Object.fromEntries(this.#sources.map(({ ref }) => [ref.sourceId, ref.size]));
+    this.#post({ kind: "call", id, method, args, sizes });
     return new Promise((resolve, reject) =>
       this.#pending.set(id, { ...options, resolve, reject } as PendingCall),
     );

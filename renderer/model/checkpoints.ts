@@ -30,12 +30,14 @@ export class Checkpoints extends Part<Record<string, number | undefined>, Needs>
   }
 
   async #extend(run: ShownRun, signal: AbortSignal): Promise<void> {
-    while (!signal.aborted && !run.problem) {
+    for (let reachedTick; !signal.aborted && !run.problem;) {
       // Code that fails or hangs is reported when the user goes to that tick.
       const tick = await run.player.call("extendCheckpoints", undefined, { signal }).catch(() => null);
       if (tick === null || run.signal.aborted) return;
       if (tick !== this.state[run.id]) this.set({ [run.id]: tick });
-      if (tick === undefined || tick === run.info.lastTick) return;
+      // The run may have grown or been rolled back meanwhile.
+      if (tick === undefined || tick === run.info.lastTick || tick === reachedTick) return;
+      reachedTick = tick;
     }
   }
 }

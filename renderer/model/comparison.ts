@@ -22,7 +22,7 @@ interface ComparisonState {
   explanation?: JobStatus<Finding>;
 }
 
-type Needs = "runs" | "playback" | "scans" | "notes" | "preferences" | "jobs" | "match";
+type Needs = "runs" | "live" | "playback" | "scans" | "notes" | "preferences" | "jobs" | "match";
 
 /** Where the shown runs diverge over their whole length, and why. */
 export class Comparison extends Part<ComparisonState, Needs> {
@@ -33,7 +33,7 @@ export class Comparison extends Part<ComparisonState, Needs> {
 
   constructor(session: Pick<Session, Needs>) {
     super(session, { ranges: [], diverges: false, counts: new Map() });
-    const { runs, playback, scans, notes, preferences, match } = session;
+    const { runs, live, playback, scans, notes, preferences, match } = session;
     runs.onShownChange(({ added }) => {
       if (runs.shown.length > 1 || added.some((run) => run.info.failure)) preferences.showTab("cause");
       // A branch or a run on new code is made to see where it diverges.
@@ -52,18 +52,14 @@ export class Comparison extends Part<ComparisonState, Needs> {
       () => void this.explain(),
     );
     onChange(
-      [this],
-      () => [this.state.differences],
-      () => {
-        this.set({ counts: new Map() });
-        this.#countSoon();
-      },
-    );
-    onChange(
-      [playback],
-      () => [playback.state.visible],
+      [this, playback, live],
+      () => Object.values(this.#rangeToCount() ?? {}),
       () => this.#countSoon(),
     );
+    live.onGrowth(({ run: { id, info } }) => {
+      if (!info.failure && runs.shown.some((run) => run.id === id && run.info.failure))
+        preferences.showTab("cause");
+    });
   }
 
   get firstDifference(): number | undefined {
@@ -91,18 +87,24 @@ export class Comparison extends Part<ComparisonState, Needs> {
     const { notes, jobs } = this.session;
     const signal = this.#comparing();
     const runs = this.session.runs.shown;
-    this.set({ differences: runs.length > 1 ? { state: "running" } : undefined, ranges: [] });
+    this.set({
+      differences: runs.length > 1 ? { state: "running" } : undefined,
+      ranges: [],
+      counts: new Map(),
+    });
     if (runs.length < 2) return;
-    const differences = await jobs.run(
+    const onStatus = (differences: JobStatus<Differences>): void => {
+      if (signal.aborted) return;
+      if (differences.state !== "done") return this.set({ differences });
+      const { ranges, verdict } = differences.value;
+      this.#found({ differences, ranges, diverges: verdict === "different" || verdict === "unconfirmed" });
+    };
+    await jobs.follow(
       { label: "Comparing the runs", runs, signal },
       "compare",
       { runs: runs.map(refOf), settings: notes.state.diffSettings },
-      (ranges) => signal.aborted || this.#found({ ranges, diverges: true }),
+      { onPartial: (ranges) => signal.aborted || this.#found({ ranges, diverges: true }), onStatus },
     );
-    if (signal.aborted) return;
-    if (differences.state !== "done") return this.set({ differences });
-    const { ranges, verdict } = differences.value;
-    this.#found({ differences, ranges, diverges: verdict === "different" || verdict === "unconfirmed" });
   }
 
   async explain(): Promise<void> {
@@ -136,17 +138,25 @@ export class Comparison extends Part<ComparisonState, Needs> {
     return runs.shown.filter(hasMismatch).slice(0, 1);
   }
 
-  /** Samples the count of differing fields over the ticks in view, so that zooming in brings detail. */
-  #countSoon(): void {
-    const { playback, notes, jobs } = this.session;
-    const signal = this.#counting();
-    const runs = this.session.runs.shown;
+  /** The differing ticks in view. While a running game adds to them, a count would be out of date before it is done. */
+  #rangeToCount(): TickRange | undefined {
+    const { runs, live, playback } = this.session;
     const ranges = valueOf(this.state.differences)?.ranges ?? [];
-    if (runs.length < 2 || ranges.length === 0) return;
-    const { visible } = playback.state;
+    if (runs.shown.length < 2 || ranges.length === 0) return undefined;
+    const { visible, range } = playback.state;
+    if (visible.lastTick >= range.lastTick && runs.shown.some((run) => live.isRunning(run))) return undefined;
     const firstTick = Math.max(ranges[0].firstTick, Math.ceil(visible.firstTick));
     const lastTick = Math.min(ranges[ranges.length - 1].lastTick, Math.floor(visible.lastTick));
-    if (firstTick > lastTick) return;
+    return firstTick > lastTick ? undefined : { firstTick, lastTick };
+  }
+
+  /** Samples the count of differing fields over the ticks in view, so that zooming in brings detail. */
+  #countSoon(): void {
+    const { notes, jobs } = this.session;
+    const signal = this.#counting();
+    const runs = this.session.runs.shown;
+    const range = this.#rangeToCount();
+    if (!range) return;
     const [a, b] = runs.map((run) => run.source.ref);
     const count = (): unknown =>
       jobs.run(
@@ -155,7 +165,7 @@ export class Comparison extends Part<ComparisonState, Needs> {
         {
           a,
           b,
-          range: { firstTick, lastTick },
+          range,
           pointCount: COUNT_POINTS,
           settings: notes.state.diffSettings,
         },

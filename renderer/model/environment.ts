@@ -14,6 +14,7 @@ export type PartialOf<Name extends Method> = Methods[Name] extends (
   : never;
 
 export interface ReplaySource {
+  /** Replaced by one with a greater size as the file grows. Each call to a worker then takes in the new bytes first. */
   ref: ReplayRef;
   read(byteOffset: number, byteLength: number): Promise<Uint8Array>;
 }

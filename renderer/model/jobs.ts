@@ -1,3 +1,4 @@
+import type { LivePass } from "../protocol/messages.ts";
 import type { ArgsOf, Method, PartialOf, ReplaySource, ResultOf, WorkerClient } from "./environment.ts";
 import { JobQueue } from "./job-queue.ts";
 import { Part } from "./part.ts";
@@ -7,6 +8,8 @@ import type { Session } from "./session.ts";
 
 /** Most jobs end sooner than this, and would only flicker in the list. */
 const LISTED_AFTER_MS = 250;
+/** A job that keeps up with a game is listed again only if it falls behind. */
+const LISTED_AGAIN_AFTER_MS = 2000;
 /** A move of the playhead keeps the page, the player and the compositor busy, so this many cores have none to spare. */
 const FEW_CORES = 4;
 
@@ -50,7 +53,18 @@ interface JobWorker {
   onSilence(seconds: number): void;
 }
 
-type Needs = "environment" | "playback" | "notes";
+/** Where a job that keeps up with a growing file has its worker between two calls. */
+interface WorkerSlot {
+  worker?: JobWorker;
+}
+
+export interface FollowHandlers<Name extends Method> {
+  onPartial?(partial: PartialOf<Name>): void;
+  /** Gets the outcome of each call. */
+  onStatus(status: JobStatus<ResultOf<Name>>): void;
+}
+
+type Needs = "environment" | "live" | "playback" | "notes";
 
 /** Long work. Each job has a worker of its own, so that scrubbing never waits and cancelling is immediate. */
 export class Jobs extends Part<{ jobs: Job[] }, Needs> {
@@ -62,11 +76,53 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
     super(session, { jobs: [] });
   }
 
+  /**
+   * Runs a job over whole runs, and again whenever one of their files has grown or is no longer live. While a game is
+   * at the other end, the worker is kept, and the method goes on where it left off.
+   */
+  async follow<Name extends Method>(
+    options: JobOptions,
+    method: Name,
+    args: ArgsOf<Name>,
+    { onPartial, onStatus }: FollowHandlers<Name>,
+  ): Promise<void> {
+    const { live } = this.session;
+    const { runs, signal } = options;
+    const stopped = AbortSignal.any([...runs.map((run) => run.signal), ...(signal ? [signal] : [])]);
+    const isLive = (): boolean => runs.some((run) => live.isLive(run));
+    const mayGrow = (): boolean => runs.some((run) => live.mayGrow(run));
+    const stamp = (): string => [isLive(), ...runs.map(({ source }) => source.ref.size)].join();
+    const slot: WorkerSlot = {};
+    while (!stopped.aborted && runs.some((run) => live.mayGrow(run) && !live.state[run.id]))
+      await live.changed(stopped);
+    for (let doneStamp; !stopped.aborted && (stamp() !== doneStamp || mayGrow());) {
+      if (stamp() === doneStamp) {
+        if (!runs.some((run) => live.isExpectedToGrow(run))) this.#empty(slot);
+        await live.changed(stopped);
+        continue;
+      }
+      doneStamp = stamp();
+      const pass: LivePass = { isLive: isLive(), goesOn: slot.worker !== undefined };
+      const status = await this.run(
+        options,
+        method,
+        { ...args, ...pass },
+        onPartial,
+        mayGrow() || pass.goesOn ? slot : undefined,
+      );
+      onStatus(status);
+      // Without its worker, which has crashed, each call would start at the first tick and crash again.
+      if (status.state === "cancelled" || (status.state === "failed" && !slot.worker)) break;
+    }
+    this.#empty(slot);
+  }
+
   async run<Name extends Method>(
     { label, runs, signal, queue, mayPause, keepsWorker }: JobOptions,
     method: Name,
     args: ArgsOf<Name>,
     onPartial?: (partial: PartialOf<Name>) => void,
+    slot?: WorkerSlot,
   ): Promise<JobStatus<ResultOf<Name>>> {
     const stopped = AbortSignal.any([...runs.map((run) => run.signal), ...(signal ? [signal] : [])]);
     let leaveQueue = mayPause ? undefined : await this.#queue.admit(queue);
@@ -81,11 +137,14 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
       leaveQueue?.();
       leaveQueue = undefined;
     };
-    const own = (keepsWorker && this.#takeKept(sources[0])) || this.#start(sources, !mayPause);
+    const listedAfterMs = slot?.worker ? LISTED_AGAIN_AFTER_MS : LISTED_AFTER_MS;
+    const own =
+      slot?.worker || (keepsWorker && this.#takeKept(sources[0])) || this.#start(sources, !mayPause);
+    if (slot) slot.worker = own;
     own.onSilence = onSilence;
     const worker = own.client;
     const cancel = (): void => worker.end();
-    const { update, unlist } = this.#list(label, cancel);
+    const { update, unlist } = this.#list(label, cancel, listedAfterMs);
     const onProgress = (fraction: number): void => update({ fraction });
     const stopBackingOff = queue === undefined ? undefined : this.#backOffWhileUserMoves(worker);
     stopped.addEventListener("abort", cancel);
@@ -93,17 +152,18 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
       const { ownPackages = [] } = this.session.notes.state;
       if (ownPackages.length > 0 || keepsWorker) await worker.call("setOwnPackages", { ownPackages });
       const value = await worker.call(method, args, { onProgress, onPartial });
-      if (keepsWorker && !stopped.aborted) this.#keep(own, runs[0]);
+      if (keepsWorker && !slot && !stopped.aborted) this.#keep(own, runs[0]);
       return { state: "done", value };
     } catch (error) {
       const { code, message } = describeFailure(error);
+      if (slot && code === "crashed") this.#empty(slot);
       return code === "cancelled" ? { state: "cancelled" } : { state: "failed", message };
     } finally {
       stopped.removeEventListener("abort", cancel);
       stopBackingOff?.();
       unlist();
       leaveQueue?.();
-      if (this.#kept !== own) worker.end();
+      if (this.#kept !== own && slot?.worker !== own) worker.end();
     }
   }
 
@@ -154,6 +214,11 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
     return worker;
   }
 
+  #empty(slot: WorkerSlot): void {
+    slot.worker?.client.end();
+    slot.worker = undefined;
+  }
+
   #takeKept(source: ReplaySource): JobWorker | undefined {
     const kept = this.#kept;
     if (kept?.source !== source) return undefined;
@@ -170,10 +235,14 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
     });
   }
 
-  #list(label: string, cancel: () => void): { update(change: Partial<Job>): void; unlist(): void } {
+  #list(
+    label: string,
+    cancel: () => void,
+    afterMs = LISTED_AFTER_MS,
+  ): { update(change: Partial<Job>): void; unlist(): void } {
     const id = this.#nextId++;
     const add = (): void => this.set({ jobs: [...this.state.jobs, { id, label, fraction: 0, cancel }] });
-    const timer = setTimeout(add, LISTED_AFTER_MS);
+    const timer = setTimeout(add, afterMs);
     return {
       update: (change) =>
         this.set({ jobs: this.state.jobs.map((job) => (job.id === id ? { ...job, ...change } : job)) }),
@@ -184,11 +253,17 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
     };
   }
 
-  /** Gives the function that ends it. Playing does not count as a move, since it may go on for an hour. */
+  /** Gives the function that ends it. Playing, or watching a game, does not count as a move: it may go on for an hour. */
   #backOffWhileUserMoves(worker: WorkerClient): () => void {
     const { playback, environment } = this.session;
     return playback.subscribe(({ tick, direction }, before) => {
-      if (tick !== before.tick && direction === 0 && environment.coreCount <= FEW_CORES) worker.backOff();
+      if (
+        tick !== before.tick &&
+        direction === 0 &&
+        !playback.isWatchingLive &&
+        environment.coreCount <= FEW_CORES
+      )
+        worker.backOff();
     });
   }
 }

@@ -75,6 +75,7 @@ export class LineHits extends Part<LineHitsState, Needs> {
     const { runs, playback, selection, preferences, source } = session;
     const parts = [runs, playback, selection, preferences, source, this];
     const stillTick = (): number | false => source.isShown && playback.state.direction === 0 && playback.tick;
+    const shownStates = (): unknown[] => [playback.state.revision, ...runs.shown.map((run) => run.player)];
     onChange(
       [source],
       () => [source.state.selected?.file, source.state.selected?.line],
@@ -87,7 +88,7 @@ export class LineHits extends Part<LineHitsState, Needs> {
     runs.onShownChange(() => this.set({ counts: undefined, hit: undefined }));
     onChange(
       parts,
-      () => [stillTick(), source.state.open, runs.shown],
+      () => [stillTick(), source.state.open, ...shownStates()],
       () => {
         this.#counting();
         if (stillTick() !== false) this.#requestCounts();
@@ -95,7 +96,13 @@ export class LineHits extends Part<LineHitsState, Needs> {
     );
     onChange(
       parts,
-      () => [stillTick(), source.state.selected, this.state.condition, runs.shown, selection.activeRun],
+      () => [
+        stillTick(),
+        source.state.selected,
+        this.state.condition,
+        selection.activeRun?.id,
+        ...shownStates(),
+      ],
       () => {
         this.#showing();
         if (stillTick() !== false) this.#requestHit();

@@ -87,7 +87,8 @@ export class LogLines extends Part<Record<string, Logged | undefined>, Needs> {
     }
   }
 
-  async #evaluate(run: ShownRun, log: LogLine, signal: AbortSignal): Promise<JobStatus<LogSummary>> {
+  /** Gives the outcome of the first pass. More follow while the run's file grows. */
+  #evaluate(run: ShownRun, log: LogLine, signal: AbortSignal): Promise<JobStatus<LogSummary>> {
     const { jobs, playback, logs } = this.session;
     const key = loggedKey(run, log);
     signal.addEventListener("abort", () => {
@@ -117,13 +118,22 @@ export class LogLines extends Part<Record<string, Logged | undefined>, Needs> {
     update({ ticks: [], numbers: [], status: { state: "running" } });
     const queue = logKey(log) === this.#typedKey ? undefined : "log";
     const job = { label: `Logging ${placeOf(log)}`, runs: [run], signal, queue, keepsWorker: !queue };
-    const status = await jobs.run(
-      job,
-      "logLine",
-      { replay: run.source.ref, log, tick: playback.tickIn(run) },
-      insert,
-    );
-    update({ status });
-    return status;
+    const onPartial = (batch: LogBatch | "start"): void => {
+      if (batch !== "start") return insert(batch);
+      if (!this.state[key]?.ticks.length || signal.aborted) return;
+      run.reader.call("removeLogged", { key }).catch(ignore);
+      logs.closeConsoleEntries();
+      update({ ticks: [], numbers: [] });
+    };
+    return new Promise((resolve) => {
+      const onStatus = (status: JobStatus<LogSummary>): void => {
+        update({ status });
+        resolve(status);
+      };
+      const args = { replay: run.source.ref, log, tick: playback.tickIn(run) };
+      void jobs
+        .follow(job, "logLine", args, { onPartial, onStatus })
+        .then(() => resolve({ state: "cancelled" }));
+    });
   }
 }

@@ -1,6 +1,7 @@
 // Notes live in the app's settings, never in a replay. They are those of run A.
 import type { LogLine } from "../protocol/source.ts";
 import type { DiffSettings } from "../protocol/views.ts";
+import { onChange } from "./part.ts";
 import type { Session } from "./session.ts";
 import {
   bookmarksKey,
@@ -73,11 +74,28 @@ export class GameNotes extends StoredPart<StoredGameNotes, "preferences"> {
 }
 
 /** They are kept by recording. */
-export class Bookmarks extends StoredPart<StoredBookmarks, "runs" | "playback"> {
-  constructor(session: Pick<Session, "environment" | "toasts" | "runs" | "playback">) {
+export class Bookmarks extends StoredPart<StoredBookmarks, "runs" | "live" | "playback"> {
+  constructor(session: Pick<Session, "environment" | "toasts" | "runs" | "live" | "playback">) {
     super(session, readBookmarks);
-    const { runs } = session;
+    const { runs, live } = session;
     runs.onShownChange(() => void this.useKey(runs.shown[0] && bookmarksKey(runs.shown[0].info.identity)));
+    // A recording's identity changes as it grows, so its bookmarks are saved again when it has come to rest.
+    const hasSettled = (run = runs.shown.at(0)): boolean =>
+      run !== undefined && live.state[run.id]?.hasGrown === true && !live.isLive(run);
+    let hasHadAny = false;
+    onChange(
+      [this, live],
+      () => [hasSettled() && this.state],
+      () => {
+        hasHadAny ||= this.state.bookmarks.length > 0;
+        if (!hasSettled() || !hasHadAny) return;
+        const [run] = runs.shown;
+        void session.toasts.reportErrors(async () => {
+          const identity = await run.reader.call("identity", undefined);
+          if (run.id === runs.shown.at(0)?.id) await this.copyTo(bookmarksKey(identity));
+        }, run);
+      },
+    );
   }
 
   /** Replaces the one that the tick has. */

@@ -22,7 +22,7 @@ export class PictureCache {
   #tick = NaN;
   /** The ticks to make ahead of time, in order. */
   #batch: number[] = [];
-  #asked: { tick: number; stop: AbortController } | undefined;
+  #asked: { tick: number; stop: AbortController; isTakenBack?: boolean } | undefined;
 
   /** `onChange` is called when the wanted picture has come, or the worker has failed. */
   constructor(worker: PictureWorker, onChange: () => void) {
@@ -44,6 +44,14 @@ export class PictureCache {
     this.#work();
   }
 
+  /** For the ticks that a rollback has taken back. */
+  dropAfter(lastTick: number): void {
+    for (const tick of this.#pictures.keys()) if (tick > lastTick) this.#pictures.delete(tick);
+    this.#batch = this.#batch.filter((tick) => tick <= lastTick);
+    if (this.#asked && this.#asked.tick > lastTick) this.#asked.isTakenBack = true;
+    if (this.#tick > lastTick) this.#tick = NaN;
+  }
+
   #batchBefore(tick: number, firstTick: number): number[] {
     const unfinished = this.#batch.filter((earlier) => earlier < tick && !this.at(earlier));
     if (unfinished.length > 0) return unfinished;
@@ -62,11 +70,13 @@ export class PictureCache {
   async #fill(): Promise<void> {
     for (;;) {
       const tick = [this.#tick, ...this.#batch].find((wanted) => !this.at(wanted));
-      if (tick === undefined) return;
+      if (tick === undefined || Number.isNaN(tick)) return;
       const stop = new AbortController();
       this.#asked = { tick, stop };
       const picture = await this.worker.pictureAt(tick, stop.signal);
+      const { isTakenBack } = this.#asked;
       this.#asked = undefined;
+      if (isTakenBack) continue;
       this.#batch = this.#batch.filter((other) => other !== tick);
       if (picture) this.#keep(tick, picture);
       if ((picture && tick === this.#tick) || this.worker.failure) this.#onChange();

@@ -39,7 +39,7 @@ interface RunPictures {
   wake?: () => void;
 }
 
-type Needs = "environment" | "runs" | "toasts";
+type Needs = "environment" | "runs" | "live" | "toasts";
 
 export class Pictures extends Part<PicturesState, Needs> {
   readonly #byPlayer = new Map<WorkerClient, RunPictures>();
@@ -60,6 +60,10 @@ export class Pictures extends Part<PicturesState, Needs> {
       () => runs.shown.map((run) => run.player),
       () => this.#forgetOthers(),
     );
+    session.live.onGrowth(({ run: { id }, keptTick }) => {
+      for (const run of runs.shown)
+        if (run.id === id) this.#byPlayer.get(run.player)?.cache?.dropAfter(keptTick);
+    });
   }
 
   get hasRender(): boolean {

@@ -1,6 +1,7 @@
 import { clamp } from "../numbers.ts";
 import type { TickRange } from "../protocol/views.ts";
 import { nearestTickOf, ticksAround } from "./dumped-ticks.ts";
+import type { RunGrowth } from "./live.ts";
 import { Part } from "./part.ts";
 import type { Run, ShownChange } from "./runs.ts";
 import type { Session } from "./session.ts";
@@ -20,9 +21,13 @@ interface PlaybackState {
   loop?: TickRange;
   direction: -1 | 0 | 1;
   speed: number;
+  /** The playhead goes along when a run that is being written grows. Moving it back ends that. */
+  staysAtNewest: boolean;
+  /** Changes when a run has gained the playhead's tick, or a rollback has given it another state there. */
+  revision: number;
 }
 
-type Needs = "runs" | "toasts";
+type Needs = "runs" | "live" | "toasts";
 
 export const spanOf = (range: TickRange): number => range.lastTick - range.firstTick;
 export const contains = (range: TickRange, tick: number): boolean =>
@@ -35,6 +40,11 @@ function fitInto(range: TickRange, firstTick: number, span: number): TickRange {
   return { firstTick: first, lastTick: first + span };
 }
 
+const rangeOf = (runs: Run[]): TickRange => ({
+  firstTick: Math.min(...runs.map(({ info }) => info.firstTick)),
+  lastTick: Math.max(...runs.map(({ info }) => info.lastTick)),
+});
+
 const noSuchTick = (tick: number, { firstTick, lastTick }: TickRange): string =>
   `There is no tick ${tick}: the ticks go from ${firstTick} to ${lastTick}.`;
 
@@ -44,12 +54,28 @@ export class Playback extends Part<PlaybackState, Needs> {
   #waitedTicks = 0;
 
   constructor(session: Pick<Session, Needs>) {
-    super(session, { tick: 0, range: NO_TICKS, tickRate: 60, visible: NO_TICKS, direction: 0, speed: 1 });
+    super(session, {
+      tick: 0,
+      range: NO_TICKS,
+      tickRate: 60,
+      visible: NO_TICKS,
+      direction: 0,
+      speed: 1,
+      staysAtNewest: false,
+      revision: 0,
+    });
     session.runs.onShownChange((change) => this.#followRuns(change));
+    session.live.onGrowth((growth) => this.#followGrowth(growth));
   }
 
   get tick(): number {
     return this.state.tick;
+  }
+
+  /** Whether the playhead is moving along with a running game. */
+  get isWatchingLive(): boolean {
+    const { runs, live } = this.session;
+    return this.state.staysAtNewest && runs.shown.some((run) => live.isRunning(run));
   }
 
   /** The playhead, or the run's nearer end where it lies outside the run. */
@@ -60,6 +86,10 @@ export class Playback extends Part<PlaybackState, Needs> {
   /** Pauses, and moves the playhead to the nearest tick that there is. */
   seek(tick: number): void {
     this.#move(tick, 0);
+  }
+
+  goToNewest(): void {
+    this.seek(this.#newestTick());
   }
 
   /** Seeks to a tick as the user typed it, and says so if there is no such tick. */
@@ -82,6 +112,7 @@ export class Playback extends Part<PlaybackState, Needs> {
   togglePlaying(wanted: -1 | 1): void {
     const { direction, tick, range, loop } = this.state;
     if (direction !== 0) return this.set({ direction: 0 });
+    if (wanted > 0 && this.isWatchingLive) return this.set({ staysAtNewest: false });
     const bounds = loop ?? range;
     const [start, end] =
       wanted > 0 ? [bounds.firstTick, bounds.lastTick] : [bounds.lastTick, bounds.firstTick];
@@ -160,8 +191,36 @@ export class Playback extends Part<PlaybackState, Needs> {
     this.set({
       tick,
       direction,
+      staysAtNewest: direction === 0 && (tick === range.lastTick || tick === this.#newestTick()),
       visible: contains(visible, tick) ? visible : fitInto(range, tick - span / 2, span),
     });
+  }
+
+  /** Of two games that are running, the last tick that both have reached, so that there are two states to compare. */
+  #newestTick(): number {
+    const { runs, live } = this.session;
+    const running = runs.shown.filter((run) => live.isRunning(run));
+    if (running.length > 0) return Math.min(...running.map(({ info }) => info.lastTick));
+    const followed = runs.shown.filter(({ id }) => live.state[id]?.hasGrown);
+    return followed.length > 0 ? rangeOf(followed).lastTick : this.state.range.lastTick;
+  }
+
+  /** A timeline that showed all ticks goes on doing so, and a zoomed one moves only with the playhead. */
+  #followGrowth({ run: { id }, keptTick }: RunGrowth): void {
+    const { shown } = this.session.runs;
+    if (!shown.some((run) => run.id === id)) return;
+    const { staysAtNewest, range: before, visible, loop, revision } = this.state;
+    const range = rangeOf(shown);
+    const tick = Math.min(range.lastTick, staysAtNewest ? this.#newestTick() : this.tick);
+    const span = spanOf(visible) < spanOf(before) ? spanOf(visible) : Infinity;
+    const firstTick = staysAtNewest ? Math.max(visible.firstTick, tick - span) : visible.firstTick;
+    this.set({
+      range,
+      tick,
+      visible: fitInto(range, firstTick, span),
+      revision: revision + Number(keptTick < tick),
+    });
+    if (loop && loop.lastTick > range.lastTick) this.setLoop(loop.firstTick, loop.lastTick);
   }
 
   /** Keeps the zoom and the loop where the range stays the same, as when a branch opens. */
@@ -169,17 +228,18 @@ export class Playback extends Part<PlaybackState, Needs> {
     const { shown } = this.session.runs;
     if (isFresh || shown.length === 0) this.reset();
     if (shown.length === 0) return;
-    const range = {
-      firstTick: Math.min(...shown.map(({ info }) => info.firstTick)),
-      lastTick: Math.max(...shown.map(({ info }) => info.lastTick)),
-    };
+    const range = rangeOf(shown);
+    // A run starts at its first tick, and goes to the newest only once its file is seen to grow.
+    const staysAtNewest = tick === undefined && (isFresh || this.state.staysAtNewest);
     const before = this.state.range;
     const isSame = before.firstTick === range.firstTick && before.lastTick === range.lastTick;
     this.set({
       tickRate: shown[0].info.tickRate,
       ...(!isSame && { range, visible: range, loop: undefined }),
     });
-    this.seek(tick ?? this.tick);
+    const hasFollowed = staysAtNewest && shown.some(({ id }) => this.session.live.state[id]?.hasGrown);
+    this.seek(tick ?? (hasFollowed ? this.#newestTick() : this.tick));
+    this.set({ staysAtNewest });
     if (tick !== undefined && !contains(range, tick))
       this.session.toasts.showError(noSuchTick(tick, range), shown[0]);
     if (tick !== undefined) this.#mentionGap(tick);

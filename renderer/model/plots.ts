@@ -1,3 +1,5 @@
+import { countBelow } from "../numbers.ts";
+import type { PlotBatch } from "../protocol/growth.ts";
 import type { Samples } from "../protocol/views.ts";
 import type { JobStatus } from "./jobs.ts";
 import { Part } from "./part.ts";
@@ -13,6 +15,12 @@ export interface PlotData {
 type Needs = "notes" | "jobs";
 
 export const plotKey = (run: Run, expression: string): string => `${run.id} ${expression}`;
+
+function dropAfter(samples: Samples, tick: number): void {
+  const { ticks, values, doubt } = samples;
+  ticks.length = values.length = countBelow(ticks.length, (at) => ticks[at], tick + 1);
+  if (doubt && doubt.tick > tick) samples.doubt = undefined;
+}
 
 /** By `plotKey`: the values of each plotted watch over a whole run. */
 export class Plots extends Part<Record<string, PlotData | undefined>, Needs> {
@@ -40,15 +48,18 @@ export class Plots extends Part<Record<string, PlotData | undefined>, Needs> {
     const publish = (status: PlotData["status"]): void => {
       if (!signal.aborted) this.set({ [key]: { samples, status } });
     };
-    const append = (more: Samples): void => {
+    let status: PlotData["status"] = { state: "running" };
+    const append = (more: PlotBatch): void => {
+      if ("keptTick" in more) return dropAfter(samples, more.keptTick);
       for (const tick of more.ticks) samples.ticks.push(tick);
       for (const value of more.values) samples.values.push(value);
       samples.doubt ??= more.doubt;
       samples.isSparse ||= more.isSparse;
-      publish({ state: "running" });
+      publish(status);
     };
-    publish({ state: "running" });
+    publish(status);
     const job = { label: `Plotting ${expression}`, runs: [run], signal };
-    publish(await jobs.run(job, "plot", { replay: run.source.ref, expression }, append));
+    const onStatus = (latest: PlotData["status"]): void => publish((status = latest));
+    await jobs.follow(job, "plot", { replay: run.source.ref, expression }, { onPartial: append, onStatus });
   }
 }

@@ -5,8 +5,9 @@
 // A run without code borrows from the open ones. When its loan changes, it is started anew, so that nothing which
 // was worked out with the earlier code stays on the screen.
 import { plural } from "../format.ts";
-import type { OpenedFile, OpenResult } from "../host/host.ts";
+import type { FollowedFolder, OpenedFile, OpenResult } from "../host/host.ts";
 import type { Failure } from "../protocol/failure.ts";
+import type { RunExtent } from "../protocol/growth.ts";
 import type { RunInfo } from "../protocol/views.ts";
 import type { ReplaySource, WorkerClient } from "./environment.ts";
 import { borrowedCodeOf, Loans } from "./loans.ts";
@@ -71,6 +72,18 @@ interface RunsState {
   unopened: UnopenedFile[];
   /** What is being opened. */
   opening?: string;
+  /** The folder that the runs are from, or are waited for in. */
+  folder?: FollowedFolder;
+}
+
+interface OpenOptions {
+  /** Adds to the open runs. */
+  beside?: boolean;
+  /** The added runs are shown only where there is a place left. */
+  keepsShown?: boolean;
+  /** The id of the one open run to replace. */
+  inPlaceOf?: string;
+  tick?: number;
 }
 
 interface Arrangement {
@@ -82,6 +95,7 @@ interface Arrangement {
   tick?: number;
   /** What failed beside the runs that arrive. */
   unopened?: UnopenedFile[];
+  folder?: FollowedFolder;
 }
 
 type Needs = "environment" | "toasts" | "dialogs";
@@ -116,11 +130,13 @@ export class Runs extends Part<RunsState, Needs> {
   /** Replaces the open runs, or with `beside` adds to them. If no file opens, they stay as they are. */
   async open(
     results: OpenResult[],
-    { beside, tick }: { beside?: boolean; tick?: number } = {},
+    { beside, keepsShown, inPlaceOf, tick }: OpenOptions = {},
   ): Promise<void> {
     if (results.length === 0) return;
     const { toasts } = this.session;
-    toasts.dismissErrorsWithoutSubject();
+    if (!keepsShown) toasts.dismissErrorsWithoutSubject();
+    const { folder } = results.find((result) => result.folder) ?? {};
+    if (results.every(({ isEmpty }) => isEmpty) && this.state.all.length === 0) return this.set({ folder });
     const files = results.flatMap((result) => ("file" in result ? result.file : []));
     const unopened = results.flatMap((result) =>
       "error" in result ? unopenedFile(result.name, withRemedy(result.error, result.remedyCode)) : [],
@@ -132,12 +148,20 @@ export class Runs extends Part<RunsState, Needs> {
       (await this.#readFiles(files, unopened)).map((run) => this.#withBuild(run)),
     );
     if (runs.length > 0)
-      await this.#arrange(runs, ({ all, shown }) => ({
-        all: beside ? [...all, ...runs] : runs,
-        show: beside && runs.length === 1 ? [...shown.slice(0, 1), ...runs] : runs,
-        tick,
-        unopened,
-      }));
+      await this.#arrange(runs, (state) => {
+        const { all, shown } = state;
+        const replacing = (list: Run[]): Run[] => list.flatMap((run) => (run.id === inPlaceOf ? runs : run));
+        if (all.some(({ id }) => id === inPlaceOf))
+          return { all: replacing(all), show: replacing(shown), folder: state.folder };
+        const show = beside && runs.length === 1 ? [...shown.slice(0, 1), ...runs] : runs;
+        return {
+          all: beside ? [...all, ...runs] : runs,
+          show: keepsShown ? shown : show,
+          tick,
+          unopened,
+          folder,
+        };
+      });
     else if (beside && this.state.all.length > 0)
       this.set({ unopened: [...this.state.unopened, ...unopened] });
     this.set({ opening: undefined });
@@ -236,6 +260,34 @@ export class Runs extends Part<RunsState, Needs> {
 
   setProblem(id: string, problem: Failure | undefined): void {
     this.#update(id, { problem });
+  }
+
+  /** Lets the run's workers read what has been appended to its file. */
+  setSize(id: string, size: number): void {
+    for (const { source } of [...this.state.all, ...this.shown].filter((run) => run.id === id))
+      source.ref = { ...source.ref, size };
+  }
+
+  setExtent(id: string, extent: RunExtent): void {
+    const extend = <Entry extends Run>(run: Entry): Entry =>
+      run.id === id && run.info.byteSize <= extent.byteSize
+        ? { ...run, info: { ...run.info, ...extent } }
+        : run;
+    const isShown = this.shown.some((run) => run.id === id);
+    this.set({ all: this.state.all.map(extend), ...(isShown && { shown: this.shown.map(extend) }) });
+  }
+
+  /** For a file that holds code by now. If it had none when it was opened, the run is started anew. */
+  async noteCode(id: string): Promise<void> {
+    const lacksCode = (run: Run): boolean => run.id === id && !run.info.hasCode;
+    if (!this.state.all.some(lacksCode)) return;
+    const withCode = (run: Run): Run =>
+      lacksCode(run) ? { ...run, info: { ...run.info, hasCode: true } } : run;
+    this.set({ all: this.state.all.map(withCode) });
+    await this.#arrange([], ({ all, shown }) => ({
+      all,
+      show: shown.flatMap((run) => all.filter((open) => open.id === run.id)),
+    }));
   }
 
   #update(id: string, change: Partial<ShownRun>): void {
@@ -381,7 +433,8 @@ export class Runs extends Part<RunsState, Needs> {
       return undefined;
     });
     const started = this.#started.get(run.id)?.run;
-    if (started && borrowedCodeOf(started) === borrowed) return started;
+    const hasGainedCode = run.info.hasCode && !started?.info.hasCode;
+    if (started && borrowedCodeOf(started) === borrowed && !hasGainedCode) return started;
     return this.#start({ ...run, source: { ...run.source, ref: { ...run.source.ref, borrowed } } });
   }
 
@@ -396,7 +449,8 @@ export class Runs extends Part<RunsState, Needs> {
     if (all.length === 0) this.session.toasts.dismissErrorsWithoutSubject();
     const isFresh = !all.some((run) => isAmong(before.all, run));
     const unopened = [...(isFresh ? [] : before.unopened), ...(arrangement.unopened ?? [])];
-    this.set({ all, shown: isSame ? before.shown : shown, unopened });
+    const folder = arrangement.folder ?? (isFresh ? undefined : before.folder);
+    this.set({ all, shown: isSame ? before.shown : shown, unopened, folder });
     if (isSame) return;
     const added = shown.filter((run) => !before.shown.includes(run));
     for (const listener of this.#listeners)

@@ -38,8 +38,11 @@ export class Search extends Part<SearchState, Needs> {
       },
     );
     // A new tick does not cancel the search under way, or none would end while the run plays.
-    const searchedTick = (run = searchedRun()): number | undefined => run && views.of(run)?.frame.tick;
-    onChange([views], () => [searchedTick()], this.#request);
+    const searchedState = (run = searchedRun()): unknown[] => {
+      const frame = run && views.of(run)?.frame;
+      return [frame?.tick, frame?.hash];
+    };
+    onChange([views], searchedState, this.#request);
   }
 
   setText(text: string): void {

@@ -49,6 +49,11 @@ export abstract class StoredPart<State extends object, Needs extends keyof Sessi
       void toasts.reportErrors(() => environment.host.saveSetting(key, this.state));
   }
 
+  /** Saves the state under another key too. */
+  protected async copyTo(key: string): Promise<void> {
+    if (this.#isLoaded) await this.session.environment.host.saveSetting(key, this.state);
+  }
+
   /** What stands for the setting while it has never been saved. */
   protected async loadEarlier(): Promise<unknown> {
     return undefined;

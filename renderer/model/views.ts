@@ -22,6 +22,8 @@ export interface ShownView extends Omit<RunView, "frame"> {
   playerFrame: FrameView;
   /** Where the playhead stood. */
   askedTick: number;
+  /** The playback's, at that time. */
+  revision: number;
   /** The playhead and the other run have moved on, and this one has yet to follow. */
   isBehind?: boolean;
 }
@@ -37,6 +39,8 @@ interface Fetch {
   view?: ShownView | "cancelled";
   /** Something else has been asked for meanwhile. */
   isOutdated?: boolean;
+  /** It is for the newest tick of a running game. */
+  isLive: boolean;
 }
 
 interface ViewsState {
@@ -73,6 +77,7 @@ export class Views extends Part<ViewsState, Needs> {
       [playback, selection, table, notes, preferences, pictures, runs],
       () => [
         playback.tick,
+        playback.state.revision,
         selection.state,
         table.state,
         notes.state.watches,
@@ -81,8 +86,9 @@ export class Views extends Part<ViewsState, Needs> {
         ...runs.shown.map((run) => run.player),
       ],
       () => {
-        for (const { tick, stop } of [...this.#pending, ...this.#late.values()])
-          if (tick !== playback.tick) stop.abort();
+        // A game that writes more often than a view can be made would otherwise never be shown.
+        for (const { tick, stop, isLive } of [...this.#pending, ...this.#late.values()])
+          if (tick !== playback.tick && !(isLive && playback.isWatchingLive)) stop.abort();
         this.#request();
       },
     );
@@ -159,7 +165,7 @@ export class Views extends Part<ViewsState, Needs> {
     const done = this.#fetch(run, tick, { signal: stop.signal, onProgress }).then((view) => {
       Object.assign(fetch, { view, isDone: true });
     });
-    const fetch: Fetch = { run, tick, stop, done, fraction: 0 };
+    const fetch: Fetch = { run, tick, stop, done, fraction: 0, isLive: this.session.playback.isWatchingLive };
     return fetch;
   }
 
@@ -196,6 +202,7 @@ export class Views extends Part<ViewsState, Needs> {
   ): Promise<ShownView | undefined | "cancelled"> {
     const { runs, table, pictures } = this.session;
     const before = this.of(run);
+    const { revision } = this.session.playback.state;
     try {
       const request = this.#requestFor(run, tick);
       pictures.prepare(run, tick);
@@ -213,6 +220,7 @@ export class Views extends Part<ViewsState, Needs> {
         playerFrame,
         frame: await pictures.addTo(playerFrame, run, before?.frame),
         askedTick: tick,
+        revision,
       };
     } catch (error) {
       const problem = describeFailure(error);
@@ -233,6 +241,7 @@ export class Views extends Part<ViewsState, Needs> {
       skipFrame:
         this.#answered.has(run.player) &&
         before?.askedTick === tick &&
+        before.revision === this.session.playback.state.revision &&
         (!withSnapshot || before.frame.snapshot !== undefined),
       tree: { expanded, selectedPath: path, window: this.#treeWindows.get(run.id) ?? FIRST_WINDOW },
       anchor: anchors?.[this.session.runs.shown.findIndex(({ id }) => id === run.id)],

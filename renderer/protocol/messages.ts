@@ -27,8 +27,19 @@ export interface RunRef {
   useCode: boolean;
 }
 
+/** By source id: the sizes that the worker's replays have by now. */
+export type FileSizes = Record<string, number>;
+
+/** For work that keeps up with a file that is being written, by being called again in the same worker. */
+export interface LivePass {
+  /** The game is still running, so the ticks that it may yet change can wait. */
+  isLive: boolean;
+  /** The worker's last call was for the same work, and this one goes on from there. */
+  goesOn: boolean;
+}
+
 export type ToWorker =
-  | { kind: "call"; id: number; method: string; args: unknown }
+  | { kind: "call"; id: number; method: string; args: unknown; sizes: FileSizes }
   | { kind: "abort"; id: number }
   | { kind: "backOff" }
   | { kind: "bytes"; id: number; bytes: Uint8Array }

@@ -22,6 +22,8 @@ export interface RunInfo extends TickRange {
   /** Set for a run that was imported from a dump: the ticks that it has. */
   dumpedRanges?: TickRange[];
   codeHash?: string;
+  /** How much of the file this describes. */
+  byteSize: number;
   complete: boolean;
   /** It is incomplete because of wrong bytes, and not only cut off. */
   corrupt: boolean;

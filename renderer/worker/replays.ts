@@ -2,6 +2,7 @@ import { keepEngineOf, ReplayEngine, withBorrowedCode, type EngineOptions, type 
 import { Replay, sourceTextOf, type StackFrame } from "retick";
 import type { ReplayRef, RunRef } from "../protocol/messages.ts";
 import type { SourceTrace } from "../protocol/views.ts";
+import { keepUpToDate, sizeOf } from "./growing-files.ts";
 import { readFromPage } from "./serve.ts";
 
 export interface ReplayBytes {
@@ -10,13 +11,30 @@ export interface ReplayBytes {
 }
 
 export function bytesOf({ sourceId, size }: ReplayRef): ReplayBytes {
-  return { size, read: (byteOffset, byteLength) => readFromPage({ sourceId, byteOffset, byteLength }) };
+  return {
+    get size() {
+      return sizeOf(sourceId) ?? size;
+    },
+    read: (byteOffset, byteLength) => readFromPage({ sourceId, byteOffset, byteLength }),
+  };
 }
 
-export async function openReplay(ref: ReplayRef): Promise<Replay> {
+async function readReplay(ref: ReplayRef, useCode: boolean): Promise<Replay> {
   const replay = await Replay.open(bytesOf(ref));
+  if (!useCode) return replay.withCode(undefined);
   if (ref.build) return replay.withCode(ref.build);
   return ref.borrowed ? withBorrowedCode(replay, ref.borrowed.bundle, ref.borrowed.lenderName) : replay;
+}
+
+/** It grows with its file, between calls. */
+export function openReplay(ref: ReplayRef): Promise<Replay> {
+  return openAsRun({ replay: ref, useCode: true });
+}
+
+export async function openAsRun({ replay: ref, useCode }: Omit<RunRef, "name">): Promise<Replay> {
+  const replay = await readReplay(ref, useCode);
+  if (!replay.complete) keepUpToDate(replay);
+  return replay;
 }
 
 const asked = new Map<ReplayRef["sourceId"], Promise<Replay>>();
@@ -34,8 +52,10 @@ export async function openEngine(
   useCode: boolean,
   options?: EngineOptions,
 ): Promise<ReplayEngine> {
-  const replay = await openReplay(ref);
-  return new ReplayEngine(useCode ? replay : replay.withCode(undefined), options);
+  const engine = new ReplayEngine(await readReplay(ref, useCode), options);
+  // Through the engine, since it may be prefetching between calls.
+  if (!engine.replay.complete) keepUpToDate(engine);
+  return engine;
 }
 
 export async function openRun({ replay, name, useCode }: RunRef): Promise<NamedRun> {

@@ -1,6 +1,7 @@
 import { RetickError } from "retick";
 import { failureOf } from "../protocol/failure.ts";
 import type { MethodContext, FromWorker, ReadRequest, ToWorker } from "../protocol/messages.ts";
+import { withSizes } from "./growing-files.ts";
 
 /** How long work goes on before it looks at its messages. A seek that is shorter is never given up. */
 const SLICE_MS = 50;
@@ -59,11 +60,15 @@ export function whenIdle(work: (context: MethodContext) => void): void {
   later(() => work(contextOf(IDLE_ID, { aborted: false })));
 }
 
-async function answer(id: number, handler: Handler, args: unknown): Promise<void> {
+async function answer({ id, args, sizes }: ToWorker & { kind: "call" }, handler: Handler): Promise<void> {
   const signal = { aborted: false };
   signals.set(id, signal);
   try {
-    post({ kind: "result", id, value: await handler(args as never, contextOf(id, signal)) });
+    post({
+      kind: "result",
+      id,
+      value: await withSizes(sizes, () => handler(args as never, contextOf(id, signal))),
+    });
   } catch (error) {
     post({ kind: "failure", id, failure: failureOf(error) });
   } finally {
@@ -74,7 +79,7 @@ async function answer(id: number, handler: Handler, args: unknown): Promise<void
 export function serve(port: MessagePort, handlers: Record<string, Handler>): void {
   post = port.postMessage.bind(port);
   port.onmessage = ({ data: message }: MessageEvent<ToWorker>) => {
-    if (message.kind === "call") return void answer(message.id, handlers[message.method], message.args);
+    if (message.kind === "call") return void answer(message, handlers[message.method]);
     if (message.kind === "backOff") return void (backOffEndMs = nowMs() + BACK_OFF_MS.each);
     if (message.kind === "abort") return void Object.assign(signals.get(message.id) ?? {}, { aborted: true });
     const read = reads.get(message.id);

@@ -46,7 +46,14 @@ function faultOf(run: ShownRun, verification: Verification | undefined, prefix: 
   );
 }
 
+/** What is said of a running game holds only for the ticks that it has written. */
+function useSoFar(): string {
+  const runs = useShownRuns();
+  return usePart(session.live, () => (runs.some((run) => session.live.isRunning(run)) ? " so far" : ""));
+}
+
 function Health({ run }: { run: ShownRun }): ReactNode {
+  const soFar = useSoFar();
   const status = usePart(session.scans, (scans) => scans[run.id]?.verification);
   if (run.info.dumpedRanges) {
     return (
@@ -74,7 +81,7 @@ function Health({ run }: { run: ShownRun }): ReactNode {
   const { verifiedTickCount, notices } = status.value;
   const summary = `${plural(verifiedTickCount, "tick")} re-simulated to the recorded hash. Open a second run to compare with it.`;
   return (
-    <Empty icon={CircleCheck} title="The replay reproduces">
+    <Empty icon={CircleCheck} title={`The replay reproduces${soFar}`}>
       {[summary, ...notices, borrowedCodeOf(run)?.notice].filter(Boolean).join("\n")}
     </Empty>
   );
@@ -89,6 +96,7 @@ function titleOf({ verdict, isIdentical, comparableRanges }: Differences, isOfMo
 }
 
 function Agreement({ besides }: { besides: string[] }): ReactNode {
+  const soFar = useSoFar();
   const status = usePart(session.comparison, (state) => state.differences) ?? { state: "running" };
   const isOfMore = usePart(session.runs, ({ all, unopened }) => all.length + unopened.length > 2);
   if (status.state !== "done")
@@ -102,7 +110,7 @@ function Agreement({ besides }: { besides: string[] }): ReactNode {
   const { verdict, isIdentical, comparedTickCount, caveats, notices } = status.value;
   const agreement = `The hashes are the same on all ${plural(comparedTickCount, "compared tick")}.`;
   return (
-    <Empty icon={isIdentical ? CircleCheck : CircleHelp} title={titleOf(status.value, isOfMore)}>
+    <Empty icon={isIdentical ? CircleCheck : CircleHelp} title={titleOf(status.value, isOfMore) + soFar}>
       {[...(verdict === "same" ? [agreement] : []), ...caveats, ...notices, ...besides].join("\n")}
     </Empty>
   );

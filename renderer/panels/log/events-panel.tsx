@@ -26,8 +26,8 @@ export function EventsPanel(): ReactNode {
   const request = useLogRequest("events");
   const lanes = usePart(session.scans, (scans) => scans[run.id]?.lanes);
   const damage = usePart(session.scans, (scans) => scans[run.id]?.damage);
-  const scannedCount = lanes && Object.values(lanes).reduce((sum, ticks) => sum + ticks.length, 0);
-  const revision = `${scannedCount} ${request.searchRound}`;
+  const batchCount = usePart(session.scans, (scans) => scans[run.id]?.batchCount);
+  const revision = `${batchCount} ${request.searchRound}`;
   const { value: page, error } = useWorkerQuery(run.reader, "eventRows", request.query, revision);
   const caveats = damage && (
     <span className="tag tag-warning" title={damage}>

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { Drawing } from "retick";
 import { CommandButton } from "../../commands/command-button.tsx";
 import { formatCount } from "../../format.ts";
+import type { Writing } from "../../model/live.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import type { ShownView } from "../../model/views.ts";
 import type { Images } from "../../protocol/images.ts";
@@ -10,6 +11,7 @@ import { session, usePart, useShownRuns } from "../../session.ts";
 import { RunBadge, StatusBadge } from "../../widgets/badges.tsx";
 import { Button } from "../../widgets/button.tsx";
 import { Empty, Loading } from "../../widgets/empty.tsx";
+import { remarkOnFile } from "../shared/writing.ts";
 import { Legend } from "./legend.tsx";
 import { PictureStatus, PictureTools } from "./picture-status.tsx";
 import { SceneCanvas } from "./scene-canvas.tsx";
@@ -59,12 +61,14 @@ function Problem({ run, lastGoodTick }: { run: ShownRun; lastGoodTick?: number }
   );
 }
 
-function noticesOf({ info }: ShownRun, { frame, askedTick }: ShownView): string[] {
-  const lost = info.damage ?? "The recording was cut off before its end.";
+function noticesOf(run: ShownRun, { frame, askedTick }: ShownView, writing: Writing | undefined): string[] {
+  const { info } = run;
+  const remark = remarkOnFile(run, writing);
+  const ends = writing?.status === "live" ? "has only reached" : "ends at";
   return [
-    ...(askedTick > info.lastTick ? [`This run ends at tick ${formatCount(info.lastTick)}.`] : []),
+    ...(askedTick > info.lastTick ? [`This run ${ends} tick ${formatCount(info.lastTick)}.`] : []),
     ...(askedTick < info.firstTick ? [`This run starts at tick ${formatCount(info.firstTick)}.`] : []),
-    ...(info.complete && !info.damage ? [] : [lost]),
+    ...(remark?.isWarning ? [remark.text] : []),
     ...frame.notices,
   ];
 }
@@ -89,9 +93,12 @@ function SceneBody({
 }): ReactNode {
   const view = usePart(session.views, (state) => state.views[run.id]);
   const ghost = usePart(session.views, (state) => ghostRun && state.views[ghostRun.id]?.frame);
+  const writing = usePart(session.live, (all) => all[run.id]);
   const hasShapes = usePart(session.camera, ({ bounds, extent }) => (bounds ?? extent) !== undefined);
   const images = usePart(session.pictures, (state) => state.images[run.id]);
-  const notices = view ? [...noticesOf(run, view), ...missingImagesOf(view.frame.picture, images)] : [];
+  const notices = view
+    ? [...noticesOf(run, view, writing), ...missingImagesOf(view.frame.picture, images)]
+    : [];
   return (
     <div className="scene-body">
       {!view && !run.problem && <Loading title="Starting the simulation" />}

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useMemo, useState } from "react";
 import type { ShownRun } from "../../model/runs.ts";
-import type { TrailPoint } from "../../protocol/views.ts";
+import type { TickRange, TrailPoint } from "../../protocol/views.ts";
 import { session, usePart } from "../../session.ts";
 
 const TRAIL_TICKS = 240;
@@ -17,21 +17,26 @@ export function useTrail(run: ShownRun, path: string | undefined, tick: number):
     ({ followed, revealCount }) => Object.hasOwn(followed, run.id) && revealCount,
   );
   const key = path && `${run.id} ${selectionId || path}`;
-  const subject = useEffectEvent(() => ({ path: path!, tick }));
+  const trace = useEffectEvent((range: TickRange, signal: AbortSignal) =>
+    session.queries.traceTrail(run, { path: path!, tick }, range, signal),
+  );
+  // Each write of a running game would start the work again.
+  const canTrace = run.usesCode && !run.problem && !session.playback.isWatchingLive;
+  const lastTick = Math.min((rangeIndex + 2) * TRAIL_TICKS, run.info.lastTick);
 
   useEffect(() => {
-    if (key === undefined || !run.usesCode || run.problem) return;
+    if (key === undefined || !canTrace) return;
     const stop = new AbortController();
-    const range = { firstTick: (rangeIndex - 1) * TRAIL_TICKS, lastTick: (rangeIndex + 2) * TRAIL_TICKS };
+    const range = { firstTick: (rangeIndex - 1) * TRAIL_TICKS, lastTick };
     const timer = setTimeout(async () => {
-      const points = await session.queries.traceTrail(run, subject(), range, stop.signal);
+      const points = await trace(range, stop.signal);
       if (points) setTrail({ key, lastTick: range.lastTick, points });
     }, SETTLE_MS);
     return () => {
       clearTimeout(timer);
       stop.abort();
     };
-  }, [run, rangeIndex, key]);
+  }, [run.player, canTrace, rangeIndex, lastTick, key]);
 
   return useMemo(
     () =>

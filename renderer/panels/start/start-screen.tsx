@@ -1,9 +1,9 @@
-import { Columns2, FileClock, Play } from "lucide-react";
+import { Columns2, FileClock, LoaderCircle, Play } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { CommandButton, Shortcut } from "../../commands/command-button.tsx";
 import { baseName } from "../../format.ts";
 import type { SampleEntry } from "../../host/host.ts";
-import { session } from "../../session.ts";
+import { session, usePart } from "../../session.ts";
 import { JobList } from "../shared/job-list.tsx";
 
 const MAX_RECENT_FILES = 8;
@@ -61,6 +61,7 @@ function Recent({ paths }: { paths: string[] }): ReactNode {
 
 export function StartScreen(): ReactNode {
   const [samples, setSamples] = useState<SampleEntry[]>([]);
+  const folder = usePart(session.runs, (state) => state.folder);
   const [recent, setRecent] = useState<string[]>([]);
   useEffect(() => {
     void session.toasts.reportErrors(() => session.listSamples().then(setSamples));
@@ -79,6 +80,11 @@ export function StartScreen(): ReactNode {
             <CommandButton id="open" tone="primary" withText />
             <CommandButton id="record" tone="outline" withText />
           </div>
+          {folder && (
+            <p role="status">
+              <LoaderCircle size={14} className="spin" aria-hidden /> Waiting for a recording in {folder.path}
+            </p>
+          )}
           <JobList />
         </section>
         <Recent paths={recent} />

@@ -1,6 +1,7 @@
 import { Pause, Repeat, X } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { useState, useSyncExternalStore, type ReactNode } from "react";
 import { CommandButton } from "../../commands/command-button.tsx";
+import { isEnabled, subscribeToCommands } from "../../commands/registry.ts";
 import { formatCount, formatTime } from "../../format.ts";
 import { SPEEDS } from "../../model/playback.ts";
 import { session, usePart } from "../../session.ts";
@@ -36,8 +37,30 @@ function Position(): ReactNode {
 }
 
 function PlayButton(): ReactNode {
-  const playing = usePart(session.playback, (state) => state.direction !== 0);
+  const { playback } = session;
+  const playing = useSyncExternalStore(
+    subscribeToCommands,
+    () => playback.state.direction !== 0 || playback.isWatchingLive,
+  );
   return <CommandButton id="play" tone="primary" {...(playing && { icon: Pause, label: "Pause" })} />;
+}
+
+/** Is there while a game is at the other end, or has begun a newer recording. */
+function Newest(): ReactNode {
+  const { playback, newerRuns } = session;
+  const text = useSyncExternalStore(subscribeToCommands, () => {
+    if (newerRuns.isWaiting) return "Go to newer run";
+    if (!isEnabled("newest") || !session.runs.shown.some(({ id }) => session.live.state[id]?.hasGrown))
+      return undefined;
+    return playback.state.staysAtNewest ? "Following" : "Go to newest";
+  });
+  return (
+    text && (
+      <CommandButton id="newest" tone="outline" label={text} aria-pressed={text === "Following"}>
+        {text}
+      </CommandButton>
+    )
+  );
 }
 
 function Speed(): ReactNode {
@@ -81,6 +104,7 @@ export function Transport(): ReactNode {
       <Speed />
       <span className="rule" />
       <Position />
+      <Newest />
       <span className="rule" />
       {isPair && (
         <>

@@ -1,9 +1,11 @@
-import { describeLoan, findDifferences, findLender, withBorrowedCode, type Differences } from "#internal";
-import type { BorrowedCode, MethodContext, ReplayRef, RunRef } from "../../protocol/messages.ts";
+import { describeLoan, DifferenceFinder, findLender, withBorrowedCode, type Differences } from "#internal";
+import type { BorrowedCode, LivePass, MethodContext, ReplayRef, RunRef } from "../../protocol/messages.ts";
 import type { DiffSettings, TickRange } from "../../protocol/views.ts";
 import { openReplay, openRun } from "../replays.ts";
 
 const EAGER_RANGES = 32;
+
+let finder: DifferenceFinder | undefined;
 
 /** The code that a run without any borrows from the other open runs. */
 export async function borrowCode(
@@ -22,7 +24,7 @@ export async function borrowCode(
 
 /** Streams the ranges found so far, from the moment that the runs are known to diverge. */
 export async function compare(
-  { runs, settings }: { runs: RunRef[]; settings: DiffSettings },
+  { runs, settings, isLive, goesOn }: { runs: RunRef[]; settings: DiffSettings } & Partial<LivePass>,
   context: MethodContext<TickRange[]>,
 ): Promise<Differences> {
   // Each message holds all ranges, so a long list is sent only as it doubles.
@@ -32,9 +34,6 @@ export async function compare(
     sentCount = ranges.length;
     context.send([...ranges]);
   };
-  return findDifferences([await openRun(runs[0]), await openRun(runs[1])], {
-    ...context,
-    ...settings,
-    onFound,
-  });
+  if (!finder || !goesOn) finder = new DifferenceFinder([await openRun(runs[0]), await openRun(runs[1])]);
+  return finder.find({ ...context, ...settings, isLive, onFound });
 }

@@ -1,4 +1,4 @@
-import { sourceLinesOf } from "#internal";
+import { lastSettledTick, RewindWatch, sourceLinesOf, startLog } from "#internal";
 import {
   Codec,
   isRetickError,
@@ -9,7 +9,7 @@ import {
 } from "retick";
 import { baseName } from "../../format.ts";
 import type { ConsoleMessage } from "../../protocol/logs.ts";
-import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
+import type { LivePass, MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import { lineIn, type LogBatch, type LogLine, type LogSummary } from "../../protocol/source.ts";
 import { openForQuestions } from "../replays.ts";
 import { plottable } from "../values.ts";
@@ -23,10 +23,18 @@ export async function prepareLogLine(args: { replay: ReplayRef; place: SourcePla
   });
 }
 
-/** Streams a log line's values over the whole run, beginning near `tick`. */
+let kept: { logOn: Awaited<ReturnType<typeof startLog>>; rewinds: RewindWatch; lastTick: number } | undefined;
+
+/** Streams a log line's values over the whole run, beginning near `tick`. "start" says that any earlier ones are void. */
 export async function logLine(
-  { replay: ref, log, tick }: { replay: ReplayRef; log: LogLine; tick: number },
-  context: MethodContext<LogBatch>,
+  {
+    replay: ref,
+    log,
+    tick,
+    isLive,
+    goesOn,
+  }: { replay: ReplayRef; log: LogLine; tick: number } & Partial<LivePass>,
+  context: MethodContext<LogBatch | "start">,
 ): Promise<LogSummary> {
   const { file, expression, condition } = log;
   const replay = await openForQuestions(ref);
@@ -48,12 +56,19 @@ export async function logLine(
     const hits = batch.filter(({ status }) => status !== "mismatch");
     context.send({ messages: hits.map(messageOf), numbers: hits.map(({ value }) => plottable(value)) });
   }
-  const options = { ...context, condition, around: tick, onBatch };
-  const { sentences, remedyCode, isCut, mismatches } = await logInCore(
-    replay,
-    { file, line },
-    expression,
-    options,
-  );
+  if (!kept || !goesOn || kept.rewinds.take() < kept.lastTick) {
+    kept = undefined;
+    context.send("start");
+    const logOn = await startLog(replay, { file, line }, expression, { condition });
+    kept = { logOn, rewinds: new RewindWatch(replay), lastTick: -1 };
+  }
+  const to = isLive && !replay.failure ? await lastSettledTick([replay]) : undefined;
+  kept.lastTick = Math.max(kept.lastTick, to ?? replay.failure?.tick ?? replay.lastTick);
+  const { sentences, remedyCode, isCut, mismatches } = await kept.logOn({
+    ...context,
+    to,
+    around: tick,
+    onBatch,
+  });
   return { line, sentences, remedyCode, isCut: isCut || mismatches.length > 0 };
 }

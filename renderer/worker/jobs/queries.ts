@@ -1,16 +1,16 @@
-import { describeRanges } from "#internal";
+import { describeRanges, dropAfter, HistoryReader } from "#internal";
 import {
   blame as blameInCore,
   debugTick as debugInCore,
   find,
   findChange as findChangeInCore,
-  history,
   type HistoryRow,
   type Searched,
   type SearchOptions,
 } from "retick";
-import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
-import type { Finding, Samples, SearchAnswer, TickRange } from "../../protocol/views.ts";
+import type { PlotBatch } from "../../protocol/growth.ts";
+import type { LivePass, MethodContext, ReplayRef } from "../../protocol/messages.ts";
+import type { Finding, SearchAnswer, TickRange } from "../../protocol/views.ts";
 import { batcher } from "../batcher.ts";
 import { restoreConsole } from "../console.ts";
 import { openForQuestions, openReplay, sourceTraceOf } from "../replays.ts";
@@ -71,11 +71,19 @@ export async function findTick(
   });
 }
 
-/** Streams the samples, and gives what is to be said of the gaps between them. */
+let plotted: { reader: HistoryReader; absent: TickRange[] } | undefined;
+
+/** Streams the samples, and gives what is to be said of the gaps between them. A later call sends only what is new. */
 export async function plot(
-  { replay, expression }: { replay: ReplayRef; expression: string },
-  context: MethodContext<Samples>,
+  { replay, expression, goesOn }: { replay: ReplayRef; expression: string } & Partial<LivePass>,
+  context: MethodContext<PlotBatch>,
 ): Promise<string[]> {
+  if (!plotted || !goesOn)
+    plotted = { reader: new HistoryReader(await openReplay(replay), expression), absent: [] };
+  const { reader, absent } = plotted;
+  const { keptTick } = reader;
+  context.send({ keptTick });
+  dropAfter(absent, keptTick);
   let isSparse = false;
   const samples = batcher<Pick<HistoryRow, "tick" | "status"> & { value: number | null }>((batch) =>
     context.send({
@@ -85,9 +93,8 @@ export async function plot(
       isSparse,
     }),
   );
-  const absent: TickRange[] = [];
   const remarks: string[] = [];
-  let wasAbsent = false;
+  let wasAbsent = absent.at(-1)?.lastTick === keptTick;
   function add({ tick, status, values: [value], errors, skippedBefore = 0 }: HistoryRow): void {
     const isAbsent = value === undefined && !errors;
     if (wasAbsent) absent.at(-1)!.lastTick = tick - skippedBefore - (isAbsent && skippedBefore === 0 ? 0 : 1);
@@ -102,7 +109,7 @@ export async function plot(
     remarks.push(...sentences);
   }
   try {
-    await history(await openReplay(replay), [expression], {
+    await reader.read({
       ...context,
       onSearched,
       onBatch: (rows) => rows.forEach(add),

@@ -1,6 +1,8 @@
-import { verifyReplay } from "retick";
+import { Verifier } from "#internal";
+import type { Replay } from "retick";
+import type { PrintedBatch } from "../../protocol/growth.ts";
 import type { ConsoleMessage } from "../../protocol/logs.ts";
-import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
+import type { LivePass, MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { Verification } from "../../protocol/views.ts";
 import { batcher } from "../batcher.ts";
 import { redirectConsole } from "../console.ts";
@@ -9,22 +11,30 @@ import { openReplay, sourceTraceOf } from "../replays.ts";
 
 const MAX_BROKEN_RANGES = 10_000;
 
-/** Re-simulates the whole run, and streams what it prints. */
+let kept: { replay: Replay; verifier: Verifier } | undefined;
+let capture: ConsoleCapture | undefined;
+let messages: ReturnType<typeof batcher<ConsoleMessage>>;
+
+/** Re-simulates the run, and streams what it prints. */
 export async function verify(
-  args: { replay: ReplayRef },
-  context: MethodContext<ConsoleMessage[]>,
+  { replay: ref, isLive, goesOn }: { replay: ReplayRef } & Partial<LivePass>,
+  context: MethodContext<PrintedBatch>,
 ): Promise<Verification> {
-  const replay = await openReplay(args.replay);
-  const messages = batcher(context.send);
-  const capture = new ConsoleCapture(messages.add);
-  redirectConsole(capture.print);
-  const { verifiedTickCount, mismatch, error, brokenInvariants, notices } = await verifyReplay(replay, {
-    ...context,
-    onStep: ({ tick }) => capture.reachTick(tick),
-  }).finally(() => {
-    capture.finish(replay.firstTick);
-    messages.flush();
-  });
+  if (!goesOn) kept = undefined;
+  const replay = kept?.replay ?? (await openReplay(ref));
+  const { verifier } = (kept ??= { replay, verifier: new Verifier(replay) });
+  messages = batcher<ConsoleMessage>(context.send);
+  function onStart(): void {
+    context.send("start");
+    capture = new ConsoleCapture((message) => messages.add(message));
+    redirectConsole(capture.print);
+  }
+  const { verifiedTickCount, mismatch, error, brokenInvariants, notices } = await verifier
+    .verify({ ...context, isLive, onStart, onStep: ({ tick }) => capture!.reachTick(tick) })
+    .finally(() => {
+      capture?.finish(replay.firstTick);
+      messages.flush();
+    });
   return {
     verifiedTickCount,
     mismatchTick: mismatch?.tick,

@@ -6,7 +6,7 @@ import type { MethodContext, RunRef } from "../../protocol/messages.ts";
 import { packDrawing } from "../../protocol/packed-drawing.ts";
 import type { TickPicture } from "../../protocol/pictures.ts";
 import { pictureOf } from "../player/picture.ts";
-import { openReplay } from "../replays.ts";
+import { openAsRun } from "../replays.ts";
 import { GameCanvas } from "./game-canvas.ts";
 import { importedImages } from "./image-files.ts";
 
@@ -35,11 +35,11 @@ export async function startPictures(
   { send }: MethodContext<boolean>,
 ): Promise<ImageFile[]> {
   settings = given;
-  const replay = await openReplay(given.replay);
+  const replay = await openAsRun(given);
   send(true);
   const view = given.view && (await loadView(given.view));
   send(false);
-  renderer = new RunRenderer(given.useCode ? replay : replay.withCode(undefined), {
+  renderer = new RunRenderer(replay, {
     view,
     draws: given.withShapes,
     renders: given.withRender,

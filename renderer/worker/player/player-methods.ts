@@ -1,4 +1,4 @@
-import { Evaluator, hidesMembers, nearestTickToShow, type ReplayEngine } from "#internal";
+import { Evaluator, hidesMembers, nearestTickToShow, RewindWatch, type ReplayEngine } from "#internal";
 import {
   childCount,
   childrenOf,
@@ -34,6 +34,7 @@ let opened: Promise<ReplayEngine>;
 let ticks: ShownTicks | undefined;
 let watches: Watches;
 let unhashed: UnhashedRows;
+let rewinds: RewindWatch;
 let follower: Follower | undefined;
 
 export async function startPlayer({
@@ -82,7 +83,10 @@ export async function view(request: ViewRequest, context: MethodContext): Promis
       new Watches(evaluator),
       new UnhashedRows(evaluator),
     ];
+    rewinds = new RewindWatch(engine.replay);
   }
+  const keptTick = rewinds.take();
+  if (keptTick < Infinity) for (const holder of [ticks, watches, unhashed]) holder.dropAfter(keptTick);
   const shownTicks = ticks;
   const current = await shownTicks.show(await nearestTickToShow(engine, tick, context), context);
   const followed = (follower ??= new Follower()).follow(current.frame, request.anchor);

@@ -31,6 +31,8 @@ export class ShownTicks {
   readonly #engine: ReplayEngine;
   #prefetch: Prefetch | undefined;
   #isSteppingBack = false;
+  /** A rollback has taken back the tick that is on the screen. */
+  #isTakenBack = false;
 
   constructor(engine: ReplayEngine) {
     this.#engine = engine;
@@ -38,11 +40,17 @@ export class ShownTicks {
 
   async show(tick: number, work: WorkOptions): Promise<ShownTick> {
     const before = this.current;
-    if (before?.frame.tick === tick) return before;
+    if (before?.frame.tick === tick && !this.#isTakenBack) return before;
     this.#isSteppingBack = false;
     this.current = (await this.#takePrefetch(tick, work)) ?? (await this.#build(tick, work));
     this.#isSteppingBack = before?.frame.tick === tick + 1;
+    this.#isTakenBack = false;
     return this.current;
+  }
+
+  dropAfter(tick: number): void {
+    this.#isTakenBack ||= this.current !== undefined && this.current.frame.tick > tick;
+    if (this.#prefetch && this.#prefetch.tick > tick) this.#prefetch.isDropped = true;
   }
 
   /** Call it once a view has gone out. `idle` is for the time in which no request waits. */
@@ -84,7 +92,7 @@ export class ShownTicks {
     const prefetch = this.#prefetch;
     if (!prefetch) return undefined;
     this.#prefetch = undefined;
-    prefetch.isDropped = prefetch.tick !== tick;
+    prefetch.isDropped ||= prefetch.tick !== tick;
     prefetch.waiter = work;
     const shown = await prefetch.shown;
     return prefetch.isDropped ? undefined : shown;
@@ -109,7 +117,7 @@ export class ShownTicks {
     if (tick === engine.replay.firstTick) return undefined;
     const before = engine.nearestTick(tick - 1);
     if (before !== tick - 1 && !engine.replay.header.imported) return undefined;
-    if (this.current?.frame.tick === before) return this.current.frame;
+    if (this.current?.frame.tick === before && !this.#isTakenBack) return this.current.frame;
     return engine.frameAt(before, { signal, onProgress, draw: false }).then(
       ({ frame }) => frame,
       (error: unknown) => {

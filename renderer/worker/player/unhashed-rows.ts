@@ -69,6 +69,10 @@ export class UnhashedRows {
     this.#evaluator = evaluator;
   }
 
+  dropAfter(tick: number): void {
+    this.#kept = this.#kept.filter((revealed) => revealed.tick <= tick);
+  }
+
   /** Reads from the heap what these rows need, if anything. Call it before asking for them. */
   async prepare(
     frame: Frame,

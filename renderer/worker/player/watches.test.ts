@@ -120,7 +120,7 @@ async function plotted(replay, expression, ticks) {
   const samples = new Map();
   await plot(
     { replay, expression },
-    context(({ ticks, values }) => ticks.forEach((tick, at) => samples.set(tick, values[at]))),
+    context(({ ticks = [], values }) => ticks.forEach((tick, at) => samples.set(tick, values[at]))),
   );
   let held = null;
   return ticks.map((tick) => (held = samples.has(tick) ? samples.get(tick) : held));

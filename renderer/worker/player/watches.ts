@@ -12,6 +12,11 @@ export class Watches {
     this.#evaluator = evaluator;
   }
 
+  dropAfter(tick: number): void {
+    this.#last = undefined;
+    this.#evaluator.dropAfter(tick);
+  }
+
   /** `frame` is the one that is shown for `tick`. Without code, it may be of an earlier tick. */
   async at(tick: number, frame: Frame, expressions: string[], work: WorkOptions): Promise<WatchValue[]> {
     const key = JSON.stringify([tick, expressions]);

@@ -1,5 +1,6 @@
 import { decodeInert, type Mark } from "retick";
 import { framesOfWrite, type WriteStack } from "#internal";
+import { countBelow } from "../../numbers.ts";
 import type { TextLine } from "../../protocol/logs.ts";
 import { valueText } from "../values.ts";
 import type { LogEntry, LogSource } from "./log-rows.ts";
@@ -21,6 +22,10 @@ export class EventLog implements LogSource<TextLine> {
 
   add(mark: Mark): void {
     this.#marks.push(mark);
+  }
+
+  dropFrom(tick: number): void {
+    this.#marks.length = countBelow(this.count, (id) => this.tickOf(id), tick);
   }
 
   tickOf(id: number): number {

@@ -9,7 +9,7 @@ import {
   type TickRange,
   type TickRecord,
 } from "retick";
-import { equalBytes, joinRanges } from "#internal";
+import { equalBytes, joinRanges, RewindWatch } from "#internal";
 import { runLetter } from "../../format.ts";
 import { countBelow } from "../../numbers.ts";
 import type { InputLine, InputPage, LogQuery } from "../../protocol/logs.ts";
@@ -33,21 +33,37 @@ interface TickInput {
 /** One run's inputs by tick, with the one that its last step threw on. */
 class RunInputs {
   readonly firstTick: number;
-  readonly lastTick: number;
-  /** A dump may have gaps. */
-  readonly ranges: TickRange[];
   readonly columns = new Columns();
   readonly #replay: Replay;
+  readonly #rewinds: RewindWatch;
+  #seen: { byteSize: number; lastTick: number };
   #batch: TickRecord[] = [];
   #decoded: { bytes: Uint8Array; value: unknown } | undefined;
 
   constructor(replay: Replay) {
     this.#replay = replay;
     this.firstTick = replay.firstInputTick;
-    this.lastTick = replay.failure?.tick ?? replay.lastTick;
-    this.ranges = replay.header.imported
-      ? replay.tickRanges
-      : [{ firstTick: this.firstTick, lastTick: this.lastTick }];
+    this.#rewinds = new RewindWatch(replay);
+    this.#seen = { byteSize: replay.byteSize, lastTick: this.lastTick };
+  }
+
+  get lastTick(): number {
+    return this.#replay.failure?.tick ?? this.#replay.lastTick;
+  }
+
+  /** A dump may have gaps. */
+  get ranges(): TickRange[] {
+    const { header, tickRanges } = this.#replay;
+    return header.imported ? tickRanges : [{ firstTick: this.firstTick, lastTick: this.lastTick }];
+  }
+
+  /** The last tick whose input is as it was at the last call. Infinity unless the file has grown. */
+  takeKeptTick(): number {
+    const [seen, { byteSize }] = [this.#seen, this.#replay];
+    if (byteSize === seen.byteSize) return Infinity;
+    this.#seen = { byteSize, lastTick: this.lastTick };
+    this.#batch = [];
+    return Math.min(seen.lastTick, this.#rewinds.take());
   }
 
   /** Every input that is read adds its fields to the columns. */
@@ -106,7 +122,7 @@ function differ(inputs: TickInputs): boolean {
 
 /** The inputs of any number of runs, an entry for each tick that any of them has. */
 export class InputLog implements LogSource<TickInputs> {
-  readonly count: number;
+  count = 0;
   readonly #runs: RunInputs[];
   /** The ticks that are listed, each range with the id of its first. */
   readonly #ranges: (TickRange & { firstId: number })[] = [];
@@ -115,6 +131,11 @@ export class InputLog implements LogSource<TickInputs> {
 
   constructor(replays: Replay[]) {
     this.#runs = replays.map((replay) => new RunInputs(replay));
+    this.#listTicks();
+  }
+
+  #listTicks(): void {
+    this.#ranges.length = 0;
     this.count = 0;
     for (const range of joinRanges(
       this.#runs.flatMap((run) => run.ranges),
@@ -127,6 +148,11 @@ export class InputLog implements LogSource<TickInputs> {
 
   /** The cells are made last, since reading the page's own inputs may add columns. */
   async page(query: LogQuery): Promise<InputPage> {
+    const keptTick = Math.min(...this.#runs.map((run) => run.takeKeptTick()));
+    if (keptTick < Infinity) {
+      this.#listTicks();
+      this.#rows.dropFrom(countBelow(this.count, (id) => this.tickOf(id), keptTick + 1));
+    }
     await (this.#sampled ??= this.#sampleColumns());
     const page = await this.#rows.page(query);
     const columns = this.#runs.map((run) => run.columns.list().columns);

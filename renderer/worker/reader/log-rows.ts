@@ -111,6 +111,15 @@ export class LogRows<Line> {
     };
   }
 
+  /** For when the source has dropped its entries from this position on. */
+  dropFrom(id: number): void {
+    this.#openEntries.clear();
+    const listing = this.#listing;
+    if (!listing || listing.testedCount <= id) return;
+    listing.ids.length = countBelow(listing.ids.length, (at) => listing.ids[at], id);
+    listing.testedCount = id;
+  }
+
   #listingFor(key: string): Listing {
     if (this.#listing?.key !== key) this.#listing = { key, ids: [], testedCount: 0, closedDepth: Infinity };
     return this.#listing;

@@ -1,6 +1,6 @@
 // What a run's reader answers. It reads the file and runs none of its code.
 import { decodeInert, isRetickError, stringifyJson, toJson, type Replay, type TickRecord } from "retick";
-import { equalBytes } from "#internal";
+import { equalBytes, RewindWatch } from "#internal";
 import type {
   ConsoleMessage,
   ConsolePage,
@@ -10,6 +10,7 @@ import type {
   TextLine,
 } from "../../protocol/logs.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
+import type { Growth, LaneBatch, RunExtent } from "../../protocol/growth.ts";
 import type { LaneTicks, MarkLane, RunInfo } from "../../protocol/views.ts";
 import { batcher } from "../batcher.ts";
 import { bytesOf, openReplay, sourceTraceOf } from "../replays.ts";
@@ -29,16 +30,45 @@ const eventLogRows = new LogRows(events);
 let printed = new ConsoleLog();
 let consoleLogRows = new LogRows(printed);
 let inputs: Promise<InputLog> | undefined;
+/** How far the last scan of the lanes came. */
+let scanned: { tick: number; rewinds: RewindWatch } | undefined;
+/** By source id. One reader describes all the runs that are not shown. */
+const described = new Map<string, Replay>();
 
 export async function describe(args: { replay: ReplayRef }): Promise<RunInfo> {
   replay = await openReplay(args.replay);
-  const { header, firstTick, lastTick, hasCode, complete, corrupt, damage, keyframeTicks, failure } = replay;
+  if (!replay.complete) described.set(args.replay.sourceId, replay);
+  const { header, firstTick, hasCode } = replay;
   return {
-    ...{ firstTick, lastTick, hasCode, complete, corrupt, damage, keyframeTicks },
+    ...{ firstTick, hasCode },
+    ...(await extentOf(replay)),
     ...{ name: header.name, seed: String(header.seed), engine: header.engine, tickRate: header.tickRate },
     codeHash: header.codeHash,
     dumpedRanges: header.imported && replay.tickRanges,
     ...(await identify(replay)),
+  };
+}
+
+/** What has become of a file since it had `earlierSize`. */
+export async function describeGrowth(args: { replay: ReplayRef; earlierSize: number }): Promise<Growth> {
+  const grown = described.get(args.replay.sourceId) ?? (await openReplay(args.replay));
+  described.set(args.replay.sourceId, grown);
+  return {
+    extent: await extentOf(grown),
+    rewindTick: grown.rewindSince(args.earlierSize),
+    holdsCode: args.replay.borrowed ? grown.sizeByChunkType().code > 0 : grown.hasCode,
+  };
+}
+
+/** As the file is by now. */
+export async function identity(): Promise<string> {
+  return (await identify(replay)).identity;
+}
+
+async function extentOf(replay: Replay): Promise<RunExtent> {
+  const { lastTick, byteSize, complete, corrupt, damage, keyframeTicks, failure } = replay;
+  return {
+    ...{ lastTick, byteSize, complete, corrupt, damage, keyframeTicks },
     failure: failure && {
       tick: failure.tick,
       message: `${failure.name}: ${failure.message}`,
@@ -66,12 +96,28 @@ function lanesOf(entries: [MarkLane, number][]): LaneTicks {
   return lanes;
 }
 
-/** It goes on past a damaged chunk, and fails with the first one's error at the end. */
-export async function scanLanes(_: undefined, context: MethodContext<LaneTicks>): Promise<void> {
-  const found = batcher<[MarkLane, number]>((entries) => context.send(lanesOf(entries)));
+/**
+ * A later call reads only what the file has gained. It takes the last tick again, since a marker may have come for it.
+ * It goes on past a damaged chunk, and fails with the first one's error at the end.
+ */
+export async function scanLanes(_: undefined, context: MethodContext<LaneBatch>): Promise<void> {
+  const startTick = scanned ? Math.min(scanned.tick, scanned.rewinds.take()) : replay.firstTick;
+  scanned = { tick: replay.lastTick, rewinds: new RewindWatch(replay) };
+  events.dropFrom(startTick);
+  eventLogRows.dropFrom(events.count);
+  let replacesFrom: number | undefined = startTick;
+  const found = batcher<[MarkLane, number]>((entries) => {
+    context.send({ lanes: lanesOf(entries), replacesFrom });
+    replacesFrom = undefined;
+  });
   let lastInput: Uint8Array | undefined;
   let followsWriteMark = false;
   function note({ tick, input, ambient, write, marks }: TickRecord): void {
+    if (tick < startTick) {
+      lastInput = tick >= replay.firstInputTick ? input : undefined;
+      followsWriteMark = marks.some(({ kind }) => kind === "write");
+      return;
+    }
     if (tick >= replay.firstInputTick && input !== lastInput) {
       if (!lastInput || !equalBytes(input, lastInput)) found.add(["inputs", tick]);
       lastInput = input;
@@ -85,7 +131,7 @@ export async function scanLanes(_: undefined, context: MethodContext<LaneTicks>)
     followsWriteMark = marks.some(({ kind }) => kind === "write");
   }
   let failure: unknown;
-  for (let nextTick = replay.firstTick; nextTick <= replay.lastTick; nextTick++) {
+  for (let nextTick = Math.max(replay.firstTick, startTick - 1); nextTick <= replay.lastTick; nextTick++) {
     try {
       for await (const records of replay.records(nextTick)) {
         records.forEach(note);

@@ -173,6 +173,12 @@ export class Evaluator {
     return readings;
   }
 
+  /** Forgets the watches' values at the ticks that a rollback has taken back. */
+  dropAfter(lastTick: number): void {
+    for (const { readings } of this.watched.values())
+      for (const tick of readings.keys()) if (tick > lastTick) readings.delete(tick);
+  }
+
   /** The value of a field in a frame, as inert data. Throws where it has none. */
   async valueAt(field: Field, frame: Frame, work: WorkOptions): Promise<unknown> {
     const { value, error } = await this.readFrame(field, inertCopyOf, frame, new Map(), work);
