@@ -26,13 +26,13 @@ const folderOf = (page) => join(project, page.replace(/\W/g, "-"));
 
 function blocksOf(page) {
   return [...textOf(page).matchAll(/^```(.*)\n([^]*?)^```$/gm)]
-    .filter(([, language]) => ["ts", "js", "sh run"].includes(language))
+    .filter(([, language]) => /^(ts|js|sh run|jsonl \S+)$/.test(language))
     .map(([, language, code], at) => ({
       code,
       file:
         language === "sh run"
           ? undefined
-          : (/^\/\/ (\S+\.m?[jt]s)\n/.exec(code)?.[1] ?? `block-${at}.${language}`),
+          : (/^\/\/ (\S+\.m?[jt]s)\n/.exec(code)?.[1] ?? language.split(" ")[1] ?? `block-${at}.${language}`),
     }));
 }
 
@@ -77,8 +77,8 @@ test("the code in the docs compiles against the built types", () => {
 
 test.each(PAGES.filter((page) => blocksOf(page).length > 0))("the code in %s runs", (page) => {
   for (const { code, file } of blocksOf(page)) {
-    // Plain scripts are no modules, and only the commands can run them.
-    if (file?.endsWith(".js")) continue;
+    // Plain scripts are no modules, and like dumps they are only for the commands.
+    if (file && /\.js(onl)?$/.test(file)) continue;
     if (file) {
       const { status, output } = run(folderOf(page), process.execPath, "--import", "tsx", file);
       expect(status, output).toBe(0);
