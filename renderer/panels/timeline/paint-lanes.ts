@@ -61,7 +61,7 @@ function paintSpans(canvas: LaneCanvas, spans: TickRange[], top: number, height:
     // A dump may have a range for each of its lines, of which many share a pixel.
     if (right <= -8 || left > canvas.width || (left >= paintedLeft && right < paintedRight - 1)) continue;
     [paintedLeft, paintedRight] = [left, Math.max(left + 2, right)];
-    canvas.context.fillRect(left, top, paintedRight - left, height);
+    canvas.context.fillRect(Math.min(left, canvas.width - 2), top, paintedRight - left, height);
   }
 }
 

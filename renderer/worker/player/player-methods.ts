@@ -59,7 +59,7 @@ async function frameViewOf(
   const lack = replay.header.imported
     ? "The dump has a gap here"
     : `${reason}, only the states in the file can be shown`;
-  const gap = `${lack}. The last before tick ${tick} is that of tick ${frame.tick}.`;
+  const gap = `${lack}. The last state before tick ${tick} is that of tick ${frame.tick}.`;
   return {
     tick: frame.tick,
     status: frame.status,

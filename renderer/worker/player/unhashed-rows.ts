@@ -158,7 +158,8 @@ export class UnhashedRows {
   }
 
   /** The names of the rows that follow the hashed ones. */
-  #extraNames({ shown: { data } }: Frame): string[] {
+  #extraNames({ shown: { data, isImported } }: Frame): string[] {
+    if (isImported) return [];
     const { inspect, save } = this.#evaluator.engine.lastMachine?.simulation ?? {};
     const members = this.#opened
       ? []

@@ -53,7 +53,9 @@ export function dumpLineOf(json: unknown): DumpLine {
   for (const key of ["tick", "state"]) if (!known.has(key)) throw refusal(`it has no "${key}". ${LINE_FORM}`);
   const [tick, state, input, events] = KEYS.map((key) => known.get(key));
   if (!isTick(tick))
-    throw refusal(`its tick is ${preview(tick)}. A tick is a whole number from 0 to ${MAX_TICK}.`);
+    throw refusal(
+      `its tick is ${preview(tick)}. A tick is a whole number from 0 to ${MAX_TICK}${typeof tick === "string" ? ", with no quotes" : ""}.`,
+    );
   if (!Array.isArray(events ?? [])) throw refusal(`its "events" is ${preview(events)}, which is no array.`);
   return { tick: tick + 0, state, input, events: ((events ?? []) as unknown[]).map(eventOf), otherKeys };
 }

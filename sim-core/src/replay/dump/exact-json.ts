@@ -1,6 +1,6 @@
 // A JSON parser for dumps. `JSON.parse` rounds large integers, keeps only the last of two equal keys, and does not say
-// whether a text is wrong or merely cut short. lossless-json builds each string a character at a time, which is too
-// slow and takes too much memory for a gigabyte, and has no limit on depth.
+// whether a text is wrong or merely cut short. lossless-json refuses NaN, and builds each string a character at a
+// time: it takes nearly twice as long on a list of units, and 720 MB for a line with one string of 20 MB.
 import { defineField } from "../../state/classes.ts";
 import { MAX_OBJECTS } from "../../state/codec/format.ts";
 import { previewOf } from "../../state/describe.ts";
@@ -17,10 +17,11 @@ const DOUBLE_DIGITS = 17;
 const EXCERPT_LENGTH = 20;
 const KEY_SLOTS = 1024;
 
-// JSON has no words for the last five, but they are what Python, .NET, Rust and C print, and a NaN is often the bug.
+// JSON has no words for the last rows, but they are what Python, .NET, Rust and C print, and a NaN is often the bug.
 const WORDS = Object.entries({
   ...{ true: true, false: false, null: null },
-  ...{ NaN, Infinity, "-Infinity": -Infinity, inf: Infinity, "-inf": -Infinity },
+  ...{ NaN, Infinity, "-Infinity": -Infinity, "-NaN": NaN },
+  ...{ nan: NaN, inf: Infinity, "-inf": -Infinity, "-nan": NaN },
 });
 const NUMBER_TAIL = /(?:\.\d*)?(?:[eE][+-]?\d*)?/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;

@@ -97,6 +97,7 @@ export class DumpImporter {
     if (this.cut) throw this.cut.refusal;
     const refuse = (message: string, where = ""): RetickError =>
       new RetickError("bad-input", `${this.options.fileName}, line ${lineNumber}${where}: ${message}`);
+    if (!this.last && /^\[\s*(\{|$)/.test(text)) throw refuse(`a JSON array starts here. ${LINE_FORM}`);
     try {
       const json = this.parser.parse(text);
       if (fault) throw new RetickError("bad-input", fault);
