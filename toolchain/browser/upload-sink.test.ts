@@ -99,6 +99,17 @@ test("lost requests, lost answers, cut bodies, a proxy's pages and restarts leav
   expect(existsSync(join(folder, "m/p~2.replay"))).toBe(false);
 });
 
+test("requests shrink until they get through a proxy that takes only small ones", async () => {
+  const { url, file, link } = await startCollector();
+  link.intercept = (request, response) =>
+    Number(request.headers["content-length"]) > 100_000 && request.resume() && response.writeHead(413).end();
+  const bytes = Buffer.concat([Buffer.from("\x89RTICK\r\n", "latin1"), Buffer.alloc(300_000, "ticks")]);
+  const sink = uploadSink(url, { ...NAMES, closeTimeoutMs: 60_000 });
+  sink.write(bytes);
+  await sink.close();
+  expect(readFileSync(file).equals(bytes)).toBe(true);
+});
+
 test("a full buffer stops the recording and not the game, and what it holds arrives later and opens", async () => {
   const { url, link, open } = await startCollector();
   link.isDown = true;

@@ -9,7 +9,8 @@ import type { SinkControl } from "retick";
 import { ByteQueue } from "./byte-queue.ts";
 
 const DEFAULT_MAX_BUFFER_BYTES = 64_000_000;
-const REQUEST_BYTES = 256 * 1024;
+const LARGEST_REQUEST_BYTES = 256 * 1024;
+const SMALLEST_REQUEST_BYTES = 8 * 1024;
 /** Browsers let requests outlive a page if they hold 64 KiB in all. */
 const KEEPALIVE_BYTES = 60_000;
 const REQUEST_TIMEOUT_MS = 15_000;
@@ -225,15 +226,19 @@ class Upload implements UploadSink {
   async #sendAll(): Promise<void> {
     // Peers that lost one collector together must not all come back at once. Math.random may be the game's own.
     const spread = 1 - parseInt(this.#address?.searchParams.get("upload")?.slice(0, 2) ?? "0", 16) / 512;
+    let requestBytes = LARGEST_REQUEST_BYTES;
     for (let retryMs = FIRST_RETRY_MS; this.#queue.byteLength > 0;) {
       try {
         // An empty request finds out cheaply whether the collector is back, and how much of a cut request it got.
         if (this.retryReason !== undefined) await this.#postWithTimeout(0);
-        if (this.#queue.byteLength > 0) await this.#postWithTimeout(REQUEST_BYTES);
+        if (this.#queue.byteLength > 0) await this.#postWithTimeout(requestBytes);
         this.retryReason = undefined;
         retryMs = FIRST_RETRY_MS;
+        requestBytes = Math.min(requestBytes + SMALLEST_REQUEST_BYTES, LARGEST_REQUEST_BYTES);
       } catch (error) {
         this.retryReason = reasonOf(error);
+        // A proxy passes on only whole requests, so one that is too large for it or for a slow link never gets anywhere.
+        requestBytes = Math.max(requestBytes >> 1, SMALLEST_REQUEST_BYTES);
         await new Promise<void>((resolve) => backgroundTimer((this.#retryNow = resolve), retryMs * spread));
         retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
       }
@@ -258,7 +263,7 @@ class Upload implements UploadSink {
     const body = this.#queue.peek(maxBytes);
     const address = new URL(this.#address!);
     address.searchParams.set("offset", String(offset));
-    const response = await fetch(address, { ...init, method: "POST", body });
+    const response = await fetch(address, { ...init, method: "POST", body, priority: "low" });
     // A proxy or a hotel's login page may answer in the collector's place.
     const { size, refusal, retry } = Object(await response.json().catch(() => undefined));
     if (response.ok && Number.isInteger(size) && size >= offset + body.length) {

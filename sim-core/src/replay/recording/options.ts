@@ -61,7 +61,7 @@ export interface DerivedRunOptions {
   onMachine?(machine: Machine): void;
   /** What cannot be stored stops the recording, where otherwise `step` throws. */
   isLenient?: boolean;
-  /** Gets the whole run as it goes, whatever the game does with its own recording. It must not throw. */
+  /** Gets the run as it is recorded, whatever the game's own sink and `keepLast` are. It must not throw. */
   copySink?: Sink;
 }
 
