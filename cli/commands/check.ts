@@ -153,6 +153,8 @@ export const checkCommand = defineCommand({
         `The clock read ${name} at ${source?.file}:${source?.line} does not change the run: other times gave the same hashes.`,
       ),
     );
+    const { describePageUses } = await import("../../toolchain/bundle/page-uses.ts");
+    const pageNotice = oneLine(describePageUses(runner.code!));
     const summary =
       findings.length > 0
         ? `${counted(findings.length, "finding")}.`
@@ -169,12 +171,13 @@ export const checkCommand = defineCommand({
         unhashed,
         harmlessReads: harmlessReads.map((read) => ({ name: read.name, ...sourceJson(read) })),
         costly: costs?.costly ?? [],
-        notices: [...adviceOn(unhashed), ...clockNotices],
+        notices: [...adviceOn(unhashed), ...clockNotices, pageNotice].filter(Boolean),
         failure: failure ? { ...failure, seed: toJson(failure.seed) } : null,
       },
       text: [
         ...findings.map((finding) => textOf(finding, invocation.options.ownPackage)),
         clockNotices.join("\n"),
+        pageNotice,
         describeUnhashed(unhashed),
         describeCosts(costs?.costly ?? [], costs?.ignored),
         summary,

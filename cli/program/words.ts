@@ -1,4 +1,4 @@
-import { adviceOn, describeGap } from "#internal";
+import { adviceOn, describeGap, pageAdviceOn } from "#internal";
 import type { CostlyPath, Gap, ThrownError } from "retick";
 import { stackLines } from "./source-text.ts";
 import { oneLine } from "./terminal.ts";
@@ -21,7 +21,8 @@ export function formatDuration(seconds: number): string {
 
 /** A step's error, then its stack, a frame a line. */
 export function describeFailure({ tick, name, message, stack }: ThrownError & { tick: number }): string {
-  return [`The step of tick ${tick} threw ${name}: ${message}`, ...stackLines(stack)].map(oneLine).join("\n");
+  const lines = [`The step of tick ${tick} threw ${name}: ${message}`, ...stackLines(stack)];
+  return [...lines, pageAdviceOn({ name, message, stack })].filter(Boolean).map(oneLine).join("\n");
 }
 
 /** Empty where the hash covers all that is shown. */

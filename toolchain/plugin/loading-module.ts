@@ -4,6 +4,7 @@ import { withoutSources, type AmbientPolicy, type SimulationBundle } from "retic
 import { codeChunk } from "#internal";
 import { DEFAULT_BUILDS_FOLDER, saveBuild } from "../bundle/builds-folder.ts";
 import { finishBundle, type LinkedModules } from "../bundle/link.ts";
+import { describePageUses } from "../bundle/page-uses.ts";
 import { fileOfId, type GameSimulation } from "./game-simulations.ts";
 import type { RetickOptions } from "./options.ts";
 import { trialLoad } from "./trial-load.ts";
@@ -31,6 +32,8 @@ export async function checkSimulation(
   if (options.code === false)
     return { policy: options.ambient ?? (await trialLoad(whole, label).catch(() => "record")) };
   const policy = await trialLoad(whole, label);
+  const pageUses = describePageUses(whole);
+  if (pageUses) console.warn(`retick: ${label}: ${pageUses}`);
   const bundle = options.sources === false ? withoutSources(whole) : whole;
   if (options.code === "external") saveBuild(resolve(root, options.builds ?? DEFAULT_BUILDS_FOLDER), bundle);
   return { policy, bundle, code: options.code };

@@ -159,7 +159,7 @@ describe.each(["vite", "webpack", "rollup", "esbuild"])("with %s", (tool) => {
       "src/extras.js": "// A page has it.\n\nexport default window.innerWidth;",
     });
     await expect(build(root)).rejects.toThrow(
-      /cannot run in a replay.*window is not defined \(extras\.js:3:/,
+      /cannot run in a replay.*window is not defined \(extras\.js:3:.*`ctx.ambient`/,
     );
   });
 

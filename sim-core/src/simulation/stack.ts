@@ -1,4 +1,5 @@
 import { isRetickError, messageOf, RetickError } from "../errors.ts";
+import { pageAdviceOn } from "./page-globals.ts";
 
 /** Lines and columns count from 1. */
 export interface StackFrame {
@@ -66,7 +67,9 @@ export function simulationError(
   const { name, message, stack } = describeThrown(thrown, locate);
   if (isRetickError(thrown) && thrown.code !== "bad-input") return thrown;
   const site = stack.length > 0 ? ` (${formatFrame(stack[0])})` : "";
-  return new RetickError("simulation-threw", `The simulation threw ${when}: ${name}: ${message}${site}`, {
+  const advice = pageAdviceOn({ name, message, stack });
+  const text = `The simulation threw ${when}: ${name}: ${message}${site}${advice && `. ${advice}`}`;
+  return new RetickError("simulation-threw", text, {
     tick,
     cause: thrown,
     remedyCode: isRetickError(thrown) ? thrown.remedyCode : undefined,

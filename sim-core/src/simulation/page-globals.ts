@@ -1,0 +1,21 @@
+/** The globals that a game has in its page and lacks in a replay. */
+export const PAGE_GLOBAL =
+  /\b(?:window|document|localStorage|sessionStorage|location|screen|innerWidth|innerHeight|devicePixelRatio|requestAnimationFrame|alert|Image|Audio|AudioContext|HTML\w*Element)\b/;
+
+export const PAGE_REMEDY =
+  "Pass such a value in as config or input, read it inside `ctx.ambient`, or move the code out of the simulation.";
+
+const PHASER_REMEDY = 'Import "retick/phaser" before anything that imports Phaser.';
+
+interface Thrown {
+  name: string;
+  message: string;
+  stack: readonly { file: string }[];
+}
+
+/** What to do about an error that came of the page's absence; empty for any other. */
+export function pageAdviceOn({ name, message, stack }: Thrown): string {
+  if (name !== "ReferenceError" || !PAGE_GLOBAL.test(message)) return "";
+  const isInPhaser = stack[0]?.file.includes("node_modules/phaser/");
+  return `A simulation runs without a page when it is replayed. ${isInPhaser ? PHASER_REMEDY : PAGE_REMEDY}`;
+}
