@@ -106,7 +106,7 @@ const modelRules = {
 const exampleRules = [
   {
     files: ["examples/**/*.ts"],
-    ignores: [...TESTS, "examples/*/loop.ts", "examples/hockey/*.ts"],
+    ignores: [...TESTS, "examples/*/loop.ts", "examples/hockey/*.ts", "examples/platformer/main.ts"],
     extends: [retick.recommended],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
   },

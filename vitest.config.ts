@@ -9,7 +9,7 @@ export default defineConfig({
       { find: /^retick$/, replacement: source("sim-core/src/index.ts") },
       { find: /^#internal$/, replacement: source("sim-core/src/internal.ts") },
       { find: /^retick\/capture$/, replacement: source("sim-core/src/capture.ts") },
-      { find: /^retick\/(node|browser|vite|eslint)$/, replacement: source("toolchain/$1/index.ts") },
+      { find: /^retick\/(node|browser|phaser|vite|eslint)$/, replacement: source("toolchain/$1/index.ts") },
     ],
   },
   test: {

@@ -34,6 +34,6 @@ export const STANDALONE_ENTRY = join(ROOT, "toolchain/standalone/index.ts");
 
 /** The toolchain's folders that package.json's `exports` name. */
 export function toolchainEntries(): string[] {
-  const names = ["node", "browser", "vite", "webpack", "rollup", "esbuild", "eslint"];
+  const names = ["node", "browser", "vite", "webpack", "rollup", "esbuild", "eslint", "phaser"];
   return names.map((name) => join(ROOT, "toolchain", name, "index.ts"));
 }

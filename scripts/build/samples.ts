@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { assetsBeside } from "../../toolchain/node/assets.ts";
 import { writeFileSafely } from "../../toolchain/node/safe-write.ts";
 import { bundleExample, REPLAYS } from "../samples/examples.ts";
 import { recordRun } from "../samples/record-run.ts";
@@ -13,6 +14,7 @@ const LIBRARIES = [
   "bitecs.ts",
   "nes/nes.ts",
   "crates/crates.ts",
+  "platformer/platformer.ts",
 ];
 const SOURCE_FOLDERS = [
   "sim-core/src",
@@ -20,6 +22,8 @@ const SOURCE_FOLDERS = [
   "scripts/samples",
   "examples/nes",
   "examples/crates",
+  "examples/platformer",
+  "toolchain/phaser",
 ];
 
 function changedAtMs(path: string): number {
@@ -33,11 +37,8 @@ export async function buildSamples(): Promise<void> {
   for (const library of LIBRARIES) {
     const target = join(REPLAYS, `library-${basename(library, ".ts")}.replay`);
     if (changedAtMs(target) > Math.max(sourcesMs, changedAtMs(join(ROOT, "examples", library)))) continue;
-    const { bytes } = await recordRun({
-      bundle: await bundleExample(library),
-      seed: 1,
-      tickCount: 900,
-    });
+    const plan = { bundle: await bundleExample(library), seed: 1, tickCount: 900 };
+    const { bytes } = await recordRun(plan, assetsBeside(join(ROOT, "examples", library)));
     writeFileSafely(target, bytes);
   }
 }

@@ -12,9 +12,12 @@ export interface RunPlan {
 /** Left to itself, the recorder spaces keyframes by how long a step takes, and no two files would be the same. */
 const KEYFRAME_TICKS = 300;
 
-export async function recordRun(plan: RunPlan): Promise<{ bytes: Uint8Array; inputs: unknown[] }> {
+export async function recordRun(
+  plan: RunPlan,
+  readAsset?: (name: string) => Uint8Array | undefined,
+): Promise<{ bytes: Uint8Array; inputs: unknown[] }> {
   const simulation = await loadSimulation(plan.bundle);
-  const run = await startRecording(simulation, { seed: plan.seed, keyframeEvery: KEYFRAME_TICKS });
+  const run = await startRecording(simulation, { seed: plan.seed, keyframeEvery: KEYFRAME_TICKS, readAsset });
   const inputs: unknown[] = [];
   while (run.tick < plan.tickCount) {
     inputs.push(plan.inputs ? plan.inputs[run.tick] : run.botInput());

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { unescape } from "node:querystring";
 import { fileURLToPath } from "node:url";
+import { packageRoot } from "./package-root.ts";
 
 /** The namespace of the modules that come from a game's own build. See link-pipeline.ts for their paths. */
 export const PIPELINE_NAMESPACE = "game";
@@ -52,6 +53,9 @@ export function nameOfFile(file: string, entryFolder: string): string {
   const way = withSlashes(relative(entryFolder, file));
   const packageStart = way.lastIndexOf("node_modules/");
   if (packageStart >= 0) return way.slice(packageStart);
+  // An example in a clone of Retick sees the adapter for Phaser as any game does.
+  const ownPath = withSlashes(relative(packageRoot(), file));
+  if (/^(dist\/)?toolchain\/phaser\//.test(ownPath)) return `node_modules/retick/${ownPath}`;
   // Names that start with "retick/" stand for sim-core.
   if (isWithin(entryFolder, file)) return way.startsWith("retick/") ? `./${way}` : way;
   const linkedName = nameInLinkedPackage(file, entryFolder);

@@ -5,7 +5,7 @@ import MagicString from "magic-string";
 import { isWithin, packageRoot } from "../bundle/index.ts";
 import { exposeMath, type Edit, type Exposing } from "./expose-math.ts";
 import { fileOfId, type GameSimulation, type GameSimulations } from "./game-simulations.ts";
-import { defaultExportOf, definesSimulation, importsOf, isEsModule, type Parse } from "./syntax.ts";
+import { defaultExportOf, DEFINER, definesSimulation, importsOf, isEsModule, type Parse } from "./syntax.ts";
 
 /*
  * The game keeps running its own modules, so that classes and module variables are shared with the rest of
@@ -89,7 +89,7 @@ async function editGameModule(text: MagicString, id: string, context: EditContex
     // A syntax error is the build tool's to report.
     return;
   }
-  if (text.original.includes("defineSimulation") && definesSimulation(program)) {
+  if (DEFINER.test(text.original) && definesSimulation(program)) {
     context.warn(
       `${relative(process.cwd(), fileOfId(id))} defines a simulation that the plugin does not know, so its ` +
         "replays get no code. List it in the option `simulation`.",

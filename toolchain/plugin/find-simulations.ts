@@ -3,7 +3,7 @@ import { join, relative, resolve } from "node:path";
 import { transform } from "esbuild";
 import { RetickError } from "retick";
 import type { RetickOptions } from "./options.ts";
-import { definesSimulation, parseJavaScript } from "./syntax.ts";
+import { DEFINER, definesSimulation, parseJavaScript } from "./syntax.ts";
 
 const SKIPPED_FOLDER = /^(\.|node_modules$|dist$|public$)/;
 const MODULE_FILE = /(?<!\.(test|spec|d))\.(m?[jt]s|[jt]sx)$/;
@@ -18,7 +18,7 @@ export async function isSimulationFile(file: string): Promise<boolean> {
   if (!MODULE_FILE.test(file)) return false;
   try {
     const text = readFileSync(file, "utf8");
-    if (!text.includes("defineSimulation")) return false;
+    if (!DEFINER.test(text)) return false;
     const { code } = await transform(text, {
       loader: file.endsWith("ts") ? "ts" : "tsx",
       target: "es2022",

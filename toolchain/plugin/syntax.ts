@@ -52,18 +52,21 @@ export function defaultExportOf({ body }: Program): DefaultExport | undefined {
   return undefined;
 }
 
-/** Whether a module calls `defineSimulation`, by any name, and has a default export. */
+/** The functions that make a simulation. */
+export const DEFINER = /\bdefine(Phaser)?Simulation\b/;
+
+/** Whether a module calls one of them, by any name, and has a default export. */
 export function definesSimulation(program: Program): boolean {
   if (!defaultExportOf(program)) return false;
   const aliases = program.body
     .flatMap((node) => (node.type === "ImportDeclaration" ? node.specifiers : []))
-    .filter((node) => node.type === "ImportSpecifier" && nameOf(node.imported) === "defineSimulation")
+    .filter((node) => node.type === "ImportSpecifier" && DEFINER.test(String(nameOf(node.imported))))
     .map(({ local }) => local.name);
   let isCalled = false;
   simple(program, {
     CallExpression({ callee }) {
       const name = dottedName(callee) ?? "";
-      isCalled ||= aliases.includes(name) || name.split(".").at(-1) === "defineSimulation";
+      isCalled ||= aliases.includes(name) || DEFINER.test(name.split(".").at(-1)!);
     },
   });
   return isCalled;

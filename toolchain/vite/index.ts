@@ -17,7 +17,11 @@ const common: Plugin = {
   name: "retick:common",
   enforce: "pre",
   config: () => ({
-    optimizeDeps: { include: packageRoot().includes("node_modules") ? ["retick", "retick/capture"] : [] },
+    optimizeDeps: {
+      include: packageRoot().includes("node_modules") ? ["retick", "retick/capture"] : [],
+      // Prebundled, it would bring a second sim-core into replays, and load Phaser before its stand-in for the page.
+      exclude: ["retick/phaser"],
+    },
     // Otherwise a shared chunk may run before the wrappers are in.
     build: { rolldownOptions: { output: { strictExecutionOrder: true } } },
   }),
