@@ -1,4 +1,5 @@
-import { copyFileSync, mkdirSync } from "node:fs";
+import { copyFileSync, mkdirSync, utimesSync } from "node:fs";
+import { dirname } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { Scratch } from "../testing/scratch.ts";
 
@@ -102,4 +103,20 @@ it("diffs the first split that the options do not hide", () => {
   expect(stderr).toContain("moody left the other five at tick 50.");
   expect(stderr).toMatch(/This is the diff of match.p1\.replay and match.p3\.replay/);
   expect(status).toBe(1);
+});
+
+it("takes the newest match of a collector's folder, and all the files of a folder for each peer", () => {
+  const copy = (from: string, to: string, ageSeconds = 0) => {
+    mkdirSync(dirname(scratch.path(to)), { recursive: true });
+    copyFileSync(scratch.path(`match/${from}.replay`), scratch.path(to));
+    utimesSync(scratch.path(to), 1e9, 1e9 - ageSeconds);
+  };
+  for (const peer of ["p1", "p2", "p4"]) copy(peer, `collected/old/${peer}.replay`, 60);
+  for (const peer of ["p1", "p3"]) copy(peer, `collected/new/${peer}.replay`);
+  expect(scratch.retick("explain", "collected")).toMatchObject({
+    stdout: expect.stringMatching(/^p3 diverged from p1 at tick 140\. It is a tie/),
+    stderr: expect.stringContaining("collected holds 2 matches, and this is the newest, new."),
+  });
+  for (const peer of ["p1", "p2", "p3"]) copy(peer, `by-peer/${peer}/run.replay`);
+  expect(scratch.retick("diff", "by-peer").stderr).toContain("p3/run left the other two at tick 140.");
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { explainMatch, loadSimulation, Random, Replay, startRecording } from "../../index.ts";
-import { conclude, groupRuns, pairsToDiff, shortNames } from "../../internal.ts";
+import { conclude, DumpImporter, groupRuns, pairsToDiff, shortNames } from "../../internal.ts";
 import { bundleOf } from "../../replay/testing/games.ts";
 
 /** `total` keeps a difference for ever, and `held` only for as long as the inputs differ. */
@@ -300,4 +300,62 @@ test("a diff takes the sides of the split that holds at its tick", async () => {
   );
   const firstPair = (tick) => pairsToDiff(match, tick).at(0)?.runs;
   expect([undefined, 35, 150, 50, 500].map(firstPair)).toEqual([[0, 2], [0, 2], [0, 3], [0, 1], undefined]);
+});
+
+describe("dumps", () => {
+  /** What a port of the game would write, with a fault from `wrongTick` on. */
+  async function dumpOf({ wrongTick = Infinity, firstTick = 0, every = 1, name = "port" } = {}) {
+    const run = await startRecording(await loadSimulation(build), { seed: 7 });
+    const importer = new DumpImporter({ fileName: "port.jsonl", name });
+    for (; run.tick <= 200; run.step(played(run.tick + 1))) {
+      const state = { ...run.state, total: run.state.total + Number(run.tick >= wrongTick) };
+      if (run.tick % every === 0)
+        importer.addLine(JSON.stringify({ tick: firstTick + run.tick, state }), run.tick + 1);
+    }
+    importer.finish();
+    return importer.takeOutput();
+  }
+
+  test("groups dumps by their hashes, whatever their gaps and names", async () => {
+    const wrong = await dumpOf({ wrongTick: 141, every: 10, name: "other" });
+    const match = await explained(await dumpOf(), await dumpOf({ every: 5 }), wrong);
+    expect(match.summary).toBe("p2 left the other two between ticks 141 and 150.");
+    expect(match.splits[0].explanation.paths).toEqual(["total"]);
+    const wrongFromStart = await dumpOf({ wrongTick: 0, name: "other" });
+    expect(brief(await group(await dumpOf(), await dumpOf(), wrongFromStart))).toEqual([[0, [2], [0, 1]]]);
+  });
+
+  test("compares a dump among recordings by value, with a run that never left", async () => {
+    const match = await explained(odd({ 30: 1 }), {}, {}, await dumpOf({ wrongTick: 90 }));
+    expect(brief(match)).toEqual([
+      [30, [0], [1, 2]],
+      [90, [3], [1, 2]],
+    ]);
+    expect(match.splits[1]).toMatchObject({ pair: [1, 3], explanation: { paths: ["total"] } });
+    expect(match.runs[3].divergentRanges).toEqual([{ firstTick: 90, lastTick: 200, rejoins: false }]);
+  });
+
+  test("calls a mixed match the same only once its values have been compared", async () => {
+    const dump = await dumpOf();
+    expect((await group({}, {}, dump)).verdict).toBe("undecided");
+    for (const peers of [
+      [{}, {}, dump],
+      [dump, dump, {}],
+      [{}, dump],
+    ]) {
+      const match = await explained(...peers);
+      expect([match.verdict, match.caveats[0]]).toEqual([
+        "same",
+        expect.stringContaining("the same values in the 201 ticks"),
+      ]);
+    }
+    const apart = await explained({}, {}, await dumpOf({ firstTick: 1000 }));
+    expect([apart.verdict, outsiders(apart)]).toEqual(["undecided", ["p2"]]);
+  });
+});
+
+test("a run's name has as many folders as tell it from the others", () => {
+  expect(
+    shortNames(["m/p1.replay", "m/ann/run.REPLAY", "m\\bob\\run.replay", "x.replay", "x.replay"]),
+  ).toEqual([...["p1", "ann/run", "bob/run", "x (1)", "x (2)"]]);
 });
