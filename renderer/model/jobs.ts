@@ -81,7 +81,7 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
    * at the other end, the worker is kept, and the method goes on where it left off.
    */
   async follow<Name extends Method>(
-    options: JobOptions,
+    options: JobOptions & { pauseMs?: number },
     method: Name,
     args: ArgsOf<Name>,
     { onPartial, onStatus }: FollowHandlers<Name>,
@@ -113,6 +113,7 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
       onStatus(status);
       // Without its worker, which has crashed, each call would start at the first tick and crash again.
       if (status.state === "cancelled" || (status.state === "failed" && !slot.worker)) break;
+      if (options.pauseMs) await new Promise((resolve) => setTimeout(resolve, options.pauseMs));
     }
     this.#empty(slot);
   }

@@ -17,8 +17,8 @@ import { latestOnly, onChange, Part } from "./part.ts";
 import type { Run } from "./runs.ts";
 import type { Session } from "./session.ts";
 
-/** Files that grow are grouped again after this pause. */
-const REGROUP_MS = 1000;
+/** Each peer of a running game writes at its own time, and this gathers their writes into one pass. */
+const REGROUP_MS = 500;
 
 export interface MatchSplit extends ConcludedSplit {
   /** It stays the same for as long as the same runs split at the same tick. */
@@ -119,26 +119,22 @@ export class Match extends Part<MatchState, Needs> {
   async group(): Promise<void> {
     const { runs, jobs } = this.session;
     const signal = this.#grouping();
-    const sizes = (): string => String(this.#members().map(({ source }) => source.ref.size));
+    const members = this.#members();
     this.#grouped = undefined;
-    this.set({ status: this.#members().length > 0 ? { state: "running" } : undefined });
-    if (!this.state.status) return this.#keepFindings([]);
-    for (let queue: string | undefined; !signal.aborted; queue = "group") {
-      const [members, groupedSizes] = [this.#members(), sizes()];
-      const status = await jobs.run(
-        { label: "Comparing all runs", runs: members.map((run) => ({ ...run, signal })), queue },
-        "groupMatch",
-        { runs: refsOf(members), unopened: runs.state.unopened.map(({ error }) => error) },
-      );
+    this.set({ status: members.length > 0 ? { state: "running" } : undefined });
+    if (members.length === 0) return this.#keepFindings([]);
+    const onStatus = (status: JobStatus<Grouping>): void => {
       if (signal.aborted) return;
-      if (status.state !== "done") {
-        this.#grouped = undefined;
-        return this.set({ status });
-      }
-      this.#takeIn(members, status.value);
-      while (!signal.aborted && sizes() === groupedSizes) await runs.changed(signal);
-      await new Promise((resolve) => setTimeout(resolve, REGROUP_MS));
-    }
+      if (status.state === "done") return this.#takeIn(this.#members(), status.value);
+      this.#grouped = undefined;
+      this.set({ status });
+    };
+    await jobs.follow(
+      { label: "Comparing all runs", runs: members.map((run) => ({ ...run, signal })), pauseMs: REGROUP_MS },
+      "groupMatch",
+      { runs: refsOf(members), unopened: runs.state.unopened.map(({ error }) => error) },
+      { onStatus },
+    );
   }
 
   /** A run that the app made is no peer, and a file that is open twice must not count twice towards a majority. */
@@ -160,7 +156,7 @@ export class Match extends Part<MatchState, Needs> {
     const questions = pairsToExplain(grouping).map((pairs, at) => {
       const [{ runs: listed, from, to }] = pairs;
       const key = String([
-        listed.map((run) => `${run} ${runs[run].id}`),
+        listed.map((run) => [run, runs[run].id, grouping.runs[run].hasCode]),
         from,
         to,
         grouping.splits[at]?.tick,

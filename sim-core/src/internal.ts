@@ -38,7 +38,7 @@ export {
   explainSplits,
   sidesOfPair,
 } from "./operations/match/explain-match.ts";
-export { groupRuns } from "./operations/match/group-runs.ts";
+export { type GroupOptions, groupRuns } from "./operations/match/group-runs.ts";
 export { pairsToDiff } from "./operations/match/pairs.ts";
 export { compareWithin } from "./replay/compare.ts";
 export type { Grouping, Split, SplitPair } from "./operations/match/grouping.ts";

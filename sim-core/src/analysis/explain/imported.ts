@@ -111,6 +111,7 @@ export async function explainImported(
   const witnesses = side && isReproduced(side) ? [side] : [];
   const write = await locateWrite(changes, witnesses, options);
 
+  const earliestTick = (lastSameTick ?? comparison.firstTick - 1) + 1;
   const sentences = [
     `The runs first differ at tick ${tick}: ${describeChanges(changes, runs)}.`,
     ...(lastSameTick === null
@@ -128,6 +129,7 @@ export async function explainImported(
     ...emptyExplanation(isInput ? "input" : "unknown", sentences, notices),
     ...changesOf(changes),
     tick,
+    ...(earliestTick < tick && { earliestTick }),
     culprits: finalCulprits(writeCulprit(write), () => witnesses.at(0)?.reproduction.code.bundle),
     ...(write && { source: write.source, sourceRun: write.run, stack: write.stack, excerpt: write.excerpt }),
   };

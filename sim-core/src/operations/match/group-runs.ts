@@ -146,17 +146,20 @@ function valuePairOf(
 export interface GroupOptions extends WorkOptions {
   /** An error for each file of the match that could not be opened. */
   unopened?: readonly string[];
+  /** For files that grow: the caller keeps this list between calls, so that each reads only what is new. */
+  tracks?: HashTrack[];
+  /** The game is still running, so a run that is shorter than the others may only be behind. */
+  isLive?: boolean;
 }
 
 /** Sorts any number of runs by their recorded hashes, and finds each tick at which some leave the others. No code runs. */
 export async function groupRuns(
   given: readonly MatchRun[],
-  { unopened = [], ...work }: GroupOptions = {},
+  { unopened = [], tracks = [], isLive = false, ...work }: GroupOptions = {},
 ): Promise<Grouping> {
-  const tracks: HashTrack[] = [];
   const share = READING_SHARE / given.length;
-  for (const { replay } of given)
-    tracks.push(await HashTrack.read(replay, partOf(work, tracks.length * share, share)));
+  for (const [run, { replay }] of given.entries())
+    tracks[run] = await HashTrack.read(replay, partOf(work, run * share, share), tracks.at(run));
 
   // A dump's hashes cover other bytes than a recording's, so they never agree.
   const isDump = (run: number): boolean => given[run].replay.header.imported !== undefined;
@@ -225,7 +228,7 @@ export async function groupRuns(
         doubtful.filter((run) => splits.some((split) => split.tick === 0 && split.runs.includes(run))),
       ),
       ...(unconfirmed && splits.length > 0 ? [describeUnconfirmed(unconfirmed, runs)] : []),
-      ...describeCoverage(coverage),
+      ...describeCoverage(coverage, isLive),
       // The runs of a match have one shape of state, so one stands for all.
       ...(agree ? await caveatsOnUnhashed([given[members[0]].replay]).catch(() => []) : []),
     ],

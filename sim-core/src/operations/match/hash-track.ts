@@ -20,25 +20,31 @@ export class HashTrack {
   /** Absent where the ticks follow each other, which halves the memory. */
   private readonly ticks: Uint32Array | undefined;
   private readonly firstHashedTick: number;
+  private readonly byteSize: number;
 
-  private constructor(replay: Replay, ticks: number[], hashes: number[], damage: string | undefined) {
+  private constructor(replay: Replay, ticks: Uint32Array, hashes: Uint32Array, damage: string | undefined) {
     this.replay = replay;
-    this.hashes = new Uint32Array(hashes);
+    this.byteSize = replay.byteSize;
+    this.hashes = hashes;
     this.firstHashedTick = ticks.at(0) ?? replay.firstTick;
     const lastHashedTick = ticks.at(-1) ?? replay.firstTick - 1;
-    if (lastHashedTick - this.firstHashedTick >= ticks.length) this.ticks = new Uint32Array(ticks);
+    if (lastHashedTick - this.firstHashedTick >= ticks.length) this.ticks = ticks;
     this.damage = damage;
     this.lastTick = damage === undefined ? replay.lastTick : lastHashedTick;
     this.finalTick = Math.min(this.lastTick, replay.confirmedTick);
     this.judgedTick = confirmsTicks(replay) ? this.finalTick : this.lastTick;
   }
 
-  /** A damaged file gives the hashes before the damage. */
-  static async read(replay: Replay, work: WorkOptions): Promise<HashTrack> {
+  /** A damaged file gives the hashes before the damage. With an `earlier` track of a file that grows, only what is new is read. */
+  static async read(replay: Replay, work: WorkOptions, earlier?: HashTrack): Promise<HashTrack> {
+    const startTick = earlier
+      ? Math.min(earlier.lastTick, replay.rewindSince(earlier.byteSize))
+      : replay.firstTick;
     const [ticks, hashes]: number[][] = [[], []];
+    let damage: string | undefined;
     let batchCount = 0;
     try {
-      for await (const batch of replay.hashes()) {
+      for await (const batch of replay.hashes(startTick)) {
         for (let at = 0; at < batch.hashes.length; at++) {
           const hash = batch.hashes[at];
           if (hash === undefined) continue;
@@ -54,9 +60,19 @@ export class HashTrack {
       }
     } catch (error) {
       if (!isRetickError(error, "damaged") && !isRetickError(error, "limit")) throw error;
-      return new HashTrack(replay, ticks, hashes, error.message);
+      damage = error.message;
     }
-    return new HashTrack(replay, ticks, hashes, undefined);
+    const keptCount = earlier?.positionOf(startTick) ?? 0;
+    const [allTicks, allHashes] = [ticks, hashes].map((values) => {
+      const all = new Uint32Array(keptCount + values.length);
+      all.set(values, keptCount);
+      return all;
+    });
+    for (let at = 0; at < keptCount; at++) {
+      allTicks[at] = earlier!.tickAt(at);
+      allHashes[at] = earlier!.hashes[at];
+    }
+    return new HashTrack(replay, allTicks, allHashes, damage);
   }
 
   get isSparse(): boolean {

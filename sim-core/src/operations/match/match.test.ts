@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { explainMatch, loadSimulation, Random, Replay, startRecording } from "../../index.ts";
 import { conclude, DumpImporter, groupRuns, pairsToDiff, shortNames } from "../../internal.ts";
 import { bundleOf } from "../../replay/testing/games.ts";
@@ -358,4 +358,40 @@ test("a run's name has as many folders as tell it from the others", () => {
   expect(
     shortNames(["m/p1.replay", "m/ann/run.REPLAY", "m\\bob\\run.replay", "x.replay", "x.replay"]),
   ).toEqual([...["p1", "ann/run", "bob/run", "x (1)", "x (2)"]]);
+});
+
+test("grouping files as they grow and roll back gives what grouping them anew gives, and reads only what is new", async () => {
+  const before = (run) => {
+    if (run.tick % 100 === 99) {
+      const { tick } = run;
+      for (let count = 0; count < 80; count++) run.step({ add: 99 });
+      run.rollback(tick);
+    }
+    run.confirm(run.tick);
+  };
+  const ticks = 1500;
+  const peers = [{ ticks }, { ticks, hashEvery: 7 }, odd({ 900: 1 }, { ticks, rollback: true, before })];
+  const files = await Promise.all(peers.map((peer) => bytesOf(peer)));
+  const sources = files.map((bytes) => ({
+    size: bytes.length >> 1,
+    read: (at, length) => bytes.subarray(at, at + length),
+  }));
+  const runs = await Promise.all(
+    sources.map(async (source, at) => ({ name: `p${at}`, replay: await Replay.open(source) })),
+  );
+  const tracks = [];
+  await groupRuns(runs, { tracks });
+  const rewinds = vi.spyOn(runs[2].replay, "rewindSince");
+  const reads = vi.spyOn(runs[0].replay, "hashes");
+  for (let step = 21; step <= 40; step++) {
+    const { lastTick } = runs[0].replay;
+    sources.forEach((source, at) => (source.size = Math.floor((files[at].length * step) / 40)));
+    for (const { replay } of runs) await replay.readAppended();
+    reads.mockClear();
+    const grouping = await groupRuns(runs, { tracks });
+    expect(reads.mock.calls).toEqual([[lastTick]]);
+    expect(grouping).toEqual(await groupRuns(runs));
+  }
+  expect(rewinds.mock.results.some(({ value }) => value < Infinity)).toBe(true);
+  expect(brief(await groupRuns(runs, { tracks }))).toEqual([[900, [2], [0, 1]]]);
 });

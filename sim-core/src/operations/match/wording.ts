@@ -103,7 +103,7 @@ export function describeLeftOut(runs: readonly GroupedRun[], doubtful: readonly 
 }
 
 /** Says which ticks of which runs the answer does not cover. */
-export function describeCoverage({ runs, tracks, courses }: Coverage): string[] {
+export function describeCoverage({ runs, tracks, courses }: Coverage, isLive: boolean): string[] {
   const members = [...courses.keys()];
   if (members.length < 2) return [];
   const firstTick = Math.min(...members.map((run) => runs[run].firstTick));
@@ -135,7 +135,11 @@ export function describeCoverage({ runs, tracks, courses }: Coverage): string[] 
     ...list(
       "Ended early",
       (run, { damage, replay }) =>
-        run.lastTick < lastTick && !damage && !replay.failure && `at tick ${run.lastTick}`,
+        run.lastTick < lastTick &&
+        !damage &&
+        !replay.failure &&
+        (replay.complete || !isLive) &&
+        `at tick ${run.lastTick}`,
     ),
     ...list("Threw", (_, { replay: { failure } }) => failure !== undefined && `at tick ${failure.tick}`),
     ...list(
