@@ -69,14 +69,6 @@ function include(extent: Extent | undefined, point: Vector, radius = 0): Extent 
   return extent;
 }
 
-export function vertexOf(
-  { vertices, scale: factors, rotation, position }: Solid & { kind: "mesh" },
-  index: number,
-): Vector {
-  const [x, y, z] = [vertices[3 * index], vertices[3 * index + 1], vertices[3 * index + 2]];
-  return add(position, rotate({ x: x * factors.x, y: y * factors.y, z: z * factors.z }, rotation));
-}
-
 /** Bits 0, 1 and 2 of a corner's index say on which side it lies along x, y and z. */
 function cornersOf({ min, max }: Extent, position: Vector, rotation: DrawnRotation | undefined): Vector[] {
   return [0, 1, 2, 3, 4, 5, 6, 7].map((bits) =>
@@ -99,10 +91,14 @@ export function hullOf(solid: Solid): Vector[] {
     return cornersOf({ min: scale(solid.size, -0.5), max: scale(solid.size, 0.5) }, position, rotation);
   if (solid.kind === "capsule")
     return [-1, 1].map((side) => add(position, rotate(solid.axis, rotation), side));
-  const unplaced = { ...solid, position: ORIGIN, rotation: undefined };
+  const { vertices, scale: factors } = solid;
   let extent: Extent | undefined;
-  for (let index = 0; index < solid.vertices.length / 3; index++)
-    extent = include(extent, vertexOf(unplaced, index));
+  for (let at = 0; at < vertices.length; at += 3)
+    extent = include(extent, {
+      x: vertices[at] * factors.x,
+      y: vertices[at + 1] * factors.y,
+      z: vertices[at + 2] * factors.z,
+    });
   return extent ? cornersOf(extent, position, rotation) : [];
 }
 

@@ -11,12 +11,12 @@ import {
 } from "../../geometry.ts";
 import type { ShownDrawing } from "../../protocol/packed-drawing.ts";
 import { runColour } from "../../widgets/canvas.ts";
+import { paintLabels } from "./labels.ts";
 import { counterpartOf, markDifferingCells, paintGrid } from "./paint-grid.ts";
 import {
   dotRadiusFor,
   markDiffering,
   markSelected,
-  paintLabels,
   strokeHighlight,
   type Surface,
 } from "./painter.ts";

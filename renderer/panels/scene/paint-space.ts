@@ -14,13 +14,13 @@ import {
   type Vector,
 } from "../../space.ts";
 import { runColour, type Size } from "../../widgets/canvas.ts";
+import { paintLabels } from "./labels.ts";
 import { directionInView, boxAround, toView, type Lens } from "./lens.ts";
 import type { SceneLayers } from "./paint-scene.ts";
 import {
   dotRadiusFor,
   markDiffering,
   markSelected,
-  paintLabels,
   strokeHighlight,
   type Surface,
 } from "./painter.ts";
@@ -35,6 +35,7 @@ const HIDDEN_LINE_OPACITY = 0.35;
 const MAX_STALKS = 100;
 /** Among more solids than this, most are a few pixels wide, and would be all outline. */
 const MAX_OUTLINED_SOLIDS = 3000;
+const INK = { onDark: "#a3adbb", onLight: "#3f4753" };
 const COMPASS = { margin: 30, armPixels: 16 };
 
 export interface Viewpoint {
@@ -48,6 +49,8 @@ interface SpacePainter extends Surface, Viewpoint {
   raster: Raster;
   /** Raster pixels in one of the screen. */
   density: number;
+  /** For the ground, the compass and the like. */
+  ink: string;
 }
 
 /** A scene and its thumbnails are painted in turn, and each keeps its size. */
@@ -65,6 +68,14 @@ function rasterFor({ size, lens }: Viewpoint): Pick<SpacePainter, "raster" | "de
     centre: { x: lens.centre.x * density, y: lens.centre.y * density },
   });
   return { raster, density };
+}
+
+/** A game's background is light or dark whatever the theme is. */
+function inkOn(background: string | undefined): string | undefined {
+  const pixel = pixelOf(background ?? "transparent");
+  const [red, green, blue, alpha] = [0, 8, 16, 24].map((shift) => (pixel >>> shift) & 0xff);
+  if (alpha < 128) return undefined;
+  return 0.3 * red + 0.6 * green + 0.1 * blue < 128 ? INK.onDark : INK.onLight;
 }
 
 /** Strokes lines in view space by calling `stroke`. Their hidden parts are left out, or with `hiddenOpacity` are faint. */
@@ -110,7 +121,7 @@ function groundStepOf({ distance }: Orbit): number {
 }
 
 function paintGround(painter: SpacePainter, height: number): void {
-  const { orbit, up, lens, context, palette } = painter;
+  const { orbit, up, lens, context } = painter;
   const step = groundStepOf(orbit);
   const snap = (value: number): number => Math.round(value / step) * step;
   const middle = { x: snap(orbit.target.x), y: snap(orbit.target.y), z: snap(orbit.target.z), [up]: height };
@@ -121,7 +132,7 @@ function paintGround(painter: SpacePainter, height: number): void {
   for (let line = -reach; line <= reach; line++)
     lines.push([at(line, -reach), at(line, reach)], [at(-reach, line), at(reach, line)]);
   context.globalAlpha = 0.3;
-  strokeLines(painter, lines, pen(painter, palette.dim));
+  strokeLines(painter, lines, pen(painter, painter.ink));
   context.globalAlpha = 1;
 }
 
@@ -137,7 +148,7 @@ function paintStalks(painter: SpacePainter, solids: readonly Solid[], height: nu
     strokeLines(
       painter,
       lines,
-      isBelow ? pen(painter, palette.warning, 1, [4, 3]) : pen(painter, palette.dim),
+      isBelow ? pen(painter, palette.warning, 1, [4, 3]) : pen(painter, painter.ink),
       HIDDEN_LINE_OPACITY,
     );
   }
@@ -152,7 +163,7 @@ function paintCompass(painter: SpacePainter, hasGround: boolean): void {
     font: `10px ${palette.font}`,
     textAlign: "center",
     textBaseline: "middle",
-    fillStyle: palette.dim,
+    fillStyle: painter.ink,
   });
   context.beginPath();
   for (const axis of ["x", "y", "z"]) {
@@ -161,7 +172,7 @@ function paintCompass(painter: SpacePainter, hasGround: boolean): void {
     context.lineTo(x + arm.x, y + arm.y);
     context.fillText(axis, x + arm.x * 1.4, y + arm.y * 1.4);
   }
-  pen(painter, palette.dim)();
+  pen(painter, painter.ink)();
   context.textAlign = "right";
   if (hasGround)
     context.fillText(
@@ -194,7 +205,8 @@ export function paintSpace(surface: Surface, viewpoint: Viewpoint, layers: Scene
   const { size, lens } = viewpoint;
   const { picture, differing, selectedPath, trail, hidesShapes, isBare } = layers;
   const { solids = [], view3d: { ground = 0, background } = {} } = picture;
-  const painter = { ...surface, ...viewpoint, ...rasterFor(viewpoint) };
+  const ink = inkOn(background) ?? palette.dim;
+  const painter = { ...surface, ...viewpoint, ...rasterFor(viewpoint), ink };
   const { raster, density } = painter;
   const accent = runColour(palette, layers.runIndex);
   const dotRadius = dotRadiusFor(solids.length);

@@ -36,6 +36,12 @@ function blended(under: number, over: number, opacity: number): number {
   return ((shaded(over, share) & 0xff_ffff) + (shaded(under, 1 - share) & 0xff_ffff)) | ((alpha * 255) << 24);
 }
 
+const normalOf = (a: Vector, b: Vector, c: Vector): Vector => cross(subtract(b, a), subtract(c, a));
+
+/** Whether the middle of one of `count` rows or columns lies among three coordinates. */
+const spansAPixel = (a: number, b: number, c: number, count: number): boolean =>
+  Math.max(0, Math.ceil(Math.min(a, b, c) - 0.5)) < Math.min(count, Math.ceil(Math.max(a, b, c) - 0.5));
+
 export class Raster {
   readonly width: number;
   readonly height: number;
@@ -75,22 +81,55 @@ export class Raster {
 
   /** A flat, convex face in view space. With `inside`, a point within its solid, the face is left out if it looks away. */
   fillFace(corners: Vector[], paint: Paint, inside?: Vector): void {
-    const { lens, width } = this;
-    const normal = cross(subtract(corners[1], corners[0]), subtract(corners[2], corners[0]));
+    const { lens } = this;
+    const normal = normalOf(corners[0], corners[1], corners[2]);
     const offset = dot(normal, corners[0]);
-    if (!offset || !Number.isFinite(offset) || (inside && (dot(normal, inside) - offset) * offset < 0))
-      return;
+    if (inside && (dot(normal, inside) - offset) * offset < 0) return;
     const points: Point[] = [];
-    let [top, bottom] = [Infinity, -Infinity];
     for (let index = 0; index < corners.length; index++) {
-      const [from, to] = [corners[index], corners[(index + 1) % corners.length]];
+      const from = corners[index];
+      const to = corners[(index + 1) % corners.length];
       if (from.z >= lens.near) points.push(toScreen(lens, from));
       if (from.z >= lens.near !== to.z >= lens.near) points.push(toScreen(lens, atNearPlane(lens, from, to)));
     }
-    for (const { y } of points) [top, bottom] = [Math.min(top, y), Math.max(bottom, y)];
+    this.#fillPolygon(points, normal, offset, paint);
+  }
+
+  /** Most triangles of a large mesh are off the raster or between its pixels, and are passed over at little cost. */
+  fillTriangles(vertices: Vector[], indices: Uint32Array, paint: Paint): void {
+    const { lens, width, height } = this;
+    const points = vertices.map((vertex) => toScreen(lens, vertex));
+    for (let at = 0; at < indices.length; at += 3) {
+      const a = vertices[indices[at]];
+      const b = vertices[indices[at + 1]];
+      const c = vertices[indices[at + 2]];
+      if (Math.min(a.z, b.z, c.z) < lens.near) {
+        if (Math.max(a.z, b.z, c.z) >= lens.near) this.fillFace([a, b, c], paint);
+        continue;
+      }
+      const p = points[indices[at]];
+      const q = points[indices[at + 1]];
+      const r = points[indices[at + 2]];
+      if (!spansAPixel(p.y, q.y, r.y, height) || !spansAPixel(p.x, q.x, r.x, width)) continue;
+      const normal = normalOf(a, b, c);
+      this.#fillPolygon([p, q, r], normal, dot(normal, a), paint);
+    }
+  }
+
+  /** `points` are on the raster. In view space, the face is where `dot(normal, point)` is `offset`. */
+  #fillPolygon(points: Point[], normal: Vector, offset: number, paint: Paint): void {
+    if (!offset || !Number.isFinite(offset)) return;
+    const { lens, width } = this;
+    let top = Infinity;
+    let bottom = -Infinity;
+    for (let index = 0; index < points.length; index++) {
+      top = Math.min(top, points[index].y);
+      bottom = Math.max(bottom, points[index].y);
+    }
     const light = (dot(normal, LIGHT) / lengthOf(normal)) * -Math.sign(offset);
     const colour = shaded(paint.colour, SHADE.middle + SHADE.swing * light);
-    const [perX, perY] = [normal.x / offset / lens.focal, normal.y / offset / lens.focal];
+    const perX = normal.x / offset / lens.focal;
+    const perY = normal.y / offset / lens.focal;
     const atOrigin = normal.z / offset + perX * (0.5 - lens.centre.x) + perY * (0.5 - lens.centre.y);
     const depths = this.#nearness;
     const endRow = Math.min(this.height, Math.ceil(bottom - 0.5));

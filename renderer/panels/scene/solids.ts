@@ -4,13 +4,13 @@ import type { Point } from "../../geometry.ts";
 import {
   add,
   cross,
+  dot,
   hullOf,
   normalise,
   radiusOf,
   rotate,
   scale,
   subtract,
-  vertexOf,
   type Vector,
 } from "../../space.ts";
 import { directionInView, toView, type Lens } from "./lens.ts";
@@ -51,15 +51,28 @@ function radiusInView(solid: Solid, depth: number, { focal }: Lens, dotRadius: n
   return Math.max(radiusOf(solid) || dotRadius * pixel, SMALLEST_RADIUS_PIXELS * pixel);
 }
 
+function verticesInView(mesh: Solid & { kind: "mesh" }, lens: Lens): Vector[] {
+  const { vertices, position, rotation, scale: factors } = mesh;
+  const origin = toView(lens, position);
+  const [u, v, w] = AXES.map((axis) => directionInView(lens, rotate(scale(axis, dot(axis, factors)), rotation)));
+  const placed: Vector[] = [];
+  for (let at = 0; at < vertices.length; at += 3) {
+    const x = vertices[at];
+    const y = vertices[at + 1];
+    const z = vertices[at + 2];
+    placed.push({
+      x: origin.x + x * u.x + y * v.x + z * w.x,
+      y: origin.y + x * u.y + y * v.y + z * w.y,
+      z: origin.z + x * u.z + y * v.z + z * w.z,
+    });
+  }
+  return placed;
+}
+
 function fillSolid(raster: Raster, solid: Solid, paint: Paint, dotRadius: number): void {
   const { lens } = raster;
   if (solid.kind === "mesh") {
-    const { vertices, indices } = solid;
-    const points = Array.from({ length: vertices.length / 3 }, (_, index) =>
-      toView(lens, vertexOf(solid, index)),
-    );
-    for (let at = 0; at < indices.length; at += 3)
-      raster.fillFace([points[indices[at]], points[indices[at + 1]], points[indices[at + 2]]], paint);
+    raster.fillTriangles(verticesInView(solid, lens), solid.indices, paint);
   } else if (solid.kind === "box") {
     const corners = hullOf(solid).map((corner) => toView(lens, corner));
     const centre = toView(lens, solid.position);
@@ -96,10 +109,12 @@ export function fillSolids(raster: Raster, solids: readonly Solid[], { colourOf,
 
 /** The lines in view space that show a solid's form. A mesh gives its triangles, or with `isRough` the box around them. */
 export function outlinesOf(solid: Solid, lens: Lens, dotRadius: number, isRough = false): Vector[][] {
-  if (solid.kind === "mesh" && !isRough)
+  if (solid.kind === "mesh" && !isRough) {
+    const vertices = verticesInView(solid, lens);
     return Array.from({ length: solid.indices.length / 3 }, (_, triangle) =>
-      [0, 1, 2, 0].map((corner) => toView(lens, vertexOf(solid, solid.indices[3 * triangle + corner]))),
+      [0, 1, 2, 0].map((corner) => vertices[solid.indices[3 * triangle + corner]]),
     );
+  }
   const hull = hullOf(solid).map((point) => toView(lens, point));
   if (solid.kind === "line" || hull.length === 0) return [hull];
   if (solid.kind === "box" || solid.kind === "mesh")

@@ -24,18 +24,14 @@ const NOT_A_KIND = /^(Object\b|_?(Vec|Point)(tor)?[234]?D?$|.{0,2}$)/;
 const MAX_PLOTTED_NODES = 500_000;
 const MAX_NAME_LENGTH = 32;
 const MAX_REMEMBERED_KINDS = 1000;
-/** They read in both themes, and none is the colour of the second run or of a difference. */
+/**
+ * They read in both themes, and none is the colour of the second run or of a difference. A row is used up before the
+ * next, so that a few kinds get colours that are far apart.
+ */
 const COLOURS = [
-  "#3d8fe8",
-  "#2fa866",
-  "#e2603f",
-  "#9a6ae0",
-  "#1ba8b5",
-  "#a89a1c",
-  "#b0764c",
-  "#7d8aa0",
-  "#6fb52c",
-  "#5f6cf0",
+  ["#3d8fe8", "#2fa866", "#e2603f", "#9a6ae0"],
+  ["#a89a1c", "#7d8aa0"],
+  ["#1ba8b5", "#b0764c", "#6fb52c", "#5f6cf0"],
 ];
 
 interface Position {
@@ -166,8 +162,8 @@ const knownColours = new Map<string, string>();
 function colourOf(kind: string, taken: Set<string>): string {
   let hash = 0;
   for (const letter of kind) hash = (hash * 31 + letter.codePointAt(0)!) % 1_000_003;
-  const choices = COLOURS.map((_, step) => COLOURS[(hash + step) % COLOURS.length]);
-  const colour = choices.find((choice) => !taken.has(choice)) ?? choices[0];
+  const choices = COLOURS.flatMap((row) => row.map((_, step) => row[(hash + step) % row.length]));
+  const colour = choices.find((choice) => !taken.has(choice)) ?? choices[hash % choices.length];
   taken.add(colour);
   if (knownColours.size < MAX_REMEMBERED_KINDS) knownColours.set(kind, colour);
   return colour;

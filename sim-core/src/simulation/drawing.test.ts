@@ -56,6 +56,11 @@ test("a drawing's weight counts its cells", () => {
   ).toBeGreaterThan(2e6);
 });
 
+test("a grid takes booleans as 0 and 1", () => {
+  const [{ grid }] = drawn((scene) => scene.grid([true, false], 2, ["black", "white"])).shapes;
+  expect([...grid.cells]).toEqual([1, 0]);
+});
+
 test("NaN is the game's fault and no error", () => {
   const { solids } = drawn((scene) => scene.sphere([NaN, 0, 0], 1, { rotation: [NaN, 0, 0, 1] }));
   expect(solids).toEqual([{ kind: "sphere", position: { x: NaN, y: 0, z: 0 }, radius: 1 }]);
@@ -88,7 +93,8 @@ test.each([
   ["image", ["a.png", 0, 0], "`width` must be"],
   ["image", ["a.png", 0, 0, 1, 1, { source: { x: 0, y: 0, w: 8, h: 8 } }], "`source.width` must be"],
   ["grid", [new ArrayBuffer(6), 3, ["red"]], "`cells` must be a typed array"],
-  ["grid", [[[0], [1]], 1, ["red"]], "`cells[0]` must be a number"],
+  ["grid", [[[0], [1]], 1, ["red"]], "`cells` must be one flat list"],
+  ["grid", [[0, "1"], 1, ["red"]], "`cells[1]` must be a number"],
   ["grid", [CELLS, 4, ["red"]], "`columns` must be a whole number that divides the 6 cells, but is 4."],
   ["grid", [CELLS, 3, "red"], "`palette` must be a list"],
   ["grid", [CELLS, 3, [[255, 0, 0]]], "`palette[0]` must be a CSS colour"],

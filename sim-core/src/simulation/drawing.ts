@@ -117,7 +117,7 @@ export class SceneRecorder implements Scene {
     );
   }
 
-  grid(cells: ArrayLike<number>, columns: number, palette: ArrayLike<unknown>, style: GridStyle = {}): void {
+  grid(cells: ArrayLike<unknown>, columns: number, palette: ArrayLike<unknown>, style: GridStyle = {}): void {
     const grid = gridOf(cells, columns, palette, style.range);
     const cellSize = positiveOf(style.cellSize ?? 1, "grid", "cellSize");
     this.add(

@@ -127,7 +127,10 @@ function copyOfNumbers(list: ArrayLike<unknown>, method: Method, argument: strin
   const numbers = new Float64Array(list.length);
   for (let at = 0; at < numbers.length; at++) {
     const value = list[at];
-    numbers[at] = typeof value === "number" ? value : numberOf(value, method, `${argument}[${at}]`);
+    numbers[at] =
+      typeof value === "number" || (typeof value === "boolean" && method === "grid")
+        ? Number(value)
+        : numberOf(value, method, `${argument}[${at}]`);
   }
   return numbers;
 }
@@ -150,6 +153,7 @@ export function imageOf(name: unknown, { source, flipX, flipY }: ImageStyle = {}
 
 export function gridOf(cells: unknown, columns: number, palette: unknown, range: unknown): DrawnGrid {
   if (!isList(cells)) refuse("grid", "cells", "a typed array or an array of numbers", cells);
+  if (isList(cells[0])) refuse("grid", "cells", "one flat list, row after row", cells);
   if (cells.length > MAX_GRID_CELLS)
     refuse("grid", "cells.length", `at most ${MAX_GRID_CELLS}`, cells.length);
   if (!Number.isInteger(columns) || columns < 1 || cells.length % columns !== 0)

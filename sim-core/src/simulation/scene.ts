@@ -114,7 +114,7 @@ export interface Scene {
   ): void;
   /** `cells` holds row after row. The palette has CSS colours or 0xRRGGBB; a cell without a colour is clear. */
   grid(
-    cells: ArrayLike<number>,
+    cells: ArrayLike<Coordinate | boolean>,
     columns: number,
     palette: ArrayLike<string | number | null | undefined>,
     style?: GridStyle,
