@@ -13,13 +13,7 @@ import type { ShownDrawing } from "../../protocol/packed-drawing.ts";
 import { runColour } from "../../widgets/canvas.ts";
 import { paintLabels } from "./labels.ts";
 import { counterpartOf, markDifferingCells, paintGrid } from "./paint-grid.ts";
-import {
-  dotRadiusFor,
-  markDiffering,
-  markSelected,
-  strokeHighlight,
-  type Surface,
-} from "./painter.ts";
+import { dotRadiusFor, markDiffering, markSelected, strokeHighlight, type Surface } from "./painter.ts";
 import { screenBoxOf, screenX, screenY, type Projection } from "./projection.ts";
 
 /** That of a circle that `draw` gives the radius 0. */

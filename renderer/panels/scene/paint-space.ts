@@ -17,13 +17,7 @@ import { runColour, type Size } from "../../widgets/canvas.ts";
 import { paintLabels } from "./labels.ts";
 import { directionInView, boxAround, toView, type Lens } from "./lens.ts";
 import type { SceneLayers } from "./paint-scene.ts";
-import {
-  dotRadiusFor,
-  markDiffering,
-  markSelected,
-  strokeHighlight,
-  type Surface,
-} from "./painter.ts";
+import { dotRadiusFor, markDiffering, markSelected, strokeHighlight, type Surface } from "./painter.ts";
 import { drawPixels, pixelOf } from "./pixels.ts";
 import { Raster } from "./raster.ts";
 import { fillSolids, outlinesOf } from "./solids.ts";

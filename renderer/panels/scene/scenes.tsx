@@ -1,17 +1,16 @@
 import { Shapes, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Drawing } from "retick";
 import { CommandButton } from "../../commands/command-button.tsx";
 import { formatCount } from "../../format.ts";
 import type { Writing } from "../../model/live.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import type { ShownView } from "../../model/views.ts";
-import type { Images } from "../../protocol/images.ts";
 import { session, usePart, useShownRuns } from "../../session.ts";
 import { RunBadge, StatusBadge } from "../../widgets/badges.tsx";
 import { Button } from "../../widgets/button.tsx";
 import { Empty, Loading } from "../../widgets/empty.tsx";
 import { remarkOnFile } from "../shared/writing.ts";
+import { noticesOfDrawing } from "./drawing-notices.ts";
 import { Legend } from "./legend.tsx";
 import { PictureStatus, PictureTools } from "./picture-status.tsx";
 import { SceneCanvas } from "./scene-canvas.tsx";
@@ -73,15 +72,6 @@ function noticesOf(run: ShownRun, { frame, askedTick }: ShownView, writing: Writ
   ];
 }
 
-/** Why sprites are crossed out. Nothing is said while the images are still loading. */
-function missingImagesOf({ shapes }: Drawing, images: Images | undefined): string[] {
-  const names = new Set<string>();
-  for (const shape of shapes) if (shape.kind === "rect" && shape.image) names.add(shape.image.name);
-  return images
-    ? [...names].filter((name) => !images.find(name)).map((name) => images.describeAbsence(name))
-    : [];
-}
-
 function SceneBody({
   run,
   runIndex,
@@ -97,7 +87,7 @@ function SceneBody({
   const hasShapes = usePart(session.camera, ({ bounds, extent }) => (bounds ?? extent) !== undefined);
   const images = usePart(session.pictures, (state) => state.images[run.id]);
   const notices = view
-    ? [...noticesOf(run, view, writing), ...missingImagesOf(view.frame.picture, images)]
+    ? [...noticesOf(run, view, writing), ...noticesOfDrawing(view.frame.picture, images)]
     : [];
   return (
     <div className="scene-body">

@@ -50,6 +50,7 @@ test.each([
     new CapsuleGeometry(0.5, 3, 8, 24),
     knot,
   ].map((geometry) => new Mesh(geometry));
+  meshes[4].scale.set(1.3, 0.8, 1);
   meshes.forEach((mesh, index) => {
     if (index > 0) mesh.quaternion.copy(rotation);
     mesh.position.set([0, 0, 1.2, -1.2, 0.5][index], 0, [0, 0, 0, 0.5, 1.5][index]);
@@ -60,7 +61,8 @@ test.each([
     scene.box(meshes[1].position, [1, 2, 3], { rotation });
     scene.sphere(meshes[2].position, 1);
     scene.capsule(meshes[3].position, 0.5, 3, { rotation });
-    scene.mesh(knot.attributes.position.array, knot.index.array, { position: meshes[4].position, rotation });
+    const { position, scale } = meshes[4];
+    scene.mesh(knot.attributes.position.array, knot.index.array, { position, rotation, scale });
   });
   const camera = new PerspectiveCamera(55, FRAME.width / FRAME.height);
   camera.up = up === "y" ? new Vector3(0, 1, 0) : new Vector3(0, 0, 1);

@@ -54,7 +54,9 @@ function radiusInView(solid: Solid, depth: number, { focal }: Lens, dotRadius: n
 function verticesInView(mesh: Solid & { kind: "mesh" }, lens: Lens): Vector[] {
   const { vertices, position, rotation, scale: factors } = mesh;
   const origin = toView(lens, position);
-  const [u, v, w] = AXES.map((axis) => directionInView(lens, rotate(scale(axis, dot(axis, factors)), rotation)));
+  const [u, v, w] = AXES.map((axis) =>
+    directionInView(lens, rotate(scale(axis, dot(axis, factors)), rotation)),
+  );
   const placed: Vector[] = [];
   for (let at = 0; at < vertices.length; at += 3) {
     const x = vertices[at];
