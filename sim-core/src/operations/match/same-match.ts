@@ -47,6 +47,7 @@ async function sampleInputs(
   firstTick: number,
   lastTick: number,
   changes: number,
+  isShared: (tick: number) => boolean = () => true,
 ): Promise<InputSample> {
   const sample: InputSample = { fingerprints: [], changeCount: 0 };
   try {
@@ -54,7 +55,8 @@ async function sampleInputs(
       firstTick,
       Math.min(lastTick, firstTick + MAX_SAMPLED_TICKS),
     )) {
-      for (const { input } of records) {
+      for (const { tick, input } of records) {
+        if (!isShared(tick)) continue;
         const fingerprint = fingerprintOf(input);
         if (fingerprint !== (sample.fingerprints.at(-1) ?? fingerprint)) sample.changeCount++;
         sample.fingerprints.push(fingerprint);
@@ -119,8 +121,11 @@ async function relate(a: HashTrack, b: HashTrack): Promise<Relation> {
   if (ofA.name !== ofB.name && !ofA.imported)
     return other(`it is a run of "${ofB.name}", not of "${ofA.name}"`);
 
+  // The two samples must line up, and dumps may lack different ticks.
+  const isShared = (tick: number): boolean =>
+    !ofA.imported || (a.hashAt(tick) !== undefined && b.hashAt(tick) !== undefined);
   const sampleOf = ({ replay }: HashTrack): Promise<InputSample> =>
-    sampleInputs(replay, Math.max(firstTick, lastEqualTick) + 1, lastTick, CHANGES_TO_SAMPLE);
+    sampleInputs(replay, Math.max(firstTick, lastEqualTick) + 1, lastTick, CHANGES_TO_SAMPLE, isShared);
   const [inputsA, inputsB] = [await sampleOf(a), await sampleOf(b)];
   const kappa = kappaOf(inputsA.fingerprints, inputsB.fingerprints);
   const seedsDiffer = startTogether && String(ofA.seed) !== String(ofB.seed);

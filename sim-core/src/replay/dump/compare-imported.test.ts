@@ -6,6 +6,7 @@ import {
   diffRuns,
   diffStates,
   explain,
+  explainMatch,
   Fixed,
   Player,
   type Replay,
@@ -77,6 +78,23 @@ test("dumps that share no tick are not called the same", async () => {
   const [a, b] = [await dumpOf([0, 2, 4], () => "1"), await dumpOf([1, 3], () => "1")];
   await expect(diffRuns(await Player.open(a), await Player.open(b))).rejects.toThrow("Nothing was compared");
   expect((await explain(a, b)).cause).toBe("unknown");
+});
+
+test("a dump with other gaps than its peers' is still of their match", async () => {
+  const peer = async (name: string, stride: number, offset: number) => ({
+    name,
+    replay: await dumpOf(
+      Array.from({ length: 90 / stride }, (_, index) => index * stride),
+      (tick) => String(tick + offset),
+      (tick) => `,"input":${tick}`,
+    ),
+  });
+  const { splits } = await explainMatch([
+    await peer("p1", 1, 0),
+    await peer("p2", 1, 0),
+    await peer("p3", 3, 1),
+  ]);
+  expect(splits).toMatchObject([{ tick: 0, runs: [2] }]);
 });
 
 class Unit {
