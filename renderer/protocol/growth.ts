@@ -4,7 +4,7 @@ import type { LaneTicks, RunInfo, Samples } from "./views.ts";
 
 export type RunExtent = Pick<
   RunInfo,
-  "lastTick" | "byteSize" | "complete" | "corrupt" | "damage" | "keyframeTicks" | "failure"
+  "lastTick" | "byteSize" | "complete" | "corrupt" | "damage" | "keyframeTicks" | "dumpedRanges" | "failure"
 >;
 
 export interface Growth {

@@ -100,6 +100,7 @@ export class TestSession {
       },
       loadSetting: async (key) => this.settings.get(key),
       saveSetting: async (key, value) => void this.settings.set(key, JSON.parse(JSON.stringify(value))),
+      fileStatuses: async (fileIds) => fileIds.map(() => null),
       copyText: async () => undefined,
     };
     this.host = host as Host;

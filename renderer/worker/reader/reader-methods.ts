@@ -44,7 +44,6 @@ export async function describe(args: { replay: ReplayRef }): Promise<RunInfo> {
     ...(await extentOf(replay)),
     ...{ name: header.name, seed: String(header.seed), engine: header.engine, tickRate: header.tickRate },
     codeHash: header.codeHash,
-    dumpedRanges: header.imported && replay.tickRanges,
     ...(await identify(replay)),
   };
 }
@@ -69,6 +68,7 @@ async function extentOf(replay: Replay): Promise<RunExtent> {
   const { lastTick, byteSize, complete, corrupt, damage, keyframeTicks, failure } = replay;
   return {
     ...{ lastTick, byteSize, complete, corrupt, damage, keyframeTicks },
+    dumpedRanges: replay.header.imported && replay.tickRanges,
     failure: failure && {
       tick: failure.tick,
       message: `${failure.name}: ${failure.message}`,
