@@ -38,18 +38,23 @@ function isStep(event: TraceEvent, trace: TickTrace): boolean {
   return (kind === "local" || kind === "return") && trace.traced.isInUserCode(site);
 }
 
-/** In `units[input.target].hp`, the key on the way to the object fed the value as much as the last one did. */
-function keysOnTheWayTo(read: TraceEvent): TraceEvent[] {
-  const way = new Set(read.objectInputs.filter(({ value }) => isReference(value)));
+/**
+ * In `units[input.target].hp`, the key on the way to the object fed the value as much as the last one did. Many reads
+ * share a way, so what is in `walked` is left out, and the rest is added to it.
+ */
+function keysOnTheWayTo(read: TraceEvent, walked: Set<TraceEvent>): TraceEvent[] {
+  const way = read.objectInputs.filter(({ value }) => isReference(value));
   const keys = [...read.keyInputs];
   for (const event of way) {
-    if (way.size > MAX_OBJECT_STEPS) break;
+    if (way.length > MAX_OBJECT_STEPS) break;
+    if (walked.has(event)) continue;
+    walked.add(event);
     // A loop or a callback gets each element, so no key chose this one.
     const isIterated = event.kind === "read" && (event.site.kind === "round" || event.site.kind === "call");
     if (event.kind === "write" || isOfLoading(event) || isIterated) continue;
     keys.push(...event.keyInputs);
     const links = event.kind === "read" || event.kind === "enter" ? event.objectInputs : event.inputs;
-    for (const link of links) if (isReference(link.value) || link.kind === "enter") way.add(link);
+    for (const link of links) if (isReference(link.value) || link.kind === "enter") way.push(link);
   }
   return keys;
 }
@@ -58,13 +63,18 @@ function keysOnTheWayTo(read: TraceEvent): TraceEvent[] {
 export function feedsOf(inputs: readonly TraceEvent[], trace: TickTrace, isCondition = false): Feeds {
   const feeds: Feeds = { events: [], choices: [], isComplete: true };
   const met = new Set<TraceEvent>();
+  const walked = new Set<TraceEvent>();
   const pending = inputs.toReversed();
   for (let event; (event = pending.pop());) {
     if (met.has(event)) continue;
     met.add(event);
     if (met.size > MAX_PASSED_EVENTS) return { ...feeds, isComplete: false };
     const next =
-      event.kind === "read" ? keysOnTheWayTo(event) : event.kind === "result" ? [...event.keyInputs] : [];
+      event.kind === "read"
+        ? keysOnTheWayTo(event, walked)
+        : event.kind === "result"
+          ? [...event.keyInputs]
+          : [];
     if (isStep(event, trace) || isOldRead(event) || isOrigin(event) || event.isUnlinked)
       feeds.events.push(event);
     else next.unshift(...event.inputs.slice(0, 10_000));
