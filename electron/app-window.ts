@@ -7,8 +7,10 @@ import { PageBackend } from "../host/page-backend.ts";
 import type { DesktopEvents, MenuCommand, OpenResult, Reply } from "../host/protocol.ts";
 import type { Settings } from "../host/settings.ts";
 import { REQUEST_CHANNEL, DROP_CHANNEL, EVENT_CHANNEL } from "./channels.ts";
-import { chooseCode, desktopMethods } from "./desktop-methods.ts";
+import { desktopMethods } from "./desktop-methods.ts";
+import { FileDialogs } from "./file-dialogs.ts";
 import { guardMemory } from "./memory-guard.ts";
+import { keepPlainKeysFromMenu } from "./menu.ts";
 import { PAGE_URL } from "./page-origin.ts";
 import { guardUnsaved } from "./unsaved-guard.ts";
 import { lastPlacement, savePlacement } from "./window-bounds.ts";
@@ -36,23 +38,25 @@ export class AppWindow {
   constructor(owner: WindowOwner, launch: Launch) {
     const window = (this.window = createWindow(owner));
     const { packageRoot, settings, onOpened, openPaths } = owner;
+    const dialogs = new FileDialogs(window, () => this.#latestReplay(settings));
     this.page = new PageBackend({
       packageRoot,
       settings,
       launch,
       onOpened,
-      chooseSimulation: () => chooseCode(window, "simulation"),
-      chooseView: () => chooseCode(window, "view"),
+      chooseSimulation: () => dialogs.chooseCode("simulation"),
+      chooseView: () => dialogs.chooseCode("view"),
     });
     const setMenu = (commands: MenuCommand[]): void => {
       this.menuCommands = commands;
       owner.refreshMenu();
     };
-    this.#answerPage(desktopMethods({ window, page: this.page, openPaths, setMenu }));
+    this.#answerPage(desktopMethods({ window, page: this.page, dialogs, openPaths, setMenu }));
     window.on("close", () => savePlacement(settings, window));
     window.on("closed", () => this.page.release());
     window.webContents.on("did-navigate", () => this.page.release());
     window.webContents.on("render-process-gone", (_event, { reason }) => this.#reloadAfterCrash(reason));
+    keepPlainKeysFromMenu(window.webContents);
     guardMemory(window.webContents, (limitBytes) => this.send("outOfMemory", limitBytes));
     guardUnsaved(window, () => this.send("menuCommand", "save"));
     void window.loadURL(PAGE_URL);
@@ -66,6 +70,12 @@ export class AppWindow {
     if (this.window.isMinimized()) this.window.restore();
     this.window.focus();
     if (paths.length > 0) this.send("openRequest", this.page.openAll(paths));
+  }
+
+  /** One that this window has open, if any. Samples are not among the recent files. */
+  #latestReplay(settings: Settings): string | undefined {
+    const recent = settings.recentFiles();
+    return recent.find((path) => this.page.files.paths.includes(path)) ?? recent.at(0);
   }
 
   #answerPage<Methods>(methods: MethodTable<Methods>): void {

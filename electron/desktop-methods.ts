@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
-import { type BrowserWindow, clipboard, dialog, type WebContents } from "electron";
+import { type BrowserWindow, clipboard, type WebContents } from "electron";
 import { RetickError } from "retick";
 import * as v from "valibot";
 import type { MethodTable } from "../host/methods.ts";
 import type { PageBackend } from "../host/page-backend.ts";
 import type { DesktopMethods, MenuCommand } from "../host/protocol.ts";
 import { writeFileSafely } from "../toolchain/node/safe-write.ts";
+import type { FileDialogs } from "./file-dialogs.ts";
 import { MenuCommandSchema } from "./menu.ts";
 
-const ALL_FILES = { name: "All files", extensions: ["*"] };
 const DEVTOOLS_ATTACH_MS = 1500;
 
 const SaveRequestSchema = v.object({
@@ -20,22 +20,28 @@ const SaveRequestSchema = v.object({
 interface Desktop {
   window: BrowserWindow;
   page: PageBackend;
+  dialogs: FileDialogs;
   /** The replays that are open in any window. */
   openPaths(): string[];
   setMenu(commands: MenuCommand[]): void;
 }
 
-export function desktopMethods({ window, page, openPaths, setMenu }: Desktop): MethodTable<DesktopMethods> {
+export function desktopMethods({
+  window,
+  page,
+  dialogs,
+  openPaths,
+  setMenu,
+}: Desktop): MethodTable<DesktopMethods> {
   const chosenPaths = new Map<string, string>();
   return {
     ...page.methods,
-    chooseReplays: { accepts: [], run: async () => page.openAll(await chooseReplays(window)) },
+    chooseReplays: { accepts: [], run: async () => page.openAll(await dialogs.chooseReplays()) },
     chooseSaveTarget: {
       accepts: [SaveRequestSchema],
       async run({ suggestedName, filters }) {
-        const defaultPath = basename(suggestedName);
-        const { canceled, filePath } = await dialog.showSaveDialog(window, { defaultPath, filters });
-        if (canceled || !filePath) return undefined;
+        const filePath = await dialogs.chooseSavePath(suggestedName, filters);
+        if (filePath === undefined) return undefined;
         const id = randomUUID();
         chosenPaths.set(id, filePath);
         return { id, name: basename(filePath) };
@@ -53,33 +59,6 @@ export function desktopMethods({ window, page, openPaths, setMenu }: Desktop): M
     setMenu: { accepts: [v.array(MenuCommandSchema)], run: setMenu },
     openDevTools: { accepts: [], run: () => openDevTools(window.webContents) },
   };
-}
-
-async function chooseReplays(window: BrowserWindow): Promise<string[]> {
-  const { canceled, filePaths } = await dialog.showOpenDialog(window, {
-    title: "Open one replay, or several to compare",
-    filters: [{ name: "Replays", extensions: ["replay"] }, ALL_FILES],
-    properties: ["openFile", "multiSelections"],
-  });
-  return canceled ? [] : filePaths;
-}
-
-export async function chooseCode(
-  window: BrowserWindow,
-  kind: "simulation" | "view",
-): Promise<string | undefined> {
-  const { canceled, filePaths } = await dialog.showOpenDialog(window, {
-    title: `Choose a ${kind}`,
-    filters: [
-      {
-        name: kind === "view" ? "Views" : "Simulations",
-        extensions: ["ts", "mts", "tsx", "js", "mjs", "jsx"],
-      },
-      ALL_FILES,
-    ],
-    properties: ["openFile"],
-  });
-  return canceled ? undefined : filePaths[0];
 }
 
 async function openDevTools(contents: WebContents): Promise<boolean> {

@@ -1,4 +1,4 @@
-import { app, Menu, type MenuItemConstructorOptions as Item } from "electron";
+import { app, Menu, type MenuItemConstructorOptions as Item, type WebContents } from "electron";
 import * as v from "valibot";
 import type { MenuCommand } from "../host/protocol.ts";
 
@@ -36,17 +36,23 @@ export function showMenu(model: MenuModel): void {
   const template: Item[] = [
     ...(ON_MAC ? [{ role: "appMenu" } as const] : []),
     { label: "&File", submenu: file },
-    { role: "editMenu" },
+    { role: "editMenu", label: "&Edit" },
     { label: "&View", submenu: [...itemsOf("View"), SEPARATOR, ...zoom, { role: "togglefullscreen" }] },
     { label: "&Playback", submenu: itemsOf("Playback") },
     { label: "&Debug", submenu: [...itemsOf("Debug"), SEPARATOR, { role: "toggleDevTools" }] },
     ...(ON_MAC ? [{ role: "windowMenu" } as const] : []),
     {
       role: "help",
+      label: "&Help",
       submenu: [...itemsOf("Help"), { label: "About Retick", click: () => app.showAboutPanel() }],
     },
   ];
   Menu.setApplicationMenu(Menu.buildFromTemplate(template));
+}
+
+/** macOS fires each shortcut that a menu shows, unless the page took the key. Plain keys are the page's alone. */
+export function keepPlainKeysFromMenu(contents: WebContents): void {
+  if (ON_MAC) contents.on("before-input-event", (_event, { meta }) => contents.setIgnoreMenuShortcuts(!meta));
 }
 
 function commandItem({ id, label, shortcut, enabled }: MenuCommand, model: MenuModel): Item {
@@ -56,10 +62,7 @@ function commandItem({ id, label, shortcut, enabled }: MenuCommand, model: MenuM
     enabled,
     accelerator: shortcut,
     registerAccelerator: false,
-    // macOS fires every shortcut that a menu shows, and the page has already handled that key.
-    click: (_item, _window, event) => {
-      if (!event.triggeredByAccelerator) model.run(id);
-    },
+    click: () => model.run(id),
   };
 }
 

@@ -69,16 +69,28 @@ export class DesktopApp {
   /** From now on the open dialog answers with these files; with none, it is cancelled. */
   async answerOpenDialog(...paths: string[]): Promise<void> {
     await this.electron.evaluate(({ dialog }, filePaths) => {
-      dialog.showOpenDialog = async () => ({ canceled: filePaths.length === 0, filePaths });
+      const showOpenDialog = async (_window: unknown, options: unknown) => {
+        Object.assign(globalThis, { lastDialog: options });
+        return { canceled: filePaths.length === 0, filePaths };
+      };
+      Object.assign(dialog, { showOpenDialog });
     }, paths);
   }
 
   /** From now on the save dialog answers with this file; with none, it is cancelled. */
   async answerSaveDialog(path = ""): Promise<void> {
     await this.electron.evaluate(({ dialog }, filePath) => {
-      dialog.showSaveDialog = async () => ({ canceled: filePath === "", filePath });
+      const showSaveDialog = async (_window: unknown, options: unknown) => {
+        Object.assign(globalThis, { lastDialog: options });
+        return { canceled: filePath === "", filePath };
+      };
+      Object.assign(dialog, { showSaveDialog });
     }, path);
   }
+
+  /** The options of the last open or save dialog that was answered. */
+  readonly lastDialog = (): Promise<unknown> =>
+    this.electron.evaluate(() => Reflect.get(globalThis, "lastDialog"));
 
   /** Closes the window as its own button does, and answers so if it asks. Gives the question. */
   closeWindow(answer: string): Promise<string> {
@@ -101,7 +113,8 @@ export class DesktopApp {
     const clickIfEnabled = (): Promise<boolean> =>
       this.electron.evaluate(({ Menu }, id) => {
         const item = Menu.getApplicationMenu()?.getMenuItemById(id);
-        if (item?.enabled) item.click({});
+        // Electron sets this for every choice that is not a mouse click.
+        if (item?.enabled) item.click({ triggeredByAccelerator: true });
         return item?.enabled === true;
       }, commandId);
     await expect.poll(clickIfEnabled, `The menu's item ${commandId} is enabled`).toBe(true);
