@@ -103,15 +103,16 @@ function filesOfMatch(folder: string): string[] {
 /** Resolves when the app has ended, or with false, after saying why, if it cannot be used. */
 async function showOnDesktop(invocation: Invocation<OpenOptions>, launch: Launch): Promise<boolean> {
   const command = findDesktopApp(packageRoot());
-  const fallBack = (reason: string): false => {
+  const fallBack = (reason: string, remedy?: string): false => {
     notice(`${reason}, so Retick runs in the browser.`);
-    if (!command) notice(HOW_TO_GET_THE_APP);
+    if (remedy) notice(remedy);
     return false;
   };
-  if (!hasDisplay()) return fallBack("There is no display for the desktop app");
-  if (!command) return fallBack("The desktop app is not installed");
+  if (!hasDisplay())
+    return fallBack("There is no display for the desktop app", command ? undefined : HOW_TO_GET_THE_APP);
+  if (!command) return fallBack("The desktop app is not installed", HOW_TO_GET_THE_APP);
   const start = await startDesktopApp(command, launch);
-  if ("failure" in start) return fallBack(`The desktop app did not start (${start.failure})`);
+  if ("failure" in start) return fallBack(`The desktop app did not start (${start.failure})`, start.remedy);
   invocation.report({ json: { mode: "desktop" }, text: "" });
   await start.ended;
   return true;

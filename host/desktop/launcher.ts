@@ -14,8 +14,9 @@ import {
   hasRuntime,
   rootSwitches,
 } from "./machine.mjs";
+import { describeFailure, type StartFailure } from "./start-failure.ts";
 
-const KEPT_ERROR_CHARACTERS = 2000;
+const KEPT_ERROR_CHARACTERS = 8000;
 const ManifestSchema = v.object({ version: v.string() });
 const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -56,7 +57,7 @@ function installedApps(): (string | undefined)[] {
   ];
 }
 
-export type DesktopStart = { ended: Promise<void> } | { failure: string };
+export type DesktopStart = { ended: Promise<void> } | StartFailure;
 
 /** Settles once the app shows its window, has passed the request to a running app, or has failed to start. */
 export function startDesktopApp([program, ...args]: DesktopCommand, launch: Launch): Promise<DesktopStart> {
@@ -76,9 +77,8 @@ export function startDesktopApp([program, ...args]: DesktopCommand, launch: Laun
   return new Promise((resolve) => {
     app.stdout.on("data", (text) => String(text).includes(READY_LINE) && resolve({ ended }));
     app.once("error", ({ message }) => resolve({ failure: message }));
-    app.once("close", (code, signal) => {
-      const lastLine = errors.trim().split("\n").at(-1) || `it ended with ${signal ?? code}`;
-      resolve(code === 0 || app.killed ? { ended } : { failure: lastLine });
-    });
+    app.once("close", (code, signal) =>
+      resolve(code === 0 || app.killed ? { ended } : describeFailure(program, errors, signal ?? code)),
+    );
   });
 }
