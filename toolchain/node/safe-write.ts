@@ -123,6 +123,19 @@ function growInPlace({ path, before }: Output): PendingFile {
   };
 }
 
+/** Windows cannot rename onto a file that is open, as in the app, but it can rename that file and delete it. */
+function renameOnto(from: string, path: string): void {
+  try {
+    renameSync(from, path);
+  } catch (error) {
+    if (errorCodeOf(error) !== "EPERM") throw error;
+    const oldPath = `${from}.old`;
+    renameSync(path, oldPath);
+    renameSync(from, path);
+    rmSync(oldPath, { force: true });
+  }
+}
+
 function replaceWhenWhole(path: string, before: BigIntStats): PendingFile {
   function assertUnchanged(): void {
     const now = statsOf(path);
@@ -137,17 +150,24 @@ function replaceWhenWhole(path: string, before: BigIntStats): PendingFile {
   const descriptor = openSync(partialPath, "wx");
   fchmodSync(descriptor, Number(before.mode) & 0o777);
   const sink = sinkOf(descriptor, path);
+  const { dir, name, ext } = parse(finalPath);
+  const pathBeside = (word: string): string => join(dir, `${name}-${word}-${randomUUID().slice(0, 8)}${ext}`);
   let besidePath: string | undefined;
   return {
     write: sink.write,
-    spareOlderFile() {
-      const { name, ext } = parse(finalPath);
-      return (besidePath = join(dirname(finalPath), `${name}-stopped-${randomUUID().slice(0, 8)}${ext}`));
-    },
+    spareOlderFile: () => (besidePath = pathBeside("stopped")),
     commit() {
       sink.close();
       if (besidePath === undefined) assertUnchanged();
-      withFile("write", path, () => renameSync(partialPath, besidePath ?? finalPath));
+      try {
+        renameOnto(partialPath, besidePath ?? finalPath);
+      } catch (cause) {
+        // A recording may not be had again, so it is kept.
+        const keptPath = pathBeside("new");
+        withFile("write", path, () => renameSync(partialPath, keptPath));
+        const message = `Cannot replace ${path} (${errorCodeOf(cause)}); another program may have it open. The new file is ${keptPath}.`;
+        throw new RetickError("bad-input", message, { cause });
+      }
     },
     discard() {
       try {
