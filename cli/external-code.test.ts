@@ -37,11 +37,26 @@ test("the builder's replays find their build from anywhere, also in worker threa
 });
 
 test.each([
-  ["by --builds", ["inbox/a.replay", "--builds", "empty", "--builds", BUILDS]],
-  ["above the replay", ["game/bugs/c.replay"]],
-])("another user finds it %s, and runs it in the sandbox", (_how, args) => {
+  ["by --builds, and trusts it", ["inbox/a.replay", "--builds", "empty", "--builds", BUILDS], "v8"],
+  ["above the replay, and runs it in the sandbox", ["game/bugs/c.replay"], "quickjs"],
+])("another user finds it %s", (_how, args, engine) => {
   const { json } = scratch.retickAsStranger("state", ...args, "--tick", "7", "--json");
-  expect(json).toMatchObject({ status: "verified", engine: "quickjs", state: { n: 7 } });
+  expect(json).toMatchObject({ status: "verified", engine, state: { n: 7 } });
+});
+
+test("a teammate's build is trusted once it is in a folder that the user builds into", async () => {
+  vi.stubEnv("RETICK_HOME", scratch.path("teammate-home"));
+  const bundle = await bundleSimulation(
+    scratch.write("theirs.js", 'export default { name: "theirs", init: () => ({}), step() {} };'),
+  );
+  vi.stubEnv("RETICK_HOME", scratch.env.RETICK_HOME);
+  const run = await startRecording(await loadSimulation(bundle));
+  run.step();
+  scratch.write("theirs.replay", await attachCode(await run.finish(), bundle));
+  const engine = () => scratch.retick("state", "theirs.replay", "--tick", "1", "--json").json.engine;
+  expect(engine()).toBe("quickjs");
+  scratch.write(`${BUILDS}/${bundle.hash}.json`, JSON.stringify(bundle));
+  expect(engine()).toBe("v8");
 });
 
 test("a missing build is named with the folders that were searched", () => {

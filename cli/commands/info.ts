@@ -125,7 +125,7 @@ export const infoCommand = defineCommand({
       costly,
       buildFile,
       missingBuild,
-      trusted: await isTrustedReplay(replay),
+      trusted: await isTrustedReplay(replay, invocation.options.builds),
     };
     const lines = Object.entries(rowsOf(replay, attachments)).flatMap(([label, text]) =>
       text === false ? [] : label.padEnd(LABEL_WIDTH) + oneLine(text),

@@ -9,7 +9,7 @@ const THREAD_STACK_MEGABYTES = 64;
 const YOUNG_GENERATION_MEGABYTES = 192;
 
 export interface TimeCaps {
-  totalSeconds: number;
+  totalSeconds?: number;
   /** How long a task may go without reporting progress. */
   stallSeconds: number;
 }
@@ -49,7 +49,7 @@ export async function runInThread(task: Task, send: Send, caps?: TimeCaps): Prom
         cleanUps.push(() => clearTimeout(timer));
         return timer;
       };
-      if (caps) after(caps.totalSeconds, "ran for");
+      if (caps?.totalSeconds) after(caps.totalSeconds, "ran for");
       const stallTimer = caps && after(caps.stallSeconds, "made no progress for");
       const receive = settleBy(resolve, reject, send);
       const onMessage = (message: TaskMessage): void => {

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import type { Replay } from "retick";
-import { hashOfCode, isTrustedCode, packageRoot } from "../../toolchain/bundle/index.ts";
+import { hashOfCode, isOwnBuild, packageRoot } from "../../toolchain/bundle/index.ts";
 import { trustStoreFault } from "../../toolchain/bundle/trust-store.ts";
 import { findReplayFiles, openReplayFile } from "../../toolchain/node/index.ts";
 import { notice, oneLine } from "../program/terminal.ts";
@@ -29,10 +29,10 @@ async function hashSamples(): Promise<Set<string>> {
   return hashes;
 }
 
-/** Whether a replay holds no code, code that this user built, or the code of a shipped sample. */
-export async function isTrustedReplay(replay: Replay): Promise<boolean> {
+/** Whether a replay holds no code, one of this user's builds, or the code of a shipped sample. */
+export async function isTrustedReplay(replay: Replay, buildsFolders?: readonly string[]): Promise<boolean> {
   const bundle = await replay.code();
-  if (!bundle || isTrustedCode(bundle.code)) return true;
+  if (!bundle || isOwnBuild(bundle.code, buildsFolders)) return true;
   sampleHashes ??= hashSamples();
   return (await sampleHashes).has(hashOfCode(bundle.code));
 }

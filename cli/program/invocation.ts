@@ -131,7 +131,11 @@ export class Invocation<Options = unknown> {
 
   /** Whether the replays' own code may run on V8. `--sim` puts a runner there, but does not allow that. */
   async trustsCodeOf(replays: readonly Replay[]): Promise<boolean> {
-    return this.options.trust === true || (await Promise.all(replays.map(isTrustedReplay))).every(Boolean);
+    const { trust, builds } = this.options;
+    return (
+      trust === true ||
+      (await Promise.all(replays.map((replay) => isTrustedReplay(replay, builds)))).every(Boolean)
+    );
   }
 
   /** Bundles a simulation file to run jobs on. */

@@ -11,7 +11,8 @@ import type { Engine } from "../jobs/job.ts";
 import { withProgress, type OnProgress } from "./progress.ts";
 import { notice, oneLine, writeError } from "./terminal.ts";
 
-const SANDBOX_CAPS: TimeCaps = { totalSeconds: 600, stallSeconds: 20 };
+/** The sandbox has no limit on the whole time, since a long match is slow in it and yet gets on. */
+const SANDBOX_STALL_SECONDS = 20;
 /** Rewriting a bundle cannot report progress, and takes QuickJS some seconds for each megabyte. */
 const STALL_SECONDS_PER_MEGABYTE = 30;
 /** Timers hold a delay of at most 2^31 ms. */
@@ -127,7 +128,7 @@ export class JobRunner {
     const bundles = await Promise.all(this.replays.map((replay) => replay.code()));
     const megabytes = Math.max(0, ...bundles.map((bundle) => bundle?.code.length ?? 0)) / 1e6;
     const rewritingSeconds = Math.round(megabytes * STALL_SECONDS_PER_MEGABYTE);
-    return { ...SANDBOX_CAPS, stallSeconds: Math.max(SANDBOX_CAPS.stallSeconds, rewritingSeconds) };
+    return { stallSeconds: Math.max(SANDBOX_STALL_SECONDS, rewritingSeconds) };
   }
 
   #receiver(onProgress: OnProgress, { write }: RunOptions): Send {

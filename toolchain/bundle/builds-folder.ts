@@ -1,7 +1,15 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { SimulationBundle } from "retick";
-import { hashOfCode } from "./trust-store.ts";
+import { hashOfCode, isTrustedCode } from "./trust-store.ts";
 import { userFolder } from "./user-folder.ts";
 
 /*
@@ -18,7 +26,8 @@ const HASH = /^[\da-f]{64}$/;
 
 export type BuildSearch = { bundle: SimulationBundle; file: string } | { bundle?: undefined; fault: string };
 
-const noteOf = (hash: string): string => join(userFolder(), "builds", hash);
+const notesFolder = (): string => join(userFolder(), "builds");
+const noteOf = (hash: string): string => join(notesFolder(), hash);
 
 export function saveBuild(folder: string, { hash, code, sourceMap }: SimulationBundle): void {
   const file = join(folder, `${hash}.json`);
@@ -27,7 +36,7 @@ export function saveBuild(folder: string, { hash, code, sourceMap }: SimulationB
   writeFileSync(`${file}.${process.pid}`, JSON.stringify({ hash, code, sourceMap }));
   renameSync(`${file}.${process.pid}`, file);
   try {
-    mkdirSync(dirname(noteOf(hash)), { recursive: true, mode: 0o700 });
+    mkdirSync(notesFolder(), { recursive: true, mode: 0o700 });
     writeFileSync(noteOf(hash), folder);
   } catch {
     // With a read-only home, the build is still found from inside the project.
@@ -74,4 +83,15 @@ export function findBuild(hash: string, folders?: readonly string[], replayPath?
     else places.push(existsSync(folder) ? folder : `${folder} (no such folder)`);
   }
   return { fault: `The replay's build ${hash} was not found in ${places.join(" or in ")}.` };
+}
+
+/**
+ * Whether this user built the code, or keeps it in a builds folder: one that they name, or one that they have built
+ * into. A folder that merely lies beside a replay may have come with it, from anyone.
+ */
+export function isOwnBuild(code: string, namedFolders: readonly string[] = []): boolean {
+  if (isTrustedCode(code)) return true;
+  const notes = existsSync(notesFolder()) ? readdirSync(notesFolder()) : [];
+  const builtInto = new Set(notes.map((hash) => readFileSync(noteOf(hash), "utf8")));
+  return findBuild(hashOfCode(code), [...namedFolders, ...builtInto]).bundle !== undefined;
 }

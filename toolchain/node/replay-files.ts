@@ -2,7 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isRetickError, Replay, RetickError, verifyReplay, type CodeSource } from "retick";
 import type { Simulation, SimulationBundle } from "retick";
-import { bundleSimulation, findBuild, isTrustedCode } from "../bundle/index.ts";
+import { bundleSimulation, findBuild, isOwnBuild } from "../bundle/index.ts";
 import { withFile } from "./file-errors.ts";
 import { openFileSource, type FileSource } from "./file-source.ts";
 
@@ -70,7 +70,6 @@ export function assertNotCorrupt(path: string, replay: Replay): void {
   if (replay.corrupt) throw new RetickError("damaged", `${path}: ${replay.damage} Get a fresh copy.`);
 }
 
-/** A folder that merely lies beside a replay may have come with it, from anyone. */
 function ownBuildOf(path: string, { header }: Replay, { builds }: BuildsOption): SimulationBundle {
   if (header.codeHash === undefined)
     throw new RetickError("no-code", `${path} names no build. Pass the simulation.`);
@@ -80,7 +79,7 @@ function ownBuildOf(path: string, { header }: Replay, { builds }: BuildsOption):
       "no-code",
       `${path}: ${found.fault} Pass its folder as \`builds\`, or the simulation.`,
     );
-  if (builds !== undefined || isTrustedCode(found.bundle.code)) return found.bundle;
+  if (builds !== undefined || isOwnBuild(found.bundle.code)) return found.bundle;
   throw new RetickError(
     "no-code",
     `${found.file} was not built by you. If you trust it, pass its folder as \`builds\`.`,
