@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { enginesHere } from "../scripts/setup/test-needs.mjs";
 import { Scratch } from "../cli/testing/scratch.ts";
 
 // The first release recorded portable.mjs on V8 in Tokyo's time zone, as it is and under the policy "record".
@@ -16,7 +17,7 @@ test("parsed dates and an async `setup` of the first release verify on V8 and in
 
 test.each([
   ["v8", "Asia/Tokyo"],
-  ["jsc", "America/Los_Angeles"],
+  ...enginesHere("jsc").map((engine) => [engine, "America/Los_Angeles"]),
   ["quickjs", "Europe/Berlin"],
 ])("today's portable dates are right on %s in %s, and its `setup` gets the same values", (engine, zone) => {
   const file = `${engine}.replay`;

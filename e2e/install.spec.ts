@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { ROOT } from "../scripts/setup/programs.mjs";
+import { npmCommand, ROOT } from "../scripts/setup/programs.mjs";
 import { expect, test } from "./support/fixtures.ts";
 
 test.describe.configure({ timeout: 900_000 });
@@ -55,7 +55,7 @@ function run(cwd: string, [program, ...args]: string[], status = 0): string {
 }
 
 function pack(scratch: string, ...args: string[]): string {
-  run(ROOT, ["npm", "pack", "--pack-destination", scratch, ...args]);
+  run(ROOT, [...npmCommand(), "pack", "--pack-destination", scratch, ...args]);
   return join(
     scratch,
     readdirSync(scratch).find((name) => name.endsWith(".tgz"))!,
@@ -88,7 +88,15 @@ function installGame(scratch: string, source: string, files: Record<string, stri
   mkdirSync(game);
   for (const [name, text] of Object.entries({ "package.json": '{ "type": "module" }', ...files }))
     writeFileSync(join(game, name), text);
-  run(game, ["npm", "install", "--prefer-offline", "--no-audit", "--no-fund", source]);
+  run(game, [
+    ...npmCommand(),
+    "install",
+    "--allow-git=root",
+    "--prefer-offline",
+    "--no-audit",
+    "--no-fund",
+    source,
+  ]);
   expect(existsSync(join(game, "node_modules/electron"))).toBe(false);
   return game;
 }
@@ -128,12 +136,12 @@ for (const [origin, sourceIn] of Object.entries({ "a tarball": pack, "a git URL"
     checkTypes(game, "--skipLibCheck", "entries.ts");
     run(game, [process.execPath, "entries.js"]);
 
-    const retick = join(game, "node_modules/.bin/retick");
+    const retick = [...npmCommand(), "exec", "--no", "--", "retick"];
     for (const seed of ["1", "2"])
-      run(game, [retick, "record", "game.ts", "--seed", seed, "--ticks", "20", "-o", `${seed}.replay`]);
-    run(game, [retick, "verify", "1.replay"]);
+      run(game, [...retick, "record", "game.ts", "--seed", seed, "--ticks", "20", "-o", `${seed}.replay`]);
+    run(game, [...retick, "verify", "1.replay"]);
     const { changes } = JSON.parse(
-      run(game, [retick, "diff", "1.replay", "2.replay", "--tick", "5", "--json"], 1),
+      run(game, [...retick, "diff", "1.replay", "2.replay", "--tick", "5", "--json"], 1),
     );
     expect(changes).toContainEqual(expect.objectContaining({ path: "roll" }));
 
@@ -144,7 +152,7 @@ for (const [origin, sourceIn] of Object.entries({ "a tarball": pack, "a git URL"
       PATH: "",
     };
     const command = retickOpen(["1.replay", "--tick", "5"], {
-      command: [retick, "open"],
+      command: [join(game, "node_modules/retick/dist/cli/retick.js"), "open"],
       cwd: game,
       env: noElectron,
     });

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { lacks } from "../scripts/setup/test-needs.mjs";
 import { ROOT } from "../scripts/setup/programs.mjs";
 import { expect, test } from "./support/fixtures.ts";
 import { RETICK } from "./support/open-command.ts";
@@ -15,6 +16,7 @@ test("starts the desktop app, and ends it when stopped", async ({ retickOpen, sc
 });
 
 test("uses the browser, and says why, when the app does not start", async ({ retickOpen, scratch }) => {
+  test.skip(lacks("posix"), "The broken app is a shell script.");
   const broken = join(scratch, "broken-app");
   writeFileSync(broken, "#!/bin/sh\necho no GTK here >&2\nexit 127\n", { mode: 0o755 });
   for (const [app, reason] of [

@@ -1,5 +1,6 @@
 import { compareReplays, Replay } from "retick";
 import { describe, expect, it } from "vitest";
+import { lacks } from "../scripts/setup/test-needs.mjs";
 import { runOnEngine } from "../scripts/engines.ts";
 import { bundleExample, recordOn } from "../scripts/samples/examples.ts";
 
@@ -7,7 +8,7 @@ const TICK_COUNT = 600;
 const VERIFY = new URL("testing/verify-job.ts", import.meta.url);
 
 describe("a run recorded on JavaScriptCore and on Node", () => {
-  it.each([
+  it.skipIf(lacks("jsc")).each([
     { file: "matter.ts", enginesAgree: false },
     { file: "interest.ts", enginesAgree: false },
     { file: "projectile/projectile.ts", enginesAgree: false },

@@ -5,12 +5,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
+import { findJsc } from "../host/desktop/machine.mjs";
 import { electronBinary } from "./setup/electron-runtime.mjs";
 import { findProgram } from "./setup/programs.mjs";
+import { lacks } from "./setup/test-needs.mjs";
 
-export const ENGINES = ["Node", "Electron", "JavaScriptCore"] as const;
 /** SpiderMonkey stands for the oldest browsers that can record: Debian 12 has that of Firefox 102. */
-export type Engine = (typeof ENGINES)[number] | "SpiderMonkey";
+export type Engine = "Node" | "Electron" | "JavaScriptCore" | "SpiderMonkey";
+export const ENGINES: Engine[] = lacks("jsc") ? ["Node", "Electron"] : ["Node", "Electron", "JavaScriptCore"];
 
 function executableOf(engine: Engine): string {
   if (engine === "Node") return process.execPath;
@@ -20,7 +22,7 @@ function executableOf(engine: Engine): string {
     if (gjs) return gjs;
     throw new Error("gjs is not on the PATH. On Debian and Ubuntu it is in gjs.");
   }
-  const jsc = findProgram("jsc");
+  const jsc = findJsc();
   if (jsc) return jsc;
   throw new Error("jsc is not on the PATH. On Debian and Ubuntu it is in libjavascriptcoregtk-4.0-bin.");
 }

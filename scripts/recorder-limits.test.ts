@@ -2,6 +2,7 @@ import { fileURLToPath } from "node:url";
 import ts from "typescript";
 import { expect, test } from "vitest";
 import { Replay, verifyReplay } from "retick";
+import { lacks } from "./setup/test-needs.mjs";
 import { busy } from "../sim-core/src/replay/testing/record-everything.ts";
 import { runOnEngine } from "./engines.ts";
 import { gzippedCostOf } from "./recorder-size.ts";
@@ -47,18 +48,22 @@ test("what runs in a game's page uses no built-in newer than ES2022", () => {
   ).toEqual([]);
 }, 120_000);
 
-test("what SpiderMonkey records replays here", async () => {
-  const files = runOnEngine(
-    "SpiderMonkey",
-    new URL("../sim-core/src/replay/testing/record-everything.ts", import.meta.url),
-  );
-  expect(files).toHaveLength(3);
-  for (const bytes of files) {
-    const replay = await Replay.open(Uint8Array.from(bytes));
-    expect(replay).toMatchObject({ lastTick: 200, complete: true, header: { engine: "SpiderMonkey" } });
-    expect(await verifyReplay(replay, { code: busy })).toMatchObject({
-      ok: true,
-      error: { tick: 201, recorded: true },
-    });
-  }
-}, 120_000);
+test.skipIf(lacks("gjs"))(
+  "what SpiderMonkey records replays here",
+  async () => {
+    const files = runOnEngine(
+      "SpiderMonkey",
+      new URL("../sim-core/src/replay/testing/record-everything.ts", import.meta.url),
+    );
+    expect(files).toHaveLength(3);
+    for (const bytes of files) {
+      const replay = await Replay.open(Uint8Array.from(bytes));
+      expect(replay).toMatchObject({ lastTick: 200, complete: true, header: { engine: "SpiderMonkey" } });
+      expect(await verifyReplay(replay, { code: busy })).toMatchObject({
+        ok: true,
+        error: { tick: 201, recorded: true },
+      });
+    }
+  },
+  120_000,
+);

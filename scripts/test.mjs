@@ -12,6 +12,7 @@ import {
   JAVASCRIPTCORE,
   SPIDERMONKEY,
 } from "./setup/system-packages.mjs";
+import { announceLacks } from "./setup/test-needs.mjs";
 
 /**
  * @param {string} script
@@ -23,6 +24,7 @@ function runTests(script, command) {
 
 await runSteps(() => {
   ensureSystemPackages([ELECTRON_LIBRARIES, DISPLAY, CHROMIUM, JAVASCRIPTCORE, SPIDERMONKEY]);
+  announceLacks();
   ensurePackages();
   electronBinary();
   ensureBuilt();

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
+import { enginesHere } from "../../scripts/setup/test-needs.mjs";
 import { Scratch } from "../testing/scratch.ts";
 
 const scratch = new Scratch();
@@ -168,7 +169,7 @@ test("check leaves replays that show a finding", () => {
   expect(scratch.retick("diff", reference, replay, "--json").json.firstDivergentTick).toBe(0);
 });
 
-test.each(["jsc", "quickjs"])("check compares with %s", (engine) => {
+test.each(enginesHere("jsc", "quickjs"))("check compares with %s", (engine) => {
   const args = ["--ticks", "20", "--engine", engine, "--replays", engine, "--json"];
   expect(scratch.retick("check", "well.ts", ...args)).toMatchObject({ status: 0, json: { findings: [] } });
   scratch.write(

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, linkSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
+import { enginesHere } from "../../scripts/setup/test-needs.mjs";
 import { RETICK, Scratch } from "../testing/scratch.ts";
 import { inputLines, walker } from "../testing/simulations.ts";
 
@@ -49,7 +50,7 @@ test("the bot plays where the inputs end", () => {
   expect(stateOf("bot.replay", "--path", "x")).toBe(27);
 });
 
-test.each(["v8", "jsc", "quickjs"])(
+test.each(enginesHere("v8", "jsc", "quickjs"))(
   "on %s, assets are found and a step that throws names its line",
   (engine) => {
     const step = `state.x = ctx.assetText("level.txt") + ctx.assetText("extra");

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { RetickError } from "retick";
+import { findJsc } from "../../host/desktop/machine.mjs";
 import { borrowFile } from "../../toolchain/node/file-source.ts";
 import { JSC_MESSAGE_MARK, JSC_TASK_FILE, jscReplayFile } from "../guest/jsc-bridge.ts";
 import { cleanUpOnEnding } from "../program/signals.ts";
@@ -12,8 +13,6 @@ import { GUEST_SCRIPT_PATH } from "./guest-script.ts";
 import { neverSettledError, settleBy } from "./settle.ts";
 import type { Send, Task, TaskMessage } from "./task.ts";
 import { pack, unpack } from "./transport.ts";
-
-const MACOS_JSC = "/System/Library/Frameworks/JavaScriptCore.framework/Versions/Current/Helpers/jsc";
 
 function missingJscError(): RetickError {
   return new RetickError(
@@ -34,8 +33,7 @@ function startJsc(task: Task, folder: string): ChildProcessByStdio<null, Readabl
   task.replayFiles
     .map(borrowFile)
     .forEach(({ size, read }, index) => writeFileSync(join(folder, jscReplayFile(index)), read(0, size)));
-  const command = process.env.RETICK_JSC || (process.platform === "darwin" ? MACOS_JSC : "jsc");
-  return spawn(command, [GUEST_SCRIPT_PATH], { cwd: folder, stdio: ["ignore", "pipe", "pipe"] });
+  return spawn(findJsc() ?? "jsc", [GUEST_SCRIPT_PATH], { cwd: folder, stdio: ["ignore", "pipe", "pipe"] });
 }
 
 function earlyEndError(exitCode: number | null, signal: string | null): RetickError {

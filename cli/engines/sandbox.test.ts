@@ -4,6 +4,7 @@ import { createConnection, createServer, type AddressInfo } from "node:net";
 import { join } from "node:path";
 import { attachCode, Replay } from "retick";
 import { beforeAll, expect, test, vi } from "vitest";
+import { enginesHere } from "../../scripts/setup/test-needs.mjs";
 import { bundleSimulation, packageRoot } from "../../toolchain/bundle/index.ts";
 import { Scratch } from "../testing/scratch.ts";
 import { walker } from "../testing/simulations.ts";
@@ -171,7 +172,7 @@ test("a global that the sandbox lacks is trouble, and no failure of the run", as
   expect([status, stderr]).toEqual([2, expect.stringMatching(/EventTarget.*--trust/)]);
 });
 
-test.each(["quickjs", "jsc"])("`using` and `await using` work on %s as on V8", (engine) => {
+test.each(enginesHere("quickjs", "jsc"))("`using` and `await using` work on %s as on V8", (engine) => {
   const top = `const log = [];
     class Lock { [Symbol.dispose]() { log.push("freed"); } }
     { await using file = { async [Symbol.asyncDispose]() { log.push("closed"); } }; }`;

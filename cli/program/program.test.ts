@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { beforeAll, expect, test } from "vitest";
+import { lacks } from "../../scripts/setup/test-needs.mjs";
 import { COMMANDS } from "../commands/index.ts";
 import { RETICK, Scratch } from "../testing/scratch.ts";
 import { walker } from "../testing/simulations.ts";
@@ -65,12 +66,12 @@ test("a state that does not match its hash says so", () => {
   expect([status, json.status, json.engine]).toEqual([1, "mismatch", "v8"]);
 });
 
-test("long output survives a slow reader, and one that leaves early", () => {
+test.skipIf(lacks("posix"))("long output survives a slow reader, and one that leaves early", () => {
   expect(JSON.parse(shell('"$0" "$1" state run --json | (sleep 2; cat)')).state.cells).toHaveLength(200_000);
   expect(shell('"$0" "$1" state run --json | head -n 1')).toBe("{\n");
 });
 
-test("a replay can come through a pipe, also for a job in another thread", () => {
+test.skipIf(lacks("posix"))("a replay can come through a pipe, also for a job in another thread", () => {
   expect(JSON.parse(shell('cat run | "$0" "$1" info /dev/stdin --json')).ticks).toBe(2);
   const inSandbox =
     'cat run | RETICK_HOME=.stranger "$0" "$1" state /dev/stdin --tick 1 --path x --json 2>/dev/null';

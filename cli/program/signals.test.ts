@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, mkdirSync, readdirSync } from "node:fs";
 import { expect, test, vi } from "vitest";
+import { lacks } from "../../scripts/setup/test-needs.mjs";
 import { RETICK, Scratch } from "../testing/scratch.ts";
 import { walker } from "../testing/simulations.ts";
 
@@ -21,7 +22,7 @@ function start(args: string[], env = {}) {
   return { child, ended, printed };
 }
 
-test.each([
+test.skipIf(lacks("posix")).each([
   ["SIGINT", "v8"],
   ["SIGTERM", "v8"],
   ["SIGHUP", "quickjs"],
@@ -41,28 +42,31 @@ test.each([
   expect(scratch.read(`${signal}/run.replay`)).toBe("precious");
 });
 
-test("Ctrl+C in an endless step leaves a new file with the ticks so far", async () => {
+test.skipIf(lacks("posix"))("Ctrl+C in an endless step leaves a new file with the ticks so far", async () => {
   const { child, ended, printed } = start(["record", "endless.ts", "-o", "new.replay"]);
   await printed("stuck").finally(() => child.kill("SIGINT"));
   expect(await ended).toMatchObject({ signal: "SIGINT" });
   expect(scratch.retick("info", "new.replay", "--json").json.ticks).toBeGreaterThan(100);
 });
 
-test("a signal while a whole file is being written leaves that file, and no other", async () => {
-  scratch.write("plain.ts", walker());
-  scratch.retick("record", "plain.ts", "--ticks", "2", "-o", "plain.replay");
-  scratch.write("report/info.txt", "old");
-  const preload = scratch.write(
-    "interrupt.cjs",
-    'require("fs").fsyncSync = () => process.kill(process.pid, "SIGINT"); require("module").syncBuiltinESMExports();',
-  );
-  await start(["info", "plain.replay", "-o", "report/info.txt"], { NODE_OPTIONS: `--require "${preload}"` })
-    .ended;
-  expect(readdirSync(scratch.path("report"))).toEqual(["info.txt"]);
-  expect(scratch.read("report/info.txt")).toContain("walker");
-});
+test.skipIf(lacks("posix"))(
+  "a signal while a whole file is being written leaves that file, and no other",
+  async () => {
+    scratch.write("plain.ts", walker());
+    scratch.retick("record", "plain.ts", "--ticks", "2", "-o", "plain.replay");
+    scratch.write("report/info.txt", "old");
+    const preload = scratch.write(
+      "interrupt.cjs",
+      'require("fs").fsyncSync = () => process.kill(process.pid, "SIGINT"); require("module").syncBuiltinESMExports();',
+    );
+    await start(["info", "plain.replay", "-o", "report/info.txt"], { NODE_OPTIONS: `--require "${preload}"` })
+      .ended;
+    expect(readdirSync(scratch.path("report"))).toEqual(["info.txt"]);
+    expect(scratch.read("report/info.txt")).toContain("walker");
+  },
+);
 
-test("a signal ends jsc and removes its folder", async () => {
+test.skipIf(lacks("posix") || lacks("jsc"))("a signal ends jsc and removes its folder", async () => {
   mkdirSync(scratch.path("temporary"));
   scratch.write("chatty.ts", walker({ step: 'console.log("running");' }));
   const args = ["record", "chatty.ts", "--ticks", "1000000000", "--engine", "jsc", "-o", "jsc.replay"];

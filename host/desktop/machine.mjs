@@ -36,6 +36,14 @@ export function rootSwitches() {
   return process.getuid?.() === 0 ? ["--no-sandbox"] : [];
 }
 
+/** Safari's engine comes with macOS, outside the PATH. */
+const MACOS_JSC = "/System/Library/Frameworks/JavaScriptCore.framework/Versions/Current/Helpers/jsc";
+
+/** @returns {string | undefined} */
+export function findJsc() {
+  return process.env.RETICK_JSC || (process.platform === "darwin" ? MACOS_JSC : findProgram("jsc"));
+}
+
 /**
  * @param {string} name
  * @returns {string | undefined} the program's full path, if it is on the PATH

@@ -13,6 +13,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { lacks } from "../setup/test-needs.mjs";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const PAGES = [
@@ -84,6 +85,7 @@ test.each(PAGES.filter((page) => blocksOf(page).length > 0))("the code in %s run
       expect(status, output).toBe(0);
       continue;
     }
+    if (lacks("posix")) continue;
     for (const line of code.trim().split("\n")) {
       const command = line.replace(
         /^(npx )?retick/,

@@ -22,14 +22,22 @@ export function run(program, args, options) {
 }
 
 /**
- * Runs the npm that started this script, which needs no shell on Windows.
+ * The npm that started this process. On Windows "npm" itself is a script, which only a shell can run.
+ * @returns {[program: string, ...args: string[]]}
+ */
+export function npmCommand() {
+  const cli = process.env.npm_execpath;
+  if (cli?.endsWith("npm-cli.js")) return [process.execPath, cli];
+  return process.platform === "win32" ? ["cmd", "/c", "npm"] : ["npm"];
+}
+
+/**
  * @param {string[]} args
  * @returns {void}
  */
 export function npm(...args) {
-  const cli = process.env.npm_execpath;
-  if (cli?.endsWith("npm-cli.js")) run(process.execPath, [cli, ...args]);
-  else run("npm", args, { shell: process.platform === "win32" });
+  const [program, ...first] = npmCommand();
+  run(program, [...first, ...args]);
 }
 
 /**

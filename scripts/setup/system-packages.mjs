@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { hasDisplay } from "../../host/desktop/machine.mjs";
+import { existsSync } from "node:fs";
+import { findJsc, hasDisplay } from "../../host/desktop/machine.mjs";
 import { findProgram, run, SetupError } from "./programs.mjs";
 
 /**
@@ -42,7 +43,7 @@ export const CHROMIUM = {
 /** @type {SystemNeed} */
 export const JAVASCRIPTCORE = {
   name: "jsc, Safari's engine",
-  isPresent: () => findProgram("jsc") !== undefined,
+  isPresent: () => findJsc() !== undefined,
   packages: [["libjavascriptcoregtk-bin", "libjavascriptcoregtk-4.0-bin"]],
 };
 
@@ -56,9 +57,17 @@ export const SPIDERMONKEY = {
 /** Chromium's switches for WebGL on a machine with no GPU. */
 export const SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
 
+const INSTALLED_BROWSERS = [
+  "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+  "/Applications/Chromium.app/Contents/MacOS/Chromium",
+  `${process.env.ProgramFiles}/Google/Chrome/Application/chrome.exe`,
+  `${process.env["ProgramFiles(x86)"]}/Microsoft/Edge/Application/msedge.exe`,
+];
+
 /** @returns {string | undefined} */
 export function findChromium() {
-  return ["chromium", "chromium-browser", "google-chrome"].map(findProgram).find(Boolean);
+  const onPath = ["chromium", "chromium-browser", "google-chrome"].map(findProgram).find(Boolean);
+  return onPath ?? INSTALLED_BROWSERS.find((path) => existsSync(path));
 }
 
 /**

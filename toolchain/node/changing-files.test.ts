@@ -3,6 +3,7 @@ import { appendFileSync, chmodSync, copyFileSync, lstatSync, readFileSync, renam
 import { rmSync, statSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { Player, startRecording } from "retick";
 import { describe, expect, test } from "vitest";
+import { lacks } from "../../scripts/setup/test-needs.mjs";
 import { Scratch } from "../../cli/testing/scratch.ts";
 import { borrowFile, shareFile } from "./file-source.ts";
 import { fileSink, openFileSource } from "./index.ts";
@@ -85,7 +86,7 @@ describe("a large file, in a part that was not read before", () => {
   });
 });
 
-test("recording anew keeps a link and the file's permissions", async () => {
+test.skipIf(lacks("posix"))("recording anew keeps a link and the file's permissions", async () => {
   chmodSync(scratch.write("target.replay", "old"), 0o600);
   symlinkSync("target.replay", scratch.path("link.replay"));
   const sink = fileSink(scratch.path("link.replay"));

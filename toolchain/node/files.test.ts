@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { loadSimulation, Player, startRecording } from "retick";
 import { expect, test, vi } from "vitest";
+import { lacks } from "../../scripts/setup/test-needs.mjs";
 import { Scratch } from "../../cli/testing/scratch.ts";
 import { walker } from "../../cli/testing/simulations.ts";
 import { packageRoot } from "../bundle/index.ts";
@@ -50,7 +51,7 @@ test("a recording goes to a file, plays from it and verifies against a simulatio
   expect(await verifyReplayFile(file, changed)).toMatchObject({ ok: false, mismatch: { tick: 9 } });
 });
 
-test("kill -9 loses at most a second of play", async () => {
+test.skipIf(lacks("posix"))("kill -9 loses at most a second of play", async () => {
   const { signal } = runGame(
     "killed.replay",
     'while (run.tick < 1000) run.step(); process.kill(process.pid, "SIGKILL");',
@@ -60,12 +61,15 @@ test("kill -9 loses at most a second of play", async () => {
   expect(lastTick).toBeGreaterThanOrEqual(940);
 });
 
-test("a disk that takes no more is reported once, the game goes on, and the file opens", async () => {
-  const loop = "while (run.tick < 20000) run.step(); await run.finish(); console.log(run.state.n);";
-  const { stdout, stderr } = runGame("full.replay", loop, "ulimit -f 16;");
-  expect([stdout, stderr]).toEqual([
-    "20000\n",
-    expect.stringMatching(/^[^\n]*Cannot write full\.replay[^\n]*\n$/),
-  ]);
-  expect((await factsOf("full.replay")).lastTick).toBeGreaterThan(500);
-});
+test.skipIf(lacks("posix"))(
+  "a disk that takes no more is reported once, the game goes on, and the file opens",
+  async () => {
+    const loop = "while (run.tick < 20000) run.step(); await run.finish(); console.log(run.state.n);";
+    const { stdout, stderr } = runGame("full.replay", loop, "ulimit -f 16;");
+    expect([stdout, stderr]).toEqual([
+      "20000\n",
+      expect.stringMatching(/^[^\n]*Cannot write full\.replay[^\n]*\n$/),
+    ]);
+    expect((await factsOf("full.replay")).lastTick).toBeGreaterThan(500);
+  },
+);

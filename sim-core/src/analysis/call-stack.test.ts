@@ -4,9 +4,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
+import { findJsc } from "../../../host/desktop/machine.mjs";
+import { lacks } from "../../../scripts/setup/test-needs.mjs";
 import { game } from "./testing/games.ts";
 
-test("check, blame and why name lines in Safari's engine", async () => {
+test.skipIf(lacks("jsc"))("check, blame and why name lines in Safari's engine", async () => {
   const { bundle, here } = await game(`const stamp = () =>
       Math.floor(Date.now()); // here
     export default { init: () => ({ at: 0 }), step(s) {
@@ -28,7 +30,7 @@ test("check, blame and why name lines in Safari's engine", async () => {
     write: false,
   });
   writeFileSync(join(folder, "main.js"), outputFiles[0].text);
-  const output = execFileSync(process.env.RETICK_JSC || "jsc", [join(folder, "main.js")], {
+  const output = execFileSync(findJsc()!, [join(folder, "main.js")], {
     encoding: "utf8",
   });
   expect(JSON.parse(output).map((stack) => stack.map(({ line }) => line))).toEqual([
