@@ -2,8 +2,16 @@
 
 export type Move = "stepBack" | "stepForward" | "near" | "far";
 
+interface Moves {
+  move: Move;
+  count: number;
+  /** Also waits for the game's own picture, which may come after the rest. */
+  withPicture?: boolean;
+}
+
 /** The milliseconds from each move's event until the scene and the tree of its tick are in the document. */
-export async function timeMoves({ move, count }: { move: Move; count: number }): Promise<number[]> {
+export async function timeMoves({ move, count, withPicture }: Moves): Promise<number[]> {
+  const scene = document.querySelector(".scene-canvas") as HTMLElement;
   const slider = document.querySelector("[role=slider]") as HTMLElement;
   const label = document.querySelector("[data-testid=frame]") as HTMLElement;
   const field = document.getElementById("tick-field") as HTMLInputElement;
@@ -32,10 +40,12 @@ export async function timeMoves({ move, count }: { move: Move; count: number }):
     await new Promise<void>((resolve) => {
       const observer = new MutationObserver(() => {
         if (label.textContent.replace(/\D/g, "") !== `${tick}`) return;
+        if (withPicture && !scene.ariaLabel!.includes(`tick ${tick}, the game's picture`)) return;
         observer.disconnect();
         resolve();
       });
       observer.observe(label, { subtree: true, characterData: true, childList: true });
+      if (withPicture) observer.observe(scene, { attributeFilter: ["aria-label"] });
       if (arrow) press(arrow, document.body);
       else press("Enter", field);
     });
