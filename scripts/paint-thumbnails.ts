@@ -33,6 +33,7 @@ async function paint(page: Page, { title, files, tick }: Sample): Promise<void> 
   try {
     await page.goto((await command.opened).url);
     await page.getByRole("img", { name: "Scene of run A" }).waitFor();
+    await page.getByRole("status").filter({ hasText: "Painting" }).waitFor({ state: "hidden" });
     const timeline = page.getByRole("slider", { name: "Timeline" });
     const share = tick === undefined ? 0.5 : tick / Number(await timeline.getAttribute("aria-valuemax"));
     await timeline.hover({ position: { x: share * (await timeline.boundingBox())!.width, y: 10 } });

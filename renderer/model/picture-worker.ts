@@ -2,7 +2,7 @@ import type { Drawing, SimulationBundle } from "retick";
 import { type DecodedImage, type ImageFile, Images } from "../protocol/images.ts";
 import { unpackDrawing } from "../protocol/packed-drawing.ts";
 import type { TickPicture } from "../protocol/pictures.ts";
-import type { Environment, WorkerClient } from "./environment.ts";
+import type { CallOptions, Environment, WorkerClient } from "./environment.ts";
 import { describeFailure } from "./remedies.ts";
 import type { ShownRun } from "./runs.ts";
 
@@ -62,14 +62,10 @@ export class PictureWorker {
   }
 
   /** Calls take turns. Undefined where the signal aborted it, or the worker has failed. */
-  pictureAt(tick: number, signal?: AbortSignal): Promise<Picture | undefined> {
-    const picture = this.#lastCall.then(() => this.#ask(tick, signal));
+  pictureAt(tick: number, signal?: AbortSignal, onProgress?: () => void): Promise<Picture | undefined> {
+    const picture = this.#lastCall.then(() => this.#ask(tick, { signal, onProgress }));
     this.#lastCall = picture;
     return picture;
-  }
-
-  backOff(): void {
-    this.#client.backOff();
   }
 
   end(): void {
@@ -90,10 +86,14 @@ export class PictureWorker {
     return new Images(all);
   }
 
-  async #ask(tick: number, signal: AbortSignal | undefined): Promise<Picture | undefined> {
-    if (signal?.aborted) return undefined;
+  async #ask(tick: number, options: CallOptions<boolean>): Promise<Picture | undefined> {
+    if (options.signal?.aborted) return undefined;
     try {
-      const picture = await this.#client.call("pictureAt", { tick }, { signal, onPartial: this.#onPartial });
+      const picture = await this.#client.call(
+        "pictureAt",
+        { tick },
+        { ...options, onPartial: this.#onPartial },
+      );
       return { ...picture, drawing: picture.drawing && unpackDrawing(picture.drawing) };
     } catch (error) {
       const { code, message } = describeFailure(error);

@@ -33,7 +33,7 @@ interface ThumbnailsState {
   hovered: (Thumbnail | undefined)[];
 }
 
-type Needs = "environment" | "runs" | "pictures" | "camera";
+type Needs = "environment" | "runs" | "pictures" | "views" | "camera";
 
 export class Thumbnails extends Part<ThumbnailsState, Needs> {
   readonly #workers = new Map<string, PictureWorker>();
@@ -77,15 +77,14 @@ export class Thumbnails extends Part<ThumbnailsState, Needs> {
 
   /** Undefined where the run has nothing to show at that tick, or the signal has aborted the work. */
   async paint(run: ShownRun, tick: number, options: ThumbnailOptions): Promise<Thumbnail | undefined> {
-    const { environment, runs, pictures, camera } = this.session;
+    const { environment, runs, pictures, views, camera } = this.session;
     const { size, differing = NO_PATHS, signal } = options;
-    if (!contains(run.info, tick) || run.signal.aborted || run.problem) return undefined;
+    if (!contains(run.info, tick) || run.signal.aborted || !views.of(run)) return undefined;
     const worker = this.#workers.get(run.id) ?? pictures.startWorker(run, { isAlone: true });
     this.#workers.set(run.id, worker);
-    clearTimeout(this.#idle);
-    const made = await worker.pictureAt(tick, signal);
-    clearTimeout(this.#idle);
-    this.#idle = setTimeout(() => this.#endWorkers(), IDLE_MS);
+    this.#putOffEnd();
+    const made = await worker.pictureAt(tick, signal, () => this.#putOffEnd());
+    this.#putOffEnd();
     if (!made?.drawing) return undefined;
     const { picture, rendering } = withBitmap(made.drawing, made.hasDraw === true, made);
     if (!rendering && picture.shapes.length === 0 && !picture.solids?.length) return undefined;
@@ -114,6 +113,12 @@ export class Thumbnails extends Part<ThumbnailsState, Needs> {
     );
     const isCutShort = stop.signal.aborted && hovered.includes(undefined);
     if (this.#hover && !isCutShort && !shown.some((run) => run.signal.aborted)) this.set({ hovered });
+  }
+
+  /** A simulation that is stuck makes no progress, and so is ended as an idle one is. */
+  #putOffEnd(): void {
+    clearTimeout(this.#idle);
+    this.#idle = setTimeout(() => this.#endWorkers(), IDLE_MS);
   }
 
   #endWorkers(): void {

@@ -7,13 +7,31 @@ import { session, usePart } from "../../session.ts";
 import { Button } from "../../widgets/button.tsx";
 import { usePixelDifferences } from "./pixel-differences.ts";
 
+function DifferenceCount(): ReactNode {
+  const isOn = usePart(session.pictures, (state) => state.lightsDifferences && session.pictures.hasRender);
+  const isPair = usePart(session.runs, ({ shown }) => shown.length > 1);
+  const count = usePixelDifferences()?.count;
+  const text =
+    count === undefined
+      ? "There are no two pictures of this tick to compare."
+      : `${plural(count, "pixel")} ${count === 1 ? "differs" : "differ"}`;
+  return isOn && isPair && <p>{text}</p>;
+}
+
 /** What there is to say of one scene's picture: that it is being made, or why there is none. */
-export function PictureStatus({ frame }: { frame: RenderedFrame }): ReactNode {
+export function PictureStatus({
+  frame,
+  countsPixels,
+}: {
+  frame: RenderedFrame;
+  countsPixels: boolean;
+}): ReactNode {
   const viewError = usePart(session.pictures, (state) => state.view?.error);
   const fault = viewError ?? frame.renderFault;
   const { rendering, isRendering, tick } = frame;
   return (
     <div className="picture-status">
+      {countsPixels && !isRendering && <DifferenceCount />}
       {isRendering && (
         <p role="status">
           Painting tick {formatCount(tick)}…
@@ -34,16 +52,6 @@ export function PictureStatus({ frame }: { frame: RenderedFrame }): ReactNode {
   );
 }
 
-function DifferenceCount(): ReactNode {
-  const isOn = usePart(session.pictures, (state) => state.lightsDifferences);
-  const count = usePixelDifferences()?.count;
-  const text =
-    count === undefined
-      ? "No two pictures of one tick"
-      : `${plural(count, "pixel")} ${count === 1 ? "differs" : "differ"}`;
-  return isOn && <span className="dim ellipsis">{text}</span>;
-}
-
 /** The switches of the game's own picture, for runs that have one. */
 export function PictureTools({ isPair }: { isPair: boolean }): ReactNode {
   const viewName = usePart(session.pictures, (state) => state.view?.name);
@@ -57,7 +65,6 @@ export function PictureTools({ isPair }: { isPair: boolean }): ReactNode {
           <CommandButton id="closeView" icon={X} />
         </span>
       )}
-      {hasRender && isPair && <DifferenceCount />}
       {hasRender && isPair && <CommandButton id="pixelDifferences" />}
       {hasRender && <CommandButton id="gamePicture" />}
       {hasRender && <CommandButton id="shapesOverPicture" />}

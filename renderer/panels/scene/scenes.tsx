@@ -100,7 +100,7 @@ function SceneBody({
         </Empty>
       )}
       {view && !view.frame.rendering && <Legend legend={view.frame.picture.legend} />}
-      {view && <PictureStatus frame={view.frame} />}
+      {view && <PictureStatus frame={view.frame} countsPixels={runIndex === 0} />}
       {notices.length > 0 && (
         <ul className="scene-notices" aria-label="Notices" tabIndex={0}>
           {notices.map((notice, index) => (
@@ -136,11 +136,11 @@ function SlowSeek(): ReactNode {
   );
 }
 
-function SceneTools({ isPair }: { isPair: boolean }): ReactNode {
+function SceneTools({ isPair, hasPictureTools }: { isPair: boolean; hasPictureTools: boolean }): ReactNode {
   const orbits = usePart(session.views, () => session.camera.orbits);
   return (
     <div className="tools">
-      <PictureTools isPair={isPair} />
+      {hasPictureTools && <PictureTools isPair={isPair} />}
       {isPair && <CommandButton id="ghost" />}
       {orbits && <CommandButton id="zUp" />}
       <CommandButton id="trail" />
@@ -169,7 +169,13 @@ export function Scenes(): ReactNode {
               </Button>
             )}
             {ghostRun && <FrameLabel run={ghostRun} runIndex={1} />}
-            {run === shown.at(-1) && <SceneTools isPair={runs.length > 1} />}
+            {run === shown.at(-1) ? (
+              <SceneTools isPair={runs.length > 1} hasPictureTools={shown.length === 1} />
+            ) : (
+              <div className="tools">
+                <PictureTools isPair />
+              </div>
+            )}
           </header>
           <SceneBody run={run} runIndex={runIndex} ghostRun={ghostRun} />
         </section>

@@ -24,11 +24,11 @@ function Tip({ lanes, tick, reach }: { lanes: Lane[]; tick: number; reach: numbe
   return (
     <div className="timeline-hover" style={{ left: percentOf(visible, tick) }}>
       <div className="timeline-tip" style={{ translate: `-${percentOf(visible, tick)}` }}>
-        <HoverThumbnails tick={tick} />
         <b>{formatCount(tick)}</b> {formatTime(tick, tickRate)}
         {describeMarks(lanes, tick, reach).map((line, index) => (
           <div key={index}>{line}</div>
         ))}
+        <HoverThumbnails tick={tick} />
       </div>
     </div>
   );
