@@ -1,7 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../scripts/setup/programs.mjs";
-import { expect, test } from "./support/fixtures.ts";
+import { expect as usualExpect, test } from "./support/fixtures.ts";
+
+// The first step back rewrites a sample's libraries, which takes seconds on a quiet machine.
+const expect = usualExpect.configure({ timeout: 120_000 });
 
 const samples: { title: string; files: string[] }[] = JSON.parse(
   readFileSync(join(ROOT, "replays/samples.json"), "utf8"),
