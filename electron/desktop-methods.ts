@@ -37,6 +37,7 @@ export function desktopMethods({
   return {
     ...page.methods,
     chooseReplays: { accepts: [], run: async () => page.openAll(await dialogs.chooseReplays()) },
+    chooseFolder: { accepts: [], run: async () => page.openAll(await dialogs.chooseFolder()) },
     chooseSaveTarget: {
       accepts: [SaveRequestSchema],
       async run({ suggestedName, filters }) {

@@ -25,6 +25,15 @@ export class FileDialogs {
     });
   }
 
+  /** Only on macOS can one dialog choose both files and folders. */
+  chooseFolder(): Promise<string[]> {
+    return this.#open({
+      title: "Open the replays in a folder",
+      defaultPath: this.#replayFolder(),
+      properties: ["openDirectory"],
+    });
+  }
+
   async chooseCode(kind: "simulation" | "view"): Promise<string | undefined> {
     const paths = await this.#open({
       title: `Choose a ${kind}`,

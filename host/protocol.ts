@@ -119,6 +119,7 @@ export interface SharedMethods {
 
 export interface DesktopMethods extends SharedMethods {
   chooseReplays(): OpenResult[];
+  chooseFolder(): OpenResult[];
   chooseSaveTarget(request: SaveRequest): { id: string; name: string } | undefined;
   write(targetId: string, bytes: Uint8Array): void;
   copyText(text: string): void;

@@ -22,10 +22,9 @@ export function DropTarget(): ReactNode {
     on("drop", (event) => {
       event.preventDefault();
       setZone(undefined);
-      const files = [...(event.dataTransfer?.files ?? [])];
       const beside = zoneOf(event) === "compare";
       void session.toasts.reportErrors(async () =>
-        session.runs.open(await host.openDropped(files), { beside }),
+        session.runs.open(await host.openDropped(event.dataTransfer!), { beside }),
       );
     });
     return () => stop.abort();

@@ -6,6 +6,7 @@ import {
   FileCode,
   FileImage,
   FolderOpen,
+  Folders,
   Save,
 } from "lucide-react";
 import type { Run } from "../model/runs.ts";
@@ -26,6 +27,7 @@ export const FILE_COMMANDS = inMenu("File", {
     enabled: always,
     run: () => runs.choose(),
   },
+  openFolder: { label: "Open folder…", icon: Folders, enabled: always, run: () => runs.chooseFolder() },
   compare: {
     label: "Compare with…",
     icon: Columns2,

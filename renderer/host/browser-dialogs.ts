@@ -14,9 +14,9 @@ function element<Tag extends keyof HTMLElementTagNameMap>(
   return created;
 }
 
-export function chooseFiles(accept: string): Promise<File[]> {
+export function chooseFiles(kind: { accept: string } | { webkitdirectory: true }): Promise<File[]> {
   return new Promise((resolve) => {
-    const input = element("input", { type: "file", multiple: true, accept });
+    const input = element("input", { type: "file", multiple: true, ...kind });
     input.onchange = input.oncancel = () => resolve([...(input.files ?? [])]);
     input.click();
   });

@@ -2,6 +2,7 @@ import type { BrowserRequest, Reply, SharedMethods } from "../../host/protocol.t
 import { chooseDownload, chooseFiles } from "./browser-dialogs.ts";
 import type { Host } from "./host.ts";
 import { LocalFiles } from "./local-files.ts";
+import { openChosenFolder, openDroppedFolder } from "./local-folders.ts";
 import { type Invoke, sharedHost, valueOf } from "./shared-host.ts";
 
 const RUNNING_KEY = "retick-running";
@@ -32,8 +33,15 @@ export function browserHost(): Host {
     launchRequest: async () =>
       crashed ? { opened: [{ name: "Retick", error: TAB_CRASHED }] } : shared.launchRequest(),
     onOpenRequest: () => () => {},
-    chooseReplays: async () => (await chooseFiles(".replay")).map((file) => local.open(file)),
-    openDropped: async (files) => files.map((file) => local.open(file)),
+    chooseReplays: async () => (await chooseFiles({ accept: ".replay" })).map((file) => local.open(file)),
+    chooseFolder: async () => openChosenFolder(local, await chooseFiles({ webkitdirectory: true })),
+    async openDropped({ items }) {
+      const opened = [...items].map(async (item) => {
+        const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+        return entry?.isDirectory ? openDroppedFolder(local, entry) : file ? [local.open(file)] : [];
+      });
+      return (await Promise.all(opened)).flat();
+    },
     chooseSaveTarget: chooseDownload,
     copyText: (text) => navigator.clipboard.writeText(text),
     setMenu() {},

@@ -15,7 +15,8 @@ export function desktopHost(bridge: Bridge): Host {
     kind: "desktop",
     onOpenRequest: (listener) => bridge.listen("openRequest", listener),
     chooseReplays: () => call("chooseReplays"),
-    openDropped: async (files) => (await Promise.all(files.map(openDropped))).flat(),
+    chooseFolder: () => call("chooseFolder"),
+    openDropped: async ({ files }) => (await Promise.all([...files].map(openDropped))).flat(),
     async chooseSaveTarget(request) {
       const target = await call("chooseSaveTarget", request);
       return target && { name: target.name, write: (bytes) => call("write", target.id, bytes) };

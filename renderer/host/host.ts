@@ -31,7 +31,9 @@ export interface Host {
   /** Files that the system asks the running app to open. */
   onOpenRequest(listener: (opened: OpenResult[]) => void): Unsubscribe;
   chooseReplays(): Promise<OpenResult[]>;
-  openDropped(files: File[]): Promise<OpenResult[]>;
+  chooseFolder(): Promise<OpenResult[]>;
+  /** Files and folders. It must be called within the drop event, after which the browser hides them. */
+  openDropped(dropped: DataTransfer): Promise<OpenResult[]>;
   /** Opens a path that `samples` or `recentFiles` gave; any other is refused. */
   openKnown(path: string): Promise<OpenResult | OpenResult[]>;
   read(fileId: string, byteOffset: number, byteLength: number): Promise<Uint8Array>;

@@ -4,10 +4,10 @@ import type { OpenResult } from "./host.ts";
 export class LocalFiles {
   readonly #files = new Map<string, File>();
 
-  open(file: File): OpenResult {
+  open(file: File, name = file.name): OpenResult {
     const id = crypto.randomUUID();
     this.#files.set(id, file);
-    return { file: { id, name: file.name, size: file.size } };
+    return { file: { id, name, size: file.size } };
   }
 
   /** Undefined if the file is not one of these. */

@@ -100,12 +100,15 @@ export class Match extends Part<MatchState, Needs> {
   }
 
   /** Shows a run that stayed as A and one that left as B, at the tick of the split. */
-  async show({ key, pair, tick }: MatchSplit): Promise<void> {
+  async show({ key, pair }: MatchSplit): Promise<void> {
     const { runs, playback, preferences } = this.session;
     const ids = pair.map((run) => valueOf(this.state.status)!.runIds[run]);
     this.set({ chosenKey: key });
     await runs.show(ids);
-    playback.seek(this.shownSplit?.tick ?? tick);
+    const { shownSplit } = this;
+    // Other files may have opened meanwhile.
+    if (!shownSplit) return;
+    playback.seek(shownSplit.tick);
     preferences.showTab("cause");
     this.#update();
   }

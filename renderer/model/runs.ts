@@ -176,6 +176,10 @@ export class Runs extends Part<RunsState, Needs> {
     return this.open(await this.session.environment.host.chooseReplays(), options);
   }
 
+  async chooseFolder(): Promise<void> {
+    return this.open(await this.session.environment.host.chooseFolder());
+  }
+
   /** Opens samples or recent files. */
   openKnown(paths: string[]): Promise<void> {
     const { environment, toasts } = this.session;

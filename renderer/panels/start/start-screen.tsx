@@ -73,11 +73,12 @@ export function StartScreen(): ReactNode {
         <section className="welcome">
           <h2>Find the tick, the field and the line.</h2>
           <p className="dim">
-            Open a replay to scrub through it, or two to see where and why they diverge. Dropping them here
-            works too.
+            Open a replay to scrub through it, or those of a match to see where and why they diverge. Dropping
+            them here works too.
           </p>
           <div className="actions">
             <CommandButton id="open" tone="primary" withText />
+            <CommandButton id="openFolder" tone="outline" withText />
             <CommandButton id="record" tone="outline" withText />
           </div>
           {folder && (
