@@ -139,6 +139,7 @@ test("an opened folder follows the runs that a development page saves, across re
       await play(1, 20, 3);
       const cause = page.getByRole("tabpanel", { name: "Cause" });
       await expect(cause).toContainText("The hashes are the same on all 21 compared ticks");
+      await expect(cause).not.toContainText("lost");
       await play(0, 60, 3);
       await play(1, 44, 3);
       await play(1, 60, 4);

@@ -144,7 +144,8 @@ export class Comparison extends Part<ComparisonState, Needs> {
     const ranges = valueOf(this.state.differences)?.ranges ?? [];
     if (runs.shown.length < 2 || ranges.length === 0) return undefined;
     const { visible, range } = playback.state;
-    if (visible.lastTick >= range.lastTick && runs.shown.some((run) => live.isRunning(run))) return undefined;
+    const showsEnd = visible.lastTick >= range.lastTick || playback.state.staysAtNewest;
+    if (showsEnd && runs.shown.some((run) => live.isRunning(run))) return undefined;
     const firstTick = Math.max(ranges[0].firstTick, Math.ceil(visible.firstTick));
     const lastTick = Math.min(ranges[ranges.length - 1].lastTick, Math.floor(visible.lastTick));
     return firstTick > lastTick ? undefined : { firstTick, lastTick };

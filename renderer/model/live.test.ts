@@ -72,8 +72,18 @@ describe("the playhead", () => {
     await write("a", 160);
     expect(playback.tick).toBe(130);
     await settle(3000);
-    await write("a", 220);
-    expect(playback.tick).toBe(220);
+    expect(playback.tick).toBe(160);
+  });
+
+  test("moves on only when the last tick is on the screen, so a slow player leaves ticks out", async () => {
+    const { app, playback, write } = setUp();
+    await app.open(["a"]);
+    await write("a", 105);
+    const release = app.hold("view");
+    for (const tick of [110, 120, 130]) await write("a", tick);
+    expect(playback.state).toMatchObject({ tick: 110, range: { lastTick: 130 } });
+    await release();
+    expect(playback.tick).toBe(130);
   });
 
   test("gets a new frame only where a rollback has reached it, and never lies past the end", async () => {

@@ -88,6 +88,13 @@ export class Playback extends Part<PlaybackState, Needs> {
     this.#move(tick, 0);
   }
 
+  /** Whether the playhead is to stay at the newest tick, and a game has gone on since. */
+  get isBehindGame(): boolean {
+    const { runs, live } = this.session;
+    const hasGrown = runs.shown.some(({ id }) => live.state[id]?.hasGrown);
+    return this.state.staysAtNewest && hasGrown && this.tick !== this.#newestTick();
+  }
+
   goToNewest(): void {
     this.seek(this.#newestTick());
   }
@@ -209,15 +216,14 @@ export class Playback extends Part<PlaybackState, Needs> {
   #followGrowth({ run: { id }, keptTick }: RunGrowth): void {
     const { shown } = this.session.runs;
     if (!shown.some((run) => run.id === id)) return;
-    const { staysAtNewest, range: before, visible, loop, revision } = this.state;
+    const { range: before, visible, loop, revision } = this.state;
     const range = rangeOf(shown);
-    const tick = Math.min(range.lastTick, staysAtNewest ? this.#newestTick() : this.tick);
+    const tick = Math.min(range.lastTick, this.tick);
     const span = spanOf(visible) < spanOf(before) ? spanOf(visible) : Infinity;
-    const firstTick = staysAtNewest ? Math.max(visible.firstTick, tick - span) : visible.firstTick;
     this.set({
       range,
       tick,
-      visible: fitInto(range, firstTick, span),
+      visible: fitInto(range, visible.firstTick, span),
       revision: revision + Number(keptTick < tick),
     });
     if (loop && loop.lastTick > range.lastTick) this.setLoop(loop.firstTick, loop.lastTick);
@@ -237,8 +243,7 @@ export class Playback extends Part<PlaybackState, Needs> {
       tickRate: shown[0].info.tickRate,
       ...(!isSame && { range, visible: range, loop: undefined }),
     });
-    const hasFollowed = staysAtNewest && shown.some(({ id }) => this.session.live.state[id]?.hasGrown);
-    this.seek(tick ?? (hasFollowed ? this.#newestTick() : this.tick));
+    this.seek(tick ?? this.tick);
     this.set({ staysAtNewest });
     if (tick !== undefined && !contains(range, tick))
       this.session.toasts.showError(noSuchTick(tick, range), shown[0]);

@@ -1,7 +1,7 @@
 import type { SampleEntry } from "../host/host.ts";
 import { Camera } from "./camera.ts";
 import { Checkpoints } from "./checkpoints.ts";
-import { startClock } from "./clock.ts";
+import { followGame, startClock } from "./clock.ts";
 import { Comparison } from "./comparison.ts";
 import { Dialogs } from "./dialogs.ts";
 import { Diff } from "./diff.ts";
@@ -108,6 +108,7 @@ export class Session {
     this.why = new Why(this);
     this.maker = new RunMaker(this);
     startClock(this);
+    followGame(this);
   }
 
   /** Opens what the command line named, and from then on the files that the system sends. */

@@ -39,8 +39,6 @@ interface Fetch {
   view?: ShownView | "cancelled";
   /** Something else has been asked for meanwhile. */
   isOutdated?: boolean;
-  /** It is for the newest tick of a running game. */
-  isLive: boolean;
 }
 
 interface ViewsState {
@@ -86,9 +84,8 @@ export class Views extends Part<ViewsState, Needs> {
         ...runs.shown.map((run) => run.player),
       ],
       () => {
-        // A game that writes more often than a view can be made would otherwise never be shown.
-        for (const { tick, stop, isLive } of [...this.#pending, ...this.#late.values()])
-          if (tick !== playback.tick && !(isLive && playback.isWatchingLive)) stop.abort();
+        for (const { tick, stop } of [...this.#pending, ...this.#late.values()])
+          if (tick !== playback.tick) stop.abort();
         this.#request();
       },
     );
@@ -165,7 +162,7 @@ export class Views extends Part<ViewsState, Needs> {
     const done = this.#fetch(run, tick, { signal: stop.signal, onProgress }).then((view) => {
       Object.assign(fetch, { view, isDone: true });
     });
-    const fetch: Fetch = { run, tick, stop, done, fraction: 0, isLive: this.session.playback.isWatchingLive };
+    const fetch: Fetch = { run, tick, stop, done, fraction: 0 };
     return fetch;
   }
 

@@ -37,6 +37,12 @@ export async function openAsRun({ replay: ref, useCode }: Omit<RunRef, "name">):
   return replay;
 }
 
+/** The library says that the ticks after an unfinished file's last are lost. The page knows whether more may come. */
+export function withoutNoticesOnCuts(notices: readonly string[], replays: (Replay | undefined)[]): string[] {
+  const cuts = replays.flatMap((replay) => (replay?.damage && !replay.corrupt ? replay.damage : []));
+  return notices.filter((notice) => !cuts.some((cut) => notice.includes(cut)));
+}
+
 const asked = new Map<ReplayRef["sourceId"], Promise<Replay>>();
 
 /** For a worker that is kept between questions. The page starts another when a run's code changes. */

@@ -82,7 +82,7 @@ export function StartScreen(): ReactNode {
             <CommandButton id="record" tone="outline" withText />
           </div>
           {folder && (
-            <p role="status">
+            <p className="waiting" role="status">
               <LoaderCircle size={14} className="spin" aria-hidden /> Waiting for a recording in {folder.path}
             </p>
           )}

@@ -1,7 +1,7 @@
 import { describeLoan, DifferenceFinder, findLender, withBorrowedCode, type Differences } from "#internal";
 import type { BorrowedCode, LivePass, MethodContext, ReplayRef, RunRef } from "../../protocol/messages.ts";
 import type { DiffSettings, TickRange } from "../../protocol/views.ts";
-import { openReplay, openRun } from "../replays.ts";
+import { openReplay, openRun, withoutNoticesOnCuts } from "../replays.ts";
 
 const EAGER_RANGES = 32;
 
@@ -35,5 +35,7 @@ export async function compare(
     context.send([...ranges]);
   };
   if (!finder || !goesOn) finder = new DifferenceFinder([await openRun(runs[0]), await openRun(runs[1])]);
-  return finder.find({ ...context, ...settings, isLive, onFound });
+  const found = await finder.find({ ...context, ...settings, isLive, onFound });
+  const replays = finder.runs.map(({ engine }) => engine.replay);
+  return { ...found, notices: withoutNoticesOnCuts(found.notices, replays) };
 }

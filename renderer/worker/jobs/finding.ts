@@ -2,7 +2,7 @@ import { describeLoan } from "#internal";
 import type { Explanation, Replay } from "retick";
 import { plural } from "../../format.ts";
 import type { Finding } from "../../protocol/views.ts";
-import { sourceTraceOf } from "../replays.ts";
+import { sourceTraceOf, withoutNoticesOnCuts } from "../replays.ts";
 
 const MAX_LISTED_FIELDS = 3;
 const MAX_LISTED_CULPRITS = 8;
@@ -48,7 +48,7 @@ export async function findingOf(found: Explanation, a: Replay, b: Replay | undef
     notices: [
       ...(unlisted > 0 ? [`The diff of that tick has ${plural(unlisted, "more change")}.`] : []),
       ...(b ? [] : describeLoan("The run", a)),
-      ...found.notices,
+      ...withoutNoticesOnCuts(found.notices, [a, b]),
     ],
     source: await sourceTraceOf(found.sourceRun === "b" && b ? b : a, stack),
   };

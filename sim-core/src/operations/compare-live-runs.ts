@@ -1,5 +1,6 @@
 // Two runs that are still being written are compared a range at a time. Each range ends on a tick that is final and has
 // a hash in both, so its result holds, and the next range begins on that same tick.
+import { withoutNoticesOnEnds } from "../replay/compare.ts";
 import type { TickRange } from "../replay/index.ts";
 import type { RunPair } from "../replay/narrow-comparison.ts";
 import { RewindWatch } from "../replay/reading/rewind-watch.ts";
@@ -28,7 +29,7 @@ function join(earlier: Differences, later: Differences): Differences {
 
 /** `findDifferences` for replays that may still be written to. Each call compares only what the last had not settled. */
 export class DifferenceFinder {
-  private readonly runs: RunPair;
+  readonly runs: RunPair;
   private readonly rewinds: RewindWatch[];
   private settled: { lastTick: number; differences: Differences } | undefined;
 
@@ -52,6 +53,8 @@ export class DifferenceFinder {
       range: { firstTick, lastTick },
       onFound: (ranges) => options.onFound?.(earlier ? joinRanges(earlier.ranges, ranges) : ranges),
     });
+    const [a, b] = runs.map(({ engine }) => engine.replay);
+    if (options.isLive) later.notices = withoutNoticesOnEnds(later.notices, a, b);
     const differences = earlier ? join(earlier, later) : later;
     const hasThrown = runs.some(({ engine }) => engine.replay.failure);
     if (options.isLive && !hasThrown && later.verdict !== "nothing-compared" && later.comparedTickCount > 1)

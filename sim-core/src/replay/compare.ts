@@ -83,10 +83,32 @@ async function findDifferingAssets(a: Replay, b: Replay): Promise<string[]> {
   });
 }
 
-function noticesOn(label: string, { confirmedTick, lastTick, damage, failure }: Replay): string[] {
+const describeUnconfirmed = (label: string, { confirmedTick, lastTick }: Replay): string | false =>
+  confirmedTick < lastTick &&
+  `Run ${label} did not confirm its ticks after ${confirmedTick}, so a difference there may be a misprediction.`;
+
+function describeLengths(a: Replay, b: Replay, [labelA, labelB]: readonly [string, string]): string | false {
+  const span = ({ firstTick, lastTick }: Replay): string => `${firstTick} to ${lastTick}`;
+  return (
+    span(a) !== span(b) &&
+    `The runs differ in length: ${labelA} has ticks ${span(a)}, and ${labelB} has ${span(b)}.`
+  );
+}
+
+/** Leaves out what holds for nearly any two running games: their ends differ, and their last ticks are predictions. */
+export function withoutNoticesOnEnds(notices: readonly string[], a: Replay, b: Replay): string[] {
+  const onEnds = [
+    describeLengths(a, b, ["A", "B"]),
+    describeUnconfirmed("A", a),
+    describeUnconfirmed("B", b),
+  ];
+  return notices.filter((notice) => !onEnds.includes(notice));
+}
+
+function noticesOn(label: string, replay: Replay): string[] {
+  const { damage, failure } = replay;
   return [
-    confirmedTick < lastTick &&
-      `Run ${label} did not confirm its ticks after ${confirmedTick}, so a difference there may be a misprediction.`,
+    describeUnconfirmed(label, replay),
     failure && `Run ${label} threw at tick ${failure.tick}: ${failure.message}`,
     damage && `Run ${label}: ${damage}`,
   ].filter((notice) => typeof notice === "string");
@@ -108,7 +130,6 @@ export function describePair(
   [labelA, labelB]: readonly [string, string] = ["A", "B"],
 ): string[] {
   const [ofA, ofB] = [a.header, b.header];
-  const span = ({ firstTick, lastTick }: Replay): string => `${firstTick} to ${lastTick}`;
   const fixedPaths = ({ imported }: ReplayHeader): string => imported!.fixed.toSorted().join(", ") || "none";
   const onSetup = [
     ...differingAssets.map((name) => `The asset "${name}" differs between the runs.`),
@@ -126,8 +147,7 @@ export function describePair(
       ofB.imported &&
       fixedPaths(ofA) !== fixedPaths(ofB) &&
       `The dumps were imported with different Q32.32 paths: ${fixedPaths(ofA)} in ${labelA}, and ${fixedPaths(ofB)} in ${labelB}.`,
-    span(a) !== span(b) &&
-      `The runs differ in length: ${labelA} has ticks ${span(a)}, and ${labelB} has ${span(b)}.`,
+    describeLengths(a, b, [labelA, labelB]),
     ...noticesOn(labelA, a),
     ...noticesOn(labelB, b),
     throwDifferently(a, b) &&
