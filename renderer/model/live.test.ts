@@ -194,6 +194,17 @@ describe("an opened folder", () => {
     expect([app.shownNames, playback.tick]).toEqual([["c", "d"], 100]);
   });
 
+  test("is looked at again soon after one slow answer", async () => {
+    const { app, runs, inFolder, arrive } = setUp();
+    const { newRecordings } = app.host;
+    app.host.newRecordings = () => new Promise((resolve) => setTimeout(resolve, 5000));
+    await runs.open(inFolder("a"));
+    app.host.newRecordings = newRecordings;
+    await arrive("b", false);
+    await settle(6500);
+    expect(app.openNames).toEqual(["b"]);
+  });
+
   test("is left when another file is opened", async () => {
     const { app, runs, inFolder, arrive } = setUp();
     await runs.open(inFolder("a"));

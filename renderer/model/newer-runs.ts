@@ -2,11 +2,12 @@
 // takes the place of the open runs, but only while the playhead is at the newest tick. A game's page reloads at each
 // save of its code, and that must not take away a run that the user is looking into.
 import type { Arrival, OpenResult } from "../host/host.ts";
+import { clamp } from "../numbers.ts";
 import { onChange, Part } from "./part.ts";
 import type { Session } from "./session.ts";
 
-const POLL_MS = 200;
-/** A folder that is slow to list is listed less often. */
+/** A folder that is slow to list is listed less often, within these bounds. */
+const POLL_MS = { least: 200, most: 1500 };
 const WAIT_PER_WORK = 10;
 
 interface NewerRunsState {
@@ -86,7 +87,9 @@ export class NewerRuns extends Part<NewerRunsState, Needs> {
       while (isFollowed()) {
         const startMs = Date.now();
         const arrival = dialogs.isBusy ? undefined : await environment.host.newRecordings(folderId);
-        const waitMs = arrival ? 0 : Math.max(POLL_MS, WAIT_PER_WORK * (Date.now() - startMs));
+        const waitMs = arrival
+          ? 0
+          : clamp(WAIT_PER_WORK * (Date.now() - startMs), POLL_MS.least, POLL_MS.most);
         if (arrival)
           await this.#inTurn(async () =>
             isFollowed() ? this.#takeIn(arrival) : this.#close(arrival.opened),
