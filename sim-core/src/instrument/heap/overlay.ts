@@ -29,7 +29,8 @@ export class HeapOverlay {
       return await use();
     } finally {
       const changed = before.copies.filter((copy) => !copy.isCurrent());
-      const ofState = heap.copiesOfData(state);
+      // Walking the state costs as much as the checkpoint, and most renderers write nothing.
+      const ofState = changed.length > 0 ? heap.copiesOfData(state) : new Set();
       this.writes = changed.flatMap((copy) =>
         copy.changes().filter(({ isAttachment }) => isAttachment || !ofState.has(copy)),
       );
