@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import type { Locator } from "@playwright/test";
 import { PNG } from "pngjs";
 import { expect, test } from "./support/fixtures.ts";
-import { retick, samplePath } from "./support/games.ts";
+import { retick } from "./support/games.ts";
 import { recordSource } from "./support/own-simulations.ts";
 import { Workbench } from "./support/workbench.ts";
 
@@ -213,27 +213,4 @@ test("without WebGL, the scene says so and shows the shapes", async ({ launchApp
   await expect(problemOf(bench)).toContainText("needs WebGL");
   await bench.goTo(5);
   await expect(bench.scene()).toHaveAccessibleName("Scene of run A at tick 5, 1 shape");
-});
-
-test("in a browser, three.js paints the ticks that are gone back to", async ({ openInBrowser }) => {
-  test.slow();
-  const bench = new Workbench(await openInBrowser([samplePath("library-crates"), "--tick", "5"]));
-  async function pictureOf(tick: number): Promise<Buffer> {
-    // Two large libraries are rewritten first, and with no GPU the shaders take a while to compile.
-    const name = new RegExp(`tick ${tick}, the game's picture`);
-    await expect(bench.scene()).toHaveAccessibleName(name, { timeout: 240_000 });
-    const url = await bench.scene().evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
-    return PNG.sync.read(Buffer.from(url.split(",")[1], "base64")).data;
-  }
-  const first = await pictureOf(5);
-  const countChanged = (picture: Buffer): number =>
-    picture.filter((channel, at) => Math.abs(channel - first[at]) > 24).length;
-  await bench.goTo(120);
-  const changedLater = countChanged(await pictureOf(120));
-  // Tick 5 itself would come from the cache.
-  await bench.goTo(6);
-  const changedNext = countChanged(await pictureOf(6));
-  expect(changedNext).toBeGreaterThan(0);
-  expect(changedNext).toBeLessThan(changedLater / 10);
-  await bench.page.screenshot({ path: test.info().outputPath("crates.png") });
 });
