@@ -6,6 +6,9 @@ import { analyze, type ScopeManager, type Variable } from "eslint-scope";
 /** What acorn needs to be told for `resolveNames`. */
 export const PARSE_OPTIONS = { ecmaVersion: "latest", ranges: true } as const;
 
+/** The tracer's own, in code with probes. A checkpoint that followed them would copy the whole trace and every probe. */
+const PROBE_VARIABLES = ["retickF", "retickT"];
+
 export interface Binding {
   name: string;
   /** The declarator, function, class or catch clause that declares it. */
@@ -99,7 +102,8 @@ export function findCaptures(bundle: AnyNode): Captures {
   return {
     moduleVariables: modules.variables
       .filter(
-        ({ defs, references }) =>
+        ({ name, defs, references }) =>
+          !PROBE_VARIABLES.includes(name) &&
           defs.some(({ type }) => type !== "Parameter") &&
           (isClass(defs[0].node as AnyNode) || references.some((use) => use.from.variableScope !== modules)),
       )
@@ -107,7 +111,9 @@ export function findCaptures(bundle: AnyNode): Captures {
     capturedBy(node) {
       const variables = new Set(manager.acquire(node as never)!.through.map(({ resolved }) => resolved));
       return [...variables].flatMap((variable) =>
-        variable && variable.scope !== modules ? describe(variable) : [],
+        variable && variable.scope !== modules && !PROBE_VARIABLES.includes(variable.name)
+          ? describe(variable)
+          : [],
       );
     },
   };

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { exposeClosures } from "../../instrument/expose-closures.ts";
 import { addProbes } from "../../instrument/probes/add-probes.ts";
 import { HOLDERS, SOURCES, UNRESTORABLE } from "../../instrument/testing/programs.ts";
 import { Tracer } from "./recording.ts";
@@ -102,4 +103,12 @@ test("a long trace keeps only its latest links, and still knows each last write"
   expect(recording.log.count).toBeGreaterThan(20_000);
   expect(reachable.size).toBeLessThan(110);
   expect(recording.lastWrite(object, "first")).toMatchObject({ value: 1, previous: 0, isUnlinked: true });
+});
+
+test("a checkpoint of code with probes does not reach the tracer's frames", () => {
+  const code = `(async function (retickHost) { retickHost.begin(1);
+    function define(engine) { return class extends engine.objects.Sprite {}; }
+  })`;
+  const { sites } = exposeClosures(addProbes(code).insertions.applyTo(code));
+  expect(sites.flatMap(({ variables }) => variables.map(({ name }) => name))).toEqual(["engine"]);
 });
