@@ -46,6 +46,9 @@ const CLASS_FIELDS: Record<string, string[] | undefined> = {
   NoAudioSound: SOUND_FIELDS,
 };
 
+/** These have a texture of their own with a random key, under one renderer or under both. */
+const SELF_PAINTED = names("Text TileSprite RenderTexture Video");
+
 /** Phaser's numbers for them are the indexes. */
 const SCENE_STATUSES = names(
   "pending init start loading creating running paused sleeping shutdown destroyed",
@@ -143,7 +146,7 @@ class StateCopy {
     // The renderer and the sound manager are of other classes on replay.
     if (!shownNames) return /Renderer$|SoundManager$/.test(name) ? "(of the page)" : `(${name})`;
     return this.later(emptyLike(object), (copy) => {
-      if (isGameObject) this.describeGameObject(object, copy);
+      if (isGameObject) this.describeGameObject(object, name, copy);
       if (object instanceof Group && object.children) copy.children = this.of(object.getChildren());
       for (const field of shownNames) {
         const value = object[field];
@@ -153,12 +156,11 @@ class StateCopy {
     });
   }
 
-  private describeGameObject(object: Internal, copy: Fields): void {
+  private describeGameObject(object: Internal, className: string, copy: Fields): void {
     const { scene, texture, frame, anims, data, alive } = object;
     if (object[OBJECT_ID]) copy.id = object[OBJECT_ID];
     if (!scene) copy.isDestroyed = true;
-    // An object that paints a texture of its own gives it a random key.
-    if (texture?.key && !object.canvas && !texture.isSpriteTexture && !object.camera)
+    if (texture?.key && !SELF_PAINTED.includes(className))
       Object.assign(copy, { texture: texture.key, frame: frame?.name });
     if (anims?.currentAnim) copy.anims = { key: anims.currentAnim.key, isPlaying: anims.isPlaying };
     if (data?.list) copy.data = this.of(data.list);

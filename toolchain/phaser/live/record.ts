@@ -15,7 +15,7 @@ export interface PhaserRecording<Result = Uint8Array<ArrayBuffer>> {
   recording: Recording<PhaserState, PhaserInput, Result>;
 }
 
-type Options = Omit<RecordingOptions<PhaserState>, "from" | "keepLast" | "rollback">;
+type Options = Omit<RecordingOptions<PhaserState>, "from" | "keepLast" | "rollback" | "guard">;
 
 /** A slower machine plays slower, as it does under Phaser's own loop. */
 const MAX_TICKS_PER_FRAME = 6;
@@ -68,6 +68,11 @@ export async function recordPhaserGame(
     throw new RetickError(
       "bad-input",
       `The option \`${refused}\` needs to restore a state, which a Phaser game cannot do.`,
+    );
+  if (Reflect.get(options, "guard"))
+    throw new RetickError(
+      "bad-input",
+      'The option `guard` would watch all of Phaser and its renderer. Use `states: "all"`.',
     );
   // Phaser would wait for this, and so boot outside of `init`.
   if (document.readyState === "loading")

@@ -31,7 +31,14 @@ function warnOfPageCalls(): void {
     const text = `A scene reads the pixels of a CanvasTexture. They are blank on replay, ${MAY_DIFFER}.`;
     warnOfCall(Phaser.Textures.CanvasTexture.prototype, name, text);
   }
-  const { prototype } = Phaser.GameObjects.GameObject;
+  const { GameObject, Components } = Phaser.GameObjects as Internal;
+  const { prototype } = GameObject;
+  // Phaser 3 has these in place of filters.
+  warnOfCall(
+    Components.FX?.prototype,
+    "add",
+    "Effects need WebGL, so they are missing from the replay's picture.",
+  );
   warnOfCall(
     prototype,
     "enableFilters",
@@ -46,6 +53,14 @@ function warnOfObject(object: Internal, hasWebGl: boolean, warn: (text: string) 
     warn(`A DOM element is not recorded, nor what the player does to it, ${MAY_DIFFER}.`);
   else if (hasWebGl && renderCanvas === Phaser.Utils.NOOP && renderWebGL !== renderCanvas)
     warn(`A ${type} needs WebGL, so it is missing from the replay's picture.`);
+}
+
+/** Call it once the renderer has added its own. */
+function warnOfShaderPrograms({ pipelines, renderNodes }: Internal): void {
+  const text =
+    "A scene adds a pipeline or a render node. A replay has the Canvas renderer, and throws there.";
+  for (const name of ["add", "addPostPipeline"]) warnOfCall(pipelines, name, text);
+  warnOfCall(renderNodes, "addNodeConstructor", text);
 }
 
 function warnOfScene({ sys }: Internal, warn: (text: string) => void): void {
@@ -72,6 +87,12 @@ function warnOfScene({ sys }: Internal, warn: (text: string) => void): void {
 /** Call it before the game boots. */
 export function watchForUnrecorded(game: Internal, warn: (text: string) => void): void {
   warnOfPageCalls();
+  let hasStarted = false;
+  wrapMethod(game.scene, "start", (start, args) => {
+    if (game.scene.isBooted && !hasStarted) warnOfShaderPrograms(game.renderer ?? {});
+    hasStarted ||= game.scene.isBooted;
+    return start(...args);
+  });
   wrapMethod(game.plugins, "addToScene", (addToScene, args) => {
     addToScene(...args);
     warnOfScene(args[0].scene, warn);
