@@ -1,6 +1,6 @@
 // What the 2D and the 3D view paint alike: dots, and the marks around objects.
 import type { Box } from "../../geometry.ts";
-import type { Palette, Size } from "../../widgets/canvas.ts";
+import type { Palette } from "../../widgets/canvas.ts";
 
 export type Context = CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D;
 
