@@ -15,8 +15,13 @@ export function DropTarget(): ReactNode {
 
   useEffect(() => {
     const stop = new AbortController();
-    const on = (type: "dragover" | "dragleave" | "drop", listener: (event: DragEvent) => void): void =>
+    const on = (
+      type: "dragenter" | "dragover" | "dragleave" | "drop",
+      listener: (event: DragEvent) => void,
+    ): void =>
       addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && listener(event), stop);
+    // Without this, a drop just after the pointer has entered a zone is refused.
+    on("dragenter", (event) => event.preventDefault());
     on("dragover", (event) => (event.preventDefault(), setZone(zoneOf(event))));
     on("dragleave", (event) => !event.relatedTarget && setZone(undefined));
     on("drop", (event) => {
