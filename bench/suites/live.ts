@@ -14,7 +14,6 @@ import { inScratchFolder } from "../workloads/process.ts";
 import { loadMovingUnits, TICKS_PER_MINUTE } from "../workloads/record-units.ts";
 
 const TICK_MS = 1000 / 60;
-const WARM_UP_MS = 4000;
 const WATCHED_MS = 10_000;
 const TARGET_MS = 2000;
 
@@ -52,11 +51,13 @@ async function measureLag({ work, sink, path, earlierTickCount }: Game, userData
   const lagsMs = { app: [] as number[], sink: [] as number[] };
   try {
     const label = app.page.getByTestId("frame");
+    const shownTick = async (): Promise<number> => Number((await label.textContent())!.replace(/\D/g, ""));
     await app.page.getByRole("button", { name: "Following" }).waitFor({ timeout: 60_000 });
-    await sleep(WARM_UP_MS);
+    // Opening the file is no part of the figure. It is over when a tick from after the app's start is shown.
+    for (const openedTick = run.tick; (await shownTick()) < openedTick;) await sleep(100);
     for (const endMs = performance.now() + WATCHED_MS; performance.now() < endMs; await sleep(20)) {
-      const shownTick = Number((await label.textContent())!.replace(/\D/g, ""));
-      lagsMs.app.push((run.tick - shownTick) * TICK_MS);
+      const tick = await shownTick();
+      lagsMs.app.push((run.tick - tick) * TICK_MS);
       lagsMs.sink.push((run.tick - writtenTick) * TICK_MS);
     }
   } finally {
