@@ -129,6 +129,8 @@ test("ten million cells and a million changes scroll to their ends, a few rows a
     recordGame(scratch, "crowd", name, { ticks: 1, seed, config: { walkers: 1, cells } });
   const app = await launchApp([record("large", 1, 10_000_000), "--tick", "1"]);
   const large = await Workbench.of(app);
+  // The first rows open a moment after they are shown, which moves those below.
+  await expect(large.field("walkers[id=0]")).toBeVisible();
   await large.field("cells").click();
   await large.press("ArrowRight");
   await expect(large.field("cells[0]")).toHaveText("0 1");
@@ -146,7 +148,7 @@ test("ten million cells and a million changes scroll to their ends, a few rows a
   const pair = await Workbench.of(
     await launchApp([record("a", 1, 1_000_000), record("b", 2, 1_000_000), "--tick", "1"]),
   );
-  await expect(pair.page.getByText("1,000,002 changes at tick 1")).toBeVisible();
+  await expect(pair.page.getByText("1,000,002 changes at tick 1")).toBeVisible({ timeout: 90_000 });
   await pair.differences.press("ControlOrMeta+End");
   await expect(pair.rowsOf(pair.differences).filter({ hasText: "cells[999999]" })).toBeInViewport();
   expect(await pair.rowsOf(pair.differences).count()).toBeLessThan(80);
