@@ -101,8 +101,10 @@ export class Trail {
         ...made,
       ].filter((each) => each !== undefined);
       const { events } = feedsOf(inputs, tick.trace);
-      const [only] = events;
-      const isPassedOn = events.length === 1 && !isObject(value) && agree(only.value, value);
+      // A hook that copies in a loop is also fed by whatever gave the loop its keys.
+      const sources = events.length === 1 ? events : events.filter((each) => each.key === key);
+      const [only] = sources;
+      const isPassedOn = sources.length === 1 && !isObject(value) && agree(only.value, value);
       const place = isPassedOn && isOldRead(only) ? tick.names.ofRead(only) : undefined;
       if (place) this.pending.push({ step, segments: place.segments, tick: step.tick - 1, moveCount: 0 });
       else if (isPassedOn && only.kind === "write") this.fill(step, only, tick);
