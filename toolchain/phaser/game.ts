@@ -77,6 +77,8 @@ function listForInput(camera: Internal, children: Internal[]): void {
 /** The state of a Phaser simulation: a game that moves only when it is stepped. */
 export class SteppedGame {
   game!: Phaser.Game;
+  /** By key. It gives a scene's fields their shortest paths under `$live`, by which `why` names them. */
+  scenes!: Record<string, Phaser.Scene>;
   /** What the last frame had to draw. */
   views: CameraView[] = [];
   readonly loading: Loading;
@@ -91,6 +93,7 @@ export class SteppedGame {
     this.loading = new Loading(page?.downloads);
     const preBoot = (game: Phaser.Game): void => {
       this.game = game;
+      this.scenes = game.scene.keys;
       this.takeOver(game);
       config.callbacks?.preBoot?.(game);
     };

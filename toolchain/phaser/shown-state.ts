@@ -61,7 +61,11 @@ const VALUE_TAG = /^\[object (Date|RegExp|Error|ArrayBuffer|DataView|\w+Array)\]
 const namesakes = new Map<string, new () => Fields>();
 
 function emptyLike(object: object): Fields {
-  const name: unknown = Object.getPrototypeOf(object)?.constructor?.name;
+  const prototype = Object.getPrototypeOf(object);
+  const phaserClass = phaserClassOf(object);
+  // Bundlers rename Phaser's constructors.
+  const name: unknown =
+    phaserClass?.prototype === prototype ? phaserClass?.name : prototype?.constructor?.name;
   if (typeof name !== "string" || name === "Object") return {};
   if (!namesakes.has(name)) namesakes.set(name, { [name]: class {} }[name] as new () => Fields);
   return new (namesakes.get(name)!)();

@@ -84,12 +84,15 @@ function install(): void {
     CanvasRenderingContext2D: StandInContext,
     AudioContext: StandInAudioContext,
     DOMParser: StandInDomParser,
+    getComputedStyle: () => ({}),
+    // Phaser takes it for the sign of a worker, and then looks for no canvas and no sound.
+    importScripts: undefined,
     ...("navigator" in globalThis ? {} : { navigator: { userAgent: "" } }),
     ...("location" in globalThis ? {} : { location: { href: "", search: "", hash: "", hostname: "" } }),
     ...("cancelAnimationFrame" in globalThis ? {} : { cancelAnimationFrame: doNothing }),
   };
   for (const [name, value] of Object.entries(globals))
-    Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
+    Reflect.defineProperty(globalThis, name, { value, writable: true, configurable: true });
 }
 
 if (!hasPage) install();
