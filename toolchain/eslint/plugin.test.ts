@@ -195,6 +195,10 @@ const SOUND = [
     "let frames = 0; const { sin } = Math; const wave = (unit) => sin(Fixed.toNumber(unit.x)) ** 2;",
   ),
   simulation("draw(state, scene) { scene.circle(0, 0, RADIUS) }", "const RADIUS = Math.cos(1);"),
+  simulation(
+    "render({ canvas }) { return (state) => canvas.paint(Math.cos(frames++), Date.now()) }",
+    "let frames = 0;",
+  ),
   "export function paint(unit, on: Scene) { on.circle(Math.cos(Fixed.toNumber(unit.x)), 0, 1); }",
   "export async function prepare(ctx: SetupContext): Promise<void> { await ctx.asset('level'); }",
   "export type Loader = () => Promise<Worker | typeof Date.now>;",
