@@ -1,6 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
+import { openReplayFile } from "retick/node";
 import { expect, test } from "./support/fixtures.ts";
 import { gamePath, recordHive } from "./support/games.ts";
 import { Workbench } from "./support/workbench.ts";
@@ -91,6 +92,23 @@ test("the window asks before it closes on an unsaved run", async ({ launchApp, s
   const closed = app.page.waitForEvent("close");
   expect(await app.closeWindow("Discard")).toContain("not saved");
   await closed;
+});
+
+test("a crash of the page leaves its unsaved run in a file", async ({ launchApp, scratch }) => {
+  const { electron, page } = await launchApp([recordHive(scratch), "--tick", "100"]);
+  await branched(page);
+  // Calls are answered in order, so after this one the app has its copy.
+  await page.evaluate(() => Reflect.get(window, "retickBridge").call("recentFiles", []));
+  await electron.evaluate(({ BrowserWindow }) => {
+    const { webContents } = BrowserWindow.getAllWindows()[0];
+    const reloaded = new Promise<void>((resolve) => webContents.once("did-finish-load", () => resolve()));
+    process.kill(webContents.getOSProcessId(), "SIGKILL");
+    return reloaded;
+  });
+  const rescued = join(scratch, "user-data", "rescued");
+  const { replay, close } = await openReplayFile(join(rescued, readdirSync(rescued)[0], `1-${BRANCH}`));
+  close();
+  expect(replay).toMatchObject({ complete: true, header: { fork: { tick: 99 } } });
 });
 
 test("a browser tab asks before it leaves an unsaved run", async ({ openInBrowser, scratch }) => {

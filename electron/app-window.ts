@@ -12,6 +12,7 @@ import { FileDialogs } from "./file-dialogs.ts";
 import { guardMemory } from "./memory-guard.ts";
 import { keepPlainKeysFromMenu } from "./menu.ts";
 import { PAGE_URL } from "./page-origin.ts";
+import { UnsavedCopies } from "./unsaved-copies.ts";
 import { guardUnsaved } from "./unsaved-guard.ts";
 import { lastPlacement, savePlacement } from "./window-bounds.ts";
 
@@ -33,6 +34,7 @@ export class AppWindow {
   readonly window: BrowserWindow;
   readonly page: PageBackend;
   menuCommands: MenuCommand[] = [];
+  readonly #unsaved = new UnsavedCopies();
   #reloadedAtMs = -Infinity;
 
   constructor(owner: WindowOwner, launch: Launch) {
@@ -51,11 +53,25 @@ export class AppWindow {
       this.menuCommands = commands;
       owner.refreshMenu();
     };
-    this.#answerPage(desktopMethods({ window, page: this.page, dialogs, openPaths, setMenu }));
+    this.#answerPage(
+      desktopMethods({
+        window,
+        page: this.page,
+        dialogs,
+        openPaths,
+        setMenu,
+        keepUnsaved: this.#unsaved.keep,
+      }),
+    );
     window.on("close", () => savePlacement(settings, window));
     window.on("closed", () => this.page.release());
-    window.webContents.on("did-navigate", () => this.page.release());
-    window.webContents.on("render-process-gone", (_event, { reason }) => this.#reloadAfterCrash(reason));
+    window.webContents.on("did-navigate", () => {
+      this.page.release();
+      this.#unsaved.keep([]);
+    });
+    window.webContents.on("render-process-gone", (_event, { reason }) =>
+      this.#reloadAfterCrash(reason, owner),
+    );
     keepPlainKeysFromMenu(window.webContents);
     guardMemory(window.webContents, (limitBytes) => this.send("outOfMemory", limitBytes));
     guardUnsaved(window, () => this.send("menuCommand", "save"));
@@ -97,8 +113,12 @@ export class AppWindow {
   }
 
   /** A worker that runs out of memory ends the page's process. The reload opens no file, or it would crash again. */
-  #reloadAfterCrash(reason: string): void {
+  #reloadAfterCrash(reason: string, { settings, onOpened }: WindowOwner): void {
     if (reason === "clean-exit" || this.window.isDestroyed()) return;
+    const fateOfRuns = this.#unsaved.rescue((path) => {
+      settings.addRecentFile(path);
+      onOpened(path);
+    });
     if (performance.now() - this.#reloadedAtMs < CRASH_LOOP_MS) {
       dialog.showErrorBox(
         "Retick cannot show its window",
@@ -108,7 +128,7 @@ export class AppWindow {
     }
     this.#reloadedAtMs = performance.now();
     const name = this.page.files.paths.map((path) => basename(path)).join(" and ") || "Retick";
-    const error = `The window's process ended (${reason}), as it does when a simulation uses up its memory. No file was changed, but any run that was not saved is lost. "retick verify" runs a replay outside the window.`;
+    const error = `The window's process ended (${reason}), as it does when a simulation uses up its memory. ${fateOfRuns} "retick verify" runs a replay outside the window.`;
     this.page.launch = { paths: [], problems: [{ name, error }] };
     setImmediate(() => void this.window.loadURL(PAGE_URL));
   }

@@ -5,7 +5,7 @@ import { RetickError } from "retick";
 import * as v from "valibot";
 import type { MethodTable } from "../host/methods.ts";
 import type { PageBackend } from "../host/page-backend.ts";
-import type { DesktopMethods, MenuCommand } from "../host/protocol.ts";
+import type { DesktopMethods, MenuCommand, UnsavedRun } from "../host/protocol.ts";
 import { writeFileSafely } from "../toolchain/node/safe-write.ts";
 import type { FileDialogs } from "./file-dialogs.ts";
 import { MenuCommandSchema } from "./menu.ts";
@@ -24,6 +24,7 @@ interface Desktop {
   /** The replays that are open in any window. */
   openPaths(): string[];
   setMenu(commands: MenuCommand[]): void;
+  keepUnsaved(runs: UnsavedRun[]): void;
 }
 
 export function desktopMethods({
@@ -32,6 +33,7 @@ export function desktopMethods({
   dialogs,
   openPaths,
   setMenu,
+  keepUnsaved,
 }: Desktop): MethodTable<DesktopMethods> {
   const chosenPaths = new Map<string, string>();
   return {
@@ -58,6 +60,10 @@ export function desktopMethods({
     },
     copyText: { accepts: [v.string()], run: (text) => clipboard.writeText(text) },
     setMenu: { accepts: [v.array(MenuCommandSchema)], run: setMenu },
+    keepUnsaved: {
+      accepts: [v.array(v.object({ name: v.string(), bytes: v.instance(Uint8Array) }))],
+      run: keepUnsaved,
+    },
     openDevTools: { accepts: [], run: () => openDevTools(window.webContents) },
   };
 }

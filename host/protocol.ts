@@ -117,6 +117,11 @@ export interface SharedMethods {
   stopWatching(watchId: string): void;
 }
 
+export interface UnsavedRun {
+  name: string;
+  bytes: Uint8Array;
+}
+
 export interface DesktopMethods extends SharedMethods {
   chooseReplays(): OpenResult[];
   chooseFolder(): OpenResult[];
@@ -125,6 +130,7 @@ export interface DesktopMethods extends SharedMethods {
   copyText(text: string): void;
   setMenu(commands: MenuCommand[]): void;
   openDevTools(): boolean;
+  keepUnsaved(runs: UnsavedRun[]): void;
 }
 
 export interface DesktopEvents {

@@ -7,9 +7,15 @@ import "./styles/index.css";
 const preventUnload = (event: Event): void => event.preventDefault();
 
 session.preferences.subscribe(({ theme }) => (document.documentElement.dataset.theme = theme));
-// The browser, or the desktop app, then asks before the page goes.
+let unsavedIds = "";
 session.runs.subscribe(({ all }) => {
-  if (all.some((run) => run.isUnsaved)) addEventListener("beforeunload", preventUnload);
+  const unsaved = all.filter((run) => run.isUnsaved);
+  const ids = unsaved.map(({ id }) => id).join();
+  if (ids === unsavedIds) return;
+  unsavedIds = ids;
+  session.environment.host.keepUnsaved(unsaved.map(({ name, bytes }) => ({ name, bytes: bytes! })));
+  // The browser, or the desktop app, then asks before the page goes.
+  if (unsaved.length > 0) addEventListener("beforeunload", preventUnload);
   else removeEventListener("beforeunload", preventUnload);
 });
 addEventListener("focus", () => void session.reloadNotes());

@@ -48,6 +48,7 @@ export function browserHost(): Host {
     onMenuCommand: () => () => {},
     onOutOfMemory: () => () => {},
     openDevTools: async () => false,
+    keepUnsaved: () => {},
   };
 }
 

@@ -26,5 +26,6 @@ export function desktopHost(bridge: Bridge): Host {
     onMenuCommand: (listener) => bridge.listen("menuCommand", listener),
     onOutOfMemory: (listener) => bridge.listen("outOfMemory", listener),
     openDevTools: () => call("openDevTools"),
+    keepUnsaved: (runs) => void call("keepUnsaved", runs),
   };
 }

@@ -8,6 +8,7 @@ import type {
   OpenResult,
   SampleEntry,
   SaveRequest,
+  UnsavedRun,
 } from "../../host/protocol.ts";
 
 export type { BuiltSimulation, LaunchRequest, MenuCommand, OpenResult, SampleEntry, SaveRequest };
@@ -68,4 +69,6 @@ export interface Host {
   onOutOfMemory(listener: (limitBytes: number) => void): Unsubscribe;
   /** Resolves once a `debugger` statement in a worker would pause; false where the page cannot open them. */
   openDevTools(): Promise<boolean>;
+  /** All the runs that are only in the page's memory. The desktop app saves them if the page crashes. */
+  keepUnsaved(runs: UnsavedRun[]): void;
 }
