@@ -129,8 +129,6 @@ test("ten million cells and a million changes scroll to their ends, a few rows a
     recordGame(scratch, "crowd", name, { ticks: 1, seed, config: { walkers: 1, cells } });
   const app = await launchApp([record("large", 1, 10_000_000), "--tick", "1"]);
   const large = await Workbench.of(app);
-  // The first rows open a moment after they are shown, which moves those below.
-  await expect(large.field("walkers[id=0]")).toBeVisible();
   await large.field("cells").click();
   await large.press("ArrowRight");
   await expect(large.field("cells[0]")).toHaveText("0 1");

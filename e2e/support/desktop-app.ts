@@ -96,6 +96,8 @@ export class DesktopApp {
   closeWindow(answer: string): Promise<string> {
     return this.electron.evaluate(({ BrowserWindow, dialog }, wanted) => {
       const [window] = BrowserWindow.getAllWindows();
+      // Chromium ignores a request to close until the page has heard the answer to the last one.
+      const asking = setInterval(() => window.close(), 250);
       return new Promise<string>((resolve) => {
         const reply = (_window: unknown, { message, buttons }: { message: string; buttons: string[] }) => {
           resolve(message);
@@ -103,8 +105,7 @@ export class DesktopApp {
         };
         Object.assign(dialog, { showMessageBoxSync: reply });
         window.once("closed", () => resolve(""));
-        window.close();
-      });
+      }).finally(() => clearInterval(asking));
     }, answer);
   }
 

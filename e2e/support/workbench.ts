@@ -18,10 +18,11 @@ export class Workbench {
     this.selectedField = page.getByRole("group", { name: "Selected field" });
   }
 
-  /** Waits for the first state. */
+  /** Waits for the first state, with its first rows open. */
   static async of({ page }: { page: Page }): Promise<Workbench> {
     const bench = new Workbench(page);
     await expect(bench.tree().getByRole("treeitem").first()).toBeVisible();
+    await expect(bench.tree()).toHaveAttribute("aria-busy", "false");
     return bench;
   }
 

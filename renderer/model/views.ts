@@ -39,6 +39,8 @@ interface Fetch {
   view?: ShownView | "cancelled";
   /** Something else has been asked for meanwhile. */
   isOutdated?: boolean;
+  /** It was asked before the rows that open at first were known. */
+  lacksFirstRows: boolean;
 }
 
 interface ViewsState {
@@ -46,6 +48,8 @@ interface ViewsState {
   views: Record<string, ShownView | undefined>;
   /** A seek that takes long enough to be worth showing. */
   slowSeek?: { tick: number; fraction: number };
+  /** The first view is shown, and some of its rows are about to open. */
+  isOpeningRows?: boolean;
 }
 
 type Needs = "runs" | "playback" | "selection" | "table" | "notes" | "preferences" | "pictures" | "toasts";
@@ -61,6 +65,7 @@ export class Views extends Part<ViewsState, Needs> {
   readonly #late = new Map<WorkerClient, Fetch>();
   #pending: Fetch[] = [];
   #needsSnapshots = false;
+  #asksFirstRows = false;
 
   constructor(session: Pick<Session, Needs>) {
     super(session, { views: {} });
@@ -162,17 +167,18 @@ export class Views extends Part<ViewsState, Needs> {
     const done = this.#fetch(run, tick, { signal: stop.signal, onProgress }).then((view) => {
       Object.assign(fetch, { view, isDone: true });
     });
-    const fetch: Fetch = { run, tick, stop, done, fraction: 0 };
+    const fetch: Fetch = { run, tick, stop, done, fraction: 0, lacksFirstRows: this.#asksFirstRows };
     return fetch;
   }
 
   #show(fetches: Fetch[]): void {
-    const { runs, playback, selection, toasts } = this.session;
+    const { runs, playback, toasts } = this.session;
     const { shown } = runs;
     const isCurrent = ({ run, view }: Fetch): boolean => view !== "cancelled" && !run.signal.aborted;
     if (fetches.length === 0 || !fetches.every(isCurrent)) return this.set({ slowSeek: this.#slowSeek() });
     const { tick } = fetches[0];
     const hadNoView = shown.every((run) => !this.of(run));
+    if (hadNoView) this.set({ isOpeningRows: true });
     this.#publish(
       shown.map((run) => {
         const fetch = fetches.find((each) => each.run.signal === run.signal);
@@ -185,10 +191,21 @@ export class Views extends Part<ViewsState, Needs> {
     );
     for (const listener of this.#listeners) void toasts.reportErrors(listener, shown[0]);
     const first = hadNoView ? shown.find((run) => this.of(run)) : undefined;
-    if (!first) return;
-    const expand = async (): Promise<void> =>
-      selection.setExpanded(await first.player.call("firstExpanded", undefined), true);
-    void toasts.reportErrors(expand, first);
+    if (first) void toasts.reportErrors(() => this.#openFirstRows(first), first);
+    else if (this.state.isOpeningRows && !fetches.every((fetch) => fetch.lacksFirstRows))
+      this.set({ isOpeningRows: false });
+  }
+
+  async #openFirstRows(run: ShownRun): Promise<void> {
+    this.#asksFirstRows = true;
+    try {
+      const paths = await run.player.call("firstExpanded", undefined);
+      this.#asksFirstRows = false;
+      this.session.selection.setExpanded(paths, true);
+    } finally {
+      this.#asksFirstRows = false;
+      this.#request();
+    }
   }
 
   /** A run that fails keeps its last view, which carries its own tick. */

@@ -84,6 +84,7 @@ export function StateTree({
   const path = usePart(session.selection, () => session.selection.pathIn(run));
   const revealCount = usePart(session.selection, (state) => state.revealCount);
   const differing = usePart(session.diff, () => session.diff.differingIn(run));
+  const isBusy = usePart(session.views, (state) => state.isOpeningRows === true);
   const position = page.rows.findIndex((row) => row.path === path);
   const located = page.selected?.path === path ? page.selected?.index : undefined;
   const activeIndex = position < 0 ? located : page.start + position;
@@ -101,6 +102,7 @@ export function StateTree({
       <RowList
         role="tree"
         aria-label={`State of run ${runLetter(runIndex)}`}
+        aria-busy={isBusy}
         className={`mono run-${runIndex}`}
         page={page}
         activeIndex={activeIndex}
