@@ -33,6 +33,9 @@ export const OBJECT_ID = Symbol("id");
 /** The systems that Phaser has put on a scene, by their names there. */
 export const SYSTEMS = Symbol("systems");
 
+/** A replay must not send a game's requests again, and their answers came between ticks. */
+const UNANSWERED = { fetch: () => new Promise(doNothing), requestAnimationFrame: () => 0 };
+
 function configWithoutPage(config: Phaser.Types.Core.GameConfig): Phaser.Types.Core.GameConfig {
   return {
     ...config,
@@ -148,7 +151,8 @@ export class SteppedGame {
   }
 
   private runTick(ctx: InitContext, work: () => void): void {
-    withTick({ ctx, warn: this.page?.warn }, () => withProperties(globalThis, this.timers.globals(), work));
+    const globals = { ...this.timers.globals(), ...(this.page ? {} : UNANSWERED) };
+    withTick({ ctx, warn: this.page?.warn }, () => withProperties(globalThis, globals, work));
   }
 
   private runFrame(now: number): void {
