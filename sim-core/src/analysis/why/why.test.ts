@@ -172,3 +172,11 @@ test.each(["id = nextId++;", "constructor(id = nextId++) { this.id = id; }"])(
     expect(listed(found)).toEqual(expect.arrayContaining(["write $vars.nextId 20", "write $vars.nextId 10"]));
   },
 );
+
+test("a field that `inspect` copies in a loop begins at its own write", async () => {
+  const bundle = plain(`snapshots: false, init: () => ({ names: ["score"], score: 0 }),
+    inspect(s) { const copy = {}; for (let at = 0; at < s.names.length; at++) copy[s.names[at]] = s[s.names[at]]; return copy; },
+    step(s, { input }) { if (input.on) s.score = input.bid; }`);
+  const found = await why(await record(bundle, { ticks: 20, input: bids }), "score", 20);
+  expect(listed(found)).toEqual(["write score 5", "input input.bid 5"]);
+});
