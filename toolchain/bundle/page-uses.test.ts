@@ -1,3 +1,4 @@
+import { loadSimulation } from "retick";
 import { expect, test, vi } from "vitest";
 import { Scratch } from "../../cli/testing/scratch.ts";
 import { bundleSimulation } from "./index.ts";
@@ -33,4 +34,12 @@ test.each([
     "export const width = () => globalThis.top && window.innerWidth;",
   );
   expect(await warningFor(step, top)).toBe("");
+});
+
+test("Phaser that loads before its adapter is told of the order", async () => {
+  scratch.write("node_modules/phaser/index.js", "export const agent = someGlobalOfPages.userAgent;");
+  const bundle = await bundleSimulation(scratch.write("early.js", 'import "phaser"; export default {};'));
+  await expect(loadSimulation(bundle)).rejects.toThrow(
+    'Import "retick/phaser" before anything that imports Phaser.',
+  );
 });

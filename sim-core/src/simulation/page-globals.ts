@@ -15,7 +15,7 @@ interface Thrown {
 
 /** What to do about an error that came of the page's absence; empty for any other. */
 export function pageAdviceOn({ name, message, stack }: Thrown): string {
-  if (name !== "ReferenceError" || !PAGE_GLOBAL.test(message)) return "";
   const isInPhaser = stack[0]?.file.includes("node_modules/phaser/");
+  if (name !== "ReferenceError" || !(isInPhaser || PAGE_GLOBAL.test(message))) return "";
   return `A simulation runs without a page when it is replayed. ${isInPhaser ? PHASER_REMEDY : PAGE_REMEDY}`;
 }
