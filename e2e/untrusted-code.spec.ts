@@ -50,7 +50,7 @@ for (const mode of ["the app", "the browser"]) {
   );
 
   modeTest(
-    `in ${mode}, a simulation reaches no file, network, storage or bridge`,
+    `in ${mode}, a simulation and its render reach no file, network, storage or bridge`,
     async ({ show, scratch }) => {
       let connectionCount = 0;
       const server = createServer((_request, response) => response.end()).on(
@@ -61,19 +61,26 @@ for (const mode of ["the app", "the browser"]) {
       const file = join(scratch, "written.txt");
       const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
       const attempts = { ...escapeAttempts(file, address), harmless: "1 + 1" };
-      const mischief = `Promise.all(Object.entries(${JSON.stringify(attempts)}).map(async ([name, code]) => {
+      const mischiefOf = (
+        hook: string,
+      ) => `Promise.all(Object.entries(${JSON.stringify(attempts)}).map(async ([name, code]) => {
       try { await (0, eval)(code); return [name]; } catch { return []; }
-    })).then((names) => (globalThis.succeeded = names.flat()));`;
+    })).then((names) => (globalThis.succeededIn${hook} = names.flat()));`;
 
-      const page = await show(recordSource(scratch, "escape", simulationThat(mischief)), "--tick", "6");
+      const render = `render({ canvas }) {
+        ${mischiefOf("Render")}
+        return () => canvas.getContext("2d").fillRect(0, 0, 9, 9);
+      }`;
+      const source = simulationThat(mischiefOf("Step"), render);
+      const page = await show(recordSource(scratch, "escape", source), "--tick", "6");
       await expect(page.getByTestId("frame")).toContainText("verified");
-      const reports = async () => {
+      const reportOf = async (hook: string) => {
         const asked = page
           .workers()
-          .map((worker) => worker.evaluate("globalThis.succeeded").catch(() => undefined));
+          .map((worker) => worker.evaluate(`globalThis.succeededIn${hook}`).catch(() => undefined));
         return (await Promise.all(asked)).find(Boolean);
       };
-      await expect.poll(reports).toEqual(["harmless"]);
+      for (const hook of ["Step", "Render"]) await expect.poll(() => reportOf(hook)).toEqual(["harmless"]);
       expect({ connectionCount, written: existsSync(file) }).toEqual({ connectionCount: 0, written: false });
       server.close();
     },

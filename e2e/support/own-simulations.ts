@@ -29,7 +29,7 @@ export function recordCounter(folder: string, name: string, stride = 1): string 
 }
 
 /** Behaves while it is recorded, and does `mischief` at tick 5 when it finds itself in a page's worker. */
-export function simulationThat(mischief: string): string {
+export function simulationThat(mischief: string, otherHooks = ""): string {
   return `
     export default {
       name: "mischief",
@@ -38,5 +38,6 @@ export function simulationThat(mischief: string): string {
         state.count++;
         if (ctx.tick === 5 && typeof WorkerGlobalScope === "function") { ${mischief} }
       },
+      ${otherHooks}
     };`;
 }
