@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Locator } from "@playwright/test";
 import { PNG } from "pngjs";
+import { expectClickSelects, middlesOf } from "./support/colours.ts";
 import { expect, test } from "./support/fixtures.ts";
 import { retick } from "./support/games.ts";
 import { recordSource } from "./support/own-simulations.ts";
@@ -146,6 +147,69 @@ test("a render that writes, throws or hangs leaves the run as it was, and says w
   await expect(bench.frame()).toContainText(/tick 13\s*verified/);
   await bench.button("Try again").click();
   await expect.poll(() => placeOf(bench.scene())).toBe(70);
+});
+
+/** The walker under a camera that moves fast. It paints only what has changed, and nothing at all at tick 20. */
+const scrollerOf = (cameraSpeed: number): string => `export default {
+  name: "scroller",
+  init: () => ({ hero: { x: 5, y: 50 } }),
+  step({ hero }) { hero.x += 5; },
+  render({ canvas }) {
+    const pen = Object.assign(canvas, { width: 200, height: 100 }).getContext("2d", { alpha: false });
+    let lastX;
+    return ({ hero }, { tick, view }) => {
+      view(${cameraSpeed} * tick, 0, 200, 100);
+      if (tick === 20) return;
+      pen.fillStyle = "red";
+      if (lastX === undefined) pen.fillRect(0, 0, 200, 100);
+      else pen.fillRect(lastX - 5, 45, 10, 10);
+      pen.fillStyle = "lime";
+      pen.fillRect((lastX = hero.x) - 5, 45, 10, 10);
+    };
+  },
+};`;
+
+test("a picture holds nothing of another tick, and stays in view as the game's camera moves", async ({
+  launchApp,
+  scratch,
+}) => {
+  const runs = [recordSource(scratch, "a", scrollerOf(900)), recordSource(scratch, "b", scrollerOf(-900))];
+  const app = await launchApp([...runs, "--tick", "5"]);
+  const bench = await Workbench.of(app);
+  const places = (): Promise<unknown> => Promise.all(["A", "B"].map((run) => placeOf(bench.scene(run))));
+  await expect.poll(places).toEqual([30, 30]);
+  await bench.goTo(20);
+  await expect(problemOf(bench).first()).toContainText("painted nothing at this tick");
+  await bench.goTo(8);
+  await expect.poll(places).toEqual([45, 45]);
+
+  await bench.scene("B").press("PageDown");
+  await bench.scene("B").press("Alt+ArrowLeft");
+  await bench.goTo(25);
+  await expect.poll(places).toEqual([130, 130]);
+
+  await test.step("a trail runs where a view file's draw puts the object", async () => {
+    const view = join(scratch, "view.ts");
+    writeFileSync(
+      view,
+      `export const render = ({ canvas }) => () => canvas.getContext("2d").fillRect(0, 0, 300, 150);
+      export function draw({ hero }, scene) {
+        scene.view(1000, 0, 200, 100);
+        scene.circle(1000 + hero.x, 50, 4, { fill: "#00f", of: hero });
+      }`,
+    );
+    await app.answerOpenDialog(view);
+    await app.clickMenu("chooseView");
+    if ((await app.page.locator("html").getAttribute("data-theme")) === "light")
+      await bench.button("Switch theme").click();
+    await expectClickSelects(bench.scene(), BLUE, bench.field("hero"));
+    // It leads to the left, and so takes the middle of what is white along.
+    const offset = async (): Promise<number> => {
+      const [white, blue] = await middlesOf(bench.scene(), [255, 255, 255], BLUE);
+      return white.x - blue.x;
+    };
+    await expect.poll(offset).toBeLessThan(-10);
+  });
 });
 
 const viewOf = (colour: string): string => `

@@ -1,5 +1,6 @@
 // The game's own picture. A run that has a `render`, or any run under a view file, gets a picture worker beside its
 // player. `Views` asks both for the same tick, and waits a little for the picture, so that the two are shown together.
+import type { SimulationBundle } from "retick";
 import { clamp } from "../numbers.ts";
 import type { SoundBuild } from "../host/host.ts";
 import { type DecodedImage, Images } from "../protocol/images.ts";
@@ -70,6 +71,11 @@ export class Pictures extends Part<PicturesState, Needs> {
     return this.state.renderedIds.length > 0;
   }
 
+  get viewBundle(): SimulationBundle | undefined {
+    const { build } = this.state.view ?? {};
+    return build && { code: build.code, sourceMap: build.sourceMap, hash: build.hash };
+  }
+
   toggle(option: "showsRendering" | "showsShapes" | "lightsDifferences"): void {
     this.set({ [option]: !this.state[option], revision: this.state.revision + 1 });
   }
@@ -117,10 +123,8 @@ export class Pictures extends Part<PicturesState, Needs> {
     run: ShownRun,
     { isAlone, onStall }: { isAlone?: boolean; onStall?: () => void },
   ): PictureWorker {
-    const { build } = this.state.view ?? {};
-    const view = build && { code: build.code, sourceMap: build.sourceMap, hash: build.hash };
     return new PictureWorker(this.session.environment, run, {
-      view,
+      view: this.viewBundle,
       withShapes: isAlone === true,
       withRender: !isAlone || this.state.showsRendering,
       images: this.#of(run).images,

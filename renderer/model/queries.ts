@@ -1,3 +1,4 @@
+import type { SimulationBundle } from "retick";
 import { formatCount } from "../format.ts";
 import type { Finding, SearchAnswer, TickRange, TrailPoint } from "../protocol/views.ts";
 import { valueOf, type JobStatus } from "./jobs.ts";
@@ -126,7 +127,7 @@ export class Queries extends Part<QueriesState, Needs> {
   /** Where a drawn object is over a range of ticks. Undefined if that could not be found. */
   async traceTrail(
     run: ShownRun,
-    subject: { path: string; tick: number },
+    subject: { path: string; tick: number; view?: SimulationBundle },
     range: TickRange,
     signal: AbortSignal,
   ): Promise<TrailPoint[] | undefined> {

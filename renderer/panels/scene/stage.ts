@@ -26,6 +26,7 @@ import { solidPathAt } from "./solids.ts";
 
 const CLICK_REACH_PIXELS = 8;
 const RADIANS_PER_PIXEL = 0.008;
+const NO_SHIFT = { x: 0, y: 0 };
 const UNIT_BOX = { x: 0, y: 0, width: 1, height: 1 };
 
 export interface Stage {
@@ -36,6 +37,8 @@ export interface Stage {
   viewpoint?: Viewpoint;
   /** Whether a drag turns the viewpoint, or else pans the projection. */
   orbits: boolean;
+  /** How far the game's own picture lies from the camera's bounds. The camera's place is kept without it. */
+  shift: Point;
 }
 
 export interface StageOptions {
@@ -46,20 +49,34 @@ export interface StageOptions {
   bitmap?: ImageBitmap;
 }
 
+const minus = (a: Point, b: Point): Point => ({ x: a.x - b.x, y: a.y - b.y });
+
 export function stageOf(picture: ShownDrawing, size: Size, options: StageOptions): Stage {
   const { camera = { zoom: 1, follows: false }, selectedPath, bitmap } = options;
   const { shapes, solids = [], view, view3d } = picture;
   const yUp = view?.yUp === true;
   const gameUp = view3d?.up ?? "y";
   if (bitmap || !is3d(picture)) {
-    const bounds = camera.bounds ?? view ?? boundsOf(shapes) ?? UNIT_BOX;
-    const centre =
-      (camera.follows ? anchorOf(shapes, selectedPath) : undefined) ?? camera.center ?? centreOf(bounds);
+    const shared = camera.bounds ?? view ?? boundsOf(shapes) ?? UNIT_BOX;
+    // Nothing is painted outside the game's own camera, which moves from tick to tick and differs between runs.
+    const bounds = (bitmap && view) ?? shared;
+    const shift = minus(centreOf(bounds), centreOf(shared));
+    const { x, y } = camera.center ?? centreOf(shared);
+    const centre = (camera.follows ? anchorOf(shapes, selectedPath) : undefined) ?? {
+      x: x + shift.x,
+      y: y + shift.y,
+    };
     const projection = project(size, bounds, centre, camera.zoom, yUp);
     const orbit = gameOrbitOf(picture, gameUp);
     const lens =
       orbit && bitmap && view && lensOf(orbit, gameUp, placeOf(bitmap, view, projection), view3d?.fov);
-    return { picture, projection, viewpoint: lens && { size, orbit, up: gameUp, lens }, orbits: false };
+    return {
+      picture,
+      projection,
+      viewpoint: lens && { size, orbit, up: gameUp, lens },
+      orbits: false,
+      shift,
+    };
   }
   const up = camera.up ?? gameUp;
   const placed =
@@ -80,7 +97,7 @@ export function stageOf(picture: ShownDrawing, size: Size, options: StageOptions
   const projection = view
     ? project(size, view, centreOf(view), 1, yUp)
     : { ...size, scale: 1, scaleY: 1, offsetX: 0, offsetY: 0 };
-  return { picture, projection, viewpoint: { size, orbit, up, lens }, orbits: true };
+  return { picture, projection, viewpoint: { size, orbit, up, lens }, orbits: true, shift: NO_SHIFT };
 }
 
 export function paintStage(
@@ -109,15 +126,18 @@ export function pathOnStage({ picture, projection, viewpoint }: Stage, point: Po
   );
 }
 
-const middleOf = (projection: Projection): Point =>
-  toWorld(projection, centreOf({ x: 0, y: 0, ...projection }));
+/** Where the camera would be to have this point, or else the one that it has, in the middle. */
+const cameraPlaceOf = (
+  { projection, shift }: Stage,
+  point = centreOf({ x: 0, y: 0, ...projection }),
+): Point => minus(toWorld(projection, point), shift);
 
 /** Several moves may come before the next paint, so each starts from the camera's latest place. */
 export function dragStage(camera: Camera, stage: Stage, by: Point, pans: boolean): void {
   const { projection, viewpoint } = stage;
   const { follows, center, orbit: latest } = camera.state;
   if (!stage.orbits) {
-    const from = (!follows && center) || middleOf(projection);
+    const from = (!follows && center) || cameraPlaceOf(stage);
     return camera.panTo({ x: from.x - by.x / projection.scale, y: from.y - by.y / projection.scaleY });
   }
   const { lens, orbit: shown } = viewpoint!;
@@ -137,9 +157,8 @@ export function dragStage(camera: Camera, stage: Stage, by: Point, pans: boolean
 
 /** What is under `point` stays there. Without one, the middle does. */
 export function zoomStage(camera: Camera, stage: Stage, factor: number, point?: Point): void {
-  const { projection, viewpoint } = stage;
   if (stage.orbits) {
-    const { lens, orbit } = viewpoint!;
+    const { lens, orbit } = stage.viewpoint!;
     const distance = clamp(orbit.distance / factor, 1e-6, 1e12);
     const shift = (orbit.distance - distance) / lens.focal;
     const { x, y } = point && !camera.state.follows ? point : lens.centre;
@@ -150,8 +169,7 @@ export function zoomStage(camera: Camera, stage: Stage, factor: number, point?: 
     );
     return camera.orbitTo({ ...orbit, distance, target });
   }
-  const middle = middleOf(projection);
-  const fixed = point ? toWorld(projection, point) : middle;
+  const [middle, fixed] = [cameraPlaceOf(stage), cameraPlaceOf(stage, point)];
   const zoom = clamp(camera.state.zoom * factor, 1e-3, 1e6);
   const shrink = camera.state.zoom / zoom;
   camera.zoomTo(zoom, {

@@ -16,9 +16,10 @@ export function useTrail(run: ShownRun, path: string | undefined, tick: number):
     session.selection,
     ({ followed, revealCount }) => Object.hasOwn(followed, run.id) && revealCount,
   );
-  const key = path && `${run.id} ${selectionId || path}`;
+  const viewHash = usePart(session.pictures, (state) => state.view?.build?.hash);
+  const key = path && `${run.id} ${viewHash} ${selectionId || path}`;
   const trace = useEffectEvent((range: TickRange, signal: AbortSignal) =>
-    session.queries.traceTrail(run, { path: path!, tick }, range, signal),
+    session.queries.traceTrail(run, { path: path!, tick, view: session.pictures.viewBundle }, range, signal),
   );
   // Each write of a running game would start the work again.
   const canTrace = run.usesCode && !run.problem && !session.playback.isWatchingLive;

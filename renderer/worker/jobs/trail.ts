@@ -1,5 +1,5 @@
-import { Route } from "#internal";
-import { formatPath, parsePath, type Frame } from "retick";
+import { loadView, type ReplayEngine, Route, RunRenderer } from "#internal";
+import { formatPath, parsePath, type Frame, type SimulationBundle } from "retick";
 import { anchorOf } from "../../geometry.ts";
 import type { MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { TickRange, TrailPoint } from "../../protocol/views.ts";
@@ -15,16 +15,34 @@ interface TrailRequest {
   path: string;
   tick: number;
   range: TickRange;
+  /** A view file, whose `draw` may put things in other places than the simulation's. */
+  view?: SimulationBundle;
+}
+
+/** Gives frames with the shapes that the scene shows. */
+async function framesOf(
+  engine: ReplayEngine,
+  bundle: SimulationBundle | undefined,
+  context: MethodContext,
+): Promise<(tick: number) => Promise<Frame>> {
+  const view = bundle && (await loadView(bundle));
+  if (!view?.simulation.draw) return async (tick) => (await engine.frameAt(tick, context)).frame;
+  const renderer = new RunRenderer(engine.replay, { view });
+  return async (tick) => {
+    const { frame, drawing } = await renderer.renderAt(tick, context);
+    return { ...frame, drawing: drawing ?? { shapes: [] } };
+  };
 }
 
 export async function trail(
-  { replay, path, tick: startTick, range }: TrailRequest,
+  { replay, path, tick: startTick, range, view }: TrailRequest,
   context: MethodContext,
 ): Promise<TrailPoint[]> {
   const engine = await openEngine(replay, true, { draw: true, snapshotBudgetBytes: 0 });
   const firstTick = Math.max(range.firstTick, engine.replay.firstTick);
   const lastTick = Math.min(range.lastTick, engine.replay.lastTick);
-  const { data } = (await engine.frameAt(startTick, context)).frame.shown;
+  const frameAt = await framesOf(engine, view, context);
+  const { data } = (await frameAt(startTick)).shown;
   const route = new Route(data, parsePath(path));
   const points: TrailPoint[] = [];
 
@@ -45,7 +63,7 @@ export async function trail(
   const [addLater, addEarlier] = [follower(), follower()];
   const earlier: Frame[] = [];
   for (let tick = firstTick; tick <= lastTick; tick += TICKS_PER_POINT) {
-    const { frame } = await engine.frameAt(tick, context);
+    const frame = await frameAt(tick);
     if (tick < startTick && route.legs.length > 0) earlier.push(frame);
     else addLater(frame);
     await context.onProgress(tick - firstTick, lastTick - firstTick);

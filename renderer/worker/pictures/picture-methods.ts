@@ -42,8 +42,10 @@ export async function startPictures(
   renderer = new RunRenderer(replay, {
     view,
     draws: given.withShapes,
-    renders: given.withRender,
-    newSurface: () => ({ canvas: (canvas = new GameCanvas()).canvas, image, images: images.names }),
+    newSurface: given.withRender
+      ? () => ({ canvas: (canvas = new GameCanvas()).canvas, image, images: images.names })
+      : undefined,
+    onFrame: () => canvas?.startFrame(),
     onDrawing: (isDrawing) => onDrawing(isDrawing),
   });
   return importedImages(view?.images);
@@ -59,7 +61,12 @@ export async function pictureAt(
   context: MethodContext<boolean>,
 ): Promise<TickPicture> {
   onDrawing = context.send;
-  const { frame, drawing, view, fault, canvas: painted } = await renderer.renderAt(tick, context);
+  let rendered = await renderer.renderAt(tick, context);
+  if (rendered.canvas && canvas?.isIncomplete) {
+    renderer.forgetSetUp();
+    rendered = await renderer.renderAt(tick, context);
+  }
+  const { frame, drawing, view, fault, canvas: painted } = rendered;
   const taken = canvas?.refusal ? { fault: canvas.refusal } : painted && (await canvas?.takePicture());
   const hasShapes = drawing !== undefined || (settings.withShapes && frame.status !== "mismatch");
   return {

@@ -201,9 +201,9 @@ export class Machine {
   }
 
   /** Runs a hook that only looks. It gets portable values, so that what it gives is the same everywhere. */
-  observe<Result>(hook: () => Result): Result {
+  observe<Result>(hook: () => Result, tick = this.tick): Result {
     this.instance.activate?.();
-    return withHandler(new PortableAmbient(this.scope, this.tick), hook);
+    return withHandler(new PortableAmbient(this.scope, tick), hook);
   }
 
   /** Whether a restore starts from something other than what is shown. `load` gets the ignored paths too. */

@@ -76,11 +76,12 @@ describe.each([
     expect(await paintAll()).toEqual(TICKS.map((_, index) => index));
   });
 
-  test("a throw costs only its own tick", async () => {
+  test("a throw costs only its own tick, whatever it leaves on the canvas", async () => {
     const { paintAll } = await open(
       `render: ({ canvas }) => (state, { tick }) => {
+        canvas.shift = (canvas.shift ?? 0) + 1;
         if (tick === 41) throw new RangeError("no such sprite");
-        canvas.painted = state.x;
+        canvas.painted = state.x + --canvas.shift;
       }`,
       { isClosed },
     );
@@ -107,6 +108,17 @@ test("neither recording nor verifying calls render, and a fault in its set-up is
   expect(await (await open("render() {}")).paintAll([3])).toEqual([
     expect.stringContaining("must return the function that paints"),
   ]);
+});
+
+test("a set-up gets the same random numbers and time, whichever tick is painted first", async () => {
+  const hooks = `render({ canvas }) {
+    const stars = [Math.random(), Date.now()];
+    return () => { canvas.painted = stars; };
+  }`;
+  const [early, late] = [await open(hooks), await open(hooks)];
+  const painted = await early.paintAll([3]);
+  expect(painted).toEqual([[expect.any(Number), expect.any(Number)]]);
+  expect(await late.paintAll([80])).toEqual(painted);
 });
 
 test("a frame can say which part of the world it shows", async () => {

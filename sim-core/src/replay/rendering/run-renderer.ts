@@ -28,9 +28,10 @@ export interface RunRendererOptions {
   view?: SimulationInstance;
   /** Calls the simulation's own `draw` too. A view's is always called. */
   draws?: boolean;
-  /** With false, no `render` is called. */
-  renders?: boolean;
-  newSurface(): Surface;
+  /** Without it, no `render` is called. */
+  newSurface?: () => Surface;
+  /** Is told before each frame is painted on the latest surface. */
+  onFrame?(): void;
   /** Is told when drawing code is entered and left, so that a host can tell its hang from the simulation's. */
   onDrawing?(isDrawing: boolean): void;
 }
@@ -82,6 +83,11 @@ export class RunRenderer {
     const { view } = this.options;
     if (view) return this.paint(frame, await this.machineOfView(view, frame));
     return { frame, fault: this.engine.lastMachine?.simulation.render ? NOT_REPRODUCED : undefined };
+  }
+
+  /** The next tick is painted by a `render` that is set up anew, and so owes nothing to the ticks before. */
+  forgetSetUp(): void {
+    this.setUp = undefined;
   }
 
   private async reach(tick: number, work: WorkOptions): ReturnType<ReplayEngine["frameAt"]> {
@@ -140,10 +146,10 @@ export class RunRenderer {
   }
 
   private async paint(frame: Frame, machine: Machine): Promise<Rendered> {
-    const { view, draws, renders = true, onDrawing } = this.options;
+    const { view, draws, newSurface, onDrawing } = this.options;
     const own = machine.instance;
     const drawer = view?.simulation.draw ? view : draws && own.simulation.draw ? own : undefined;
-    const renderer = [view, own].find((code) => renders && code?.simulation.render);
+    const renderer = [view, own].find((code) => newSurface && code?.simulation.render);
     const conditions = await this.conditions();
     onDrawing?.(true);
     const drawn = drawer && draw(drawer, machine);
@@ -160,28 +166,39 @@ export class RunRenderer {
   ): Promise<Omit<Rendered, "frame">> {
     const { state, tick } = machine;
     if (this.setUp?.owner !== owner) {
-      const surface = this.options.newSurface();
+      const surface = this.options.newSurface!();
       const { seed, config, asset, assetText } = setupContext(conditions, machine.codec);
       const context = { ...surface, seed, config, asset, assetText };
       this.setUp = { owner, surface, paint: setUpRender(owner, machine, context) };
     }
-    let opening = "`render` threw while it was set up";
+    let paint: RenderFrame;
     try {
-      const paint = await this.setUp.paint;
-      opening = `\`render\` threw at tick ${tick}`;
+      paint = await this.setUp.paint;
+    } catch (thrown) {
+      return { fault: describeFault("`render` threw while it was set up", thrown, owner) };
+    }
+    this.options.onFrame?.();
+    try {
       const scene = new SceneRecorder();
       const view: RenderFrameContext["view"] = (...bounds) => scene.view(...bounds);
       await observe(owner, machine, () => paint(state, { tick, view }));
       return { canvas: this.setUp.surface.canvas, view: scene.finish(() => undefined).view };
     } catch (thrown) {
-      return { fault: describeFault(opening, thrown, owner) };
+      // A frame that stops halfway leaves its transform and clip, which would shift the pictures after it.
+      this.forgetSetUp();
+      return { fault: describeFault(`\`render\` threw at tick ${tick}`, thrown, owner) };
     }
   }
 }
 
 /** Calls a hook of `owner`, which may be a view, on the machine's tick. */
-function observe<Result>(owner: SimulationInstance, machine: Machine, hook: () => Result): Result {
-  return machine.observe(() => (owner.activate?.(), hook()));
+function observe<Result>(
+  owner: SimulationInstance,
+  machine: Machine,
+  hook: () => Result,
+  tick?: number,
+): Result {
+  return machine.observe(() => (owner.activate?.(), hook()), tick);
 }
 
 async function setUpRender(
@@ -189,7 +206,8 @@ async function setUpRender(
   machine: Machine,
   context: RenderContext,
 ): Promise<RenderFrame> {
-  const paint = await observe(owner, machine, () => owner.simulation.render?.(context));
+  // A random starfield must be the same whichever tick is painted first, or two equal states would differ in pixels.
+  const paint = await observe(owner, machine, () => owner.simulation.render?.(context), 0);
   if (typeof paint === "function") return paint;
   throw new RetickError(
     "bad-simulation",
