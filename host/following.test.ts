@@ -68,7 +68,7 @@ describe("an opened folder", () => {
   }
 
   it("gives each new file of the match once, and a new subfolder as a newer match", async () => {
-    const { write, next } = setUp("1/a.replay", "2/a.replay");
+    const { write, next } = setUp("1/a.replay", "2/a.replay", "2/.uploads");
     expect(await next()).toBeUndefined();
     write("1/late.replay");
     write("2/b.replay");
@@ -76,6 +76,36 @@ describe("an opened folder", () => {
     expect(await next()).toEqual([true, join("2", "b.replay")]);
     expect(await next()).toEqual([false, join("3", "a.replay")]);
     expect(await next()).toBeUndefined();
+  });
+
+  it.each([
+    ["a folder for each peer", ["ann/run.replay", "bob/run.replay"], ""],
+    [
+      "the clients apart from the server",
+      ["a-server/run.replay", "clients/p1.replay", "clients/p2.replay"],
+      "",
+    ],
+    ["a folder for each team", ["blue/p1.replay", "blue/p2.replay", "red/p3.replay", "red/p4.replay"], ""],
+    [
+      "a collector's, whose newest has one peer",
+      ["1/a.replay", "1/b.replay", "2/a.replay", "2/.uploads"],
+      "2",
+    ],
+    ["a copy without hidden files", ["1/host.replay", "1/b.replay", "2/host.replay", "2/c.replay"], "2"],
+  ])("tells the folders of peers from those of matches: %s", (_, names, chosen) => {
+    const { root } = setUp(...names);
+    const opened = names.filter((name) => name.startsWith(chosen) && name.endsWith(".replay"));
+    expect(matchIn(root)).toEqual({
+      folder: join(root, chosen),
+      paths: opened.map((name) => join(root, name)).sort(),
+      otherCount: chosen ? 1 : 0,
+    });
+  });
+
+  it("adds the folder of a further peer to the match", async () => {
+    const { write, next } = setUp("ann/run.replay", "bob/run.replay");
+    write("cy/run.replay");
+    expect(await next()).toEqual([true, join("cy", "run.replay")]);
   });
 
   it("may be empty, and may be removed and made again", async () => {

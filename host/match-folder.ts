@@ -1,7 +1,8 @@
-// What opening a folder means. A folder with replays in it is one match, and all of them open. A folder that has only
-// subfolders, as `retick collect` writes it, holds a match in each, and the newest opens.
-import { statSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+// What opening a folder means. All the replays under a folder are one match, unless it has only subfolders and each of
+// those is a match, as `retick collect` writes them. Then the newest opens.
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, sep } from "node:path";
+import { OWNERS_FILE } from "../toolchain/collector/match-folders.ts";
 import { findReplayFiles } from "../toolchain/node/index.ts";
 
 export interface MatchFolder {
@@ -23,18 +24,31 @@ export function isFolder(path: string): boolean {
 
 const modifiedMsOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
+/**
+ * A subfolder may also be one peer's, or that of all the clients, and to leave the others out would hide their desync.
+ * So it takes a sign: a collector's list of owners or, since a copy may lack that, a peer that is in another match too.
+ */
+function isWholeMatch(subfolder: string, pathsBySubfolder: ReadonlyMap<string, string[]>): boolean {
+  if (pathsBySubfolder.size === 1 || existsSync(join(subfolder, OWNERS_FILE))) return true;
+  const names = new Set(pathsBySubfolder.get(subfolder)!.map((path) => basename(path)));
+  const alike = [...pathsBySubfolder.values()].filter(
+    (paths) => paths.length > 1 && paths.some((path) => names.has(basename(path))),
+  );
+  return names.size > 1 && alike.length > 1;
+}
+
 export function matchIn(folder: string): MatchFolder {
   const paths = findReplayFiles(folder);
-  if (paths.length === 0 || paths.some((path) => relative(folder, dirname(path)) === ""))
-    return { folder, paths, otherCount: 0 };
+  const all = { folder, paths, otherCount: 0 };
+  if (paths.length === 0 || paths.some((path) => relative(folder, dirname(path)) === "")) return all;
   const subfolderOf = (path: string): string => join(folder, relative(folder, path).split(sep)[0]);
   const times = paths.map(modifiedMsOf);
   const newest = subfolderOf(paths[times.lastIndexOf(times.reduce((a, b) => Math.max(a, b)))]);
-  return {
-    folder: newest,
-    paths: paths.filter((path) => subfolderOf(path) === newest),
-    otherCount: new Set(paths.map(subfolderOf)).size - 1,
-  };
+  const pathsBySubfolder = new Map<string, string[]>();
+  for (const path of paths)
+    if (!pathsBySubfolder.get(subfolderOf(path))?.push(path)) pathsBySubfolder.set(subfolderOf(path), [path]);
+  if (!isWholeMatch(newest, pathsBySubfolder)) return all;
+  return { folder: newest, paths: pathsBySubfolder.get(newest)!, otherCount: pathsBySubfolder.size - 1 };
 }
 
 /** Undefined where every replay in the folder opens. */

@@ -28,7 +28,7 @@ export const openCommand = defineCommand({
   summary: "show a replay in the app, or compare the runs of a match",
   details:
     "It uses the desktop app where there is one and a display, and otherwise a browser. " +
-    "A folder opens all its replays. One that holds only folders opens the newest of them. " +
+    "A folder opens all its replays. A collector's folder opens its newest match. " +
     "The app follows a replay that is still being written, and those that appear in the folder.",
   examples: [
     "open a.replay",

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { type Grouping, groupRuns, shortNames } from "#internal";
 import { isRetickError, RetickError } from "retick";
 import { describeChoice, isFolder, matchIn } from "../../host/match-folder.ts";
-import { findReplayFiles, type ReplayFile } from "../../toolchain/node/index.ts";
+import type { ReplayFile } from "../../toolchain/node/index.ts";
 import type { Invocation } from "./invocation.ts";
 import type { JobRunner } from "./job-runner.ts";
 import { withProgress } from "./progress.ts";
@@ -29,10 +29,9 @@ function realPathOf(path: string): string {
 /** Whether the arguments ask for more than one replay, or a pair. */
 export const namesMatch = (paths: readonly string[]): boolean => paths.length > 2 || paths.some(isFolder);
 
-/** Of a collector's folder, the newest match. Where that is one file, the subfolders are rather one for each peer. */
+/** Of a collector's folder, the newest match. */
 function filesIn(folder: string): string[] {
   const match = matchIn(folder);
-  if (match.paths.length < 2) return findReplayFiles(folder);
   const choice = describeChoice(folder, match);
   if (choice) notice(oneLine(choice));
   return match.paths;
