@@ -86,8 +86,7 @@ export async function explainImported(
 ): Promise<Explanation> {
   const { signal, onProgress } = options;
   const comparison = await narrowComparison(runs, byHashes, {
-    signal,
-    onProgress,
+    ...{ signal, onProgress, labels: [runs[0].name, runs[1].name] },
     onDivergentTick: () => true,
   });
   const { firstDivergentTick: tick, lastSameTick, caveats, notices } = comparison;

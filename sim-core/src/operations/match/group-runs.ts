@@ -63,7 +63,10 @@ function splitOf(
   lenders: readonly number[],
 ): Split {
   const { tick, runs, others, isTie, isInMinority, sinceTicks } = departure;
-  const [stayed, left] = [ranked(tracks, others, tick), ranked(tracks, runs, tick)];
+  // A run that leaves at another time may carry a fault of its own, such as another config, into the evidence.
+  const leftCountOf = (run: number): number => courses.get(run)!.divergentRanges.length;
+  const soundFirst = others.toSorted((a, b) => leftCountOf(a) - leftCountOf(b));
+  const [stayed, left] = [ranked(tracks, soundFirst, tick), ranked(tracks, runs, tick)];
   const pairOf = (a: number, b: number): SplitPair => {
     const damaged = [tracks[a], tracks[b]].filter(({ damage }) => damage !== undefined);
     const lacksCode = !tracks[a].replay.hasCode || !tracks[b].replay.hasCode;
@@ -104,6 +107,10 @@ function listSplits(departures: readonly Departure[], splitFor: (departure: Depa
   }
   return splits;
 }
+
+/** Whether the two sides may have differed ever since both were there. */
+const neverAgreed = ({ earliestTick, pairs: [pair] }: Split, runs: readonly GroupedRun[]): boolean =>
+  earliestTick <= Math.max(runs[pair.runs[0]].firstTick, runs[pair.runs[1]].firstTick);
 
 /** Whether compared ticks lead from each run to every other, so that their agreement is one answer. */
 function areLinked(tracks: readonly HashTrack[], members: readonly number[]): boolean {
@@ -225,7 +232,9 @@ export async function groupRuns(
       ...unopened.map((error) => `Left out, since it cannot be opened: ${error}`),
       ...describeLeftOut(
         runs,
-        doubtful.filter((run) => splits.some((split) => split.tick === 0 && split.runs.includes(run))),
+        doubtful.filter((run) =>
+          splits.some((split) => split.runs.includes(run) && neverAgreed(split, runs)),
+        ),
       ),
       ...(unconfirmed && splits.length > 0 ? [describeUnconfirmed(unconfirmed, runs)] : []),
       ...describeCoverage(coverage, isLive),

@@ -66,6 +66,14 @@ describe("splits", () => {
     expect(brief(await group(odd({ 140: 1 }), {}, {}))).toEqual([[140, [0], [1, 2]]]);
   });
 
+  test("lets a run that never leaves stand for those that stayed", async () => {
+    const match = await group(odd({ 150: 1 }), {}, {}, odd({ 50: 1 }));
+    expect(match.splits.map(({ pair }) => pair)).toEqual([
+      [1, 3],
+      [1, 0],
+    ]);
+  });
+
   test("calls a tie a tie", async () => {
     const match = await group({}, odd({ 50: 1 }), {}, odd({ 50: 1 }));
     expect(match.splits).toMatchObject([{ tick: 50, runs: [1, 3], others: [0, 2], isTie: true }]);
@@ -177,6 +185,16 @@ describe("runs that do not line up", () => {
       [120, [4], "start"],
     ]);
     expect(match.caveats[0]).toContain("p5 at tick 120 (with the state of p3, not of the majority)");
+  });
+
+  test("does not measure a joiner against a minority that has outlasted the majority", async () => {
+    const late = { from: await snapshotAt(120) };
+    const match = await group({ ticks: 100 }, { ticks: 100 }, odd({ 50: 1 }), late, late);
+    expect(brief(match)).toEqual([[50, [2], [0, 1]]]);
+    expect(match.runs.map(({ divergentRanges }) => divergentRanges.length)).toEqual([0, 0, 1, 0, 0]);
+    expect(match.caveats[0]).toBe(
+      "Joined late: p3 at tick 120 (after the majority had ended, so its start could not be checked) and p4 at tick 120.",
+    );
   });
 
   test("does not call runs the same that were never compared", async () => {
@@ -323,6 +341,21 @@ describe("dumps", () => {
     expect(match.splits[0].explanation.paths).toEqual(["total"]);
     const wrongFromStart = await dumpOf({ wrongTick: 0, name: "other" });
     expect(brief(await group(await dumpOf(), await dumpOf(), wrongFromStart))).toEqual([[0, [2], [0, 1]]]);
+  });
+
+  test("speaks of dumps by their names, and of their gaps as such", async () => {
+    const match = await explained(await dumpOf(), await dumpOf(), await dumpOf({ wrongTick: 90, every: 7 }));
+    expect(match.caveats.at(-1)).toMatch(/^Not dumped at every tick, .*: p2\.$/);
+    expect(match.splits[0].explanation.notices).toEqual([
+      "The runs differ in length: p0 has ticks 0 to 200, and p2 has 0 to 196.",
+    ]);
+  });
+
+  test("doubts a dump without inputs that never agrees, wherever the ticks start", async () => {
+    const dump = await dumpOf({ firstTick: 1 });
+    const match = await group(dump, dump, await dumpOf({ firstTick: 1, wrongTick: 0 }));
+    expect(match.caveats).toEqual([expect.stringContaining("p2 may be of another match")]);
+    expect((await group(dump, dump, await dumpOf({ firstTick: 1, wrongTick: 1 }))).caveats).toEqual([]);
   });
 
   test("compares a dump among recordings by value, with a run that never left", async () => {

@@ -32,6 +32,8 @@ export interface RunCourse {
   comparedRange?: TickRange;
   /** For a late joiner that began with the state of a minority: a run of that minority. */
   joinedRun?: number;
+  /** For a late joiner that found only minorities, and agrees with none of them. */
+  joinsAfterMajority?: boolean;
 }
 
 interface Member extends RunCourse {
@@ -131,15 +133,18 @@ class Sweep {
     }
   }
 
-  /** A run that agrees with no group goes to the largest, which it then leaves at its first hash. */
+  /**
+   * A run that agrees with no group goes to the majority, which it then leaves at its first hash. Where all of the
+   * majority have ended, it takes their place: to differ from runs that went wrong is no fault.
+   */
   private admit(member: Member): void {
     const answers = this.groups.map(({ members }) => agreesNext(member, members, this.tick));
-    const group =
-      this.groups[answers.indexOf(true)] ??
-      this.groups.find(({ isMajority }) => isMajority) ??
-      this.groups[0];
-    if (!group) return void this.groups.push({ members: [member], isMajority: true });
-    if (!group.isMajority && answers.includes(true)) member.joinedRun = firstRunOf(group.members);
+    const group = this.groups[answers.indexOf(true)] ?? this.groups.find(({ isMajority }) => isMajority);
+    if (!group) {
+      member.joinsAfterMajority = this.groups.length > 0;
+      return void this.groups.unshift({ members: [member], isMajority: true });
+    }
+    if (!group.isMajority) member.joinedRun = firstRunOf(group.members);
     this.move([member], group);
   }
 
@@ -298,16 +303,15 @@ export async function sweep(
       comparedTickCount: 0,
       comparedRange: undefined,
       joinedRun: undefined,
+      joinsAfterMajority: false,
     };
   });
   const sweeping = new Sweep(members);
   await sweeping.run(work);
-  const courseOf = ({ divergentRanges, comparedTickCount, comparedRange, joinedRun }: Member): RunCourse => ({
-    divergentRanges,
-    comparedTickCount,
-    comparedRange,
-    joinedRun,
-  });
+  const courseOf = (member: Member): RunCourse => {
+    const { divergentRanges, comparedTickCount, comparedRange, joinedRun, joinsAfterMajority } = member;
+    return { divergentRanges, comparedTickCount, comparedRange, joinedRun, joinsAfterMajority };
+  };
   return {
     departures: sweeping.departures,
     courses: new Map(members.map((member) => [member.run, courseOf(member)])),

@@ -72,7 +72,7 @@ interface Coverage {
 }
 
 /** For runs without a split. */
-export function describeAgreement({ runs, courses }: Coverage, areLinked: boolean): string {
+export function describeAgreement({ runs, tracks, courses }: Coverage, areLinked: boolean): string {
   if (courses.size < 2 && runs.some(({ isComparedByValue }) => isComparedByValue))
     return "No two of the runs have hashes of one kind.";
   if (courses.size < 2) return "No two of the runs are of one match, so nothing was compared.";
@@ -85,7 +85,9 @@ export function describeAgreement({ runs, courses }: Coverage, areLinked: boolea
   const lastTick = Math.max(...ranges.map((range) => range.lastTick));
   const subject =
     courses.size < runs.length ? namesOf([...courses.keys()], runs) : `The ${inWords(courses.size)} runs`;
-  return `${subject} agree from tick ${firstTick} to ${lastTick}, wherever two of them have a hash.`;
+  const [firstRun] = courses.keys();
+  const shared = tracks[firstRun].replay.header.imported ? "a state" : "a hash";
+  return `${subject} agree from tick ${firstTick} to ${lastTick}, wherever two of them have ${shared}.`;
 }
 
 export function describeLeftOut(runs: readonly GroupedRun[], doubtful: readonly number[]): string[] {
@@ -126,12 +128,14 @@ export function describeCoverage({ runs, tracks, courses }: Coverage, isLive: bo
       if (damage) return `${runs[run].name} was compared only up to tick ${runs[run].lastTick}. ${damage}`;
       return replay.corrupt ? `${runs[run].name}: ${replay.damage}` : [];
     }),
-    ...list(
-      "Joined late",
-      (run, _, { joinedRun }) =>
-        run.firstTick > firstTick &&
-        `at tick ${run.firstTick}${joinedRun === undefined ? "" : ` (with the state of ${runs[joinedRun].name}, not of the majority)`}`,
-    ),
+    ...list("Joined late", (run, _, { joinedRun, joinsAfterMajority }) => {
+      const when = `at tick ${run.firstTick}`;
+      if (joinsAfterMajority)
+        return `${when} (after the majority had ended, so its start could not be checked)`;
+      if (joinedRun !== undefined)
+        return `${when} (with the state of ${runs[joinedRun].name}, not of the majority)`;
+      return run.firstTick > firstTick && when;
+    }),
     ...list(
       "Ended early",
       (run, { damage, replay }) =>
@@ -156,7 +160,11 @@ export function describeCoverage({ runs, tracks, courses }: Coverage, isLive: bo
     }),
     ...list(
       "Not hashed at every tick, so a difference that ends before the next hash goes unseen",
-      (_, track) => track.isSparse && "",
+      (_, { isSparse, replay }) => isSparse && !replay.header.imported && "",
+    ),
+    ...list(
+      "Not dumped at every tick, so a difference that ends within a gap goes unseen",
+      (_, { isSparse, replay }) => isSparse && replay.header.imported !== undefined && "",
     ),
   ];
 }
