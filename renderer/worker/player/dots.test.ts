@@ -73,3 +73,14 @@ test("a dot has the label and the colour of its kind, and keeps the colour as ki
     shapes[4].fill,
   ]);
 });
+
+test("fields may start with a capital letter", () => {
+  const { shapes } = plotPositions({
+    Position: { X: 5, Y: 6 },
+    Ships: [{ Name: "Ann", Pos: { X: 1, Y: 2 }, Velocity: { X: 9, Y: 9 }, Radius: 3 }],
+  });
+  expect(shapes).toMatchObject([
+    { x: 5, y: 6 },
+    { x: 1, y: 2, radius: 3, label: "Ann", path: "Ships[0]" },
+  ]);
+});

@@ -47,7 +47,17 @@ interface Dot extends Position {
   label: string;
 }
 
-const fieldOf = (value: unknown, name: string): unknown => readChild(value, { kind: "field", name });
+const capitalisedNames: Record<string, string | undefined> = {};
+
+const exactFieldOf = (value: unknown, name: string): unknown => readChild(value, { kind: "field", name });
+
+/** A dump from C# has `Position`, `X` and `Y`. */
+function fieldOf(value: unknown, name: string): unknown {
+  if (typeof value !== "object" || value === null || Object.hasOwn(value, name))
+    return exactFieldOf(value, name);
+  return exactFieldOf(value, (capitalisedNames[name] ??= name[0].toUpperCase() + name.slice(1)));
+}
+
 const cellOf = (value: unknown, index: number): number | undefined =>
   numericValueOf(readChild(value, { kind: "index", index }));
 const textOf = (value: unknown): string | undefined =>
@@ -114,7 +124,7 @@ function dotOf(object: object, position: Position, path: string, segment: PathSe
 
 /** Positions that are kept as an `x` column and a `y` column, and perhaps a `z` column. */
 function columnDotsOf(value: unknown, path: string): Dot[] {
-  const [xs, ys, zs] = [fieldOf(value, "x"), fieldOf(value, "y"), fieldOf(value, "z")];
+  const [xs, ys, zs] = [exactFieldOf(value, "x"), exactFieldOf(value, "y"), exactFieldOf(value, "z")];
   if (childCount(ys) === 0) return [];
   const xPath = appendSegment(path, { kind: "field", name: "x" });
   const kind = collectionOf(path);
@@ -134,7 +144,7 @@ function findDots(data: unknown): Dot[] {
   const groupOrigins = new Set<unknown>();
   let nodeCount = 0;
   const isVector = (name: string): boolean =>
-    NOT_A_POSITION.test(name) || (rootPosition !== undefined && POSITION_FIELDS.includes(name));
+    NOT_A_POSITION.test(name) || (rootPosition !== undefined && POSITION_FIELDS.includes(name.toLowerCase()));
   for (const { value, path, segment } of walk(
     data,
     (node) => !found.has(node.value as object) && kindOf(node.value) !== "binary",
