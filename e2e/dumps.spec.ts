@@ -122,4 +122,18 @@ test("a dump is scrubbed, listed, plotted, drawn, and compared with a dump and a
     await bench.showTab("Cause");
     await expect(bench.guiltyLine).toContainText("unit.pos.x += unit.id / 4");
   });
+
+  await test.step("the tick field holds the largest tick", async () => {
+    const [dump, replay] = [join(scratch, "late.jsonl"), join(scratch, "late.replay")];
+    writeFileSync(dump, '{"tick":4294967295,"state":{}}');
+    retick(scratch, "import", dump, "-o", replay);
+    await bench.button("Close run A").click();
+    await app.answerOpenDialog(replay);
+    await bench.button("Compare with…").click();
+    await expect(bench.frame("B")).toBeVisible();
+    await bench.button("Close run A").click();
+    const field = page.getByLabel("Go to tick", { exact: true });
+    await expect(field).toHaveValue("4294967295");
+    expect(await field.evaluate((input) => input.scrollWidth - input.clientWidth)).toBe(0);
+  });
 });

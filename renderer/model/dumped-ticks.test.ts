@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withoutGaps } from "./dumped-ticks.ts";
 import { infoOf, TestSession } from "./testing/test-session.ts";
 
 const RANGES: Record<string, [number, number][] | undefined> = {
@@ -71,4 +72,26 @@ test("playing keeps time through a short gap, spends a second on a long one, and
   playback.setLoop(109, 123);
   playback.togglePlaying(1);
   expect(ticksAfter(app, 12, () => playback.advance(1))).toEqual([...Array(9).fill(110), 120, 110, 110]);
+});
+
+test("a range is drawn only at the ticks that every dump has", async () => {
+  const drawn = async (...names: string[]) =>
+    withoutGaps(
+      [
+        { firstTick: 101, lastTick: 105 },
+        { firstTick: 110, lastTick: 4e9 },
+      ],
+      (await opened(names)).session.runs.state.all,
+    ).map(({ firstTick, lastTick }) => [firstTick, lastTick]);
+  expect(await drawn("recorded")).toEqual([
+    [101, 105],
+    [110, 4e9],
+  ]);
+  expect(await drawn("sparse", "recorded")).toEqual([
+    [101, 102],
+    [110, 110],
+    [120, 120],
+    [4e9, 4e9],
+  ]);
+  expect(await drawn("sparse", "other")).toEqual([[120, 120]]);
 });

@@ -6,6 +6,22 @@ import type { Run } from "./runs.ts";
 export const dumpedCountOf = (ranges: TickRange[]): number =>
   ranges.reduce((count, { firstTick, lastTick }) => count + lastTick + 1 - firstTick, 0);
 
+function overlapOf(a: TickRange[], b: TickRange[]): TickRange[] {
+  const shared: TickRange[] = [];
+  for (let inA = 0, inB = 0; inA < a.length && inB < b.length;) {
+    const firstTick = Math.max(a[inA].firstTick, b[inB].firstTick);
+    const lastTick = Math.min(a[inA].lastTick, b[inB].lastTick);
+    if (firstTick <= lastTick) shared.push({ firstTick, lastTick });
+    if (a[inA].lastTick === lastTick) inA++;
+    else inB++;
+  }
+  return shared;
+}
+
+/** Cuts the gaps of these runs out of rising ranges, since nothing is known about a tick that a dump lacks. */
+export const withoutGaps = (ranges: TickRange[], runs: Pick<Run, "info">[]): TickRange[] =>
+  runs.reduce((kept, { info }) => (info.dumpedRanges ? overlapOf(kept, info.dumpedRanges) : kept), ranges);
+
 /** The tick itself, unless it lies in a gap of every run. Then it is the ticks before and after that gap. */
 export function ticksAround(runs: Run[], tick: number): [before: number, after: number] {
   let [before, after] = [-Infinity, Infinity];

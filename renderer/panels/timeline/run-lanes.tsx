@@ -48,8 +48,8 @@ function Track({ row }: { row: RunRow }): ReactNode {
   }
   return (
     <div className="run-track" onPointerDown={seek} onPointerMove={seek}>
-      {rangesInView(row.range ? [row.range] : [], visible).map((range) => (
-        <div key="range" className="run-range" style={rangeStyle(visible, range)} />
+      {rangesInView(row.ranges, visible).map((range) => (
+        <div key={range.firstTick} className="run-range" style={rangeStyle(visible, range)} />
       ))}
       {rangesInView(row.divergentRanges, visible).map((range) => (
         <div key={range.firstTick} className="run-divergence" style={rangeStyle(visible, range)} />

@@ -1,6 +1,7 @@
 // What the lane of each open run says.
 import type { GroupedRun } from "retick";
 import { formatCount } from "../../format.ts";
+import { withoutGaps } from "../../model/dumped-ticks.ts";
 import type { MatchAnswer, MatchSplit } from "../../model/match.ts";
 import { spanOf } from "../../model/playback.ts";
 import type { Run, UnopenedFile } from "../../model/runs.ts";
@@ -16,7 +17,7 @@ export interface RunRow {
   /** Absent for a file that could not be opened. */
   run?: Run;
   /** The ticks that could be read. */
-  range?: TickRange;
+  ranges: TickRange[];
   divergentRanges: TickRange[];
   tone: (typeof TONES)[number];
   /** A few words, and the sentence behind them. */
@@ -62,7 +63,13 @@ function standingOf({ info }: Run, grouped: GroupedRun, split: MatchSplit | unde
 }
 
 function rowOf(run: Run, all: Run[], answer: MatchAnswer | undefined): RunRow {
-  const row = { key: run.id, name: run.name, run, range: run.info, divergentRanges: [] };
+  const row = {
+    key: run.id,
+    name: run.name,
+    run,
+    ranges: withoutGaps([run.info], [run]),
+    divergentRanges: [],
+  };
   const at = answer?.runIds.indexOf(run.id);
   if (!answer || at === undefined) return { ...row, tone: "plain" };
   if (at === -1) {
@@ -76,7 +83,8 @@ function rowOf(run: Run, all: Run[], answer: MatchAnswer | undefined): RunRow {
   const split = answer.splits.find(({ runs }) => runs.includes(at));
   return {
     ...{ ...row, name: hasNamesake ? grouped.name : run.name },
-    ...{ range: grouped, divergentRanges: grouped.divergentRanges },
+    ranges: withoutGaps([grouped], [run]),
+    divergentRanges: withoutGaps(grouped.divergentRanges, [run]),
     ...standingOf(run, grouped, split),
   };
 }
@@ -89,7 +97,7 @@ export function buildRunRows(
 ): RunRow[] {
   const rows: RunRow[] = [
     ...unopened.map(({ name, error }, at) => ({
-      ...{ key: `unopened-${at}`, name, divergentRanges: [] },
+      ...{ key: `unopened-${at}`, name, ranges: [], divergentRanges: [] },
       ...standing("warning", "not opened", error),
     })),
     ...all.map((run) => rowOf(run, all, answer)),

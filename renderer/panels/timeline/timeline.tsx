@@ -1,5 +1,6 @@
 import { useMemo, type PointerEvent, type ReactNode } from "react";
 import { formatCount } from "../../format.ts";
+import { withoutGaps } from "../../model/dumped-ticks.ts";
 import { spanOf } from "../../model/playback.ts";
 import { session, usePart, useShownRuns } from "../../session.ts";
 import { useLogLines } from "../shared/log-line-row.tsx";
@@ -25,7 +26,8 @@ function useLanes(): Lane[] {
   const bookmarks = usePart(session.bookmarks, (state) => state.bookmarks);
   const logLines = useLogLines();
   const logged = usePart(session.logLines);
-  const divergentRanges = usePart(session.comparison, (state) => state.ranges);
+  const ranges = usePart(session.comparison, (state) => state.ranges);
+  const divergentRanges = useMemo(() => withoutGaps(ranges, runs), [ranges, runs]);
   const counts = usePart(session.comparison, (state) => state.counts);
   return useMemo(
     () => buildLanes({ runs, scans, checkpointTicks, bookmarks, logLines, logged, counts, divergentRanges }),

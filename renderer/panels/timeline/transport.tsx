@@ -7,6 +7,9 @@ import { SPEEDS } from "../../model/playback.ts";
 import { session, usePart } from "../../session.ts";
 import { JobList } from "../shared/job-list.tsx";
 
+/** The padding and border of the tick field, and room for its caret. */
+const FIELD_PADDING_PIXELS = 20;
+
 function Position(): ReactNode {
   const tick = usePart(session.playback, (state) => state.tick);
   const lastTick = usePart(session.playback, (state) => state.range.lastTick);
@@ -17,6 +20,7 @@ function Position(): ReactNode {
       <input
         id="tick-field"
         className="tick-field"
+        style={{ minWidth: `calc(${String(lastTick).length}ch + ${FIELD_PADDING_PIXELS}px)` }}
         aria-label="Go to tick"
         inputMode="numeric"
         autoComplete="off"
