@@ -1,4 +1,5 @@
 import type { Drawing } from "retick";
+import type { SoundBuild } from "../host/host.ts";
 import { boundsOf, union, type Box, type Point } from "../geometry.ts";
 import { extentOf, is3d, withoutStrays, type Extent, type Orbit, type UpAxis } from "../space.ts";
 import { Part } from "./part.ts";
@@ -19,14 +20,18 @@ export interface CameraState {
   up?: UpAxis;
 }
 
-type Needs = "runs" | "views";
+type Needs = "runs" | "views" | "pictures";
 
 /** One camera serves all scenes. */
 export class Camera extends Part<CameraState, Needs> {
+  /** The view file whose drawings the camera has taken in. */
+  #view: SoundBuild | undefined;
+
   constructor(session: Pick<Session, Needs>) {
     super(session, { zoom: 1, follows: false });
     session.runs.onShownChange(({ isFresh }) => isFresh && this.reset());
     session.views.onFetched(() => {
+      this.#noteView();
       this.#updateBounds();
       this.#updateExtent();
     });
@@ -76,6 +81,16 @@ export class Camera extends Part<CameraState, Needs> {
   #drawings(): Drawing[] {
     const { runs, views } = this.session;
     return runs.shown.flatMap((run) => views.of(run)?.frame.picture ?? []);
+  }
+
+  /** Another view file may draw in other units. A save of the same one leaves a camera that the user has moved. */
+  #noteView(): void {
+    const { runs, views, pictures } = this.session;
+    const view = pictures.state.view?.build;
+    if (view === this.#view || runs.shown.some((run) => views.of(run)?.frame.isRendering)) return;
+    const { center, orbit, up, follows } = this.state;
+    if (view?.path !== this.#view?.path || !(center ?? orbit)) this.reset({ up, follows });
+    this.#view = view;
   }
 
   /** Until the user moves the camera, it takes in all solids that have been drawn, apart from strays. */

@@ -76,6 +76,36 @@ test("drawing code that hangs is named, then stopped, and can be tried again", a
   expect(frame()).toMatchObject({ rendering: { tick: 81 }, renderFault: undefined });
 });
 
+test("the camera takes in a view file's shapes, and not the simulation's", async () => {
+  const { app, frame, seek } = await openPainted();
+  const squareAt = (x: number) =>
+    packDrawing({ shapes: [{ kind: "rect", x, y: 0, width: 2, height: 2, angle: 0 }] });
+  Object.assign(app.handlers, {
+    view: (request: { tick: number }) => {
+      const view = viewOf(request);
+      return { ...view, frame: view.frame && { ...view.frame, hash: request.tick, picture: squareAt(9000) } };
+    },
+    pictureAt: ({ tick }) => ({ tick, hash: tick, drawing: squareAt(1) }),
+  });
+  const { pictures, camera, environment } = app.session;
+  await seek(51);
+  camera.panTo({ x: 9000, y: 0 });
+  environment.host.watchView = async (onBuild) => {
+    onBuild({ name: "view.ts", path: "/view.ts", code: "", hash: "1" });
+    return () => undefined;
+  };
+  await pictures.chooseView();
+  await settle(1000);
+  const release = app.hold("pictureAt");
+  await seek(80, 1000);
+  expect(frame()).toMatchObject({ tick: 80, isRendering: true, picture: { shapes: [] } });
+  await release();
+  expect([camera.state.bounds, camera.state.center]).toEqual([
+    { x: 1, y: 0, width: 2, height: 2 },
+    undefined,
+  ]);
+});
+
 test("thumbnails start workers only for a pointer that stays, and end them when they are idle", async () => {
   const { app } = await openPainted(["a", "b"]);
   const { thumbnails } = app.session;

@@ -159,7 +159,10 @@ export class Pictures extends Part<PicturesState, Needs> {
     if (picture) this.#noteRender(run, picture.hasRender);
     if (picture) return withPicture(frame, picture, showsRendering);
     const renderFault = cache.worker.failure ?? cache.worker.stall;
-    return renderFault ? { ...frame, renderFault } : awaitingPicture(frame, before);
+    if (renderFault) return { ...frame, renderFault };
+    // The simulation's own shapes would flash up in place of the view's, perhaps in other units.
+    const standIn = view?.build ? { ...frame, picture: { shapes: [], view: before?.picture.view } } : frame;
+    return awaitingPicture(standIn, before);
   }
 
   #noteRender({ id, signal }: ShownRun, hasRender: boolean | undefined): void {

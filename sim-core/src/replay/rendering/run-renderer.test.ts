@@ -110,6 +110,11 @@ test("neither recording nor verifying calls render, and a fault in its set-up is
   ]);
 });
 
+test("a renderer that needs a page is told what it has instead", async () => {
+  const { paintAll } = await open("render() { new Image(); }");
+  expect(await paintAll([3])).toEqual([expect.stringMatching(/Image is not defined.*without a page/s)]);
+});
+
 test("a set-up gets the same random numbers and time, whichever tick is painted first", async () => {
   const hooks = `render({ canvas }) {
     const stars = [Math.random(), Date.now()];

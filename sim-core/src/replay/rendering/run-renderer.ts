@@ -11,6 +11,7 @@ import { type RunConditions, setupContext } from "../../simulation/context.ts";
 import { SceneRecorder } from "../../simulation/drawing.ts";
 import type { SimulationInstance } from "../../simulation/instance.ts";
 import { Machine } from "../../simulation/machine.ts";
+import { PAGE_GLOBAL } from "../../simulation/page-globals.ts";
 import type { RenderContext, RenderFrame, RenderFrameContext } from "../../simulation/render.ts";
 import type { Drawing } from "../../simulation/scene.ts";
 import { encodeInert } from "../../simulation/snapshot.ts";
@@ -54,11 +55,14 @@ interface SetUp {
 }
 
 const NOT_REPRODUCED = "The code does not reproduce this tick, so there is no picture of it.";
+const NO_PAGE =
+  "Drawing code runs without a page. Use the `canvas` and `image` that `render` gets, and `new OffscreenCanvas` for a second canvas.";
 
 function describeFault(opening: string, thrown: unknown, owner: SimulationInstance): string {
-  const { message, stack } = describeThrown(thrown, owner.locate);
+  const { name, message, stack } = describeThrown(thrown, owner.locate);
   const site = stack.find(({ file }) => !file.includes("node_modules/")) ?? stack.at(0);
-  return `${opening}: ${message}${site ? ` (${formatFrame(site)})` : ""}`;
+  const advice = name === "ReferenceError" && PAGE_GLOBAL.test(message) ? `\n${NO_PAGE}` : "";
+  return `${opening}: ${message}${site ? ` (${formatFrame(site)})` : ""}${advice}`;
 }
 
 export class RunRenderer {
