@@ -15,6 +15,8 @@ export interface InputWindow {
   b: readonly unknown[];
   at: number;
   tick: number;
+  /** What can be read as either run's slip is read as the other's. */
+  majority?: RunLabel;
 }
 
 type Found = Omit<InputPattern, "tick" | "path">;
@@ -46,7 +48,7 @@ function isShifted(early: readonly number[], late: readonly number[], at: number
 function findShift(
   keys: Record<RunLabel, number[]>,
   idle: Record<RunLabel, boolean[]>,
-  at: number,
+  { at, majority }: InputWindow,
 ): Found | undefined {
   for (let shiftTicks = 1; shiftTicks <= MAX_SHIFT_TICKS; shiftTicks++) {
     for (const [early, late] of [
@@ -55,9 +57,10 @@ function findShift(
     ] as const) {
       if (!isShifted(keys[early], keys[late], at, shiftTicks)) continue;
       if (shiftTicks > 1 || idle[late][at]) return { kind: "shifted", run: late, shiftTicks };
-      if (keys[late][at] === keys[late][at - 1]) return { kind: "doubled", run: late, shiftTicks };
+      if (late !== majority && keys[late][at] === keys[late][at - 1])
+        return { kind: "doubled", run: late, shiftTicks };
       // A tick that one run has in excess is one that the other lacks.
-      return late === "a"
+      return late === (majority ?? "a")
         ? { kind: "dropped", run: early, shiftTicks }
         : { kind: "shifted", run: late, shiftTicks };
     }
@@ -69,7 +72,7 @@ function findShift(
 function findSlip(
   keys: Record<RunLabel, number[]>,
   idle: Record<RunLabel, boolean[]>,
-  at: number,
+  { at, majority }: InputWindow,
 ): Found | undefined {
   const differing = keys.a.flatMap((key, index) => (index >= at && key !== keys.b[index] ? index : []));
   for (const [has, lacks] of [
@@ -81,7 +84,7 @@ function findSlip(
     const isMoved = idle[lacks][at] && next - at <= MAX_SHIFT_TICKS && keys[lacks][next] === keys[has][at];
     if (isMoved && idle[has][next]) return { kind: "shifted", run: lacks, shiftTicks: next - at };
     if (next === at + 1) continue;
-    const isRepeat = keys[has][at] === keys[has][at - 1];
+    const isRepeat = has !== majority && keys[has][at] === keys[has][at - 1];
     // An idle tick in the middle of a held key is a loss, and not a repeat by the other run.
     if (isRepeat && keys[has][at] !== keys[has][at + 1]) return { kind: "doubled", run: has, shiftTicks: 0 };
     if (idle[lacks][at]) return { kind: "dropped", run: lacks, shiftTicks: 0 };
@@ -95,7 +98,7 @@ function patternAt(window: InputWindow, segments: readonly PathSegment[], codec:
   const keyOf = (value: unknown): number => (value === ABSENT ? -1 : codec.hash(value));
   const keys = { a: a.map(keyOf), b: b.map(keyOf) };
   const idle = { a: a.map(isIdle), b: b.map(isIdle) };
-  return findShift(keys, idle, window.at) ?? findSlip(keys, idle, window.at);
+  return findShift(keys, idle, window) ?? findSlip(keys, idle, window);
 }
 
 /**

@@ -113,7 +113,8 @@ export async function inputVerdict(
     window.ticks.push(ofA.tick);
   });
   const at = window.ticks.indexOf(inputTick);
-  const input = findInputPattern({ ...window, at, tick: inputTick }, needed?.segments);
+  const majority = sides.find((side) => side.isOfMajority)?.label;
+  const input = findInputPattern({ ...window, at, tick: inputTick, majority }, needed?.segments);
   const difference = needed?.description ?? describeDifference("input", window.a[at], window.b[at], sides);
   return {
     cause: "input",

@@ -192,8 +192,18 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
     return explainErrors([a, b], names, comparison.notices);
 
   const sides = [
-    await examine({ label: "a", name: names[0], replay: a }, engines[0], tick, options),
-    await examine({ label: "b", name: names[1], replay: b }, engines[1], tick, options),
+    await examine(
+      { label: "a", name: names[0], replay: a, isOfMajority: options.majority === "a" },
+      engines[0],
+      tick,
+      options,
+    ),
+    await examine(
+      { label: "b", name: names[1], replay: b, isOfMajority: options.majority === "b" },
+      engines[1],
+      tick,
+      options,
+    ),
   ] as const;
   const [ofA, ofB] = sides.map(({ state }) => state && shownStateOf(state));
   const divergence = { sides, tick, comparison, changes: ofA && ofB ? diffStates(ofA, ofB) : [] };

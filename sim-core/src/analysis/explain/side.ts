@@ -13,6 +13,8 @@ export interface Side {
   label: RunLabel;
   name: string;
   replay: Replay;
+  /** Other peers agree with it. */
+  isOfMajority?: boolean;
   /** Absent where there is no code. */
   reproduction?: Reproduction;
   /** What happened, by the file or by a re-simulation that matches it. Absent where it cannot be known. */
@@ -51,7 +53,7 @@ export async function enginesFor(
 }
 
 export async function examine(
-  run: Pick<Side, "label" | "name" | "replay">,
+  run: Pick<Side, "label" | "name" | "replay" | "isOfMajority">,
   engines: readonly ReplayEngine[],
   tick: number,
   options: ExplainOptions,

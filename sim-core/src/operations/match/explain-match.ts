@@ -17,7 +17,7 @@ import {
 import { groupRuns } from "./group-runs.ts";
 import type { Grouping, MatchRun, SplitPair } from "./grouping.ts";
 
-export type ExplainMatchOptions = Omit<ExplainOptions, "codeB" | "names" | "from" | "to">;
+export type ExplainMatchOptions = Omit<ExplainOptions, "codeB" | "names" | "from" | "to" | "majority">;
 
 export interface ExplainedSplit extends Omit<ConcludedSplit, "outcomeIndex"> {
   explanation: Explanation;
@@ -49,7 +49,7 @@ export async function explainSplitPair(
   options: ExplainMatchOptions,
 ): Promise<Explanation> {
   const [a, b] = await sidesOfPair(runs, options);
-  return explain(a.replay, b.replay, { ...options, names: [a.name, b.name], from, to });
+  return explain(a.replay, b.replay, { ...options, names: [a.name, b.name], from, to, majority: "a" });
 }
 
 /** Goes on to the next pair where a file is damaged. */

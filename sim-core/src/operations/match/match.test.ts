@@ -66,6 +66,19 @@ describe("splits", () => {
     expect(brief(await group(odd({ 140: 1 }), {}, {}))).toEqual([[140, [0], [1, 2]]]);
   });
 
+  test.each([
+    ["loses it", (tick, all) => (tick === 50 ? { add: 0 } : all(tick))],
+    ["goes on with the next", (tick, all) => all(tick < 50 ? tick : tick + 1)],
+  ])("says that the odd run dropped an input that the others repeat, where it %s", async (_how, inputOf) => {
+    const all = (tick) => (tick === 49 || tick === 50 ? { add: 20 } : played(tick));
+    const { splits } = await explained(
+      { input: all },
+      { input: (tick) => inputOf(tick, all) },
+      { input: all },
+    );
+    expect(splits[0].explanation.input).toMatchObject({ kind: "dropped", run: "b", tick: 50 });
+  });
+
   test("lets a run that never leaves stand for those that stayed", async () => {
     const match = await group(odd({ 150: 1 }), {}, {}, odd({ 50: 1 }));
     expect(match.splits.map(({ pair }) => pair)).toEqual([
