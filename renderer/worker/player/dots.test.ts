@@ -84,3 +84,10 @@ test("fields may start with a capital letter", () => {
     { x: 1, y: 2, radius: 3, label: "Ann", path: "Ships[0]" },
   ]);
 });
+
+test("a transform goes by its owner's name", () => {
+  const placed = (x) => ({ transform: { position: { x, y: 0 } } });
+  const { shapes, legend } = plotPositions({ world: { player: placed(1), foes: [placed(2), placed(3)] } });
+  expect(shapes.map(({ label }) => label)).toEqual(["player", "foes[0]", "foes[1]"]);
+  expect(legend.map(({ name }) => name)).toEqual(["foes", "player"]);
+});

@@ -21,6 +21,8 @@ const NOT_A_POSITION =
   /^(vel|linvel|angvel|acc|force|gravity|wind|size|scale|dir|heading|facing|normal|input|rotation|speed|quat|orientation|(rot|up|half(extents?)?|extents?)$)/i;
 /** The name of a vector's class, or one that a minifier made, says nothing about the object. */
 const NOT_A_KIND = /^(Object\b|_?(Vec|Point)(tor)?[234]?D?$|.{0,2}$)/;
+/** Such a part only places its owner, and so goes by the owner's name. */
+const PLACING_PART = /^(.+)\.(transform|body|rigidbody)$/i;
 const MAX_PLOTTED_NODES = 500_000;
 const MAX_NAME_LENGTH = 32;
 const MAX_REMEMBERED_KINDS = 1000;
@@ -102,7 +104,9 @@ function classNameOf(object: object): string | undefined {
 function dotOf(object: object, position: Position, path: string, segment: PathSegment | undefined): Dot {
   const tags = [fieldOf(object, "kind"), fieldOf(object, "type")];
   const code = tags.find((tag) => typeof tag === "number");
-  const family = (): string => classNameOf(object) ?? collectionOf(path);
+  const ownerPath = segment?.kind === "field" ? PLACING_PART.exec(path)?.[1] : undefined;
+  const family = (): string =>
+    ownerPath ? collectionOf(ownerPath) : (classNameOf(object) ?? collectionOf(path));
   const kind =
     textOf(tags[0]) ?? textOf(tags[1]) ?? (code === undefined ? family() : `${family()} (type ${code})`);
   const id = fieldOf(object, "id");
@@ -113,6 +117,7 @@ function dotOf(object: object, position: Position, path: string, segment: PathSe
   const name = textOf(fieldOf(object, "name")) ?? textOf(fieldOf(object, "label"));
   const label =
     name ??
+    ownerPath?.slice(ownerPath.lastIndexOf(collectionOf(ownerPath))).slice(0, MAX_NAME_LENGTH) ??
     (key !== undefined
       ? `${kind} ${key}`
       : segment?.kind === "field"
