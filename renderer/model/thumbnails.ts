@@ -80,6 +80,8 @@ export class Thumbnails extends Part<ThumbnailsState, Needs> {
     const { environment, runs, pictures, views, camera } = this.session;
     const { size, differing = NO_PATHS, signal } = options;
     if (!contains(run.info, tick) || run.signal.aborted || !views.of(run)) return undefined;
+    // Drawing code that hung at one tick may well paint another.
+    if (this.#workers.get(run.id)?.failure) this.#workers.delete(run.id);
     const worker = this.#workers.get(run.id) ?? pictures.startWorker(run, { isAlone: true });
     this.#workers.set(run.id, worker);
     this.#putOffEnd();
