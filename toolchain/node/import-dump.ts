@@ -39,7 +39,7 @@ export class LineSplitter {
     try {
       strict.decode(block, { stream: true });
     } catch {
-      fault = `this is not ${encoding.toUpperCase()} text. Save the file as UTF-8.`;
+      fault = `this is not ${encoding.toUpperCase()} text. Save the file as UTF-8, or unpack it if it is compressed.`;
     }
     if (text === "") return;
     // The two halves of a CRLF may lie in two blocks.
