@@ -13,6 +13,8 @@ test("inputs and events open as trees, and their filters search whole values and
   scratch,
 }) => {
   const bench = await Workbench.of(await launchApp([recordBazaar(scratch)]));
+  await bench.press("5");
+  await expect(bench.page.getByRole("tabpanel", { name: "Inputs" })).toBeVisible();
   const events = await bench.showTab("Events");
   await events.getByLabel("Filter events").fill("saffron");
   await expect(bench.rowsOf(events)).toHaveText([/^20sale.*boxes\[0\]\.lid\.ware: "saffron"$/]);

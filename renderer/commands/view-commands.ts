@@ -35,12 +35,17 @@ function pictureOption(
   };
 }
 
+/** Match is not always there, and must not move the others' keys. */
+const NUMBERED_TABS = Object.keys(TABS)
+  .filter((tab) => tab !== "match")
+  .slice(0, 9);
+
 const TAB_COMMANDS = Object.fromEntries(
-  Object.entries(TABS).map(([tab, title], index) => [
+  Object.entries(TABS).map(([tab, title]) => [
     `${tab}Tab`,
     {
       label: `Show ${title}`,
-      keys: index < 9 ? String(index + 1) : undefined,
+      keys: NUMBERED_TABS.includes(tab) ? String(NUMBERED_TABS.indexOf(tab) + 1) : undefined,
       run: () => preferences.showTab(tab as TabId),
     },
   ]),
