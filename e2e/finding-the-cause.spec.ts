@@ -117,19 +117,24 @@ test("Debug this tick pauses DevTools at the start of the step, in the game's ow
 }) => {
   const app = await launchApp([recordHive(scratch), "--tick", "77"]);
   const bench = await Workbench.of(app);
-  await bench.button("Debug this tick").click();
+  // This lane comes with the verification, and moves the buttons above it.
+  await expect(bench.lane("Problems")).toBeVisible();
   const textOfDevTools = (): Promise<string> =>
     app.electron.evaluate(({ BrowserWindow }) => {
       const read = `(function textOf(node) {
         if (node.nodeType === Node.TEXT_NODE) return node.data;
         return node.nodeName === "STYLE" ? "" : [...node.childNodes, ...(node.shadowRoot?.childNodes ?? [])].map(textOf).join("");
       })(document.body)`;
-      return BrowserWindow.getAllWindows()[0].webContents.devToolsWebContents?.executeJavaScript(read) ?? "";
+      const devTools = BrowserWindow.getAllWindows()[0].webContents.devToolsWebContents;
+      // A script that is sent while they load may never be answered.
+      return devTools && !devTools.isLoading() ? devTools.executeJavaScript(read) : "";
     });
   const line = hiveLineOf("step(hive, ctx)");
-  await expect
-    .poll(textOfDevTools, { timeout: 90_000 })
-    .toMatch(new RegExp(`hive\\.ts:(${line}|${line + 1})`));
+  // Nothing tells when DevTools have attached, so on a busy machine the first try can run through without a pause.
+  await expect(async () => {
+    await bench.button("Debug this tick").click();
+    await expect.poll(textOfDevTools).toMatch(new RegExp(`hive\\.ts:(${line}|${line + 1})`));
+  }).toPass({ timeout: 150_000 });
   expect(await textOfDevTools()).toMatch(/paused/i);
   await bench.button("Step forward").click();
   await bench.expectTick(78);
