@@ -43,10 +43,10 @@ function isStep(event: TraceEvent, trace: TickTrace): boolean {
  * share a way, so what is in `walked` is left out, and the rest is added to it.
  */
 function keysOnTheWayTo(read: TraceEvent, walked: Set<TraceEvent>): TraceEvent[] {
-  const way = read.objectInputs.filter(({ value }) => isReference(value));
+  const way = new Set(read.objectInputs.filter(({ value }) => isReference(value)));
   const keys = [...read.keyInputs];
   for (const event of way) {
-    if (way.length > MAX_OBJECT_STEPS) break;
+    if (way.size > MAX_OBJECT_STEPS) break;
     if (walked.has(event)) continue;
     walked.add(event);
     // A loop or a callback gets each element, so no key chose this one.
@@ -54,7 +54,7 @@ function keysOnTheWayTo(read: TraceEvent, walked: Set<TraceEvent>): TraceEvent[]
     if (event.kind === "write" || isOfLoading(event) || isIterated) continue;
     keys.push(...event.keyInputs);
     const links = event.kind === "read" || event.kind === "enter" ? event.objectInputs : event.inputs;
-    for (const link of links) if (isReference(link.value) || link.kind === "enter") way.push(link);
+    for (const link of links) if (isReference(link.value) || link.kind === "enter") way.add(link);
   }
   return keys;
 }
