@@ -6,10 +6,11 @@ import { findDesktopApp, startDesktopApp } from "../../host/desktop/launcher.ts"
 import { hasDisplay } from "../../host/desktop/machine.mjs";
 import { openInBrowser } from "../../host/browser/system-browser.ts";
 import type { Launch } from "../../host/launch.ts";
-import { describeChoice, isFolder, matchIn } from "../../host/match-folder.ts";
+import { isFolder } from "../../host/match-folder.ts";
 import { serveUi } from "../../host/browser/server.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
+import { filesIn, namesMatch } from "../program/match-files.ts";
 import { buildsOption, countOption } from "../program/options.ts";
 import { notice, oneLine } from "../program/terminal.ts";
 
@@ -65,8 +66,8 @@ export const openCommand = defineCommand({
 /** Fails before any window opens if there is nothing to show. The app names each other file that it cannot open. */
 async function checkReplays(invocation: Invocation<OpenOptions>, paths: string[]): Promise<void> {
   const { tick } = invocation.options;
-  const files = paths.flatMap((path) => (isFolder(path) ? filesOfMatch(path) : path));
-  const isMatch = paths.length > 2 || paths.some(isFolder);
+  const files = paths.flatMap((path) => (isFolder(path) ? filesToOpenIn(path) : path));
+  const isMatch = namesMatch(paths);
   const ranges: string[] = [];
   const errors: unknown[] = [];
   let hasTick = tick === undefined;
@@ -89,15 +90,13 @@ async function checkReplays(invocation: Invocation<OpenOptions>, paths: string[]
   );
 }
 
-function filesOfMatch(folder: string): string[] {
-  const match = matchIn(folder);
-  if (match.paths.length === 0)
+function filesToOpenIn(folder: string): string[] {
+  const paths = filesIn(folder);
+  if (paths.length === 0)
     notice(
       oneLine(`There is no .replay file in ${folder} yet. The app opens the first that is written there.`),
     );
-  const choice = describeChoice(folder, match);
-  if (choice) notice(oneLine(choice));
-  return match.paths;
+  return paths;
 }
 
 /** Resolves when the app has ended, or with false, after saying why, if it cannot be used. */

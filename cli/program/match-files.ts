@@ -30,7 +30,7 @@ function realPathOf(path: string): string {
 export const namesMatch = (paths: readonly string[]): boolean => paths.length > 2 || paths.some(isFolder);
 
 /** Of a collector's folder, the newest match. */
-function filesIn(folder: string): string[] {
+export function filesIn(folder: string): string[] {
   const match = matchIn(folder);
   const choice = describeChoice(folder, match);
   if (choice) notice(oneLine(choice));

@@ -199,9 +199,7 @@ export class Views extends Part<ViewsState, Needs> {
   async #openFirstRows(run: ShownRun): Promise<void> {
     this.#asksFirstRows = true;
     try {
-      const paths = await run.player.call("firstExpanded", undefined);
-      this.#asksFirstRows = false;
-      this.session.selection.setExpanded(paths, true);
+      this.session.selection.setExpanded(await run.player.call("firstExpanded", undefined), true);
     } finally {
       this.#asksFirstRows = false;
       this.#request();
