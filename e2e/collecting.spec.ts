@@ -117,7 +117,7 @@ test("a server and four clients upload a match, and the one that dropped an inpu
   expect(splits[0].culprits[0]).toMatchObject({ file: "simulation.ts", line: ORDERS_LINE });
 
   const bench = await Workbench.of(await launchApp([match]));
-  await expect(bench.explanation).toContainText(`p3 left the other four at tick ${DROP_TICK}.`);
+  await expect(bench.explanation).toContainText(`p3 diverged from the other four at tick ${DROP_TICK}.`);
   await bench.expectTick(DROP_TICK);
   await expect(bench.guiltyLine).toContainText("of input.orders");
   await expect(bench.runLane(".replay")).toHaveText([

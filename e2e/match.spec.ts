@@ -47,7 +47,7 @@ test("a match opens on its first split, with a lane for each file, and any two r
   const bench = await Workbench.of(app);
   await expect(page).toHaveTitle("p1.replay and p3.replay – Retick");
   await bench.expectTick(150);
-  await expect(bench.explanation).toContainText("p3 left the other four at tick 150.");
+  await expect(bench.explanation).toContainText("p3 diverged from the other four at tick 150.");
   await expect(bench.guiltyLine).toContainText("ctx.input.boost");
   await expect(bench.runLane(".replay")).toHaveText([
     /p3.replay\s*left at 150$/,
@@ -63,8 +63,8 @@ test("a match opens on its first split, with a lane for each file, and any two r
   const match = await bench.showTab("Match");
   const splits = match.getByRole("list", { name: "Splits" }).getByRole("button");
   await expect(splits).toContainText([
-    `p3 left the other four at tick 150.hive.ts:${hiveLineOf("ctx.input.boost")} The cause is the input`,
-    `p4 left the other two at tick 220.hive.ts:${hiveLineOf("=== faults.gustAt")} The cause is the config`,
+    `p3 diverged from the other four at tick 150.hive.ts:${hiveLineOf("ctx.input.boost")} The cause is the input`,
+    `p4 diverged from the other two at tick 220.hive.ts:${hiveLineOf("=== faults.gustAt")} The cause is the config`,
   ]);
   await expect(match).toContainText("yesterday is of another match");
   await expect(match).toContainText("Ended early: p2 at tick 200.");
@@ -73,7 +73,7 @@ test("a match opens on its first split, with a lane for each file, and any two r
   await splits.last().click();
   await expect(page).toHaveTitle("p1.replay and p4.replay – Retick");
   await bench.expectTick(220);
-  await expect(bench.explanation).toContainText("p4 left the other two at tick 220.");
+  await expect(bench.explanation).toContainText("p4 diverged from the other two at tick 220.");
   await expect(bench.differences).toContainText("wind");
 
   await bench.runLane("server").getByText("server.replay").click();
@@ -85,7 +85,7 @@ test("a match opens on its first split, with a lane for each file, and any two r
 
   await bench.button("Close p3.replay").click();
   await expect(page.getByRole("region", { name: "All runs" })).toContainText(
-    "p4 left the other two at tick 220.",
+    "p4 diverged from the other two at tick 220.",
   );
   await expect(bench.runLane("p3")).toHaveCount(0);
   await page.getByRole("combobox", { name: "Run A" }).selectOption({ label: "p2.replay" });
@@ -101,7 +101,7 @@ test("a browser opens a folder that is chosen or dropped", async ({ openInBrowse
   await choose.click();
   await (await chooser).setFiles(folder);
   await expect(page).toHaveTitle("p1.replay and p3.replay – Retick");
-  await expect(verdict).toContainText("p3 left the other four at tick 150.");
+  await expect(verdict).toContainText("p3 diverged from the other four at tick 150.");
 
   rmSync(join(folder, "p3.replay"));
   await page.reload();
@@ -111,6 +111,6 @@ test("a browser opens a folder that is chosen or dropped", async ({ openInBrowse
   const data = { items: [], files: [folder], dragOperationsMask: 1 };
   for (const type of ["dragEnter", "dragOver", "drop"] as const)
     await devTools.send("Input.dispatchDragEvent", { type, x: 100, y: 300, data });
-  await expect(verdict).toContainText("p4 left the other two at tick 220.");
+  await expect(verdict).toContainText("p4 diverged from the other two at tick 220.");
   await expect(verdict.getByRole("listitem")).toHaveCount(6);
 });

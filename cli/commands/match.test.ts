@@ -50,7 +50,9 @@ beforeAll(() => {
 
 it("explains a folder: who left, when, why and at which line", () => {
   const { status, stdout } = scratch.retick("explain", "match");
-  expect(stdout).toMatch(/^p3 left the other four at tick 140\.\nThe cause is the input of tick 140/);
+  expect(stdout).toMatch(
+    /^p3 diverged from the other four at tick 140\.\nThe cause is the input of tick 140/,
+  );
   expect(stdout).toContain("game.ts:6");
   expect(status).toBe(1);
 });
@@ -100,7 +102,7 @@ it("diffs the first split that the options do not hide", () => {
     "--json",
   );
   expect(json).toMatchObject({ tick: 140, changes: [{ path: "total" }] });
-  expect(stderr).toContain("moody left the other five at tick 50.");
+  expect(stderr).toContain("moody diverged from the other five at tick 50.");
   expect(stderr).toMatch(/This is the diff of match.p1\.replay and match.p3\.replay/);
   expect(status).toBe(1);
 });
@@ -118,5 +120,7 @@ it("takes the newest match of a collector's folder, and all the files of a folde
     stderr: expect.stringContaining("collected holds 2 matches, and this is the newest, new."),
   });
   for (const peer of ["p1", "p2", "p3"]) copy(peer, `by-peer/${peer}/run.replay`);
-  expect(scratch.retick("diff", "by-peer").stderr).toContain("p3/run left the other two at tick 140.");
+  expect(scratch.retick("diff", "by-peer").stderr).toContain(
+    "p3/run diverged from the other two at tick 140.",
+  );
 });

@@ -36,7 +36,9 @@ test("a match opens on its first split, and each split is explained once", async
   await settle(2000);
   expect(app.shownNames).toEqual(["p0", "p3"]);
   expect([app.session.playback.tick, shownCause(app)]).toEqual([21, "tick 21"]);
-  expect(answerOf(app).summary).toBe("p3 left the other three at tick 21. It is the first of 3 splits.");
+  expect(answerOf(app).summary).toBe(
+    "p3 diverged from the other three at tick 21. It is the first of 3 splits.",
+  );
 
   await app.session.match.show(answerOf(app).splits[2]);
   expect([app.shownNames, app.session.playback.tick, shownCause(app)]).toEqual([["p0", "p3"], 70, "tick 70"]);

@@ -122,7 +122,7 @@ async function findUnhashedAuthor(
   if (tick === replay.firstTick && !replay.header.startsWithInit)
     return { writer: "before-recording", stack: [] };
   const { bundle } = await engine.code();
-  if (!bundle) return unknown("The code is no bundle, so the write cannot be traced.", "give-code");
+  if (!bundle) return unknown("The code is not a bundle, so the write cannot be traced.", "give-code");
   const run = new TracedRun(engine, bundle, true, options);
   let before: Place[] | undefined;
   const onBegin: TraceOptions["onBegin"] = (_, machine) =>
@@ -200,7 +200,7 @@ export async function blame(
   const status = [frame.status, before.status].includes("mismatch") ? "mismatch" : after.status;
   const { reason, ...author } =
     status === "mismatch"
-      ? unknown("These are not the states that happened: the replay does not reproduce.", "explain")
+      ? unknown("The replay does not reproduce, so these are not the values that the game had.", "explain")
       : (found ? after.tick > before.tick + 1 : !searched.isComplete)
         ? unknown(`The last change may be at any tick after ${before.tick}.`, searched.remedyCode)
         : isUnhashed

@@ -88,7 +88,7 @@ function withLineInPackage(
   const isAdapter = stack.filter((outer) => !isLibraryFrame(outer)).length === 1;
   if (!isAdapter) return [culprit, inside];
   if (!isFirst) return [inside];
-  const reason = `It calls the package ${name}, where that happens.`;
+  const reason = `It calls into the package ${name}, where that happens.`;
   return [
     inside,
     ...culpritAt(

@@ -56,7 +56,7 @@ export async function debugTick(replay: Replay, tick: number, options: AnalysisO
   if (tick === replay.firstTick) {
     throw new RetickError(
       "tick-range",
-      `No step leads to tick ${tick}, the replay's first. Choose a later one.`,
+      `Tick ${tick} is the replay's first tick, so it has no step to pause in. Choose a later tick.`,
       { tick },
     );
   }

@@ -56,7 +56,7 @@ test.each([{}, { code: false, states: "all" }])(
       newValue: 3600,
       pathAtChange: "shots[6].power",
     });
-    expect(found.sentences[1]).toContain("going by the contents");
+    expect(found.sentences[1]).toContain("judging by the contents");
   },
 );
 

@@ -207,7 +207,7 @@ export function describeWhereabouts(
   const shared = findSharedObject(data, segments);
   const sentences: string[] = [];
   if (pathAtChange) {
-    const doubt = followed?.isByContents ? ", going by the contents of its list" : "";
+    const doubt = followed?.isByContents ? ", judging by the contents of its list" : "";
     sentences.push(`Its object has moved since: at tick ${tick} it was ${pathAtChange}${doubt}.`);
   }
   if (shared) {

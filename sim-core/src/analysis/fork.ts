@@ -126,7 +126,7 @@ async function playOn(engine: ReplayEngine, rerecording: Rerecording, options: F
   });
   if (firstWriteTick === undefined) return;
   options.onNotice?.(
-    `The game wrote to the state between steps, first before tick ${firstWriteTick}. The fork has no such writes.`,
+    `The game wrote to the state between steps, first before tick ${firstWriteTick}. The fork does not repeat those writes.`,
   );
 }
 
@@ -152,7 +152,7 @@ export async function fork(replay: Replay, options: ForkOptions): Promise<Uint8A
     rerecording = await start((await stateToGoOnFrom(replay, options)) ?? (await refuseStart(replay, tick)));
     if (!cut)
       options.onNotice?.(
-        `The code does not give the recorded ticks up to ${tick}, so the fork starts there, from the recorded run's state.`,
+        `The code does not reproduce the recorded ticks up to ${tick}, so the fork starts there, from the recorded run's state.`,
       );
   }
   await playOn(engine, rerecording, options);

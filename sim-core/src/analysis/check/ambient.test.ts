@@ -24,5 +24,5 @@ test.each([
 ])("beside those, a read that changes the run as %s is a finding", async (_, line) => {
   const { findings, harmlessReads } = await checked([...TIMING, line]);
   expect([linesOf(findings), linesOf(harmlessReads)]).toEqual([[3], [1, 2]]);
-  expect(findings[0].message).toContain("Another result changes");
+  expect(findings[0].message).toContain("A different result changes");
 });

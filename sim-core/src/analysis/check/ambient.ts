@@ -116,8 +116,8 @@ export async function ambientObservations(
     if (site.isIndirect && !paths) continue;
     const isMath = site.calls[0].args !== undefined;
     const caller = site.isIndirect ? "A library calls" : "The simulation calls";
-    const risk = isMath ? "JS engines differ in its last bits" : "two peers can get different results";
-    const effect = paths ? ` Another result changes ${paths[0] ?? "the run"}.` : "";
+    const risk = isMath ? "JS engines round its result differently" : "two peers can get different results";
+    const effect = paths ? ` A different result changes ${paths[0] ?? "the run"}.` : "";
     found.push({
       kind: isMath ? "engine-math" : "ambient",
       tick: tickOf(site.phase),
@@ -126,7 +126,7 @@ export async function ambientObservations(
       message: `${caller} ${site.name} ${describePhase(site.phase)}, and ${risk}.${effect}`,
       remedy: isMath
         ? MATH_REMEDY
-        : `${ambientRemedy(site.name)} Mark a deliberate read with ctx.ambient(reason, fn).`,
+        : `${ambientRemedy(site.name)} If the call is intended, wrap it in ctx.ambient(reason, fn).`,
     });
   }
   return found;

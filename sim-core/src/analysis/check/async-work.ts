@@ -18,7 +18,7 @@ import { withPatches } from "./patch.ts";
 type AsyncSite = Pick<CallSite, "name" | "phase" | "stack">;
 
 export const ASYNC_REMEDY =
-  "A step must finish at once. Load things in `setup`, count ticks in place of timers, and pass the result of " +
+  "A step must be synchronous. Load resources in `setup`, count ticks instead of using timers, and pass the result of " +
   "async work in as the input of a later tick.";
 
 /** The first `await` that a step or a synchronous `init` reaches. No built-in is called for one, so it takes a probe. */
@@ -55,7 +55,7 @@ export function asyncObservation({ name, phase, stack }: AsyncSite, bundle: Simu
     kind: "async",
     tick: tickOf(phase),
     ...sourceLineOf(stack, bundle),
-    message: `The simulation starts async work ${describePhase(phase)}, with ${name}. It ends at no fixed tick.`,
+    message: `The simulation starts async work ${describePhase(phase)}, with ${name}. That work can finish at a different tick on each peer.`,
     remedy: ASYNC_REMEDY,
   };
 }

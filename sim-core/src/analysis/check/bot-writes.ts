@@ -8,7 +8,7 @@ import type { Observation } from "./finding.ts";
 import { type FirstRun, playBot, type PlayPlan } from "./first-run.ts";
 
 const REMEDY =
-  "`bot` may only read the state. Copy a list before sorting it, and draw from the `random` that it is given.";
+  "`bot` must not change the state. Copy a list before sorting it, and draw from the `random` that it is given.";
 
 /** The first tick before which something wrote to the state or drew from its generator. */
 async function findWriteTick(replay: Replay): Promise<number | undefined> {
@@ -47,7 +47,7 @@ export async function botObservations(
   const { paths } = changesOf(diffStates(shownStateOf(write.before), shownStateOf(write.after)));
   const culprits = await outsideCulprits(guarded, tick, paths, bundle);
   const [{ stack = [], excerpt } = {}] = culprits;
-  const message = `\`bot\` changes the game: it wrote ${paths[0] ?? "to the state"} before tick ${tick}, which a replay of its inputs does not repeat.`;
+  const message = `\`bot\` changes the game: it wrote ${paths[0] ?? "to the state"} before tick ${tick}, and a replay does not repeat that write.`;
   return [
     { kind: "side-effect", tick, paths, source: stack[0], stack, excerpt, culprits, message, remedy: REMEDY },
   ];

@@ -127,7 +127,8 @@ async function checkBundle(bundle: SimulationBundle, options: CheckOptions): Pro
       `There is nothing to check in ${ticks} ticks. Give at least one tick or input.`,
     );
   }
-  if (seeds.length === 0) throw new RetickError("bad-input", "There is nothing to check with no seeds.");
+  if (seeds.length === 0)
+    throw new RetickError("bad-input", "The list of seeds is empty. Give at least one seed to check.");
   const findings = new Map<string, Finding>();
   const unhashed = new Map<string, Gap>();
   const harmless = new Map<string, HarmlessRead>();

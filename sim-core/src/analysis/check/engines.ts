@@ -3,8 +3,8 @@ import type { Finding } from "./finding.ts";
 import { compareRuns } from "./trial.ts";
 
 const REMEDY =
-  "Look for what the language leaves to the engine: a comparator without ties, the text of an error or a " +
-  "function, a built-in that one engine lacks.";
+  "Look for behaviour that JavaScript leaves to the engine, such as a comparator that never returns 0, the text of an error or a " +
+  "function, or a built-in that one engine lacks.";
 
 /**
  * Compares a run with the same run on another JS engine. `other` is what

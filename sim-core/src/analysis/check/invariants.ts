@@ -58,7 +58,7 @@ export async function invariantObservations(first: FirstRun, work: WorkOptions):
       tick,
       message: `The invariant "${name}" is broken at tick ${tick}.`,
       remedy:
-        "`retick shrink` cuts the replay down to the inputs that matter, and `retick blame` follows a field back.",
+        "`retick shrink` cuts the replay down to the inputs that matter, and `retick blame` finds the line that last changed a field.",
       ...(await findBreakingWrite(first, name, tick, work)),
     });
   }

@@ -44,7 +44,7 @@ describe("a `save` with a side effect", () => {
     expect(found).toMatchObject({
       cause: "hidden-state",
       tick: 44,
-      remedy: expect.stringContaining("only read"),
+      remedy: expect.stringContaining("must not change"),
     });
   });
 });

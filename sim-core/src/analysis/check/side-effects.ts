@@ -108,7 +108,7 @@ export async function sideEffectObservations(first: FirstRun, work: WorkOptions)
     const ofHook = culpritAt(line, {
       role: "call",
       proven: true,
-      reason: `It is the \`${hook}\` that changes the game.`,
+      reason: `This \`${hook}\` changes the game.`,
     });
     const written = heaps?.culprits ?? [];
     return [
@@ -137,7 +137,11 @@ export async function sideEffectObservations(first: FirstRun, work: WorkOptions)
 
   const unsteadyTick = await trials.findTick(savesAt, (run) => !run.stillHas(run.hash()));
   if (unsteadyTick !== undefined)
-    return found(hashing, unsteadyTick, `called twice at tick ${unsteadyTick}, it gives two results`);
+    return found(
+      hashing,
+      unsteadyTick,
+      `it returns different results when it is called twice at tick ${unsteadyTick}`,
+    );
   for (const variant of variantsOf(first, asRecorded)) {
     const tick = await trials.findDivergence(variant);
     if (tick === undefined) continue;

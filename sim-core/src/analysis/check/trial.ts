@@ -153,6 +153,6 @@ export async function runTrial(
 
 export function unsupportedState(message: string, path: string | undefined, tick: number): Observation {
   const remedy =
-    "Keep the state to data within the codec's limits, or name the hook that turns it into such data.";
+    "Keep the state within the limit that this finding names, or add `save` and `load` hooks that convert it to plain data.";
   return { kind: "unsupported-state", tick, paths: path === undefined ? [] : [path], message, remedy };
 }

@@ -16,12 +16,12 @@ const ROLLBACK_EVERY = 5;
 const FRESH_RUN_EVERY = 10;
 
 const RERUN_REMEDY =
-  "Keep counters, caches and pools in the state, or reset them in `init`. A module variable or a global outlives a run.";
+  "Keep counters, caches and pools in the state, or reset them in `init`. A module variable or a global keeps its value from one run to the next.";
 const DRAW_REMEDY =
-  "`draw` may only read. Copy a list before sorting it, and keep animation out of the state.";
+  "`draw` must not change anything. Copy a list before sorting it, and keep animation out of the state.";
 const RESTORE_REMEDY =
-  "A snapshot must hold all that a step reads. Move module variables and caches into the state, or into `save` " +
-  "and `load`, and see that those lose nothing; `snapshots: false` turns restoring off.";
+  "A snapshot must hold everything that a step reads. Move module variables and caches into the state, or into `save` " +
+  "and `load`, and check that those two lose nothing. If the game never restores a state, set `snapshots: false`.";
 
 const ignoreUnlessCancelled = (error: unknown): void => {
   if (isRetickError(error, "cancelled")) throw error;

@@ -53,7 +53,7 @@ async function findNeededEdits(
   const { engine, tick } = own;
   let [loopCount, loopLimit] = [0, Infinity];
   const onLoop = (): void => {
-    if (++loopCount > loopLimit) throw new Error("The mixed build does not come to an end.");
+    if (++loopCount > loopLimit) throw new Error("A loop in the mixed build does not end.");
   };
   // The diff goes from A to B, so for B's run the edits to take from the other build are those to leave out.
   const outcomeWith = async (taken: readonly Edit[]): Promise<number | string> => {
@@ -122,7 +122,8 @@ function culpritsOf(diff: BuildDiff, edits: readonly Edit[], proven: boolean): C
     const [a, b] = (["a", "b"] as const).map((side) =>
       clipLine(change.edit.pairs.find((pair) => pair[side])?.[side]!.key.trim() ?? "nothing"),
     );
-    const reason = "This line changes in the same way as the compiled code that matters.";
+    const reason =
+      "This line has the same change as the compiled code at fault, so the compiler may have copied its value there.";
     return [
       ...sources
         .originsOf(change.edit)
@@ -138,12 +139,13 @@ function culpritsOf(diff: BuildDiff, edits: readonly Edit[], proven: boolean): C
 
 function describeFound(diff: BuildDiff, culprits: readonly Culprit[], isMinimal: boolean): string {
   if (culprits.length === 0)
-    return "The change that matters is in no source file, but in Retick's own part of the bundles.";
+    return "The change that matters is not in your source files. It is in the code that Retick adds to each bundle.";
   const all = `The bundles differ in ${counted(diff.edits.length, "place")}`;
-  if (!isMinimal) return `${all}. There was no time to try them all, so some that are named may not matter.`;
+  if (!isMinimal)
+    return `${all}. The search reached its limit before testing them all, so some of the lines listed may not matter.`;
   return diff.edits.length === 1
     ? `${all} only.`
-    : `${all}. A build with only the changes that are named, and what they need to run, gives the same result at that tick.`;
+    : `${all}. The changes listed, with the code that they depend on, are enough to give the other build's result at that tick.`;
 }
 
 const diffOf = (own: SimulationBundle, label: RunLabel, other: SimulationBundle): BuildDiff | undefined =>
@@ -152,7 +154,7 @@ const diffOf = (own: SimulationBundle, label: RunLabel, other: SimulationBundle)
 function summaryOf(culprits: readonly Culprit[]): string {
   const places = distinctCulprits(culprits.filter(({ hunk }) => hunk));
   const files = listed([...new Set(places.map(({ file }) => file))]);
-  if (places.length === 0) return "The cause is the code: the runs are of different builds.";
+  if (places.length === 0) return "The cause is the code: the runs were recorded with different builds.";
   return `The cause is the code: the builds differ in ${places.length === 1 ? "a line" : "lines"} of ${files}.`;
 }
 
@@ -173,7 +175,10 @@ export async function codeVerdict(
   if (!own.code.bundle || !other.code.bundle) return verdictOf([]);
   const diff = diffOf(own.code.bundle, label, other.code.bundle);
   if (!diff)
-    return verdictOf([], `The bundles differ in over ${MAX_CHANGED_LINES} lines, which is too many to try.`);
+    return verdictOf(
+      [],
+      `The bundles differ in over ${MAX_CHANGED_LINES} lines, which is too many to search for the one at fault.`,
+    );
   const { edits, isMinimal } = await findNeededEdits(diff, builds, work);
   const culprits = culpritsOf(diff, edits, isMinimal);
   return verdictOf(culprits, describeFound(diff, culprits, isMinimal));
@@ -199,8 +204,8 @@ export async function changedCodeVerdict(
   }
   return codeVerdict(
     { own, label: "a", other: changed, script, start },
-    "The replay's own code reproduces that tick, and the code given does not.",
-    "If the change is meant, record the replay again. Otherwise undo it.",
+    "The replay's own code reproduces that tick, but the code that you gave does not.",
+    "If the change is intended, record the replay again. Otherwise undo it.",
     work,
   );
 }

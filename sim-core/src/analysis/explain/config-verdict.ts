@@ -10,8 +10,8 @@ import { describeDifference } from "./wording.ts";
 /** No experiment can tell whether a field is meant to differ between peers, so this covers both cases. */
 function remedyFor(subject: string): string {
   return (
-    `If ${subject} is meant to differ between peers, as a seat or a local setting is, the simulation must not depend on it: ` +
-    "treat every player alike there, or send the choice as input. If it is a rule of the match, let one peer send it to the others."
+    `If ${subject} is meant to differ between peers, like the local player's seat or a local setting, the simulation must not depend on it: ` +
+    "treat all players the same there, or send the value as input. If it is a rule of the match, have one peer send it to the others."
   );
 }
 
@@ -27,9 +27,9 @@ function remedyForFields(fields: readonly Field[], own: Side, other: Side): stri
     !isObject(otherValue) &&
     String(ownValue) === String(otherValue)
   )
-    return `Convert ${path} to the same type on every peer: one has it as text, as from a URL or a form.`;
+    return `Convert ${path} to the same type on every peer. One peer has it as a string, perhaps from a URL or a form.`;
   return lacking
-    ? `${lacking.name} lacks ${path}. See that every peer has it before the match starts, or keep the simulation from depending on it.`
+    ? `${lacking.name} lacks ${path}. Make sure that every peer has it before the match starts, or that the simulation does not depend on it.`
     : remedyFor(path);
 }
 

@@ -128,7 +128,7 @@ describe("a peer that joins", async () => {
   test.each([
     ["JSON", { state: JSON.parse(JSON.stringify(state)), random }, ["range"], /JSON/],
     ["no generator", { state, random: new Random(0) }, ["$random"], /ctx.random/],
-    ["the tick before", await stateAt(69), ["depth", "roll", "$random"], /its own tick/],
+    ["the tick before", await stateAt(69), ["depth", "roll", "$random"], /the tick at which it was taken/],
   ])("from a snapshot with %s", async (_, from, paths, remedy) => {
     const found = await explain(await record(bundle, { from: { tick: 70, ...from } }), host);
     expect(found).toMatchObject({

@@ -17,7 +17,7 @@ import { type Divergence, isReproduced, type Reproduced, type Side } from "./sid
 import { listed } from "./wording.ts";
 
 const UNTESTED =
-  "The runs diverge at the same tick at which that first differs, but it could not be tested by replaying.";
+  "That difference first appears at the tick at which the runs diverge, but it could not be tested by re-simulation.";
 
 /** Each run reproduces, and nothing that the files hold turns one into the other. */
 async function unshownStateVerdict(
@@ -43,9 +43,9 @@ async function unshownStateVerdict(
     cause: "hidden-state",
     run: unrestorable.length === 1 ? unrestorable[0].label : "both",
     sentences: [
-      "The cause is state that is kept outside what is shown and hashed: each run's tick can be reproduced, " +
-        "and none of the other's inputs or values turns it into the other.",
-      ...(names ? [`Restored from its state of tick ${tick - 1}, ${names} comes out otherwise.`] : []),
+      "The cause is state outside the hash: both runs reproduce that tick, " +
+        "but giving one run the other's inputs and recorded values does not give it the other's state.",
+      ...(names ? [`Restoring the state of tick ${tick - 1} changes the result of ${names}.`] : []),
     ],
     remedy: HIDDEN_STATE_REMEDY,
   };
@@ -92,7 +92,7 @@ async function plainVerdict(divergence: Divergence, work: WorkOptions): Promise<
     return inputVerdict(
       sides,
       inputTicks[0],
-      "Replayed with the other's input, the tick comes out otherwise.",
+      "Replaying that tick with the other run's input gives a different state.",
     );
   const isFirst = matters === undefined && (await differingInputTicks(sides, 0, tick))[0] === inputTicks[0];
   return isFirst ? inputVerdict(sides, inputTicks[0], UNTESTED) : undefined;

@@ -62,7 +62,7 @@ describe("what is given to the runs", async () => {
       changes: [{ path: "x", a: 0, b: 2 }],
     });
     expect(found.spread.at(-1)).toEqual({ tick: 105, changeCount: 1 });
-    expect(found.sentences.at(-1)).toBe("The runs never come together again.");
+    expect(found.sentences.at(-1)).toBe("The runs never agree again.");
   });
 
   test("a Math function that was captured on import, beside an input that differs harmlessly", async () => {
@@ -74,7 +74,7 @@ describe("what is given to the runs", async () => {
     );
     const found = await explain(a, b);
     expect(found).toMatchObject({ cause: "engine-math", tick: 77, paths: ["wave"], source: { line: 7 } });
-    expect(found.sentences.at(-1)).toBe("The runs come together after tick 77.");
+    expect(found.sentences.at(-1)).toBe("The runs agree again after tick 77.");
   });
 
   test.each([

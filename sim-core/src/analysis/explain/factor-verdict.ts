@@ -23,7 +23,7 @@ const FACTOR_NAMES: Record<Factor, string> = {
   assets: "assets",
   code: "code",
   input: "input",
-  write: "pre-step state",
+  write: "writes between steps",
   reads: "ambient values",
   math: "Math results",
 };
@@ -49,9 +49,9 @@ function callVerdict(call: GuiltyCall, { own, other }: Experiment): Verdict {
     cause: call.args ? "engine-math" : "ambient",
     call: { ...line, run: own.label },
     sentences: [
-      `The cause is the call of ${what}${where}: it gave ${results}.`,
+      `The cause is the call of ${what}${where}: it returned ${results}.`,
       ...(call.args && engines.size > 1 ? [`The runs were recorded on ${listed([...engines])}.`] : []),
-      `Giving ${own.name} that result changes its outcome.`,
+      `Replaying ${own.name} with the result that ${other.name} got changes its state.`,
     ],
     remedy: call.args ? MATH_REMEDY : ambientRemedy(call.name),
   };
@@ -67,7 +67,7 @@ export async function factorVerdict(
   // Other inputs or code make other ambient calls, whose recorded results then come along without being a cause.
   const causes = factors.filter((factor, index) => index === 0 || (factor !== "reads" && factor !== "math"));
   const given = listed(causes.map((factor) => FACTOR_NAMES[factor]));
-  const evidence = `Replayed with the ${given} of ${other.name}, ${own.name} comes out as ${other.name} did.`;
+  const evidence = `Replaying ${own.name} with the ${given} of ${other.name} gives the same result as ${other.name}.`;
   switch (factors[0]) {
     case "seed":
       return seedVerdict(sides, [evidence]);
@@ -75,7 +75,7 @@ export async function factorVerdict(
       return neededConfigVerdict(experiment, factors, evidence);
     case "assets": {
       const names = listed(comparison.differingAssets.map((name) => `"${name}"`));
-      const sentence = `The cause is what the runs were started with: their assets differ in ${names}.`;
+      const sentence = `The cause is the assets: the runs have different versions of ${names}.`;
       return {
         cause: "config",
         sentences: [sentence, evidence],
@@ -102,7 +102,10 @@ export async function factorVerdict(
       const call = await findGuiltyCall(experiment, factors, changes[0]?.path);
       if (call) return callVerdict(call, experiment);
       const isMath = factors[0] === "math";
-      const sentences = [`The cause is in the ${given}, though no single call could be named.`, evidence];
+      const sentences = [
+        `The cause is in the ${given}, but no single call was found to be at fault.`,
+        evidence,
+      ];
       return {
         cause: isMath ? "engine-math" : "ambient",
         sentences,

@@ -51,7 +51,7 @@ class Past {
     for await (const records of script.records(firstTick, this.tick)) {
       for (const { tick, write, marks } of records) {
         if (write)
-          this.sentence = `${name} has a write from outside before tick ${tick}, which replay applies by a restore.`;
+          this.sentence = `${name} was changed from outside the step before tick ${tick}, and its replay applies that change by restoring the state.`;
         const mark = marks.findLast(({ kind }) => kind === "rollback");
         if (!mark || tick === this.tick) continue;
         const fromTick = Math.min(
@@ -260,7 +260,7 @@ export async function withHiddenPath(
     culprits: [...(verdict.culprits ?? []), ...culprits],
     sentences: [
       ...verdict.sentences,
-      "Until that tick, the difference lay in state outside the hash.",
+      "Until that tick, the difference was only in state outside the hash.",
       ...sentences.slice(1),
     ],
   };
@@ -279,7 +279,7 @@ export async function describeBadKeyframe(
     { donor: { script }, receiver: { script, from }, tick, splitTick: from.tick + 1 },
     work,
   );
-  if (!cause) return `A snapshot misses something. ${HIDDEN_STATE_REMEDY}`;
+  if (!cause) return `The snapshot does not hold everything that the step reads. ${HIDDEN_STATE_REMEDY}`;
   const { bundle } = await engine.code();
   const { summary, culprits, remedy } = describeHiddenCause(cause, {
     names: ["the run", "the restored run"],

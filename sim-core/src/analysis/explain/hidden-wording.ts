@@ -88,7 +88,7 @@ function culpritsOf({ places, lostBy }: HiddenCause, { names, labels, bundle }: 
     if (entry !== first && entry[0] <= 1) entry[0] = entry[1].path === first?.[1].path ? 6 : 4.5;
   const { path, isProven: proven } = places[0];
   const reason =
-    lostBy?.hook === "save" ? `\`save\` does not keep ${path}.` : `\`load\` does not put ${path} back.`;
+    lostBy?.hook === "save" ? `\`save\` does not keep ${path}.` : `\`load\` does not restore ${path}.`;
   for (const culprit of culpritAt(lostBy?.line, { role: "call", proven, reason, path, run: labels?.[1] }))
     ranked.push([2, culprit]);
   const wanted = ranked.filter(([rank]) => rank < 7 || lead >= 4);
@@ -105,10 +105,10 @@ function describePlace(
       staleIn === "donor"
         ? [donor, receiver, donorText, receiverText]
         : [receiver, donor, receiverText, donorText];
-    return `${when}, ${path} is still ${oldText} in ${old}. The new object of ${fresh} has ${freshText} after that tick.`;
+    return `${when}, ${path} is still ${oldText} in ${old}. In ${fresh} the object is new, and has ${freshText} after that tick.`;
   }
   if (sharedPath)
-    return `${when}, ${path} is the object at ${sharedPath} in ${donor}, and another one in ${receiver}.`;
+    return `${when}, ${path} is the object at ${sharedPath} in ${donor}, but a separate object in ${receiver}.`;
   return donorText === receiverText
     ? `${when}, ${path} differs between ${donor} and ${receiver}.`
     : `${when}, ${path} is ${donorText} in ${donor} and ${receiverText} in ${receiver}.`;
@@ -131,14 +131,14 @@ export function describeHiddenCause(
   const is = first.isProven ? "The cause is" : "The cause is probably";
   const [summary, remedy] = first.isConstant
     ? [
-        `${is} that the state refers to constants of a module or of ctx.config (${paths}), and a restore puts copies in their place.`,
+        `${is} that the state refers to constants of a module or of ctx.config (${paths}), and a restore replaces them with copies.`,
         CONSTANT_REMEDY,
       ]
     : hook
       ? [`${is} that \`${hook}\` changes ${paths}.`, hook === "draw" ? wording.remedy : HOOK_REMEDY]
       : lostBy
         ? [
-            `${is} that \`save\` and \`load\` lose ${paths}: ${lostBy.hook === "save" ? "`save` does not keep" : "`load` does not put back"} the value.`,
+            `${is} that \`save\` and \`load\` lose ${paths}: ${lostBy.hook === "save" ? "`save` does not keep" : "`load` does not restore"} the value.`,
             LOAD_REMEDY,
           ]
         : [`${is} state outside the hash: ${paths}.`, wording.remedy];
@@ -148,7 +148,7 @@ export function describeHiddenCause(
       ? ` The heaps differ in ${counted(differenceCount, "place")} in all.`
       : "";
   const proof = first.isConstant
-    ? "With the constants put back, the difference is gone."
+    ? "With the original constants in place of the copies, the difference is gone."
     : first.isProven
       ? `${given}, ${receiver} no longer diverges there.${among}`
       : `${given}, ${receiver} changes, but still diverges.${among}`;

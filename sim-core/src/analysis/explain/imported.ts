@@ -114,13 +114,13 @@ export async function explainImported(
   const sentences = [
     `The runs first differ at tick ${tick}: ${describeChanges(changes, runs)}.`,
     ...(lastSameTick === null
-      ? ["No earlier tick could be compared, so the runs may have begun differently."]
+      ? ["No earlier tick could be compared, so the runs may have started from different states."]
       : []),
     ...caveats,
     ...describeRawFixed(a.shown, b.shown, changes),
     ...(input ? [`The inputs first differ at tick ${input.tick}: ${input.description}.`] : []),
     isInput
-      ? "The states diverge just where the inputs do. A dump cannot be re-simulated, so that cause could not be tested."
+      ? "The states first differ at the same tick as the inputs. A dump cannot be re-simulated, so that cause could not be tested."
       : "A dump cannot be re-simulated, so no cause can be tested.",
     ...(write?.source ? [`${recorded!.name} wrote ${write.path} at ${formatLine(write.source)}.`] : []),
   ];

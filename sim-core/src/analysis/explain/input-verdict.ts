@@ -20,7 +20,7 @@ const REMEDIES: Record<InputPattern["kind"], string> = {
   dropped: `Step a tick only when all its inputs have arrived, or roll back for a late one. ${NOT_THE_SIMULATION}`,
   doubled: `Apply each input once: number them, and drop one that arrives again. ${NOT_THE_SIMULATION}`,
   changed:
-    "Give every peer the same input for each tick, in the same order, and let the sender step with the decoded copy too. " +
+    "Give every peer the same input for each tick, in the same order, and have the sender also step with the input as the others decode it. " +
     "If that field is local to a peer, the simulation must not read it.",
 };
 

@@ -8,7 +8,7 @@ import type { Sample } from "./spread.ts";
 import { subjectOf } from "./wording.ts";
 
 export const KEY_ORDER_REMEDY =
-  "The hash covers the order of keys, since a loop over them follows it. Add the keys in the same order on every " +
+  "The hash covers the order of keys, because a loop over the keys depends on that order. Add the keys in the same order on every " +
   "peer, or keep them in a SortedMap or SortedSet.";
 
 /** The order of a list's items is a part of its value, unlike that of an object's, a Map's or a Set's keys. */

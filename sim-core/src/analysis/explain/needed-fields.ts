@@ -152,7 +152,10 @@ export function describeOthers(
   other: unknown,
   { value, isMinimal }: NeededFields,
 ): string[] {
-  if (!isMinimal) return ["There was no time to try each field, so some that are named may not matter."];
+  if (!isMinimal)
+    return [
+      "The search reached its limit before testing every field, so some of those listed may not matter.",
+    ];
   return isSameData(value, other)
     ? []
     : [`The other differences in the ${rootName} do not change that tick.`];

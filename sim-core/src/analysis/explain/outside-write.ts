@@ -14,8 +14,8 @@ import type { Side } from "./side.ts";
 import { describeChanges } from "./wording.ts";
 
 const REMEDY =
-  "Only `step` may change the state or draw from ctx.random. Give render, UI and preview code a copy and a " +
-  "generator of its own, and send what must change as input.";
+  "Only `step` may change the state or draw from ctx.random. Give render, UI and preview code their own copy of the state and their own " +
+  "random generator, and send any change to the game as input.";
 
 /** How far before a divergence a draw is looked for where not every tick has a hash. */
 const MAX_UNHASHED_TICKS = 1024;
@@ -61,10 +61,10 @@ export async function outsideCulprits(
     const proven = write?.isExact === true;
     const reason =
       key === RANDOM_PATH
-        ? `It drew from the simulation's generator ${when}.`
+        ? `It drew a random number from the simulation's generator ${when}.`
         : proven
           ? `It wrote ${path ?? key} ${when}.`
-          : `It was the last to read ${key} before that changed, ${when}.`;
+          : `It was the last line to read ${key} before that changed, ${when}.`;
     const stack = framesOfWrite(write);
     return culpritAt(sourceLineOf(stack, bundle), { role: "outside-write", proven, reason, path, run });
   });
@@ -79,7 +79,7 @@ async function bundleOf({ replay, reproduction }: Side): Promise<SimulationBundl
 function describeDraws(name: string, from: bigint, to: bigint): string | undefined {
   const drawCount = drawsBetween(from, to);
   return drawCount
-    ? `${name} took ${counted(drawCount, "draw")} from the simulation's generator there.`
+    ? `${name} drew ${counted(drawCount, "random number")} from the simulation's generator between those ticks.`
     : undefined;
 }
 
@@ -98,7 +98,7 @@ async function examineWrite(
   return {
     sentence:
       draws ??
-      `In ${name}, ${describeChanges(changes, [{ name: "the step's result" }, { name: "what the next step got" }])}.`,
+      `In ${name}, ${describeChanges(changes, [{ name: "the step's result" }, { name: "the state that the next step got" }])}.`,
     culprits: await outsideCulprits(
       replay,
       tick,
@@ -132,7 +132,7 @@ export async function writeVerdict(
     remedy:
       culprits.length > 0
         ? REMEDY
-        : `${REMEDY} A recording with \`guard: true\` holds the stack of such a write.`,
+        : `${REMEDY} To find the line that wrote, record again with \`guard: true\`.`,
   };
 }
 
@@ -184,7 +184,7 @@ export async function drawVerdict(side: Side, work: WorkOptions): Promise<Verdic
     sentences: [
       causeBefore(before + 1),
       ...(sentence ? [sentence] : []),
-      `With the generator moved in the same way, the replay of ${name} reproduces that tick.`,
+      `With the same draws added, the replay of ${name} reproduces that tick.`,
     ],
     culprits: await outsideCulprits(replay, before + 1, [RANDOM_PATH], await bundleOf(side), label),
     remedy: REMEDY,

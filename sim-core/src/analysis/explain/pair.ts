@@ -41,7 +41,7 @@ function explainAgreement(runs: RunPair, comparison: ExactComparison): Explanati
   if (verdict === "nothing-compared")
     return emptyExplanation("unknown", [describeNothingCompared(runs)], notices);
   if (verdict === "unconfirmed") return emptyExplanation("unknown", caveats, notices);
-  const sentence = `The runs are the same from tick ${firstTick} to ${lastSameTick}, by the hashes of ${counted(comparedTickCount, "tick")}.`;
+  const sentence = `The runs are the same from tick ${firstTick} to ${lastSameTick}, according to the hashes of ${counted(comparedTickCount, "tick")}.`;
   return emptyExplanation(
     "none",
     lastTick > firstTick || caveats.length === 0 ? [sentence, ...caveats] : caveats,
@@ -79,7 +79,7 @@ function describeDivergence({ sides, tick, changes, comparison }: Divergence): s
   return [
     unknown.length === 0
       ? `The runs first differ at tick ${tick}: ${describeChanges(changes, sides)}.`
-      : `The runs first differ at tick ${tick}. The fields cannot be named, since the state of ${unknown.join(" and ")} there is not recorded and cannot be re-simulated.`,
+      : `The runs first differ at tick ${tick}. The differing fields are unknown, because the state of ${unknown.join(" and ")} at that tick was not recorded and cannot be re-simulated.`,
     ...comparison.caveats,
   ];
 }
@@ -129,7 +129,7 @@ async function locate(
       ...culpritAt(draw, {
         role: "draw",
         proven: false,
-        reason: "It makes the first draw that differs.",
+        reason: "It makes the first random draw that differs.",
         run: draw?.run,
       }),
       ...writeCulprit(write),
@@ -138,7 +138,7 @@ async function locate(
       ...(write?.source ? [`${writer} wrote ${write.path} at ${formatLine(write.source)}.`] : []),
       ...(draw?.source
         ? [
-            `The first draw from ctx.random that differs is number ${draw.number} of the tick, made by ${nameOf(draw.run)} at ${formatLine(draw.source)}.`,
+            `The first draw from ctx.random that differs is draw ${draw.number} of that tick, made by ${nameOf(draw.run)} at ${formatLine(draw.source)}.`,
           ]
         : []),
     ],

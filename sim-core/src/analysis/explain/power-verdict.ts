@@ -122,7 +122,7 @@ async function verdictOnSide(side: Side, verdict: Verdict, work: WorkOptions): P
   const { stacks, proof } = await tryPowers(reproduction, work);
   const culpritOf = (stack: StackFrame[], proven: boolean, reason: string): Culprit[] =>
     culpritAt(sourceLineOf(stack, found.code.bundle), { role: "call", proven, reason, run });
-  const engines = `${name} was recorded on ${replay.header.engine} without Retick's bundler, so its results of \`**\` are not in the file, and it is replayed on ${describeEngine()}.`;
+  const engines = `${name} was recorded on ${replay.header.engine} without Retick's bundler, so its results of \`**\` are not in the file, and it is being replayed on ${describeEngine()}.`;
   if (proof) {
     return {
       cause: "engine-math",
@@ -143,7 +143,7 @@ async function verdictOnSide(side: Side, verdict: Verdict, work: WorkOptions): P
   );
   const isRounding = await differsByRounding(reproduction);
   if (isRounding === false) {
-    const doubt = `${engines} The difference is too large for rounding, but \`**\` may have tipped a comparison. To be sure, ${RECORD_POWERS}.`;
+    const doubt = `${engines} The difference is too large for rounding, but \`**\` may have changed the outcome of a comparison. To be sure, ${RECORD_POWERS}.`;
     return {
       ...verdict,
       sentences: [...verdict.sentences, doubt],
@@ -154,11 +154,11 @@ async function verdictOnSide(side: Side, verdict: Verdict, work: WorkOptions): P
     cause: isRounding ? "engine-math" : "unreproduced",
     run,
     sentences: [
-      `The cause is suspected to be \`**\`, which JS engines round differently: ${name} diverges from its own replay at tick ${tick}, where that is used.`,
+      `The cause is suspected to be \`**\`, which JS engines round differently: ${name} diverges from its own replay at tick ${tick}, which uses that operator.`,
       engines,
       isRounding
-        ? "The recorded state differs from the replayed one only in the last places of its numbers."
-        : "State that is kept outside the hash, or a write between steps, would look the same.",
+        ? "The recorded state differs from the replayed one only in the last digits of its numbers."
+        : "State outside the hash, or a write between steps, could cause this too.",
     ],
     culprits: suspects,
     remedy: `To be sure, ${RECORD_POWERS}. If the run then reproduces, \`**\` was the cause: write portableMath.pow there.`,

@@ -42,7 +42,7 @@ async function describeFailedRestore(engine: ReplayEngine, options: ExplainOptio
     const onTick = (run: Resimulation, record: TickRecord): boolean =>
       run.matches(record) === false || ((matchedTick = record.tick), false);
     await engine.resultOf({ from, to: last.tick, onTick, work: options });
-    const divergence = `Restored from its keyframe of tick ${tick}, the run has diverged by tick ${matchedTick + 1}.`;
+    const divergence = `When the run is restored from its keyframe at tick ${tick}, it diverges by tick ${matchedTick + 1}.`;
     return [`${divergence} ${await describeBadKeyframe(engine, from, matchedTick + 1, options)}`];
   }
   return [];

@@ -75,12 +75,12 @@ function describeEnding({ comparison }: Divergence): string {
   const { divergentRanges, lastEqualTick, narrowedTick, caveats } = comparison;
   const [first, next] = divergentRanges;
   const isExactAt = (tick: number): boolean => caveats.length === 0 && tick <= narrowedTick;
-  if (lastEqualTick < first.lastTick) return "The runs never come together again.";
+  if (lastEqualTick < first.lastTick) return "The runs never agree again.";
   const when = isExactAt(first.lastTick + 1) ? "after" : "some time after";
   const again = next
     ? `, and diverge again ${isExactAt(next.firstTick) ? "at" : "by"} tick ${next.firstTick}`
     : "";
-  return `The runs come together ${when} tick ${first.lastTick}${again}.`;
+  return `The runs agree again ${when} tick ${first.lastTick}${again}.`;
 }
 
 export function describeSpread(spread: readonly DifferenceCount[], divergence: Divergence): string[] {

@@ -10,7 +10,7 @@ import { describeChanges, listed } from "./wording.ts";
 const NEAR_TICKS = 120;
 
 const SEND_WHOLE =
-  "Send what `run.snapshot()` gives, byte for byte, and start the joiner with it as `from`. The step is not at fault.";
+  "Send the result of `run.snapshot()` unchanged, and pass it as `from` on the joining peer. The step is not at fault.";
 
 type Clue = { sentence: string; remedy: string };
 
@@ -22,7 +22,7 @@ async function findOtherTick(joiner: Side, host: Side, tick: number): Promise<Cl
     found && {
       sentence: `It is the state that ${host.name} had at tick ${found.tick}.`,
       remedy:
-        "Send the snapshot together with the number of its own tick, and start the joiner at that tick.",
+        "Send the snapshot together with the tick at which it was taken, and start the joining peer at that tick.",
     }
   );
 }
@@ -40,19 +40,19 @@ function findLoss(joiner: Side, host: Side, changes: readonly Change[]): Clue | 
     changes.length > 0 && changes.every((change) => holds(change[host.label], change[joiner.label], change));
   if (every((sent, got) => typeof sent === "number" && got === Math.fround(sent))) {
     return {
-      sentence: `Each number that differs is that of ${host.name}, rounded to 32 bits.`,
+      sentence: `Each number that differs is the number in ${host.name}, rounded to 32 bits.`,
       remedy: `Keep all 64 bits of each number when the snapshot is encoded. ${SEND_WHOLE}`,
     };
   }
   if (every(isLostInJson))
     return {
-      sentence: "Each value that differs is what JSON makes of it.",
+      sentence: "Each value that differs was changed in the way that JSON changes it.",
       remedy: `Do not send the state as JSON. ${SEND_WHOLE}`,
     };
   const unused = new Random(joiner.replay.header.seed).getState();
   if (every((_, got, { path }) => path === RANDOM_PATH && got === unused)) {
     return {
-      sentence: `The generator of ${joiner.name} is as new, so the snapshot came without its state.`,
+      sentence: `The random generator of ${joiner.name} is in its initial state, so the snapshot did not include the generator.`,
       remedy: `Send the state of ctx.random with the snapshot. ${SEND_WHOLE}`,
     };
   }
@@ -68,7 +68,7 @@ export async function startVerdict({ sides, tick, changes }: Divergence): Promis
     return {
       cause: "unknown",
       sentences: [
-        "The cause is not in the files: the runs already differ at the first tick that both have kept.",
+        "The cause is not in the files: the runs already differ at the first tick that both files still hold.",
       ],
       remedy: "Keep more ticks, or record from the start of the game.",
     };

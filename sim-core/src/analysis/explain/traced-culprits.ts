@@ -42,7 +42,7 @@ function reasonOf(difference: Difference | Origin, names: TracedPair["names"]): 
   if ("origin" in difference && isInBoth) {
     const isCall = difference.origin === "ambient" || difference.origin === "power";
     return isCall
-      ? ["call", `${difference.name} gives ${both}.`]
+      ? ["call", `${difference.name} returns ${both}.`]
       : ["read", `It reads ${difference.name}, which is ${both}.`];
   }
   if (!isInBoth)
@@ -110,7 +110,7 @@ async function followBack(pair: TracedPair, work: WorkOptions): Promise<Trail | 
     steps.splice(
       tick === 0 ? 1 : 0,
       0,
-      trail.culprits.map((culprit) => ({ ...culprit, reason: `${culprit.reason} That is ${when}.` })),
+      trail.culprits.map((culprit) => ({ ...culprit, reason: `${culprit.reason} That happens ${when}.` })),
     );
   }
   // A copy of the config that a branch reads says less than the branch.

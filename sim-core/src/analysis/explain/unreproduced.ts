@@ -29,7 +29,7 @@ async function describeRollback({ replay, name }: Side, tick: number): Promise<s
   const rollback = records.flatMap(({ marks }) => marks).findLast(({ kind }) => kind === "rollback");
   return rollback
     ? [
-        `${name} had rolled back to tick ${rollback.tick}; anything that a rollback does not restore could do this.`,
+        `${name} had rolled back to tick ${rollback.tick}, so the cause may be a value that a rollback does not restore.`,
       ]
     : [];
 }
@@ -45,8 +45,8 @@ export async function unreproducedVerdict(sides: readonly Side[]): Promise<Verdi
       cause: "unknown",
       run,
       sentences: [
-        `${stranger.name} ${hasOtherBuild(stranger) ? "was" : "may have been"} recorded with another build, and the code at hand diverges from it at tick ${tickOf(stranger)}.`,
-        "Without running that build, a change in the code cannot be told from a fault in it.",
+        `${stranger.name} ${hasOtherBuild(stranger) ? "was" : "may have been"} recorded with another build, and the code used here diverges from it at tick ${tickOf(stranger)}.`,
+        "Without running that build, there is no way to tell whether the cause is a code change or a bug in both builds.",
       ],
       remedy: holdsCode ? "Let the replay's own code run." : "Explain again with that build's code.",
       remedyCode: holdsCode ? "trust-code" : "give-build",
@@ -55,17 +55,19 @@ export async function unreproducedVerdict(sides: readonly Side[]): Promise<Verdi
   const divergences = sides.map(
     (side) => `${side.name} diverges from its own replay at tick ${tickOf(side)}`,
   );
-  const sentences = [`${listed(divergences)}: given all that the file holds, the code gives another result.`];
+  const sentences = [
+    `${listed(divergences)}: with the recorded inputs and ambient values, the code gives a different result.`,
+  ];
   for (const side of sides) sentences.push(...(await describeRollback(side, tickOf(side))));
   const unwatched = sides.filter((side) => !wouldHoldWrite(side.replay, tickOf(side)));
   if (unwatched.length === 0) {
     sentences.push(
-      "Nothing wrote to the state from outside there, so the simulation reads something that is not in its state.",
+      "Nothing changed the state between steps there, so the simulation reads something that is not in its state.",
     );
     return { cause: "hidden-state", run, sentences, remedy: HIDDEN_STATE_REMEDY };
   }
   sentences.push(
-    "The file does not hold the states around that tick, so a write from outside the step cannot be told from state that is kept elsewhere.",
+    "The file does not hold the states around that tick, so the cause could be either a write between steps or state outside the hash.",
   );
   const names = listed(unwatched.map(({ name }) => name.replace(/^The /, "the ")));
   const remedy = `Record ${names} again with \`states: "all"\`, or with \`states: { last: n }\` and run.flagDesync().`;
@@ -119,7 +121,7 @@ export async function withSuspects(
     outerVariables: outerVariablesOf(culprits),
     sentences: [
       ...verdict.sentences,
-      `${evidence} That is only suspected, since a file does not hold a run's heap.`,
+      `${evidence} That is only suspected, because a replay file does not store values outside the state.`,
     ],
   };
 }

@@ -310,7 +310,7 @@ export class Evaluation implements GameAccess {
         : this.runOn(state.shown.data, state.codec);
     this.require(Need.journal);
     const heap = heapOf(machine.instance);
-    if (!heap) throw noHeap("What the game's methods give", this.record.tick, true);
+    if (!heap) throw noHeap("The result of the game's methods", this.record.tick, true);
     machine.instance.activate?.();
     this.isUnguarded = true;
     try {

@@ -38,7 +38,7 @@ const PRESENCE_TESTS = ["in", "instanceof"];
 function refusal(text: string, fault: string): RetickError {
   return new RetickError(
     "bad-input",
-    `The expression "${text}" ${fault}. Write JavaScript over state, input, events and tick, such as ` +
+    `The expression "${text}" ${fault}. Write a JavaScript expression that uses state, input, events or tick, such as ` +
       "`units[id=42].hp < 10`.",
   );
 }
@@ -48,10 +48,10 @@ function parse(text: string): Expression {
   try {
     tree = parseExpressionAt(text, 0, { ...PARSE_OPTIONS, preserveParens: true, checkPrivateFields: false });
   } catch (error) {
-    throw refusal(text, `cannot be read: ${messageOf(error)}`);
+    throw refusal(text, `has a syntax error: ${messageOf(error)}`);
   }
   if (text.slice(tree.end).trim() === "") return tree;
-  throw refusal(text, `goes on after its end, at character ${tree.end + 1}`);
+  throw refusal(text, `has unexpected text at character ${tree.end + 1}`);
 }
 
 /** The name of a member that only the heap may have: "#hp", "Symbol(key)", or a function's "$vars". */

@@ -213,7 +213,7 @@ export class Search {
         ? "The dump has gaps, so"
         : lacksCode
           ? "The replay holds no code, so"
-          : "Of the run as it happened,";
+          : "The re-simulation diverged or failed, so";
       sentences.push(
         `${reason} ${which} of the ${counted(total, "tick")} from ${range.firstTick} to ${range.lastTick} ` +
           `could be read${readCount === 0 ? "" : `: ${describeRanges(ranges)}`}.`,

@@ -15,16 +15,16 @@ export function noHeap(what = MEMBER, tick: number, hasBundle = true): RetickErr
   if (!hasBundle)
     return new RetickError(
       "no-code",
-      `${what} can be read only where the code is a bundle, and not a live simulation.`,
+      `${what} can be read only if the code is a bundle, and this code is not a bundle.`,
     );
-  const message = `${what} is read from a run from the first tick, and that does not give the recorded state of tick ${tick}.`;
+  const message = `${what} can be read only by re-simulating from the first tick, which does not reproduce the recorded state of tick ${tick}.`;
   return new RetickError("bad-path", message, { tick, remedyCode: "explain" });
 }
 
 export function caveatOnStart({ header }: Replay): string | undefined {
   if (header.startsWithInit) return undefined;
   return (
-    `The recording starts in mid-game, at tick ${header.firstTick}. Variables start as the modules load, so they ` +
+    `The recording starts in mid-game, at tick ${header.firstTick}. Variables get their initial values when the modules load, so they ` +
     "may differ from those that the game had."
   );
 }

@@ -116,7 +116,7 @@ export class Prober {
     const remedy = failure ? "The recorded run did throw." : "Add an invariant that fails on your bug.";
     throw new RetickError(
       "bad-input",
-      `Played from its inputs, the replay ${fault}, so there is nothing to keep. ${remedy}`,
+      `When it is re-simulated, the replay ${fault}, so there is no failure to shrink. ${remedy}`,
       { remedyCode: failure ? "explain" : "give-code" },
     );
   }

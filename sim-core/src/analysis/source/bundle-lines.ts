@@ -115,7 +115,7 @@ export class BundleLines {
     const fault = line > lineCount ? `${file} has no line ${line}.` : `No code runs at ${file}:${line}.`;
     const choices =
       nearest.length === 0
-        ? "The bundler kept none of that file."
+        ? "None of that file's code is in the bundle."
         : `The nearest ${nearest.length > 1 ? "lines with code are" : "line with code is"} ${nearest.join(" and ")}.`;
     return new RetickError("bad-input", `${fault} ${choices}`);
   }

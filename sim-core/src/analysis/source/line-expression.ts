@@ -92,10 +92,10 @@ export class LineExpression {
         checkPrivateFields: false,
       });
     } catch (error) {
-      throw this.refusal(`cannot be read: ${messageOf(error)}`);
+      throw this.refusal(`has a syntax error: ${messageOf(error)}`);
     }
     if (["", ";"].includes(text.slice(tree.end).trim())) return tree;
-    throw this.refusal(`goes on after its end, at character ${tree.end + 1}`);
+    throw this.refusal(`has unexpected text at character ${tree.end + 1}`);
   }
 
   private compile(code: string): LineExpression["compiled"] {
@@ -113,7 +113,7 @@ export class LineExpression {
 
   private refusal(fault: string): RetickError {
     const advice =
-      "Write JavaScript, without types, over the line's variables, such as `[unit.id, unit.hp]`.";
+      "Write a JavaScript expression without types that uses the line's variables, such as `[unit.id, unit.hp]`.";
     return new RetickError("bad-input", `The expression "${this.text}" ${fault}. ${advice}`);
   }
 }

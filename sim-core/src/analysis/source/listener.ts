@@ -147,7 +147,8 @@ export class Listener<Found> implements Hit {
     );
     if (!mayWrite && !this.undoesAll) return withHandler(ambient, work);
     const heap = this.instance && heapOf(this.instance);
-    if (!heap) throw new Error("An expression that may write is not evaluated while the modules load.");
+    if (!heap)
+      throw new Error("An expression that may have side effects cannot be evaluated while the modules load.");
     // A step with many checkpoints in it must not pass for an endless loop.
     announceStep();
     const checkpoint = heap.take(roots);

@@ -102,7 +102,7 @@ test("a line inside an expression, a callback and a function's first line can be
   const loop = await logLine(shop, inShop("of state.queue"), "id", first);
   expect(loop.hits).toHaveLength(3);
   expect(loop.sentences).toEqual([
-    expect.stringContaining("the first place on the line that has all its names"),
+    expect.stringContaining("the first place on the line where all its variables are in scope"),
   ]);
 });
 
@@ -202,7 +202,7 @@ test.each([
   [inShop("served++"), "id", /`id` is not in scope/],
   [{ file: "/home/me/shop/till.ts", line: 8 }, "served", /`served` is not in scope at till.ts:8/],
   [inShop("const price"), "price", /`price` has no value yet at game.ts:18.* Try game.ts:19/],
-  [inShop("till.add"), "id +", /cannot be read/],
+  [inShop("till.add"), "id +", /has a syntax error/],
 ])("%j with %s is refused with the nearest choices", async (place, expression, message) => {
   await expect(logLine(shop, place, expression)).rejects.toThrow(message);
 });

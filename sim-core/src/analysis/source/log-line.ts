@@ -49,9 +49,13 @@ const MAX_VALUE_BYTES = 32 * 2 ** 20;
 export async function bundleLinesOf(engine: ReplayEngine): Promise<BundleLines> {
   const { bundle } = await engine.code();
   if (bundle) return BundleLines.of(bundle);
-  throw new RetickError("no-code", "Only code that is a bundle has lines to look at.", {
-    remedyCode: "give-code",
-  });
+  throw new RetickError(
+    "no-code",
+    "Source lines are available only in a bundle, and this code is not a bundle.",
+    {
+      remedyCode: "give-code",
+    },
+  );
 }
 
 /** Ranges that cover `range`, each from just after a keyframe. They alternate around a tick, and grow. */
@@ -184,12 +188,12 @@ export async function startLog(
       const reached =
         hitCount === limit ? counted(limit, "hit") : `${MAX_VALUE_BYTES / 2 ** 20} MiB of values`;
       sentences.unshift(
-        `The log reached its limit of ${reached} in tick ${cutTick}, and covers only ${describeRanges(notes.read)}. A condition leaves fewer hits.`,
+        `The log reached its limit of ${reached} in tick ${cutTick}, and covers only ${describeRanges(notes.read)}. Add a condition to get fewer hits.`,
       );
     }
     if (query.isInner)
       sentences.push(
-        `It was evaluated at column ${column}, the first place on the line that has all its names.`,
+        `It was evaluated at column ${column}, the first place on the line where all its variables are in scope.`,
       );
     return {
       source: { file, line, column },

@@ -88,7 +88,7 @@ export class ProbedCode {
     if (next) return next;
     throw new RetickError(
       "bad-input",
-      `The expression changes the run at tick ${tick} in a way that cannot be undone, as by advancing an iterator. Let it only read.`,
+      `The expression changes the run at tick ${tick} in a way that cannot be undone, for example by advancing an iterator. Use an expression without side effects.`,
       { tick },
     );
   }

@@ -30,10 +30,10 @@ export const NOTES = {
   beforeRecording: "It has had this value since the recording began.",
   suspension: "It is a variable of a generator or an async function, which got its value in an earlier tick.",
   unseen: "It was written by code that cannot be traced, such as a built-in or code from `eval`.",
-  unnamed: "It was read from an object that no path leads to.",
+  unnamed: "It was read from an object that has no path in the state or the variables.",
   moves: "Its object has moved too often to be followed further.",
   sampled:
-    "Far back, only keyframes were compared, so a later write that left it with the same value may have been missed.",
+    "Only keyframes were compared this far back, so a later write of the same value may have been missed.",
 };
 
 /** The trail has come to a variable or a private field, which only the run with a `Heap` can follow. */

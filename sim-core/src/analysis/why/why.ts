@@ -122,9 +122,13 @@ export async function why(
   const engine = engineFor(replay, options.code);
   const { bundle } = await engine.code();
   if (!bundle)
-    throw new RetickError("no-code", "Values can be traced only in a bundle, and this code is not one.", {
-      remedyCode: "give-code",
-    });
+    throw new RetickError(
+      "no-code",
+      "Values can be traced only in a bundle, and this code is not a bundle.",
+      {
+        remedyCode: "give-code",
+      },
+    );
 
   let doneDepth = 0;
   // The rounds take no set share of the time, so the progress within one is left out.
@@ -139,7 +143,7 @@ export async function why(
     try {
       if (!from) await begin(trail, engine, run, path, tick, { ...options, ...work });
       else if (!(await trail.fromAnchor(from)))
-        throw new RetickError("bad-input", `Tick ${from.tick} has no step ${from.event} to take up.`);
+        throw new RetickError("bad-input", `Tick ${from.tick} has no step ${from.event} to continue from.`);
       await trail.follow((reached) => ((doneDepth = reached), reportProgress(work, 0, 1)));
     } catch (error) {
       const isUnreproduced = error instanceof Unreproduced;
@@ -150,7 +154,7 @@ export async function why(
     const steps = trail.finish();
     const notices = [
       ...(trail.isCut
-        ? [`More fed this value than the ${counted(steps.length, "step")} that are listed.`]
+        ? [`This value depends on more than the ${counted(steps.length, "step")} listed.`]
         : []),
       ...(run.hasUncheckedTick
         ? ["Some of the traced ticks have no recorded hash to check them against."]

@@ -12,7 +12,7 @@ export interface Outcome {
 }
 
 export interface ConcludedSplit extends Omit<Split, "pairs">, Pick<Outcome, "pair"> {
-  /** Such as "p3 left the other four at tick 140." */
+  /** Such as "p3 diverged from the other four at tick 140." */
   headline: string;
   /** The position of its entry in `pairsToExplain`. */
   outcomeIndex: number;

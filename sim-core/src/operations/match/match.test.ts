@@ -61,7 +61,7 @@ const odd = (changes, more = {}) => ({ input: adding(changes), ...more });
 describe("splits", () => {
   test("names the run that left, wherever it stands in the list", async () => {
     const match = await explained({}, {}, {}, odd({ 140: 1 }), {});
-    expect(match.summary).toBe("p3 left the other four at tick 140.");
+    expect(match.summary).toBe("p3 diverged from the other four at tick 140.");
     expect(causes(match)).toEqual([[140, [3], "input"]]);
     expect(brief(await group(odd({ 140: 1 }), {}, {}))).toEqual([[140, [0], [1, 2]]]);
   });
@@ -223,10 +223,10 @@ describe("runs that do not line up", () => {
     expect(brief(match)).toEqual([[143, [0], [1, 2, 3]]]);
     const sparse = { hashEvery: 20 };
     const peers = [sparse, sparse, odd({ 143: 1 }, sparse)];
-    expect((await group(...peers)).summary).toBe("p2 left the other two between ticks 141 and 160.");
-    expect((await explained(...peers)).summary).toBe("p2 left the other two at tick 143.");
+    expect((await group(...peers)).summary).toBe("p2 diverged from the other two between ticks 141 and 160.");
+    expect((await explained(...peers)).summary).toBe("p2 diverged from the other two at tick 143.");
     const codeless = await explained(...peers.map((peer) => ({ ...peer, code: false })));
-    expect(codeless.summary).toBe("p2 left the other two between ticks 141 and 160.");
+    expect(codeless.summary).toBe("p2 diverged from the other two between ticks 141 and 160.");
   });
 
   test("lends the code of a third run", async () => {
@@ -350,7 +350,7 @@ describe("dumps", () => {
   test("groups dumps by their hashes, whatever their gaps and names", async () => {
     const wrong = await dumpOf({ wrongTick: 141, every: 10, name: "other" });
     const match = await explained(await dumpOf(), await dumpOf({ every: 5 }), wrong);
-    expect(match.summary).toBe("p2 left the other two between ticks 141 and 150.");
+    expect(match.summary).toBe("p2 diverged from the other two between ticks 141 and 150.");
     expect(match.splits[0].explanation.paths).toEqual(["total"]);
     const wrongFromStart = await dumpOf({ wrongTick: 0, name: "other" });
     expect(brief(await group(await dumpOf(), await dumpOf(), wrongFromStart))).toEqual([[0, [2], [0, 1]]]);

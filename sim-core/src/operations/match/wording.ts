@@ -37,17 +37,17 @@ export function shortNames(paths: readonly string[]): string[] {
   });
 }
 
-/** Such as "p3 left the other four at tick 140." */
+/** Such as "p3 diverged from the other four at tick 140." */
 export function describeSplit(split: Omit<Split, "pairs">, runs: Named): string {
   const { tick, earliestTick, isTie, isInMinority, rejoinTick, unlistedCount } = split;
   const [left, others] = [namesOf(split.runs, runs), namesOf(split.others, runs)];
   const when = earliestTick < tick ? `between ticks ${earliestTick} and ${tick}` : `at tick ${tick}`;
   const what = isTie
     ? `${left} diverged from ${others} ${when}`
-    : `${left} left ${isInMinority ? others : `the other ${inWords(split.others.length)}`} ${when}`;
+    : `${left} diverged from ${isInMinority ? others : `the other ${inWords(split.others.length)}`} ${when}`;
   return [
     `${what}${rejoinTick === undefined ? "" : `, and agreed with the majority again at tick ${rejoinTick}`}.`,
-    isInMinority && "Both sides had left the majority before.",
+    isInMinority && "Both sides had already diverged from the majority.",
     isTie && !isInMinority && "It is a tie, so the count does not say which side is wrong.",
     unlistedCount > 0 && `That happens ${counted(unlistedCount, "more time")}.`,
   ]
