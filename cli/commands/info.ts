@@ -1,5 +1,5 @@
-import { adviceOn, findUnhashed, tickCountOf } from "#internal";
-import { type CostlyPath, describeValue, findCostlyPaths, type Gap, toJson, type Replay } from "retick";
+import { adviceOn, findCostlyPaths, findUnhashed, tickCountOf } from "#internal";
+import { type CostlyPath, describeValue, type Gap, toJson, type Replay } from "retick";
 import { isTrustedReplay } from "../engines/trust.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";

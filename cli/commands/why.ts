@@ -91,11 +91,11 @@ export const whyCommand = defineCommand({
     parsePath(path);
     const runner = await invocation.openReplays([file]);
     const [replay] = runner.replays;
-    const { tick = replay.lastTick, depth, limit: maxSteps, open: from } = invocation.options;
+    const { tick = replay.lastTick, depth, limit, open: from } = invocation.options;
     replay.assertTick(tick);
     const { steps, status, notices } = await runner.run(
       "why",
-      { path, tick, depth, maxSteps, from },
+      { path, tick, depth, limit, from },
       { label: "Tracing", inThread: true },
     );
     const hasMarks = steps.some(

@@ -41,7 +41,7 @@ export const blameJob: Job<{ path: string; tick: number }, Blame> = (
 ) => blame(replays[0], path, tick, { code, ...work });
 
 export const whyJob: Job<
-  { path: string; tick: number } & Pick<WhyOptions, "depth" | "maxSteps" | "from">,
+  { path: string; tick: number } & Pick<WhyOptions, "depth" | "limit" | "from">,
   Why
 > = ({ path, tick, ...request }, { replays, code, work }) =>
   why(replays[0], path, tick, { ...request, code, ...work });

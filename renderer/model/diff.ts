@@ -1,5 +1,5 @@
-import { addPictures } from "#internal";
-import { diffFormatOfFileName, type Drawing, type Snapshot, type Subtree } from "retick";
+import { addPictures, type Subtree } from "#internal";
+import { diffFormatOfFileName, type Drawing, type Snapshot } from "retick";
 import { formatCount, plural, stemOf } from "../format.ts";
 import type { DiffRow, DiffSettings, RowPage, RowWindow, Status } from "../protocol/views.ts";
 import { coalesce } from "./coalesce.ts";

@@ -1,5 +1,5 @@
-import { summaryOfLarge } from "#internal";
-import { describeChange, diffStates, shownStateOf, type Change, type Snapshot, type Subtree } from "retick";
+import { type Subtree, summaryOfLarge } from "#internal";
+import { describeChange, diffStates, shownStateOf, type Change, type Snapshot } from "retick";
 import { cellPathOf } from "../protocol/table.ts";
 import type { DiffRow, DiffSettings, RowPage, RowWindow } from "../protocol/views.ts";
 

@@ -6,7 +6,15 @@ import { filesUnder, removeBuilt, ROOT, STANDALONE_ENTRY, toolchainEntries } fro
 /** Checking is left to `npm run typecheck`, which keeps the build quick. */
 async function emitDeclarations(config: string, entries: string[], extra: CompilerOptions): Promise<void> {
   const { default: ts } = await import("typescript");
-  const overrides = { noEmit: false, noCheck: true, declaration: true, emitDeclarationOnly: true, ...extra };
+  const overrides = {
+    noEmit: false,
+    noCheck: true,
+    declaration: true,
+    emitDeclarationOnly: true,
+    // A member of a public type with this JSDoc tag is left out, and so is not part of the API.
+    stripInternal: true,
+    ...extra,
+  };
   const parsed = ts.getParsedCommandLineOfConfigFile(join(ROOT, config), overrides, {
     ...ts.sys,
     onUnRecoverableConfigFileDiagnostic: () => undefined,

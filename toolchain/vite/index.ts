@@ -1,10 +1,12 @@
 import type { Plugin } from "vite";
 import { RetickError } from "retick";
 import { packageRoot } from "../bundle/index.ts";
-import type { RetickOptions } from "../plugin/options.ts";
+import type { RetickOptions as PluginOptions } from "../plugin/options.ts";
 import { pluginsForBuild } from "./build.ts";
 import { pluginsToSaveRuns, type SaveRunsOption } from "./save-runs.ts";
 import { pluginsForServer } from "./server.ts";
+
+export interface RetickOptions extends PluginOptions, SaveRunsOption {}
 
 const NEWEST_VITE = 8;
 
@@ -37,8 +39,8 @@ const common: Plugin = {
 };
 
 /** Makes the recordings of a Vite game carry their simulation's code, in development and in a build. */
-export function retick(options: RetickOptions & SaveRunsOption = {}): Plugin[] {
+export function retick(options: RetickOptions = {}): Plugin[] {
   return [common, ...pluginsForBuild(options), ...pluginsForServer(options), ...pluginsToSaveRuns(options)];
 }
 
-export { retick as default, type RetickOptions, type SaveRunsOption };
+export { retick as default };

@@ -1,7 +1,6 @@
-import { describeComparableTicks, nextComparableTick } from "#internal";
+import { describeComparableTicks, nextComparableTick, type Subtree } from "#internal";
 import { Equal, PinOff, TriangleAlert, Unlink } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import type { Subtree } from "retick";
 import { CommandButton } from "../../commands/command-button.tsx";
 import { formatCount, plural } from "../../format.ts";
 import type { DiffSide, ShownDiff } from "../../model/diff.ts";

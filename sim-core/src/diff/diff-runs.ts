@@ -139,7 +139,7 @@ export async function diffPair(runs: RunPair, options: PairDiffOptions): Promise
     ...{ tick, firstDivergentTick, changes, tolerance, ignore },
     a: sideOf(runs[0], frames[0]),
     b: sideOf(runs[1], frames[1]),
-    firstUnconfirmedDifference: comparison.unconfirmedRanges.at(0)?.firstTick,
+    unconfirmedDivergentTick: comparison.unconfirmedRanges.at(0)?.firstTick,
     notices: [
       ...comparison.notices,
       ...frames.flatMap((frame, side) => frame.notices.map((text) => `${runs[side].name}: ${text}`)),

@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeValue } from "../state/index.ts";
 import { fuzzRuns, seeds } from "../state/testing/graphs.ts";
-import { diffStates, exportDiff, summarizeChanges } from "./index.ts";
+import { diffStates, exportDiff } from "./index.ts";
+import { summarizeChanges } from "./summary.ts";
 import { changedGraphs } from "./testing/changed-graphs.ts";
 
 const stateOf = (data) => ({ data, random: 0n });

@@ -1,4 +1,4 @@
-export { type CostlyPath, findCostlyPaths } from "./costly-paths.ts";
+export type { CostlyPath } from "./costly-paths.ts";
 export { attachCode } from "./attach-code.ts";
 export { compareReplays, type Comparison } from "./compare.ts";
 export { FORMAT_VERSION } from "./format/chunk.ts";

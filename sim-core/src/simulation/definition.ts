@@ -44,12 +44,19 @@ export interface BotContext<State = unknown> {
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
 export type Untyped = any;
 
-export interface Simulation<State = Untyped, Input = Untyped, Config = Untyped, Saved = Untyped> {
+/** `InitResult` is `Promise<State>` where `init` is async. */
+export interface Simulation<
+  State = Untyped,
+  Input = Untyped,
+  Config = Untyped,
+  Saved = Untyped,
+  InitResult = State,
+> {
   readonly name: string;
   /** Ticks a second, 60 if absent. */
   readonly tickRate?: number;
   /** Gives the state of tick 0, which may be any graph of objects. */
-  init(ctx: InitContext<Config>): State | Promise<State>;
+  init(ctx: InitContext<Config>): InitResult;
   /** Gives the state of `ctx.tick`, by mutation or by returning a new object. */
   step(state: NoInfer<State>, ctx: StepContext<Input, Config>): NoInfer<State> | void;
   /** The input of a headless run. */
@@ -78,6 +85,15 @@ export interface Simulation<State = Untyped, Input = Untyped, Config = Untyped, 
   readonly snapshots?: boolean;
   readonly ambient?: AmbientPolicy;
 }
+
+/** A simulation whose `init` may be async or not. */
+export type AnySimulation<State, Input, Config, Saved = Untyped> = Simulation<
+  State,
+  Input,
+  Config,
+  Saved,
+  State | Promise<State>
+>;
 
 const OPTIONAL_HOOKS = ["bot", "draw", "render", "setup", "save", "load", "inspect", "dispose"] as const;
 
@@ -133,9 +149,19 @@ export function defineSimulation<
   Config = Untyped,
   Saved = Untyped,
   BotInput = Untyped,
+  InitResult = unknown,
 >(
-  simulation: Simulation<State, Input, Config, Saved> & { bot?(ctx: BotContext<NoInfer<State>>): BotInput },
-): Simulation<State, OrIfUntyped<Input, BotInput>, Config, Saved>;
+  simulation: AnySimulation<State, Input, Config, Saved> & {
+    init(ctx: InitContext<Config>): InitResult;
+    bot?(ctx: BotContext<NoInfer<State>>): BotInput;
+  },
+): Simulation<
+  State,
+  OrIfUntyped<Input, BotInput>,
+  Config,
+  Saved,
+  InitResult extends Promise<unknown> ? Promise<State> : State
+>;
 export function defineSimulation(simulation: Simulation): Simulation {
   assertSimulation(simulation);
   return simulation;

@@ -22,7 +22,7 @@ export interface SimulationBundle {
 /** A bundle that the page does not hold. Recordings carry its hash, and its code too if that can be fetched. */
 export interface BundleReference {
   hash: string;
-  /** Gives the bundle as a finished chunk, so that the game's thread need not compress it. */
+  /** @internal Gives the bundle as a finished chunk, so that the game's thread need not compress it. */
   fetchChunk?(withSources: boolean): Promise<Uint8Array>;
 }
 

@@ -10,6 +10,7 @@ export { toJson } from "./json/to-json.ts";
 export { kindOf, numericValueOf, type ValueKind } from "./kinds.ts";
 export { childCount, childrenOf, indexOfChild, type Child } from "./paths/children.ts";
 export { pathsOfObjects } from "./paths/canonical-paths.ts";
+export type { SharedObject } from "./paths/other-paths.ts";
 export { parsePath } from "./paths/parse-path.ts";
 export {
   ABSENT,

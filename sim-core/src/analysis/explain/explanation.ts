@@ -95,7 +95,7 @@ export interface ExplainOptions extends AnalysisOptions {
   /** For two runs: compares only these ticks, as for runs that came together and diverged again. */
   from?: number;
   to?: number;
-  /** The run that other peers agree with. An input that one run doubled or the other dropped is then the other's fault. */
+  /** @internal The run that other peers agree with. An input that one run doubled or the other dropped is then the other's fault. */
   majority?: RunLabel;
 }
 

@@ -27,7 +27,7 @@ export interface LogOptions extends RangeOptions {
   condition?: string;
   /** The most hits to give; 100,000 if absent. */
   limit?: number;
-  /** Begins near this tick and works outward, where keyframes allow it. Batches then come in no order. */
+  /** @internal Begins near this tick and works outward, where keyframes allow it. Batches then come in no order. */
   around?: number;
   /** Gets the hits as they are confirmed, each batch in order, and is waited for. The result then has none. */
   onBatch?(hits: LogHit[]): unknown;

@@ -3,10 +3,11 @@ import type { StackFrame } from "../../simulation/index.ts";
 /** Where a trail can be taken up again: give it to `why` as `from`. */
 export interface WhyAnchor {
   tick: number;
-  /** The number of an event in that tick's trace. */
+  /** @internal The number of an event in that tick's trace. */
   event: number;
+  /** @internal */
   hasHeap: boolean;
-  /** Follows what chose the event's object and key, instead of its value. */
+  /** @internal Follows what chose the event's object and key, instead of its value. */
   followsPlace?: boolean;
 }
 

@@ -135,7 +135,7 @@ test("the depth and the number of steps are capped, and the work can be cancelle
   expect(steps.filter(({ kind }) => kind === "write").map(({ tick }) => tick)).toEqual([
     40, 39, 38, 37, 36, 35, 34, 33, 32, 31, 30,
   ]);
-  const cut = await why(replay, "sum", 40, { maxSteps: 4 });
+  const cut = await why(replay, "sum", 40, { limit: 4 });
   expect([cut.steps.length <= 4, cut.notices.length]).toEqual([true, 1]);
   await expect(why(replay, "sum", 40, { signal: { aborted: true } })).rejects.toMatchObject({
     code: "cancelled",

@@ -26,7 +26,8 @@ const DEFAULT_MAX_STEPS = 200;
 export interface WhyOptions extends AnalysisOptions {
   /** How many writes deep to go. */
   depth?: number;
-  maxSteps?: number;
+  /** The most steps to return. */
+  limit?: number;
   /** Takes up an earlier answer at a step's `more` or a branch's `anchor`. The path and the tick are then not used. */
   from?: WhyAnchor;
 }
@@ -114,7 +115,7 @@ export async function why(
   tick: number,
   options: WhyOptions = {},
 ): Promise<Why> {
-  const { depth = DEFAULT_WHY_DEPTH, maxSteps = DEFAULT_MAX_STEPS, from } = options;
+  const { depth = DEFAULT_WHY_DEPTH, limit: maxSteps = DEFAULT_MAX_STEPS, from } = options;
   const segments = parsePath(path);
   replay.assertTick(from?.tick ?? tick);
   assertCount("depth", depth, 0);

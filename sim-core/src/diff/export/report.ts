@@ -13,14 +13,14 @@ export interface DiffSide {
 export interface DiffReport extends Pick<DiffOptions, "tolerance" | "ignore"> {
   tick: number;
   firstDivergentTick: number | null;
-  /** Where the final ticks agree: the first tick after them that differs. */
-  firstUnconfirmedDifference?: number;
+  /** Set if the final ticks agree but later, unconfirmed ones differ: the first of those. */
+  unconfirmedDivergentTick?: number;
   a: DiffSide;
   b: DiffSide;
   changes: readonly Change[];
   /** What the reader should know besides, such as that the runs have different lengths. */
   notices: readonly string[];
-  /** Text lists only this many changes after its summary, as suits a terminal. */
+  /** @internal Text lists only this many changes after its summary, as suits a terminal. */
   maxListed?: number;
 }
 
@@ -63,13 +63,13 @@ export function needsRemark({ a, b, notices }: DiffReport): boolean {
 
 /** All of a report but its changes and states, as JSON. */
 export function headOf(report: DiffReport): object {
-  const { tick, firstDivergentTick, firstUnconfirmedDifference, a, b, notices } = report;
+  const { tick, firstDivergentTick, unconfirmedDivergentTick, a, b, notices } = report;
   const sideOf = ({ label, tick, status }: DiffSide): object => ({ label, tick, status });
-  return { tick, firstDivergentTick, firstUnconfirmedDifference, a: sideOf(a), b: sideOf(b), notices };
+  return { tick, firstDivergentTick, unconfirmedDivergentTick, a: sideOf(a), b: sideOf(b), notices };
 }
 
 export function summaryOf(report: DiffReport): string {
-  const { tick, firstDivergentTick, firstUnconfirmedDifference: unconfirmedTick, a, b, changes } = report;
+  const { tick, firstDivergentTick, unconfirmedDivergentTick: unconfirmedTick, a, b, changes } = report;
   const count = changes.length === 1 ? "1 change" : `${changes.length || "No"} changes`;
   if (a.tick !== b.tick) return `${count} from tick ${a.tick} of A to tick ${b.tick} of B.`;
   if (unconfirmedTick !== undefined) {

@@ -104,7 +104,7 @@ export class Replay {
     return this.readCode !== undefined && !this.header.imported;
   }
 
-  /** No step led to a recording's first tick, so that has no input. A dump's first line may have one. */
+  /** @internal No step led to a recording's first tick, so that has no input. A dump's first line may have one. */
   get firstInputTick(): number {
     return this.header.imported ? this.firstTick : this.firstTick + 1;
   }
@@ -248,7 +248,7 @@ export class Replay {
     return this.states.tickAtOrBefore(tick, [ChunkType.keyframe]);
   }
 
-  /** Whether the recorded run took a keyframe at this tick, and so called `save`. A file that is cut may lack the keyframe. */
+  /** @internal Whether the recorded run took a keyframe at this tick, and so called `save`. A file that is cut may lack the keyframe. */
   wasSavedAt(tick: number): boolean {
     return [ChunkType.keyframe, ChunkType.saved].some(
       (type) => this.file.contents.atOrBefore(type, tick)?.firstTick === tick,

@@ -1,7 +1,7 @@
 import type { TickAmbient } from "../../simulation/ambient/handler.ts";
 import { LiveAmbient } from "../../simulation/ambient/live.ts";
 import type { EmittedEvent } from "../../simulation/context.ts";
-import type { Simulation } from "../../simulation/definition.ts";
+import type { AnySimulation, Simulation } from "../../simulation/definition.ts";
 import { instanceOf, type SimulationBundle } from "../../simulation/instance.ts";
 import { codecOptionsOf, Machine } from "../../simulation/machine.ts";
 import { decodeInert, isRestorable } from "../../simulation/snapshot.ts";
@@ -157,11 +157,11 @@ export async function startDerivedRecording(simulation: Simulation, options: All
 
 /** Starts a run and records it. */
 export function startRecording<State, Input, Config>(
-  simulation: Simulation<State, Input, Config>,
+  simulation: AnySimulation<State, Input, Config>,
   options: RecordingOptions<NoInfer<State>, NoInfer<Config>> & { sink: SinkOption },
 ): Promise<Recording<State, Input, undefined>>;
 export function startRecording<State, Input, Config>(
-  simulation: Simulation<State, Input, Config>,
+  simulation: AnySimulation<State, Input, Config>,
   options?: RecordingOptions<NoInfer<State>, NoInfer<Config>>,
 ): Promise<Recording<State, Input>>;
 export function startRecording(
@@ -174,7 +174,7 @@ export function startRecording(
 
 /** Starts a run with no recording. It has the same states and hashes as one with. */
 export async function startRun<State, Input, Config>(
-  simulation: Simulation<State, Input, Config>,
+  simulation: AnySimulation<State, Input, Config>,
   options: RunOptions<NoInfer<State>, NoInfer<Config>> = {},
 ): Promise<Run<State, Input>> {
   return new Run((await prepare(simulation, options)).parts);

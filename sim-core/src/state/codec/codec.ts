@@ -40,7 +40,7 @@ export class Codec {
     this.allowsGaps = allowsGaps;
   }
 
-  /** Grows when a value has a kind of gap that none before it had. */
+  /** @internal Grows when a value has a kind of gap that none before it had. */
   get gapKindCount(): number {
     return this.hidden.kinds.size + this.types.privateClassCount;
   }

@@ -1,0 +1,15 @@
+// Code that compiled against the first release, and that `api.txt` cannot vouch for. `npm run typecheck` checks it.
+import { defineSimulation, type InitContext, type Simulation } from "retick";
+
+const inferred = defineSimulation({ name: "inferred", init: () => ({ count: 0 }), step() {} });
+const explicit = defineSimulation<{ side: "red" | "blue" }>({
+  name: "explicit",
+  init: () => ({ side: "red" }),
+  step() {},
+});
+const annotated: Simulation<{ count: number }> = inferred;
+
+/** A synchronous `init` returns the state itself, although `init` may now be async. */
+export function firstStates(ctx: InitContext): [number, string, number] {
+  return [inferred.init(ctx).count, explicit.init(ctx).side, annotated.init(ctx).count];
+}
