@@ -121,7 +121,7 @@ test("a server and four clients upload a match, and the one that dropped an inpu
   await bench.expectTick(DROP_TICK);
   await expect(bench.guiltyLine).toContainText("of input.orders");
   await expect(bench.runLane(".replay")).toHaveText([
-    new RegExp(`p3.replay\\s*left at ${DROP_TICK}$`),
+    new RegExp(`p3.replay\\s*diverged at ${DROP_TICK}$`),
     ...PEERS.filter((peer) => peer !== "p3").map((peer) => new RegExp(`${peer}.replay$`)),
   ]);
   await bench.page.screenshot({ path: test.info().outputPath("app.png") });

@@ -51,7 +51,7 @@ test("the extension picks the format, and an export before the runs diverge is o
   }
   await app.answerSaveDialog(join(scratch, "out.xyz"));
   await bench.button("Export diff").click();
-  await expect(app.page.getByRole("alert")).toContainText("names no format");
+  await expect(app.page.getByRole("alert")).toContainText("not a known format");
   const toast = (await app.page.getByRole("alert").boundingBox())!;
   const status = (await bench.frame("B").boundingBox())!;
   expect(toast.y).toBeGreaterThan(status.y + status.height);

@@ -115,7 +115,7 @@ test("a dump is scrubbed, listed, plotted, drawn, and compared with a dump and a
     await bench.goTo(22);
     await expect(bench.frame("B")).toContainText("tick 22");
     await expect(bench.frame("A")).toContainText("tick 20");
-    await expect(page.getByText("The dump of client.replay lacks tick 22.")).toBeVisible();
+    await expect(page.getByText("The dump of client.replay does not contain tick 22.")).toBeVisible();
     await bench.button("First difference").click();
     await bench.expectTick(24);
     await expect(bench.rowsOf(bench.differences)).toHaveCount(1);

@@ -93,7 +93,7 @@ test("the run goes forward or backward until a condition holds, and the state is
   await runUntil("honey >", "Run forward");
   await expect(page.getByRole("alert")).toContainText("honey >");
   await runUntil("honey < 0", "Run forward");
-  await expect(page.getByRole("alert")).toHaveText("The condition holds at no tick after tick 0.");
+  await expect(page.getByRole("alert")).toHaveText("The condition is not true at any tick after tick 0.");
   await runUntil("honey > 3 && input.boost", "Run forward");
   await bench.expectTick(200);
   await bench.press("u");
@@ -117,8 +117,6 @@ test("Debug this tick pauses DevTools at the start of the step, in the game's ow
 }) => {
   const app = await launchApp([recordHive(scratch), "--tick", "77"]);
   const bench = await Workbench.of(app);
-  // This lane comes with the verification, and moves the buttons above it.
-  await expect(bench.lane("Problems")).toBeVisible();
   const textOfDevTools = (): Promise<string> =>
     app.electron.evaluate(({ BrowserWindow }) => {
       const read = `(function textOf(node) {

@@ -15,4 +15,12 @@ test("the timeline marks rollbacks, markers, writes between ticks and ambient re
   await expect(bench.lane("Ambient")).toHaveText("Ambient 3");
   await bench.goTo(17);
   await expect(bench.frame()).toHaveText("Atick 17recorded");
+
+  await test.step("a new lane leaves the playback buttons where they are", async () => {
+    const before = await bench.button("Step forward").boundingBox();
+    await bench.press("b");
+    await bench.page.getByRole("dialog").getByRole("button", { name: "Save" }).click();
+    await expect(bench.lane("Bookmarks")).toBeVisible();
+    expect(await bench.button("Step forward").boundingBox()).toEqual(before);
+  });
 });

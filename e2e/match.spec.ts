@@ -50,8 +50,8 @@ test("a match opens on its first split, with a lane for each file, and any two r
   await expect(bench.explanation).toContainText("p3 diverged from the other four at tick 150.");
   await expect(bench.guiltyLine).toContainText("ctx.input.boost");
   await expect(bench.runLane(".replay")).toHaveText([
-    /p3.replay\s*left at 150$/,
-    /p4.replay\s*left at 220$/,
+    /p3.replay\s*diverged at 150$/,
+    /p4.replay\s*diverged at 220$/,
     /empty.replay\s*not opened$/,
     /yesterday.replay\s*other match$/,
     /p1.replay$/,

@@ -50,5 +50,5 @@ test("a tab that runs out of memory comes back on reload with a message", async 
   await crashed;
   await devtools.send("Page.reload");
   const alerts = async () => (await devtools.send("Runtime.evaluate", { expression: ALERTS })).result.value;
-  await expect.poll(() => unlessSilent(alerts().catch(String))).toMatch(/did not close.*memory/);
+  await expect.poll(() => unlessSilent(alerts().catch(String))).toMatch(/tab crashed.*memory/);
 });

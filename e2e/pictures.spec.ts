@@ -82,11 +82,11 @@ test("two runs show their own pictures: in the scenes, over the timeline and in 
   await expect.poll(() => placesIn(bench.scene("A"), bench.scene("B"))).toEqual([105, 100]);
 
   await test.step("the switch lights the pixels that differ", async () => {
-    await bench.button("Light the pixels that differ").click();
+    await bench.button("Highlight the pixels that differ").click();
     await expect(app.page.getByText("100 pixels differ")).toBeVisible();
     await bench.goTo(9);
     await expect(app.page.getByText("0 pixels differ", { exact: true })).toBeVisible();
-    await bench.button("Light the pixels that differ").click();
+    await bench.button("Highlight the pixels that differ").click();
   });
 
   await test.step("the export skips to the first difference, and has its pictures", async () => {

@@ -38,7 +38,7 @@ test("a save of the watched file waits for the branch dialog and for a question"
   save(2);
   const app = await launchApp([recordHive(scratch), `--sim=${file}`]);
   const bench = await Workbench.of(app);
-  const waiting = app.page.getByText("Waiting to show edited.ts");
+  const waiting = app.page.getByText("New run waiting: edited.ts");
   await bench.expectTick(50);
 
   await bench.button("Close run B").click();

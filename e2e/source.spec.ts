@@ -158,7 +158,7 @@ test("the gutter counts two runs, and the keyboard goes from hit to hit both way
   await bench.expectTick(40);
   await app.clickMenu("previousHitTick");
   await expect(
-    page.getByText("combat.ts:5 does not run before tick 40 with its condition true."),
+    page.getByText("combat.ts:5 does not run before tick 40 while the condition is true."),
   ).toBeVisible();
 
   await bench.press("ControlOrMeta+Shift+f");

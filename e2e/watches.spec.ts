@@ -43,7 +43,7 @@ test("watches, plots and Run until use the game's getters and methods, and chang
   await expect(bench.frame()).toContainText("verified");
   await expect(alive.value).toHaveText("2");
   await expect(fallen.value).toHaveText("absent");
-  await expect(fallen.row).toContainText("It is absent at ticks 150 to 300.");
+  await expect(fallen.row).toContainText("The value is absent at ticks 150 to 300.");
 });
 
 test("without code, a plot shows points, and watches and searches say which ticks they read", async ({
@@ -74,10 +74,12 @@ test("without code, a plot shows points, and watches and searches say which tick
 
   await bench.button("Run until…").click();
   await runUntil(bench, "flare === 1");
-  await expect(page.getByRole("alert")).toContainText(/not found to hold.*only 2 of the 1150 ticks/);
+  await expect(page.getByRole("alert")).toContainText(
+    /No tick that meets the condition was found.*only 2 of the 1150 ticks/,
+  );
   await runUntil(bench, "tick < -700");
   await bench.expectTick(1200);
   await expect(page.getByRole("status").last()).toContainText(
-    "Tick 1,200 meets the condition, but a nearer one may too.",
+    "Tick 1,200 meets the condition, but a nearer tick may too.",
   );
 });

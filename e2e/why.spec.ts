@@ -52,14 +52,14 @@ test("clicks alone lead from a unit that died to the order that sent it", async 
   for (const path of ["units", "units[id=2]"])
     if ((await bench.field(path).getAttribute("aria-expanded")) === "false") await bench.field(path).click();
   await bench.field("units[id=2].alive").click({ button: "right" });
-  await page.getByRole("menuitem", { name: "Why is this value so" }).click();
+  await page.getByRole("menuitem", { name: "Why this value" }).click();
 
   const rows = page.getByRole("tree", { name: "Why" }).getByRole("treeitem");
   await expect(rows.first()).toContainText("units[id=2].alive = false");
-  await rows.filter({ hasText: "as distance > TOWER.range was false" }).first().click();
+  await rows.filter({ hasText: "because distance > TOWER.range was false" }).first().click();
   await expect(bench.guiltyLine).toContainText("distance > TOWER.range");
   const order = page
-    .getByRole("group", { name: "Inputs that fed it" })
+    .getByRole("group", { name: "Inputs that affected it" })
     .getByRole("button", { name: "input.order.to" });
   await expect(order).toHaveText(["input.order.to at tick 12"]);
   await order.click();

@@ -122,13 +122,13 @@ export class AppWindow {
     if (performance.now() - this.#reloadedAtMs < CRASH_LOOP_MS) {
       dialog.showErrorBox(
         "Retick cannot show its window",
-        `Its process ended again (${reason}). Try "retick open --browser".`,
+        `The window crashed again right after it was reloaded (${reason}). ${fateOfRuns} Try "retick open --browser" instead.`,
       );
       return this.window.close();
     }
     this.#reloadedAtMs = performance.now();
     const name = this.page.files.paths.map((path) => basename(path)).join(" and ") || "Retick";
-    const error = `The window's process ended (${reason}), as it does when a simulation uses up its memory. ${fateOfRuns} "retick verify" runs a replay outside the window.`;
+    const error = `The window's process ended (${reason}). This can happen when a simulation runs out of memory. ${fateOfRuns} To run the replay without the window, use "retick verify".`;
     this.page.launch = { paths: [], problems: [{ name, error }] };
     setImmediate(() => void this.window.loadURL(PAGE_URL));
   }

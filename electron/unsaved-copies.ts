@@ -11,7 +11,7 @@ export class UnsavedCopies {
     this.#runs = runs;
   };
 
-  /** Writes them to a new folder, and gives a sentence that says where. */
+  /** Writes them to a new folder, and returns a sentence that says where. */
   rescue(onSaved: (path: string) => void): string {
     const runs = this.#runs.splice(0);
     if (runs.length === 0) return "No file was changed.";
@@ -28,9 +28,9 @@ export class UnsavedCopies {
         writeFileSync(path, bytes);
         onSaved(path);
       });
-      return `What was not saved is now in ${folder}, and among the recent files.`;
+      return `Your unsaved runs were written to ${folder}, and are listed in the recent files.`;
     } catch (error) {
-      return `What was not saved could not be written: ${(error as Error).message}.`;
+      return `Your unsaved runs could not be written to disk: ${(error as Error).message}.`;
     }
   }
 }

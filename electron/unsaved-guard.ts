@@ -15,7 +15,7 @@ function ask(window: BrowserWindow): (typeof CHOICES)[number] {
   const index = dialog.showMessageBoxSync(window, {
     type: "warning",
     message: "This window has a run that is not saved.",
-    detail: "It is only in memory, and is lost if the window closes.",
+    detail: "It exists only in memory, and will be lost if you close the window.",
     buttons: [...CHOICES],
     defaultId: CHOICES.indexOf("Save…"),
     cancelId: CHOICES.indexOf("Cancel"),

@@ -24,6 +24,6 @@ export function allowedAssetPath(simulationPath: string, code: string, name: str
   if (isInside || code.includes(JSON.stringify(name))) return path;
   throw new RetickError(
     "bad-input",
-    `The asset "${name}" is hidden or outside the simulation's project. The app reads such a file only if its whole name is in the code.`,
+    `The asset "${name}" is hidden or outside the simulation's project. The app reads such a file only if its full name appears as a string in the code.`,
   );
 }

@@ -54,5 +54,5 @@ export function matchIn(folder: string): MatchFolder {
 /** Undefined where every replay in the folder opens. */
 export function describeChoice(asked: string, { folder, otherCount }: MatchFolder): string | undefined {
   if (otherCount === 0) return undefined;
-  return `${asked} holds ${otherCount + 1} matches, and this is the newest, ${relative(asked, folder)}. To see another, open its folder.`;
+  return `${asked} contains ${otherCount + 1} matches. Retick opened the newest, ${relative(asked, folder)}. To see another, open its folder.`;
 }

@@ -86,7 +86,7 @@ describe("files", () => {
   it("opens the newest match of a folder of matches, and says so", () => {
     const root = folderWith({ "a/p1.replay": "1", "a/p2.replay": "2", "a/.uploads": "", "b/p1.replay": "3" });
     utimesSync(join(root, "b/p1.replay"), 1000, 1000);
-    const notice = expect.stringContaining("holds 2 matches, and this is the newest, a.");
+    const notice = expect.stringContaining("contains 2 matches. Retick opened the newest, a.");
     expect(setUp().page.openAll([root])).toMatchObject([
       { file: { path: join(root, "a/p1.replay") }, notice },
       { file: { path: join(root, "a/p2.replay") }, notice },

@@ -117,7 +117,7 @@ it("takes the newest match of a collector's folder, and all the files of a folde
   for (const peer of ["p1", "p3"]) copy(peer, `collected/new/${peer}.replay`);
   expect(scratch.retick("explain", "collected")).toMatchObject({
     stdout: expect.stringMatching(/^p3 diverged from p1 at tick 140\. It is a tie/),
-    stderr: expect.stringContaining("collected holds 2 matches, and this is the newest, new."),
+    stderr: expect.stringContaining("collected contains 2 matches. Retick opened the newest, new."),
   });
   for (const peer of ["p1", "p2", "p3"]) copy(peer, `by-peer/${peer}/run.replay`);
   expect(scratch.retick("diff", "by-peer").stderr).toContain(

@@ -43,7 +43,7 @@ export async function serveUi(options: ServeOptions): Promise<UiServer> {
   } catch (error) {
     throw new RetickError(
       "bad-input",
-      `Cannot listen on port ${port} (${messageOf(error)}). Choose another, or leave it out.`,
+      `Cannot listen on port ${port} (${messageOf(error)}). Choose another port, or omit --port to use a free one.`,
     );
   }
   return {
@@ -65,7 +65,8 @@ class Routes {
   }
 
   async respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (!this.access.isOwnSite(request)) return refuse(response, 403, "Only Retick's own page may ask.");
+    if (!this.access.isOwnSite(request))
+      return refuse(response, 403, "This server accepts requests only from Retick's own page.");
     const { pathname, searchParams } = new URL(request.url ?? "/", `http://${LOOPBACK}`);
     const isMethodRequest = request.method === "POST" && pathname === "/call";
     const isAllowed = isMethodRequest
@@ -129,7 +130,7 @@ async function namedFile(path: string | undefined, flag: string): Promise<string
   if (path) return path;
   throw new RetickError(
     "misuse",
-    `A browser cannot say where a file is on disk. Start again with "retick open --browser ${flag} FILE", or use the desktop app.`,
+    `A browser does not reveal where a file is on disk. Restart with "retick open --browser ${flag} FILE", or use the desktop app.`,
   );
 }
 

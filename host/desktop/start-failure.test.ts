@@ -25,7 +25,7 @@ test.each([
     "electron: libnss3.so: cannot open shared object file\n",
     "electron: libnss3.so: cannot open shared object file",
   ],
-  ["", "it ended with 127"],
+  ["", "it exited with 127"],
 ])("another failure gives its own reason", (errors, failure) => {
   expect(describeFailure("/opt/electron", errors, 127)).toEqual({ failure });
 });

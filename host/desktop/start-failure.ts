@@ -21,5 +21,5 @@ export function describeFailure(program: string, errors: string, exit: string | 
   // After the fatal error, the other processes complain only that they have lost the first.
   const lines = errors.trim().split("\n");
   const reason = lines.find((line) => line.includes(":FATAL:")) ?? lines.at(-1)!;
-  return { failure: reason.replace(/^\[[^\]]*\] /, "") || `it ended with ${exit}` };
+  return { failure: reason.replace(/^\[[^\]]*\] /, "") || `it exited with ${exit}` };
 }

@@ -10,7 +10,7 @@ import { session, usePart } from "../session.ts";
 import { RunBadge } from "../widgets/badges.tsx";
 import { Button } from "../widgets/button.tsx";
 
-const WATCH_LABELS = { watching: "Watching", waiting: "Waiting to show", failed: "Last save failed:" };
+const WATCH_LABELS = { watching: "Watching", waiting: "New run waiting:", failed: "Could not run" };
 
 /** With more runs open than are shown, each chip chooses which run it shows. */
 function RunName({ run, runIndex }: { run: ShownRun; runIndex: number }): ReactNode {
@@ -88,7 +88,7 @@ function WatchedFile(): ReactNode {
   const hasFailed = watched.status === "failed";
   const Icon = hasFailed ? TriangleAlert : Eye;
   return (
-    <div className="chip" title="The replay runs again at each save of this file">
+    <div className="chip" title="The replay's inputs are run again each time you save this file">
       <Icon size={14} className={hasFailed ? "danger" : "dim"} aria-hidden />
       <span className="ellipsis">
         {WATCH_LABELS[watched.status]} {watched.name}

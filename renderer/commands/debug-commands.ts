@@ -84,7 +84,7 @@ export const DEBUG_COMMANDS = inMenu("Debug", {
     ...onField((path) => queries.findLastWrite(path), hasCode),
   },
   why: {
-    label: "Why is this value so",
+    label: "Why this value",
     icon: Waypoints,
     keys: "Y",
     ...onField((path) => session.why.ask(path), hasCode),

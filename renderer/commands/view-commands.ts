@@ -76,7 +76,7 @@ export const VIEW_COMMANDS = inMenu("View", {
   gamePicture: { label: "The game's own picture", icon: Image, ...pictureOption("showsRendering") },
   shapesOverPicture: { label: "Shapes over the picture", icon: Shapes, ...pictureOption("showsShapes") },
   pixelDifferences: {
-    label: "Light the pixels that differ",
+    label: "Highlight the pixels that differ",
     icon: Diff,
     ...pictureOption("lightsDifferences"),
     enabled: () => hasPair() && pictures.hasRender,

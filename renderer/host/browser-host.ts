@@ -7,9 +7,9 @@ import { type Invoke, sharedHost, valueOf } from "./shared-host.ts";
 
 const RUNNING_KEY = "retick-running";
 const SERVER_GONE =
-  'The "retick open" that served this page has ended. Start it again, and use the new address.';
+  'The "retick open" command that served this page has ended. Run it again, and open the new address.';
 const TAB_CRASHED =
-  "The last page in this tab did not close, as happens when a simulation uses up its memory, so no replay was opened. Reload to try again.";
+  "This tab crashed, which can happen when a simulation runs out of memory. No replay was opened this time. Reload the page to try again.";
 
 export function browserHost(): Host {
   const pageId = crypto.randomUUID();

@@ -19,7 +19,9 @@ export class LocalFiles {
       .then(
         (buffer) => new Uint8Array(buffer),
         () =>
-          Promise.reject(new Error(`${file.name} has changed or gone since it was opened. Open it again.`)),
+          Promise.reject(
+            new Error(`${file.name} has been changed or deleted since it was opened. Open it again.`),
+          ),
       );
   }
 

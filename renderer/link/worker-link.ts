@@ -50,7 +50,7 @@ export class WorkerLink implements WorkerClient {
       this.end({ code: "crashed", message: `The worker crashed: ${event.message || "it could not start"}.` });
     };
     this.#stopMemoryWatch = host.onOutOfMemory((limitBytes) => {
-      const message = `The work was stopped, since it used more than ${formatCount(Math.round(limitBytes / 2 ** 20))} MB of memory.`;
+      const message = `The simulation was stopped because it used more than ${formatCount(Math.round(limitBytes / 2 ** 20))} MB of memory.`;
       if (this.#pending.size > 0) this.end({ code: "crashed", message });
     });
     if (!hasWatchdog) return;
@@ -60,7 +60,7 @@ export class WorkerLink implements WorkerClient {
         onSilence(seconds);
       } else if (seconds >= endingSeconds) {
         endingSeconds = seconds + 1;
-        const message = `The simulation did not answer for ${seconds} seconds and was stopped. Another try gets more time.`;
+        const message = `The simulation did not respond for ${seconds} seconds and was stopped. If you try again, it gets more time.`;
         this.end({ code: "crashed", message });
       }
     });
@@ -114,14 +114,15 @@ export class WorkerLink implements WorkerClient {
     this.#pending.delete(message.id);
     if (this.#pending.size === 0) this.#watchdog?.stop();
     if (message.kind === "result") call.resolve(message.value);
-    else call.reject(new FailureError(message.failure ?? { message: "The worker sent a malformed answer." }));
+    else
+      call.reject(new FailureError(message.failure ?? { message: "The worker sent a malformed response." }));
   }
 
   async #serveRead({ id, sourceId, byteOffset, byteLength }: ReadRequest): Promise<void> {
     try {
       const source = this.#sources.find(({ ref }) => ref.sourceId === sourceId);
       const inRange = [byteOffset, byteLength].every((count) => Number.isSafeInteger(count) && count >= 0);
-      if (!source || !inRange) throw new Error("The worker asked for bytes that are not its own.");
+      if (!source || !inRange) throw new Error("The worker tried to read outside its replay.");
       const bytes = await source.read(
         byteOffset,
         Math.max(0, Math.min(byteLength, source.ref.size - byteOffset)),

@@ -139,7 +139,7 @@ export class Diff extends Part<DiffState, Needs> {
       const format = diffFormatOfFileName(target.name);
       if (!format)
         throw new Error(
-          `${target.name} was not written, since its extension names no format. Use .html, .json, .txt, .csv or .patch.`,
+          `${target.name} was not written, because its extension is not a known format. Use .html, .json, .txt, .csv or .patch.`,
         );
       const status = await jobs.run({ label: "Exporting the diff", runs }, "exportDiff", {
         runs: runs.map(refOf),
@@ -171,7 +171,7 @@ export class Diff extends Part<DiffState, Needs> {
     touched: ReadonlySet<string>[],
   ): Promise<(string | undefined)[] | undefined> {
     const { jobs, thumbnails } = this.session;
-    return jobs.during("Painting the export's pictures", (signal) =>
+    return jobs.during("Rendering pictures for the export", (signal) =>
       Promise.all(
         sides.map(async ({ run, tick }, side) => {
           const differing = touched[side] ?? touched[0];
@@ -228,13 +228,14 @@ export class Diff extends Part<DiffState, Needs> {
     if (askedTick < firstTick || askedTick > lastTick)
       return `${run.name} has ticks ${formatCount(firstTick)} to ${formatCount(lastTick)}.`;
     if (run.problem) return `${run.name} has no state to show.`;
-    if (isBehind) return `${run.name} is still on its way to this tick.`;
+    if (isBehind) return `${run.name} is still being simulated up to this tick.`;
     if (frame.tick === askedTick) return undefined;
-    if (run.info.dumpedRanges) return `The dump of ${run.name} lacks tick ${formatCount(askedTick)}.`;
+    if (run.info.dumpedRanges)
+      return `The dump of ${run.name} does not contain tick ${formatCount(askedTick)}.`;
     const reason = run.usesCode
       ? "the borrowed code does not reproduce it"
       : "there is no code to simulate it";
-    return `${run.name} does not hold the state of tick ${formatCount(askedTick)}, and ${reason}.`;
+    return `${run.name} does not store the state of tick ${formatCount(askedTick)}, and ${reason}.`;
   }
 
   #pathsOnScreen(): string[] {

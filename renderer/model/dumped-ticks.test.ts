@@ -54,10 +54,12 @@ test("a tick in a gap leads to the nearest, and says so if it was named", async 
   expect(playback.tick).toBe(102);
   playback.seek(108);
   expect(playback.tick).toBe(110);
-  expect(app.toasts).toEqual(["Tick 104 was not dumped: the nearest are 102 and 110."]);
+  expect(app.toasts).toEqual(["Tick 104 is not in the dump. The nearest ticks are 102 and 110."]);
   playback.seekTyped("3,000,000,000");
   expect(playback.tick).toBe(4e9);
-  expect(app.toasts.at(-1)).toBe("Tick 3000000000 was not dumped: the nearest are 120 and 4000000000.");
+  expect(app.toasts.at(-1)).toBe(
+    "Tick 3000000000 is not in the dump. The nearest ticks are 120 and 4000000000.",
+  );
 });
 
 test("playing keeps time through a short gap, spends a second on a long one, and keeps to a loop", async () => {

@@ -158,7 +158,7 @@ export class LineHits extends Part<LineHitsState, Needs> {
     if (status.state === "failed") toasts.showError(status.message, run);
     if (status.state !== "done" || signal.aborted) return;
     const { tick: found, sentences, remedyCode } = status.value;
-    const where = `${backward ? "before" : "after"} tick ${formatCount(tick)}${breakpoint.condition ? " with its condition true" : ""}`;
+    const where = `${backward ? "before" : "after"} tick ${formatCount(tick)}${breakpoint.condition ? " while the condition is true" : ""}`;
     const none =
       sentences.length > 0 ? `No hit of ${place} was found ${where}.` : `${place} does not run ${where}.`;
     const told = found === undefined ? [none, ...sentences] : sentences;

@@ -51,7 +51,7 @@ test("a picture of another state than the player's is not shown", async () => {
   app.handlers.pictureAt = (args) => ({ ...pictureOf(args), hash: -1 });
   await seek(80);
   expect(frame().rendering).toBeUndefined();
-  expect(frame().renderFault).toContain("gave another state");
+  expect(frame().renderFault).toContain("produced a different state");
 });
 
 test("drawing code that hangs is named, then stopped, and can be tried again", async () => {

@@ -184,7 +184,9 @@ export class Playback extends Part<PlaybackState, Needs> {
   #mentionGap(tick: number): void {
     const [before, after] = ticksAround(this.session.runs.shown, tick);
     if (before < after)
-      this.session.toasts.inform(`Tick ${tick} was not dumped: the nearest are ${before} and ${after}.`);
+      this.session.toasts.inform(
+        `Tick ${tick} is not in the dump. The nearest ticks are ${before} and ${after}.`,
+      );
   }
 
   #move(wanted: number, direction: PlaybackState["direction"]): void {

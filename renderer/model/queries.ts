@@ -91,8 +91,8 @@ export class Queries extends Part<QueriesState, Needs> {
     }
     const text =
       answer.sentences.length === 0
-        ? `The condition holds at no tick ${beyond(tick, backward)}.`
-        : `The condition was not found to hold ${beyond(tick, backward)}.`;
+        ? `The condition is not true at any tick ${beyond(tick, backward)}.`
+        : `No tick that meets the condition was found ${beyond(tick, backward)}.`;
     return { state: "failed", message: withCaveat(text, answer) };
   }
 
@@ -102,7 +102,7 @@ export class Queries extends Part<QueriesState, Needs> {
     playback.seek(tick);
     if (!answer.isComplete)
       toasts.inform(
-        withCaveat(`Tick ${formatCount(tick)} ${finding}, but a nearer one may too.`, answer),
+        withCaveat(`Tick ${formatCount(tick)} ${finding}, but a nearer tick may too.`, answer),
         run,
       );
   }

@@ -4,11 +4,12 @@ import { failureOf, type Failure } from "../protocol/failure.ts";
 /** sim-core's messages name no flag or control. These sentences say what to do in the app. */
 const REMEDIES: Record<RemedyCode, string> = {
   "give-code": 'Choose "Run on a simulation file…" to replay the inputs on the code from disk.',
-  "give-build": "Open a replay that holds that build beside this one, which then borrows its code.",
+  "give-build":
+    'Use "Compare with…" to open a replay that contains that build. This run then borrows its code.',
   "trust-code": "Open the replay again on its own, so that the code in it runs in the app's sandbox.",
   "give-asset": 'Put the file beside the simulation, and choose "Run on a simulation file…".',
   "import-dump": 'Run "retick import DUMP -o run.replay" in a terminal, and open that replay.',
-  explain: "The Cause tab says why.",
+  explain: "The Cause tab explains why.",
 };
 
 /** The code comes from a worker that runs a stranger's simulation, so it may be anything. */

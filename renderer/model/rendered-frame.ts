@@ -21,7 +21,7 @@ export interface RenderedFrame extends FrameView {
 }
 
 const OTHER_STATE =
-  "Simulating this tick again for its picture gave another state, so there is no picture of it.";
+  "There is no picture of this tick, because simulating it again for the picture produced a different state.";
 
 /** `hasDraw` says that the shapes are no automatic dots. */
 export function withBitmap(

@@ -359,7 +359,7 @@ export class Runs extends Part<RunsState, Needs> {
     // From outside, one long step, `setup` or rewrite looks just like an endless loop, so the user decides.
     const onSilence = (seconds: number): void => {
       const run = this.shown.find((shown) => shown.player === player);
-      const message = `It did not answer for ${seconds} seconds, and is still running. It may be slow, or in an endless loop.`;
+      const message = `It has not responded for ${seconds} seconds, and is still running. It may be slow, or in an endless loop.`;
       if (run && seconds > 0) this.setProblem(run.id, { code: "silent", message });
       else if (run?.problem?.code === "silent") this.setProblem(run.id, undefined);
     };

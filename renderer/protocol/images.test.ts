@@ -16,7 +16,7 @@ test.each(["../art/hero.png", "hero.png", "./art/hero.png?v=2", "https://game.ex
 );
 
 test.each([
-  ["tile.png", 'Several images go by "tile.png": day/tile.png, night/tile.png.'],
+  ["tile.png", 'Several images match "tile.png": day/tile.png, night/tile.png.'],
   ["ero.png", 'The replay has no image "ero.png". It has ../art/hero.png, day/tile.png'],
   ["torn.png", 'The image "torn.png" cannot be read.'],
 ])("%s gives no image, and the reason", (name, reason) => {

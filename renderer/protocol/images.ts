@@ -47,7 +47,7 @@ export class Images {
       return `The image ${shown} cannot be read. It is damaged, too large, or of an unknown format.`;
     const names = found.length > 0 ? found.map((image) => image.names[0]) : this.names;
     const list = names.slice(0, MAX_LISTED_NAMES).join(", ") + (names.length > MAX_LISTED_NAMES ? ", …" : "");
-    if (found.length > 0) return `Several images go by ${shown}: ${list}.`;
+    if (found.length > 0) return `Several images match ${shown}: ${list}.`;
     return `The replay has no image ${shown}. ${list ? `It has ${list}.` : "Import the file, or list it in the recording's `assets`."}`;
   }
 

@@ -8,7 +8,7 @@ const STATUSES = {
   verified: { icon: Check, meaning: "Re-simulated, and its hash equals the recorded one" },
   mismatch: {
     icon: TriangleAlert,
-    meaning: "Re-simulated, but its hash is not the recorded one: the run did not have this state",
+    meaning: "Re-simulated, but its hash differs from the recorded one, so the game never had this state",
   },
   unverified: { icon: CircleDashed, meaning: "There is no recorded hash to compare this state with" },
 };

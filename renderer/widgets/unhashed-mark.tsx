@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
 
-const ALL =
-  "No hash covers this value. It is what the re-simulation gives, and the recording cannot confirm it.";
-const PART = "No hash covers this object's private or ignored fields.";
+const ALL = "This value is not hashed. It comes from re-simulation, and the recording cannot confirm it.";
+const PART = "This object's private or ignored fields are not hashed.";
 
 /** A plain function, since it may stand in every row of a tree. */
 export function unhashedMark(extent: "all" | "part" = "all"): ReactNode {

@@ -65,8 +65,8 @@ function Health({ run }: { run: ShownRun }): ReactNode {
   if (!status) {
     return (
       <Empty icon={FileX} title="This replay has no code">
-        Its inputs, events and recorded states can be shown, but it cannot be simulated or verified. Open a
-        run of the same game beside it to borrow its code.
+        You can see its inputs, events and recorded states, but it cannot be simulated or verified. If you
+        compare it with another run of the same game, it borrows that run's code.
       </Empty>
     );
   }
@@ -79,7 +79,7 @@ function Health({ run }: { run: ShownRun }): ReactNode {
       />
     );
   const { verifiedTickCount, notices } = status.value;
-  const summary = `${plural(verifiedTickCount, "tick")} re-simulated to the recorded hash. Open a second run to compare with it.`;
+  const summary = `${plural(verifiedTickCount, "tick")} re-simulated and matched the recorded hashes. To compare this run with another, choose "Compare with…".`;
   return (
     <Empty icon={CircleCheck} title={`The replay reproduces${soFar}`}>
       {[summary, ...notices, borrowedCodeOf(run)?.notice].filter(Boolean).join("\n")}

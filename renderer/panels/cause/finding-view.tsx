@@ -87,7 +87,7 @@ export function FindingView({
             </p>
             {hidden.length > 0 && (
               <p>
-                Outside the hash: <code>{hidden.join(", ")}</code>
+                Hidden state, which is not hashed: <code>{hidden.join(", ")}</code>
               </p>
             )}
             {culprits.length > 0 && (

@@ -11,7 +11,7 @@ export function LastWritePanel(): ReactNode {
   if (!lastWrite) {
     return (
       <Empty icon={PenLine} title="Who wrote this?">
-        Select a field and press <kbd>W</kbd> for the tick, the line and the call stack of its last write.
+        Select a field and press <kbd>W</kbd> to see the tick, the line and the call stack of its last write.
       </Empty>
     );
   }

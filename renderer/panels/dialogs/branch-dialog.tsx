@@ -39,7 +39,7 @@ function BranchForm({ run, tick }: { run: ShownRun; tick: number }): ReactNode {
       error={error ?? recorded.error}
       onSubmit={onSubmit}
     >
-      <Field label="Input" hint="As JSON. The branch opens beside the original.">
+      <Field label="Input" hint="Edit the input as JSON. The branch opens beside the original run.">
         <textarea
           name="input"
           className="mono"
@@ -52,7 +52,7 @@ function BranchForm({ run, tick }: { run: ShownRun; tick: number }): ReactNode {
         />
       </Field>
       <Field
-        label="Hold it through tick"
+        label="Use it through tick"
         hint={
           tick === failure?.tick
             ? "The step threw on this input, so the branch ends with it."

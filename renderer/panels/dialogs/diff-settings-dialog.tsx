@@ -31,14 +31,14 @@ export function DiffSettingsDialog(): ReactNode {
       error={error}
       onSubmit={onSubmit}
     >
-      <Field label="Tolerance" hint="Numbers that are at most this far apart count as the same.">
+      <Field label="Tolerance" hint="Numbers that differ by at most this much count as equal.">
         <input name="tolerance" type="number" min={0} step="any" defaultValue={tolerance} />
       </Field>
       <Field
         label="Ignored paths"
         hint={
           <>
-            One a line, such as <code>units[*].sprite</code> or <code>$random</code>.
+            Enter one path per line, such as <code>units[*].sprite</code> or <code>$random</code>.
           </>
         }
       >

@@ -34,7 +34,7 @@ export function Palette(): ReactNode {
             <Command.Item
               key={tick}
               value={`Go to tick ${tick}`}
-              onSelect={() => closeThen(() => session.playback.seek(Number(tick)))}
+              onSelect={() => closeThen(() => session.playback.seekTyped(tick))}
             >
               Go to tick {tick}
             </Command.Item>

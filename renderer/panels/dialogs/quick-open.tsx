@@ -36,7 +36,11 @@ export function QuickOpen(): ReactNode {
   return (
     <Modal label="Open a source file" className="palette">
       <Command label="Open a source file" shouldFilter={false} loop>
-        <Command.Input placeholder="A file's name, or name:line" value={search} onValueChange={setSearch} />
+        <Command.Input
+          placeholder="Type a file name, or name:line"
+          value={search}
+          onValueChange={setSearch}
+        />
         <Command.List label="Files">
           <Command.Empty>No file matches.</Command.Empty>
           {listed.slice(0, MAX_LISTED_FILES).map((file) => (

@@ -37,7 +37,7 @@ export function RecordDialog(): ReactNode {
           <input name="seed" required defaultValue="1" autoComplete="off" />
         </Field>
       </div>
-      <Field label="Config" hint="As JSON. The inputs come from the simulation's bot.">
+      <Field label="Config" hint="Enter the config as JSON. The inputs come from the simulation's bot.">
         <textarea name="config" className="mono" rows={3} spellCheck={false} defaultValue="{}" />
       </Field>
       <label className="check">

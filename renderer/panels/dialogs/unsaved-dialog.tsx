@@ -31,7 +31,7 @@ export function UnsavedDialog({ run }: { run: Run }): ReactNode {
       onSubmit={onSubmit}
       onCancel={() => session.dialogs.answer(run, false)}
     >
-      <p>This run is about to be closed, and it is only in memory.</p>
+      <p>This run is about to be closed. It exists only in memory, and will be lost unless you save it.</p>
     </FormDialog>
   );
 }

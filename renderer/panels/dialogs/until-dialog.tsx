@@ -24,13 +24,14 @@ export function UntilDialog(): ReactNode {
   }
   const hint = (
     <>
-      JavaScript over <code>state</code>, <code>input</code>, <code>events</code> and <code>tick</code>, such
-      as <code>units[id=42].hp &lt; 10</code>. Where a field of the state has one of those names, the built-in
-      is <code>$</code>, <code>$input</code>, <code>$events</code> or <code>$tick</code>.
+      A JavaScript expression that can use <code>state</code>, <code>input</code>, <code>events</code> and{" "}
+      <code>tick</code>, such as <code>units[id=42].hp &lt; 10</code>. If your state has a field with one of
+      those names, write <code>$</code>, <code>$input</code>, <code>$events</code> or <code>$tick</code>{" "}
+      instead.
     </>
   );
   return (
-    <FormDialog title="Run until a condition holds" actions={actions} error={error} onSubmit={onSubmit}>
+    <FormDialog title="Run until a condition is true" actions={actions} error={error} onSubmit={onSubmit}>
       <Field label="Condition" hint={hint}>
         <input
           name="condition"

@@ -157,8 +157,8 @@ function NoChanges({
   if (mismatch)
     return (
       <Empty icon={TriangleAlert} title="The differences are not known" actions={jump}>
-        The state shown for tick {formatCount(mismatch.tick)} of {mismatch.name} is a mismatch: that run had
-        another.
+        The state shown for tick {formatCount(mismatch.tick)} of {mismatch.name} is a mismatch: re-simulation
+        produced a different state from the one that was recorded.
       </Empty>
     );
   return (
@@ -166,7 +166,7 @@ function NoChanges({
       {isPinned && "Move the playhead to compare another tick with the pinned one."}
       {!isPinned &&
         diff.sides[0].tick < (firstTick ?? -1) &&
-        "From here, Export diff writes the first difference."}
+        "At this tick, Export diff saves the first difference instead."}
     </Empty>
   );
 }

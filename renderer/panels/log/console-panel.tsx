@@ -46,7 +46,7 @@ function EarlyEnd({ run }: { run: ShownRun }): ReactNode {
   const endTick = mismatchTick ?? error?.tick ?? Infinity;
   if (status.state === "done" && endTick >= run.info.lastTick) return null;
   return (
-    <span className="tag tag-warning" title="The re-simulation stopped early. The Cause tab says why.">
+    <span className="tag tag-warning" title="The re-simulation stopped early. The Cause tab explains why.">
       {endTick < Infinity ? `ends at tick ${formatCount(endTick)}` : "incomplete"}
     </span>
   );

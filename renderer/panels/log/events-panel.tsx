@@ -16,7 +16,8 @@ function NoEvents({ filter, error }: { filter: string; error?: string }): ReactN
   if (filter) return <Empty icon={Zap} title="No event matches" />;
   return (
     <Empty icon={Zap} title="No events">
-      What the simulation passes to <code>ctx.emit</code> is listed here, with markers and rollbacks.
+      This tab lists the events that the simulation emits with <code>ctx.emit</code>, as well as markers and
+      rollbacks.
     </Empty>
   );
 }

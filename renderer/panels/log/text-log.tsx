@@ -6,7 +6,7 @@ import { LogFilter, LogList, type LogRequest } from "../shared/log-list.tsx";
 import { RunSwitch } from "../shared/run-switch.tsx";
 
 export const CUT_HINT =
-  "The console kept only a part of what was printed, and a filter searches only that part.";
+  "The output was too large, so the console kept only part of it. The filter searches only that part.";
 
 /** The style sheet adapts the colours to the theme, so that no text can be made unreadable. */
 function Span({ span: { text, style } }: { span: TextSpan }): ReactNode {

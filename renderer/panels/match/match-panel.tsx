@@ -8,7 +8,8 @@ import { Unfinished } from "../../widgets/unfinished.tsx";
 
 function Cause({ finding }: Pick<MatchSplit, "finding">): ReactNode {
   if (finding.state === "running") return <span className="dim">Looking for the cause…</span>;
-  if (finding.state === "cancelled") return <span className="dim">The cause was not looked for.</span>;
+  if (finding.state === "cancelled")
+    return <span className="dim">The search for the cause was cancelled.</span>;
   if (finding.state === "failed") return <span className="danger">{finding.message}</span>;
   const { summary = "", culprits } = finding.value;
   const culprit = culprits?.at(0);

@@ -13,7 +13,7 @@ function DifferenceCount(): ReactNode {
   const count = usePixelDifferences()?.count;
   const text =
     count === undefined
-      ? "There are no two pictures of this tick to compare."
+      ? "Pixels can be compared only when both runs have a picture of this tick."
       : `${plural(count, "pixel")} ${count === 1 ? "differs" : "differ"}`;
   return isOn && isPair && <p>{text}</p>;
 }
@@ -59,7 +59,10 @@ export function PictureTools({ isPair }: { isPair: boolean }): ReactNode {
   return (
     <>
       {viewName && (
-        <span className="view-file" title={`The picture comes from ${viewName}, and follows each save.`}>
+        <span
+          className="view-file"
+          title={`The picture comes from ${viewName}, and updates each time you save that file.`}
+        >
           <FileImage size={14} aria-hidden />
           <span className="ellipsis">{viewName}</span>
           <CommandButton id="closeView" icon={X} />

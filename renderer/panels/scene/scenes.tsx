@@ -95,8 +95,8 @@ function SceneBody({
       {view && hasShapes && <SceneCanvas run={run} runIndex={runIndex} frame={view.frame} ghost={ghost} />}
       {view && !hasShapes && !view.frame.isRendering && (
         <Empty icon={Shapes} title="Nothing to draw at this tick">
-          The scene shows the picture of <code>render</code> and the shapes of <code>draw</code>, or else
-          objects with an <code>x</code> and a <code>y</code>.
+          Give the simulation a <code>render</code> or <code>draw</code> function to see it here. Without one,
+          the scene shows a dot for each object that has an <code>x</code> and a <code>y</code>.
         </Empty>
       )}
       {view && !view.frame.rendering && <Legend legend={view.frame.picture.legend} />}

@@ -21,7 +21,7 @@ export const titleOf = ({ expression, condition }: StoredLogLine): string =>
 export function remarkOn(logged: Logged | undefined): string {
   const status = logged?.status;
   if (status?.state === "failed") return status.message;
-  if (status?.state === "cancelled") return "It was cancelled before it had read the whole run.";
+  if (status?.state === "cancelled") return "Logging was cancelled before it reached the end of the run.";
   return status?.state === "done"
     ? withRemedy(status.value.sentences.join(" "), status.value.remedyCode)
     : "";
@@ -33,7 +33,7 @@ export function LoggedValues({ run, log }: { run: ShownRun; log: StoredLogLine }
   const logged = usePart(session.logLines, (all) => all[key]);
   const tick = usePart(session.playback, (state) => state.tick);
   const { value: text } = useWorkerQuery(run.reader, "loggedText", { key, tick }, logged?.ticks.length);
-  if (!logged) return <span className="dim">It needs the code</span>;
+  if (!logged) return <span className="dim">needs the simulation's code</span>;
   const { state } = logged.status;
   return (
     <>

@@ -43,7 +43,7 @@ export function LogFilter({ request: { log, query, searchOn }, page, noun }: Log
       <input
         className="grow"
         aria-label={`Filter ${noun}s`}
-        placeholder="Filter by words; -word leaves out"
+        placeholder="Filter by words; use -word to exclude"
         spellCheck={false}
         value={query.filter}
         onChange={(event) => session.logs.setFilter(log, event.target.value)}

@@ -106,7 +106,7 @@ export function SourceView({ source, runIndex, tick, culprit, onOwnPackages }: S
         <HunkView hunk={culprit.hunk} culprit={culprit} />
       ) : text === undefined ? (
         <Empty icon={FileX} title={`${frame.file}:${frame.line}`}>
-          The replay does not hold the text of this file.
+          The replay does not contain the source of this file.
         </Empty>
       ) : (
         <Suspense>

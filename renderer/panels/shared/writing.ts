@@ -17,7 +17,7 @@ export function remarkOnFile({ info, fileId }: Run, writing: Writing | undefined
   if (info.corrupt) return warning("damaged", info.damage);
   if (writing?.error) return warning("not followed", `New ticks are no longer read. ${writing.error}`);
   if (fileId === undefined || writing?.status === "ended") return warning("incomplete", info.damage);
-  const whole = `Ticks ${formatCount(info.firstTick)} to ${formatCount(info.lastTick)} are whole`;
+  const whole = `Ticks ${formatCount(info.firstTick)} to ${formatCount(info.lastTick)} can be read`;
   if (writing?.isReplaced)
     return warning(
       "replaced",
@@ -27,7 +27,7 @@ export function remarkOnFile({ info, fileId }: Run, writing: Writing | undefined
     return warning(
       writing.hasGrown ? "paused or ended" : "incomplete",
       `The replay has no end marker, and was last written on ${WRITTEN_AT.format(writing.writtenMs)}. ${whole}. ` +
-        "If the game is paused, more will follow. If it has ended, any after them are lost.",
+        "If the game is paused, more ticks will follow. If it has ended, any later ticks are lost.",
     );
   return writing?.hasGrown
     ? { tag: "live", text: "The game is writing this file.", isWarning: false }

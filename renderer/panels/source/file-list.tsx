@@ -1,5 +1,5 @@
 import { useRef, type ReactNode } from "react";
-import { baseName, formatCount, plural } from "../../format.ts";
+import { baseName, plural } from "../../format.ts";
 import { useWorkerQuery } from "../../link/use-worker-query.ts";
 import type { ShownRun } from "../../model/runs.ts";
 import { session, usePart } from "../../session.ts";
@@ -86,7 +86,7 @@ export function FileList({ run, files }: { run: ShownRun; files: string[] }): Re
           {found.count > matches.length && `The first ${matches.length} of `}
           {plural(found.count, "line")}
           {found.unsearchedCount > 0 &&
-            `; files with no text to search: ${formatCount(found.unsearchedCount)}`}
+            `; ${plural(found.unsearchedCount, "file")} without source not searched`}
         </p>
       )}
       {matches.length > 0 && <Places label="Matches" places={matches} activeIndex={matchIndex} />}

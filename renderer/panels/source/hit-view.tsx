@@ -49,7 +49,7 @@ function Locals({ hit, expanded, toggle }: LocalsProps): ReactNode {
   const [activePath, setActivePath] = useState<string>();
   const { value: page } = useWorkerQuery(hit.worker, "localRows", { expanded, window }, hit);
   if (!page) return null;
-  if (page.total === 0) return <p className="dim source-note">This line has no locals.</p>;
+  if (page.total === 0) return <p className="dim source-note">This line has no local variables.</p>;
   const active = page.rows.find(({ path }) => path === activePath);
   function onKeyDown(event: KeyboardEvent): void {
     if (!active || !togglesOnKey(event, active.expanded)) return;
@@ -107,7 +107,7 @@ function NoHit({ hit, place }: { hit: ShownHit | undefined; place: SourcePlace }
   }
   return (
     <Empty icon={CircleDot} title={`No hit in tick ${formatCount(hit.tick)}`}>
-      {`The outer arrows go to the nearest tick in which the line ran${hasCondition ? " with its condition true" : ""}.`}
+      {`Use the outer arrow buttons to go to the previous or next tick in which the line ran${hasCondition ? " while the condition was true" : ""}.`}
     </Empty>
   );
 }

@@ -86,7 +86,7 @@ export function LineBar({ run, place, lineText, logs }: LineBarProps): ReactNode
           ref={field}
           className="mono grow"
           aria-label="Expression to log"
-          placeholder={`An expression over the variables of line ${place.line}`}
+          placeholder={`An expression to evaluate at line ${place.line}`}
           spellCheck={false}
           autoComplete="off"
           value={expression}
@@ -98,7 +98,7 @@ export function LineBar({ run, place, lineText, logs }: LineBarProps): ReactNode
           className="mono line-condition"
           aria-label="Condition of the line"
           placeholder="A condition"
-          title="It holds for a new log line, and for going from hit to hit"
+          title="The condition applies to a new log line, and to stepping through hits"
           spellCheck={false}
           autoComplete="off"
           value={condition}

@@ -104,7 +104,7 @@ function FileView({ run, open, isListed }: { run: ShownRun; open: OpenFile; isLi
       ) : (
         <Empty icon={FileX} title={file}>
           {isListed
-            ? "The replay does not hold the text of this file. To debug one of its lines, open the file as name:line."
+            ? 'The replay does not contain the source of this file. To debug one of its lines, choose "Open a source file…" and type name:line.'
             : "The code of this run has no such file."}
         </Empty>
       )}
@@ -141,7 +141,7 @@ export function SourcePanel(): ReactNode {
     );
   if (!files) return <Loading title="Reading the source" />;
   if (!open || files.length === 0)
-    return <Empty icon={FileCode} title="The replay holds no code" actions={<RunSwitch />} />;
+    return <Empty icon={FileCode} title="The replay contains no code" actions={<RunSwitch />} />;
   return (
     <div className="side-by-side source-panel">
       <FileList run={run} files={files} />

@@ -38,8 +38,8 @@ function Recent({ paths }: { paths: string[] }): ReactNode {
       <h2 id="recent-title">Recent</h2>
       {session.environment.host.kind === "browser" ? (
         <p className="dim">
-          Only samples and replays named in <code>retick open</code> are listed here. A browser does not tell
-          where a chosen or dropped file is.
+          Only samples and replays named in <code>retick open</code> are listed here. A browser does not
+          reveal where a chosen or dropped file is.
         </p>
       ) : (
         paths.length === 0 && <p className="dim">The replays that you open will be listed here.</p>
@@ -73,8 +73,8 @@ export function StartScreen(): ReactNode {
         <section className="welcome">
           <h2>Find the tick, the field and the line.</h2>
           <p className="dim">
-            Open a replay to scrub through it, or those of a match to see where and why they diverge. Dropping
-            them here works too.
+            Open a replay to scrub through it, or open all the replays of a match to see where and why they
+            diverge. You can also drop files here.
           </p>
           <div className="actions">
             <CommandButton id="open" tone="primary" withText />
@@ -90,7 +90,8 @@ export function StartScreen(): ReactNode {
         </section>
         <Recent paths={recent} />
         <p className="dim">
-          <Shortcut id="palette" /> lists every command, and <Shortcut id="shortcuts" /> the keys.
+          <Shortcut id="palette" /> lists every command, and <Shortcut id="shortcuts" /> lists the keyboard
+          shortcuts.
         </p>
       </div>
       {samples.length > 0 && <Samples samples={samples} />}

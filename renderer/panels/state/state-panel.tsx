@@ -53,7 +53,7 @@ function FieldBar(): ReactNode {
     <div className="field-bar" role="group" aria-label="Selected field">
       {path !== undefined && isPair && <RunBadge runIndex={runIndex} />}
       <span className={`ellipsis ${path === undefined ? "dim" : "mono"}`} title={path}>
-        {path ?? (wasAt ? `The object of ${wasAt} was not found in this state` : "Select a field")}
+        {path ?? (wasAt ? `The object selected at ${wasAt} was not found in this state` : "Select a field")}
       </span>
       <div className="tools">
         {FIELD_COMMANDS.map((id) => (

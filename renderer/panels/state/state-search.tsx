@@ -34,7 +34,8 @@ export function StateSearch(): ReactNode {
 
   const onHits = result?.more
     ? "Only the first matches are listed."
-    : !hits.length && "No key or value matches. What is not hashed is searched only while it is open.";
+    : !hits.length &&
+      "No key or value matches. Values that are not hashed are searched only while they are expanded.";
   const remark = isSearching && hits.length === 0 ? "Searching…" : (error ?? (result && onHits));
   return (
     <div className="search">

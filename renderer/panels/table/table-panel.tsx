@@ -103,7 +103,7 @@ export function TablePanel(): ReactNode {
   if (page.path === undefined) {
     return (
       <Empty icon={Table2} title="No list of objects at this tick">
-        An array, a Map or a table of entities in the state is shown here, a row for each.
+        This tab shows an array, a Map or an entity table from the state, with one row for each element.
       </Empty>
     );
   }

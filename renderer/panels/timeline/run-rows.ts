@@ -22,7 +22,7 @@ export interface RunRow {
   tone: (typeof TONES)[number];
   /** A few words, and the sentence behind them. */
   mark?: { text: string; title: string };
-  /** The first split that it left in. */
+  /** The first split in which it diverged. */
   split?: MatchSplit;
 }
 
@@ -36,15 +36,15 @@ const standing = (tone: RunRow["tone"], text: string, title: string): Standing =
 function standingOf({ info }: Run, grouped: GroupedRun, split: MatchSplit | undefined): Standing {
   const { name, leftOut, divergentRanges, comparedTickCount, isComparedByValue, lastTick } = grouped;
   if (split) {
-    const text = `${split.isTie ? "split" : "left"} ${split.earliestTick < split.tick ? "by" : "at"} ${formatCount(split.tick)}`;
+    const text = `${split.isTie ? "split" : "diverged"} ${split.earliestTick < split.tick ? "by" : "at"} ${formatCount(split.tick)}`;
     return { ...standing("differs", text, split.headline), split };
   }
   if (divergentRanges.length > 0) {
     const tick = formatCount(divergentRanges[0].firstTick);
     return standing(
       "differs",
-      `odd from ${tick}`,
-      `From tick ${tick}, ${name} has the state of a run that had left the majority.`,
+      `differs from ${tick}`,
+      `From tick ${tick}, ${name} has the same state as a run that diverged from the majority.`,
     );
   }
   if (leftOut)
@@ -58,7 +58,11 @@ function standingOf({ info }: Run, grouped: GroupedRun, split: MatchSplit | unde
   if (isComparedByValue)
     return standing("plain", "by value", "A dump and a recording are compared by their values.");
   if (comparedTickCount === 0)
-    return standing("warning", "not compared", `No other run has a hash at a final tick of ${name}.`);
+    return standing(
+      "warning",
+      "not compared",
+      `No other run has a hash for any of the final ticks of ${name}.`,
+    );
   return { tone: "plain" };
 }
 
@@ -74,7 +78,7 @@ function rowOf(run: Run, all: Run[], answer: MatchAnswer | undefined): RunRow {
   if (!answer || at === undefined) return { ...row, tone: "plain" };
   if (at === -1) {
     const title = run.bytes
-      ? "A run that was made here is no peer of the match."
+      ? "This run was made in the app, so it does not count as a peer of the match."
       : "This file is open twice.";
     return { ...row, ...standing("plain", "not counted", title) };
   }
@@ -89,7 +93,7 @@ function rowOf(run: Run, all: Run[], answer: MatchAnswer | undefined): RunRow {
   };
 }
 
-/** The odd ones come first, so that they are in view among many. */
+/** Runs that diverged come first, so that they are visible in a long list. */
 export function buildRunRows(
   all: Run[],
   unopened: UnopenedFile[],
@@ -102,8 +106,10 @@ export function buildRunRows(
     })),
     ...all.map((run) => rowOf(run, all, answer)),
   ];
-  const leftTickOf = ({ divergentRanges }: RunRow): number => divergentRanges.at(0)?.firstTick ?? 0;
-  return rows.sort((a, b) => TONES.indexOf(a.tone) - TONES.indexOf(b.tone) || leftTickOf(a) - leftTickOf(b));
+  const firstTickOf = ({ divergentRanges }: RunRow): number => divergentRanges.at(0)?.firstTick ?? 0;
+  return rows.sort(
+    (a, b) => TONES.indexOf(a.tone) - TONES.indexOf(b.tone) || firstTickOf(a) - firstTickOf(b),
+  );
 }
 
 /** A difference can come and go thousands of times, so this gives only what the screen can tell apart. */

@@ -13,10 +13,12 @@ import { Transport } from "./transport.tsx";
 const LANE_HINTS: Record<string, string | undefined> = {
   Inputs: "Ticks at which the input changed",
   Ambient: "Ticks that read a clock, Math.random or another outside value",
-  Checkpoints: "How far the first pass has come. A jump past it must first simulate the ticks in between",
+  Checkpoints:
+    "How far checkpoints have been taken. A jump beyond that point must first simulate the ticks in between",
   Writes: "Writes to the state between ticks",
   Problems: "Broken invariants, errors, mismatches and flagged desyncs",
-  Divergence: "Where the runs differ. The bars count the differing fields; this is the highest count",
+  Divergence:
+    "Ticks at which the runs differ. The bars show how many fields differ, and the number is the highest count",
 };
 
 function useLanes(): Lane[] {
@@ -65,7 +67,6 @@ export function Timeline(): ReactNode {
   const lanes = useLanes();
   return (
     <section className="timeline" aria-label="Playback">
-      <Transport />
       <ul className="lane-names" aria-label="Lanes" style={{ paddingTop: RULER_HEIGHT }}>
         {lanes.map((lane, index) => (
           <li key={index} style={{ height: laneHeight(lane) }} title={lane.hint ?? LANE_HINTS[lane.name]}>
@@ -76,6 +77,8 @@ export function Timeline(): ReactNode {
       <Scrubber lanes={lanes} />
       <Overview />
       <RunLanes />
+      {/* Last, so that the buttons stay in place when a lane is added. */}
+      <Transport />
     </section>
   );
 }

@@ -114,7 +114,7 @@ export function WatchesPanel(): ReactNode {
         <input
           className="mono grow"
           aria-label="Watch expression"
-          placeholder="A path or an expression over state, input, events and tick"
+          placeholder="A path, or an expression that uses state, input, events and tick"
           spellCheck={false}
           value={draft}
           onChange={(event) => setDraft(event.target.value)}

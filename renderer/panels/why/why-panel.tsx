@@ -14,10 +14,10 @@ import { SourceView } from "../shared/source-view.tsx";
 const LABELS: Partial<Record<WhyKind, string>> = {
   input: "input",
   config: "config",
-  random: "draw",
+  random: "random",
   ambient: "ambient",
   constant: "constant",
-  lost: "trail lost",
+  lost: "origin unknown",
 };
 const MAX_LISTED_INPUTS = 6;
 
@@ -27,10 +27,10 @@ function RowText({ row }: { row: WhyRow }): ReactNode {
   if (row.type === "branch") {
     const { kind, code, text } = row.branch;
     return kind === "place" ? (
-      <span className="dim">what chose {text || code}</span>
+      <span className="dim">what selected {text || code}</span>
     ) : (
       <>
-        <span className="dim">as</span> {code} <span className="dim">was</span> {text}
+        <span className="dim">because</span> {code} <span className="dim">was</span> {text}
       </>
     );
   }
@@ -135,7 +135,7 @@ function Trail({
           <b className="ellipsis">
             {path} at tick {formatCount(tick)}
           </b>
-          <div className="why-inputs" role="group" aria-label="Inputs that fed it">
+          <div className="why-inputs" role="group" aria-label="Inputs that affected it">
             {inputs.slice(0, MAX_LISTED_INPUTS).map(([label, row]) => (
               <Button key={label} tone="outline" onClick={() => why.select(row)}>
                 {label}
@@ -193,9 +193,9 @@ export function WhyPanel(): ReactNode {
   const status = firstAnswerOf(state);
   if (!question || !status) {
     return (
-      <Empty icon={Waypoints} title="Why is this value so?">
-        Select a field and press <kbd>Y</kbd> for the writes that made its value, back to inputs, draws and
-        constants.
+      <Empty icon={Waypoints} title="Why does a field have its value?">
+        Select a field and press <kbd>Y</kbd> to trace the writes that produced its value, back to inputs,
+        random numbers and constants.
       </Empty>
     );
   }

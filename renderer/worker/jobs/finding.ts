@@ -16,7 +16,7 @@ const CAUSE_LABELS: Record<Explanation["cause"], string> = {
   start: "Different starting states",
   ambient: "An ambient read",
   "engine-math": "Engine math",
-  "outside-write": "A write from outside",
+  "outside-write": "A write between steps",
   "hidden-state": "Hidden state",
   unreproduced: "A run does not reproduce",
   unknown: "Cause unknown",

@@ -117,7 +117,7 @@ export async function plot(
   } finally {
     samples.flush();
   }
-  return absent.length > 0 ? [`It is absent at ${describeRanges(absent)}.`, ...remarks] : remarks;
+  return absent.length > 0 ? [`The value is absent at ${describeRanges(absent)}.`, ...remarks] : remarks;
 }
 
 export async function debugTick({ replay, tick }: AtTick, context: MethodContext): Promise<void> {

@@ -62,8 +62,7 @@ export class GameCanvas {
 
   async takePicture(): Promise<{ bitmap?: ImageBitmap; fault?: string }> {
     const { width, height } = this.canvas;
-    if (!this.#context)
-      return { fault: "`render` has not asked its canvas for a context, so it painted nothing." };
+    if (!this.#context) return { fault: "`render` never called `canvas.getContext`, so it painted nothing." };
     if (this.#context.isContextLost?.())
       return { fault: "The canvas has lost its context. It may be too large." };
     if (this.#covered() === "none") return { fault: "`render` painted nothing at this tick." };

@@ -22,7 +22,7 @@ function readingAhead({ size, read }: ReplayBytes): ReplayBytes {
 
 /** A file with a sound index opens without its middle being read. This checks every chunk, and says what is wrong. */
 export async function describeDamage(file: ReplayBytes): Promise<string | undefined> {
-  const consequence = "What needs the damaged part cannot be shown. Get another copy of the file.";
+  const consequence = "Ticks that depend on the damaged part cannot be shown. Get another copy of the file.";
   try {
     const { corrupt, lastTick } = await Replay.open(readingAhead(file), { scan: true });
     return corrupt ? `The file is damaged after tick ${formatCount(lastTick)}. ${consequence}` : undefined;
