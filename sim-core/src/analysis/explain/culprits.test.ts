@@ -79,6 +79,21 @@ describe("where the executions diverge", async () => {
     ]);
   });
 
+  test("an extra Math.random leads to its setting, also through methods that share a name", async () => {
+    const cave = await game(`class Bat { x = 0; update() { this.x += 2; } }
+      class Fly { x = 0; update() { this.x += 1; } }
+      export default { ambient: "portable", init: () => ({ enemies: [] }), step(s, { config }) {
+        if (config.graphics.quality > 1) Math.random(); // here
+        s.enemies.push(Math.random() < 0.5 ? new Bat() : new Fly());
+        s.enemies.forEach((enemy) => enemy.update());
+      } }`);
+    const { culprits } = await pairOf(cave.bundle, graphics(1), graphics(3));
+    expect(culprits.slice(0, 2)).toMatchObject([
+      { ...cave.here, role: "read", path: "config.graphics.quality" },
+      { line: 5, role: "call", path: "Math.random" },
+    ]);
+  });
+
   test("a difference is followed back through a generator that only a closure holds", async () => {
     const closed = await game(`const counter = (count) => () => ++count;
       class Weather {

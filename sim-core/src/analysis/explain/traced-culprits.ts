@@ -45,6 +45,8 @@ function reasonOf(difference: Difference | Origin, names: TracedPair["names"]): 
       ? ["call", `${difference.name} returns ${both}.`]
       : ["read", `It reads ${difference.name}, which is ${both}.`];
   }
+  // The entry to a function has no expression.
+  if (!isInBoth && code === "") return ["call", `Only ${names[run]} calls this function.`];
   if (!isInBoth)
     return [
       kind === "value" ? "write" : kind,
@@ -162,8 +164,10 @@ async function followNarrowed(narrowed: Narrowed, pair: TracedPair, work: WorkOp
   const earlier = isOfConfig && !hasRead && trail.hidden?.length ? await followBack(pair, work) : undefined;
   if (earlier) return earlier;
   const reads = hasRead ? [] : await readCulprits(narrowed, work);
+  // Both runs have the same ambient values. A call gives different ones only after an extra call, which the read led to.
+  const isShifted = traced.some(({ role, path }) => role === "call" && path !== undefined);
   return {
-    culprits: narrowed.tick < own.tick ? [...reads, ...traced] : [...traced, ...reads],
+    culprits: narrowed.tick < own.tick || isShifted ? [...reads, ...traced] : [...traced, ...reads],
     known: hasOthersCode && changed.result === other.result ? trail.known : undefined,
   };
 }

@@ -111,6 +111,7 @@ class Comparison {
   private readonly sides: readonly Side[];
   private readonly findings: Findings;
   private readonly alignment: Alignment;
+  private readonly isOneBuild: boolean;
   private readonly pending: (() => void)[] = [];
   private readonly seen = new Set<TraceEvent>();
 
@@ -120,6 +121,7 @@ class Comparison {
     this.sides = sides;
     this.findings = findings;
     this.alignment = new Alignment(a, b);
+    this.isOneBuild = sides[0].trace.traced.bundle.code === sides[1].trace.traced.bundle.code;
   }
 
   /** Follows back what fed one value in each run. */
@@ -177,9 +179,9 @@ class Comparison {
       const named = names.ofObject(object);
       const birth = trace.recording.memory.definitionOf({ object, key: UNSEEN, value: UNSEEN });
       if (named) return formatPath(named.segments);
-      return typeof object === "function"
-        ? object.name
-        : birth && this.alignment.trees[side].siteKey(birth.site);
+      if (typeof object !== "function") return birth && this.alignment.trees[side].siteKey(birth.site);
+      // Two classes may each have an `update`. Within one build, the text tells them apart.
+      return this.isOneBuild ? Function.prototype.toString.call(object) : object.name;
     });
     return nameOfA === nameOfB;
   }
@@ -265,11 +267,10 @@ class Comparison {
     if (cause) return;
     // Nothing before it differs, so only one build has this code.
     const finding = lone(top.kind === "call" ? "call" : "value", top);
-    const isOfBuild = this.sides[0].trace.traced.bundle.code !== this.sides[1].trace.traced.bundle.code;
     this.findings.note("first", finding);
     this.findings.origins.set(top.site, {
       index,
-      describe: () => ({ ...finding.describe(), origin: isOfBuild ? "code" : "unknown", name: "" }),
+      describe: () => ({ ...finding.describe(), origin: this.isOneBuild ? "unknown" : "code", name: "" }),
     });
   }
 
@@ -380,11 +381,7 @@ class Comparison {
       const { kind, name } = a.source;
       return { origin: kind === "math" ? "ambient" : kind === "suspension" ? "hidden" : kind, name };
     }
-    if (a.kind !== "read")
-      return {
-        origin: this.sides[1].trace.traced.bundle.code === trace.traced.bundle.code ? "unknown" : "code",
-        name: code,
-      };
+    if (a.kind !== "read") return { origin: this.isOneBuild ? "unknown" : "code", name: code };
     const named = names.ofRead(a);
     const name = named ? formatPath(named.segments) : code;
     if (named && named.root !== "hidden")
