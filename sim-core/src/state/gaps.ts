@@ -21,6 +21,7 @@ const PHRASES = {
 } as const;
 
 export type GapKind = keyof typeof PHRASES;
+export const GAP_KINDS = /* @__PURE__ */ Object.keys(PHRASES) as GapKind[];
 
 export interface Gap {
   /** Of the first one. */
@@ -41,8 +42,7 @@ export interface LeftOut {
 /** For decoded objects: what their originals had besides. */
 export const leftOutOfCopies = /* @__PURE__ */ new WeakMap<object, LeftOut[]>();
 
-export const isGapKind = (kind: unknown): kind is GapKind =>
-  typeof kind === "string" && Object.hasOwn(PHRASES, kind);
+export const isGapKind = (kind: unknown): kind is GapKind => GAP_KINDS.includes(kind as GapKind);
 
 /** Gaps count as alike if this many of the last steps of their paths are, apart from positions and ids. */
 const COMPARED_STEPS = 3;

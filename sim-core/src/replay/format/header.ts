@@ -82,6 +82,8 @@ const FIELD_CHECKS: Record<keyof ReplayHeader, (value: unknown) => boolean> = {
   imported: (value) => value === undefined || isTextList(fieldOf(value, "fixed")),
 };
 
+export const HEADER_KEYS = /* @__PURE__ */ Object.keys(FIELD_CHECKS);
+
 /** As the recording was given it. */
 export const hashEveryOf = (header: ReplayHeader): number | "auto" =>
   header.hashesAdapt ? "auto" : header.hashEvery;
