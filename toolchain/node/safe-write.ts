@@ -123,16 +123,14 @@ function growInPlace({ path, before }: Output): PendingFile {
   };
 }
 
-/** Windows cannot rename onto a file that is open, as in the app, but it can rename that file and delete it. */
-function renameOnto(from: string, path: string): void {
+/** Windows cannot rename onto a file that is open, as in the app, but it can move that file aside. */
+function renameOnto(from: string, path: string, asidePath: string): void {
   try {
     renameSync(from, path);
   } catch (error) {
     if (errorCodeOf(error) !== "EPERM") throw error;
-    const oldPath = `${from}.old`;
-    renameSync(path, oldPath);
+    renameSync(path, asidePath);
     renameSync(from, path);
-    rmSync(oldPath, { force: true });
   }
 }
 
@@ -159,13 +157,21 @@ function replaceWhenWhole(path: string, before: BigIntStats): PendingFile {
     commit() {
       sink.close();
       if (besidePath === undefined) assertUnchanged();
+      const oldPath = pathBeside("old");
       try {
-        renameOnto(partialPath, besidePath ?? finalPath);
+        renameOnto(partialPath, besidePath ?? finalPath, oldPath);
       } catch (cause) {
         // A recording may not be had again, so it is kept.
         const keptPath = pathBeside("new");
         withFile("write", path, () => renameSync(partialPath, keptPath));
-        const message = `Cannot replace ${path} (${errorCodeOf(cause)}); another program may have it open. The new file is ${keptPath}.`;
+        const moved = statsOf(oldPath) ? ` The old file is now ${oldPath}.` : "";
+        const message = `Cannot replace ${path} (${errorCodeOf(cause)}); another program may have it open. The new file is ${keptPath}.${moved}`;
+        throw new RetickError("bad-input", message, { cause });
+      }
+      try {
+        rmSync(oldPath, { force: true });
+      } catch (cause) {
+        const message = `${path} was written, but the old file could not be deleted (${errorCodeOf(cause)}). It is now ${oldPath}.`;
         throw new RetickError("bad-input", message, { cause });
       }
     },
