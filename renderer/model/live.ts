@@ -160,18 +160,23 @@ export class Live extends Part<Record<string, Writing | undefined>, Needs> {
     const { id, info } = run;
     this.#growing.add(id);
     try {
-      runs.setSize(id, size);
+      // Each call to a worker carries this size, which lets the worker read the appended bytes.
+      for (const { source } of [...runs.state.all, ...runs.shown].filter((open) => open.id === id))
+        source.ref = { ...source.ref, size };
       const reader = runs.shown.find((shown) => shown.id === id)?.reader ?? this.#spareReader();
       const args = { replay: run.source.ref, earlierSize: info.byteSize };
       const { extent, rewindTick, holdsCode } = await reader.call("describeGrowth", args);
       if (!this.#find(id)) return;
-      runs.setExtent(id, extent);
+      runs.updateInfo(id, (known) => (known.byteSize <= extent.byteSize ? { ...known, ...extent } : known));
       // Any change of the state wakes the jobs that keep up with the run.
       const writing = this.state[id]!;
       this.set({ [id]: { ...writing, ...(!this.mayGrow(run) && { status: "ended" }) } });
       for (const listener of this.#listeners)
         listener({ run, keptTick: Math.min(info.lastTick, rewindTick) });
-      if (holdsCode) await runs.noteCode(id);
+      if (holdsCode && runs.state.all.some((open) => open.id === id && !open.info.hasCode)) {
+        runs.updateInfo(id, (known) => ({ ...known, hasCode: true }));
+        await runs.reloadCode();
+      }
     } catch (thrown) {
       const { code, message } = describeFailure(thrown);
       // A reader ends when its run comes on the screen or leaves it. The next look then tries again.

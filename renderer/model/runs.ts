@@ -2,21 +2,16 @@
 //
 // Every change of the two lists goes through `#arrange`, one at a time. It asks about unsaved runs, starts the
 // workers that are missing, and only then changes the state, so a change that fails or is declined leaves no trace.
-// A run without code borrows from the open ones. When its loan changes, it is started anew, so that nothing which
-// was worked out with the earlier code stays on the screen.
 import { plural } from "../format.ts";
-import type { FollowedFolder, OpenedFile, OpenResult } from "../host/host.ts";
+import type { FollowedFolder, OpenResult } from "../host/host.ts";
 import type { Failure } from "../protocol/failure.ts";
-import type { RunExtent } from "../protocol/growth.ts";
 import type { RunInfo } from "../protocol/views.ts";
 import type { ReplaySource, WorkerClient } from "./environment.ts";
-import { borrowedCodeOf, Loans } from "./loans.ts";
 import { Part } from "./part.ts";
 import { describeFailure, withRemedy } from "./remedies.ts";
+import { MAX_SHOWN_RUNS, RunWorkers } from "./run-workers.ts";
 import type { Session } from "./session.ts";
 import { naming } from "./toasts.ts";
-
-const MAX_SHOWN_RUNS = 2;
 
 export interface Run {
   id: string;
@@ -99,23 +94,19 @@ interface Arrangement {
 }
 
 type Needs = "environment" | "toasts" | "dialogs";
-type UnreadRun = Omit<Run, "info">;
 
 const unopenedFile = (name: string, error: string): UnopenedFile => ({ name, error: naming(name, error) });
 const isAmong = (runs: Run[], run: Run): boolean => runs.some(({ id }) => id === run.id);
 const without = (runs: Run[], others: Run[]): Run[] => runs.filter((run) => !isAmong(others, run));
 
 export class Runs extends Part<RunsState, Needs> {
-  /** By id: the runs that have workers, which are the shown ones and those about to be. */
-  readonly #started = new Map<string, { run: ShownRun; stop: AbortController }>();
   readonly #listeners: ((change: ShownChange) => void)[] = [];
-  readonly #loans: Loans;
+  readonly #workers: RunWorkers;
   #lastArrangement: Promise<unknown> = Promise.resolve();
-  #nextId = 0;
 
   constructor(session: Pick<Session, Needs>) {
     super(session, { all: [], shown: [], unopened: [] });
-    this.#loans = new Loans(session.environment);
+    this.#workers = new RunWorkers(session, (player, seconds) => this.#noteSilence(player, seconds));
   }
 
   get shown(): ShownRun[] {
@@ -144,8 +135,8 @@ export class Runs extends Part<RunsState, Needs> {
     const names = files.map(({ name }) => name);
     const opening = files.length > MAX_SHOWN_RUNS ? plural(files.length, "file") : names.join(" and ");
     this.set({ opening: opening || undefined });
-    const runs = await Promise.all(
-      (await this.#readFiles(files, unopened)).map((run) => this.#withBuild(run)),
+    const runs = await this.#workers.readFiles(files, (name, error) =>
+      unopened.push(unopenedFile(name, error)),
     );
     if (runs.length > 0)
       await this.#arrange(runs, (state) => {
@@ -190,8 +181,7 @@ export class Runs extends Part<RunsState, Needs> {
 
   /** Reads a replay that the app made. It must then be given to `place` or `discard`. */
   readBytes(name: string, bytes: Uint8Array): Promise<Run> {
-    const read: ReplaySource["read"] = async (offset, length) => bytes.slice(offset, offset + length);
-    return this.#start({ ...this.#identify(bytes.length, read), name, bytes, isUnsaved: true });
+    return this.#workers.readBytes(name, bytes);
   }
 
   /**
@@ -208,10 +198,8 @@ export class Runs extends Part<RunsState, Needs> {
   }
 
   /** Frees a run that is not among the open ones. */
-  discard(run: UnreadRun): void {
-    this.#stop(run.id);
-    this.#loans.forget(run.id);
-    if (run.fileId !== undefined) this.session.environment.host.close(run.fileId);
+  discard(run: Run): void {
+    this.#workers.discard(run);
   }
 
   /** Shows these open runs as A and B. */
@@ -258,7 +246,7 @@ export class Runs extends Part<RunsState, Needs> {
 
   restartPlayer(run: ShownRun, usesCode: boolean): void {
     run.player.end();
-    const player = this.#startPlayer(run.source, usesCode, run.signal);
+    const player = this.#workers.startPlayer(run.source, usesCode, run.signal);
     this.#update(run.id, { player, usesCode, problem: undefined });
   }
 
@@ -266,29 +254,17 @@ export class Runs extends Part<RunsState, Needs> {
     this.#update(id, { problem });
   }
 
-  /** Lets the run's workers read what has been appended to its file. */
-  setSize(id: string, size: number): void {
-    for (const { source } of [...this.state.all, ...this.shown].filter((run) => run.id === id))
-      source.ref = { ...source.ref, size };
-  }
-
-  setExtent(id: string, extent: RunExtent): void {
-    const extend = <Entry extends Run>(run: Entry): Entry =>
-      run.id === id && run.info.byteSize <= extent.byteSize
-        ? { ...run, info: { ...run.info, ...extent } }
-        : run;
+  /** Changes what is known about a run's file, for example when it has grown. */
+  updateInfo(id: string, change: (info: RunInfo) => RunInfo): void {
+    const update = <Entry extends Run>(run: Entry): Entry =>
+      run.id === id ? { ...run, info: change(run.info) } : run;
     const isShown = this.shown.some((run) => run.id === id);
-    this.set({ all: this.state.all.map(extend), ...(isShown && { shown: this.shown.map(extend) }) });
+    this.set({ all: this.state.all.map(update), ...(isShown && { shown: this.shown.map(update) }) });
   }
 
-  /** For a file that holds code by now. If it had none when it was opened, the run is started anew. */
-  async noteCode(id: string): Promise<void> {
-    const lacksCode = (run: Run): boolean => run.id === id && !run.info.hasCode;
-    if (!this.state.all.some(lacksCode)) return;
-    const withCode = (run: Run): Run =>
-      lacksCode(run) ? { ...run, info: { ...run.info, hasCode: true } } : run;
-    this.set({ all: this.state.all.map(withCode) });
-    await this.#arrange([], ({ all, shown }) => ({
+  /** Restarts the shown runs that can get other code than they were started with. */
+  reloadCode(): Promise<boolean> {
+    return this.#arrange([], ({ all, shown }) => ({
       all,
       show: shown.flatMap((run) => all.filter((open) => open.id === run.id)),
     }));
@@ -299,98 +275,12 @@ export class Runs extends Part<RunsState, Needs> {
     this.set({ all: this.state.all.map(update), shown: this.shown.map(update) });
   }
 
-  #identify(size: number, read: ReplaySource["read"]): Pick<Run, "id" | "source"> {
-    const id = `run-${this.#nextId++}`;
-    return { id, source: { ref: { sourceId: id, size }, read } };
-  }
-
-  /** The first files get their workers at once, for a quick first picture. The others take turns in one reader. */
-  async #readFiles(files: OpenedFile[], unopened: UnopenedFile[]): Promise<Run[]> {
-    const { environment } = this.session;
-    const unread = files.map(({ id: fileId, name, path, size }) => ({
-      ...this.#identify(size, (offset, length) => environment.host.read(fileId, offset, length)),
-      name,
-      fileId,
-      path,
-    }));
-    const failed = (run: UnreadRun, error: unknown): [] => {
-      unopened.push(unopenedFile(run.name, describeFailure(error).message));
-      this.discard(run);
-      return [];
-    };
-    const [first, others] = [unread.slice(0, MAX_SHOWN_RUNS), unread.slice(MAX_SHOWN_RUNS)];
-    const runs: Run[] = (
-      await Promise.all(first.map((run) => this.#start(run).catch((error) => failed(run, error))))
-    ).flat();
-    if (others.length === 0) return runs;
-    const reader = environment.startWorker(
-      others.map((run) => run.source),
-      { hasWatchdog: false },
-    );
-    for (const run of others) {
-      try {
-        runs.push({ ...run, info: await reader.call("describe", { replay: run.source.ref }) });
-      } catch (error) {
-        failed(run, error);
-      }
-    }
-    reader.end();
-    return runs;
-  }
-
-  /** Only a worker reads the header, so a run with external code is started anew once its build is found. */
-  async #withBuild(run: Run): Promise<Run> {
-    const { fileId, source, info } = run;
-    if (info.hasCode || info.codeHash === undefined || fileId === undefined) return run;
-    const found = await this.session.environment.host
-      .findBuild(fileId, info.codeHash)
-      .catch((error: unknown) => ({ bundle: undefined, fault: describeFailure(error).message }));
-    if (!found.bundle) {
-      const started = this.#started.get(run.id);
-      if (started) started.run = { ...started.run, missingBuild: found.fault };
-      return { ...run, missingBuild: found.fault };
-    }
-    this.#stop(run.id);
-    const ref = { ...source.ref, build: found.bundle };
-    return { ...run, source: { ...source, ref }, info: { ...info, hasCode: true } };
-  }
-
-  #startPlayer(source: ReplaySource, useCode: boolean, signal: AbortSignal): WorkerClient {
-    // From outside, one long step, `setup` or rewrite looks just like an endless loop, so the user decides.
-    const onSilence = (seconds: number): void => {
-      const run = this.shown.find((shown) => shown.player === player);
-      const message = `It has not responded for ${seconds} seconds, and is still running. It may be slow, or in an endless loop.`;
-      if (run && seconds > 0) this.setProblem(run.id, { code: "silent", message });
-      else if (run?.problem?.code === "silent") this.setProblem(run.id, undefined);
-    };
-    const player = this.session.environment.startWorker([source], { hasWatchdog: true, onSilence });
-    signal.addEventListener("abort", () => player.end());
-    // The first view reports a failure to start, where the scene can offer a way on.
-    player.call("startPlayer", { replay: source.ref, useCode }).catch(() => undefined);
-    return player;
-  }
-
-  async #start(unread: UnreadRun): Promise<ShownRun> {
-    const stop = new AbortController();
-    const { signal } = stop;
-    const reader = this.session.environment.startWorker([unread.source], { hasWatchdog: false });
-    signal.addEventListener("abort", () => reader.end());
-    const player = this.#startPlayer(unread.source, true, signal);
-    try {
-      const info = await reader.call("describe", { replay: unread.source.ref });
-      const run = { ...unread, info, player, reader, signal, usesCode: info.hasCode, problem: undefined };
-      this.#stop(run.id);
-      this.#started.set(run.id, { run, stop });
-      return run;
-    } catch (error) {
-      stop.abort();
-      throw error;
-    }
-  }
-
-  #stop(id: string): void {
-    this.#started.get(id)?.stop.abort();
-    this.#started.delete(id);
+  /** From outside, one long step, `setup` or rewrite looks just like an endless loop, so the user decides. */
+  #noteSilence(player: WorkerClient, seconds: number): void {
+    const run = this.shown.find((shown) => shown.player === player);
+    const message = `It has not responded for ${seconds} seconds, and is still running. It may be slow, or in an endless loop.`;
+    if (run && seconds > 0) this.setProblem(run.id, { code: "silent", message });
+    else if (run?.problem?.code === "silent") this.setProblem(run.id, undefined);
   }
 
   /** `plan` is asked when the earlier changes are over. False where the user kept an unsaved run instead. */
@@ -421,25 +311,12 @@ export class Runs extends Part<RunsState, Needs> {
     for (const run of candidates) {
       if (shown.length === MAX_SHOWN_RUNS) break;
       try {
-        shown.push(await this.#startWithLoan(run, all));
+        shown.push(await this.#workers.ensureStarted(run, all));
       } catch (error) {
         this.session.toasts.showError(naming(run.name, describeFailure(error).message));
       }
     }
     return shown;
-  }
-
-  async #startWithLoan(run: Run, open: Run[]): Promise<ShownRun> {
-    const borrowed = await this.#loans.find(run, open).catch((error: unknown) => {
-      this.session.toasts.showError(
-        naming(run.name, `No code could be borrowed. ${describeFailure(error).message}`),
-      );
-      return undefined;
-    });
-    const started = this.#started.get(run.id)?.run;
-    const hasGainedCode = run.info.hasCode && !started?.info.hasCode;
-    if (started && borrowedCodeOf(started) === borrowed && !hasGainedCode) return started;
-    return this.#start({ ...run, source: { ...run.source, ref: { ...run.source.ref, borrowed } } });
   }
 
   #commit(arrangement: Arrangement, started: ShownRun[]): void {
@@ -449,7 +326,7 @@ export class Runs extends Part<RunsState, Needs> {
     const shown = started.map((run) => before.shown.find(({ signal }) => signal === run.signal) ?? run);
     const isSame = shown.length === before.shown.length && shown.every((run, at) => run === before.shown[at]);
     for (const run of without(before.all, all)) this.discard(run);
-    for (const run of without(all, shown)) this.#stop(run.id);
+    for (const run of without(all, shown)) this.#workers.stop(run.id);
     if (all.length === 0) this.session.toasts.dismissErrorsWithoutSubject();
     const isFresh = !all.some((run) => isAmong(before.all, run));
     const unopened = [...(isFresh ? [] : before.unopened), ...(arrangement.unopened ?? [])];

@@ -43,6 +43,7 @@ export { type GroupOptions, groupRuns } from "./operations/match/group-runs.ts";
 export { pairsToDiff } from "./operations/match/pairs.ts";
 export { compareWithin } from "./replay/compare.ts";
 export type { Grouping, Split, SplitPair } from "./operations/match/grouping.ts";
+export { decodePeerName } from "./operations/match/peer-name.ts";
 export { shortNames } from "./operations/match/wording.ts";
 export { framesOfWrite } from "./analysis/explain/outside-write.ts";
 export type { WriteStack } from "./replay/recording/outside-writes.ts";

@@ -1,6 +1,7 @@
 import { listed } from "../../analysis/explain/wording.ts";
 import { counted } from "../../analysis/shown.ts";
 import type { GroupedRun, Split } from "./grouping.ts";
+import { decodePeerName } from "./peer-name.ts";
 import type { HashTrack } from "./hash-track.ts";
 import type { Departure, RunCourse } from "./sweep.ts";
 
@@ -24,7 +25,11 @@ const namesOf = (chosen: readonly number[], runs: Named): string =>
 
 /** "p3" for match/p3.replay, with as many of its folders as tell it from another file of that name. */
 export function shortNames(paths: readonly string[]): string[] {
-  const steps = paths.map((path) => path.replace(/(?<=[^\\/])\.replay$/i, "").split(/[\\/]/));
+  const steps = paths.map((path) =>
+    decodePeerName(path)
+      .replace(/(?<=[^\\/])\.replay$/i, "")
+      .split(/[\\/]/),
+  );
   const endOf = (at: number, count: number): string => steps[at].slice(-count).join("/");
   return steps.map((own, at) => {
     for (let count = 1; count <= own.length; count++) {
