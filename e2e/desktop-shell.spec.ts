@@ -97,7 +97,7 @@ test("the page can name no path to read or write", async ({ launchApp, scratch }
   writeFileSync(secret, "secret");
   const { page } = await launchApp();
   await page.waitForLoadState();
-  expect((await callBridge(page, "openKnown", secret)).value).toHaveProperty("error");
+  expect((await callBridge(page, "openKnown", secret)).value).toHaveProperty("0.error");
   expect(await callBridge(page, "open", secret)).toHaveProperty("error");
   expect(await callBridge(page, "read", secret, 0, 6)).toHaveProperty("error");
   expect(await callBridge(page, "write", join(scratch, "new"), Uint8Array.of(65))).toHaveProperty("error");

@@ -128,7 +128,7 @@ test("Debug this tick pauses DevTools at the start of the step, in the game's ow
       return devTools && !devTools.isLoading() ? devTools.executeJavaScript(read) : "";
     });
   const line = hiveLineOf("step(hive, ctx)");
-  // Nothing tells when DevTools have attached, so on a busy machine the first try can run through without a pause.
+  // The app repeats the step until it pauses, but on a stalled machine it may give up, or take a slow step for a pause.
   await expect(async () => {
     await bench.button("Debug this tick").click();
     await expect.poll(textOfDevTools).toMatch(new RegExp(`hive\\.ts:(${line}|${line + 1})`));

@@ -10,8 +10,6 @@ import { writeFileSafely } from "../toolchain/node/safe-write.ts";
 import type { FileDialogs } from "./file-dialogs.ts";
 import { MenuCommandSchema } from "./menu.ts";
 
-const DEVTOOLS_ATTACH_MS = 1500;
-
 const SaveRequestSchema = v.object({
   suggestedName: v.string(),
   filters: v.array(v.object({ name: v.string(), extensions: v.array(v.string()) })),
@@ -73,7 +71,5 @@ async function openDevTools(contents: WebContents): Promise<boolean> {
   const opened = new Promise<void>((resolve) => contents.once("devtools-opened", () => resolve()));
   contents.openDevTools({ mode: "detach" });
   await opened;
-  // Electron has no event for the debugger's attaching to the workers, which comes a moment later.
-  await new Promise((resolve) => setTimeout(resolve, DEVTOOLS_ATTACH_MS));
   return true;
 }

@@ -6,7 +6,7 @@ import { Replay } from "retick";
 import { withFile } from "../toolchain/node/file-errors.ts";
 import { openFileSource } from "../toolchain/node/file-source.ts";
 import { findReplayFiles } from "../toolchain/node/index.ts";
-import type { MatchFolder } from "./match-folder.ts";
+import { type MatchFolder, startsNewMatch } from "./match-folder.ts";
 
 /** A file that cannot be opened is reported once its writer has left it alone for this long. */
 const GIVE_UP_MS = 5000;
@@ -36,14 +36,17 @@ export class FolderWatch {
   readonly #root: string;
   /** The folder of the match that is open. Undefined while there has been no replay. */
   #match: string | undefined;
+  /** Whether the root has several matches, so that every new subfolder is another one. */
+  #hasManyMatches: boolean;
   /** The replays of that match that have been given, and the folders of all matches so far. */
   readonly #known: Set<string>;
   /** By path: the new files that could not be opened at this size. */
   readonly #unready = new Map<string, { size: number; sinceMs: number; isReported?: boolean }>();
 
-  constructor(root: string, { folder, paths }: MatchFolder) {
+  constructor(root: string, { folder, paths, otherCount }: MatchFolder) {
     this.#root = root;
     this.#match = paths.length > 0 ? folder : undefined;
+    this.#hasManyMatches = otherCount > 0;
     const earlier = folder === root ? [] : this.#subfolders();
     this.#known = new Set([...paths, ...earlier.filter((other) => findReplayFiles(other).length > 0)]);
   }
@@ -58,8 +61,13 @@ export class FolderWatch {
     for (const folder of new Set([...(match ? [match] : []), ...fresh])) {
       const paths = await this.#newFilesIn(folder);
       if (paths.length === 0) continue;
-      this.#known.add((this.#match = folder));
-      return { folder, paths, joinsMatch: folder === match };
+      this.#known.add(folder);
+      if (!match || folder === match)
+        return { folder: (this.#match = folder), paths, joinsMatch: folder === match };
+      this.#hasManyMatches ||= startsNewMatch(folder, match);
+      // Otherwise the subfolders are the peers of one match, which is the whole root from now on.
+      this.#match = this.#hasManyMatches ? folder : root;
+      return { folder: this.#match, paths, joinsMatch: !this.#hasManyMatches };
     }
     return undefined;
   }

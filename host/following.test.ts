@@ -108,6 +108,27 @@ describe("an opened folder", () => {
     expect(await next()).toEqual([true, join("cy", "run.replay")]);
   });
 
+  it.each([
+    ["peers", ["ann/run", "bob/run", "cy/run"], [false, true, true]],
+    ["a server and its clients", ["clients/p1", "clients/p2", "server/run"], [false, true, true]],
+    ["matches with a peer in common", ["1/host", "1/ann", "2/host", "3/bob"], [false, true, false, false]],
+  ])("tells new peers from new matches when it was opened empty: %s", async (_, names, joins) => {
+    const { write, next } = setUp();
+    for (const [at, name] of names.entries()) {
+      write(`${name}.replay`);
+      expect(await next()).toEqual([joins[at], join(`${name}.replay`)]);
+    }
+  });
+
+  it("takes each subfolder of a collector for a new match, though it has one peer", async () => {
+    const { write, next } = setUp();
+    for (const match of ["1", "2"]) {
+      write(`${match}/.uploads`, "");
+      write(`${match}/a.replay`);
+      expect(await next()).toEqual([false, join(match, "a.replay")]);
+    }
+  });
+
   it("may be empty, and may be removed and made again", async () => {
     const { root, write, next } = setUp();
     rmSync(root, { recursive: true });

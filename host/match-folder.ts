@@ -24,17 +24,26 @@ export function isFolder(path: string): boolean {
 
 const modifiedMsOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
+export const isCollected = (folder: string): boolean => existsSync(join(folder, OWNERS_FILE));
+
 /**
- * A subfolder may also be one peer's, or that of all the clients, and to leave the others out would hide their desync.
- * So it takes a sign: a collector's list of owners or, since a copy may lack that, a peer that is in another match too.
+ * A subfolder may hold only one peer, or only the clients, and opening it alone would hide a desync with the others.
+ * So it counts as a match only if a collector wrote it, or if another subfolder has a peer of the same name.
  */
 function isWholeMatch(subfolder: string, pathsBySubfolder: ReadonlyMap<string, string[]>): boolean {
-  if (pathsBySubfolder.size === 1 || existsSync(join(subfolder, OWNERS_FILE))) return true;
+  if (pathsBySubfolder.size === 1 || isCollected(subfolder)) return true;
   const names = new Set(pathsBySubfolder.get(subfolder)!.map((path) => basename(path)));
   const alike = [...pathsBySubfolder.values()].filter(
     (paths) => paths.length > 1 && paths.some((path) => names.has(basename(path))),
   );
   return names.size > 1 && alike.length > 1;
+}
+
+/** The same test for a subfolder that has just appeared, and so may have only the first of its files. */
+export function startsNewMatch(subfolder: string, lastMatch: string): boolean {
+  if (isCollected(subfolder) || isCollected(lastMatch)) return true;
+  const names = findReplayFiles(lastMatch).map((path) => basename(path));
+  return names.length > 1 && findReplayFiles(subfolder).some((path) => names.includes(basename(path)));
 }
 
 export function matchIn(folder: string): MatchFolder {

@@ -97,7 +97,7 @@ describe("files", () => {
     const { root, call } = setUp();
     const path = join(root, "replays/sample.replay");
     expect(await call("samples")).toEqual({ value: [{ title: "There", description: "d", paths: [path] }] });
-    expect(await call("openKnown", path)).toMatchObject({ value: { file: { size: 6 } } });
+    expect(await call("openKnown", path)).toMatchObject({ value: [{ file: { size: 6 } }] });
   });
 
   it("does not let the page make a path known", async () => {
@@ -105,7 +105,7 @@ describe("files", () => {
     const path = join(root, "secret.txt");
     await call("saveSetting", "recent-files", [path]);
     expect(await call("openKnown", path)).toEqual({
-      value: { name: "secret.txt", error: expect.any(String) },
+      value: [{ name: "secret.txt", error: expect.any(String) }],
     });
   });
 

@@ -6,7 +6,7 @@ import { bundleView } from "../toolchain/bundle/bundle-simulation.ts";
 import { findBuild } from "../toolchain/bundle/index.ts";
 import { FolderWatch } from "./folder-watch.ts";
 import type { Launch } from "./launch.ts";
-import { describeChoice, isFolder, matchIn } from "./match-folder.ts";
+import { describeChoice, isCollected, isFolder, matchIn } from "./match-folder.ts";
 import { hostErrorOf, type MethodTable } from "./methods.ts";
 import { OpenFiles } from "./open-files.ts";
 import type { Arrival, FollowedFolder, LaunchRequest, OpenResult, SharedMethods } from "./protocol.ts";
@@ -123,14 +123,16 @@ export class PageBackend {
         ];
       this.#remember(path);
       const notice = describeChoice(path, match);
-      return this.#openMatch(match).map((result) => ({ ...result, notice, folder }));
+      return this.#openMatch(path, match).map((result) => ({ ...result, notice, folder }));
     } catch (error) {
       return [{ name: basename(path), ...hostErrorOf(error) }];
     }
   }
 
-  #openMatch({ folder, paths }: { folder: string; paths: string[] }): OpenResult[] {
-    return paths.map((path) => this.#openFile(path, relative(folder, path)));
+  /** A subfolder stays in the runs' names, since it may be a peer's, unless a collector wrote it. */
+  #openMatch(root: string, { folder, paths }: { folder: string; paths: string[] }): OpenResult[] {
+    const base = isCollected(folder) ? folder : root;
+    return paths.map((path) => this.#openFile(path, relative(base, path)));
   }
 
   #reopen(fileId: string): OpenResult {
@@ -142,7 +144,10 @@ export class PageBackend {
     const followed = this.#folders.get(folderId);
     const found = await followed?.watch.next();
     if (!found || !this.#folders.has(folderId)) return undefined;
-    const opened = this.#openMatch(found).map((result) => ({ ...result, folder: followed!.folder }));
+    const opened = this.#openMatch(followed!.folder.path, found).map((result) => ({
+      ...result,
+      folder: followed!.folder,
+    }));
     return { opened, joinsMatch: found.joinsMatch };
   }
 
@@ -165,12 +170,12 @@ export class PageBackend {
     };
   }
 
-  async #openKnown(path: string): Promise<OpenResult | OpenResult[]> {
+  async #openKnown(path: string): Promise<OpenResult[]> {
     const samples = await listSamples(this.#options.packageRoot);
     const known = [...samples.flatMap((sample) => sample.paths), ...this.#options.settings.recentFiles()];
-    if (known.includes(path)) return isFolder(path) ? this.#openFolder(path) : this.open(path);
+    if (known.includes(path)) return this.openAll([path]);
     const error = `${path} is no longer among the samples or the recent files. If it has moved, open it again.`;
-    return { name: basename(path), error };
+    return [{ name: basename(path), error }];
   }
 
   #settingKeys(prefix: string): string[] {

@@ -91,8 +91,7 @@ export interface LaunchRequest {
 /** The methods that both the desktop app and the browser mode answer. */
 export interface SharedMethods {
   launchRequest(): LaunchRequest;
-  /** A folder gives a list. */
-  openKnown(path: string): OpenResult | OpenResult[];
+  openKnown(path: string): OpenResult[];
   read(fileId: string, byteOffset: number, byteLength: number): Uint8Array;
   /** Also stops following the folder with that id. */
   close(fileId: string): void;

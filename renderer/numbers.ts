@@ -12,3 +12,9 @@ export function countBelow(count: number, keyAt: (index: number) => number, key:
   }
   return low;
 }
+
+/** The smallest number of the form 1, 2 or 5 times a power of ten that is at least `least`. */
+export function roundStep(least: number): number {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * ([1, 2, 5].find((digit) => digit * power >= least) ?? 10);
+}

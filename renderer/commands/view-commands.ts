@@ -78,7 +78,7 @@ export const VIEW_COMMANDS = inMenu("View", {
   pixelDifferences: {
     label: "Highlight the pixels that differ",
     icon: Diff,
-    ...pictureOption("lightsDifferences"),
+    ...pictureOption("highlightsDifferences"),
     enabled: () => hasPair() && pictures.hasRender,
   },
   trail: { label: "Trail of the selection", icon: Route, keys: "T", ...preference("trail") },

@@ -22,9 +22,9 @@ export interface SaveTarget {
 
 export type Unsubscribe = () => void;
 
-/** All that the UI needs from outside the page. The desktop app and the browser mode each provide it. */
-export type SoundBuild = Exclude<BuiltSimulation, { error: string }>;
+export type SuccessfulBuild = Exclude<BuiltSimulation, { error: string }>;
 
+/** All that the UI needs from outside the page. The desktop app and the browser mode each provide it. */
 export interface Host {
   readonly kind: "desktop" | "browser";
   /** What was named on the command line. */
@@ -36,7 +36,7 @@ export interface Host {
   /** Files and folders. It must be called within the drop event, after which the browser hides them. */
   openDropped(dropped: DataTransfer): Promise<OpenResult[]>;
   /** Opens a path that `samples` or `recentFiles` gave; any other is refused. */
-  openKnown(path: string): Promise<OpenResult | OpenResult[]>;
+  openKnown(path: string): Promise<OpenResult[]>;
   read(fileId: string, byteOffset: number, byteLength: number): Promise<Uint8Array>;
   /** Also stops following the folder with that id. */
   close(fileId: string): void;
@@ -67,7 +67,7 @@ export interface Host {
   onMenuCommand(listener: (id: string) => void): Unsubscribe;
   /** Repeats while the page holds more than the limit: its busy workers must end. A browser cannot tell. */
   onOutOfMemory(listener: (limitBytes: number) => void): Unsubscribe;
-  /** Resolves once a `debugger` statement in a worker would pause; false where the page cannot open them. */
+  /** Resolves once they are open, which is before they attach to the workers. False where the page cannot open them. */
   openDevTools(): Promise<boolean>;
   /** All the runs that are only in the page's memory. The desktop app saves them if the page crashes. */
   keepUnsaved(runs: UnsavedRun[]): void;

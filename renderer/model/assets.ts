@@ -1,4 +1,4 @@
-import type { Host, SoundBuild } from "../host/host.ts";
+import type { Host, SuccessfulBuild } from "../host/host.ts";
 import type { AssetTable, MadeRun } from "../protocol/made-run.ts";
 import type { JobStatus } from "./jobs.ts";
 
@@ -9,7 +9,7 @@ import type { JobStatus } from "./jobs.ts";
  */
 export async function runWithAssets(
   host: Host,
-  { path }: SoundBuild,
+  { path }: SuccessfulBuild,
   names: Set<string>,
   job: (assets: AssetTable) => Promise<JobStatus<MadeRun>>,
 ): Promise<JobStatus<Uint8Array>> {

@@ -1,5 +1,5 @@
 import type { Drawing } from "retick";
-import type { SoundBuild } from "../host/host.ts";
+import type { SuccessfulBuild } from "../host/host.ts";
 import { boundsOf, union, type Box, type Point } from "../geometry.ts";
 import { extentOf, is3d, withoutStrays, type Extent, type Orbit, type UpAxis } from "../space.ts";
 import { Part } from "./part.ts";
@@ -25,7 +25,7 @@ type Needs = "runs" | "views" | "pictures";
 /** One camera serves all scenes. */
 export class Camera extends Part<CameraState, Needs> {
   /** The view file whose drawings the camera has taken in. */
-  #view: SoundBuild | undefined;
+  #view: SuccessfulBuild | undefined;
 
   constructor(session: Pick<Session, Needs>) {
     super(session, { zoom: 1, follows: false });

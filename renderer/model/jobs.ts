@@ -64,6 +64,9 @@ export interface FollowHandlers<Name extends Method> {
   onStatus(status: JobStatus<ResultOf<Name>>): void;
 }
 
+const stopSignalOf = (runs: JobRun[], signal: AbortSignal | undefined): AbortSignal =>
+  AbortSignal.any([...runs.map((run) => run.signal), ...(signal ? [signal] : [])]);
+
 type Needs = "environment" | "live" | "playback" | "notes";
 
 /** Long work. Each job has a worker of its own, so that scrubbing never waits and cancelling is immediate. */
@@ -88,7 +91,7 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
   ): Promise<void> {
     const { live } = this.session;
     const { runs, signal } = options;
-    const stopped = AbortSignal.any([...runs.map((run) => run.signal), ...(signal ? [signal] : [])]);
+    const stopped = stopSignalOf(runs, signal);
     const isLive = (): boolean => runs.some((run) => live.isLive(run));
     const mayGrow = (): boolean => runs.some((run) => live.mayGrow(run));
     const stamp = (): string => [isLive(), ...runs.map(({ source }) => source.ref.size)].join();
@@ -125,7 +128,7 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
     onPartial?: (partial: PartialOf<Name>) => void,
     slot?: WorkerSlot,
   ): Promise<JobStatus<ResultOf<Name>>> {
-    const stopped = AbortSignal.any([...runs.map((run) => run.signal), ...(signal ? [signal] : [])]);
+    const stopped = stopSignalOf(runs, signal);
     let leaveQueue = mayPause ? undefined : await this.#queue.admit(queue);
     if (stopped.aborted) {
       leaveQueue?.();

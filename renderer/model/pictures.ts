@@ -2,7 +2,7 @@
 // player. `Views` asks both for the same tick, and waits a little for the picture, so that the two are shown together.
 import type { SimulationBundle } from "retick";
 import { clamp } from "../numbers.ts";
-import type { SoundBuild } from "../host/host.ts";
+import type { SuccessfulBuild } from "../host/host.ts";
 import { type DecodedImage, Images } from "../protocol/images.ts";
 import type { FrameView } from "../protocol/views.ts";
 import type { WorkerClient } from "./environment.ts";
@@ -24,9 +24,9 @@ interface PicturesState {
   renderedIds: string[];
   showsRendering: boolean;
   showsShapes: boolean;
-  lightsDifferences: boolean;
+  highlightsDifferences: boolean;
   /** The file that `draw` and `render` are taken from. While it has an error, its last sound build stays in use. */
-  view?: { name: string; build?: SoundBuild; error?: string };
+  view?: { name: string; build?: SuccessfulBuild; error?: string };
   /** Changes when a frame that has been shown would now come out differently. */
   revision: number;
 }
@@ -52,7 +52,7 @@ export class Pictures extends Part<PicturesState, Needs> {
       renderedIds: [],
       showsRendering: true,
       showsShapes: true,
-      lightsDifferences: false,
+      highlightsDifferences: false,
       revision: 0,
     });
     const { runs } = session;
@@ -76,7 +76,7 @@ export class Pictures extends Part<PicturesState, Needs> {
     return build && { code: build.code, sourceMap: build.sourceMap, hash: build.hash };
   }
 
-  toggle(option: "showsRendering" | "showsShapes" | "lightsDifferences"): void {
+  toggle(option: "showsRendering" | "showsShapes" | "highlightsDifferences"): void {
     this.set({ [option]: !this.state[option], revision: this.state.revision + 1 });
   }
 

@@ -7,6 +7,11 @@ import { withRemedy } from "./remedies.ts";
 import type { ShownRun } from "./runs.ts";
 import type { Session } from "./session.ts";
 
+/** How often a step that did not pause is repeated, and for how long. */
+const ATTACH_MS = { retry: 300, limit: 20_000 };
+const NO_PAUSE =
+  "The debugger did not pause. Open the developer tools, check that breakpoints are active there, and try again.";
+
 interface QueriesState {
   lastWrite?: { path: string; runId: string; status: JobStatus<Finding> };
   /** What Run until was last asked, to offer it again. */
@@ -107,20 +112,32 @@ export class Queries extends Part<QueriesState, Needs> {
       );
   }
 
-  /** Takes a tick's step again in a worker of its own, where stepping through it can spoil nothing. */
+  /**
+   * Runs a tick's step again in a worker of its own, where the debugger cannot affect what is shown. DevTools attach to
+   * workers some time after they open, and no event says when, so the step is repeated until it pauses.
+   */
   async debugTick(
     run = this.session.selection.activeRun,
     wantedTick = this.session.playback.tickIn(run),
   ): Promise<void> {
     const { environment, jobs, toasts } = this.session;
     const tick = Math.max(wantedTick, run.info.firstTick + 1);
+    const job = {
+      label: `Debugging tick ${formatCount(tick)}`,
+      runs: [run],
+      signal: this.#debugging(),
+      mayPause: true,
+    };
     await toasts.reportErrors(async () => {
-      if (!(await environment.host.openDevTools()))
-        toasts.inform("This pauses only while the browser's developer tools are open.");
-      const label = `Debugging tick ${formatCount(tick)}`;
-      const job = { label, runs: [run], signal: this.#debugging(), mayPause: true };
-      const status = await jobs.run(job, "debugTick", { replay: run.source.ref, tick });
-      if (status.state === "failed") toasts.showError(status.message, run);
+      const isOpen = await environment.host.openDevTools();
+      const giveUpMs = Date.now() + (isOpen ? ATTACH_MS.limit : 0);
+      for (;;) {
+        const status = await jobs.run(job, "debugTick", { replay: run.source.ref, tick });
+        if (status.state === "failed") toasts.showError(status.message, run);
+        if (status.state !== "done" || status.value.hasPaused) return;
+        if (Date.now() >= giveUpMs) return toasts.inform(NO_PAUSE);
+        await new Promise((resolve) => setTimeout(resolve, ATTACH_MS.retry));
+      }
     }, run);
   }
 

@@ -1,5 +1,5 @@
 import { stemOf } from "../format.ts";
-import type { BuiltSimulation, SoundBuild } from "../host/host.ts";
+import type { BuiltSimulation, SuccessfulBuild } from "../host/host.ts";
 import { clamp } from "../numbers.ts";
 import type { RecordSettings, TickRange } from "../protocol/views.ts";
 import { runWithAssets } from "./assets.ts";
@@ -13,7 +13,7 @@ interface RunMakerState {
   /** The file on which a run is replayed at each save. While "waiting", its new run waits for the user. */
   watched?: { name: string; status: "watching" | "waiting" | "failed" };
   /** The file that the record dialog is about. */
-  toRecord?: SoundBuild;
+  toRecord?: SuccessfulBuild;
   /** The input that the branch dialog is about. */
   toEdit?: { run: ShownRun; tick: number };
 }
@@ -75,7 +75,7 @@ export class RunMaker extends Part<RunMakerState, Needs> {
   }
 
   async record(
-    built: SoundBuild,
+    built: SuccessfulBuild,
     settings: RecordSettings,
     signal: AbortSignal,
   ): Promise<JobStatus<unknown>> {

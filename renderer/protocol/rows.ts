@@ -30,3 +30,7 @@ export interface TreeRow extends ValueText {
   /** Set where the last tick changed the value, or anything in it. */
   change?: { before?: string };
 }
+
+/** The first row to return for a window. If the list has shrunk to end before the window, its last rows are returned. */
+export const startOf = ({ start, count }: RowWindow, total: number): number =>
+  start < total ? start : Math.max(0, total - count);

@@ -1,5 +1,6 @@
 import { type Subtree, summaryOfLarge } from "#internal";
 import { describeChange, diffStates, shownStateOf, type Change, type Snapshot } from "retick";
+import { startOf } from "../protocol/rows.ts";
 import { cellPathOf } from "../protocol/table.ts";
 import type { DiffRow, DiffSettings, RowPage, RowWindow } from "../protocol/views.ts";
 
@@ -76,7 +77,7 @@ export function diffView({ compared, window, paths, cells }: DiffViewRequest): {
   const [differing, differingInB] = touched.map((ofSide) =>
     [...paths, ...cellPaths].filter((path) => ofSide.has(path)),
   );
-  const start = window.start < changes.length ? window.start : Math.max(0, changes.length - window.count);
+  const start = startOf(window, changes.length);
   return {
     page: { total: changes.length, start, rows: changes.slice(start, start + window.count).map(rowOf) },
     subtrees,

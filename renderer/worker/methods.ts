@@ -1,5 +1,6 @@
 import * as diff from "./diff-view.ts";
 import * as compare from "./jobs/compare.ts";
+import * as debugging from "./jobs/debug-tick.ts";
 import * as explaining from "./jobs/explain.ts";
 import * as exporting from "./jobs/export.ts";
 import * as logLine from "./jobs/log-line.ts";
@@ -30,6 +31,7 @@ export const methods = {
   ...explaining,
   ...match,
   ...queries,
+  ...debugging,
   ...verifying,
   ...trails,
   ...why,

@@ -1,7 +1,7 @@
 // What a run's source debugger answers. The worker lasts as long as the run is shown, and so do its checkpoints.
 import { type Breakpoint, type BreakpointHit, type HitCounts, SourceDebugger } from "retick";
 import type { MethodContext, ReplayRef } from "../protocol/messages.ts";
-import type { RowPage, RowWindow, TreeRow } from "../protocol/rows.ts";
+import { type RowPage, type RowWindow, startOf, type TreeRow } from "../protocol/rows.ts";
 import { openReplay } from "./replays.ts";
 import { ValueTree } from "./value-tree.ts";
 
@@ -42,6 +42,6 @@ export async function showHit(
 
 export function localRows({ expanded, window }: { expanded: string[]; window: RowWindow }): RowPage<TreeRow> {
   const tree = new ValueTree(shownLocals, expanded);
-  const start = window.start < tree.rowCount ? window.start : 0;
+  const start = startOf(window, tree.rowCount);
   return { total: tree.rowCount, start, rows: tree.rows(start, start + window.count) };
 }

@@ -2,7 +2,7 @@
 // the raster's depths say which of their parts are hidden. Marks lie over all, so a buried object can still be found.
 import type { Solid } from "retick";
 import type { Box } from "../../geometry.ts";
-import { clamp } from "../../numbers.ts";
+import { clamp, roundStep } from "../../numbers.ts";
 import {
   add,
   fromUpright,
@@ -107,12 +107,7 @@ const pen =
     context.setLineDash([]);
   };
 
-/** 1, 2 or 5 times a power of ten. */
-function groundStepOf({ distance }: Orbit): number {
-  const wanted = distance / GROUND_LINES_EACH_SIDE / 2;
-  const power = 10 ** Math.floor(Math.log10(wanted));
-  return power * ([1, 2, 5].find((digit) => digit * power >= wanted) ?? 10);
-}
+const groundStepOf = ({ distance }: Orbit): number => roundStep(distance / GROUND_LINES_EACH_SIDE / 2);
 
 function paintGround(painter: SpacePainter, height: number): void {
   const { orbit, up, lens, context } = painter;

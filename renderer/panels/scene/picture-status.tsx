@@ -8,7 +8,10 @@ import { Button } from "../../widgets/button.tsx";
 import { usePixelDifferences } from "./pixel-differences.ts";
 
 function DifferenceCount(): ReactNode {
-  const isOn = usePart(session.pictures, (state) => state.lightsDifferences && session.pictures.hasRender);
+  const isOn = usePart(
+    session.pictures,
+    (state) => state.highlightsDifferences && session.pictures.hasRender,
+  );
   const isPair = usePart(session.runs, ({ shown }) => shown.length > 1);
   const count = usePixelDifferences()?.count;
   const text =

@@ -39,7 +39,7 @@ function useRendering(runIndex: number): Rendering | undefined {
 
 /** Undefined unless the switch is on and both runs have a picture of the same tick. */
 export function usePixelDifferences(): PixelDifferences | undefined {
-  const isOn = usePart(session.pictures, (state) => state.lightsDifferences);
+  const isOn = usePart(session.pictures, (state) => state.highlightsDifferences);
   const [a, b] = [useRendering(0), useRendering(1)];
   const colour = usePalette().differs;
   return isOn && a && b && !a.isStale && !b.isStale && a.tick === b.tick

@@ -1,5 +1,6 @@
 import { formatCount } from "../../format.ts";
 import { contains, spanOf } from "../../model/playback.ts";
+import { roundStep } from "../../numbers.ts";
 import type { TickRange } from "../../protocol/views.ts";
 import { runColour, type Palette } from "../../widgets/canvas.ts";
 import { indexOfTick, laneHeight, RULER_HEIGHT, type Lane, type Span } from "./lanes.ts";
@@ -16,15 +17,9 @@ const MIN_LABEL_PIXELS = 84;
 const xOf = ({ visible, width }: LaneCanvas, tick: number): number =>
   ((tick - visible.firstTick) / (spanOf(visible) || 1)) * width;
 
-/** The smallest of 1, 2, 5, 10, 20… that is at least `tickCount`. */
-function roundStep(tickCount: number): number {
-  const power = 10 ** Math.floor(Math.log10(Math.max(1, tickCount)));
-  return power * ([1, 2, 5].find((factor) => factor * power >= tickCount) ?? 10);
-}
-
 function paintRuler(canvas: LaneCanvas, height: number): void {
   const { context, visible, palette, width } = canvas;
-  const step = roundStep((spanOf(visible) * MIN_LABEL_PIXELS) / width);
+  const step = roundStep(Math.max(1, (spanOf(visible) * MIN_LABEL_PIXELS) / width));
   context.font = `10.5px ${palette.font}`;
   for (let tick = Math.ceil(visible.firstTick / step) * step; tick <= visible.lastTick; tick += step) {
     const x = Math.round(xOf(canvas, tick));

@@ -1,7 +1,6 @@
 import { describeRanges, dropAfter, HistoryReader } from "#internal";
 import {
   blame as blameInCore,
-  debugTick as debugInCore,
   find,
   findChange as findChangeInCore,
   type HistoryRow,
@@ -12,7 +11,6 @@ import type { PlotBatch } from "../../protocol/growth.ts";
 import type { LivePass, MethodContext, ReplayRef } from "../../protocol/messages.ts";
 import type { Finding, SearchAnswer, TickRange } from "../../protocol/views.ts";
 import { batcher } from "../batcher.ts";
-import { restoreConsole } from "../console.ts";
 import { openForQuestions, openReplay, sourceTraceOf } from "../replays.ts";
 import { plottable } from "../values.ts";
 
@@ -118,9 +116,4 @@ export async function plot(
     samples.flush();
   }
   return absent.length > 0 ? [`The value is absent at ${describeRanges(absent)}.`, ...remarks] : remarks;
-}
-
-export async function debugTick({ replay, tick }: AtTick, context: MethodContext): Promise<void> {
-  restoreConsole();
-  await debugInCore(await openReplay(replay), tick, context);
 }

@@ -1,6 +1,6 @@
 import { cellsOf } from "#internal";
 import { describeValue, kindOf } from "retick";
-import type { RowWindow } from "../../protocol/rows.ts";
+import { type RowWindow, startOf } from "../../protocol/rows.ts";
 import type { CellPage, Cells } from "../../protocol/table.ts";
 
 /** Some lines of a typed array, `width` cells to a line. `before` is the value at its path a tick earlier. */
@@ -8,7 +8,7 @@ export function cellPageOf(binary: unknown, before: unknown, width: number, wind
   const cellsIn = (value: unknown): Cells => cellsOf(value as ArrayBuffer) as Cells;
   const all = cellsIn(binary);
   const lineCount = Math.ceil(all.length / width);
-  const start = width * (window.start < lineCount ? window.start : Math.max(0, lineCount - window.count));
+  const start = width * startOf(window, lineCount);
   const slice = (cells: Cells): Cells => cells.slice(start, start + window.count * width);
   return {
     type: describeValue(binary, 0).type,

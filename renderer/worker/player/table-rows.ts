@@ -11,6 +11,7 @@ import {
   type PathSegment,
 } from "retick";
 import { ancestorsOf } from "../../protocol/paths.ts";
+import { startOf } from "../../protocol/rows.ts";
 import type { TablePage, TableQuery, TableSort } from "../../protocol/table.ts";
 import { Columns, type Column } from "../columns.ts";
 import { cellPageOf } from "./cell-lines.ts";
@@ -123,7 +124,7 @@ class Table {
   page({ sort, window }: TableQuery): Omit<TablePage, "candidates" | "cells"> {
     const list = this.#list;
     const total = childCount(list);
-    const start = window.start < total ? window.start : Math.max(0, total - window.count);
+    const start = startOf(window, total);
     const order = sort && this.#orderBy(sort);
     const children = order
       ? order.slice(start, start + window.count).flatMap((position) => childrenOf(list, position, 1))

@@ -1,4 +1,5 @@
 import { childCount, RANDOM_PATH, ROOT_PATH, type ShownState } from "retick";
+import { startOf } from "../../protocol/rows.ts";
 import type { TreePage, TreeQuery, TreeRow } from "../../protocol/views.ts";
 import { ChangeMarks, UNKNOWN, ValueTree } from "../value-tree.ts";
 import { valueText } from "../values.ts";
@@ -26,7 +27,7 @@ export class TreeRows {
     const last = this.#lastRows();
     const tailStart = tree.rowCount + last.length;
     const total = tailStart + tail.rowCount;
-    const start = window.start < total ? window.start : Math.max(0, total - window.count);
+    const start = startOf(window, total);
     const end = start + window.count;
     const hashedCount = childCount(this.#state.data) + last.length;
     const tailRows = tail.rows(start - tailStart, end - tailStart);

@@ -5,6 +5,7 @@
 import { childCount } from "retick";
 import { countBelow } from "../../numbers.ts";
 import type { EntryRow, LogPage, LogQuery, LogRow, ToggledEntries } from "../../protocol/logs.ts";
+import { startOf } from "../../protocol/rows.ts";
 import { nowMs } from "../serve.ts";
 import { ValueTree } from "../value-tree.ts";
 import { LogFilter } from "./log-filter.ts";
@@ -86,7 +87,7 @@ export class LogRows<Line> {
       open.reduce((sum, entry) => sum + (entry.position < position ? entry.tree.rowCount : 0), position);
 
     const total = rowIndexOf(listed.count);
-    const start = window.start < total ? window.start : Math.max(0, total - window.count);
+    const start = startOf(window, total);
     const end = Math.min(total, start + window.count);
     const rows: LogRow<Line>[] = [];
     let position = Math.max(0, countBelow(listed.count, rowIndexOf, start + 1) - 1);
