@@ -5,36 +5,31 @@ import { trustStoreFault } from "../../toolchain/bundle/trust-store.ts";
 import { findReplayFiles, openReplayFile } from "../../toolchain/node/index.ts";
 import { notice, oneLine } from "../program/terminal.ts";
 
-let sampleHashes: Promise<Set<string>> | undefined;
-
-async function hashOfSample(path: string): Promise<string | undefined> {
+async function holdsCode(path: string, hash: string): Promise<boolean> {
   const { replay, close } = await openReplayFile(path);
   try {
-    const bundle = await replay.code();
-    return bundle && hashOfCode(bundle.code);
+    // The header only saves unpacking megabytes of other code. The code itself decides.
+    const bundle = replay.header.codeHash === hash ? await replay.code() : undefined;
+    return bundle !== undefined && hashOfCode(bundle.code) === hash;
   } finally {
     close();
   }
 }
 
-async function hashSamples(): Promise<Set<string>> {
-  const hashes = new Set<string>();
+async function isSampleCode(hash: string): Promise<boolean> {
   const folder = join(packageRoot(), "replays");
   // A folder in there is no sample: a collector may have written it, with a stranger's code.
   for (const path of findReplayFiles(folder).filter((path) => dirname(path) === folder)) {
     // A sample that is missing or damaged only means that its code goes to the sandbox.
-    const hash = await hashOfSample(path).catch(() => undefined);
-    if (hash) hashes.add(hash);
+    if (await holdsCode(path, hash).catch(() => false)) return true;
   }
-  return hashes;
+  return false;
 }
 
 /** Whether a replay holds no code, one of this user's builds, or the code of a shipped sample. */
 export async function isTrustedReplay(replay: Replay, buildsFolders?: readonly string[]): Promise<boolean> {
   const bundle = await replay.code();
-  if (!bundle || isOwnBuild(bundle.code, buildsFolders)) return true;
-  sampleHashes ??= hashSamples();
-  return (await sampleHashes).has(hashOfCode(bundle.code));
+  return !bundle || isOwnBuild(bundle.code, buildsFolders) || isSampleCode(hashOfCode(bundle.code));
 }
 
 /** Says so if the code that this user builds cannot be noted, since their own replays then count as a stranger's. */

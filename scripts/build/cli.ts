@@ -21,6 +21,8 @@ export async function buildCli(): Promise<void> {
     bundle: true,
     format: "iife",
     target: "es2022",
+    // QuickJS parses it at every start, and is faster with short names.
+    minify: true,
     banner: { js: '"use strict";' },
     logLevel: "warning",
   });
