@@ -33,14 +33,11 @@ export const coreStandIn: Plugin = {
   },
 };
 
-/** The statements that give the user's code these parts of sim-core. `shadowed` are globals that this code declares anew. */
-export async function corePreludeFor(
-  used: readonly string[],
-  shadowed: readonly string[] = [],
-): Promise<string> {
-  // An input or a config can bring a class that the simulation does not import.
-  const classes = Object.keys(core.bundleRuntime.coreClasses);
-  const names = [...new Set(["bundleRuntime", ...classes, ...used.filter((name) => name in core)])].sort();
+/** By the list of names. A watcher asks for the same ones at each save, and esbuild would read all of sim-core again. */
+const coreTexts = new Map<string, string>();
+
+async function bundleCore(names: string): Promise<string> {
+  if (coreTexts.has(names)) return coreTexts.get(names)!;
   const entry = RUNS_FROM_SOURCE ? "./src/index.ts" : "./dist/index.js";
   const { build } = await import("esbuild");
   const { outputFiles } = await build({
@@ -56,6 +53,19 @@ export async function corePreludeFor(
     logLevel: "silent",
   });
   const text = outputFiles[0].text.trimEnd();
+  coreTexts.set(names, text);
+  return text;
+}
+
+/** The statements that give the user's code these parts of sim-core. `shadowed` are globals that this code declares anew. */
+export async function corePreludeFor(
+  used: readonly string[],
+  shadowed: readonly string[] = [],
+): Promise<string> {
+  // An input or a config can bring a class that the simulation does not import.
+  const classes = Object.keys(core.bundleRuntime.coreClasses);
+  const names = [...new Set(["bundleRuntime", ...classes, ...used.filter((name) => name in core)])].sort();
+  const text = await bundleCore(names.join());
   // A plain script may have a `Map` of its own.
   const originals = shadowed.filter((name) => name in globalThis && text.includes(name));
   return [

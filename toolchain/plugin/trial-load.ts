@@ -23,7 +23,7 @@ interface Outcome {
 
 /** Runs a bundle's modules as a replay will, and gives the simulation's ambient policy. */
 export async function trialLoad(bundle: SimulationBundle, label: string): Promise<AmbientPolicy> {
-  const core = pathToFileURL(join(packageRoot(), "sim-core/dist/index.js")).href;
+  const core = pathToFileURL(join(packageRoot(), "sim-core/dist/simulation/index.js")).href;
   const options = { eval: true, workerData: { core, bundle }, execArgv: [], stdout: true, stderr: true };
   const thread = new Worker(THREAD_SCRIPT, options);
   const signal = AbortSignal.timeout(TIME_LIMIT_SECONDS * 1000);
