@@ -1,12 +1,12 @@
 import { defineConfig } from "@playwright/test";
+import { hasDisplay } from "./host/desktop/machine.mjs";
 import { findChromium, SOFTWARE_WEBGL } from "./scripts/setup/system-packages.mjs";
 
 export default defineConfig({
   testDir: "e2e",
   testMatch: "**/*.spec.ts",
-  globalSetup: "./e2e/support/global-setup.ts",
-  // The windows share one display, and so one keyboard focus and one clipboard.
-  workers: 1,
+  // A display has one keyboard focus and one clipboard. Only where there is none does each worker start its own.
+  workers: hasDisplay() ? 1 : "100%",
   forbidOnly: Boolean(process.env.CI),
   use: { launchOptions: { executablePath: findChromium(), args: SOFTWARE_WEBGL } },
   reporter: "list",

@@ -16,6 +16,8 @@ export default defineConfig({
     include: ["**/*.test.{ts,tsx}"],
     exclude: ["**/node_modules", "**/dist", "release"],
     maxWorkers: "100%",
+    // Rewriting and tracing code makes many short-lived objects.
+    execArgv: ["--max-semi-space-size=64"],
     setupFiles: ["sim-core/src/testing/seed-properties.ts"],
     // No test measures time; the limit only ends a hang, also on a busy machine.
     testTimeout: 180_000,

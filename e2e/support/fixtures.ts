@@ -2,6 +2,7 @@ import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Page, test as base } from "@playwright/test";
+import { ensureDisplay } from "../../scripts/setup/display.mjs";
 import { DesktopApp, type LaunchOptions } from "./desktop-app.ts";
 import { OpenCommand, type OpenOptions } from "./open-command.ts";
 
@@ -18,7 +19,16 @@ interface Fixtures {
   openInBrowser(args?: string[]): Promise<Page>;
 }
 
-export const test = base.extend<Fixtures>({
+export const test = base.extend<Fixtures, { display: void }>({
+  display: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const stop = await ensureDisplay();
+      await use();
+      stop();
+    },
+    { scope: "worker", auto: true },
+  ],
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
   scratch: async ({}, use) => {
     const folder = await realpath(await mkdtemp(join(tmpdir(), "retick-e2e-")));

@@ -12,6 +12,7 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { lacks } from "../setup/test-needs.mjs";
 
@@ -81,7 +82,10 @@ test.each(PAGES.filter((page) => blocksOf(page).length > 0))("the code in %s run
     // Plain scripts are no modules, and like dumps they are only for the commands.
     if (file && /\.js(onl)?$/.test(file)) continue;
     if (file) {
-      const { status, output } = run(folderOf(page), process.execPath, "--import", "tsx", file);
+      // Compiled first: through a loader, each of the library's modules would take a round trip to another thread.
+      const [source, outfile] = [join(folderOf(page), file), join(folderOf(page), `${file}.mjs`)];
+      buildSync({ entryPoints: [source], outfile, bundle: true, format: "esm", packages: "external" });
+      const { status, output } = run(folderOf(page), process.execPath, outfile);
       expect(status, output).toBe(0);
       continue;
     }

@@ -1,3 +1,0 @@
-import { ensureDisplay } from "../../scripts/setup/display.mjs";
-
-export default ensureDisplay;
