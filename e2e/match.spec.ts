@@ -66,7 +66,7 @@ test("a match opens on its first split, with a lane for each file, and any two r
     `p3 diverged from the other four at tick 150.hive.ts:${hiveLineOf("ctx.input.boost")} The cause is the input`,
     `p4 diverged from the other two at tick 220.hive.ts:${hiveLineOf("=== faults.gustAt")} The cause is the config`,
   ]);
-  await expect(match).toContainText("yesterday is of another match");
+  await expect(match).toContainText("yesterday is from another match");
   await expect(match).toContainText("Ended early: p2 at tick 200.");
   await expectAccessible(page, ".run-lanes, #dock-panel");
 

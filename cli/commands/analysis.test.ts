@@ -180,3 +180,21 @@ test.each(enginesHere("jsc", "quickjs"))("check compares with %s", (engine) => {
     { kind: "rerun", tick: 1, paths: ["note"] },
   ]);
 });
+
+test("--own-package makes a package's line the one that is reported", () => {
+  scratch.write("node_modules/@studio/rules/package.json", '{ "name": "@studio/rules", "main": "index.js" }');
+  scratch.write("node_modules/@studio/rules/index.js", "export function hurt(state) {\n  state.hp -= 1;\n}");
+  scratch.write(
+    "arena.ts",
+    `import { hurt } from "@studio/rules";
+export default { name: "arena", init: () => ({ hp: 9 }), step(state) { hurt(state); } };`,
+  );
+  scratch.retick("record", "arena.ts", "--ticks", "2", "-o", "arena.replay");
+  const blamed = (...flags: string[]) =>
+    scratch.retick("blame", "arena.replay", "hp", "--json", ...flags).json.source;
+  expect(blamed()).toMatchObject({ file: "arena.ts", line: 2 });
+  expect(blamed("--own-package", "@studio/*")).toMatchObject({
+    file: "node_modules/@studio/rules/index.js",
+    line: 2,
+  });
+});

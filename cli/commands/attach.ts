@@ -17,7 +17,9 @@ async function chosenCode(
   replay: Replay,
 ): Promise<SimulationBundle | undefined> {
   const { sim, code, sources } = invocation.options;
-  if ((sim !== undefined) === !code && (sim !== undefined || sources)) {
+  const isContradictory = sim !== undefined && !code;
+  const changesNothing = sim === undefined && code && sources;
+  if (isContradictory || changesNothing) {
     throw new RetickError(
       "bad-input",
       "Give either a simulation file to attach, or --no-code or --no-sources.",
@@ -30,15 +32,15 @@ async function chosenCode(
 
 export const attachCommand = defineCommand({
   name: "attach",
-  summary: "copy a replay with the simulation's code put in, or taken out",
-  details: "Check with `retick verify` that the attached code is that of the recorded run.",
+  summary: "copy a replay, adding or removing the simulation's code",
+  details: "Afterwards, run `retick verify` to check that the attached code reproduces the recording.",
   examples: ["attach bare.replay game.ts -o run.replay", "attach run.replay --no-code -o public.replay"],
   arguments: { "<file>": "a replay", "[simulation]": "the simulation file that it was recorded with" },
   writesReplay: true,
   options: [
     new Option("--sim <file>", "the same as giving the simulation file as an argument"),
-    new Option("--no-code", "take the code out"),
-    new Option("--no-sources", "leave the source text out"),
+    new Option("--no-code", "remove the code"),
+    new Option("--no-sources", "remove the source text, but keep the code"),
   ],
   async run(invocation: Invocation<AttachOptions>, file: string, simulationFile?: string) {
     invocation.options.sim ??= simulationFile;

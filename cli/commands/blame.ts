@@ -12,7 +12,7 @@ export const blameCommand = defineCommand({
   examples: ["blame run.replay 'units[id=42].hp' --tick 4812"],
   arguments: { "<file>": "a replay", "<path>": "a field of the state, or $random" },
   runsReplays: true,
-  options: [countOption("--tick <n>", "look back from this tick (default: the last)")],
+  options: [countOption("--tick <n>", "search backward from this tick (default: the last tick)")],
   async run(invocation: Invocation<{ tick?: number }>, file: string, path: string) {
     parsePath(path);
     const runner = await invocation.openReplays([file]);

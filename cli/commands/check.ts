@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { adviceOn } from "#internal";
+import { adviceOn, counted } from "#internal";
 import { Option } from "commander";
 import { type Finding, RetickError, type Seed, toJson } from "retick";
 import { withFile } from "../../toolchain/node/file-errors.ts";
@@ -19,7 +19,7 @@ import type { JobRunner } from "../program/job-runner.ts";
 import { culpritParagraphs, hiddenLines, ownPackageHint } from "../program/culprit-text.ts";
 import { paragraphs, sourceJson } from "../program/source-text.ts";
 import { oneLine, writeError } from "../program/terminal.ts";
-import { counted, describeCosts, describeFailure, describeUnhashed } from "../program/words.ts";
+import { describeCosts, describeFailure, describeUnhashed } from "../program/words.ts";
 import { type Engine, ENGINES } from "../jobs/job.ts";
 
 interface CheckOptions {
@@ -42,7 +42,7 @@ type SavedFinding = Omit<Finding, "replay" | "reference"> & {
 function seedsOf({ seed = 0, seeds = 1 }: CheckOptions): Seed[] {
   if (seeds === 1) return [seed];
   if (typeof seed === "string")
-    throw new RetickError("bad-input", "--seeds counts up from --seed, so give a number as the seed.");
+    throw new RetickError("bad-input", "--seeds counts up from --seed, so --seed must be a number.");
   return Array.from({ length: seeds }, (_, index) =>
     typeof seed === "bigint" ? seed + BigInt(index) : seed + index,
   );
@@ -61,7 +61,7 @@ async function findOnEngine(
   return [];
 }
 
-/** Gives the function that writes a replay once, however many findings it shows, and tells its path. */
+/** Returns a function that saves a replay and returns its path. A replay that several findings share is saved once. */
 function replaySaver(
   invocation: Invocation<CheckOptions>,
 ): (bytes: Uint8Array | undefined, name: string) => string | null {
@@ -99,16 +99,17 @@ function textOf(finding: SavedFinding, ownPackages: readonly string[] | undefine
 
 export const checkCommand = defineCommand({
   name: "check",
-  summary: "find what would make two peers diverge, on one machine",
+  summary: "test a simulation, on one machine, for anything that would make two peers diverge",
   details:
-    "It runs the simulation again in the same and in fresh module instances, restores it at many ticks, rolls it " +
-    "back from wrong predictions, and watches ambient calls, comparators, async work and invariants. Exit code 1 " +
-    "means a finding. A step that throws leaves a replay, and exit code 2.",
+    "It repeats the run, both in the same loaded copy of the code and in fresh copies. It restores snapshots, and " +
+    "rolls back from wrong predictions. It also watches for calls such as Date.now(), inconsistent sort " +
+    "comparators, async work and broken invariants. Exit code 1 means that it found a problem. If a step throws, " +
+    "it saves a replay of that run and exits with code 2.",
   examples: ["check game.ts --ticks 3600 --seeds 20", "check game.ts --runs 1000 --engine jsc"],
   arguments: { "<simulation>": "a TypeScript or JavaScript file whose default export is a simulation" },
   options: [
-    countOption("--ticks <n>", "how many ticks a run has (default: the number of inputs, or 600)", 1),
-    countOption("--runs <n>", "how often to run each seed in one module instance (default: 2)", 1),
+    countOption("--ticks <n>", "how many ticks to run (default: the number of inputs, or 600)", 1),
+    countOption("--runs <n>", "how many times to run each seed without reloading the code (default: 2)", 1),
     seedOption(),
     countOption("--seeds <n>", "try this many seeds, counting up from --seed", 1),
     inputsOption(),
@@ -116,18 +117,15 @@ export const checkCommand = defineCommand({
     assetOption(),
     ownPackageOption(),
     new Option("--engine <engine>", "also compare with a run on this JS engine").choices(ENGINES),
-    new Option("--replays <folder>", "where the findings' replays go (default: a new temporary folder)"),
+    new Option("--replays <folder>", "where to save each finding's replay (default: a new temporary folder)"),
   ],
   async run(invocation: Invocation<CheckOptions>, file: string) {
-    const { ticks, runs, engine } = invocation.options;
+    const { ticks, runs, engine, inputs, config, asset } = invocation.options;
     const request = {
       ...{ ticks, runs, seeds: seedsOf(invocation.options), keepsRuns: engine !== undefined },
-      inputs:
-        invocation.options.inputs === undefined
-          ? undefined
-          : invocation.readInputs(invocation.options.inputs),
-      config: invocation.readConfig(invocation.options.config),
-      assets: invocation.readAssets(invocation.options.asset),
+      inputs: invocation.readInputs(inputs),
+      config: invocation.readConfig(config),
+      assets: invocation.readAssets(asset),
     };
     const runner = await invocation.openSimulation(file);
     const result = await runner.run("check", request, { label: "Checking" });
@@ -142,15 +140,17 @@ export const checkCommand = defineCommand({
     }));
     const failure = result.failure && { ...result.failure, replay: save(result.failure.replay, "error") };
     if (failure) {
-      const where = oneLine(`That was with seed ${failure.seed}; the replay is ${failure.replay}.`);
-      writeError(
-        `error: ${describeFailure(failure)}\n${where} Without a \`bot\` or --inputs, every input is null.\n`,
-      );
+      const where = oneLine(`That run had seed ${failure.seed}, and its replay is ${failure.replay}.`);
+      const hint =
+        inputs === undefined
+          ? " If the simulation has no `bot`, every input is null; use --inputs to give others."
+          : "";
+      writeError(`error: ${describeFailure(failure)}\n${where}${hint}\n`);
     }
     const { unhashed = [], harmlessReads = [], costs } = result;
     const clockNotices = harmlessReads.map(({ name, source }) =>
       oneLine(
-        `The clock read ${name} at ${source?.file}:${source?.line} does not change the run: other times gave the same hashes.`,
+        `${name} reads the clock at ${source?.file}:${source?.line}, but that does not change the run: other times gave the same hashes.`,
       ),
     );
     const { describePageUses } = await import("../../toolchain/bundle/page-uses.ts");

@@ -11,6 +11,7 @@ import { withFile } from "../../toolchain/node/file-errors.ts";
 import { defineCommand } from "../program/command.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { countOption, listOption } from "../program/options.ts";
+import { untilInterrupted } from "../program/signals.ts";
 import { notice, oneLine, writeError } from "../program/terminal.ts";
 
 const MEGABYTE = 1e6;
@@ -27,7 +28,7 @@ interface CollectCommandOptions {
   maxRate?: number;
 }
 
-/** Gives bytes. */
+/** The user types megabytes, and the parsed value is in bytes. */
 function megabytesOption(flag: string, description: string, defaultBytes: number): Option {
   return new Option(`${flag} <MB>`, `${description} (default: ${defaultBytes / MEGABYTE})`).argParser(
     (text) => {
@@ -42,22 +43,22 @@ const urlOf = (host: string, port: number): string => `http://${isIPv6(host) ? `
 export const collectCommand = defineCommand({
   name: "collect",
   summary: "receive the recordings that games send with uploadSink",
-  details: "It writes FOLDER/MATCH/PEER.replay as the game runs, and never runs what it gets.",
+  details: "It writes FOLDER/MATCH/PEER.replay while the game runs. It never runs the code in an upload.",
   examples: ["collect matches --port 4700", "collect matches --host 0.0.0.0 --port 4700 --token SECRET"],
-  arguments: { "<folder>": "where the matches go; it is created if need be" },
+  arguments: { "<folder>": "where to save the matches; it is created if it does not exist" },
   options: [
-    countOption("--port <n>", "the port (default: a free one)"),
+    countOption("--port <n>", "the port to listen on (default: any free port)"),
     new Option("--host <address>", "the address to listen on (default: 127.0.0.1)"),
     new Option(
       "--token <text>",
-      "what an upload must give (default: none on loopback, else a random one)",
+      "a secret that every upload must send (default: none on localhost, otherwise a random one)",
     ).env("RETICK_TOKEN"),
-    listOption("--origin <origin>", "take uploads only from the pages of this origin, or * for all"),
-    megabytesOption("--max-file", "the largest file", DEFAULT_LIMITS.maxFileBytes),
-    megabytesOption("--max-folder", "the most that all matches may take", DEFAULT_LIMITS.maxFolderBytes),
+    listOption("--origin <origin>", "accept uploads only from pages of this origin, or * for any origin"),
+    megabytesOption("--max-file", "the size limit for one replay", DEFAULT_LIMITS.maxFileBytes),
+    megabytesOption("--max-folder", "the size limit for the whole folder", DEFAULT_LIMITS.maxFolderBytes),
     megabytesOption(
       "--max-rate",
-      "the most that one address may send in a second",
+      "the limit on what one IP address may send per second",
       DEFAULT_LIMITS.maxBytesPerSecond,
     ),
   ],
@@ -72,7 +73,7 @@ export const collectCommand = defineCommand({
       maxFolderBytes: maxFolder,
       maxBytesPerSecond: maxRate,
       onFile: (path) => writeError(`Receiving ${oneLine(relative(folder, path))}\n`),
-      onRefusal: (reason) => notice(`A request was turned down. ${reason}`),
+      onRefusal: (reason) => notice(`A request was refused. ${reason}`),
     });
     withFile("write", folder, () => {
       if (existsSync(folder)) readdirSync(folder);
@@ -81,7 +82,7 @@ export const collectCommand = defineCommand({
     });
 
     const server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, (request, response) => {
-      // This server has no pages of its own. One that seems so is another site's, whose name was pointed at it.
+      // This server has no pages, so a request that looks same-origin comes from another site, by DNS rebinding.
       delete request.headers.host;
       handler(request, response);
     });
@@ -91,17 +92,17 @@ export const collectCommand = defineCommand({
     } catch (error) {
       throw new RetickError(
         "bad-input",
-        `Cannot listen on port ${port} of ${host} (${messageOf(error)}). Choose another with --port or --host.`,
+        `Cannot listen on port ${port} of ${host} (${messageOf(error)}). Choose another port with --port, or another address with --host.`,
       );
     }
-    const stopped = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
+    const stopped = untilInterrupted();
     const address = server.address() as AddressInfo;
     const url = urlOf(address.address, address.port) + (token ? `?${new URLSearchParams({ token })}` : "");
     invocation.report({
       json: { url, host: address.address, port: address.port, folder: resolve(folder) },
       text: url,
     });
-    notice("Give that address to uploadSink. Ctrl+C stops the collector.");
+    notice("Pass that address to uploadSink in your game. Press Ctrl+C to stop the collector.");
     await stopped;
     server.close().closeAllConnections();
     return 0;

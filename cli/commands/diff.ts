@@ -29,7 +29,7 @@ function formatOf({ format, json, output }: Invocation<DiffCommandOptions>["opti
 type Diff = ExportedDiff & { isUndecided?: boolean };
 type DiffOn = (runner: JobRunner, names: readonly string[], lastTick?: number) => Promise<Diff>;
 
-/** A diff has two sides, so this takes those of the first split in which the options leave a difference. */
+/** A diff has two sides, so this compares the sides of the first split that still differs under the options. */
 async function diffOfMatch(
   { paths, grouping, runnerFor }: Match,
   tick: number | undefined,
@@ -47,10 +47,15 @@ async function diffOfMatch(
   }
   if (!shown) {
     const fault = tick === undefined ? "have a tick in common" : `have tick ${tick}`;
-    throw new RetickError("tick-range", `No two runs of one match ${fault}, so there is no diff to show.`);
+    throw new RetickError(
+      "tick-range",
+      `No two runs of the same match ${fault}, so there is no diff to show.`,
+    );
   }
   notice(
-    oneLine(`This is the diff of ${shown.names[0]} and ${shown.names[1]}. For another, name two files.`),
+    oneLine(
+      `This is the diff of ${shown.names[0]} and ${shown.names[1]}. To compare another pair, name those two files.`,
+    ),
   );
   return { ...shown.diff, isUndecided: splits.length === 0 && !grouping.hashesAgree && !shown.diff.differs };
 }
@@ -59,28 +64,25 @@ export const diffCommand = defineCommand({
   name: "diff",
   summary: "show how two runs differ",
   details:
-    "Without --tick it shows the first tick that differs by more than --tolerance and outside --ignore. " +
-    "Of more than two runs, it compares the first that left the others with one that stayed. " +
-    "Exit code 1 means that they differ, and 2 that it could not be decided.",
+    "Without --tick, it shows the first tick with a difference that --tolerance and --ignore do not excuse. " +
+    "With more than two runs, it compares the first run that diverged with one from the majority. " +
+    "Exit code 1 means that the runs differ, and 2 that Retick could not tell.",
   examples: [
     "diff host.replay guest.replay",
     "diff match/",
     "diff a.replay b.replay --tick 900 --ignore 'units[*].anim' -o diff.html",
   ],
-  arguments: { "<replays...>": "two replays or more, or a folder of them" },
+  arguments: { "<replays...>": "two or more replays, or a folder of them" },
   runsReplays: true,
   options: [
     countOption("--tick <n>", "compare this tick"),
-    new Option("--format <format>", "the output's format (default: by the ending of -o, or text)").choices(
+    new Option("--format <format>", "the output format (default: from the extension of -o, or text)").choices(
       DIFF_FORMATS,
     ),
-    amountOption("--tolerance <x>", "count numbers this close as equal"),
-    listOption("--ignore <path>", "leave out a path; * is any one step, ** any number"),
-    listOption(
-      "--key <field>",
-      "match the elements of lists by this field, in place of the simulation's keys",
-    ),
-    new Option("--by-position", "compare lists without ids position by position"),
+    amountOption("--tolerance <x>", "treat numbers that differ by at most this much as equal"),
+    listOption("--ignore <path>", "ignore this path; * matches one path segment, and ** any number"),
+    listOption("--key <field>", "match list elements by this field, instead of by the simulation's keys"),
+    new Option("--by-position", "compare lists that have no ids index by index, without aligning them"),
   ],
   async run(invocation: Invocation<DiffCommandOptions>, paths: string[]) {
     const format = formatOf(invocation.options);
@@ -100,7 +102,7 @@ export const diffCommand = defineCommand({
     if (paths.length === 1 && !namesMatch(paths))
       throw new RetickError(
         "bad-input",
-        "A diff needs two replays or more, or a folder of them. Name another.",
+        "A diff needs two or more replays, or a folder of them, but only one was given.",
       );
     const diff: Diff = namesMatch(paths)
       ? await diffOfMatch(await openMatch(invocation, filesOfMatch(paths)), invocation.options.tick, diffOn)

@@ -27,7 +27,7 @@ function textOf(explanation: Explanation, ownPackages: readonly string[] | undef
   if (tick === null) return paragraphs(sentences, remedy ? [`Remedy: ${remedy}`] : []);
   return paragraphs(
     [
-      summary.includes(`tick ${tick}`) ? summary : `${summary} It shows at tick ${tick}.`,
+      summary.includes(`tick ${tick}`) ? summary : `${summary} The difference first appears at tick ${tick}.`,
       ...hiddenLines(hidden),
     ],
     ...culpritParagraphs(culprits),
@@ -56,7 +56,7 @@ const withOwnRemedy = (found: Explanation): Explanation => ({
   remedy: withRemedy("", found.remedyCode) || found.remedy,
 });
 
-/** Two runs are always a tie, so the second counts as the one that left. */
+/** Two runs are always a tie, so the second counts as the one that diverged. */
 function splitsOfPair({ tick, cause, culprits }: Explanation, [a, b]: readonly string[]): object[] {
   return tick === null ? [] : [{ tick, files: [b], others: [a], isTie: true, cause, culprits }];
 }
@@ -95,9 +95,9 @@ function matchJson(
   const filesOf = (chosen: readonly number[]): string[] => chosen.map((run) => paths[run]);
   return {
     ...{ verdict, summary },
-    splits: splits.map(({ explanation, runs: left, others, pair, rejoinTick = null, ...split }) => ({
+    splits: splits.map(({ explanation, runs: diverged, others, pair, rejoinTick = null, ...split }) => ({
       ...jsonOf(explanation),
-      ...{ ...split, rejoinTick, files: filesOf(left), others: filesOf(others), pair: filesOf(pair) },
+      ...{ ...split, rejoinTick, files: filesOf(diverged), others: filesOf(others), pair: filesOf(pair) },
     })),
     otherMatch: paths.filter((_, run) => runs[run].leftOut?.kind === "other-match"),
     unopened,
@@ -125,13 +125,13 @@ async function explainMany(invocation: Invocation, paths: readonly string[]): Pr
 
 export const explainCommand = defineCommand({
   name: "explain",
-  summary: "find the tick, the fields, the cause and the guilty line of a desync",
+  summary: "find the tick, the fields, the cause and the source line of a desync",
   details:
-    "With more than two replays, or a folder, it says which runs left the others, and explains each split. " +
-    "With one replay, it says why that does not reproduce. Exit code 0 means that the runs are the same, or that " +
-    "the replay reproduces.",
+    "With more than two replays, or a folder, it says which runs diverged from the majority, and explains each " +
+    "divergence. With one replay, it says why re-simulating it does not reproduce the recording. Exit code 0 " +
+    "means that the runs are the same, or that the replay reproduces.",
   examples: ["explain host.replay guest.replay", "explain match/", "explain old.replay --sim game.ts"],
-  arguments: { "<replays...>": "the runs of one match, or a folder of them" },
+  arguments: { "<replays...>": "the replays of one match, or a folder of them" },
   runsReplays: true,
   run(invocation: Invocation, paths: string[]) {
     if (!namesMatch(paths)) return explainOneOrTwo(invocation, paths);

@@ -1,11 +1,11 @@
 import { Option } from "commander";
+import { counted } from "#internal";
 import { compileExpression, type Match, type Replay, type Searched } from "retick";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
 import { countOption } from "../program/options.ts";
 import { caveatOf, tickRangeOf, tickRangeOptions, type TickRangeOptions } from "../program/tick-range.ts";
 import { notice } from "../program/terminal.ts";
-import { counted } from "../program/words.ts";
 
 interface FindOptions extends TickRangeOptions {
   backward?: boolean;
@@ -15,7 +15,7 @@ interface FindOptions extends TickRangeOptions {
 const markOf = ({ status }: Match): string =>
   status === "mismatch" || status === "unverified" ? ` (${status})` : "";
 
-/** A line for each range of ticks in a row. */
+/** One line for each range of consecutive ticks. */
 function rangeLinesOf(matches: readonly Match[]): string[] {
   const ranges: { first: Match; last: Match }[] = [];
   for (const match of matches) {
@@ -41,14 +41,15 @@ export const findCommand = defineCommand({
   name: "find",
   summary: "list the ticks at which an expression is true",
   details:
-    "The expression is JavaScript over state, input, events and tick. The state's fields can be named alone, and " +
-    "list[id=4] works as in a path. Where a field hides a built-in name, write $tick, $input, $events or $. Where " +
-    "it throws, it counts as false. Exit code 1 means that a tick was found.",
+    "The expression is JavaScript, and can use state, input, events and tick. A field of the state can be " +
+    "written without `state.`, and list[id=4] selects an element by its id. If a field has the same name as one " +
+    "of the four, use $, $input, $events or $tick for the built-in one. An expression that throws counts as " +
+    "false. Exit code 1 means that a tick was found.",
   examples: [
     "find run.replay 'units[id=42].hp < 10' --limit 1",
     `find run.replay 'events.some((event) => event.type === "death")' --backward --to 4812`,
   ],
-  arguments: { "<file>": "a replay", "<expression>": "the condition" },
+  arguments: { "<file>": "a replay", "<expression>": "the condition to search for" },
   runsReplays: true,
   options: [
     ...tickRangeOptions(),

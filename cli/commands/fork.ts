@@ -15,10 +15,10 @@ interface ForkOptions {
 
 export const forkCommand = defineCommand({
   name: "fork",
-  summary: "go on from a tick with other inputs or other code, into a new replay",
+  summary: "continue from a tick with different inputs or code, and save a new replay",
   details:
-    "The first entry of --inputs is for the tick after --tick, and the fork ends with the last. Without --inputs " +
-    "it plays the recorded ones. A step that throws leaves a replay, and exit code 2.",
+    "The first entry of --inputs is for the tick after --tick, and the fork ends after the last entry. Without " +
+    "--inputs, it uses the recorded inputs. If a step throws, it saves the replay and exits with code 2.",
   examples: [
     "fork run.replay --tick 4800 --inputs retreat.jsonl -o retreat.replay",
     "fork run.replay --tick 4800 --sim fixed.ts -o fixed.replay",
@@ -27,14 +27,13 @@ export const forkCommand = defineCommand({
   runsReplays: true,
   writesReplay: true,
   options: [
-    countOption("--tick <n>", "the last tick to keep (default: the first)"),
+    countOption("--tick <n>", "the last tick to keep (default: the first tick)"),
     inputsOption(),
     new Option("--cut", "leave the ticks before --tick out of the new file"),
   ],
   async run(invocation: Invocation<ForkOptions>, file: string) {
     const { output, cut } = invocation.options;
-    const inputs =
-      invocation.options.inputs === undefined ? undefined : invocation.readInputs(invocation.options.inputs);
+    const inputs = invocation.readInputs(invocation.options.inputs);
     const runner = await invocation.openReplays([file]);
     const { tick = runner.replays[0].firstTick } = invocation.options;
     runner.replays[0].assertTick(tick);
@@ -44,7 +43,9 @@ export const forkCommand = defineCommand({
     invocation.writeFile(output, bytes);
     for (const text of notices) notice(oneLine(text));
     if (failure)
-      writeError(`error: ${describeFailure(failure)}\nThe fork holds the run up to there, and that input.\n`);
+      writeError(
+        `error: ${describeFailure(failure)}\nThe fork was saved up to that tick, including the input that caused the error.\n`,
+      );
     invocation.report({
       json: { file: output, tick, firstTick, lastTick, failed: failure !== undefined },
       text: oneLine(`Forked at tick ${tick} to ${output}, which has ticks ${firstTick} to ${lastTick}.`),

@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import { counted } from "#internal";
 import { csvCell, describeValue, formatValue, type HistoryRow, kindOf, stringifyJson, toJson } from "retick";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
@@ -6,7 +7,6 @@ import { assertFormatFitsJson } from "../program/options.ts";
 import { paragraphs } from "../program/source-text.ts";
 import { notice } from "../program/terminal.ts";
 import { caveatOf, tickRangeOf, tickRangeOptions, type TickRangeOptions } from "../program/tick-range.ts";
-import { counted } from "../program/words.ts";
 
 const FORMATS = ["text", "json", "csv"] as const;
 
@@ -70,15 +70,20 @@ export const historyCommand = defineCommand({
   name: "history",
   summary: "list the values of fields or expressions over a run",
   details:
-    "JSON and CSV have a row for every tick, and text one for each change. Exit code 1 means that a re-simulated " +
-    "state does not match the recorded hash.",
+    "JSON and CSV have a row for every tick. Text has a row only where a value changes. Exit code 1 means that " +
+    "a re-simulated state does not match the recorded hash.",
   examples: ["history run.replay 'units[id=42].hp' -o hp.csv", "history run.replay units.length gold --json"],
-  arguments: { "<file>": "a replay", "<paths...>": "fields of the state, or expressions as for find" },
+  arguments: {
+    "<file>": "a replay",
+    "<paths...>": "fields of the state, or expressions like those of `retick find`",
+  },
   runsReplays: true,
   options: [
     ...tickRangeOptions(),
-    new Option("--format <format>", "default: by the ending of -o, else text").choices(FORMATS),
-    new Option("--changes", "leave out the ticks at which nothing changes"),
+    new Option("--format <format>", "the output format (default: from the extension of -o, or text)").choices(
+      FORMATS,
+    ),
+    new Option("--changes", "list only the ticks at which a value changes"),
   ],
   async run(invocation: Invocation<HistoryOptions>, file: string, fields: string[]) {
     const format = formatOf(invocation);

@@ -24,7 +24,7 @@ test("imports a dump, whose states the other commands read", () => {
   expect(scratch.retick("info", "run.replay", "--json").json).toMatchObject({
     ticks: 3,
     complete: true,
-    imported: { fixed: ["**.hp"], lackingTicks: 98 },
+    imported: { fixed: ["**.hp"], missingTicks: 98 },
   });
   expect(scratch.retick("state", "run.replay", "--path", "seed").stdout).toContain("18446744073709551416n");
   expect(scratch.retick("history", "run.replay", 'units[uid="é"].hp', "--json").json.values).toMatchObject([

@@ -1,11 +1,12 @@
 import { Option } from "commander";
+import { counted } from "#internal";
 import { importDumpFile } from "../../toolchain/node/import-dump.ts";
 import { defineCommand } from "../program/command.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { amountOption, listOption } from "../program/options.ts";
 import { withProgress } from "../program/progress.ts";
 import { notice, oneLine } from "../program/terminal.ts";
-import { counted, formatSize } from "../program/words.ts";
+import { formatSize } from "../program/words.ts";
 
 interface ImportCommandOptions {
   output: string;
@@ -19,8 +20,8 @@ export const importCommand = defineCommand({
   name: "import",
   summary: "turn a dump of states, from a game in any language, into a replay",
   details:
-    'The dump is JSON Lines: one object a line, with "tick" and "state", and perhaps "input" and "events". Ticks ' +
-    "must rise, and may have gaps. Integers stay exact at any size.",
+    'The dump is JSON Lines: one object per line, with "tick" and "state", and optionally "input" and "events". ' +
+    "Ticks must increase, and may have gaps. Integers of any size stay exact.",
   examples: [
     "import server.jsonl -o server.replay",
     "import server.jsonl --fixed 'units[*].pos' -o server.replay",
@@ -30,10 +31,10 @@ export const importCommand = defineCommand({
   options: [
     listOption(
       "--fixed <path>",
-      "show the integers at and under a path as Q32.32; * is any one step, ** any number",
+      "show the integers at and under this path as Q32.32 fixed-point; * matches one path segment, and ** any number",
     ),
-    listOption("--key <field>", "a field besides id by which the elements of lists go"),
-    amountOption("--tick-rate <n>", "ticks a second (default: 60)"),
+    listOption("--key <field>", "a field other than id that identifies list elements"),
+    amountOption("--tick-rate <n>", "ticks per second (default: 60)"),
     new Option("--name <name>", "the game's name"),
   ],
   async run(invocation: Invocation<ImportCommandOptions>, dump: string) {
@@ -50,12 +51,12 @@ export const importCommand = defineCommand({
       );
     });
     for (const text of notices) notice(oneLine(text));
-    const lackingTicks = lastTick + 1 - firstTick - stateCount;
-    const lacking = lackingTicks > 0 ? `; the dump lacks ${lackingTicks} between` : "";
+    const missingTicks = lastTick + 1 - firstTick - stateCount;
+    const gaps = missingTicks > 0 ? `, with ${missingTicks} missing in between` : "";
     invocation.report({
-      json: { file: output, ticks: stateCount, firstTick, lastTick, lackingTicks, bytes, notices },
+      json: { file: output, ticks: stateCount, firstTick, lastTick, missingTicks, bytes, notices },
       text: oneLine(
-        `Wrote ${output}: ${counted(stateCount, "tick")} from ${firstTick} to ${lastTick}${lacking} (${formatSize(bytes)}).`,
+        `Wrote ${output}: ${counted(stateCount, "tick")} from ${firstTick} to ${lastTick}${gaps} (${formatSize(bytes)}).`,
       ),
     });
     return 0;

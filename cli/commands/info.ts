@@ -1,4 +1,4 @@
-import { adviceOn, findCostlyPaths, findUnhashed, tickCountOf } from "#internal";
+import { adviceOn, counted, findCostlyPaths, findUnhashed, tickCountOf } from "#internal";
 import { type CostlyPath, describeValue, type Gap, toJson, type Replay } from "retick";
 import { isTrustedReplay } from "../engines/trust.ts";
 import type { Invocation } from "../program/invocation.ts";
@@ -6,7 +6,6 @@ import { defineCommand } from "../program/command.ts";
 import { buildsOption } from "../program/options.ts";
 import { oneLine } from "../program/terminal.ts";
 import {
-  counted,
   describeCosts,
   describeFailure,
   describeUnhashed,
@@ -31,7 +30,7 @@ interface Attachments {
 const ticksOf = (replay: Replay): number =>
   replay.header.imported ? tickCountOf(replay.tickRanges) : replay.lastTick - replay.firstTick;
 
-const lackingTicksOf = (replay: Replay): number => tickCountOf([replay]) - tickCountOf(replay.tickRanges);
+const missingTicksOf = (replay: Replay): number => tickCountOf([replay]) - tickCountOf(replay.tickRanges);
 
 function jsonOf(replay: Replay, { trusted, assets, buildFile, unhashed, costly }: Attachments): unknown {
   const { header, firstTick, lastTick, confirmedTick, complete, failure } = replay;
@@ -44,7 +43,7 @@ function jsonOf(replay: Replay, { trusted, assets, buildFile, unhashed, costly }
     config: toJson(header.config),
     metadata: toJson(header.metadata ?? null),
     forkedAtTick: header.fork?.tick ?? null,
-    imported: header.imported ? { fixed: header.imported.fixed, lackingTicks: lackingTicksOf(replay) } : null,
+    imported: header.imported ? { fixed: header.imported.fixed, missingTicks: missingTicksOf(replay) } : null,
     hasCode: replay.hasCode && buildFile === undefined,
     buildFile: buildFile ?? null,
     codeHash: header.codeHash ?? null,
@@ -76,7 +75,7 @@ function rowsOf(
   const code = `${header.codeHash?.slice(0, SHORT_HASH_LENGTH)}, ${trusted ? "trusted" : "runs in the sandbox"}`;
   const overview = {
     Name: header.name,
-    Ticks: `${ticksOf(replay)} (${firstTick} to ${lastTick}; ${duration} at ${header.tickRate} a second)`,
+    Ticks: `${ticksOf(replay)} (${firstTick} to ${lastTick}; ${duration} at ${header.tickRate} per second)`,
     Confirmed: confirmedTick < lastTick && `up to tick ${confirmedTick}`,
     Complete: replay.complete ? "yes" : "no",
   };
@@ -86,7 +85,7 @@ function rowsOf(
     return {
       ...overview,
       Code: "none; it was imported from a dump",
-      Lacks: gapCount > 0 && `${counted(lackingTicksOf(replay), "tick")} in ${counted(gapCount, "gap")}`,
+      Missing: gapCount > 0 && `${counted(missingTicksOf(replay), "tick")} in ${counted(gapCount, "gap")}`,
       "Q32.32": header.imported.fixed.join(", ") || false,
       Size,
     };
@@ -99,7 +98,7 @@ function rowsOf(
     Metadata: header.metadata !== undefined && preview(header.metadata),
     Engine: header.engine,
     Ambient: header.ambient,
-    Code: replay.hasCode ? code : "none; give it with --sim",
+    Code: replay.hasCode ? code : "none; pass the simulation file with --sim",
     Build: buildFile ?? missingBuild ?? false,
     Assets: assets.length > 0 && assets.map(({ name, bytes }) => `${name} (${formatSize(bytes)})`).join(", "),
     States: `${states} (${counted(replay.keyframeTicks.length, "keyframe")})`,

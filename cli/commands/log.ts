@@ -3,9 +3,8 @@ import { describeValue, type LogHit, type LogResult, RetickError, type SourcePla
 import { defineCommand } from "../program/command.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { countOption } from "../program/options.ts";
-import { withRemedy } from "../program/remedies.ts";
 import { notice, oneLine } from "../program/terminal.ts";
-import { tickRangeOf, tickRangeOptions, type TickRangeOptions } from "../program/tick-range.ts";
+import { caveatOf, tickRangeOf, tickRangeOptions, type TickRangeOptions } from "../program/tick-range.ts";
 
 const PREVIEW_LENGTH = 400;
 
@@ -17,7 +16,10 @@ interface LogOptions extends TickRangeOptions {
 function parsePlace(text: string): SourcePlace {
   const [, file, line, column] = /^(.+?):(\d+)(?::(\d+))?$/.exec(text) ?? [];
   if (file === undefined)
-    throw new RetickError("bad-input", `"${text}" names no line. Write FILE:LINE, such as combat.ts:15.`);
+    throw new RetickError(
+      "bad-input",
+      `"${text}" is not a source line. Write FILE:LINE, such as combat.ts:15.`,
+    );
   return { file, line: Number(line), column: column === undefined ? undefined : Number(column) };
 }
 
@@ -29,7 +31,7 @@ function textOf(
   if (hits.length === 0) {
     const how = options.if === undefined ? "" : " with its condition true";
     const where = options.from === undefined && options.to === undefined ? "" : " in these ticks";
-    return `${file}:${line} did not run${how}${where}. Lines count in \`step\`, \`init\`, \`setup\` and as the modules load.`;
+    return `${file}:${line} did not run${how}${where}. Only code that runs in \`step\`, \`init\` or \`setup\`, or while the modules load, can be logged.`;
   }
   const width = Math.max("tick".length, String(hits.at(-1)!.tick).length);
   const lineOf = ({ tick, value, error, status }: LogHit): string =>
@@ -45,9 +47,9 @@ export const logCommand = defineCommand({
   name: "log",
   summary: "list the values of an expression each time that a line runs",
   details:
-    "The expression is JavaScript over the variables of that line, and is evaluated just before the line runs. It " +
-    "can also name tick, and the live state as $live. What it writes is undone. Exit code 1 means that a " +
-    "re-simulated state does not match the recorded hash.",
+    "The expression is JavaScript, and is evaluated just before the line runs. It can use the variables in scope " +
+    "there, as well as tick, and $live for the live state. Any change that it makes is undone. Exit code 1 " +
+    "means that a re-simulated state does not match the recorded hash.",
   examples: [
     "log run.replay combat.ts:15 enemy.hp",
     "log run.replay combat.ts:15 '[unit.id, enemy.hp]' --if 'enemy.id === 42' --from 4000",
@@ -59,9 +61,9 @@ export const logCommand = defineCommand({
   },
   runsReplays: true,
   options: [
-    new Option("--if <condition>", "log only where this expression is true"),
+    new Option("--if <condition>", "log only when this expression is true"),
     ...tickRangeOptions(),
-    countOption("--limit <n>", "stop after this many hits (default: 100000)", 1),
+    countOption("--limit <n>", "stop after logging this many values (default: 100000)", 1),
   ],
   async run(invocation: Invocation<LogOptions>, file: string, line: string, expression: string) {
     const { options } = invocation;
@@ -75,7 +77,7 @@ export const logCommand = defineCommand({
       limit: options.limit,
     };
     const result = await runner.run("log", request, { label: "Logging" });
-    const caveat = withRemedy(result.sentences.join(" "), result.remedyCode);
+    const caveat = caveatOf(result);
     if (caveat) notice(caveat);
     const jsonOf = (hit: LogHit): object =>
       hit.error === undefined ? { ...hit, value: toJson(hit.value) } : hit;

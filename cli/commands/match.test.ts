@@ -81,7 +81,7 @@ it("exits with 0 only where every file was compared and agrees", () => {
   });
   expect(scratch.retick("diff", ...sound, "yesterday.replay")).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining("yesterday is of another match"),
+    stderr: expect.stringContaining("yesterday is from another match"),
   });
 });
 

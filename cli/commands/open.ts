@@ -12,6 +12,7 @@ import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
 import { filesIn, namesMatch } from "../program/match-files.ts";
 import { buildsOption, countOption } from "../program/options.ts";
+import { untilInterrupted } from "../program/signals.ts";
 import { notice, oneLine } from "../program/terminal.ts";
 
 const HOW_TO_GET_THE_APP =
@@ -28,9 +29,9 @@ export const openCommand = defineCommand({
   name: "open",
   summary: "show a replay in the app, or compare the runs of a match",
   details:
-    "It uses the desktop app where there is one and a display, and otherwise a browser. " +
-    "A folder opens all its replays. A collector's folder opens its newest match. " +
-    "The app follows a replay that is still being written, and those that appear in the folder.",
+    "It uses the desktop app if that is installed and there is a display, and otherwise a browser. " +
+    "Given a folder, it opens all the replays in it, or the newest match if it is a collector's folder. " +
+    "The app updates while a replay is still being written, and when a new one appears in the folder.",
   examples: [
     "open a.replay",
     "open a.replay b.replay --tick 4812",
@@ -41,11 +42,14 @@ export const openCommand = defineCommand({
   arguments: { "[replays...]": "replays, or a folder of them" },
   options: [
     countOption("--tick <n>", "start at this tick"),
-    new Option("--sim <file>", "also run this simulation file, again at each save"),
-    new Option("--view <file>", "take draw and render from this file, again at each save"),
+    new Option("--sim <file>", "also run this simulation file, and rerun it whenever you save it"),
+    new Option(
+      "--view <file>",
+      "use the draw and render hooks of this file, and reload it whenever you save it",
+    ),
     buildsOption(),
     new Option("--browser", "serve the app to a browser on this machine, and print the address"),
-    countOption("--port <n>", "the port for the browser (default: a free one)"),
+    countOption("--port <n>", "the port for the browser (default: any free port)"),
   ],
   async run(invocation: Invocation<OpenOptions>, paths: string[]) {
     const { tick, sim, view, builds, browser } = invocation.options;
@@ -83,10 +87,10 @@ async function checkReplays(invocation: Invocation<OpenOptions>, paths: string[]
   }
   for (const error of errors) notice(oneLine(messageOf(error)));
   if (hasTick) return;
-  if (files.length === 0) throw new RetickError("bad-input", "--tick needs a replay. Name one.");
+  if (files.length === 0) throw new RetickError("bad-input", "--tick needs a replay, but none was given.");
   throw new RetickError(
     "tick-range",
-    `Tick ${tick} is out of range: ${ranges.join(", and ")}. Choose one of them.`,
+    `Tick ${tick} is out of range: ${ranges.join(", and ")}. Choose a tick in that range.`,
   );
 }
 
@@ -94,7 +98,9 @@ function filesToOpenIn(folder: string): string[] {
   const paths = filesIn(folder);
   if (paths.length === 0)
     notice(
-      oneLine(`There is no .replay file in ${folder} yet. The app opens the first that is written there.`),
+      oneLine(
+        `There is no .replay file in ${folder} yet. The app will open the first one that is written there.`,
+      ),
     );
   return paths;
 }
@@ -125,9 +131,9 @@ async function showInBrowser(invocation: Invocation<OpenOptions>, launch: Launch
     launch,
     port,
   });
-  const stopped = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
+  const stopped = untilInterrupted();
   invocation.report({ json: { mode: "browser", url }, text: url });
-  notice("Open that address in a browser on this machine. Ctrl+C stops the server.");
+  notice("Open that address in a browser on this machine. Press Ctrl+C to stop the server.");
   if (hasDisplay() && !json) openInBrowser(url);
   await stopped;
   close();

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
+import { counted } from "#internal";
 import type { Seed, StatesOption } from "retick";
 import { isTrustedCode } from "../../toolchain/bundle/index.ts";
 import { noticeUnwritableTrustStore } from "../engines/trust.ts";
@@ -13,7 +14,7 @@ import {
   seedOption,
 } from "../program/options.ts";
 import { notice, oneLine, writeError } from "../program/terminal.ts";
-import { counted, describeFailure, formatSize } from "../program/words.ts";
+import { describeFailure, formatSize } from "../program/words.ts";
 import { ENGINES, type Engine } from "../jobs/job.ts";
 import type { RecordRequest } from "../jobs/record.ts";
 
@@ -48,8 +49,7 @@ function parseHashEvery(text: string): number | "auto" {
 
 function requestOf(invocation: Invocation<RecordOptions>): RecordRequest {
   const { seed, ticks, states, hashEvery, keyframeEvery, code, sources } = invocation.options;
-  const inputs =
-    invocation.options.inputs === undefined ? undefined : invocation.readInputs(invocation.options.inputs);
+  const inputs = invocation.readInputs(invocation.options.inputs);
   return {
     ...{ seed, states, hashEvery, keyframeEvery, inputs },
     tickCount: ticks ?? inputs?.length ?? DEFAULT_TICK_COUNT,
@@ -62,9 +62,9 @@ function requestOf(invocation: Invocation<RecordOptions>): RecordRequest {
 
 export const recordCommand = defineCommand({
   name: "record",
-  summary: "run a simulation headless and record it",
+  summary: "run a simulation without a window and record it",
   details:
-    "Without --inputs the simulation's bot plays. A step that throws leaves a replay, and exit code 2.",
+    "Without --inputs, the simulation's bot plays. If a step throws, it saves the replay and exits with code 2.",
   examples: [
     "record game.ts --seed 7 --ticks 3600 -o run.replay",
     "record game.ts --inputs keys.jsonl -o run.replay",
@@ -80,16 +80,17 @@ export const recordCommand = defineCommand({
     inputsOption(),
     configOption(),
     assetOption(),
-    new Option("--states <which>", "states to store: keyframes (default), all or last:N").argParser(
-      parseStates,
-    ),
+    new Option(
+      "--states <which>",
+      "which states to store: keyframes (default), all, or last:N for the N before an error",
+    ).argParser(parseStates),
     new Option(
       "--hash-every <n>",
-      "hash only every nth tick, or auto to keep hashing under a fifth of the step",
+      "hash only every nth tick, or auto to keep hashing under a fifth of the step's time",
     ).argParser(parseHashEvery),
     countOption(
       "--keyframe-every <n>",
-      "ticks between keyframes (default: fitted to the step and the state)",
+      "ticks between keyframes (default: chosen from the step's cost and the state's size)",
       1,
     ),
     new Option("--no-code", "leave the simulation's code out of the replay"),
@@ -119,19 +120,19 @@ export const recordCommand = defineCommand({
     });
     if (request.inputs && request.inputs.length < (failure?.tick ?? ticks)) {
       notice(
-        `The inputs end at tick ${request.inputs.length}; the rest are ${hasBot ? "the bot's" : "null"}.`,
+        `The inputs end at tick ${request.inputs.length}. After that, ${hasBot ? "the bot plays" : "every input is null"}.`,
       );
     }
     if (failure)
       writeError(
-        `error: ${describeFailure(failure)}\nThe replay holds the run up to there, and that input.\n`,
+        `error: ${describeFailure(failure)}\nThe replay was saved up to that tick, including the input that caused the error.\n`,
       );
     if (stopReason !== undefined)
       writeError(
-        `error: Tick ${ticks + 1}: ${oneLine(stopReason)}\nThe recording stopped there, and holds the ticks before it.\n`,
+        `error: Tick ${ticks + 1}: ${oneLine(stopReason)}\nThe recording stopped there. The ticks before it were saved.\n`,
       );
     invocation.report({
-      json: { file: path, name, ticks, bytes, failure: failure ?? null, stopReason },
+      json: { file: path, name, ticks, bytes, failure: failure ?? null, stopReason: stopReason ?? null },
       text: oneLine(`Recorded ${counted(ticks, "tick")} of ${name} to ${path} (${formatSize(bytes)}).`),
     });
     return failure || stopReason !== undefined ? 2 : 0;

@@ -1,10 +1,10 @@
 import { Option } from "commander";
+import { counted } from "#internal";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
 import { countOption } from "../program/options.ts";
 import { paragraphs } from "../program/source-text.ts";
 import { notice } from "../program/terminal.ts";
-import { counted } from "../program/words.ts";
 
 interface ShrinkOptions {
   output: string;
@@ -14,8 +14,8 @@ interface ShrinkOptions {
 
 export const shrinkCommand = defineCommand({
   name: "shrink",
-  summary: "cut a replay that throws or breaks an invariant down to few ticks and inputs",
-  details: "The new replay fails in the same way: at the same line, or by the same invariant.",
+  summary: "reduce a replay that throws or breaks an invariant to as few ticks and inputs as possible",
+  details: "The new replay fails in the same way: it throws at the same line, or breaks the same invariant.",
   examples: ["shrink crash.replay -o small.replay"],
   arguments: { "<file>": "a replay" },
   runsReplays: true,
@@ -23,9 +23,9 @@ export const shrinkCommand = defineCommand({
   options: [
     new Option(
       "--invariant <name>",
-      "keep this invariant broken (default: the error, else the first to break)",
+      "the invariant that must still break (default: keep the thrown error, or else the first broken invariant)",
     ),
-    countOption("--max-steps <n>", "about how many steps the search may simulate", 1),
+    countOption("--max-steps <n>", "roughly how many steps the search may simulate", 1),
   ],
   async run(invocation: Invocation<ShrinkOptions>, file: string) {
     const { output, invariant, maxSteps } = invocation.options;
@@ -33,7 +33,8 @@ export const shrinkCommand = defineCommand({
     const { bytes, ...result } = await runner.run("shrink", { invariant, maxSteps }, { label: "Shrinking" });
     const { goal, before, after, firstTick, isMinimal } = result;
     invocation.writeFile(output, bytes);
-    if (!isMinimal) notice("The search ran out of steps; a higher --max-steps may give a smaller replay.");
+    if (!isMinimal)
+      notice("The search reached its step limit. A higher --max-steps may give a smaller replay.");
     if (firstTick > runner.replays[0].firstTick)
       notice(`The failure needs many ticks, so the new replay starts from the state of tick ${firstTick}.`);
     const sizeOf = ({ tickCount, inputCount }: typeof after): string =>

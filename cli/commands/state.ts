@@ -19,7 +19,7 @@ import { SANDBOX_DOUBT } from "../program/job-runner.ts";
 import { notice, oneLine } from "../program/terminal.ts";
 
 const MISMATCH =
-  "This is not the state that happened: its hash is not the recorded one. `retick explain` says why.";
+  "The game never had this state: its hash does not match the recorded one. `retick explain` says why.";
 
 const MAX_LISTED_MEMBERS = 100;
 
@@ -48,14 +48,14 @@ export const stateCommand = defineCommand({
   name: "state",
   summary: "print the state of a tick",
   details:
-    "A path may lead to what is not hashed: a private or an ignored field, $live for the state behind inspect or " +
-    "save, and $vars for the variables of modules and closures. Exit code 1 means that the re-simulated state " +
-    "does not match the recorded hash.",
+    "--path can also show values that are not hashed: private and ignored fields, $live for the state that " +
+    "inspect or save reads, and $vars for the variables of modules and closures. Exit code 1 means that the " +
+    "re-simulated state does not match the recorded hash.",
   examples: ["state run.replay --tick 4812 --path 'units[id=42].hp'", "state run.replay --path '$vars'"],
   arguments: { "<file>": "a replay" },
   runsReplays: true,
   options: [
-    countOption("--tick <n>", "the tick (default: the last)"),
+    countOption("--tick <n>", "the tick to print (default: the last tick)"),
     new Option("--path <path>", "print only this part of the state"),
   ],
   async run(invocation: Invocation<{ tick?: number; path?: string }>, file: string) {

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname } from "node:path";
 import { Option } from "commander";
+import { counted } from "#internal";
 import { withFile } from "../../toolchain/node/file-errors.ts";
 import { assertNotInput } from "../../toolchain/node/safe-write.ts";
 import type { Invocation } from "../program/invocation.ts";
@@ -9,7 +10,6 @@ import { defineCommand } from "../program/command.ts";
 import { countOption } from "../program/options.ts";
 import { withProgress } from "../program/progress.ts";
 import { notice, oneLine, writeError } from "../program/terminal.ts";
-import { counted } from "../program/words.ts";
 import { listFiles, parseShard, shardOf, type Shard } from "../verify/choose-files.ts";
 import { junitReport } from "../verify/junit.ts";
 import { countOf, type Verdict } from "../verify/verdict.ts";
@@ -42,13 +42,15 @@ export const verifyCommand = defineCommand({
   summary: "re-simulate replays and check every recorded hash",
   details: "Exit code 1 means that a run diverges from its recording, throws, or has no tick to check.",
   examples: ["verify run.replay", "verify replays/ --sim game.ts --shard 1/4 --junit verify.xml"],
-  arguments: { "<files...>": "replays, and folders to search for them" },
+  arguments: { "<files...>": "replays, or folders to search for replays" },
   runsReplays: true,
   options: [
-    new Option("--shard <i/n>", "verify only the ith of n parts of the files").argParser(parseShard),
+    new Option("--shard <i/n>", "split the files into n groups, and verify only group i").argParser(
+      parseShard,
+    ),
     new Option("--junit <file>", "also write a JUnit XML report"),
     new Option("--invariants", "fail a run that breaks an invariant"),
-    countOption("--jobs <n>", "how many replays to verify at once (default: one a core)", 1),
+    countOption("--jobs <n>", "how many replays to verify at once (default: one per CPU core)", 1),
   ],
   async run(invocation: Invocation<VerifyOptions>, paths: string[]) {
     const { sim, shard, junit, jobs = availableParallelism() } = invocation.options;
@@ -61,7 +63,7 @@ export const verifyCommand = defineCommand({
     // Code that does not compile is one error, not one for each file.
     if (sim !== undefined) await invocation.bundle(sim);
     const verdicts = await withProgress("Verifying", (onProgress) =>
-      verifyFiles(invocation, files, { laneCount: jobs, onProgress }),
+      verifyFiles(invocation, files, { jobCount: jobs, onProgress }),
     );
 
     for (const { file, status, message, notices = [] } of verdicts) {

@@ -9,7 +9,7 @@ interface WhyOptions {
   tick?: number;
   depth?: number;
   limit?: number;
-  open?: WhyAnchor;
+  follow?: WhyAnchor;
 }
 
 const MAX_SHOWN_CONDITIONS = 3;
@@ -19,9 +19,9 @@ const LABELS: Partial<Record<WhyStep["kind"], string>> = {
   input: "an input",
   config: "the config",
   random: "a random draw",
-  ambient: "an ambient read",
+  ambient: "an ambient value",
   constant: "a constant",
-  lost: "the trail is lost",
+  lost: "cannot be traced further",
 };
 
 const anchorText = ({ tick, event, hasHeap, followsPlace }: WhyAnchor): string =>
@@ -30,11 +30,13 @@ const anchorText = ({ tick, event, hasHeap, followsPlace }: WhyAnchor): string =
 function parseAnchor(text: string): WhyAnchor {
   const [, tick, event, heap, place] = /^(\d+)\.(\d+)(h?)(p?)$/.exec(text) ?? [];
   if (tick === undefined)
-    throw new InvalidArgumentError("Give a mark from an earlier answer, such as 4812.310.");
+    throw new InvalidArgumentError(
+      "Give a mark from the output of an earlier `retick why`, such as 4812.310.",
+    );
   return { tick: Number(tick), event: Number(event), hasHeap: heap !== "", followsPlace: place !== "" };
 }
 
-/** Each step once, under the first that it fed. */
+/** Lists each step once, under the first step that used its value. */
 function treeLines(steps: readonly WhyStep[]): string[] {
   const lines: string[] = [];
   const shown = new Set<WhyStep>();
@@ -58,7 +60,9 @@ function treeLines(steps: readonly WhyStep[]): string[] {
       .slice(0, MAX_SHOWN_CONDITIONS);
     const details = [
       kind === "write" && code,
-      ...conditions.map((branch) => `as ${branch.code} was ${branch.text}  [${anchorText(branch.anchor)}]`),
+      ...conditions.map(
+        (branch) => `because ${branch.code} was ${branch.text}  [${anchorText(branch.anchor)}]`,
+      ),
       note,
       more && `and more  [${anchorText(more)}]`,
     ];
@@ -70,28 +74,30 @@ function treeLines(steps: readonly WhyStep[]): string[] {
 
 export const whyCommand = defineCommand({
   name: "why",
-  summary: "follow a field's value back through the writes that made it",
+  summary: "trace a field's value back through the writes that produced it",
   details:
-    "Each step is listed under the one that it fed, down to inputs, random draws, ambient reads, the config and " +
-    "constants. The conditions that let a write happen are shown, and are followed only with --open. Exit code 1 " +
-    "means that the re-simulated states do not match the recorded hashes.",
+    "Under each write, it lists the values that the write used, back to inputs, random draws, ambient values, " +
+    "the config and constants. It also shows the conditions that led to a write, each with a [mark] that you " +
+    "can pass to --follow. Exit code 1 means that the re-simulated states do not match the recorded hashes.",
   examples: [
     "why run.replay 'units[id=42].hp' --tick 4812",
-    "why run.replay 'units[id=42].hp' --open 4812.310",
+    "why run.replay 'units[id=42].hp' --follow 4812.310",
   ],
-  arguments: { "<file>": "a replay", "<path>": "a field of the state, also under $live or $vars" },
+  arguments: { "<file>": "a replay", "<path>": "a field of the state, or one under $live or $vars" },
   runsReplays: true,
   options: [
-    countOption("--tick <n>", "look back from this tick (default: the last)"),
-    countOption("--depth <n>", "how many writes deep to go (default: 10)"),
+    countOption("--tick <n>", "trace backward from this tick (default: the last tick)"),
+    countOption("--depth <n>", "how many writes to trace back (default: 10)"),
     countOption("--limit <n>", "list at most this many steps (default: 200)", 1),
-    new Option("--open <mark>", "go on from a mark in an earlier answer").argParser(parseAnchor),
+    new Option("--follow <mark>", "continue the trace from a [mark] in an earlier result").argParser(
+      parseAnchor,
+    ),
   ],
   async run(invocation: Invocation<WhyOptions>, file: string, path: string) {
     parsePath(path);
     const runner = await invocation.openReplays([file]);
     const [replay] = runner.replays;
-    const { tick = replay.lastTick, depth, limit, open: from } = invocation.options;
+    const { tick = replay.lastTick, depth, limit, follow: from } = invocation.options;
     replay.assertTick(tick);
     const { steps, status, notices } = await runner.run(
       "why",
@@ -109,7 +115,7 @@ export const whyCommand = defineCommand({
       },
       text: paragraphs(treeLines(steps), [
         ...notices,
-        ...(hasMarks ? ["To go on from a [mark], give it to --open."] : []),
+        ...(hasMarks ? ["To continue the trace from a [mark], pass it to --follow."] : []),
       ]),
     });
     return status === "mismatch" ? 1 : 0;

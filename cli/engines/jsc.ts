@@ -38,7 +38,10 @@ function startJsc(task: Task, folder: string): ChildProcessByStdio<null, Readabl
 
 function earlyEndError(exitCode: number | null, signal: string | null): RetickError {
   if (exitCode === 0) return neverSettledError();
-  return new RetickError("simulation-threw", `jsc ended early, with ${signal ?? `exit code ${exitCode}`}.`);
+  return new RetickError(
+    "simulation-threw",
+    `jsc exited before it finished, with ${signal ?? `exit code ${exitCode}`}.`,
+  );
 }
 
 /** Runs a task in the shell of Safari's engine, which can read and write files: for trusted code only. */

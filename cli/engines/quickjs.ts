@@ -91,7 +91,7 @@ function installBridge(context: QuickJSContext, task: Task, send: Send): void {
       if (sentByteCount > MAX_SENT_BYTES) return;
       const bytes = context.getArrayBuffer(buffer).consume(({ value }) => value.slice());
       sentByteCount += bytes.length + MESSAGE_OVERHEAD_BYTES;
-      send(sentByteCount > MAX_SENT_BYTES ? limitMessage("gives too much output") : unpack(bytes));
+      send(sentByteCount > MAX_SENT_BYTES ? limitMessage("produced too much output") : unpack(bytes));
     },
   };
   const bridge = context.newObject();

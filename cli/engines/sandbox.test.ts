@@ -188,7 +188,7 @@ const homeless = new Scratch();
 test("a home that cannot be written is named as the reason for the sandbox", () => {
   homeless.env.RETICK_HOME = `${homeless.write("file", "")}/home`;
   homeless.write("own.ts", walker());
-  const hint = /cannot remember the code that you build.*file\/home\/trusted is not writable.*RETICK_HOME/;
+  const hint = /cannot write its list of trusted code.*file\/home\/trusted is not writable.*RETICK_HOME/;
   expect(homeless.retick("record", "own.ts", "--ticks", "2", "-o", "own.replay").stderr).toMatch(hint);
   expect(homeless.retick("verify", "own.replay").stderr).toMatch(hint);
   expect(scratch.retickAsStranger("verify", homeless.path("own.replay")).stderr).not.toContain("RETICK_HOME");

@@ -33,8 +33,8 @@ function timeError(task: Task, fault: string): RetickError {
   const remedy = task.engine === "quickjs" ? ", or --trust if you trust its code" : "";
   return new RetickError(
     "limit",
-    `The simulation ${fault} and was stopped at that time limit. It may loop for ever; ` +
-      `if it is only slow, pass a higher --time-limit${remedy}.`,
+    `The simulation ${fault} and was stopped at that time limit. It may be in an infinite loop. ` +
+      `If it is only slow, pass a higher --time-limit${remedy}.`,
   );
 }
 

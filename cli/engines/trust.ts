@@ -32,12 +32,12 @@ export async function isTrustedReplay(replay: Replay, buildsFolders?: readonly s
   return !bundle || isOwnBuild(bundle.code, buildsFolders) || isSampleCode(hashOfCode(bundle.code));
 }
 
-/** Says so if the code that this user builds cannot be noted, since their own replays then count as a stranger's. */
+/** Warns if the trust store cannot be written, since the user's own replays then count as untrusted. */
 export function noticeUnwritableTrustStore(): void {
   const fault = trustStoreFault();
   if (fault === undefined) return;
   notice(
-    `Retick cannot remember the code that you build, so your own replays run in the sandbox too: ${oneLine(fault)}. ` +
+    `Retick cannot write its list of trusted code, so your own replays run in the sandbox too: ${oneLine(fault)}. ` +
       "Set RETICK_HOME to a folder that you can write to and build again, or pass --trust.",
   );
 }

@@ -62,7 +62,7 @@ export class TextDecoder {
 
   constructor(label = "utf-8", { fatal = false, ignoreBOM = false } = {}) {
     if (!/^utf-?(8|16(le)?)$/i.test(label))
-      throw new RangeError(`The encoding "${label}" exists only on V8.`);
+      throw new RangeError(`The encoding "${label}" is supported only when the code runs on V8.`);
     this.encoding = label.includes("16") ? "utf-16le" : "utf-8";
     this.fatal = fatal;
     this.ignoreBOM = ignoreBOM;

@@ -10,8 +10,15 @@ import {
   type ReplayFile,
 } from "../../toolchain/node/index.ts";
 import { shareFile } from "../../toolchain/node/file-source.ts";
-import { assertNotInput, beginFile, needsPartialFile, outputAt } from "../../toolchain/node/safe-write.ts";
-import { writeFileSafely, type Output, type PendingFile } from "../../toolchain/node/safe-write.ts";
+import {
+  assertNotInput,
+  beginFile,
+  needsPartialFile,
+  outputAt,
+  writeFileSafely,
+  type Output,
+  type PendingFile,
+} from "../../toolchain/node/safe-write.ts";
 import { isTrustedReplay } from "../engines/trust.ts";
 import { JobRunner, type JobRunnerSetup } from "./job-runner.ts";
 import { cleanUpOnEnding } from "./signals.ts";
@@ -60,8 +67,8 @@ export class Invocation<Options = unknown> {
     return new Uint8Array(withFile("read", path, () => readFileSync(this.noteInput(path))));
   }
 
-  readInputs(path: string): unknown[] {
-    return readInputsFile(this.noteInput(path));
+  readInputs(path: string | undefined): unknown[] | undefined {
+    return path === undefined ? undefined : readInputsFile(this.noteInput(path));
   }
 
   readConfig(path: string | undefined): unknown {
@@ -129,7 +136,7 @@ export class Invocation<Options = unknown> {
     });
   }
 
-  /** Whether the replays' own code may run on V8. `--sim` puts a runner there, but does not allow that. */
+  /** Whether the replays' own code may run on V8. `--sim` runs on V8, but does not make their own code trusted. */
   async trustsCodeOf(replays: readonly Replay[]): Promise<boolean> {
     const { trust, builds } = this.options;
     return (
@@ -144,7 +151,7 @@ export class Invocation<Options = unknown> {
     return this.#runner({ replayPaths: [], replayFiles: [], replays: [], simulation, isTrusted: true });
   }
 
-  /** Chunks are checked as they are read, far from any file's name, and with two replays the user needs it. */
+  /** The code that finds a damaged chunk does not know the file's name, which the user needs if there are several. */
   async nameDamagedFile(error: unknown): Promise<unknown> {
     if (!isRetickError(error, "damaged") || this.#openedFiles.size < 2) return error;
     const damagedPaths: string[] = [];

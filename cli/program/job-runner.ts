@@ -11,7 +11,7 @@ import type { Engine } from "../jobs/job.ts";
 import { withProgress, type OnProgress } from "./progress.ts";
 import { notice, oneLine, writeError } from "./terminal.ts";
 
-/** The sandbox has no limit on the whole time, since a long match is slow in it and yet gets on. */
+/** The sandbox has no limit on the whole time, since a long match is slow in it but still makes progress. */
 const SANDBOX_STALL_SECONDS = 20;
 /** Rewriting a bundle cannot report progress, and takes QuickJS some seconds for each megabyte. */
 const STALL_SECONDS_PER_MEGABYTE = 30;
@@ -23,7 +23,7 @@ const SANDBOX_NOTICE =
 
 /** For a mismatch that was found in the sandbox. */
 export const SANDBOX_DOUBT =
-  "QuickJS differs from V8 in rare corners, such as the wording of errors. " +
+  "The sandbox (QuickJS) differs from V8 in rare cases, such as the wording of errors. " +
   "Confirm a mismatch with --sim or --trust.";
 
 export interface JobRunnerSetup {
@@ -95,14 +95,14 @@ export class JobRunner {
     const result = options.onProgress
       ? start(options.onProgress)
       : withProgress(options.label ?? "Simulating", start);
-    return (await this.#tellOfMissingBuilds(result)) as ResultOf<Name>;
+    return (await this.#reportMissingBuilds(result)) as ResultOf<Name>;
   }
 
-  /** In the error if the job needed the code, and else as a notice. */
-  async #tellOfMissingBuilds(result: Promise<unknown>): Promise<unknown> {
+  /** Reports missing builds in the error if the job needed their code, and otherwise as a notice. */
+  async #reportMissingBuilds(result: Promise<unknown>): Promise<unknown> {
     const missing = [...new Set(this.#setup.missingBuilds)];
     if (missing.length === 0) return result;
-    const text = `${oneLine(missing.join(" "))} If it is elsewhere, name its folder with --builds.`;
+    const text = `${oneLine(missing.join(" "))} If the build is in another folder, pass that folder with --builds.`;
     const value = await result.catch((error: unknown) => {
       if (!isRetickError(error, "no-code")) throw error;
       throw new RetickError("no-code", `${error.message} ${text}`, { remedyCode: error.remedyCode });

@@ -26,10 +26,10 @@ function realPathOf(path: string): string {
   }
 }
 
-/** Whether the arguments ask for more than one replay, or a pair. */
+/** Whether the arguments name a whole match, rather than one replay or a pair. */
 export const namesMatch = (paths: readonly string[]): boolean => paths.length > 2 || paths.some(isFolder);
 
-/** Of a collector's folder, the newest match. */
+/** The replays in a folder. For a collector's folder, those of its newest match. */
 export function filesIn(folder: string): string[] {
   const match = matchIn(folder);
   const choice = describeChoice(folder, match);
@@ -66,7 +66,10 @@ export async function openMatch(invocation: Invocation, given: readonly string[]
   }
   if (files.length < 2) {
     const reasons = unopened.map(({ error }) => error).join(" ");
-    throw new RetickError("bad-input", `There are not two replays to compare. ${reasons}`.trim());
+    throw new RetickError(
+      "bad-input",
+      `Fewer than two replays could be opened, so there is nothing to compare. ${reasons}`.trim(),
+    );
   }
   const runs = shortNames(paths).map((name, at) => ({ name, replay: files[at].replay }));
   const grouping = await withProgress("Comparing hashes", (onProgress) =>

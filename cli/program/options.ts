@@ -37,12 +37,15 @@ export function assertFormatFitsJson(
   if (!json || format === undefined || jsonFormats.includes(format)) return;
   throw new RetickError(
     "bad-input",
-    `--json and --format ${format} ask for different things. Give one of them.`,
+    `--json and --format ${format} cannot be used together. Give only one of them.`,
   );
 }
 
 export const seedOption = (): Option =>
-  new Option("--seed <n>", "the run's seed").argParser((text) => {
+  new Option(
+    "--seed <n>",
+    `the random seed: a whole number, or text written as '"forest"' (default: 0)`,
+  ).argParser((text) => {
     try {
       return parseSeed(text);
     } catch (error) {
@@ -54,16 +57,19 @@ export const configOption = (): Option =>
   new Option("--config <file>", "a JSON file that becomes ctx.config");
 
 export const inputsOption = (): Option =>
-  new Option("--inputs <file>", "one input a tick, as JSON Lines or a JSON array");
+  new Option("--inputs <file>", "a file with one input per tick, as JSON Lines or a JSON array");
 
 export const buildsOption = (): Option =>
   listOption(
     "--builds <folder>",
-    "where the build of a replay with external code is (default: .retick/builds)",
+    "where to find the build of a replay that does not contain its code (default: .retick/builds)",
   );
 
 export const assetOption = (): Option =>
-  listOption("--asset <[name=]file>", "a file for ctx.asset(name) that is not beside the simulation");
+  listOption("--asset <[name=]file>", "a file for ctx.asset(name), if it is not next to the simulation file");
 
 export const ownPackageOption = (): Option =>
-  listOption("--own-package <name>", "an npm package, or @scope/*, whose lines are to be named as your own");
+  listOption(
+    "--own-package <name>",
+    "treat this npm package, or @scope/*, as your own code when reporting lines",
+  );

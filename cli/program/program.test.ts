@@ -41,8 +41,8 @@ test.each([
   [["state", "run", "--tick", "3"], "has ticks 0 to 2"],
   [["state", "run", "--path", "unit"], "units"],
   [["diff", "run", "run", "--format", "xml"], "text, json, patch, csv, html"],
-  [["diff", "run", "run", "--format", "csv", "--json"], "ask for different things"],
-  [["history", "run", "x", "--format", "csv", "--json"], "ask for different things"],
+  [["diff", "run", "run", "--format", "csv", "--json"], "cannot be used together"],
+  [["history", "run", "x", "--format", "csv", "--json"], "cannot be used together"],
   [["record", "sim.ts", "-o", "x", "--config", "empty.json"], "empty.json is empty"],
 ])("retick %j is trouble, with a message and no stack", (args, message) => {
   const { status, stdout, stderr } = scratch.retick(...args);

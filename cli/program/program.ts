@@ -10,7 +10,10 @@ import { buildsOption, countOption, ownPackageOption } from "./options.ts";
 import { describeError } from "./remedies.ts";
 import { notice, writeError, writeOut } from "./terminal.ts";
 
-const EXIT_CODES = "Exit codes: 0 same, or nothing found; 1 they differ, or something was found; 2 trouble.";
+const EXIT_CODES = `Exit codes:
+  0  the runs are the same, or nothing was found
+  1  the runs differ, or something was found
+  2  an error`;
 
 function addCommand(
   program: Command,
@@ -27,13 +30,13 @@ function addCommand(
   for (const option of spec.options ?? []) command.addOption(option);
   if (spec.runsReplays) {
     command
-      .option("--sim <file>", "run this simulation file in place of the replay's own code")
+      .option("--sim <file>", "run this simulation file instead of the replay's own code")
       .addOption(buildsOption())
       .addOption(ownPackageOption())
-      .option("--trust", "run the replay's code at full speed, with your rights, outside the sandbox")
+      .option("--trust", "run the replay's code outside the sandbox, at full speed and with your permissions")
       .addOption(countOption("--time-limit <seconds>", "stop a replay's code after this long", 1));
   }
-  command.option("--json", "give the result as JSON");
+  command.option("--json", "print the result as JSON");
   if (!spec.writesReplay) command.option("-o, --output <file>", "write the result to this file");
   const examples = spec.examples.map((example) => `  retick ${example}`);
   command.addHelpText("after", ["", examples.length > 1 ? "Examples:" : "Example:", ...examples].join("\n"));
@@ -47,7 +50,7 @@ function addCommand(
   });
 }
 
-function reportTrouble(error: unknown): ExitCode {
+function reportError(error: unknown): ExitCode {
   const stack = process.env.RETICK_DEBUG && error instanceof Error ? `${error.stack}\n` : "";
   writeError(`error: ${describeError(error)}\n${stack}`);
   return 2;
@@ -55,11 +58,11 @@ function reportTrouble(error: unknown): ExitCode {
 
 /** What a simulation leaves behind in this thread must not end in a stack trace or a wrong exit code. */
 function guardProcess(): void {
-  process.on("uncaughtException", (error) => process.exit(reportTrouble(error)));
+  process.on("uncaughtException", (error) => process.exit(reportError(error)));
   process.on("unhandledRejection", (error) =>
     notice(`A promise was rejected and not handled: ${messageOf(error)}`),
   );
-  process.on("beforeExit", () => process.exit(reportTrouble(neverSettledError())));
+  process.on("beforeExit", () => process.exit(reportError(neverSettledError())));
 }
 
 export async function runProgram(commands: readonly AnyCommand[], argv: string[]): Promise<ExitCode> {
@@ -78,7 +81,7 @@ export async function runProgram(commands: readonly AnyCommand[], argv: string[]
     await program.parseAsync(argv, { from: "node" });
     return exitCode;
   } catch (error) {
-    if (!(error instanceof CommanderError)) return reportTrouble(error);
+    if (!(error instanceof CommanderError)) return reportError(error);
     return error.exitCode === 0 ? 0 : 2;
   }
 }

@@ -2,11 +2,11 @@ import { isRetickError, messageOf, type RemedyCode } from "retick";
 
 const REMEDIES: Record<RemedyCode, string> = {
   "give-code": "Pass the simulation with --sim, or add it with `retick attach`.",
-  "give-build": "Add that build's code with `retick attach`, and explain again.",
+  "give-build": "Add that build's code with `retick attach`, then run `retick explain` again.",
   "trust-code": "Pass --trust, or leave out --sim, so that the replay's own code can run.",
   "give-asset":
-    "`record`, `check` and `fork --sim` read assets beside the simulation, and the first two from --asset too.",
-  "import-dump": "`retick import DUMP -o run.replay` makes a replay of it.",
+    "Put the asset next to the simulation file, where `record`, `check` and `fork --sim` look for it. `record` and `check` also take --asset.",
+  "import-dump": "Convert it to a replay with `retick import DUMP -o run.replay`.",
   explain: "`retick explain` says why.",
 };
 

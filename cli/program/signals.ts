@@ -13,7 +13,12 @@ function stopListening(): void {
   process.off("exit", cleanUpAll);
 }
 
-/** Dies of the signal itself, so that a shell knows that the command was interrupted. */
+/** For a server, which ends normally on Ctrl+C. */
+export function untilInterrupted(): Promise<unknown> {
+  return new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
+}
+
+/** Raises the signal again, so that a shell knows that the command was interrupted. */
 function endBy(signal: NodeJS.Signals): void {
   try {
     cleanUpAll();

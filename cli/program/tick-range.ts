@@ -28,7 +28,7 @@ export function tickRangeOf(
   return { from, to };
 }
 
-/** What is to be said beside a search's answer, with its remedy. Empty if there is nothing. */
-export function caveatOf({ sentences, remedyCode }: Searched): string {
+/** The notes on a search's result, with their remedy. Empty if there are none. */
+export function caveatOf({ sentences, remedyCode }: Pick<Searched, "sentences" | "remedyCode">): string {
   return withRemedy(sentences.join(" "), remedyCode);
 }

@@ -1,11 +1,9 @@
-import { adviceOn, describeGap, pageAdviceOn } from "#internal";
+import { adviceOn, counted, describeGap, pageAdviceOn } from "#internal";
 import type { CostlyPath, Gap, ThrownError } from "retick";
 import { stackLines } from "./source-text.ts";
 import { oneLine } from "./terminal.ts";
 
 const SIZE_UNITS = ["B", "kB", "MB", "GB"];
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function formatSize(byteCount: number): string {
   const unit = Math.min(SIZE_UNITS.length - 1, Math.floor((String(byteCount).length - 1) / 3));
@@ -40,14 +38,14 @@ export function describeCosts(costly: readonly CostlyPath[], ignored: readonly s
       objectCount > 1 && counted(objectCount, "object"),
       byteCount >= 1000 && formatSize(byteCount),
       isUnchanged !== undefined && (isUnchanged ? "the same at the start and the end" : "changes"),
-      ignore.length === 0 && "other paths lead into it, so ignoring it saves little",
+      ignore.length === 0 && "other paths refer to the same data, so ignoring it saves little",
     ].filter(Boolean);
     return `  ${`${Math.round(share * 100)}%`.padStart(4)}  ${path}${facts.length > 0 ? ` (${facts.join("; ")})` : ""}`;
   });
   const added = costly.flatMap(({ ignore }) => ignore);
   const paths = [...new Set([...ignored, ...added])].map((path) => JSON.stringify(path));
   const advice = [
-    "To leave them out, add this to the simulation, without any path in which a desync could start:",
+    "To stop hashing them, add this to the simulation. First remove any path where a desync could start:",
     `  ignore: [${paths.join(", ")}],`,
   ];
   return ["Costliest to hash:", ...rows, ...(added.length > 0 ? advice : [])].map(oneLine).join("\n");

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { InvalidArgumentError } from "commander";
+import { counted } from "#internal";
 import { RetickError } from "retick";
 import { findReplayFiles } from "../../toolchain/node/index.ts";
-import { counted } from "../program/words.ts";
 
 export interface Shard {
   /** Counts from 1. */

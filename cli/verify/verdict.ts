@@ -1,7 +1,7 @@
 import type { Engine } from "../jobs/job.ts";
 import type { VerifyResult } from "../jobs/verify.ts";
 
-/** What `verify` found for one file. `error` is trouble with the file, `failed` a fault in its run. */
+/** What `verify` found for one file. `error` means that it could not be verified, and `failed` that its run is at fault. */
 export interface Verdict extends Partial<VerifyResult> {
   file: string;
   status: "passed" | "failed" | "error";

@@ -1,3 +1,4 @@
+import { counted } from "#internal";
 import { RetickError } from "retick";
 import { describeError, withRemedy } from "../program/remedies.ts";
 import { assertNotCorrupt, openReplayFile } from "../../toolchain/node/replay-files.ts";
@@ -5,19 +6,18 @@ import type { Invocation } from "../program/invocation.ts";
 import type { OnProgress } from "../program/progress.ts";
 import { SANDBOX_DOUBT, type RunOptions } from "../program/job-runner.ts";
 import { oneLine } from "../program/terminal.ts";
-import { counted } from "../program/words.ts";
 import type { VerifyResult } from "../jobs/verify.ts";
 import type { Verdict } from "./verdict.ts";
 
 export interface SuiteOptions {
-  laneCount: number;
+  jobCount: number;
   onProgress: OnProgress;
 }
 
 type VerifyCall = Invocation<{ invariants?: boolean }>;
 type Judgement = Omit<Verdict, "file" | "seconds">;
 
-/** With `--sim`, a recorded crash must be mended. On its own code, a replay need only reproduce it. */
+/** With `--sim`, a recorded crash must be fixed. On its own code, a replay need only reproduce it. */
 function faultOf({ error, mismatchTick, ticks }: VerifyResult, usesOtherCode: boolean): string | undefined {
   if (mismatchTick !== null)
     return `The run diverges from its recording at tick ${mismatchTick}. \`retick explain\` says why.`;
@@ -47,7 +47,7 @@ function doubtSandbox({ error, mismatchTick, notices }: VerifyResult): void {
   if (newError?.includes(": ReferenceError: ")) {
     throw new RetickError(
       "limit",
-      `${newError}. The sandbox may lack it. If you trust the code, pass --trust.`,
+      `${newError}. The sandbox may not provide that global. If you trust the code, pass --trust.`,
     );
   }
   if (newError !== undefined || mismatchTick !== null) notices.push(SANDBOX_DOUBT);
@@ -77,7 +77,7 @@ export async function verifyFiles(
   const verdicts: Verdict[] = [];
   const queue = files.entries();
   let doneShare = 0;
-  const runLane = async (): Promise<void> => {
+  const verifyQueued = async (): Promise<void> => {
     for (const [index, file] of queue) {
       const startMs = performance.now();
       let share = 0;
@@ -95,6 +95,6 @@ export async function verifyFiles(
       verdicts[index] = { file, ...judgement, seconds: Math.round(performance.now() - startMs) / 1000 };
     }
   };
-  await Promise.all(Array.from({ length: Math.min(options.laneCount, files.length) }, runLane));
+  await Promise.all(Array.from({ length: Math.min(options.jobCount, files.length) }, verifyQueued));
   return verdicts;
 }

@@ -48,6 +48,7 @@ export { shortNames } from "./operations/match/wording.ts";
 export { framesOfWrite } from "./analysis/explain/outside-write.ts";
 export type { WriteStack } from "./replay/recording/outside-writes.ts";
 export { parseStack } from "./simulation/stack.ts";
+export { counted } from "./analysis/shown.ts";
 export { packageOf } from "./analysis/source-line.ts";
 export { caveatOnStart, noHeap } from "./analysis/query/unhashed-messages.ts";
 export { reveal, type Revealed, type UnhashedAnswer, unhashedAt } from "./analysis/query/reveal.ts";

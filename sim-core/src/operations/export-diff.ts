@@ -11,7 +11,7 @@ export interface ExportedDiff extends Pick<RunDiff, "tick" | "differs" | "isUnco
   changeCount: number;
   /** For a user who does not read the export now. */
   notices: string[];
-  /** Says so if the format takes no notice of the tolerance and the ignored paths. */
+  /** A warning, if the format does not apply the tolerance and the ignored paths. */
   filterNotice: string | undefined;
 }
 

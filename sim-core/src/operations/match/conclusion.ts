@@ -6,7 +6,7 @@ import { describeSplit, describeSplits } from "./wording.ts";
 
 /** What explaining one of `pairsToExplain` gave. */
 export interface Outcome {
-  /** The runs that the explanation calls "a" and "b": one that stayed, and one that left. */
+  /** The runs that the explanation calls "a" and "b": one of the majority, and one that diverged. */
   pair: [number, number];
   explanation: Pick<Explanation, "cause" | "tick" | "earliestTick" | "summary">;
 }
@@ -75,7 +75,7 @@ export function conclude(grouping: Grouping, outcomes: readonly (Outcome | undef
     }
     const split = splitByValue(grouping, outcome);
     add(split, outcome.pair, outcomeIndex);
-    byValue.push(`${opening} That ends at their first difference.`);
+    byValue.push(`${opening} The comparison stops at their first difference.`);
     const lastTick = Math.max(split.tick, run.lastTick);
     runs[pair.runs[1]] = { ...run, divergentRanges: [{ firstTick: split.tick, lastTick, rejoins: false }] };
   }

@@ -70,7 +70,7 @@ export async function explainFirstPair(
   // One split that cannot be explained must not hide the others.
   return {
     pair: [pairs[0].runs[0], pairs[0].runs[1]],
-    explanation: emptyExplanation("unknown", [`No cause could be looked for. ${fault}`], []),
+    explanation: emptyExplanation("unknown", [`Retick could not look for the cause. ${fault}`], []),
   };
 }
 
@@ -92,7 +92,7 @@ export async function explainSplits(
 }
 
 /**
- * Says which runs of a match left the others, when and why. The hashes do the grouping, and only one run of each
+ * Says which runs of a match diverged from the others, when and why. The hashes do the grouping, and only one run of each
  * side of a split is simulated.
  *
  * ```ts

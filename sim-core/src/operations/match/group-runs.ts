@@ -3,7 +3,7 @@ import { caveatsOnUnhashed } from "../../replay/unhashed.ts";
 import type { GroupedRun, Grouping, MatchRun, Split, SplitPair } from "./grouping.ts";
 import { findSharedHash, HashTrack } from "./hash-track.ts";
 import { findMembers } from "./same-match.ts";
-import { type Departure, type RunCourse, sweep } from "./sweep.ts";
+import { type Divergence, type RunCourse, sweep } from "./sweep.ts";
 import {
   describeAgreement,
   describeCoverage,
@@ -26,7 +26,7 @@ function partOf(work: WorkOptions, start: number, share: number): WorkOptions {
 /** The last tick before the split at which these two are known to agree, if there is one. */
 function lastEqualTick(
   tracks: readonly HashTrack[],
-  { tick, sinceTicks }: Departure,
+  { tick, sinceTicks }: Divergence,
   a: number,
   b: number,
 ): number | undefined {
@@ -58,27 +58,27 @@ function ranked(tracks: readonly HashTrack[], runs: readonly number[], tick: num
 
 function splitOf(
   tracks: readonly HashTrack[],
-  departure: Departure,
+  divergence: Divergence,
   courses: Map<number, RunCourse>,
   lenders: readonly number[],
 ): Split {
-  const { tick, runs, others, isTie, isInMinority, sinceTicks } = departure;
-  // A run that leaves at another time may carry a fault of its own, such as another config, into the evidence.
-  const leftCountOf = (run: number): number => courses.get(run)!.divergentRanges.length;
-  const soundFirst = others.toSorted((a, b) => leftCountOf(a) - leftCountOf(b));
-  const [stayed, left] = [ranked(tracks, soundFirst, tick), ranked(tracks, runs, tick)];
+  const { tick, runs, others, isTie, isInMinority, sinceTicks } = divergence;
+  // A run that diverges at another time may carry a fault of its own, such as another config, into the evidence.
+  const divergenceCountOf = (run: number): number => courses.get(run)!.divergentRanges.length;
+  const soundFirst = others.toSorted((a, b) => divergenceCountOf(a) - divergenceCountOf(b));
+  const [stayed, diverged] = [ranked(tracks, soundFirst, tick), ranked(tracks, runs, tick)];
   const pairOf = (a: number, b: number): SplitPair => {
     const damaged = [tracks[a], tracks[b]].filter(({ damage }) => damage !== undefined);
     const lacksCode = !tracks[a].replay.hasCode || !tracks[b].replay.hasCode;
     return {
       runs: [...new Set([a, b, ...(lacksCode ? lenders : [])])],
-      from: lastEqualTick(tracks, departure, a, b) ?? Math.max(sinceTicks.get(a)!, sinceTicks.get(b)!),
+      from: lastEqualTick(tracks, divergence, a, b) ?? Math.max(sinceTicks.get(a)!, sinceTicks.get(b)!),
       to: damaged.length > 0 ? Math.min(...damaged.map(({ lastTick }) => lastTick)) : undefined,
     };
   };
-  const pairs = [pairOf(stayed[0], left[0])];
-  if (stayed.length > 1) pairs.push(pairOf(stayed[1], left.at(1) ?? left[0]));
-  const agreedTick = lastEqualTick(tracks, departure, stayed[0], left[0]);
+  const pairs = [pairOf(stayed[0], diverged[0])];
+  if (stayed.length > 1) pairs.push(pairOf(stayed[1], diverged.at(1) ?? diverged[0]));
+  const agreedTick = lastEqualTick(tracks, divergence, stayed[0], diverged[0]);
   const ranges = runs.map((run) =>
     courses.get(run)!.divergentRanges.find(({ lastTick }) => lastTick >= tick),
   );
@@ -92,17 +92,20 @@ function splitOf(
   };
 }
 
-function listSplits(departures: readonly Departure[], splitFor: (departure: Departure) => Split): Split[] {
+function listSplits(
+  divergences: readonly Divergence[],
+  splitFor: (divergence: Divergence) => Split,
+): Split[] {
   const splits: Split[] = [];
   const byRuns = new Map<string, Split[]>();
-  for (const departure of departures) {
-    const key = departure.runs.join();
+  for (const divergence of divergences) {
+    const key = divergence.runs.join();
     const earlier = byRuns.get(key) ?? [];
     if (earlier.length === MAX_SPLITS_OF_SAME_RUNS) {
       earlier.at(-1)!.unlistedCount++;
       continue;
     }
-    splits.push(splitFor(departure));
+    splits.push(splitFor(divergence));
     byRuns.set(key, [...earlier, splits.at(-1)!]);
   }
   return splits;
@@ -139,11 +142,11 @@ function valuePairOf(
   const own = tracks[run];
   const candidates = ranked(tracks, [...courses.keys()], own.replay.firstTick).map((member): SplitPair => {
     const { replay, lastTick } = tracks[member];
-    const leftTick = courses.get(member)!.divergentRanges.at(0)?.firstTick ?? Infinity;
+    const divergentTick = courses.get(member)!.divergentRanges.at(0)?.firstTick ?? Infinity;
     return {
       runs: [...new Set([member, run, ...(replay.hasCode || own.replay.hasCode ? [] : lenders)])],
       from: Math.max(replay.firstTick, own.replay.firstTick),
-      to: Math.min(lastTick, own.lastTick, leftTick - 1),
+      to: Math.min(lastTick, own.lastTick, divergentTick - 1),
     };
   });
   const spanOf = ({ from, to }: SplitPair): number => to! - from;
@@ -159,7 +162,7 @@ export interface GroupOptions extends WorkOptions {
   isLive?: boolean;
 }
 
-/** Sorts any number of runs by their recorded hashes, and finds each tick at which some leave the others. No code runs. */
+/** Sorts any number of runs by their recorded hashes, and finds each tick at which some diverge from the others. No code runs. */
 export async function groupRuns(
   given: readonly MatchRun[],
   { unopened = [], tracks = [], isLive = false, ...work }: GroupOptions = {},
@@ -179,7 +182,7 @@ export async function groupRuns(
     partOf(work, READING_SHARE, 0),
   );
   const sweeping = partOf(work, READING_SHARE, 1 - READING_SHARE);
-  const { departures, courses } = await sweep(tracks, members, "finalTick", sweeping);
+  const { divergences, courses } = await sweep(tracks, members, "finalTick", sweeping);
 
   const ofOtherKind = all.filter((run) => isDump(run) !== takesDumps);
   const lenders = lendersAmong(tracks, [...members, ...ofOtherKind]);
@@ -203,12 +206,12 @@ export async function groupRuns(
       comparedTickCount,
     };
   });
-  const splits = listSplits(departures, (departure) => splitOf(tracks, departure, courses, lenders));
+  const splits = listSplits(divergences, (divergence) => splitOf(tracks, divergence, courses, lenders));
 
   const neverConfirms = members.some((run) => tracks[run].judgedTick > tracks[run].finalTick);
   const judged = neverConfirms ? await sweep(tracks, members, "judgedTick", sweeping) : undefined;
-  const unconfirmed = judged?.departures.find((departure) =>
-    departure.runs.some((run) => runs[run].divergentRanges.length === 0),
+  const unconfirmed = judged?.divergences.find((divergence) =>
+    divergence.runs.some((run) => runs[run].divergentRanges.length === 0),
   );
   const agree = splits.length === 0 && !unconfirmed && areLinked(tracks, members);
   const isWhole =

@@ -22,7 +22,7 @@ export interface GroupedRun extends TickRange {
 
 /** Two runs that stand for the sides of a split, with what `explain` needs to look at just that split. */
 export interface SplitPair {
-  /** One that stayed, one that left, and then any that can lend them code. */
+  /** One of the majority, one that diverged, and then any that can lend them code. */
   runs: number[];
   from: number;
   to?: number;
@@ -33,17 +33,17 @@ export interface Split {
   tick: number;
   /** It is before `tick` where the ticks in between have no hash. */
   earliestTick: number;
-  /** The runs that left the majority. They agree with each other. */
+  /** The runs that diverged from the majority. They agree with each other. */
   runs: number[];
-  /** The runs that they left. */
+  /** The runs that they diverged from. */
   others: number[];
   /** Both sides are as large, so `others` is merely the side of the run that was given first. */
   isTie: boolean;
-  /** Both sides had left the majority before. */
+  /** Both sides had diverged from the majority before. */
   isInMinority: boolean;
   /** The tick by which all of `runs` agree with the majority again. */
   rejoinTick?: number;
-  /** How often the same runs leave again later, in splits that are not listed. */
+  /** How often the same runs diverge again later, in splits that are not listed. */
   unlistedCount: number;
   /** The best first. The second is for when a file of the first is damaged. */
   pairs: SplitPair[];

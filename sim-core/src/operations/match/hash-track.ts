@@ -13,7 +13,7 @@ export class HashTrack {
   readonly lastTick: number;
   /** The last of those that no rollback could still change. */
   readonly finalTick: number;
-  /** As `finalTick`, but a game that never confirms its ticks is taken at its word. */
+  /** As `finalTick`, but a game that never confirms its ticks has all its ticks counted. */
   readonly judgedTick: number;
   /** Why reading stopped early. */
   readonly damage: string | undefined;

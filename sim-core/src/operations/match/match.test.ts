@@ -284,7 +284,7 @@ describe("files of another match", () => {
   ])("sets aside one with %s", async (_, stray, reason) => {
     const match = await group({ ...stray, ticks: 300 }, {}, {}, odd({ 140: 1 }));
     expect(brief(match)).toEqual([[140, [3], [1, 2]]]);
-    expect(match.caveats[0]).toContain(`p0 is of another match: ${reason}`);
+    expect(match.caveats[0]).toContain(`p0 is from another match: ${reason}`);
     expect((await group(stray, {}, {})).verdict).toBe("undecided");
   });
 
@@ -307,7 +307,7 @@ describe("files of another match", () => {
   test("says so where no input tells the two apart", async () => {
     const match = await group({ input: idle }, { input: idle }, { input: idle, seed: 8 });
     expect(brief(match)).toEqual([[0, [2], [0, 1]]]);
-    expect(match.caveats[0]).toContain("p2 may be of another match");
+    expect(match.caveats[0]).toContain("p2 may be from another match");
   });
 
   test("goes by the metadata where it names the match", async () => {
@@ -367,7 +367,7 @@ describe("dumps", () => {
   test("doubts a dump without inputs that never agrees, wherever the ticks start", async () => {
     const dump = await dumpOf({ firstTick: 1 });
     const match = await group(dump, dump, await dumpOf({ firstTick: 1, wrongTick: 0 }));
-    expect(match.caveats).toEqual([expect.stringContaining("p2 may be of another match")]);
+    expect(match.caveats).toEqual([expect.stringContaining("p2 may be from another match")]);
     expect((await group(dump, dump, await dumpOf({ firstTick: 1, wrongTick: 1 }))).caveats).toEqual([]);
   });
 

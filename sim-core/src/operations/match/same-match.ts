@@ -21,7 +21,7 @@ const MAX_SAMPLED_TICKS = 20_000;
 /** Halfway from what chance gives to full agreement. */
 const LEAST_KAPPA = 0.5;
 
-/** `reason` completes "It is of another match: …". */
+/** `reason` completes "It is from another match: …". */
 type Relation = { kind: "same" | "unknown" } | { kind: "other"; reason: string };
 
 const other = (reason: string): Relation => ({ kind: "other", reason });
@@ -131,13 +131,13 @@ async function relate(a: HashTrack, b: HashTrack): Promise<Relation> {
   const seedsDiffer = startTogether && String(ofA.seed) !== String(ofB.seed);
   if (kappa === undefined) {
     return seedsDiffer && !equalBytes(encodeInert(ofA.config), encodeInert(ofB.config))
-      ? other("both its seed and its config differ, and it has no inputs to go by")
+      ? other("both its seed and its config differ, and it has no inputs to compare")
       : { kind: "unknown" };
   }
   const canJudge = Math.min(inputsA.changeCount, inputsB.changeCount) >= CHANGES_TO_JUDGE;
   if (kappa >= LEAST_KAPPA) return { kind: "same" };
   if (seedsDiffer)
-    return other(`its seed is ${ofB.seed}, not ${ofA.seed}, and its inputs are not those of the others`);
+    return other(`its seed is ${ofB.seed}, not ${ofA.seed}, and its inputs differ from those of the others`);
   return canJudge ? other("its inputs are unrelated to those of the others") : { kind: "unknown" };
 }
 
@@ -185,7 +185,7 @@ export async function findMembers(
   const [members = [], ...others] = matches;
   const outsiders = new Map<number, string>();
   for (const run of others.flat()) {
-    let reason = "it goes with files that are of another match";
+    let reason = "it belongs with other files that are not from this match";
     for (const member of members) {
       const relation = await relate(tracks[member], tracks[run]);
       if (relation.kind !== "other") continue;

@@ -10,15 +10,15 @@ import { findSharedHash, type HashTrack } from "./hash-track.ts";
 const STEPS_PER_REPORT = 4096;
 
 /** Runs are given by their position in the list that was grouped. */
-export interface Departure {
+export interface Divergence {
   /** The first tick at which the recorded hashes show it. */
   tick: number;
   runs: number[];
-  /** The side that they left. */
+  /** The side that they diverged from. */
   others: number[];
   /** There were as many runs on each side, so `others` is merely the side of the run that was given first. */
   isTie: boolean;
-  /** Whether all of these had left the majority before. */
+  /** Whether all of these had diverged from the majority before. */
   isInMinority: boolean;
   /** By run, for both sides: the tick since which it had been in the group. */
   sinceTicks: Map<number, number>;
@@ -87,7 +87,7 @@ function agreesNext(member: Member, peers: readonly Member[], tick: number): boo
 }
 
 class Sweep {
-  readonly departures: Departure[] = [];
+  readonly divergences: Divergence[] = [];
   private readonly members: readonly Member[];
   private groups: Group[] = [];
   private tick = -1;
@@ -100,19 +100,19 @@ class Sweep {
   async run(work: WorkOptions): Promise<void> {
     const { members } = this;
     // The ticks at which a run begins, throws or is over.
-    const turns = members.flatMap(({ track, lastTick, failureTick }) => [
+    const events = members.flatMap(({ track, lastTick, failureTick }) => [
       track.replay.firstTick,
       lastTick + 1,
       failureTick,
     ]);
-    const turnTicks = [...new Set(turns)].filter((tick) => tick >= 0).sort((a, b) => a - b);
-    const [firstTick, endTick] = [turnTicks[0], turnTicks[turnTicks.length - 1]];
+    const eventTicks = [...new Set(events)].filter((tick) => tick >= 0).sort((a, b) => a - b);
+    const [firstTick, endTick] = [eventTicks[0], eventTicks[eventTicks.length - 1]];
     let nextHashTick = Infinity;
-    for (let turn = 0, stepCount = 0; turn < turnTicks.length;) {
-      this.tick = Math.min(nextHashTick, turnTicks[turn]);
-      if (this.tick === turnTicks[turn]) {
-        turn++;
-        this.takeTurn();
+    for (let event = 0, stepCount = 0; event < eventTicks.length;) {
+      this.tick = Math.min(nextHashTick, eventTicks[event]);
+      if (this.tick === eventTicks[event]) {
+        event++;
+        this.updateMembers();
       }
       if (!this.isSettled()) this.regroup();
       nextHashTick = this.advance();
@@ -121,7 +121,7 @@ class Sweep {
     }
   }
 
-  private takeTurn(): void {
+  private updateMembers(): void {
     const { tick } = this;
     for (const group of [...this.groups]) {
       if (group.members.some(({ failureTick }) => failureTick === tick)) this.splitByFailure(group);
@@ -134,7 +134,7 @@ class Sweep {
   }
 
   /**
-   * A run that agrees with no group goes to the majority, which it then leaves at its first hash. Where all of the
+   * A run that agrees with no group goes to the majority, and diverges from it at its first hash. Where all of the
    * majority have ended, it takes their place: to differ from runs that went wrong is no fault.
    */
   private admit(member: Member): void {
@@ -236,7 +236,7 @@ class Sweep {
   /** The first side stays in the group. Gives each side's group. */
   private split(group: Group, [staying, ...leaving]: Member[][]): Group[] {
     const groups = leaving.map((members): Group => {
-      this.departures.push({
+      this.divergences.push({
         tick: this.tick,
         runs: runsOf(members),
         others: runsOf(staying),
@@ -276,7 +276,7 @@ class Sweep {
 }
 
 export interface SweepResult {
-  departures: Departure[];
+  divergences: Divergence[];
   courses: Map<number, RunCourse>;
 }
 
@@ -313,7 +313,7 @@ export async function sweep(
     return { divergentRanges, comparedTickCount, comparedRange, joinedRun, joinsAfterMajority };
   };
   return {
-    departures: sweeping.departures,
+    divergences: sweeping.divergences,
     courses: new Map(members.map((member) => [member.run, courseOf(member)])),
   };
 }

@@ -3,7 +3,7 @@ import { counted } from "../../analysis/shown.ts";
 import type { GroupedRun, Split } from "./grouping.ts";
 import { decodePeerName } from "./peer-name.ts";
 import type { HashTrack } from "./hash-track.ts";
-import type { Departure, RunCourse } from "./sweep.ts";
+import type { Divergence, RunCourse } from "./sweep.ts";
 
 const MAX_LISTED = 6;
 const NUMBER_WORDS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
@@ -45,15 +45,15 @@ export function shortNames(paths: readonly string[]): string[] {
 /** Such as "p3 diverged from the other four at tick 140." */
 export function describeSplit(split: Omit<Split, "pairs">, runs: Named): string {
   const { tick, earliestTick, isTie, isInMinority, rejoinTick, unlistedCount } = split;
-  const [left, others] = [namesOf(split.runs, runs), namesOf(split.others, runs)];
+  const [diverged, others] = [namesOf(split.runs, runs), namesOf(split.others, runs)];
   const when = earliestTick < tick ? `between ticks ${earliestTick} and ${tick}` : `at tick ${tick}`;
   const what = isTie
-    ? `${left} diverged from ${others} ${when}`
-    : `${left} diverged from ${isInMinority ? others : `the other ${inWords(split.others.length)}`} ${when}`;
+    ? `${diverged} diverged from ${others} ${when}`
+    : `${diverged} diverged from ${isInMinority ? others : `the other ${inWords(split.others.length)}`} ${when}`;
   return [
     `${what}${rejoinTick === undefined ? "" : `, and agreed with the majority again at tick ${rejoinTick}`}.`,
     isInMinority && "Both sides had already diverged from the majority.",
-    isTie && !isInMinority && "It is a tie, so the count does not say which side is wrong.",
+    isTie && !isInMinority && "It is a tie, so there is no majority to show which side is wrong.",
     unlistedCount > 0 && `That happens ${counted(unlistedCount, "more time")}.`,
   ]
     .filter(Boolean)
@@ -65,8 +65,8 @@ export function describeSplits(splits: readonly Omit<Split, "pairs">[], runs: Na
   return splits.length === 1 ? first : `${first} It is the first of ${splits.length} splits.`;
 }
 
-export function describeUnconfirmed({ tick, runs: left }: Departure, runs: Named): string {
-  return `The unconfirmed ticks of ${namesOf(left, runs)} differ from the others' from tick ${tick} on. That may be a desync or a misprediction; call \`run.confirm\` in the game to tell them apart.`;
+export function describeUnconfirmed({ tick, runs: diverged }: Divergence, runs: Named): string {
+  return `The unconfirmed ticks of ${namesOf(diverged, runs)} differ from the others' from tick ${tick} on. That may be a desync or a misprediction; call \`run.confirm\` in the game to tell them apart.`;
 }
 
 interface Coverage {
@@ -79,8 +79,8 @@ interface Coverage {
 /** For runs without a split. */
 export function describeAgreement({ runs, tracks, courses }: Coverage, areLinked: boolean): string {
   if (courses.size < 2 && runs.some(({ isComparedByValue }) => isComparedByValue))
-    return "No two of the runs have hashes of one kind.";
-  if (courses.size < 2) return "No two of the runs are of one match, so nothing was compared.";
+    return "The hashes of a dump cannot be compared with those of a recording.";
+  if (courses.size < 2) return "No two of the runs are from the same match, so nothing was compared.";
   const ranges = [...courses.values()].flatMap(({ comparedRange }) => comparedRange ?? []);
   if (ranges.every(({ firstTick, lastTick }) => firstTick === lastTick))
     return "The runs have no final, hashed step in common, so nothing was compared.";
@@ -99,11 +99,11 @@ export function describeLeftOut(runs: readonly GroupedRun[], doubtful: readonly 
   return [
     ...runs.flatMap(({ name, leftOut }) => {
       if (!leftOut) return [];
-      return `${name} ${leftOut.kind === "other-match" ? "is of another match" : "was left out"}: ${leftOut.reason}.`;
+      return `${name} ${leftOut.kind === "other-match" ? "is from another match" : "was left out"}: ${leftOut.reason}.`;
     }),
     ...(doubtful.length > 0
       ? [
-          `${namesOf(doubtful, runs)} may be of another match: there are too few inputs to tell that from a peer that started wrong.`,
+          `${namesOf(doubtful, runs)} may be from another match. There are too few inputs to tell whether it is, or whether it started from a wrong state.`,
         ]
       : []),
   ];
