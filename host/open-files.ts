@@ -37,7 +37,7 @@ export class OpenFiles {
     return { id, name, path, size: source.size };
   }
 
-  /** Takes in what has been appended to the file. */
+  /** Reads what has been appended to the file. */
   async status(fileId: string): Promise<FileStatus | null> {
     const entry = this.#entries.get(fileId);
     if (!entry) return null;
@@ -50,7 +50,7 @@ export class OpenFiles {
     } catch (error) {
       entry.error ??= messageOf(error);
     }
-    // A writer that starts anew either makes another file, or empties this one.
+    // A writer that restarts either makes another file, or empties this one.
     if (isOther || entry.error !== undefined) entry.isReplaced ||= await holdsTick(path);
     const { modifiedMs, isReplaced = false, error } = entry;
     return { size: source.size, modifiedMs, isReplaced, error };

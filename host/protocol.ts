@@ -3,7 +3,7 @@ import type { RemedyCode } from "retick";
 
 export interface HostError {
   error: string;
-  /** The page words the remedy, for its own controls. */
+  /** The page turns this into advice that names its own controls. */
   remedyCode?: RemedyCode;
 }
 
@@ -60,7 +60,7 @@ export interface Arrival {
   joinsMatch: boolean;
 }
 
-/** How it stands with an open file that may still be written to. */
+/** The status of an open file that may still be written to. */
 export interface FileStatus {
   size: number;
   modifiedMs: number;
@@ -106,7 +106,7 @@ export interface SharedMethods {
   loadSetting(key: string): unknown;
   saveSetting(key: string, value: unknown): void;
   settingKeys(prefix: string): string[];
-  /** Gives the id of a new watch, or undefined when the user cancels. */
+  /** Returns the id of a new watch, or undefined when the user cancels. */
   watchSimulation(): string | undefined;
   watchView(): string | undefined;
   /** Waits for a build that the page has not had. Undefined once the watch has stopped. */

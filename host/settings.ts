@@ -35,7 +35,7 @@ export class Settings {
     return checked.success ? checked.output : undefined;
   }
 
-  /** The keys that start so, in order. It reads every file, since their names are hashes. */
+  /** The keys with this prefix, in order. It reads every file, since their names are hashes. */
   keysStartingWith(prefix: string): string[] {
     const names = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
     const keys = names.flatMap((name) => readSettingFile(join(this.#folder, name))?.key ?? []);

@@ -43,7 +43,7 @@ export class SimulationWatch {
   async next(): Promise<BuiltSimulation | undefined> {
     while (!this.#stopped) {
       const last = this.#last;
-      // A failed build does not list its files, and the mend may be a file that is not there yet.
+      // A failed build does not list its files, and the fix may be a file that does not exist yet.
       const lastError = last && "error" in last ? last.error : undefined;
       if (last) await sleep(lastError ? RETRY_MS : POLL_MS);
       if (!(await this.#takeChanges()) && last && !lastError) continue;

@@ -144,7 +144,7 @@ export function withoutStrays(solids: readonly Solid[]): readonly Solid[] {
   });
 }
 
-/** The body of each object, which is its first solid that is no line. */
+/** The body of each object, which is its first solid that is not a line. */
 export function solidBodiesOf(solids: readonly Solid[], isWanted: (path: string) => boolean): Solid[] {
   const bodies = new Map<string, Solid>();
   for (const solid of solids) {

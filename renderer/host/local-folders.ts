@@ -2,7 +2,7 @@
 import type { OpenResult } from "./host.ts";
 import type { LocalFiles } from "./local-files.ts";
 
-/** As on the command line: the ending counts in any case, and packages are passed over. */
+/** As on the command line: the ending counts in any case, and packages are skipped. */
 const isReplay = (path: string): boolean =>
   /\.replay$/i.test(path) && !path.split("/").includes("node_modules");
 

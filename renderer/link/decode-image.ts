@@ -1,7 +1,7 @@
 /** For an SVG file that gives no size of its own. */
 const FALLBACK_PIXELS = 300;
 
-/** An SVG in an image element runs no script and loads nothing. Other formats are told by their bytes. */
+/** An SVG in an image element runs no script and loads nothing. Other formats are recognised by their bytes. */
 export async function decodeImage(bytes: Uint8Array<ArrayBuffer>): Promise<ImageBitmap> {
   if (!new TextDecoder().decode(bytes.subarray(0, 64)).trimStart().startsWith("<"))
     return createImageBitmap(new Blob([bytes]));

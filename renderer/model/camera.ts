@@ -24,7 +24,7 @@ type Needs = "runs" | "views" | "pictures";
 
 /** One camera serves all scenes. */
 export class Camera extends Part<CameraState, Needs> {
-  /** The view file whose drawings the camera has taken in. */
+  /** The view file whose drawings the camera has been fitted to. */
   #view: SuccessfulBuild | undefined;
 
   constructor(session: Pick<Session, Needs>) {
@@ -93,7 +93,7 @@ export class Camera extends Part<CameraState, Needs> {
     this.#view = view;
   }
 
-  /** Until the user moves the camera, it takes in all solids that have been drawn, apart from strays. */
+  /** Until the user moves the camera, it fits all solids that have been drawn, apart from far outliers. */
   #updateExtent(): void {
     const { extent: before, orbit } = this.state;
     if (orbit) return;
@@ -104,7 +104,7 @@ export class Camera extends Part<CameraState, Needs> {
     if (JSON.stringify(extent) !== JSON.stringify(before)) this.set({ extent });
   }
 
-  /** Until the user moves the camera, it takes in the simulation's own view, or else all that has been drawn. */
+  /** Until the user moves the camera, it fits the simulation's own view, or else everything that has been drawn. */
   #updateBounds(): void {
     const { bounds: before, center } = this.state;
     if (before && center) return;

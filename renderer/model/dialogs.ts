@@ -16,7 +16,7 @@ interface DialogsState {
 /** What the user is in the middle of. A change that nobody asked for waits until `isBusy` is false. */
 export class Dialogs extends Part<DialogsState> {
   #answer: ((mayClose: boolean) => void) | undefined;
-  /** Aborted when the open dialog closes or gives way to another. */
+  /** Aborted when the open dialog closes or is replaced by another. */
   #opening = new AbortController();
 
   constructor() {

@@ -89,7 +89,7 @@ export class Diff extends Part<DiffState, Needs> {
     return this.session.runs.shown.length > 1 || this.state.pinned !== undefined;
   }
 
-  /** The paths to mark in a run's tree and scene. While a tick is pinned, the other run is no part of the diff. */
+  /** The paths to mark in a run's tree and scene. While a tick is pinned, the other run is not part of the diff. */
   differingIn(run: Run): ReadonlySet<string> {
     const { pinned, differing, differingInB = differing } = this.state;
     if (pinned) return pinned.runId === run.id ? differingInB : NO_PATHS;

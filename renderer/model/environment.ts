@@ -14,7 +14,7 @@ export type PartialOf<Name extends Method> = Methods[Name] extends (
   : never;
 
 export interface ReplaySource {
-  /** Replaced by one with a greater size as the file grows. Each call to a worker then takes in the new bytes first. */
+  /** Replaced by one with a greater size as the file grows. Each call to a worker then reads the new bytes first. */
   ref: ReplayRef;
   read(byteOffset: number, byteLength: number): Promise<Uint8Array>;
 }
@@ -41,7 +41,7 @@ export interface WorkerClient {
 export interface WorkerOptions {
   /** With a watchdog, a worker that does not answer is ended, unless there is an `onSilence`. */
   hasWatchdog: boolean;
-  /** Is told how long the worker has not answered, and 0 when it answers again. */
+  /** Called with how long the worker has not responded, and with 0 when it responds again. */
   onSilence?(seconds: number): void;
 }
 
@@ -50,10 +50,10 @@ export interface Environment {
   host: Host;
   /** The worker can read these replays and nothing else. */
   startWorker(sources: readonly ReplaySource[], options: WorkerOptions): WorkerClient;
-  /** Calls back before the next paint, and gives the function that cancels the request. */
+  /** Calls back before the next paint, and returns the function that cancels the request. */
   requestFrame(callback: (nowMs: number) => void): () => void;
   decodeImage(bytes: Uint8Array<ArrayBuffer>): Promise<ImageBitmap>;
-  /** Gives a PNG as a data URL. The size is in CSS pixels. */
+  /** Returns a PNG as a data URL. The size is in CSS pixels. */
   paintStill(still: Still, width: number, height: number): string;
   coreCount: number;
   systemTheme: "light" | "dark";

@@ -81,7 +81,7 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
 
   /**
    * Runs a job over whole runs, and again whenever one of their files has grown or is no longer live. While a game is
-   * at the other end, the worker is kept, and the method goes on where it left off.
+   * writing the file, the worker is kept, and the method goes on where it left off.
    */
   async follow<Name extends Method>(
     options: JobOptions & { pauseMs?: number },
@@ -196,7 +196,7 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
     }
   }
 
-  /** Lists any other work. Once the user cancels it, this gives undefined without waiting for it. */
+  /** Lists any other work. Once the user cancels it, this returns undefined without waiting for it. */
   async during<Result>(
     label: string,
     work: (signal: AbortSignal) => Promise<Result>,
@@ -257,7 +257,7 @@ export class Jobs extends Part<{ jobs: Job[] }, Needs> {
     };
   }
 
-  /** Gives the function that ends it. Playing, or watching a game, does not count as a move: it may go on for an hour. */
+  /** Returns the function that ends it. Playing, or watching a game, does not count as a move: it may go on for an hour. */
   #backOffWhileUserMoves(worker: WorkerClient): () => void {
     const { playback, environment } = this.session;
     return playback.subscribe(({ tick, direction }, before) => {

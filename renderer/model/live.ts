@@ -1,5 +1,5 @@
 // A file without an end marker may still be written to, so the host is asked for its size a few times a second. When it
-// has grown, a reader takes in the new chunks, the run gets its new length, and the other parts are told.
+// has grown, a reader reads the new chunks, the run gets its new length, and the other parts are told.
 //
 // A file cannot say whether its writer is alive. All that is known is when it was last written, so a run counts as live
 // for a few seconds after that, and from then on the game is "paused or has ended".
@@ -46,7 +46,7 @@ const OUT_OF_REACH = { status: "ended", isOutOfReach: true } as const;
 const isUnfinished = ({ info, fileId }: Run): boolean =>
   fileId !== undefined && !info.complete && !info.corrupt;
 
-/** By run id: how it stands with the writing of each open file that had no end marker. */
+/** By run id: whether each open file that had no end marker is still being written. */
 export class Live extends Part<Record<string, Writing | undefined>, Needs> {
   readonly #listeners: ((growth: RunGrowth) => void)[] = [];
   /** The ids of the runs whose new chunks are being read. */
@@ -91,7 +91,7 @@ export class Live extends Part<Record<string, Writing | undefined>, Needs> {
     return run !== undefined && isUnfinished(run) && !this.state[id]?.isOutOfReach;
   }
 
-  /** Whether there is a game at the other end, for all that is known: it writes now, or has while the file was open. */
+  /** Whether a game is known to write the file: it does so now, or has done since the file was opened. */
   isExpectedToGrow(run: Run): boolean {
     return this.mayGrow(run) && (this.isLive(run) || this.state[run.id]?.hasGrown === true);
   }

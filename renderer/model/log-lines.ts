@@ -44,7 +44,7 @@ export class LogLines extends Part<Record<string, Logged | undefined>, Needs> {
     session.runs.onShownChange(() => this.#follow());
   }
 
-  /** Gives the reason if it cannot be evaluated in the active run, and then it is not kept. */
+  /** Returns the reason if it cannot be evaluated in the active run, and then it is not kept. */
   async add(log: LogLine): Promise<string | undefined> {
     const { notes, selection } = this.session;
     const key = loggedKey(selection.activeRun, log);
@@ -87,7 +87,7 @@ export class LogLines extends Part<Record<string, Logged | undefined>, Needs> {
     }
   }
 
-  /** Gives the outcome of the first pass. More follow while the run's file grows. */
+  /** Returns the outcome of the first pass. More follow while the run's file grows. */
   #evaluate(run: ShownRun, log: LogLine, signal: AbortSignal): Promise<JobStatus<LogSummary>> {
     const { jobs, playback, logs } = this.session;
     const key = loggedKey(run, log);

@@ -58,7 +58,7 @@ function refsOf(runs: Run[]): MatchRunRef[] {
   return runs.map(({ source }, at) => ({ name: names[at], replay: source.ref }));
 }
 
-/** Which of the open runs left the others, when and why. */
+/** Which of the open runs diverged from the others, when and why. */
 export class Match extends Part<MatchState, Needs> {
   readonly #grouping = latestOnly();
   #grouped: Grouped | undefined;
@@ -99,7 +99,7 @@ export class Match extends Part<MatchState, Needs> {
     return splits?.find(({ key }) => key === this.state.chosenKey) ?? splits?.at(0);
   }
 
-  /** Shows a run that stayed as A and one that left as B, at the tick of the split. */
+  /** Shows a run of the majority as A and one that diverged as B, at the tick of the split. */
   async show({ key, pair }: MatchSplit): Promise<void> {
     const { runs, playback, preferences } = this.session;
     const ids = pair.map((run) => valueOf(this.state.status)!.runIds[run]);
@@ -140,7 +140,7 @@ export class Match extends Part<MatchState, Needs> {
     );
   }
 
-  /** A run that the app made is no peer, and a file that is open twice must not count twice towards a majority. */
+  /** A run that the app made is not a peer, and a file that is open twice must not count twice towards a majority. */
   #members(): Run[] {
     const { all, unopened } = this.session.runs.state;
     const files = all.filter(

@@ -79,7 +79,7 @@ export class Bookmarks extends StoredPart<StoredBookmarks, "runs" | "live" | "pl
     super(session, readBookmarks);
     const { runs, live } = session;
     runs.onShownChange(() => void this.useKey(runs.shown[0] && bookmarksKey(runs.shown[0].info.identity)));
-    // A recording's identity changes as it grows, so its bookmarks are saved again when it has come to rest.
+    // A recording's identity changes as it grows, so its bookmarks are saved again when it stops growing.
     const hasSettled = (run = runs.shown.at(0)): boolean =>
       run !== undefined && live.state[run.id]?.hasGrown === true && !live.isLive(run);
     let hasHadAny = false;

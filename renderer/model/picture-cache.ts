@@ -44,7 +44,7 @@ export class PictureCache {
     this.#work();
   }
 
-  /** For the ticks that a rollback has taken back. */
+  /** For the ticks that a rollback has undone. */
   dropAfter(lastTick: number): void {
     for (const tick of this.#pictures.keys()) if (tick > lastTick) this.#pictures.delete(tick);
     this.#batch = this.#batch.filter((tick) => tick <= lastTick);

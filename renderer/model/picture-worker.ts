@@ -17,7 +17,7 @@ export interface PictureWorkerOptions {
   withRender: boolean;
   /** Those of the replay. The view's are added. */
   images: Promise<readonly DecodedImage[]>;
-  /** Is told when `stall` changes. */
+  /** Called when `stall` changes. */
   onStall?(): void;
 }
 
@@ -33,7 +33,7 @@ export function decodeImages(environment: Environment, files: ImageFile[]): Prom
 export class PictureWorker {
   /** Never rejects. */
   readonly images: Promise<Images>;
-  /** Why it gives no more pictures. */
+  /** Why it paints no more pictures. */
   failure: string | undefined;
   /** Says so while the drawing code has been running for long. */
   stall: string | undefined;
@@ -42,7 +42,7 @@ export class PictureWorker {
   #lastCall: Promise<unknown>;
 
   constructor(environment: Environment, run: ShownRun, { onStall, ...options }: PictureWorkerOptions) {
-    // A simulation that is slow or stuck is so in the player too, where the user decides about it.
+    // A slow or stuck simulation also holds up the player, where the user decides about it.
     const onSilence = (seconds: number): void => {
       if (!this.#isDrawing) return;
       const stall = `The drawing code has not finished in ${seconds} seconds. It may be in an endless loop.`;

@@ -25,7 +25,7 @@ interface PicturesState {
   showsRendering: boolean;
   showsShapes: boolean;
   highlightsDifferences: boolean;
-  /** The file that `draw` and `render` are taken from. While it has an error, its last sound build stays in use. */
+  /** The file that `draw` and `render` are taken from. While it has an error, its last successful build stays in use. */
   view?: { name: string; build?: SuccessfulBuild; error?: string };
   /** Changes when a frame that has been shown would now come out differently. */
   revision: number;

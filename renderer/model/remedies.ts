@@ -21,7 +21,7 @@ export function withRemedy(message: string, code: RemedyCode | undefined): strin
   return remedy ? `${message} ${remedy}` : message;
 }
 
-/** What the user is told of an error from a worker, the host or the page: its message, then its remedy. */
+/** The text to show for an error from a worker, the host or the page: its message, then its remedy. */
 export function describeFailure(thrown: unknown): Failure {
   const { message, code, remedyCode } = failureOf(thrown);
   return { message: withRemedy(message, remedyCode), code };

@@ -23,7 +23,7 @@ export interface RenderedFrame extends FrameView {
 const OTHER_STATE =
   "There is no picture of this tick, because simulating it again for the picture produced a different state.";
 
-/** `hasDraw` says that the shapes are no automatic dots. */
+/** `hasDraw` says that the shapes are not automatic dots. */
 export function withBitmap(
   drawing: Drawing,
   hasDraw: boolean,

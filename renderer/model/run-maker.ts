@@ -93,7 +93,7 @@ export class RunMaker extends Part<RunMakerState, Needs> {
     if (runs.shown.length === 0) return;
     this.stopWatching();
     const signal = this.#watching();
-    // A run without code borrows each new build and is then started anew, which its own signal would take for the end.
+    // A run without code borrows each new build and is then restarted, which its own signal would take for the end.
     const run = { ...runs.shown[0], signal };
     const unsubscribe = runs.subscribe(
       ({ shown }) => shown.some(({ id }) => id === run.id) || this.stopWatching(),

@@ -76,7 +76,7 @@ export class Selection extends Part<SelectionState, Needs> {
     this.set({ path, runIndex, revealCount, anchors, followed: {} });
   }
 
-  /** Takes on where a run's player has found the selected object. */
+  /** Moves the selection to where a run's player has found the selected object. */
   moveTo(run: ShownRun, found: Followed | undefined): void {
     const { revealCount, followed, expanded, path } = this.state;
     if (

@@ -123,7 +123,7 @@ export class Session {
     });
   }
 
-  /** Takes in the notes that another window has saved. */
+  /** Loads the notes that another window has saved. */
   async reloadNotes(): Promise<void> {
     await Promise.all([this.notes.reload(), this.bookmarks.reload()]);
   }

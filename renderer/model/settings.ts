@@ -1,5 +1,5 @@
 // What is kept between launches. Every later release must read these keys and shapes: `compatibility/settings-1/`
-// has a sample. A value that does not fit gives way to its default, and costs no other.
+// has a sample. A value that does not fit is replaced by its default, and does not affect the others.
 import * as v from "valibot";
 import type { RunInfo } from "../protocol/views.ts";
 

@@ -12,6 +12,6 @@ export interface Still {
   runIndex: number;
   /** The paths to mark. */
   differing: ReadonlySet<string>;
-  /** What the scenes have taken in so far. It is kept in view, so that things are seen to move from tick to tick. */
+  /** The area that the scenes have shown so far. It is kept in view, so that things are seen to move from tick to tick. */
   seen: { bounds?: Box; extent?: Extent; up?: UpAxis };
 }

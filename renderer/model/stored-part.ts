@@ -19,7 +19,7 @@ export abstract class StoredPart<State extends object, Needs extends keyof Sessi
     this.#read = read;
   }
 
-  /** Takes in what another window has saved, which the next change here would otherwise overwrite. */
+  /** Loads what another window has saved, which the next change here would otherwise overwrite. */
   async reload(): Promise<void> {
     const [key, before] = [this.#key, this.state];
     const stored = key === undefined ? undefined : await this.#load(key);
@@ -54,7 +54,7 @@ export abstract class StoredPart<State extends object, Needs extends keyof Sessi
     if (this.#isLoaded) await this.session.environment.host.saveSetting(key, this.state);
   }
 
-  /** What stands for the setting while it has never been saved. */
+  /** The value to use if the setting has never been saved. */
   protected async loadEarlier(): Promise<unknown> {
     return undefined;
   }

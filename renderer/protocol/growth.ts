@@ -1,4 +1,4 @@
-// What workers tell of a file that is still being written.
+// What workers report about a file that is still being written.
 import type { ConsoleMessage } from "./logs.ts";
 import type { LaneTicks, RunInfo, Samples } from "./views.ts";
 
@@ -9,7 +9,7 @@ export type RunExtent = Pick<
 
 export interface Growth {
   extent: RunExtent;
-  /** A rollback has taken back the ticks after this one. Infinity if there was none. */
+  /** A rollback has undone the ticks after this one. Infinity if there was none. */
   rewindTick: number;
   /** A development server makes the code while the game runs, so it may come after the first ticks. */
   holdsCode: boolean;

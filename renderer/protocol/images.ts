@@ -7,7 +7,7 @@ export interface ImageFile {
 
 export interface DecodedImage {
   names: string[];
-  /** Absent where the bytes are no image that the browser can read. */
+  /** Absent where the bytes are not an image that the browser can read. */
   bitmap?: ImageBitmap;
 }
 

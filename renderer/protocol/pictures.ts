@@ -13,7 +13,7 @@ export interface TickPicture<Shapes = PackedDrawing> {
   /** The part of the world that it shows, if `render` has said so. */
   view?: Drawing["view"];
   drawing?: Shapes;
-  /** The drawing is that of a `draw`, and no automatic dots. */
+  /** The drawing is that of a `draw` rather than automatic dots. */
   hasDraw?: boolean;
   /** Why something is missing. */
   fault?: string;

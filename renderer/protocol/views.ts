@@ -43,11 +43,11 @@ export interface SourceTrace {
 }
 
 export interface FrameView<Picture = ShownDrawing> {
-  /** The tick of the state. It is not the playhead's beyond a run's ends, or where no state can be had. */
+  /** The tick of the state. It is not the playhead's beyond a run's ends, or where no state is available. */
   tick: number;
   status: Status;
   hash: number;
-  /** Whether the shapes are those of `draw`, and no automatic dots. */
+  /** Whether the shapes are those of `draw` rather than automatic dots. */
   hasDraw: boolean;
   hasRender: boolean;
   /** The input of the playhead's tick. */
@@ -190,7 +190,7 @@ export interface Samples {
   isSparse?: boolean;
 }
 
-/** The tick that a search found, if any, and what is to be said of the ticks that it read. */
+/** The tick that a search found, if any, and notes on which ticks it read. */
 export interface SearchAnswer extends Pick<Searched, "isComplete" | "sentences" | "remedyCode"> {
   tick?: number;
 }

@@ -17,7 +17,7 @@ export function useSize(ref: RefObject<HTMLElement | null>): Size {
   return size;
 }
 
-/** Gives a cleared context that draws in CSS pixels. */
+/** Returns a cleared context that draws in CSS pixels. */
 export function clearedContext(
   canvas: HTMLCanvasElement | null,
   size: Size,

@@ -11,7 +11,7 @@ interface UnfinishedProps {
   retry(): void;
 }
 
-/** What stands in for an answer that is not there yet, or never came. */
+/** Shown in place of a result that is not ready yet, or that failed. */
 export function Unfinished({ status, runningTitle, retry }: UnfinishedProps): ReactNode {
   if (status.state === "running") return <Loading title={runningTitle} />;
   const again = (

@@ -20,7 +20,7 @@ let subtrees: Subtree[] | undefined;
 let touched: Set<string>[] = [];
 
 function addWithHolders(paths: Set<string>, path: string): void {
-  // A cut inside a quoted key gives a string that is no path, and so is never asked for.
+  // A cut inside a quoted key gives a string that is not a path, and so is never asked for.
   for (let outer = path; outer !== "" && !paths.has(outer); outer = holderOf(outer)) paths.add(outer);
 }
 

@@ -1,5 +1,5 @@
 // A replay's file may still be written to. Each call from the page brings the sizes that its files have by now, and the
-// open replays take in what is new before the call is answered. That waits for the calls which are under way, so no
+// open replays read the new bytes before the call is answered. That waits for the calls which are under way, so no
 // method ever sees a replay change, and none has to ask for more.
 import type { FileSizes } from "../protocol/messages.ts";
 

@@ -3,7 +3,7 @@ import { nowMs } from "./serve.ts";
 const HEARTBEAT_MS = 100;
 
 /**
- * Gives the function to call at each step. It passes a few of those calls a second on to `beat`. Long work reports
+ * Returns the function to call at each step. It passes a few of those calls a second on to `beat`. Long work reports
  * its progress once a batch of ticks, which is too seldom to tell slow steps from an endless one.
  */
 export function heartbeat(beat: () => void, clockMs = nowMs): () => void {

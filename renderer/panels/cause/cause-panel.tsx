@@ -46,7 +46,7 @@ function faultOf(run: ShownRun, verification: Verification | undefined, prefix: 
   );
 }
 
-/** What is said of a running game holds only for the ticks that it has written. */
+/** A verdict on a running game holds only for the ticks that it has written. */
 function useSoFar(): string {
   const runs = useShownRuns();
   return usePart(session.live, () => (runs.some((run) => session.live.isRunning(run)) ? " so far" : ""));
@@ -142,7 +142,7 @@ export function CausePanel(): ReactNode {
   }
   // Of two runs the question is whether they agree; only a line that threw comes before that.
   const shown = faults.filter((fault) => runs.length === 1 || fault.source.stack.length > 0);
-  // Where both threw, but not the same, the news is in B: it is the branch, or the run on changed code.
+  // Where both threw, but not the same, B is the one of interest: it is the branch, or the run on changed code.
   const first =
     explanation?.value ?? shown.find(({ sentences }) => sentences[0] === shown.at(-1)!.sentences[0]);
   const besides = [

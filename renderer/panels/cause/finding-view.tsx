@@ -49,7 +49,7 @@ export function FindingView({
   onOwnPackages,
 }: {
   finding: Finding;
-  /** Says how the two runs stand to the rest of their match. */
+  /** Says how the two runs relate to the rest of their match. */
   headline?: string;
   onOwnPackages?(): void;
 }): ReactNode {

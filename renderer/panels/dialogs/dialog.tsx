@@ -26,7 +26,7 @@ export function Modal({ label, className = "", onCancel = closeDialog, children 
     const field = dialog?.querySelector<HTMLElement>("input, textarea");
     field?.focus();
     if (field instanceof HTMLInputElement) field.select();
-    // Closing, unlike removal, gives the focus back to where it was.
+    // Closing, unlike removal, returns the focus to where it was.
     return () => dialog?.close();
   }, []);
   return (

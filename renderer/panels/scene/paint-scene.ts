@@ -129,7 +129,7 @@ function paintImage(
   context.restore();
 }
 
-/** Crosses out the place of an image that is not to be had. */
+/** Crosses out the place of an image that is not available. */
 function paintMissingImage(painter: Painter, shape: Shape): void {
   const { context, palette } = painter;
   const corners = pointsOf(shape);

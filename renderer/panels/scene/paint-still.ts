@@ -4,7 +4,7 @@ import { clearedContext, readPalette } from "../../widgets/canvas.ts";
 import { paintRendering } from "./paint-rendering.ts";
 import { paintStage, stageOf } from "./stage.ts";
 
-/** Paints a tick as a fitted scene would, without labels, and gives a PNG as a data URL. */
+/** Paints a tick as a fitted scene would, without labels, and returns a PNG as a data URL. */
 export function paintStill(still: Still, width: number, height: number): string {
   const { picture, rendering, images, runIndex, differing, seen } = still;
   const size = { width, height };

@@ -21,7 +21,7 @@ function DifferenceCount(): ReactNode {
   return isOn && isPair && <p>{text}</p>;
 }
 
-/** What there is to say of one scene's picture: that it is being made, or why there is none. */
+/** The status of one scene's picture: that it is being made, or why there is none. */
 export function PictureStatus({
   frame,
   countsPixels,

@@ -3,7 +3,7 @@ import type { Box } from "../../geometry.ts";
 import type { Context } from "./painter.ts";
 
 const MAX_KNOWN_COLOURS = 70_000;
-/** Shows that a text is no CSS colour. */
+/** Shows that a string is not a CSS colour. */
 const UNKNOWN_COLOUR = "#f0f";
 
 const knownColours = new Map<string, number>();

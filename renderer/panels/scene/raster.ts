@@ -67,7 +67,7 @@ export class Raster {
     this.#nearness.fill(0);
   }
 
-  /** What lets light through hides nothing, so it must come after all that does not. */
+  /** Translucent solids do not write depth, so they must be drawn after all opaque ones. */
   #set(at: number, nearness: number, colour: number, { id, opacity }: Paint): void {
     if (opacity < 1) {
       if (opacity > 0) this.colours[at] = blended(this.colours[at], colour, opacity);
@@ -95,7 +95,7 @@ export class Raster {
     this.#fillPolygon(points, normal, offset, paint);
   }
 
-  /** Most triangles of a large mesh are off the raster or between its pixels, and are passed over at little cost. */
+  /** Most triangles of a large mesh are off the raster or between its pixels, and are skipped at little cost. */
   fillTriangles(vertices: Vector[], indices: Uint32Array, paint: Paint): void {
     const { lens, width, height } = this;
     const points = vertices.map((vertex) => toScreen(lens, vertex));

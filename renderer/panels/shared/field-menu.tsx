@@ -37,7 +37,7 @@ function Items(): ReactNode {
   });
 }
 
-/** Gives the lists inside it the selected field's menu. A row selects its field in its own `onContextMenu`. */
+/** Adds the selected field's menu to the lists inside it. A row selects its field in its own `onContextMenu`. */
 export function FieldMenu({ children }: { children: ReactNode }): ReactNode {
   return (
     <ContextMenu.Root>

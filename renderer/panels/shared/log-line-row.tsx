@@ -17,7 +17,7 @@ export const useLogLines = (): StoredLogLine[] => usePart(session.notes, (state)
 export const titleOf = ({ expression, condition }: StoredLogLine): string =>
   condition ? `${expression} if ${condition}` : expression;
 
-/** What is to be said of a log's values, if anything. */
+/** A note about a log's values, or an empty string. */
 export function remarkOn(logged: Logged | undefined): string {
   const status = logged?.status;
   if (status?.state === "failed") return status.message;

@@ -10,7 +10,7 @@ export interface FileRemark {
 
 const WRITTEN_AT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
-/** What is to be said of a file that has no end marker. Nothing, until it is known whether a game still writes it. */
+/** The tag for a file that has no end marker. There is none until it is known whether a game still writes it. */
 export function remarkOnFile({ info, fileId }: Run, writing: Writing | undefined): FileRemark | undefined {
   const warning = (tag: string, text: string): FileRemark => ({ tag, text, isWarning: true });
   if (!info.damage) return undefined;

@@ -22,7 +22,7 @@ import { type LineMark, marksOf } from "./line-marks.ts";
 // The editor is a third of the page's code, and the first picture does not need it.
 const SourceCode = lazy(() => import("./source-code.tsx"));
 
-/** Says which tick the gutter counts, and what stands against its counts. */
+/** Says which tick the gutter counts, and why its counts may be missing or wrong. */
 function CountsStatus({ counts, marks }: { counts: TickCounts; marks: Map<number, LineMark> }): ReactNode {
   const differing = [...marks].flatMap(([line, { differs }]) => (differs ? line : [])).sort((a, b) => a - b);
   function showNextDiffering(): void {

@@ -112,7 +112,7 @@ export function buildRunRows(
   );
 }
 
-/** A difference can come and go thousands of times, so this gives only what the screen can tell apart. */
+/** A difference can come and go thousands of times, so this returns only what the screen can tell apart. */
 export function rangesInView(ranges: TickRange[], visible: TickRange): TickRange[] {
   const drawn: TickRange[] = [];
   for (const { firstTick, lastTick } of ranges) {

@@ -49,7 +49,7 @@ function PlayButton(): ReactNode {
   return <CommandButton id="play" tone="primary" {...(playing && { icon: Pause, label: "Pause" })} />;
 }
 
-/** Is there while a game is at the other end, or has begun a newer recording. */
+/** Shown while a game is writing the file, or has begun a newer recording. */
 function Newest(): ReactNode {
   const { playback, newerRuns } = session;
   const text = useSyncExternalStore(subscribeToCommands, () => {

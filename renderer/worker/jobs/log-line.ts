@@ -18,7 +18,7 @@ import { plottable } from "../values.ts";
 export async function prepareLogLine(args: { replay: ReplayRef; place: SourcePlace }): Promise<void> {
   const replay = await openForQuestions(args.replay);
   await logInCore(replay, args.place, "0", { to: replay.firstTick }).catch((error: unknown) => {
-    // The log line itself will tell of a line with no code.
+    // The log line itself will report a line with no code.
     if (!isRetickError(error, "bad-input")) throw error;
   });
 }

@@ -71,7 +71,7 @@ export async function findTick(
 
 let plotted: { reader: HistoryReader; absent: TickRange[] } | undefined;
 
-/** Streams the samples, and gives what is to be said of the gaps between them. A later call sends only what is new. */
+/** Streams the samples, and returns notes on the gaps between them. A later call sends only what is new. */
 export async function plot(
   { replay, expression, goesOn }: { replay: ReplayRef; expression: string } & Partial<LivePass>,
   context: MethodContext<PlotBatch>,

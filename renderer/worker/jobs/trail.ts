@@ -19,7 +19,7 @@ interface TrailRequest {
   view?: SimulationBundle;
 }
 
-/** Gives frames with the shapes that the scene shows. */
+/** Returns frames with the shapes that the scene shows. */
 async function framesOf(
   engine: ReplayEngine,
   bundle: SimulationBundle | undefined,
@@ -46,7 +46,7 @@ export async function trail(
   const route = new Route(data, parsePath(path));
   const points: TrailPoint[] = [];
 
-  /** Gives a function for the frames that lead away from `startTick`. An object without an id is followed. */
+  /** Returns a function for the frames that lead away from `startTick`. An object without an id is followed. */
   function follower(): (frame: Frame) => void {
     let last: { data: unknown; positions: number[] | undefined } = { data, positions: route.positions };
     return (frame) => {

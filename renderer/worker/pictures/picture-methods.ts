@@ -29,7 +29,7 @@ function image(name: string): ImageBitmap {
   throw new Error(images.describeAbsence(String(name)));
 }
 
-/** Gives the images that the view imports. The page decodes all images, since a worker cannot read SVG. */
+/** Returns the images that the view imports. The page decodes all images, since a worker cannot read SVG. */
 export async function startPictures(
   given: PictureSettings,
   { send }: MethodContext<boolean>,

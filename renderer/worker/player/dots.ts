@@ -21,7 +21,7 @@ const NOT_A_POSITION =
   /^(vel|linvel|angvel|acc|force|gravity|wind|size|scale|dir|heading|facing|normal|input|rotation|speed|quat|orientation|(rot|up|half(extents?)?|extents?)$)/i;
 /** The name of a vector's class, or one that a minifier made, says nothing about the object. */
 const NOT_A_KIND = /^(Object\b|_?(Vec|Point)(tor)?[234]?D?$|.{0,2}$)/;
-/** Such a part only places its owner, and so goes by the owner's name. */
+/** Such a part only places its owner, and so is labelled with the owner's name. */
 const PLACING_PART = /^(.+)\.(transform|body|rigidbody)$/i;
 const MAX_PLOTTED_NODES = 500_000;
 const MAX_NAME_LENGTH = 32;
@@ -163,7 +163,7 @@ function findDots(data: unknown): Dot[] {
     else if (!found.has(value as object) || segment.kind !== "field")
       found.set(value as object, { position, path, segment });
   }
-  // An object that several fields refer to goes by the same path as in the diff.
+  // An object that several fields refer to has the same path as in the diff.
   const paths = pathsOfObjects(data, new Set(found.keys()));
   const dots = Array.from(found, ([object, { position, path, segment }]) =>
     dotOf(object, position, paths.get(object) ?? path, segment),

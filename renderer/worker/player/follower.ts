@@ -17,7 +17,7 @@ export class Follower {
     | { id: number; route: Route; last: Sighting; byTick: Map<number, readonly number[] | undefined> }
     | undefined;
 
-  /** Gives nothing where the selected path names the same thing in every state. */
+  /** Returns nothing where the selected path names the same thing in every state. */
   follow(frame: Frame, anchor: SelectionAnchor | undefined): Followed | undefined {
     if (anchor?.id !== this.#selected?.id) {
       const { tick, shown } = this.#recent.find(({ tick }) => tick === anchor?.tick) ?? frame;

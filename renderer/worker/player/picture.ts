@@ -2,7 +2,7 @@ import { appendSegment, childrenOf, indexOfChild, parsePath, readChild, ROOT_PAT
 import type { ShownDrawing } from "../../protocol/packed-drawing.ts";
 import { plotPositions } from "./dots.ts";
 
-/** The path as the tree and the diff write it: by id, where `draw` gave an index. Undefined if it is no path. */
+/** The path as the tree and the diff write it: by id, where `draw` gave an index. Undefined if it is not a path. */
 export function treePathOf(data: unknown, path: string, keys?: readonly string[]): string | undefined {
   if (!keys && /^[\w$]+\[id=\d+\]$/.test(path)) return path;
   try {

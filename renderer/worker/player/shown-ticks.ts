@@ -31,7 +31,7 @@ export class ShownTicks {
   readonly #engine: ReplayEngine;
   #prefetch: Prefetch | undefined;
   #isSteppingBack = false;
-  /** A rollback has taken back the tick that is on the screen. */
+  /** A rollback has undone the tick that is on the screen. */
   #isTakenBack = false;
 
   constructor(engine: ReplayEngine) {
@@ -80,7 +80,7 @@ export class ShownTicks {
     const goOn = (): void =>
       whenIdle(() => void engine.prefetchBefore(tick - 1, work).catch(() => undefined));
     shown.then(goOn, () => undefined);
-    // A failure comes again, and is told, if the tick is asked for.
+    // A failure happens again, and is reported, if the tick is asked for.
     const prefetch: Prefetch = (this.#prefetch = {
       tick,
       isDropped: false,

@@ -20,7 +20,7 @@ function readingAhead({ size, read }: ReplayBytes): ReplayBytes {
   };
 }
 
-/** A file with a sound index opens without its middle being read. This checks every chunk, and says what is wrong. */
+/** A file with an intact index opens without its middle being read. This checks every chunk, and says what is wrong. */
 export async function describeDamage(file: ReplayBytes): Promise<string | undefined> {
   const consequence = "Ticks that depend on the damaged part cannot be shown. Get another copy of the file.";
   try {

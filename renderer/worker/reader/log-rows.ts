@@ -34,7 +34,7 @@ export interface LogSource<Line> {
   tickOf(id: number): number;
   read(id: number): LogEntry<Line> | Promise<LogEntry<Line>>;
   nestingOf?(id: number): Nesting;
-  /** Takes in entries that belong before the end. `true` says that the ids have changed. */
+  /** Merges in entries that belong before the end. `true` says that the ids have changed. */
   reorder?(): boolean;
 }
 
