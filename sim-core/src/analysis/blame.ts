@@ -70,6 +70,12 @@ const unknown = (reason: string, remedyCode: RemedyCode | undefined): Authorship
   remedyCode,
 });
 
+const writtenAt = (tick: number, line: SourceLine): Authorship => ({
+  writer: tick === 0 ? "init" : "step",
+  ...line,
+  reason: line.source ? undefined : "The line of the write could not be found.",
+});
+
 async function findAuthor(
   engine: ReplayEngine,
   { segments, move }: Pick<FollowedChange, "segments" | "move">,
@@ -77,8 +83,6 @@ async function findAuthor(
   options: AnalysisOptions,
 ): Promise<Authorship> {
   const { replay } = engine;
-  if (tick === replay.firstTick && !replay.header.startsWithInit)
-    return { writer: "before-recording", stack: [] };
   const { write } = await replay.record(tick);
   const recorded = write && (await replay.recordedState(tick));
   if (
@@ -106,9 +110,7 @@ async function findAuthor(
     MAX_TRACED_FIELDS,
     move,
   );
-  const line = sourceLineOf(await findWrite(reproduction, fields, options), code.bundle);
-  const reason = line.source ? undefined : "The line of the write could not be found.";
-  return { writer: tick === 0 ? "init" : "step", ...line, reason };
+  return writtenAt(tick, sourceLineOf(await findWrite(reproduction, fields, options), code.bundle));
 }
 
 /** What the hash leaves out is right only in the instance that ran from the first tick, so no keyframe will do. */
@@ -118,9 +120,6 @@ async function findUnhashedAuthor(
   tick: number,
   options: AnalysisOptions,
 ): Promise<Authorship> {
-  const { replay } = engine;
-  if (tick === replay.firstTick && !replay.header.startsWithInit)
-    return { writer: "before-recording", stack: [] };
   const { bundle } = await engine.code();
   if (!bundle) return unknown("The code is not a bundle, so the write cannot be traced.", "give-code");
   const run = new TracedRun(engine, bundle, true, options);
@@ -129,9 +128,7 @@ async function findUnhashedAuthor(
     void (before = machine && livePlacesAlong(segments, machine, run.traced));
   try {
     const write = await run.trace(tick, { onBegin }, (trace) => lastWriteUnder(trace, segments, before));
-    const line = sourceLineOf(write && run.traced.stackOf(write), bundle);
-    const reason = line.source ? undefined : "The line of the write could not be found.";
-    return { writer: tick === 0 ? "init" : "step", ...line, reason };
+    return writtenAt(tick, sourceLineOf(write && run.traced.stackOf(write), bundle));
   } catch (error) {
     if (error instanceof Unreproduced) return unknown(error.message, "explain");
     throw error;
@@ -198,14 +195,21 @@ export async function blame(
   const first = { tick: replay.firstTick, status: frame.status, value };
   const { before, after }: FieldChange = found ?? { before: { ...first, value: ABSENT }, after: first };
   const status = [frame.status, before.status].includes("mismatch") ? "mismatch" : after.status;
-  const { reason, ...author } =
-    status === "mismatch"
-      ? unknown("The replay does not reproduce, so these are not the values that the game had.", "explain")
-      : (found ? after.tick > before.tick + 1 : !searched.isComplete)
-        ? unknown(`The last change may be at any tick after ${before.tick}.`, searched.remedyCode)
-        : isUnhashed
-          ? await findUnhashedAuthor(engine, segments, after.tick, options)
-          : await findAuthor(engine, followed ?? { segments }, after.tick, options);
+  const authorOf = async (): Promise<Authorship> => {
+    if (status === "mismatch")
+      return unknown(
+        "The replay does not reproduce, so these are not the values that the game had.",
+        "explain",
+      );
+    if (found ? after.tick > before.tick + 1 : !searched.isComplete)
+      return unknown(`The last change may be at any tick after ${before.tick}.`, searched.remedyCode);
+    if (after.tick === replay.firstTick && !replay.header.startsWithInit)
+      return { writer: "before-recording", stack: [] };
+    return isUnhashed
+      ? findUnhashedAuthor(engine, segments, after.tick, options)
+      : findAuthor(engine, followed ?? { segments }, after.tick, options);
+  };
+  const { reason, ...author } = await authorOf();
   const result = {
     path: shownPath,
     tick: after.tick,

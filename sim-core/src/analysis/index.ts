@@ -12,6 +12,7 @@ export type {
   ExplainOptions,
   Explanation,
   InputPattern,
+  OuterVariable,
 } from "./explain/explanation.ts";
 export { fork, type ForkOptions } from "./fork.ts";
 export type { AnalysisOptions } from "./options.ts";
@@ -37,6 +38,5 @@ export {
   SourceDebugger,
 } from "./source/source-debugger.ts";
 export type { Excerpt, SourceLine } from "./source-line.ts";
-export type { OuterVariable } from "./explain/explanation.ts";
 export type { WhyAnchor, WhyBranch, WhyKind, WhyStep } from "./why/steps.ts";
 export { type Why, why, type WhyOptions } from "./why/why.ts";

@@ -6,16 +6,11 @@
 //     const next = heap.fn({ "next": () => ++count }["next"], 7, (k, v) => { switch (k) { case 0: return count; case -1: count = v; } });
 //
 // The accessor stands where the function does, so its names mean the same. The object literal keeps the function's name.
-import {
-  type AnyNode,
-  type Class,
-  type Function as FunctionNode,
-  type ObjectExpression,
-  parseExpressionAt,
-} from "acorn";
+import type { AnyNode, Class, Function as FunctionNode, ObjectExpression } from "acorn";
 import { base, recursive, type RecursiveVisitors } from "acorn-walk";
 import { Insertions } from "./insertions.ts";
-import { type CapturedVariable, findCaptures, PARSE_OPTIONS } from "./scopes.ts";
+import { type CapturedVariable, findCaptures } from "./scopes.ts";
+import { isInOptionalChain, parseBundle } from "./syntax.ts";
 
 /** The name under which the rewritten code expects its `ClosureRegistry`. */
 export const HEAP = "retickHeap";
@@ -223,7 +218,7 @@ class ClosureExposer {
         const isBind =
           callee.type === "MemberExpression" &&
           staticKeyOf({ key: callee.property, computed: callee.computed }) === "bind";
-        if (!isBind || callee.object.type === "Super" || isInChain(callee.object))
+        if (!isBind || callee.object.type === "Super" || isInOptionalChain(callee.object))
           return base.CallExpression!(node, context, visit);
         visit(callee.object, context);
         this.insertions.wrap(callee.object, ` ${HEAP}.binder((`, "))");
@@ -233,22 +228,15 @@ class ClosureExposer {
   }
 }
 
-/** Whether an earlier `?.` may skip what follows this, which a call around it would end. */
-function isInChain(node: AnyNode): boolean {
-  if (node.type === "MemberExpression") return node.optional || isInChain(node.object);
-  return node.type === "CallExpression" && (node.optional || isInChain(node.callee));
-}
-
 /** `code` is a bundle: one function, whose variables are those of its modules. Every line keeps its number. */
 export function exposeClosures(code: string): { insertions: Insertions; sites: ClosureSite[] } {
   const semicolons: number[] = [];
   const onInsertedSemicolon = (offset: number): void => void semicolons.push(offset);
-  const tree = parseExpressionAt(code, 0, { ...PARSE_OPTIONS, onInsertedSemicolon }) as FunctionNode &
-    AnyNode;
+  const tree = parseBundle(code, { onInsertedSemicolon });
   const { moduleVariables, capturedBy } = findCaptures(tree);
   const exposer = new ClosureExposer(capturedBy);
   const visitors = exposer.visitors();
-  const statements = tree.body.type === "BlockStatement" ? tree.body.body : [];
+  const statements = tree.body.body;
   for (const statement of statements) recursive(statement, { arrows: [] }, visitors);
   exposer.block(statements, `${HEAP}.modules(${exposer.describe({ variables: moduleVariables })});`);
   // A wrapped function could otherwise be called by a parenthesis on the next line.

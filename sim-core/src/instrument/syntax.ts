@@ -64,8 +64,3 @@ export function targetsOf(node: AnyNode): AnyNode[] {
   const isDelete = type === "UnaryExpression" && node.operator === "delete";
   return isDelete || type === "UpdateExpression" ? targetsIn(node.argument) : [];
 }
-
-/** The expressions of the objects that a node writes to. */
-export function objectsWrittenBy(node: AnyNode): AnyNode[] {
-  return targetsOf(node).flatMap((target) => (target.type === "MemberExpression" ? [target.object] : []));
-}

@@ -5,7 +5,7 @@ import type { CodeSource, TickAmbient } from "../../simulation/index.ts";
 import { encodeInert } from "../../simulation/snapshot.ts";
 
 /** All that a run is given. Where several are needed to explain a difference, the earliest here is named. */
-export const FACTORS = ["seed", "config", "assets", "code", "input", "write", "reads", "math"] as const;
+const FACTORS = ["seed", "config", "assets", "code", "input", "write", "reads", "math"] as const;
 export type Factor = (typeof FACTORS)[number];
 
 export interface Given {

@@ -5,12 +5,7 @@ import { describeRawFixed } from "../../diff/raw-fixed.ts";
 import { inOneForm } from "../../replay/dump/dump-form.ts";
 import { isImported } from "../../replay/dump/compare-imported.ts";
 import type { Comparison } from "../../replay/index.ts";
-import {
-  describeNothingCompared,
-  type ExactComparison,
-  narrowComparison,
-  type RunPair,
-} from "../../replay/narrow-comparison.ts";
+import { type ExactComparison, narrowComparison, type RunPair } from "../../replay/narrow-comparison.ts";
 import { framesAt } from "../../replay/true-frames.ts";
 import { reportProgress } from "../../replay/work.ts";
 import { decodeInert } from "../../simulation/index.ts";
@@ -18,6 +13,7 @@ import type { ShownState } from "../../state/index.ts";
 import { finalCulprits } from "../culprit.ts";
 import { counted } from "../shown.ts";
 import { formatLine } from "../source-line.ts";
+import { earliestTickOf, explainUndecided } from "./comparison.ts";
 import { emptyExplanation, type ExplainOptions, type Explanation } from "./explanation.ts";
 import { locateWrite, writeCulprit } from "./locate.ts";
 import { examine, isReproduced } from "./side.ts";
@@ -64,17 +60,15 @@ async function findInputDifference(
 }
 
 function explainAgreement(runs: RunPair, comparison: ExactComparison): Explanation {
-  const { verdict, comparedTickCount, firstTick, lastSameTick, loneFailureTick, caveats, notices } =
-    comparison;
+  const { comparedTickCount, firstTick, lastSameTick, loneFailureTick, caveats, notices } = comparison;
   if (loneFailureTick !== undefined) {
     const { name, engine } = runs.find((run) => !isImported(run))!;
     const failure = engine.replay.failure!;
     const sentence = `The runs diverge at tick ${loneFailureTick}, where only ${name} threw ${failure.name}: ${failure.message}`;
     return { ...emptyExplanation("unknown", [sentence, ...caveats], notices), tick: loneFailureTick };
   }
-  if (verdict === "nothing-compared")
-    return emptyExplanation("unknown", [describeNothingCompared(runs)], notices);
-  if (verdict === "unconfirmed") return emptyExplanation("unknown", caveats, notices);
+  const undecided = explainUndecided(runs, comparison);
+  if (undecided) return undecided;
   const sentence = `The runs have the same values in the ${counted(comparedTickCount, "tick")} compared between ${firstTick} and ${lastSameTick}.`;
   return emptyExplanation("none", lastSameTick === null ? caveats : [sentence, ...caveats], notices);
 }
@@ -110,7 +104,6 @@ export async function explainImported(
   const witnesses = side && isReproduced(side) ? [side] : [];
   const write = await locateWrite(changes, witnesses, options);
 
-  const earliestTick = (lastSameTick ?? comparison.firstTick - 1) + 1;
   const sentences = [
     `The runs first differ at tick ${tick}: ${describeChanges(changes, runs)}.`,
     ...(lastSameTick === null
@@ -128,7 +121,7 @@ export async function explainImported(
     ...emptyExplanation(isInput ? "input" : "unknown", sentences, notices),
     ...changesOf(changes),
     tick,
-    ...(earliestTick < tick && { earliestTick }),
+    ...earliestTickOf(comparison),
     culprits: finalCulprits(writeCulprit(write), () => witnesses.at(0)?.reproduction.code.bundle),
     ...(write && { source: write.source, sourceRun: write.run, stack: write.stack, excerpt: write.excerpt }),
   };

@@ -4,17 +4,13 @@ import { compareWithin } from "../../replay/compare.ts";
 import { isImported } from "../../replay/dump/compare-imported.ts";
 import { ReplayEngine } from "../../replay/engine/engine.ts";
 import type { Replay } from "../../replay/index.ts";
-import {
-  describeNothingCompared,
-  type ExactComparison,
-  narrowComparison,
-  type RunPair,
-} from "../../replay/narrow-comparison.ts";
+import { type ExactComparison, narrowComparison, type RunPair } from "../../replay/narrow-comparison.ts";
 import { shownStateOf } from "../../simulation/index.ts";
 import { RANDOM_PATH } from "../../state/index.ts";
 import { type Culprit, culpritAt, distinctCulprits, finalCulprits } from "../culprit.ts";
 import { counted } from "../shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "../source-line.ts";
+import { earliestTickOf, explainUndecided } from "./comparison.ts";
 import { suspectingChanges } from "./code-verdict.ts";
 import { diagnose } from "./diagnose.ts";
 import {
@@ -37,10 +33,9 @@ import { changesOf, describeChanges } from "./wording.ts";
 
 /** For runs with no final tick that differs. */
 function explainAgreement(runs: RunPair, comparison: ExactComparison): Explanation {
-  const { verdict, comparedTickCount, firstTick, lastTick, lastSameTick, caveats, notices } = comparison;
-  if (verdict === "nothing-compared")
-    return emptyExplanation("unknown", [describeNothingCompared(runs)], notices);
-  if (verdict === "unconfirmed") return emptyExplanation("unknown", caveats, notices);
+  const { comparedTickCount, firstTick, lastTick, lastSameTick, caveats, notices } = comparison;
+  const undecided = explainUndecided(runs, comparison);
+  if (undecided) return undecided;
   const sentence = `The runs are the same from tick ${firstTick} to ${lastSameTick}, according to the hashes of ${counted(comparedTickCount, "tick")}.`;
   return emptyExplanation(
     "none",
@@ -215,13 +210,12 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
   const spread = samples.map(({ tick, changes }) => ({ tick, changeCount: changes.length }));
   const keyOrder = await describeKeyOrder(divergence, samples, options);
   const remedy = keyOrder?.staysEqual ? `${KEY_ORDER_REMEDY} ${verdict.remedy ?? ""}`.trim() : verdict.remedy;
-  const earliestTick = (comparison.lastSameTick ?? comparison.firstTick - 1) + 1;
   const ownNotices = sides.flatMap(
     ({ name, reproduction }) => reproduction?.notices.map((text) => `${name}: ${text}`) ?? [],
   );
   return {
     ...{ cause, tick, run, input, remedy, remedyCode },
-    ...(earliestTick < tick && comparison.firstDivergentTick !== null && { earliestTick }),
+    ...earliestTickOf(comparison),
     summary: keyOrder?.staysEqual ? keyOrder.sentences[0] : (verdict.summary ?? verdict.sentences[0]),
     culprits: finalCulprits(
       rankCulprits(verdict, trail, symptom),

@@ -1,12 +1,12 @@
 // A game that was built without Retick's bundler leaves `**` to its engine, and the recording does not hold the
 // results. On another engine such a run fails to reproduce, just as one with hidden state does. To tell the two apart,
 // each power of the tick is moved by one last place in turn: if that gives the recorded hash, the power is the cause.
-import { type BinaryExpression, parseExpressionAt } from "acorn";
+import type { BinaryExpression } from "acorn";
 import { simple } from "acorn-walk";
 import { diffStates } from "../../diff/index.ts";
 import { Insertions } from "../../instrument/insertions.ts";
 import { rewrittenCode } from "../../instrument/rewritten-code.ts";
-import { PARSE_OPTIONS } from "../../instrument/scopes.ts";
+import { parseBundle } from "../../instrument/syntax.ts";
 import { reproduce, type Reproduction, startsOf } from "../../replay/engine/reproduction.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import { describeEngine } from "../../replay/recording/host-facts.ts";
@@ -47,7 +47,7 @@ class Powers {
 
   constructor(bundle: SimulationBundle) {
     const insertions = new Insertions();
-    simple(parseExpressionAt(bundle.code, 0, PARSE_OPTIONS), {
+    simple(parseBundle(bundle.code), {
       BinaryExpression(node: BinaryExpression) {
         if (node.operator !== "**") return;
         insertions.wrap(node.right, "(__retickPowers.exponent=", ")");

@@ -110,7 +110,7 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
     return emptyExplanation("none", describeReproduced(replay, verification), notices);
   }
 
-  const run = { label: "a", name: options.names?.[0] ?? "The run", replay } as const;
+  const run = { label: "a", name: options.names?.[0] ?? "the run", replay } as const;
   const reproduction = await reproduceFrom(engine, tick, undefined, options);
   const truth = await examine(run, (await enginesFor(engine, options)).slice(-1), tick, options);
   const found = await verdictOn({ ...run, reproduction }, truth, tick, options);

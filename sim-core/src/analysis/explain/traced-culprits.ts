@@ -4,7 +4,8 @@ import { reproduce, type Reproduction } from "../../replay/engine/reproduction.t
 import type { WorkOptions } from "../../replay/index.ts";
 import { type Culprit, culpritAt, type CulpritRole } from "../culprit.ts";
 import { isLibraryFrame, sourceLineOf } from "../source-line.ts";
-import { type Difference, findExecutionDivergence, type Origin } from "../trace/divergence.ts";
+import type { Difference, Origin } from "../trace/compare-traces.ts";
+import { findExecutionDivergence } from "../trace/divergence.ts";
 import { findReads } from "../trace/queries.ts";
 import type { Narrowed, RunLabel, Verdict } from "./explanation.ts";
 

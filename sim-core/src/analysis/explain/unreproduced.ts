@@ -69,7 +69,7 @@ export async function unreproducedVerdict(sides: readonly Side[]): Promise<Verdi
   sentences.push(
     "The file does not hold the states around that tick, so the cause could be either a write between steps or state outside the hash.",
   );
-  const names = listed(unwatched.map(({ name }) => name.replace(/^The /, "the ")));
+  const names = listed(unwatched.map(({ name }) => name));
   const remedy = `Record ${names} again with \`states: "all"\`, or with \`states: { last: n }\` and run.flagDesync().`;
   return { cause: "unreproduced", run, sentences, remedy };
 }

@@ -1,10 +1,10 @@
 // A heap that has some values of another may be one that the game could never make, such as a list that leads back
 // into itself. So experiments run on code whose loops count their rounds, and throw after too many.
-import { type AnyNode, parseExpressionAt } from "acorn";
+import type { AnyNode } from "acorn";
 import { simple } from "acorn-walk";
 import { Insertions } from "../../instrument/insertions.ts";
 import { type RewrittenCode, rewrittenCode } from "../../instrument/rewritten-code.ts";
-import { PARSE_OPTIONS } from "../../instrument/scopes.ts";
+import { parseBundle } from "../../instrument/syntax.ts";
 import type { SimulationBundle } from "../../simulation/index.ts";
 
 export const loopRounds = {
@@ -38,6 +38,6 @@ export function roundCounts(tree: AnyNode): Insertions {
 
 export function withLoopLimit(bundle: SimulationBundle): RewrittenCode {
   if (kept.has(bundle)) return kept.get(bundle)!;
-  const insertions = roundCounts(parseExpressionAt(bundle.code, 0, PARSE_OPTIONS));
+  const insertions = roundCounts(parseBundle(bundle.code));
   return kept.set(bundle, rewrittenCode(bundle, insertions, { [COUNT_ROUND]: loopRounds.add })).get(bundle)!;
 }

@@ -106,7 +106,8 @@ async function search(
   const fedPath = differingPaths.slice(0, MAX_TRIED_PATHS).find((path) => {
     const place = paths.resolve(path, () => machine.state);
     const write =
-      place && recording.lastWrite(place.owner, place.kind === "field" ? propertyKey(place.key) : place.key);
+      place &&
+      recording.memory.lastChange(place.owner, place.kind === "field" ? propertyKey(place.key) : place.key);
     if (write) reads = oldReadsBehind(write, oldReads);
     return write;
   });

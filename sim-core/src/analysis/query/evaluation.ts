@@ -14,11 +14,8 @@ import { type HeapPaths, heapPathsOf } from "../../instrument/heap/heap-paths.ts
 import { Group } from "../../instrument/heap/places.ts";
 import type { ReplayEngine } from "../../replay/engine/engine.ts";
 import type { TickRecord } from "../../replay/index.ts";
-import { PortableAmbient } from "../../simulation/ambient/portable.ts";
-import { withHandler } from "../../simulation/ambient/realm.ts";
 import { decodeInert } from "../../simulation/index.ts";
 import type { Machine } from "../../simulation/machine.ts";
-import { bundleRuntime } from "../../simulation/runtime.ts";
 import { builtInName, Family, knownRecordType } from "../../state/classes.ts";
 import { leftOutOfCopies } from "../../state/gaps.ts";
 import {
@@ -42,6 +39,7 @@ import { objectsIn } from "../live-objects.ts";
 import { type Field, Need } from "./field.ts";
 import { journal } from "./journal.ts";
 import type { ExpressionScope, GameAccess } from "./lookup.ts";
+import { withPortableValues } from "./portable-values.ts";
 import { needsCode, noHeap } from "./unhashed-messages.ts";
 import { refuseMissingMembers } from "./values.ts";
 
@@ -332,19 +330,15 @@ export class Evaluation implements GameAccess {
   private runOn(data: unknown, codec?: Codec): unknown {
     const { field, record, state } = this;
     const { replay } = this.engine;
-    const { seed, tickRate } = replay.header;
     const scope = new TickScope(
       record,
       record.tick >= replay.firstInputTick,
       { data, random: replay.header.imported ? undefined : state?.shown.random },
       codec,
     );
-    // Clocks and `Math` give each evaluation of a tick the same values, in every host.
-    const ambient = new PortableAmbient(
-      { runtime: bundleRuntime, policy: "portable", locate: () => [], seed, tickRate },
-      record.tick,
+    const value = withPortableValues(replay.header, record.tick, () =>
+      field.expression!.run(scope, state && this),
     );
-    const value = withHandler(ambient, () => field.expression!.run(scope, state && this));
     if (field.isPath && value === undefined) return ABSENT;
     return field.isUnhashed && isObject(value) && state?.live
       ? this.keepUnhashed(value)

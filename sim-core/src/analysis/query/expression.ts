@@ -1,15 +1,9 @@
 // An expression is JavaScript with the steps of a path added. It is translated into plain JavaScript in which each
 // free name and each member goes through a `Lookup`, which finds it and notes whether it was there.
-import {
-  type AnyNode,
-  type Expression,
-  type Identifier,
-  type MemberExpression,
-  parseExpressionAt,
-} from "acorn";
+import type { AnyNode, Identifier, MemberExpression } from "acorn";
 import { fullAncestor } from "acorn-walk";
-import { messageOf, RetickError } from "../../errors.ts";
-import { type NameUse, PARSE_OPTIONS, resolveNames } from "../../instrument/scopes.ts";
+import { RetickError } from "../../errors.ts";
+import { type NameUse, resolveNames } from "../../instrument/scopes.ts";
 import { VARIABLES_PATH } from "../../state/paths/segments.ts";
 import { isInOptionalChain, keyOf, lastNameOf, targetsOf } from "../../instrument/syntax.ts";
 import { journal } from "./journal.ts";
@@ -21,6 +15,7 @@ import {
   Lookup,
   type NameRead,
 } from "./lookup.ts";
+import { parseExpression } from "./parse-expression.ts";
 
 export interface CompiledExpression {
   /** Throws what the expression throws, as when it reads a field of a unit that is gone. */
@@ -41,17 +36,6 @@ function refusal(text: string, fault: string): RetickError {
     `The expression "${text}" ${fault}. Write a JavaScript expression that uses state, input, events or tick, such as ` +
       "`units[id=42].hp < 10`.",
   );
-}
-
-function parse(text: string): Expression {
-  let tree: Expression;
-  try {
-    tree = parseExpressionAt(text, 0, { ...PARSE_OPTIONS, preserveParens: true, checkPrivateFields: false });
-  } catch (error) {
-    throw refusal(text, `has a syntax error: ${messageOf(error)}`);
-  }
-  if (text.slice(tree.end).trim() === "") return tree;
-  throw refusal(text, `has unexpected text at character ${tree.end + 1}`);
 }
 
 /** The name of a member that only the heap may have: "#hp", "Symbol(key)", or a function's "$vars". */
@@ -108,7 +92,7 @@ export class ParsedExpression {
 
   /** Throws a RetickError with the code "bad-input" for a text that is not one expression, or that assigns. */
   constructor(text: string) {
-    const tree = parse(text);
+    const tree = parseExpression(text, (fault) => refusal(text, fault));
     this.text = text;
     this.uses = resolveNames(tree);
     fullAncestor(tree, (node, _, ancestors) => {

@@ -1,17 +1,11 @@
 // The rewrite that makes code report its writes to the journal, just before it makes them.
-import {
-  type AnyNode,
-  type CallExpression,
-  type Identifier,
-  type MemberExpression,
-  parseExpressionAt,
-} from "acorn";
+import type { AnyNode, CallExpression, Identifier, MemberExpression } from "acorn";
 import { full } from "acorn-walk";
 import { Insertions } from "../../instrument/insertions.ts";
 import { type RewrittenCode, rewrittenCode } from "../../instrument/rewritten-code.ts";
-import { PARSE_OPTIONS, resolveNames } from "../../instrument/scopes.ts";
+import { resolveNames } from "../../instrument/scopes.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
-import { isInOptionalChain, lastNameOf, targetsOf } from "../../instrument/syntax.ts";
+import { isInOptionalChain, lastNameOf, parseBundle, targetsOf } from "../../instrument/syntax.ts";
 import { isAmong, writesArgument, writesReceiver } from "./built-in-writers.ts";
 import { journal } from "./journal.ts";
 
@@ -70,7 +64,7 @@ function slotReport(place: string): string {
 
 /** For one function expression. */
 export function journalInsertions(code: string): Insertions {
-  const tree = parseExpressionAt(code, 0, PARSE_OPTIONS);
+  const tree = parseBundle(code);
   const uses = resolveNames(tree);
   const insertions = new Insertions();
   full(tree, (node) => {

@@ -1,7 +1,8 @@
-import { type AnyNode, parseExpressionAt } from "acorn";
+import type { AnyNode } from "acorn";
 import { RetickError } from "../../errors.ts";
-import { PARSE_OPTIONS, scopeFinder, type VariableScope } from "../../instrument/scopes.ts";
+import { scopeFinder, type VariableScope } from "../../instrument/scopes.ts";
 import { findSites, type Site } from "../../instrument/statement-sites.ts";
+import { parseBundle } from "../../instrument/syntax.ts";
 import { announceStep } from "../../simulation/host.ts";
 import type { SimulationBundle } from "../../simulation/instance.ts";
 import { CORE_SOURCES, frameAtOffset, mappedPositionAt } from "../../simulation/source-map.ts";
@@ -42,7 +43,7 @@ export class BundleLines {
 
   private constructor(bundle: SimulationBundle) {
     this.bundle = bundle;
-    this.tree = parseExpressionAt(bundle.code, 0, PARSE_OPTIONS);
+    this.tree = parseBundle(bundle.code);
     // The passes over a large bundle must not add up to what a host takes for an endless loop.
     announceStep();
     for (const site of findSites(this.tree)) this.add(site);

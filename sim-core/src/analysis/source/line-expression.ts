@@ -1,11 +1,12 @@
 // An expression at a line is plain JavaScript, so that it gives what a `console.log` there would print. It is compiled
 // apart from the game, as a function of the variables that it names. Two things are translated: `list[id=4]`, which
 // means what it does in a path, and private members, which only code inside their class can read.
-import { type AnyNode, type Expression, parseExpressionAt } from "acorn";
+import type { AnyNode, Expression } from "acorn";
 import { full } from "acorn-walk";
 import { messageOf, RetickError } from "../../errors.ts";
-import { PARSE_OPTIONS, resolveNames } from "../../instrument/scopes.ts";
+import { resolveNames } from "../../instrument/scopes.ts";
 import { elementWithId } from "../query/lookup.ts";
+import { parseExpression } from "../query/parse-expression.ts";
 
 const HELPERS = "retickHelpers";
 
@@ -36,7 +37,7 @@ export class LineExpression {
   /** Throws a RetickError with the code "bad-input" for a text that is not one expression. */
   constructor(text: string) {
     this.text = text;
-    this.tree = this.parse();
+    this.tree = parseExpression(text, (fault) => this.refusal(fault));
     const edits: { start: number; end: number; code: string }[] = [];
     const uses = resolveNames(this.tree);
     const names = new Set<string>();
@@ -80,22 +81,6 @@ export class LineExpression {
     const helpers = helpersOf(readPrivate);
     const usesThis = this.names.at(-1) === "this";
     return (values) => this.compiled.call(usesThis ? values.at(-1) : undefined, helpers, ...values);
-  }
-
-  private parse(): Expression {
-    const { text } = this;
-    let tree: Expression;
-    try {
-      tree = parseExpressionAt(text, 0, {
-        ...PARSE_OPTIONS,
-        preserveParens: true,
-        checkPrivateFields: false,
-      });
-    } catch (error) {
-      throw this.refusal(`has a syntax error: ${messageOf(error)}`);
-    }
-    if (["", ";"].includes(text.slice(tree.end).trim())) return tree;
-    throw this.refusal(`has unexpected text at character ${tree.end + 1}`);
   }
 
   private compile(code: string): LineExpression["compiled"] {

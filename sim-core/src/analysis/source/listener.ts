@@ -2,14 +2,12 @@ import { heapOf } from "../../instrument/exposed-code.ts";
 import type { ReplayEngine } from "../../replay/engine/engine.ts";
 import type { Resimulation, ResimulationOptions } from "../../replay/engine/resimulation.ts";
 import type { TickRange, WorkOptions } from "../../replay/index.ts";
-import { PortableAmbient } from "../../simulation/ambient/portable.ts";
-import { withHandler } from "../../simulation/ambient/realm.ts";
 import type { CodeSource } from "../../simulation/code-source.ts";
 import { announceStep } from "../../simulation/host.ts";
 import type { SimulationInstance } from "../../simulation/instance.ts";
-import { bundleRuntime } from "../../simulation/runtime.ts";
 import type { StackFrame } from "../../simulation/stack.ts";
 import { currentStack } from "../call-stack.ts";
+import { withPortableValues } from "../query/portable-values.ts";
 import type { LineSite } from "./bundle-lines.ts";
 
 type Accessor = (key: number, object?: unknown) => unknown;
@@ -139,13 +137,8 @@ export class Listener<Found> implements Hit {
   }
 
   isolate<Result>(roots: unknown[], mayWrite: boolean, work: () => Result): Result {
-    const { seed, tickRate } = this.engine.replay.header;
-    // Clocks and `Math` give the same values in every host, and use up none of the recorded ones.
-    const ambient = new PortableAmbient(
-      { runtime: bundleRuntime, policy: "portable", locate: () => [], seed, tickRate },
-      this.tick,
-    );
-    if (!mayWrite && !this.undoesAll) return withHandler(ambient, work);
+    const evaluate = (): Result => withPortableValues(this.engine.replay.header, this.tick, work);
+    if (!mayWrite && !this.undoesAll) return evaluate();
     const heap = this.instance && heapOf(this.instance);
     if (!heap)
       throw new Error("An expression that may have side effects cannot be evaluated while the modules load.");
@@ -153,7 +146,7 @@ export class Listener<Found> implements Hit {
     announceStep();
     const checkpoint = heap.take(roots);
     try {
-      return withHandler(ambient, work);
+      return evaluate();
     } finally {
       heap.restore(checkpoint);
       heap.release(checkpoint);

@@ -66,7 +66,7 @@ export class ScanNotes {
     const sentences = [
       mismatches.length > 0 &&
         `The re-simulation does not match the recording at ${describeRanges(mismatches)}.`,
-      fault && `${fault.message.split("\n")[0].replace(/\.$/, "")}. The recorded run did not.`,
+      fault && `${fault.message.split("\n")[0].replace(/\.$/, "")}. The recorded run did not throw there.`,
       unverified.length > 0 && `No recorded hash confirms ${describeRanges(unverified)}.`,
       firstError &&
         `${subject} threw at ${counted(this.errorCount, "hit")}, first in tick ${firstError.tick}: ${firstError.message.replace(/\.$/, "")}.`,

@@ -263,11 +263,9 @@ export class BuiltIns {
         const entries =
           sizeOf(self) > MAX_ELEMENTS
             ? []
-            : [
-                ...Map.prototype.entries.call(
-                  new Map(self instanceof Map ? self : [...self].map((each) => [each, each])),
-                ),
-              ];
+            : self instanceof Map
+              ? [...self]
+              : [...self].map((each) => [each, each]);
         return {
           end: () => {
             for (const [entryKey, value] of entries) put(entryKey, ABSENT, value, NO_EVENTS);

@@ -3,8 +3,10 @@ import { ReplayEngine } from "../../replay/engine/engine.ts";
 import { reproduce } from "../../replay/engine/reproduction.ts";
 import { bundleOf } from "../../replay/testing/games.ts";
 import { game, record } from "../testing/games.ts";
+import { parsePath } from "../../state/index.ts";
 import { findExecutionDivergence } from "./divergence.ts";
-import { findLinesRun, findReads, findWriter } from "./queries.ts";
+import { findWrite } from "./find-write.ts";
+import { findLinesRun, findReads } from "./queries.ts";
 
 const at = async (bundle, options, tick = 3) =>
   reproduce(new ReplayEngine(await record(bundle, { ticks: 4, ...options })), tick, {});
@@ -135,6 +137,8 @@ test("the last writer of a hidden place is found", async () => {
   const reproduction = await at(bundle, {});
   const lines = [];
   for (const path of ["$vars.count", "$vars.word.lastIndex", "$vars.table", "$vars.Pool.made", "pool.#free"])
-    lines.push((await findWriter(reproduction, path, {}))?.[0].line);
+    lines.push(
+      (await findWrite(reproduction, [{ segments: parsePath(path), watchKind: "contents" }], {}))?.[0].line,
+    );
   expect(lines).toEqual([4, 5, 6, 7, 2]);
 });

@@ -25,7 +25,7 @@ export const UNSEEN: unique symbol = /* @__PURE__ */ Symbol("unseen");
 export const NO_EVENTS: readonly TraceEvent[] = [];
 
 /** About 100 MB. */
-export const MAX_LINKED_EVENTS = 600_000;
+const MAX_LINKED_EVENTS = 600_000;
 
 export class TraceEvent {
   readonly kind: EventKind;

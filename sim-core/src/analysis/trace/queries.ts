@@ -6,7 +6,7 @@ import { frameAtOffset } from "../../simulation/source-map.ts";
 import { parsePath } from "../../state/index.ts";
 import { objectsIn } from "../live-objects.ts";
 import { originOf, type TraceEvent } from "./events.ts";
-import { findWrite, livePlacesAlong } from "./find-write.ts";
+import { livePlacesAlong } from "./find-write.ts";
 import { agree } from "./memory.ts";
 import { contextRootOf, needsHeap, type Place, placesAlong } from "./places.ts";
 import { traceTick } from "./trace-tick.ts";
@@ -15,18 +15,6 @@ import { tracedCodeOf } from "./traced-code.ts";
 const MAX_READING_SITES = 200;
 /** A longer expression is likely to hold functions, whose lines need not have run. */
 const MAX_EXPRESSION_LINES = 6;
-
-/**
- * The stack of the tick's last write to any path, also under `$live` and `$vars` or to a private field. For an object,
- * a write to one of its own fields or to its order counts. Tick 0 covers the loading of the modules, `setup` and `init`.
- */
-export function findWriter(
-  reproduction: Reproduction,
-  path: string,
-  work: WorkOptions,
-): Promise<StackFrame[] | undefined> {
-  return findWrite(reproduction, [{ segments: parsePath(path), watchKind: "contents" }], work);
-}
 
 export interface Read {
   path: string;

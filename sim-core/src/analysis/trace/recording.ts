@@ -49,11 +49,6 @@ export class Recording {
     this.hasRun = new Uint8Array(probes.sites.length);
   }
 
-  /** The last write that changed a place; without a key, any place of the object. */
-  lastWrite(object: object, key?: unknown): TraceEvent | undefined {
-    return this.memory.lastChange(object, key);
-  }
-
   /** What a function calls as it begins. */
   enter(id: number, self?: unknown, args?: unknown): Frame | undefined {
     if (this.isPaused || (this.isOfLoading && this.log.count > MAX_LOADING_EVENTS)) return undefined;

@@ -11,8 +11,6 @@ import { type Place, placesAlong, rootOf } from "./places.ts";
 import type { Recording, RecordingOptions } from "./recording.ts";
 import { type TracedCode, tracedCodeOf } from "./traced-code.ts";
 
-export { tracedCodeOf };
-
 export interface TraceOptions extends RecordingOptions {
   /** Runs the code on which private fields and variables have paths. */
   heap?: boolean;

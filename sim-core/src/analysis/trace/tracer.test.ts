@@ -97,12 +97,16 @@ test("a long trace keeps only its latest links, and still knows each last write"
   );
   const recording = tracer.start({ capacity: 100 });
   const object = run();
-  const reachable = new Set([recording.lastWrite(object, "sum")]);
+  const reachable = new Set([recording.memory.lastChange(object, "sum")]);
   for (const event of reachable)
     for (const input of [...event.inputs, ...event.objectInputs]) reachable.add(input);
   expect(recording.log.count).toBeGreaterThan(20_000);
   expect(reachable.size).toBeLessThan(110);
-  expect(recording.lastWrite(object, "first")).toMatchObject({ value: 1, previous: 0, isUnlinked: true });
+  expect(recording.memory.lastChange(object, "first")).toMatchObject({
+    value: 1,
+    previous: 0,
+    isUnlinked: true,
+  });
 });
 
 test("a checkpoint of code with probes does not reach the tracer's frames", () => {

@@ -62,3 +62,16 @@ export interface WhyStep {
   more?: WhyAnchor;
   note?: string;
 }
+
+/** The texts of `note`. */
+export const NOTES = {
+  wasm: "It comes from inside WebAssembly, where writes cannot be traced.",
+  outside: "It was written from outside the step, just before this tick.",
+  beforeRecording: "It has had this value since the recording began.",
+  suspension: "It is a variable of a generator or an async function, which got its value in an earlier tick.",
+  unseen: "It was written by code that cannot be traced, such as a built-in or code from `eval`.",
+  unnamed: "It was read from an object that has no path in the state or the variables.",
+  moves: "Its object has moved too often to be followed further.",
+  sampled:
+    "Only keyframes were compared this far back, so a later write of the same value may have been missed.",
+};

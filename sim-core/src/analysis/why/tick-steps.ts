@@ -20,7 +20,7 @@ export class TickSteps {
   readonly trace: TickTrace;
   /** The paths before the step. */
   readonly names: PlaceNames;
-  private readonly hasHeap: boolean;
+  readonly hasHeap: boolean;
   private laterNames: PlaceNames | undefined;
 
   constructor(trace: TickTrace, names: PlaceNames, hasHeap: boolean) {

@@ -13,8 +13,9 @@ import { PlaceNames } from "../trace/place-names.ts";
 import type { Place } from "../trace/places.ts";
 import type { RecordingOptions } from "../trace/recording.ts";
 import type { Candidate, TracedRun, Wanted } from "../trace/traced-run.ts";
+import { stepOfFeed } from "./feed-step.ts";
 import { feedsOf, inputsOf, isOldRead, isOrigin, ownReadOf } from "./feeds.ts";
-import type { WhyAnchor, WhyStep } from "./steps.ts";
+import { NOTES, type WhyAnchor, type WhyStep } from "./steps.ts";
 import { TickSteps } from "./tick-steps.ts";
 
 /** So that one long sum cannot use up all the steps. */
@@ -23,21 +24,6 @@ const MAX_FEEDS_OF_A_STEP = 16;
 const STEPS_KEPT_FOR_A_WRITE = 10;
 const MAX_MOVES = 300;
 const UNLISTED_EVENTS = 300_000;
-
-export const NOTES = {
-  wasm: "It comes from inside WebAssembly, where writes cannot be traced.",
-  outside: "It was written from outside the step, just before this tick.",
-  beforeRecording: "It has had this value since the recording began.",
-  suspension: "It is a variable of a generator or an async function, which got its value in an earlier tick.",
-  unseen: "It was written by code that cannot be traced, such as a built-in or code from `eval`.",
-  unnamed: "It was read from an object that has no path in the state or the variables.",
-  moves: "Its object has moved too often to be followed further.",
-  sampled:
-    "Only keyframes were compared this far back, so a later write of the same value may have been missed.",
-};
-
-/** The trail has come to a variable or a private field, which only the run with a `Heap` can follow. */
-export class HeapNeeded extends Error {}
 
 /** A place whose write is still to be found. Its step is listed already, with the value that was read. */
 interface Pending extends Wanted {
@@ -395,7 +381,7 @@ export class Trail {
             count() >= limit || (step.fedBy.length >= MAX_FEEDS_OF_A_STEP && !(isOpened && step === first));
           this.isCut ||= isFull;
           isShort ||= isFull || depth > this.maxDepth;
-          const added = isFull || depth > this.maxDepth ? undefined : this.stepOf(feed, path, depth, tick);
+          const added = isFull || depth > this.maxDepth ? undefined : stepOfFeed(feed, path, depth, tick);
           if (!added) continue;
           const sameConstant =
             added.step.kind === "constant"
@@ -418,80 +404,5 @@ export class Trail {
     const next =
       first === steps[0] ? earlier : [earlier.find(({ path }) => path === first.path) ?? earlier[0]];
     for (const step of next) this.mainLine.add(step);
-  }
-
-  /** With the event whose inputs fed it, or the place whose write is to be found. Undefined for what is not worth a step. */
-  private stepOf(
-    feed: TraceEvent,
-    path: string | undefined,
-    depth: number,
-    tick: TickSteps,
-  ): { step: WhyStep; event?: TraceEvent; wanted?: Wanted } | undefined {
-    const step = (kind: WhyStep["kind"], name: string, note?: string): WhyStep => ({
-      ...tick.step(kind, feed, name, depth),
-      note,
-    });
-    if (isOrigin(feed)) {
-      const { kind, name } = feed.source!;
-      if (kind === "wasm" || kind === "suspension") return { step: step("lost", `${name}()`, NOTES[kind]) };
-      return kind === "random"
-        ? { step: step("random", `random.${name}()`), event: feed }
-        : { step: step("ambient", name) };
-    }
-    if (!isOldRead(feed)) {
-      const kind = isOfLoading(feed)
-        ? "constant"
-        : feed.kind === "local" || feed.kind === "return"
-          ? feed.kind
-          : path
-            ? "write"
-            : "local";
-      return { step: step(kind, path ?? tick.nameOf(feed)), event: feed };
-    }
-    if (isOfLoading(feed) || typeof feed.value === "function") return undefined;
-    const named = tick.names.ofRead(feed);
-    const name = named ? formatPath(named.segments) : tick.nameOf(feed);
-    if (named && named.root !== "state" && named.root !== "hidden") return { step: step(named.root, name) };
-    const definition = named?.root === "state" ? undefined : this.definitionOf(feed, tick);
-    if (definition) {
-      // One of sim-core's constants has no line, and only a read by the user's code gives it a name.
-      if (!tick.trace.traced.frameOf(definition.site) && feed.site.kind !== "read") return undefined;
-      const defined = {
-        ...tick.step(
-          "constant",
-          definition,
-          tick.nameOf(feed.site.kind === "call" ? definition : feed),
-          depth,
-        ),
-        ...tick.valueOf(feed),
-      };
-      return { step: defined, event: agree(definition.value, feed.value) ? definition : undefined };
-    }
-    if (named && !named.isContainer && tick.trace.tick > 0)
-      return { step: step("write", name), wanted: { segments: named.segments, tick: tick.trace.tick - 1 } };
-    // A property of a built-in, such as `Math.PI`.
-    if (!named && feed.site.kind === "read" && feed.site.member?.object.sources.length === 0)
-      return undefined;
-    if (!named && !this.run.hasHeap && tick.trace.tick > 0) throw new HeapNeeded();
-    return { step: step("lost", name, NOTES.unnamed) };
-  }
-
-  /** Where the modules gave a place the value that was read, if it has kept that value for all that is known. */
-  private definitionOf(read: TraceEvent, { trace }: TickSteps): TraceEvent | undefined {
-    const { memory } = trace.recording;
-    const { site, key } = read;
-    const isVariable = site.kind === "read" && site.variable !== undefined;
-    // Without a heap the game is restored from keyframes, so it keeps nothing that matters in its modules' objects.
-    if (trace.traced.isAssigned(key, isVariable) && (isVariable || this.run.hasHeap) && trace.tick > 0)
-      return undefined;
-    const definition = memory.definitionOf(read);
-    if (
-      definition &&
-      (definition.kind !== "value" || definition.value !== read.object || key === "length" || !read.value)
-    ) {
-      if (definition.kind !== "result" || !(read.object instanceof Map || read.object instanceof Set))
-        return originOf(definition).kind === "read" ? definition : originOf(definition);
-    }
-    return undefined;
   }
 }

@@ -17,10 +17,11 @@ import { history } from "../query/history.ts";
 import { counted, hasSavedClasses, textOf } from "../shown.ts";
 import { isLivePath, needsHeap } from "../trace/places.ts";
 import { TracedRun, Unreproduced } from "../trace/traced-run.ts";
+import { HeapNeeded } from "./feed-step.ts";
 import type { WhyAnchor, WhyStep } from "./steps.ts";
-import { HeapNeeded, Trail } from "./trail.ts";
+import { Trail } from "./trail.ts";
 
-export const DEFAULT_WHY_DEPTH = 10;
+const DEFAULT_WHY_DEPTH = 10;
 const DEFAULT_MAX_STEPS = 200;
 
 export interface WhyOptions extends AnalysisOptions {

@@ -3,15 +3,13 @@
 import type { SimulationBundle } from "../../simulation/instance.ts";
 import { frameAtOffset, sourceNameAt } from "../../simulation/source-map.ts";
 import type { CapturedVariable } from "../scopes.ts";
+import { userCodeStart } from "../syntax.ts";
 
 export interface Declaration {
   name: string;
   /** Absent for the bundler's variables, which are not shown, although they may lead to the game's. */
   source?: { file: string; line: number };
 }
-
-/** A bundle calls this between its copy of sim-core and the game's modules. */
-const GAME_START = "retickHost.begin(";
 
 export class Declarations {
   private readonly bundle: SimulationBundle;
@@ -20,7 +18,7 @@ export class Declarations {
 
   constructor(bundle: SimulationBundle) {
     this.bundle = bundle;
-    this.gameOffset = bundle.code.indexOf(GAME_START);
+    this.gameOffset = userCodeStart(bundle.code);
   }
 
   /** Undefined for a variable of sim-core or of a rewrite. */

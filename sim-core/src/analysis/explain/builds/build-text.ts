@@ -1,6 +1,6 @@
-import { type AnyNode, parseExpressionAt, type Token, tokTypes } from "acorn";
+import { type AnyNode, type Token, tokTypes } from "acorn";
 import { simple } from "acorn-walk";
-import { PARSE_OPTIONS } from "../../../instrument/scopes.ts";
+import { parseBundle } from "../../../instrument/syntax.ts";
 import type { SimulationBundle } from "../../../simulation/instance.ts";
 import { frameAtOffset, lineStartsOf } from "../../../simulation/source-map.ts";
 import type { StackFrame } from "../../../simulation/stack.ts";
@@ -33,7 +33,7 @@ export class BuildText {
     const tokens: Token[] = [];
     const declarationStarts = new Set<number>();
     const declare = ({ start }: AnyNode): void => void declarationStarts.add(start);
-    const tree = parseExpressionAt(bundle.code, 0, { ...PARSE_OPTIONS, onToken: tokens });
+    const tree = parseBundle(bundle.code, { onToken: tokens });
     simple(tree, {
       VariableDeclaration: declare,
       FunctionDeclaration: declare,
