@@ -179,7 +179,7 @@ export async function blame(
   const segments = parsePath(path);
   replay.assertTick(tick);
   const engine = engineFor(replay, options.code);
-  const { frame } = await engine.frameAt(tick, options);
+  const { frame } = await engine.frameAt(tick, { ...options, keepsOnlyRestorable: true });
   let value = compilePath(segments)(frame.shown.data, frame.shown.random);
   const shownPath = formatPath(segments);
   const route = new Route(frame.shown.data, segments);

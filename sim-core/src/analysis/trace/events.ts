@@ -53,6 +53,9 @@ export class TraceEvent {
   /** Counts the rounds of a loop, and the callbacks of one call. */
   round = 0;
   isUnlinked = false;
+  /** The numbers of the last walks that met it. In a physics step, sets of events would take most of the time of `why`. */
+  metInWalk = 0;
+  metOnWay = 0;
 
   constructor(
     kind: EventKind,

@@ -1,4 +1,5 @@
 import { exposedCodeOf } from "../../instrument/exposed-code.ts";
+import type { Site } from "../../instrument/probes/sites.ts";
 import { type Reproduction, startsOf } from "../../replay/engine/reproduction.ts";
 import { isSimulationFault, type Resimulation } from "../../replay/engine/resimulation.ts";
 import type { WorkOptions } from "../../replay/index.ts";
@@ -29,16 +30,23 @@ export class TickTrace {
   /** Later events are of hooks that only look, such as `inspect`. */
   endIndex = Infinity;
   private readonly options: TraceOptions;
+  /** By site. It is not kept with the code, since the user may name other packages as their own at any time. */
+  private readonly inUserCode: (boolean | undefined)[];
   private shown: Place | undefined;
 
   constructor(traced: TracedCode, tick: number, options: TraceOptions) {
     this.traced = traced;
     this.tick = tick;
     this.options = options;
+    this.inUserCode = new Array(traced.tracer.probes.sites.length);
   }
 
   get hasEnded(): boolean {
     return this.endIndex < Infinity;
+  }
+
+  isInUserCode(site: Site): boolean {
+    return (this.inUserCode[site.id] ??= this.traced.isInUserCode(site));
   }
 
   /** For the run's `intercept`. */

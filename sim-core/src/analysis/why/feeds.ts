@@ -6,6 +6,7 @@ import { isOfLoading, type TraceEvent } from "../trace/events.ts";
 import type { TickTrace } from "../trace/trace-tick.ts";
 
 const MAX_PASSED_EVENTS = 200_000;
+const MAX_INPUTS = 10_000;
 const MAX_OBJECT_STEPS = 40;
 const MAX_BRANCHES = 8;
 
@@ -34,27 +35,32 @@ export const inputsOf = ({ inputs }: TraceEvent): TraceEvent[] =>
 function isStep(event: TraceEvent, trace: TickTrace): boolean {
   const { kind, site } = event;
   if (event.index >= trace.endIndex || (site.kind === "write" && site.isCounter)) return false;
-  if (kind === "write") return trace.traced.isInUserCode(site) && site.kind !== "enter";
-  return (kind === "local" || kind === "return") && trace.traced.isInUserCode(site);
+  if (kind === "write") return trace.isInUserCode(site) && site.kind !== "enter";
+  return (kind === "local" || kind === "return") && trace.isInUserCode(site);
 }
+
+let walkCount = 0;
 
 /**
  * In `units[input.target].hp`, the key on the way to the object fed the value as much as the last one did. Many reads
- * share a way, so what is in `walked` is left out, and the rest is added to it.
+ * share a way, so each event on it counts only once in a walk.
  */
-function keysOnTheWayTo(read: TraceEvent, walked: Set<TraceEvent>): TraceEvent[] {
-  const way = new Set(read.objectInputs.filter(({ value }) => isReference(value)));
-  const keys = [...read.keyInputs];
+function keysOnTheWayTo(read: TraceEvent, walk: number): readonly TraceEvent[] {
+  const way = read.objectInputs.filter(({ value }) => isReference(value));
+  let keys = read.keyInputs;
   for (const event of way) {
-    if (way.size > MAX_OBJECT_STEPS) break;
-    if (walked.has(event)) continue;
-    walked.add(event);
+    if (way.length > MAX_OBJECT_STEPS) break;
+    if (event.metOnWay === walk) continue;
+    event.metOnWay = walk;
     // A loop or a callback gets each element, so no key chose this one.
     const isIterated = event.kind === "read" && (event.site.kind === "round" || event.site.kind === "call");
     if (event.kind === "write" || isOfLoading(event) || isIterated) continue;
-    keys.push(...event.keyInputs);
+    if (event.keyInputs.length > 0) keys = keys.concat(event.keyInputs);
     const links = event.kind === "read" || event.kind === "enter" ? event.objectInputs : event.inputs;
-    for (const link of links) if (isReference(link.value) || link.kind === "enter") way.add(link);
+    for (const link of links) {
+      const leadsOn = isReference(link.value) || link.kind === "enter";
+      if (leadsOn && way.length <= MAX_OBJECT_STEPS && !way.includes(link)) way.push(link);
+    }
   }
   return keys;
 }
@@ -62,29 +68,26 @@ function keysOnTheWayTo(read: TraceEvent, walked: Set<TraceEvent>): TraceEvent[]
 /** With `isCondition`, the left side of `a && b` feeds the result as the right side does. */
 export function feedsOf(inputs: readonly TraceEvent[], trace: TickTrace, isCondition = false): Feeds {
   const feeds: Feeds = { events: [], choices: [], isComplete: true };
-  const met = new Set<TraceEvent>();
-  const walked = new Set<TraceEvent>();
+  const walk = ++walkCount;
   const pending = inputs.toReversed();
+  // What is queued last is visited first.
+  const queue = (events: readonly TraceEvent[], limit = Infinity): void => {
+    for (let index = Math.min(events.length, limit) - 1; index >= 0; index--) pending.push(events[index]);
+  };
+  let metCount = 0;
   for (let event; (event = pending.pop());) {
-    if (met.has(event)) continue;
-    met.add(event);
-    if (met.size > MAX_PASSED_EVENTS) return { ...feeds, isComplete: false };
-    const next =
-      event.kind === "read"
-        ? keysOnTheWayTo(event, walked)
-        : event.kind === "result"
-          ? [...event.keyInputs]
-          : [];
+    if (event.metInWalk === walk) continue;
+    event.metInWalk = walk;
+    if (++metCount > MAX_PASSED_EVENTS) return { ...feeds, isComplete: false };
+    if (event.kind === "read") queue(keysOnTheWayTo(event, walk));
+    else if (event.kind === "result") queue(event.keyInputs);
     if (isStep(event, trace) || isOldRead(event) || isOrigin(event) || event.isUnlinked)
       feeds.events.push(event);
-    else next.unshift(...event.inputs.slice(0, 10_000));
+    else queue(event.inputs, MAX_INPUTS);
     const choice = event.site.kind === "value" && event.kind === "value" ? event.parent : undefined;
-    if (choice?.site.kind === "branch") {
-      if (isCondition && choice.site.test === "truth") next.unshift(choice);
-      else if (choice.site.test === "truth" && trace.traced.isInUserCode(choice.site))
-        feeds.choices.push(choice);
-    }
-    for (let index = next.length - 1; index >= 0; index--) pending.push(next[index]);
+    if (choice?.site.kind !== "branch" || choice.site.test !== "truth") continue;
+    if (isCondition) pending.push(choice);
+    else if (trace.isInUserCode(choice.site)) feeds.choices.push(choice);
   }
   return feeds;
 }
@@ -100,7 +103,7 @@ export function conditionsOf(event: TraceEvent, trace: TickTrace): TraceEvent[] 
     const { site } = each;
     const isCondition =
       site.kind === "branch" && each.kind === "branch" && !site.isLoop && site.test !== "nullish";
-    if (each !== event && isCondition && trace.traced.isInUserCode(site)) conditions.add(each);
+    if (each !== event && isCondition && trace.isInUserCode(site)) conditions.add(each);
   }
   return [...conditions];
 }

@@ -113,7 +113,7 @@ export class TickSteps {
     // The state itself was chosen by nothing.
     const isChosen =
       event.keyInputs.length > 0 || (event.object !== trace.machine.state && event.objectInputs.length > 0);
-    if (event.kind !== "write" || !isChosen || !traced.isInUserCode(event.site)) return branches;
+    if (event.kind !== "write" || !isChosen || !trace.isInUserCode(event.site)) return branches;
     const anchor = { ...this.anchorOf(event), followsPlace: true };
     return [
       ...branches,

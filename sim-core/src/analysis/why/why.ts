@@ -71,7 +71,11 @@ async function begin(
     branches: [],
   });
   const hasContents = (value: unknown): boolean => isObject(value) && kindOf(value) !== "fixed";
-  const { frame, machine } = await engine.frameAt(tick, { ...options, live: true });
+  const { frame, machine } = await engine.frameAt(tick, {
+    ...options,
+    live: true,
+    keepsOnlyRestorable: true,
+  });
   if (frame.status === "mismatch") throw new Unreproduced(tick);
   const shown = compilePath(segments)(frame.shown.data, frame.shown.random);
   const { inspect, save, ignore } = machine?.simulation ?? {};

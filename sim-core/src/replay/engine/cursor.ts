@@ -237,7 +237,7 @@ export class Cursor {
       if (tick === targetTick) return true;
       if (checksEveryTick || tick > checksAfterTick) this.compare(run, hash);
       if (checksEveryTick && this.hasDiverged) return true;
-      if (!isWanted(tick) || (!canRestore && draws && this.painter.writes)) return false;
+      if (!isWanted(tick) || (!canRestore && (isPrefetch || (draws && this.painter.writes)))) return false;
       const snapshot = run.capture(canRestore);
       this.noteHash(snapshot, hash);
       this.keep(
