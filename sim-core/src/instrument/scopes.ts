@@ -31,7 +31,7 @@ function scopesOf(tree: AnyNode): ScopeManager {
   return analyze(program as never, { ecmaVersion: 2026, optimistic: true, ignoreEval: true });
 }
 
-/** Every use of a name in an expression, such as a bundle. Property names and parameters are no uses. */
+/** Every use of a name in an expression, such as a bundle. Property names and parameters are not uses. */
 export function resolveNames(tree: Expression): Map<Identifier, NameUse> {
   const { scopes } = scopesOf(tree);
   // Keyed by the declaring name, since a class has one variable outside its body and another inside.

@@ -35,7 +35,7 @@ export interface CheckResult {
   findings: Finding[];
   /** What the hashes, and so these checks, do not cover. Absent where there is nothing. */
   unhashed?: Gap[];
-  /** The clock reads that are no findings, since they changed no run. Absent where there are none. */
+  /** The clock reads that are not findings, since they changed no run. Absent where there are none. */
   harmlessReads?: HarmlessRead[];
   /** The paths that cost most to hash, and those that the simulation ignores already. Absent for a small state. */
   costs?: { costly: CostlyPath[]; ignored: readonly string[] };

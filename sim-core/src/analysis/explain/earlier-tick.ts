@@ -22,7 +22,7 @@ async function reproductionAt(run: Reproduction, tick: number, work: WorkOptions
 
 /**
  * For a path outside the hash that differs before the runs' tick: both runs at a tick that made it differ, found by
- * bisection. Undefined where it differs from the first tick of a run that starts in mid-game, or is no path.
+ * bisection. Undefined where it differs from the first tick of a run that starts in mid-game, or is not a path.
  */
 export async function findEarlierTick(
   runs: Runs,

@@ -22,7 +22,10 @@ describe("state that is not in the file", () => {
     const found = await (run === "a" ? explain(used, clean) : explain(clean, used));
     expect(found).toMatchObject({ cause, tick: 50, run, paths, ...(states === "all" && { source: here }) });
     expect(found.outerVariables).toMatchObject([{ name: "serial", source: here }]);
-    expect(await explain(used)).toMatchObject({ cause, tick: 50, paths });
+    const alone = await explain(used);
+    expect(alone).toMatchObject({ cause, tick: 50, paths });
+    expect(alone.sentences[1]).toMatch(/^The run diverges from its own replay/);
+    expect([...alone.sentences, alone.remedy].join("\n")).not.toMatch(/[a-z] The run/);
     expect((await explain(clean)).cause).toBe("none");
   });
 
@@ -53,7 +56,7 @@ describe("state that is not in the file", () => {
     expect(found.sentences.join()).toContain("rolled back to tick 48");
   });
 
-  test("both runs have it alike, and an input is what parts them", async () => {
+  test("both runs have it alike, and an input makes them diverge", async () => {
     const { bundle } = await game(
       COUNTER.replace("s.x +=", "s.x += (globalThis.__retickWind ?? 0) + 1 *").replace(
         "input ?? 0",

@@ -137,7 +137,7 @@ async function searchMoments(
   };
 }
 
-/** Undefined where the code is no bundle, or no transplant changes how the receiver comes out. */
+/** Undefined where the code is not a bundle, or no transplant changes how the receiver comes out. */
 export async function findHiddenCause(
   engine: ReplayEngine,
   contrast: Contrast,

@@ -258,7 +258,7 @@ export class Evaluation implements GameAccess {
     const paths = this.heapPaths(formatPath(segments));
     const place = this.placeAt(paths, segments);
     if (place) return place.read();
-    // As in `$vars.queue.length`, which is no place.
+    // As in `$vars.queue.length`, which is not a place.
     const parent = this.field.expression ? undefined : this.placeAt(paths, segments.slice(0, -1));
     return parent ? readChild(parent.read(), segments.at(-1)!) : ABSENT;
   }

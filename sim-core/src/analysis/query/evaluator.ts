@@ -41,7 +41,7 @@ export interface Scan extends TickRange {
   onPause?(): unknown;
 }
 
-/** Where going back is no restore of a snapshot, a watch keeps the values of this many earlier ticks. */
+/** Where going back cannot restore a snapshot, a watch keeps the values of this many earlier ticks. */
 const TICKS_KEPT_BEHIND = 128;
 
 function stateOf({ machine, snapshot }: ScannedTick, meets: Need): TickState {

@@ -98,7 +98,7 @@ export class Field {
     return this.text.includes(CONTENTS_KEY);
   }
 
-  /** Gives `ABSENT` where it is no path, or leads nowhere. */
+  /** Gives `ABSENT` where it is not a path, or leads nowhere. */
   readPath({ data, random, isImported }: ShownState): unknown {
     return this.reader ? this.reader(data, isImported ? undefined : random) : ABSENT;
   }

@@ -91,7 +91,7 @@ export class WriteAnalysis {
     full(tree, (node) => this.index(node));
   }
 
-  /** `codeOf` gives the bundle's code for a free name. The nodes of `ignored` are no assignments. */
+  /** `codeOf` gives the bundle's code for a free name. The nodes of `ignored` are not assignments. */
   mayWrite(expression: Expression, codeOf: Body["codeOf"], ignored: ReadonlySet<AnyNode>): boolean {
     this.seen = [new Set(), new Set()];
     return this.bodyWrites(

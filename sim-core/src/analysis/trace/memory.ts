@@ -6,7 +6,7 @@ import { isObject, isReference } from "../../state/kinds.ts";
 import { isArrayIndex } from "../../state/sparse.ts";
 import { type EventLog, latest, NO_EVENTS, type Position, type TraceEvent, UNSEEN } from "./events.ts";
 
-/** The keys of places that are no properties: the order of a container's keys, a Map's size, and a Date's time. */
+/** The keys of places that are not properties: the order of a container's keys, a Map's size, and a Date's time. */
 export const ORDER: unique symbol = /* @__PURE__ */ Symbol("order");
 export const SIZE: unique symbol = /* @__PURE__ */ Symbol("size");
 export const TIME: unique symbol = /* @__PURE__ */ Symbol("time");

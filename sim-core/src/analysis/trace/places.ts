@@ -24,7 +24,7 @@ export interface Place {
   event?: TraceEvent;
 }
 
-/** A Table's row is no object of the game's. */
+/** A Table's row is not one of the game's objects. */
 class Row {
   readonly table: TableFields;
   readonly slot: number;

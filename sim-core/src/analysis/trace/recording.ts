@@ -115,7 +115,7 @@ export class Recording {
     return read;
   }
 
-  /** The tracer's own looks at a proxy run its traps, which are no part of the tick. */
+  /** The tracer's own looks at a proxy run its traps, which are not part of the tick. */
   private quietly<Result>(work: () => Result): Result | undefined {
     this.isPaused = true;
     try {

@@ -121,7 +121,7 @@ export class ExpressionProbes {
     }
   }
 
-  /** The object and the key of a member, both held. `super` and a private name are no values. */
+  /** The object and the key of a member, both held. `super` and a private name are not values. */
   member(node: ast.MemberExpression, chain: Chain): Member {
     const { writer } = this;
     const { object: base, property } = node;

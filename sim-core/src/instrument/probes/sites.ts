@@ -50,7 +50,7 @@ export type Subject = Operand | { argument: number } | { restFrom: number } | "t
 export type PatternStep = Operand | { position: number } | { restFrom: number } | "rest";
 
 export interface SiteDetails {
-  /** Keeps a value, and is no event. */
+  /** Keeps a value, and is not an event. */
   operand: object;
   enter: object;
   exit: object;
