@@ -35,7 +35,7 @@ test("imports a dump, whose states the other commands read", () => {
 });
 
 test.each([
-  ["state run.replay --tick 150", "The dump lacks tick 150; the nearest that it has: 101 and 200."],
+  ["state run.replay --tick 150", "The dump lacks tick 150. The nearest states are at ticks 101 and 200."],
   ["verify run.replay --sim walker.ts", "imported from a dump"],
   ["fork run.replay --tick 100 -o fork.replay", "imported from a dump"],
   ["info run.jsonl", "`retick import DUMP -o run.replay`"],

@@ -29,7 +29,7 @@ export interface RetickErrorDetails {
   cause?: unknown;
 }
 
-/** A fault in what the user gave us. The message names the cause, and is shown as it is. */
+/** An error in the user's input, file or simulation. The message names the cause, and is shown as it is. */
 export class RetickError extends Error {
   override readonly name = "RetickError";
   readonly code: RetickErrorCode;
@@ -46,7 +46,7 @@ export class RetickError extends Error {
   }
 }
 
-/** Goes by name, since a bundle's own copy of sim-core has another RetickError class. */
+/** Checks the name, because a bundle has its own copy of sim-core with a different RetickError class. */
 export function isRetickError(error: unknown, code?: RetickErrorCode): error is RetickError {
   if (!(error instanceof Error) || error.name !== "RetickError") return false;
   return code === undefined || (error as RetickError).code === code;
@@ -56,6 +56,6 @@ export function messageOf(thrown: unknown): string {
   try {
     return thrown instanceof Error ? thrown.message : String(thrown);
   } catch {
-    return "a value that has no text";
+    return "a value that cannot be converted to text";
   }
 }

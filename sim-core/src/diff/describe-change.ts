@@ -6,7 +6,7 @@ import type { Change } from "./change.ts";
 export interface ChangeDescription {
   a: string;
   b: string;
-  /** The difference and the distance in last places, or the note. */
+  /** The difference and the distance in units in the last place (ULPs), or the note. */
   detail: string;
 }
 
@@ -32,7 +32,7 @@ function distanceText({ difference, ulps }: Change): string {
   const isFraction = typeof difference === "number" && !Number.isInteger(difference);
   const signed = `${difference > 0 ? "+" : ""}${isFraction ? Number(difference.toPrecision(DIFFERENCE_DIGITS)) : difference}`;
   if (ulps === undefined || ulps > MAX_SHOWN_ULPS) return signed;
-  return `${signed}, ${ulps} last ${ulps === 1 ? "place" : "places"}`;
+  return `${signed}, ${ulps} ${ulps === 1 ? "ULP" : "ULPs"}`;
 }
 
 /** Long strings are cut so that their first difference shows. */

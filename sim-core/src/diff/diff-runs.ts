@@ -40,7 +40,7 @@ export interface RunDiff extends DiffReport {
   differs: boolean;
   /** The runs differ only in ticks that a game never confirmed, so it may be a misprediction. */
   isUnconfirmed?: boolean;
-  /** Set where the report is of another tick than the first that differs, for want of code. */
+  /** Set if the report cannot show the first difference, for example because the code is missing. */
   remedyCode?: RemedyCode;
 }
 
@@ -67,7 +67,7 @@ export function sideOf({ name }: NamedRun, { tick, status, shown }: Frame): Diff
   return { label: name, tick, status, state: shown };
 }
 
-/** The first tick with a difference that the options do not hide, or that cannot be held against them. */
+/** The first tick with a difference that the options do not hide, or whose states are not available to check that. */
 async function findFirstDifference(
   runs: RunPair,
   options: PairDiffOptions,
@@ -128,7 +128,7 @@ export async function diffPair(runs: RunPair, options: PairDiffOptions): Promise
   const isHidden = changes.length === 0 && (await hidesDifference(runs, frames));
   if (isHidden)
     notices.push(
-      `The recorded hashes of tick ${tick} differ, but re-simulation does not give both states back.`,
+      `The recorded hashes of tick ${tick} differ, but the difference cannot be shown, because re-simulation does not reproduce both states.`,
     );
   if (exactTick === undefined && differingTick === undefined && hiddenTick !== undefined)
     notices.push(`Up to tick ${lastFinalTick}, every difference is within the tolerance or ignored.`);

@@ -19,7 +19,7 @@ import { changeOfValues } from "./value-change.ts";
 export function diffStates(a: ShownState, b: ShownState, options: DiffOptions = {}): Change[] {
   const { tolerance, limit = Infinity, byPosition = false } = options;
   if (tolerance !== undefined && !(tolerance >= 0)) {
-    throw new RetickError("bad-input", `The tolerance must be a number from 0 on, not ${tolerance}.`);
+    throw new RetickError("bad-input", `The tolerance must be a number of 0 or more, not ${tolerance}.`);
   }
   const filter = createFilter(options.ignore ?? []);
   const isByValue = a.isImported || b.isImported;

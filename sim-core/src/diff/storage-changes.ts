@@ -30,7 +30,7 @@ export function findStorageChanges(a: object, b: object, countsRepeats: boolean)
     if (inA.partnerIndex !== inB.partnerIndex || isMoved)
       report(`${describeMemory(inA, ofA)} in A, ${describeMemory(inB, ofB)} in B`);
     else if (inA.binary === inA.group[0] && !equalBytes(storedBytes(inA.group), storedBytes(inB.group)))
-      report("its shared buffer differs in bytes that no view shows");
+      report("its shared buffer differs in bytes outside all its views");
   }
   const note = "the states are stored differently, though no field differs";
   return changes.length > 0 ? changes : [{ path: ROOT_PATH, kind: "type", a, b, note }];
@@ -49,6 +49,6 @@ function binariesOf(data: object, countsRepeats: boolean): LocatedBinary[] {
 }
 
 function describeMemory({ binary, partnerIndex }: LocatedBinary, all: LocatedBinary[]): string {
-  if (partnerIndex < 0) return "a buffer of its own";
+  if (partnerIndex < 0) return "an unshared buffer";
   return `byte ${offsetOf(binary)} of a buffer shared with ${all[partnerIndex].path}`;
 }

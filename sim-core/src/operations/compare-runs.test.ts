@@ -110,7 +110,7 @@ describe("sparse hashes", () => {
     });
     expect(await findDifferences(await pair(a, brief))).toMatchObject({
       isIdentical: false,
-      caveats: [expect.stringContaining("goes unseen")],
+      caveats: [expect.stringContaining("would not be found")],
     });
   });
 
@@ -124,7 +124,7 @@ describe("sparse hashes", () => {
     expect(await explain(a, b, { code: counter })).toMatchObject({ tick: 45, cause: "input" });
     expect((await explain(a, b)).sentences.join()).toContain("Ticks 41 to 50 could not be compared");
     expect((await verifyReplay(a, { code: counter })).notices).toEqual([
-      "Ticks 41 to 50 could not be checked, since the last recorded hash is that of tick 40.",
+      "Ticks 41 to 50 could not be checked, because the last recorded hash is at tick 40.",
     ]);
   });
 });

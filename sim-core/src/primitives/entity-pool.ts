@@ -14,8 +14,8 @@ interface Queue {
 
 /**
  * Hands out entities, and reuses their indexes in the order in which they were freed. An index that has been
- * through all 256 generations rests for as long as the capacity leaves another, so that until then no stale
- * handle can pass for a live one.
+ * through all 256 generations is reused only when no other is left, so until then a stale handle cannot be
+ * mistaken for a live one.
  */
 export class EntityPool {
   /** Every index is below this. */

@@ -107,7 +107,7 @@ describe("Table", () => {
       false,
     ]);
     expect(() => table.get(successor, "hp")).toThrow("no row for the entity 1v1");
-    expect(() => table.add(successor)).toThrow("1v0 has its row");
+    expect(() => table.add(successor)).toThrow("1v0 has the same index");
     expect(() => table.add(Entity.create(4))).toThrow("capacity is 4");
     expect(() => table.add(Entity.NONE)).toThrow("not an entity");
     expect(() => table.get(first, "toString" as "hp")).toThrow("Its columns are x, hp, target");

@@ -34,7 +34,7 @@ export class IdGenerator {
     if (this.count >= IDS_PER_STREAM) {
       throw new RetickError(
         "limit",
-        `Stream ${this.stream} has given all of its 2^40 ids. Use another stream.`,
+        `Stream ${this.stream} has used all of its 2^40 ids. Use another stream.`,
       );
     }
     const id = { hi: this.hi, lo: this.lo };

@@ -52,7 +52,7 @@ export function checkCell(name: string, type: ColumnType, value: unknown): asser
   if (typeof value === "number" && (type !== "fixed" || isFixed(value))) return;
   const remedy =
     type === "fixed"
-      ? "It takes a Fixed whose size is under 2^21 (2097152); keep larger ones in an array or a map."
+      ? "It takes a Fixed whose magnitude is under 2^21 (2097152); keep larger ones in an array or a map."
       : "It takes a number.";
   throw new RetickError("misuse", `The ${type} column "${name}" cannot hold ${String(value)}. ${remedy}`);
 }

@@ -137,7 +137,10 @@ export class Table<const Schema extends TableSchema> {
       );
     }
     const holder = Entity.toString(this.entities[index]);
-    throw new RetickError("misuse", `${problem}, since ${holder} has its row. Delete that one first.`);
+    throw new RetickError(
+      "misuse",
+      `${problem}, because the entity ${holder} has the same index. Delete that one first.`,
+    );
   }
 }
 

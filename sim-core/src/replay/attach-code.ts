@@ -16,7 +16,10 @@ export async function attachCode(
   const { header, complete, corrupt, damage, formatVersion } = replay;
   if (bundle) assertNotImported(replay);
   const { entries } = (await ChunkFile.open(bytes, true)).listing;
-  if (corrupt) throw damaged(`${damage} Rewriting it would drop the rest for good.`);
+  if (corrupt)
+    throw damaged(
+      `${damage} Its code cannot be changed, because rewriting the file would permanently drop the unread part.`,
+    );
   const kept = entries
     .filter(({ type }) => type !== ChunkType.header && type !== ChunkType.code)
     .map((entry): Chunk => ({

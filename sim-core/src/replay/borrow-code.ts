@@ -1,11 +1,11 @@
 // A run that was recorded without code borrows it from a run that is open beside it. The build that it names comes
-// first. Failing that, any build of the same simulation will do, since the recorded hashes judge each state that it
-// gives; of several, it takes the one that reproduces the run furthest.
-import { isRetickError } from "../errors.ts";
+// first. Failing that, any build of the same simulation will do, since each state that it gives is checked against
+// the recorded hashes. Of several builds, it takes the one that reproduces the run furthest.
 import type { SimulationBundle } from "../simulation/instance.ts";
 import { ReplayEngine } from "./engine/engine.ts";
 import { loanOf, withBorrowedCode } from "./engine/loan.ts";
 import type { Replay } from "./reading/replay.ts";
+import { isLoadFault } from "./engine/resimulation.ts";
 import { verifyReplay } from "./verify.ts";
 import type { WorkOptions } from "./work.ts";
 
@@ -29,7 +29,7 @@ async function firstTickNotReproduced(
     const { ok, mismatch, error } = await verifyReplay(replay, { code, signal, onProgress });
     return ok ? Infinity : (mismatch ?? error)!.tick;
   } catch (error) {
-    if (isRetickError(error, "bad-simulation") || isRetickError(error, "newer-format")) return -1;
+    if (isLoadFault(error)) return -1;
     throw error;
   }
 }
@@ -79,6 +79,6 @@ export function describeLoan(name: string, replay: Replay): string[] {
   if (!loan) return [];
   const borrows = `${name} holds no code, so it borrows the code of ${loan.lenderName}`;
   if (loan.isSameBuild) return [`${borrows}, which is the same build.`];
-  const build = replay.header.codeHash === undefined ? "may be another build" : "is another build";
-  return [`${borrows}. That ${build}, so its states count only where the recorded hashes confirm them.`];
+  const build = replay.header.codeHash === undefined ? "may be a different build" : "is a different build";
+  return [`${borrows}. That ${build}, so its states are used only where they match the recorded hashes.`];
 }

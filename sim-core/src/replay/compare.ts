@@ -198,8 +198,9 @@ export async function compareWithin(
     await forEachHashPair(a, b, tally, (tick, hashA, hashB) => tally.add(tick, hashA, hashB), work);
   const { result } = tally;
   const notices = describePair(a, b, differingAssets);
-  if (!hashAlike) notices.push("The hashes of a dump and a recorded run never match, so none were compared.");
+  if (!hashAlike)
+    notices.push("A dump and a recorded run are hashed differently, so their hashes were not compared.");
   else if (result.comparedTickCount === 0)
-    notices.push("The runs have no final, hashed tick in common, so nothing was compared.");
+    notices.push("No tick is final and has a hash in both runs, so nothing was compared.");
   return { ...result, differingAssets, notices };
 }

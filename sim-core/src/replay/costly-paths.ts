@@ -19,17 +19,17 @@ export interface CostlyPath {
   byteCount: number;
   /** Whether the first and the last recorded state hold the same there. Absent if there is only one. */
   isUnchanged?: boolean;
-  /** What to put in `ignore`: it, and the other paths to it. Empty where that would save little, since yet others lead into it. */
+  /** What to put in `ignore`: this path and the others to the same objects. Empty if that would save little, because further paths lead there. */
   ignore: string[];
 }
 
-/** Against hashing one number. */
+/** Relative to hashing one number. */
 const COST = { object: 8, character: 1 / 4, byte: 1 / 8 };
 /** A cheaper state, such as a few hundred units, is hashed in well under a millisecond, and should be hashed whole. */
 const LEAST_STATE_COST = 30_000;
 const LONG_TEXT_LENGTH = 4000;
 const LEAST_SHARE = 0.1;
-/** A path gives way to its costly children if they make up this much of it. */
+/** A path's costly children are listed in its place if they make up this much of it. */
 const SHARE_OF_CHILDREN = 0.75;
 const MAX_DEPTH = 8;
 const MAX_OTHER_PATHS = 8;

@@ -3,7 +3,7 @@
 // - Where a tick lacks a hash, the run's code supplies it, so that each range begins and ends on its exact tick. Gaps
 //   between equal hashes are simulated too, since a difference can come and go within one. That is skipped for as
 //   long as both runs have been given the very same things, which keeps the usual desync cheap to find.
-// - Ticks that are not final are compared apart from the others, since a misprediction is no desync.
+// - Ticks that are not final are compared apart from the others, since a misprediction is not a desync.
 // - The verdict is "same" only if something was compared.
 import { equalBytes } from "../bits/equal-bytes.ts";
 import { encodeInert } from "../simulation/snapshot.ts";
@@ -157,19 +157,19 @@ function caveatsOn(tally: Tally, narrowedTick: number): string[] {
   if (firstDivergentTick === null) {
     return [
       firstSkippedTick < earliest &&
-        "Not every tick has a hash, so a difference that ends before the next hash goes unseen.",
+        "Not every tick has a hash, so a difference that ends before the next hash would not be found.",
       earliest <= lastTick &&
-        `Ticks ${earliest} to ${lastTick} could not be compared: no hash of both runs covers them, and no code reproduces them.`,
+        `Ticks ${earliest} to ${lastTick} could not be compared: the runs have no hash in common there, and no code reproduces those ticks.`,
     ].filter((caveat) => caveat !== false);
   }
   return [
     earliest < firstDivergentTick
       ? `Not every tick has a hash, so the runs may have diverged as early as tick ${earliest}.`
-      : "Not every tick has a hash, so other differences may begin earlier than shown, or go unseen.",
+      : "Not every tick has a hash, so other differences may begin earlier than shown, or may not have been found.",
   ];
 }
 
-/** Whether a run got through the step at which the other threw. */
+/** Whether a run completed the step in which the other threw. */
 function outlasts(run: Replay, { failure, confirmedTick, lastTick }: Replay): boolean {
   if (!failure || confirmedTick < lastTick) return false;
   return failure.tick > run.firstTick && failure.tick <= run.confirmedTick;
@@ -211,8 +211,8 @@ export async function narrowComparison(
 
   if (unconfirmedRanges.length > 0) {
     const doubt = judgesUnconfirmed
-      ? "That may be a desync or a misprediction; call `run.confirm` in the game to tell them apart."
-      : "They are predictions, so that is no desync.";
+      ? "That may be a desync or a misprediction. Call `run.confirm` in the game, so that Retick can tell them apart."
+      : "They are predictions, so this is not a desync.";
     caveats.push(`The unconfirmed ticks differ from tick ${unconfirmedRanges[0].firstTick} on. ${doubt}`);
   } else if (lastSameTick !== null)
     caveats.push(`The unconfirmed ticks agree too, up to tick ${lastSameTick}.`);

@@ -1,5 +1,5 @@
-// Which states of several runs can be had at one tick. A run without code has only those in its file, and so has one
-// on another build wherever the hashes do not confirm what that build gives.
+// Which states of several runs are available at one tick. A run without code has only the states in its file. The same
+// is true of a run on a different build, wherever the hashes do not confirm that build's states.
 import { type RemedyCode, RetickError } from "../errors.ts";
 import type { NamedRun } from "./borrow-code.ts";
 import { sharedTicks } from "./compare.ts";
@@ -68,12 +68,14 @@ export async function nearestTickToShow(
 export function comparableTicks(runs: readonly NamedRun[]): TickRange[] {
   const replays = runs.map(({ engine }) => engine.replay);
   const shared = sharedTicks(replays[0], replays.at(-1)!);
-  const bare = replays.filter((replay, side) => !runs[side].engine.canSimulate || runsOnOtherBuild(replay));
-  if (bare.length === 0) return shared.firstTick <= shared.lastTick ? [shared] : [];
+  const recordedOnly = replays.filter(
+    (replay, side) => !runs[side].engine.canSimulate || runsOnOtherBuild(replay),
+  );
+  if (recordedOnly.length === 0) return shared.firstTick <= shared.lastTick ? [shared] : [];
   const ranges: TickRange[] = [];
-  const after = (tick: number): number => bare[0].recordedTickAfter(tick) ?? Infinity;
+  const after = (tick: number): number => recordedOnly[0].recordedTickAfter(tick) ?? Infinity;
   for (let tick = after(shared.firstTick - 1); tick <= shared.lastTick; tick = after(tick)) {
-    if (bare.some((replay) => replay.recordedTickAtOrBefore(tick) !== tick)) continue;
+    if (recordedOnly.some((replay) => replay.recordedTickAtOrBefore(tick) !== tick)) continue;
     const last = ranges.at(-1);
     if (last?.lastTick === tick - 1) last.lastTick = tick;
     else ranges.push({ firstTick: tick, lastTick: tick });
@@ -89,7 +91,7 @@ export function nextComparableTick(ranges: readonly TickRange[], tick: number): 
 
 /** Of many, it names those around `tick`. */
 export function describeComparableTicks(ranges: readonly TickRange[], tick: number): string {
-  if (ranges.length === 0) return "There is no tick whose states can be compared.";
+  if (ranges.length === 0) return "There is no tick at which the states can be compared.";
   const countBefore = ranges.findLastIndex(({ firstTick }) => firstTick <= tick) + 1;
   const start = Math.max(0, Math.min(countBefore - MAX_LISTED_RANGES / 2, ranges.length - MAX_LISTED_RANGES));
   const text = ranges

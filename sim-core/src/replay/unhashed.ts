@@ -7,15 +7,15 @@ import type { Replay } from "./reading/replay.ts";
 const MAX_SEARCHED_KEYFRAMES = 16;
 const MAX_GAPS_IN_A_SENTENCE = 5;
 
-const WANTS_INSPECT =
-  "WebAssembly memory is not hashed, so the hashes miss what happens in it. Give the simulation an `inspect` that returns the values that matter.";
+const WASM_ADVICE =
+  "WebAssembly memory is not hashed, so a difference in it is not detected. Give the simulation an `inspect` function that returns the values that matter.";
 
 /** The fields of an unregistered class are hashed. */
 export const isUnhashed = ({ kind }: Gap): boolean => kind !== "class";
 
 /** What the user should do about these gaps, if anything. */
 export const adviceOn = (unhashed: readonly Gap[]): string[] =>
-  unhashed.some(({ kind }) => kind === "webassembly") ? [WANTS_INSPECT] : [];
+  unhashed.some(({ kind }) => kind === "webassembly") ? [WASM_ADVICE] : [];
 
 /** The parts of the shown state that the hash leaves out, in up to 16 keyframes from the first to the last. */
 export async function findUnhashed(replay: Replay, found = new Map<string, Gap>()): Promise<Gap[]> {
@@ -38,5 +38,8 @@ export async function caveatsOnUnhashed(replays: readonly Replay[]): Promise<str
   if (unhashed.length === 0) return [];
   const listed = unhashed.slice(0, MAX_GAPS_IN_A_SENTENCE).map(describeGap);
   if (unhashed.length > listed.length) listed.push(`and ${unhashed.length - listed.length} more`);
-  return [`The runs may still differ in what is not hashed: ${listed.join("; ")}.`, ...adviceOn(unhashed)];
+  return [
+    `The runs may still differ in values that are not hashed: ${listed.join("; ")}.`,
+    ...adviceOn(unhashed),
+  ];
 }

@@ -35,10 +35,10 @@ export interface Verification {
 }
 
 const INVARIANT_NOTICE =
-  "An invariant changes the state, so the invariants were not checked. Let it work on a copy, as `toSorted` does.";
+  "An invariant changes the state, so the invariants were not checked. Make it work on a copy, for example with `toSorted` instead of `sort`.";
 
 const SAVE_NOTICE =
-  "The run matches only if `save` is called at each tick, as under rollback, so `save` changes the game. Let it only read.";
+  "`save` changes the game: the replay matches the recording only if `save` is called at every tick, as rollback does. Make `save` read-only.";
 
 class InvariantLog {
   readonly ranges: BrokenInvariant[] = [];
@@ -59,7 +59,7 @@ function noticesOnWrites({ firstWriteTick, hasRestoredWrite }: Resimulation, ok:
   const how =
     ok || !hasRestoredWrite
       ? "."
-      : " by restoring the recorded state, which copies any constant in it. Explaining the run tests whether that matters.";
+      : " by restoring the recorded state. That replaces any constant object in the state with a copy, which can cause a mismatch. Explain the run to find out whether it did.";
   return [
     `The game changed the state between steps, first before tick ${firstWriteTick}. Such writes were applied again${how}`,
   ];
@@ -67,7 +67,7 @@ function noticesOnWrites({ firstWriteTick, hasRestoredWrite }: Resimulation, ok:
 
 function describeUnchecked(firstTick: number, lastTick: number): string {
   const ticks = firstTick === lastTick ? `Tick ${lastTick}` : `Ticks ${firstTick} to ${lastTick}`;
-  return `${ticks} could not be checked, since the last recorded hash is that of tick ${firstTick - 1}.`;
+  return `${ticks} could not be checked, because the last recorded hash is at tick ${firstTick - 1}.`;
 }
 
 /** One re-simulation from the first tick. It can go on to later ticks, until something does not match or throws. */
@@ -207,7 +207,7 @@ export class Verifier {
     return pass.result;
   }
 
-  /** The recorded run called no invariants, so one that writes makes a sound run fail. It then gives a pass without. */
+  /** The recorded run called no invariants, so one that writes makes a correct run fail. The pass is then repeated without them. */
   private async advance(pass: Pass, to: number, options: VerifyOptions): Promise<Pass> {
     await pass.advance(to, options);
     const { ranInvariants, failedTick, script, notices } = pass;

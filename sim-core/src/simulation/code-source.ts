@@ -148,7 +148,7 @@ function assertKnownInterface(runtime: BundleRuntime | undefined): asserts runti
   if (runtime?.interfaceVersion === BUNDLE_INTERFACE_VERSION) return;
   throw new RetickError(
     "newer-format",
-    `The simulation's code was bundled for interface ${runtime?.interfaceVersion}, and this Retick knows ` +
+    `The simulation's code was bundled for interface ${runtime?.interfaceVersion}, but this Retick supports only interface ` +
       `${BUNDLE_INTERFACE_VERSION}. Update Retick.`,
   );
 }

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { defineSimulation, Player, startRecording } from "../index.ts";
 import { record } from "../replay/testing/games.ts";
 import { parseStack } from "./stack.ts";
@@ -16,6 +16,21 @@ test.each([
   [{ invariants: { alive: true } }, /invariant "alive"/],
 ])("a simulation with %o is refused", (keys, message) => {
   expect(() => defineSimulation({ ...sound, ...keys })).toThrow(message);
+});
+
+test("an array of `classes` still works, with a warning", async () => {
+  class Unit {
+    hp = 1;
+  }
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => undefined);
+  const simulation = defineSimulation({ ...sound, init: () => new Unit(), step() {}, classes: [Unit] });
+  expect(warn.mock.calls).toEqual([[expect.stringMatching(/`classes` of "s" is an array.*Write \{ Unit/)]]);
+  warn.mockRestore();
+
+  const run = await startRecording(simulation, { rollback: true });
+  run.step();
+  run.rollback(0);
+  expect(run.state).toBeInstanceOf(Unit);
 });
 
 test("an `init` that returns nothing is refused", () =>

@@ -1,4 +1,5 @@
 import { RetickError } from "../errors.ts";
+import { logToConsole } from "../log.ts";
 import type { Random } from "../primitives/index.ts";
 import type { ClassTable } from "../state/index.ts";
 import { IDENTIFIER } from "../state/paths/segments.ts";
@@ -25,7 +26,7 @@ export interface SetupContext<Config = unknown> {
 export interface InitContext<Config = unknown> extends SetupContext<Config> {
   readonly random: Random;
   readonly tick: number;
-  /** Puts an event on the timeline. Events are no part of the state or its hash. */
+  /** Puts an event on the timeline. Events are not part of the state or its hash. */
   readonly emit: (type: string | object, data?: unknown) => void;
 }
 
@@ -53,7 +54,7 @@ export interface Simulation<
   InitResult = State,
 > {
   readonly name: string;
-  /** Ticks a second, 60 if absent. */
+  /** Ticks per second, 60 by default. */
   readonly tickRate?: number;
   /** Gives the state of tick 0, which may be any graph of objects. */
   init(ctx: InitContext<Config>): InitResult;
@@ -110,7 +111,7 @@ function faultOf(simulation: Partial<Simulation>): string | undefined {
   );
   if (notFunction) return `has a \`${notFunction}\` that is not a function`;
   if (tickRate !== undefined && !(Number.isFinite(tickRate) && tickRate > 0)) {
-    return `has the \`tickRate\` ${String(tickRate)}; give the ticks a second as a positive number`;
+    return `has the \`tickRate\` ${String(tickRate)}; it must be a positive number of ticks per second`;
   }
   if (ambient !== undefined && !AMBIENT_POLICIES.includes(ambient)) {
     return `has the \`ambient\` policy "${String(ambient)}"; choose "record", "portable" or "forbid"`;
@@ -164,5 +165,11 @@ export function defineSimulation<
 >;
 export function defineSimulation(simulation: Simulation): Simulation {
   assertSimulation(simulation);
+  // The first release accepted an array, and its positions are in the hashes, so it can be neither refused nor renamed.
+  if (Array.isArray(simulation.classes))
+    logToConsole(
+      "warn",
+      `The \`classes\` of "${simulation.name}" is an array, so its classes are named "0", "1" and so on. Write { Unit, Squad } instead of [Unit, Squad].`,
+    );
   return simulation;
 }

@@ -14,7 +14,7 @@ export interface HostOptions {
 
 let host: HostOptions = {};
 
-/** Says how bundles are run in this JS realm. */
+/** Configures how bundles are run in this JS realm. */
 export function configureHost(options: HostOptions): void {
   host = { ...host, ...options };
 }

@@ -15,7 +15,7 @@ export interface SimulationBundle {
   /** One expression: an async function that runs the modules, anew at each call. */
   code: string;
   sourceMap?: string;
-  /** Tells builds apart. It is the builder's word, and no ground for trust. */
+  /** Identifies the build. Nothing checks it against the code, so it is not a reason to trust a bundle. */
   hash: string;
 }
 

@@ -161,7 +161,7 @@ export class Machine {
   refusalOf(feature: string, snapshot: Snapshot): RetickError {
     const { tick, shown, saved } = snapshot;
     const obstacles = tick !== this.tick && !saved ? findGaps(decodeInert(shown)) : this.findObstacles();
-    const opening = `${feature} needs to restore a state, and that of tick ${tick} cannot be restored`;
+    const opening = `${feature} needs to restore a state, but the state of tick ${tick} cannot be restored`;
     return obstacles.length > 0
       ? refuseGaps(opening, obstacles, RESTORE_HOOKS)
       : new RetickError("unsupported-state", `${opening}. ${RESTORE_HOOKS}`, { tick });
@@ -200,7 +200,7 @@ export class Machine {
     );
   }
 
-  /** Runs a hook that only looks. It gets portable values, so that what it gives is the same everywhere. */
+  /** Runs a hook that only reads. It gets portable values, so that what it gives is the same everywhere. */
   observe<Result>(hook: () => Result, tick = this.tick): Result {
     this.instance.activate?.();
     return withHandler(new PortableAmbient(this.scope, tick), hook);
@@ -243,7 +243,7 @@ export class Machine {
     result.catch(() => undefined);
     throw new RetickError(
       "async-step",
-      `\`${hook}\` returned a promise at tick ${tick}, but it must finish at once. Load things in \`setup\`, ` +
+      `\`${hook}\` returned a promise at tick ${tick}, but it must be synchronous. Load things in \`setup\`, ` +
         "and pass the result of async work in as the input of a later tick.",
       { tick },
     );

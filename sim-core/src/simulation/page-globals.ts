@@ -13,7 +13,7 @@ interface Thrown {
   stack: readonly { file: string }[];
 }
 
-/** What to do about an error that came of the page's absence; empty for any other. */
+/** Advice for an error that a missing page global caused; empty for any other error. */
 export function pageAdviceOn({ name, message, stack }: Thrown): string {
   const isInPhaser = stack[0]?.file.includes("node_modules/phaser/");
   if (name !== "ReferenceError" || !(isInPhaser || PAGE_GLOBAL.test(message))) return "";

@@ -97,7 +97,8 @@ export function meshOf(
   given: unknown,
   givenIndices: unknown,
 ): { vertices: Float64Array; indices: Uint32Array } {
-  if (!isList(given)) refuse("mesh", "vertices", "a list of vectors, or of x, y and z in turn", given);
+  if (!isList(given))
+    refuse("mesh", "vertices", "a list of vectors, or a flat list of x, y and z values", given);
   const vertices =
     isObject(given[0]) && !isCoordinate(given[0])
       ? new Float64Array(vectorsOf(given, "mesh", "vertices").flatMap(({ x, y, z }) => [x, y, z]))

@@ -1,4 +1,4 @@
-// A gap is a part of a value that its encoding does not hold whole. One gap keeps a state from being restored. Most
+// A gap is a part of a value that its encoding leaves out. One gap keeps a state from being restored. Most
 // gaps are outside the hash too; the exception is an instance of an unregistered class, whose fields are hashed.
 import { Family, knownRecordType, type RecordType } from "./classes.ts";
 import { isObject } from "./kinds.ts";

@@ -150,7 +150,7 @@ describe("an answer says no more than the hashes show", async () => {
     const stepAt = (due) => ({ hashEvery: 16, input: (tick) => +(tick === due) });
     expect(await pairOf(bundle, stepAt(5), stepAt(7))).toMatchObject({ cause: "input", tick: 5 });
     const bare = await pairOf(bundle, { ...stepAt(5), code: false }, { ...stepAt(7), code: false });
-    expect(bare.sentences[1]).toContain("goes unseen");
+    expect(bare.sentences[1]).toContain("would not be found");
     expect((await pairOf(bundle, {}, {})).sentences).toHaveLength(1);
   });
 

@@ -27,7 +27,7 @@ describe.each(Object.entries(GAMES))("a `load` that omits a field that %s", (_, 
         await player.seek(tick);
         expect(player.state).toEqual({ gold: tick + 1, total: 2 * tick + 2 });
       }
-      expect(player.frame.notices).toEqual([expect.stringContaining("`load` does not give back")]);
+      expect(player.frame.notices).toEqual([expect.stringContaining("`load` does not return the state")]);
     }
   });
 

@@ -34,7 +34,7 @@ describe("exportDiff", () => {
       "2 changes at tick 7, the first tick that differs.",
       "",
       "- units[id=1]: only in A, {id: 1}",
-      "~ units[id=2].x: 0.3 -> 0.30000000000000004  (+5.55112e-17, 1 last place)",
+      "~ units[id=2].x: 0.3 -> 0.30000000000000004  (+5.55112e-17, 1 ULP)",
       "",
     ]);
   });

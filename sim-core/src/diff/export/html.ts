@@ -40,7 +40,7 @@ export function exportHtml(report: DiffReport): string {
 ${notices.map((notice) => `<p class="notice">${safe(notice)}</p>`).join("\n")}
 ${subtreesOf(changes)}${changes.length > 0 ? tableOf(changes.slice(0, MAX_ROWS)) : ""}
 </main>
-<footer class="dim">Exported by Retick. Each path can be given to its command line as it stands.</footer>
+<footer class="dim">Exported by Retick. You can paste any of these paths into its command line.</footer>
 </body>
 </html>
 `;

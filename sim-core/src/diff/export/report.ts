@@ -27,7 +27,7 @@ export interface DiffReport extends Pick<DiffOptions, "tolerance" | "ignore"> {
 export const STATUS_MEANINGS: Readonly<Record<StateStatus, string>> = {
   recorded: "read from the file",
   verified: "re-simulated, and its hash equals the recorded one",
-  mismatch: "re-simulated, and its hash is not the recorded one, so this is not the state that happened",
+  mismatch: "re-simulated, and its hash differs from the recorded one, so the game did not have this state",
   unverified: "re-simulated, with no hash to compare",
 };
 

@@ -71,7 +71,7 @@ function reasonForSkipping(runs: RunPair, tally: Tally): string {
   if (!recorded || tally.firstSkippedTick === Infinity) return "a dump lacks them";
   const lack = recorded.engine.canSimulate
     ? "does not reproduce them"
-    : "holds neither their states nor code";
+    : "holds neither their states nor the code to simulate them";
   return `the dump lacks them, or ${recorded.name} ${lack}`;
 }
 

@@ -4,14 +4,13 @@
 // differences of value, at the dump's paths. The copy goes only where the dump has something, so a cycle ends too.
 import { MAX_DUMP_DEPTH } from "./exact-json.ts";
 import { type Binary, cellsOf } from "../../state/binary.ts";
-import { defineField } from "../../state/classes.ts";
+import { defineField, SAVED_KEY } from "../../state/classes.ts";
 import { elementsOf, entriesOf } from "../../state/collections.ts";
 import { wideFixedText } from "../../state/describe.ts";
 import { uniqueIdsOf } from "../../state/ids.ts";
 import { exactDoubleOf, type Fields, isObject, isOpaqueMark, kindOf, typeNameOf } from "../../state/kinds.ts";
 import type { ShownState } from "../../state/shown-state.ts";
 
-const SAVED_KEY = "$saved";
 /** So many significant digits tell any two 32-bit floats apart. */
 const SINGLE_DIGITS = 9;
 

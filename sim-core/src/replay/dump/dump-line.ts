@@ -10,7 +10,7 @@ const KEYS = ["tick", "state", "input", "events"];
 const TYPE_KEYS = ["type", "name", "kind", "label"];
 const PREVIEW_LENGTH = 40;
 
-export const LINE_FORM = 'Write one object a line, such as {"tick":0,"state":{}}.';
+export const LINE_FORM = 'Write one JSON object per line, such as {"tick":0,"state":{}}.';
 
 export interface DumpLine {
   tick: number;
@@ -40,13 +40,14 @@ function eventOf(event: unknown): DumpLine["events"][number] {
 }
 
 export function dumpLineOf(json: unknown): DumpLine {
-  if (kindOf(json) !== "object") throw refusal(`it holds ${preview(json)}, which is no object. ${LINE_FORM}`);
+  if (kindOf(json) !== "object")
+    throw refusal(`it holds ${preview(json)}, which is not an object. ${LINE_FORM}`);
   const known = new Map<string, unknown>();
   const otherKeys: string[] = [];
   for (const [key, value] of Object.entries(json as Fields)) {
     // .NET writes the names of properties with a capital letter.
     const name = key.toLowerCase();
-    if (known.has(name)) throw refusal(`it has the key "${name}" twice, in two spellings.`);
+    if (known.has(name)) throw refusal(`it has the key "${name}" twice, in different upper and lower case.`);
     if (KEYS.includes(name)) known.set(name, value);
     else otherKeys.push(key);
   }
@@ -56,6 +57,7 @@ export function dumpLineOf(json: unknown): DumpLine {
     throw refusal(
       `its tick is ${preview(tick)}. A tick is a whole number from 0 to ${MAX_TICK}${typeof tick === "string" ? ", with no quotes" : ""}.`,
     );
-  if (!Array.isArray(events ?? [])) throw refusal(`its "events" is ${preview(events)}, which is no array.`);
+  if (!Array.isArray(events ?? []))
+    throw refusal(`its "events" is ${preview(events)}, which is not an array.`);
   return { tick: tick + 0, state, input, events: ((events ?? []) as unknown[]).map(eventOf), otherKeys };
 }

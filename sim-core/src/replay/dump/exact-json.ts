@@ -168,7 +168,7 @@ export class ExactJsonParser {
     for (; code >= ZERO && code <= NINE; code = text.charCodeAt(++at)) whole = whole * 10 + (code - ZERO);
     if (at === firstDigit) return this.readWord();
     if (at > firstDigit + 1 && text.charCodeAt(firstDigit) === ZERO)
-      throw this.unexpected("a number with no zero in front");
+      throw this.unexpected("a number without a leading zero");
     const hasTail = code === POINT || code === SMALL_E || code === LARGE_E;
     this.at = hasTail ? this.endOfNumber(at) : at;
     if (!hasTail && at - firstDigit <= SAFE_DIGITS) return firstDigit > start ? -whole : whole;
@@ -195,7 +195,7 @@ export class ExactJsonParser {
     const isDigit = (at: number): boolean =>
       this.text.charCodeAt(at) >= ZERO && this.text.charCodeAt(at) <= NINE;
     if (this.text.charCodeAt(start) === POINT && !isDigit(start + 1))
-      throw this.unexpected("a digit after the point", start + 1);
+      throw this.unexpected("a digit after the decimal point", start + 1);
     if (!isDigit(end - 1)) throw this.unexpected("the digits of an exponent", end);
     return end;
   }

@@ -1,10 +1,9 @@
 import { RetickError } from "../../errors.ts";
 import { fromRaw } from "../../math/fixed/conversion.ts";
+import { SCALE } from "../../math/fixed/representation.ts";
 import { type Fields, kindOf } from "../../state/kinds.ts";
 import { createFilter, type IgnoreFilter, isIgnored, narrowFilter } from "../../state/paths/ignore.ts";
 import { formatPath, type PathSegment } from "../../state/paths/segments.ts";
-
-const RAW_ONE = 2 ** 32;
 
 /** Turns the integers at and under some paths into the Fixed values whose raw form they are. */
 export class FixedPaths {
@@ -54,11 +53,11 @@ export class FixedPaths {
 
   private fixedOf(raw: number | bigint): unknown {
     // Adding zero turns -0 into 0, which is the only zero of a Fixed.
-    if (Number.isSafeInteger(raw)) return (raw as number) / RAW_ONE + 0;
+    if (Number.isSafeInteger(raw)) return (raw as number) / SCALE + 0;
     if (typeof raw === "bigint" && BigInt.asIntN(64, raw) === raw) return fromRaw(raw);
     throw new RetickError(
       "bad-input",
-      `${formatPath(this.path)} is to be read as Q32.32, but ${String(raw).slice(0, 40)} is not a signed 64-bit integer. Write the raw value there, or leave that path out.`,
+      `${formatPath(this.path)} is listed as a Q32.32 path, but ${String(raw).slice(0, 40)} is not a signed 64-bit integer. Write the raw value there, or leave that path out.`,
     );
   }
 }

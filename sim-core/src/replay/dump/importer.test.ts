@@ -66,7 +66,7 @@ test("named paths are read as Q32.32, down to the last bit", async () => {
   expect(notices).toEqual([expect.stringContaining("No state has an integer at speed")]);
   for (const value of ["1.5", "9223372036854775808"]) {
     await expect(importLines([lineOf(0, `{"x":${value}}`)], { fixed: ["x"] })).rejects.toThrow(
-      `line 1: x is to be read as Q32.32, but ${value} is not`,
+      `line 1: x is listed as a Q32.32 path, but ${value} is not`,
     );
   }
 });
@@ -85,7 +85,7 @@ test("keys in capitals and the usual forms of events are read, and what is lost 
   ]);
   expect(notices).toEqual([
     expect.stringMatching(/line 1: .* more digits/),
-    expect.stringContaining('not "crc"'),
+    expect.stringContaining('skipped: "crc"'),
   ]);
 });
 
@@ -97,7 +97,7 @@ test.each([
   ['{"tick":"6","state":1}', "with no quotes"],
   ['{"tick":6}', 'line 3: it has no "state"'],
   [lineOf(6, "1", ',"events":{}'), 'line 3: its "events" is'],
-  ["42", "line 3: it holds 42, which is no object"],
+  ["42", "line 3: it holds 42, which is not an object"],
   ['  {"tick":6,"state":oops}', "line 3, column 21: expected a value"],
   ['{"tick":6,"sta', "line 3, column 15"],
 ])("the line %s is named by its number", async (line, message) => {
@@ -106,8 +106,11 @@ test.each([
 
 test.each([
   [[""], "holds no ticks"],
-  [["[", lineOf(0, "1"), "]"], "line 1: a JSON array starts here. Write one object a line"],
-  [["{", '"tick": 0'], "Write one object a line"],
+  [
+    ["[", lineOf(0, "1"), "]"],
+    "line 1: a JSON array starts here, but a dump must be JSON Lines. Write one JSON object per line",
+  ],
+  [["{", '"tick": 0'], "Write one JSON object per line"],
 ])("the file %j is no dump", async (lines, message) => {
   await expect(importLines(lines)).rejects.toThrow(message);
 });

@@ -82,7 +82,7 @@ export class DumpImporter {
   constructor(options: ImportOptions) {
     const { tickRate = 60, keys = [], fixed = [] } = options;
     if (!(tickRate > 0 && Number.isFinite(tickRate)))
-      throw new RetickError("bad-input", `The tick rate must be above 0, and is ${tickRate}.`);
+      throw new RetickError("bad-input", `The tick rate must be above 0, but is ${tickRate}.`);
     if (!isKeyList(keys))
       throw new RetickError("bad-input", "A key must be the name of a field, such as uid.");
     this.options = options;
@@ -97,7 +97,8 @@ export class DumpImporter {
     if (this.cut) throw this.cut.refusal;
     const refuse = (message: string, where = ""): RetickError =>
       new RetickError("bad-input", `${this.options.fileName}, line ${lineNumber}${where}: ${message}`);
-    if (!this.last && /^\[\s*(\{|$)/.test(text)) throw refuse(`a JSON array starts here. ${LINE_FORM}`);
+    if (!this.last && /^\[\s*(\{|$)/.test(text))
+      throw refuse(`a JSON array starts here, but a dump must be JSON Lines. ${LINE_FORM}`);
     try {
       const json = this.parser.parse(text);
       if (fault) throw new RetickError("bad-input", fault);
@@ -130,7 +131,7 @@ export class DumpImporter {
         `${fileName}, line ${cut.lineNumber}: the last line is cut off, so it is left out. The replay ends at tick ${last.tick}.`,
       this.roundingNotice,
       otherKeys.length > 0 &&
-        `Only "tick", "state", "input" and "events" are imported, and not ${otherKeys.join(", ")}. Move what you need into "state".`,
+        `Only "tick", "state", "input" and "events" are imported. These keys were skipped: ${otherKeys.join(", ")}. Move what you need into "state".`,
       ...this.fixedPaths.unusedPatterns.map(
         (path) => `No state has an integer at ${path}, so nothing there is shown as Q32.32.`,
       ),
@@ -172,7 +173,7 @@ export class DumpImporter {
         : `tick ${tick} is out of order: line ${last.lineNumber} has tick ${last.tick}.`;
     throw new RetickError(
       "bad-input",
-      `${fault} Write each tick once and in order, and each run to a file of its own.`,
+      `${fault} Write each tick once and in order, and each run to a separate file.`,
     );
   }
 }

@@ -42,7 +42,7 @@ export function planCaptures(seek: Seek, cache: SnapshotCache): (tick: number) =
 
 /**
  * On entering a stride that is not cached, stepping back would simulate all of it at once. To spread that work,
- * each tick of a stride stands for one tick of the stride before it, in rising order.
+ * each step back within a stride prefetches one tick of the stride before it, in rising order.
  */
 export function tickToPrefetch(tick: number): number {
   return tick - 2 * (tick % DENSE_TICKS) - 1;

@@ -65,8 +65,8 @@ export class Cursor {
   private readonly painter = new Painter();
   /** Whether the last hash that could be compared differed. */
   private hasDiverged = false;
-  /** A rollback has taken back the tick that `run` stands at, so it is good only for restoring another state into. */
-  private isTakenBack = false;
+  /** A rollback has undone the tick that `run` is at, so it can only be used to restore another state into. */
+  private isRolledBack = false;
   /** The last tick that was restored, or whose hash matched. */
   private trustedTick = -1;
   private restoreCount = 0;
@@ -88,9 +88,9 @@ export class Cursor {
     ].filter((notice) => notice !== undefined);
   }
 
-  /** Forgets what it knows of the ticks that a rollback has taken back. */
+  /** Forgets what it knows of the ticks that a rollback has undone. */
   dropAfter(tick: number): void {
-    this.isTakenBack ||= this.run !== undefined && this.run.tick > tick;
+    this.isRolledBack ||= this.run !== undefined && this.run.tick > tick;
     this.trustedTick = Math.min(this.trustedTick, tick);
     if (this.divergenceTick > tick) this.divergenceTick = Infinity;
   }
@@ -101,7 +101,7 @@ export class Cursor {
     return !draws || !restoresAnyState(points.strategy) ? cache.at(tick) : undefined;
   }
 
-  /** Gives what the code makes of this tick, which is not the recorded state where nothing reproduces that. */
+  /** Simulates up to this tick. If no restore point reproduces the recording, the result is a state that differs from it. */
   async moveTo(target: Target, draws: boolean): Promise<CachedState> {
     const { tick } = target;
     const { points, stepper, code } = this.parts;
@@ -180,7 +180,7 @@ export class Cursor {
       (points.needsHeap || run?.tick === replay.firstTick) &&
       run !== points.checkpoints.run &&
       this.wantsCheckpoints(tick);
-    if (!run || run.tick > tick || this.isTakenBack || leavesPlainCode) return points.nearest(tick);
+    if (!run || run.tick > tick || this.isRolledBack || leavesPlainCode) return points.nearest(tick);
     if (!this.hasDiverged && tick - run.tick <= (cache.at(tick) ? 1 : CHEAP_STEPS)) return undefined;
     const point = await points.nearest(tick, run.tick);
     return (point.snapshot ?? point.checkpoint) && point;
@@ -283,7 +283,7 @@ export class Cursor {
       run.restore(snapshot);
     } else run = await this.startInstance(point, targetTick);
     this.lastMachine = run.machine;
-    this.hasDiverged = this.isTakenBack = false;
+    this.hasDiverged = this.isRolledBack = false;
     this.trustedTick = snapshot?.tick ?? run.tick;
     if (snapshot?.tick === run.tick && run.machine.simulation.load) this.compare(run, snapshot.hash);
     return (this.run = run);
@@ -344,7 +344,7 @@ export class Cursor {
     if (!this.hasDiverged) this.trustedTick = tick;
   }
 
-  /** A state that has diverged is nothing to restore, but is still what this code gives for its tick. */
+  /** A state that has diverged must not be restored later, but it may be cached for showing. */
   private keep({ snapshot, drawing }: CachedState, canRestore: boolean, playheadTick: number): void {
     if (!canRestore) this.parts.cache.add({ snapshot, drawing }, playheadTick);
     else if (!this.hasDiverged) this.parts.cache.add({ snapshot }, playheadTick);

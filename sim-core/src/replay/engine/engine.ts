@@ -5,7 +5,7 @@
 // - `restorePoints` lists where a run of its own may start; reproduction.ts finds the one that gives a tick as recorded.
 // - `run` plays a range on a module instance of its own, perhaps with other inputs or code, for an experiment.
 // - `experiment` lends the run as it stood at a tick, and `instrumented` gives an engine for a rewrite of the code.
-import { isRetickError, RetickError } from "../../errors.ts";
+import { RetickError } from "../../errors.ts";
 import { exposedCodeOf, heapOf } from "../../instrument/exposed-code.ts";
 import { isRewritten, type RewrittenCode } from "../../instrument/rewritten-code.ts";
 import { type Code, type CodeSource, codeSourceOf } from "../../simulation/code-source.ts";
@@ -22,7 +22,7 @@ import { Cursor } from "./cursor.ts";
 import { type ExperimentOptions, Experiments, type LentRun } from "./experiments.ts";
 import { type Frame, makeFrame } from "./frame.ts";
 import { loanOf, runsOnOtherBuild } from "./loan.ts";
-import { isSimulationFault, Resimulation, type ResimulationOptions } from "./resimulation.ts";
+import { isLoadFault, isSimulationFault, Resimulation, type ResimulationOptions } from "./resimulation.ts";
 import { type RestorePoint, RestorePoints, restoresAnyState } from "./restore-points.ts";
 import { beginsAlike, type Script } from "./script.ts";
 import { type CachedState, SnapshotCache } from "./snapshot-cache.ts";
@@ -197,7 +197,7 @@ export class ReplayEngine {
 
   /** The hash that the record's tick had, if the file holds it or the code reproduces the ticks around it. */
   trueHash(record: TickRecord, work?: WorkOptions): Promise<number | undefined> {
-    this.dropTakenBack();
+    this.dropRolledBack();
     return this.trueHashes.at(record, work);
   }
 
@@ -312,7 +312,7 @@ export class ReplayEngine {
 
   /** The points from which a run of its own may reach this tick, from the cheapest to the surest. */
   restorePoints(tick: number): AsyncIterable<RestorePoint> {
-    this.dropTakenBack();
+    this.dropRolledBack();
     return this.points.fallbacks(tick);
   }
 
@@ -370,13 +370,13 @@ export class ReplayEngine {
 
   private inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
     return this.queue(() => {
-      this.dropTakenBack();
+      this.dropRolledBack();
       return task();
     });
   }
 
-  /** In a file that is still being written, a rollback may have taken back ticks that were simulated already. */
-  private dropTakenBack(): void {
+  /** In a file that is still being written, a rollback may have undone ticks that were simulated already. */
+  private dropRolledBack(): void {
     const tick = this.rewinds.take();
     if (tick === Infinity) return;
     for (const holder of [this.cache, this.points.checkpoints, this.trueHashes, this.cursor])
@@ -422,8 +422,7 @@ export class ReplayEngine {
         }
         notices = cursor.notices(simulated.snapshot.hash !== expectedHash);
       } catch (error) {
-        const cannotLoad = isRetickError(error, "bad-simulation") || isRetickError(error, "newer-format");
-        if (!recorded || !(cannotLoad || isSimulationFault(error))) throw error;
+        if (!recorded || !(isLoadFault(error) || isSimulationFault(error))) throw error;
         notices = [(error as RetickError).message];
       }
     }
@@ -434,7 +433,7 @@ export class ReplayEngine {
       status = "mismatch";
       const { lenderName } = loanOf(replay)!;
       notices = [
-        `The recorded hashes do not confirm this state, which the code of ${lenderName} gave.`,
+        `This state was simulated with the code of ${lenderName}, and the recorded hashes do not confirm it.`,
         ...notices,
       ];
     }
@@ -451,7 +450,7 @@ export class ReplayEngine {
   private async findScanned(tick: number, isFirst: boolean, work: WorkOptions): Promise<ScannedTick> {
     const record = await this.replay.record(tick);
     const { frame, machine } = await this.findFrame(tick, { ...work, live: true, draw: false });
-    // A scan says "recorded" only where it had to take up the file's state.
+    // A scan says "recorded" only where it had to continue from the file's state.
     const status = isFirst && frame.status === "recorded" ? "verified" : frame.status;
     if (machine) return { record, status, machine };
     const run = this.cursor?.run;
@@ -461,8 +460,9 @@ export class ReplayEngine {
   }
 
   /**
-   * Another build may show its state in another shape, through a changed `inspect`. Recorded states among its own
-   * would then read as changes, so they stand in only where the file has a run of them and the build began alike.
+   * Another build may show its state in another shape, through a changed `inspect`. Recorded states mixed in
+   * with its own would then look like changes. So they are used only where the file has several in a row, and the build
+   * reproduced the first tick.
    */
   private async prefersSimulated(tick: number): Promise<boolean> {
     const { header, firstTick } = this.replay;
@@ -497,13 +497,17 @@ export class ReplayEngine {
     const nearest = [this.replay.recordedTickAtOrBefore(tick), this.replay.recordedTickAfter(tick)].filter(
       (near) => near !== undefined,
     );
+    const [subject, ticks] =
+      nearest.length > 1
+        ? ["states are", `ticks ${nearest.join(" and ")}`]
+        : ["state is", `tick ${nearest[0]}`];
     if (this.replay.header.imported) {
-      const message = `The dump lacks tick ${tick}; the nearest that it has: ${nearest.join(" and ")}.`;
+      const message = `The dump lacks tick ${tick}. The nearest ${subject} at ${ticks}.`;
       return new RetickError("tick-range", message, { tick });
     }
     return new RetickError(
       "no-code",
-      `The replay holds no code, and not the state of tick ${tick}; the nearest that it holds: ${nearest.join(" and ")}.`,
+      `The replay holds no code, so it cannot simulate tick ${tick}. The nearest recorded ${subject} at ${ticks}.`,
       { tick, remedyCode: "give-code" },
     );
   }

@@ -11,7 +11,7 @@ export interface ExperimentOptions {
   tick: number;
   /** Asks for the instance that ran from the first tick on exposed code. It needs code that is a bundle. */
   heap?: boolean;
-  /** Promises to do nothing but step the run as recorded. Its module instance, which has warmed up, then serves the next. */
+  /** Set if the experiment only steps the run as recorded. The next one can then reuse its warmed-up module instance. */
   onlyWatches?: boolean;
   work?: WorkOptions;
 }

@@ -15,18 +15,18 @@ export function describeFallback(
   { strategy, snapshot }: RestorePoint,
 ): string | undefined {
   if (strategy === "saving-each-tick")
-    return "The run matches the recording only if `save` is called at each tick, as under rollback, so `save` changes the game.";
+    return "`save` changes the game: the replay matches the recording only if `save` is called at every tick, as rollback does.";
   if (strategy === "fresh-instance" && failed.point?.strategy !== "in-place") return undefined;
   if (strategy === "fresh-instance" && snapshot) {
     return (
-      "A restored state matched the recording only in a fresh module instance, so the simulation keeps something " +
-      "outside its state. Each restore now loads the code anew."
+      "The simulation keeps something outside its state, such as a module variable: a restored state matched the " +
+      "recording only in a fresh module instance. Retick now reloads the code for each restore."
     );
   }
   const fault = failed.isLoadWrong
-    ? `\`load\` does not give back the state that was saved at tick ${failed.point?.snapshot?.tick}.`
-    : "A restored state did not match the recording, but a run from the first tick does, so a snapshot misses something.";
-  return `${fault} Live rollback would go wrong in the same way; \`retick check\` shows what is missing.`;
+    ? `\`load\` does not return the state that was saved at tick ${failed.point?.snapshot?.tick}.`
+    : "A restored state did not match the recording, but a run from the first tick does, so something is missing from the snapshot.";
+  return `${fault} Live rollback would diverge in the same way. Run \`retick check\` to see what is missing.`;
 }
 
 /** `cause` is what kept the rewritten code from starting. */

@@ -4,7 +4,7 @@ import { ReplayEngine } from "./engine.ts";
 
 const kept = /* @__PURE__ */ new WeakMap<Replay, ReplayEngine>();
 
-/** For a host that asks one question after another: each then finds the checkpoints of those before, at their cost in memory. */
+/** Makes later analyses of this replay share one engine, so that they reuse its checkpoints. That costs memory. */
 export function keepEngineOf(replay: Replay): void {
   kept.set(replay, new ReplayEngine(replay, { goesBack: true }));
 }

@@ -4,7 +4,7 @@ import type { Replay } from "../reading/replay.ts";
 /** Says that a replay runs on another run's code. */
 export interface Loan {
   lenderName: string;
-  /** False also where the replay does not name its build. Such code is believed only as far as hashes confirm it. */
+  /** False also where the replay does not name its build. The states of such code count only where hashes confirm them. */
   isSameBuild: boolean;
 }
 

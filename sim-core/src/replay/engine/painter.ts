@@ -33,7 +33,7 @@ export class Painter {
     }
     if (run.stillHas(hash)) return { drawing, isIntact: true };
     this.notice =
-      "`draw` changes the state. The states shown are those from before it ran; in a live game such a write causes a desync.";
+      "`draw` changes the state. Retick shows the state as it was before `draw` ran. In a live game, such a write causes a desync.";
     this.writes = true;
     return { drawing, isIntact: false };
   }

@@ -1,5 +1,5 @@
 import { equalBytes } from "../../bits/equal-bytes.ts";
-import { RetickError } from "../../errors.ts";
+import { isRetickError, RetickError } from "../../errors.ts";
 import type { AmbientHandler, TickAmbient } from "../../simulation/ambient/handler.ts";
 import { type AmbientPhase, type AmbientScope, describePhase } from "../../simulation/ambient/portable.ts";
 import { realm } from "../../simulation/ambient/realm.ts";
@@ -26,7 +26,7 @@ export interface ResimulationOptions {
   intercept?(handler: AmbientHandler, phase: AmbientPhase): AmbientHandler;
 }
 
-/** Modules that loaded unwatched used the engine's own Math, so this engine's is the best guess. */
+/** For a replay that did not record the loading of its modules. They used native Math, so this engine's is the best guess. */
 export function unwatchedLoading(scope: AmbientScope): AmbientHandler {
   const portable = new ReplayedAmbient(
     { ...scope, policy: "portable" },
@@ -64,7 +64,7 @@ class RecordedValues {
     if (this.notices.has(name)) return;
     this.notices.set(
       name,
-      `The code called ${name} ${describePhase(phase)} more often than the recorded run did, and got the portable value.`,
+      `The code called ${name} ${describePhase(phase)} more often than the recorded run did. The extra calls returned portable values, because none were recorded for them.`,
     );
   }
 }
@@ -122,7 +122,7 @@ export class Resimulation {
     if (header.versions.math !== instance.runtime.mathVersion) {
       values.notices.set(
         "version",
-        "The code has another version of portable Math than the recorded run had, so Math results may differ.",
+        "This code uses a different version of portable Math from the recorded run, so Math results may differ.",
       );
     }
     return resimulation;
@@ -152,7 +152,7 @@ export class Resimulation {
     if (!this.machine.canRestore(snapshot)) {
       throw new RetickError(
         "misuse",
-        `The state of tick ${tick} cannot be restored with this code. It needs \`save\` and \`load\`.`,
+        `The state of tick ${tick} cannot be restored with this code. Give the simulation \`save\` and \`load\`.`,
         { tick },
       );
     }
@@ -186,7 +186,7 @@ export class Resimulation {
     return this.guard(`while showing the state of tick ${this.tick}`, this.tick, () => this.machine.hash());
   }
 
-  /** Whether a hook that should only look has left the state with this hash. */
+  /** Whether a hook that should only read has left the state with this hash. */
   stillHas(hash: number): boolean {
     try {
       return this.hash() === hash;
@@ -249,7 +249,7 @@ export class Resimulation {
       this.guard("while applying a write", after.tick, () => machine.restore(after));
       this.hasRestoredWrite = true;
     } else {
-      const notice = `The game changed the state before tick ${after.tick + 1}, and this code cannot restore a state, so that write cannot be applied again.`;
+      const notice = `The game changed the state between steps, before tick ${after.tick + 1}. That write cannot be applied again, because this simulation's state cannot be restored.`;
       if (!this.values.notices.has("write")) this.values.notices.set("write", notice);
       return;
     }
@@ -271,6 +271,11 @@ const SIMULATION_FAULTS: readonly string[] = [
   "async-step",
   "forbidden-ambient",
 ];
+
+/** Whether the code cannot be loaded at all. */
+export function isLoadFault(error: unknown): error is RetickError {
+  return isRetickError(error, "bad-simulation") || isRetickError(error, "newer-format");
+}
 
 /** Whether the simulation's code failed, as opposed to the file or the caller. */
 export function isSimulationFault(error: unknown): error is RetickError {

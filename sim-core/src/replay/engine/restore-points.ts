@@ -25,7 +25,7 @@ export interface RestorePoint {
   script: Script;
   /** Undefined for the replay's own beginning. */
   snapshot: Snapshot | undefined;
-  /** Spares the way from the beginning. */
+  /** Saves simulating from the beginning. */
   checkpoint?: Checkpoint;
 }
 
@@ -126,7 +126,7 @@ export class RestorePoints {
   }
 }
 
-/** Under the other strategies, a cached state can be shown but not gone on from. */
+/** Under the other strategies, a cached state can be shown but not restored. */
 export function restoresAnyState(strategy: Strategy): boolean {
   return strategy === "in-place" || strategy === "fresh-instance";
 }

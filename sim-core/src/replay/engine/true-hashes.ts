@@ -1,16 +1,15 @@
 // With sparse hashes, most ticks lie in a gap between two recorded ones. The hashes of a gap come from simulating it,
 // and count only if that run starts on the hash before the gap and arrives at the one after it. The run is kept, so
 // that the next gap goes on from it, and a restore point that has failed once is not tried again.
-import { isRetickError } from "../../errors.ts";
 import type { TickRange, TickRecord } from "../tick-record.ts";
 import type { WorkOptions } from "../work.ts";
 import type { ReplayEngine, RunOptions } from "./engine.ts";
 import { runsOnOtherBuild } from "./loan.ts";
-import { isSimulationFault, type Resimulation } from "./resimulation.ts";
+import { isLoadFault, isSimulationFault, type Resimulation } from "./resimulation.ts";
 import type { Script } from "./script.ts";
 
 /** From one recorded hash to the next, or to the run's end. `hashes` is absent where the code does not reproduce it. */
-interface Gap extends TickRange {
+interface HashGap extends TickRange {
   hashes?: number[];
 }
 
@@ -18,7 +17,7 @@ export class TrueHashes {
   private readonly engine: ReplayEngine;
   /** By restore point: the first tick that a run from it was seen to get wrong. */
   private readonly failedAt = new Map<string, number>();
-  private gap: Gap | undefined;
+  private gap: HashGap | undefined;
   private kept: { run: Resimulation; script: Script } | undefined;
 
   constructor(engine: ReplayEngine) {
@@ -79,7 +78,7 @@ export class TrueHashes {
   private async attempt(
     { firstTick, lastTick }: TickRange,
     start: Pick<RunOptions, "from" | "work"> & { script: Script },
-    goesOn?: Resimulation,
+    keptRun?: Resimulation,
   ): Promise<number[] | undefined> {
     const { engine } = this;
     const hashes: number[] = [];
@@ -92,15 +91,14 @@ export class TrueHashes {
     };
     this.kept = undefined;
     try {
-      const run = goesOn ?? (await engine.start(start));
+      const run = keptRun ?? (await engine.start(start));
       if (!onTick(run, await start.script.record(run.tick)))
         await engine.advance(run, { ...start, to: lastTick, onTick });
       if (hashes.length <= lastTick - firstTick) return undefined;
       this.kept = { run, script: start.script };
       return hashes;
     } catch (error) {
-      const cannotLoad = isRetickError(error, "bad-simulation") || isRetickError(error, "newer-format");
-      if (cannotLoad || isSimulationFault(error)) return undefined;
+      if (isLoadFault(error) || isSimulationFault(error)) return undefined;
       throw error;
     }
   }

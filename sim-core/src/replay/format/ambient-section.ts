@@ -40,7 +40,7 @@ export class ReadsEncoder {
     return writer.finish();
   }
 
-  /** Gives the way to take back what is encoded after now. */
+  /** Returns a function that undoes what is encoded after this call. */
   checkpoint(): () => void {
     const lastIntegers = new Map(this.lastIntegers);
     const restoreNames = this.names.checkpoint();

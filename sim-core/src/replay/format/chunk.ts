@@ -40,7 +40,7 @@ export function chunkTypeName(type: number): string {
 export const CHUNK_PREFIX_BYTES = 5;
 const CHECKSUM_BYTES = 4;
 const SLICE_BYTES = 64 * 1024;
-/** Copying a byte into a chunk and checksumming it, against deflating it. */
+/** Copying a byte into a chunk and checksumming it, relative to deflating it. */
 const COPY_COST = 1 / 16;
 
 /** What the index says of a chunk. One that is about no tick has a `tickCount` of 0. */
@@ -76,7 +76,7 @@ export function readPreamble(bytes: Uint8Array): number {
   if (MAGIC.some((byte, at) => at < bytes.length && bytes[at] !== byte)) {
     throw new RetickError(
       "not-a-replay",
-      "The file is not a Retick replay: it does not start as one. Open a .replay file made by `retick record` or startRecording.",
+      "The file is not a Retick replay: it lacks the signature at the start. Open a .replay file made by `retick record` or startRecording.",
     );
   }
   if (bytes.length < PREAMBLE_BYTES)

@@ -106,7 +106,7 @@ function assertNotNewer(fields: unknown): void {
     if (!isText(word) || FIELD_CHECKS[key](word)) continue;
     throw new RetickError(
       "newer-format",
-      `The replay was recorded with a choice of \`${key}\` that this Retick does not know. Update Retick.`,
+      `The replay was recorded with a value of \`${key}\` that this Retick does not know. Update Retick.`,
     );
   }
 }

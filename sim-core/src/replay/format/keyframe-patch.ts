@@ -13,7 +13,7 @@ const LONG_BLOCK_BYTES = 16 * BLOCK_BYTES;
 /** A page whose delta is larger may lie elsewhere in the base. */
 const GOOD_DELTA_BYTES = PAGE_BYTES / 16;
 const SHORTEST_COPY = 12;
-/** Comparing or hashing a byte, and searching for its page, against deflating it. */
+/** Comparing or hashing a byte, and searching for its page, relative to deflating it. */
 export const COMPARE_COST = 1 / 64;
 const SEARCH_COST = 1 / 4;
 

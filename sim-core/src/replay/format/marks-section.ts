@@ -30,7 +30,7 @@ export class MarksEncoder {
     return writer.finish();
   }
 
-  /** Gives the way to take back what is encoded after now. */
+  /** Returns a function that undoes what is encoded after this call. */
   checkpoint(): () => void {
     const { previousTick } = this;
     const restoreLabels = this.labels.checkpoint();

@@ -13,7 +13,7 @@ export class NameWriter {
     this.numbers.set(name, this.numbers.size);
   }
 
-  /** Gives the way to forget the names that come after now. */
+  /** Returns a function that forgets the names added after this call. */
   checkpoint(): () => void {
     const { size } = this.numbers;
     return () => {
@@ -28,7 +28,7 @@ export class NameReader {
 
   read(reader: BitReader): string {
     const number = reader.readVarint();
-    if (number > this.names.length) throw damaged("it uses a name before giving it");
+    if (number > this.names.length) throw damaged("it uses a name that it has not defined");
     if (number === this.names.length) this.names.push(reader.readString());
     return this.names[number];
   }

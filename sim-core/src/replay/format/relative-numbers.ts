@@ -11,7 +11,7 @@ import { damaged } from "./limits.ts";
 import type { Sliced } from "./sliced.ts";
 
 const SLICE_BYTES = 32 * 1024;
-/** Scanning a byte, against deflating it. */
+/** Scanning a byte, relative to deflating it. */
 const SCAN_COST = 1 / 4;
 const NUMBERED_TAGS: number[] = [Tag.reference, Tag.knownString, Tag.knownRecord, SMALL_SHAPE_TAG];
 /** Follows a numbered tag whose number stays as it is. */

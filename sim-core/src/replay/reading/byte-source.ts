@@ -51,7 +51,7 @@ export function byteSourceOf(input: ReplaySource): ByteSource {
   if (typeof input?.read === "function") return readingAhead(input);
   throw new RetickError(
     "bad-input",
-    "A replay opens from its bytes, or from { size, read }. Read a path with `openFileSource` of retick/node, " +
-      "and a Blob with `arrayBuffer()`.",
+    "To open a replay, pass its bytes or { size, read }. For a path, use `openFileSource` from retick/node. " +
+      "For a Blob, use `blobSource` from retick/browser.",
   );
 }

@@ -79,7 +79,7 @@ describe("a file that is cut", () => {
         corrupt: false,
         lastTick: last.firstTick + Math.max(0, last.tickCount - 1),
       });
-      expect(replay.damage).toContain(`Ticks 0 to ${replay.lastTick} are whole`);
+      expect(replay.damage).toContain(`Ticks 0 to ${replay.lastTick} are intact`);
       expect(records.map(({ hash }) => hash)).toEqual(
         whole.records.slice(0, records.length).map(({ hash }) => hash),
       );

@@ -33,14 +33,14 @@ function describeStop({ listing: { stop }, size }: ChunkFile): string | undefine
     return `is damaged at byte ${stop.byteOffset}, so its last ${lostBytes} bytes are not read`;
   return lostBytes === 0
     ? "has no end marker, so the recording was not finished"
-    : `is cut off, and its last ${lostBytes} bytes are not a whole chunk`;
+    : `is cut off, and its last ${lostBytes} bytes are not a complete chunk`;
 }
 
 export function assertNotImported({ header }: Replay): void {
   if (!header.imported) return;
   throw new RetickError(
     "no-code",
-    "This needs a simulation's code, and the replay was imported from a dump, so no code can run it. Its states can be shown, searched and compared.",
+    "This needs to re-simulate the run, but the replay was imported from a dump and cannot be re-simulated. You can still show, search and compare its states.",
   );
 }
 
@@ -80,7 +80,7 @@ export class Replay {
     const [headerEntry] = file.contents.ofType(ChunkType.header);
     if (!headerEntry)
       throw damaged(
-        `The replay ${describeStop(file) ?? "is damaged"}. It has no whole header, so nothing in it can be read.`,
+        `The replay ${describeStop(file) ?? "is damaged"}. It has no complete header, so nothing in it can be read.`,
       );
     const replay = new Replay(file, await file.read(headerEntry, readHeader));
     await replay.loadFailure();
@@ -156,9 +156,9 @@ export class Replay {
   }
 
   /**
-   * Takes in what has been written since the replay was opened or last asked, up to the source's present `size`, and
-   * tells whether there was anything. A chunk that is half written is left for the next call. After a rollback,
-   * `lastTick` may be lower than before, and a player drops what it had worked out for the ticks that were taken back.
+   * Reads what has been appended since the last call, up to the source's current `size`, and returns whether there
+   * was anything. A half-written chunk is left for the next call. After a rollback, `lastTick` may be lower than before,
+   * and a player discards its states for the ticks that were undone.
    * Do not call it while a seek or an analysis of this replay is under way.
    */
   readAppended(): Promise<boolean> {
@@ -263,7 +263,7 @@ export class Replay {
     const lastTick = chunks.at(-1)?.lastTick ?? -1;
     if (lastTick < firstTick || chunks[0].firstTick > firstTick) {
       throw damaged(
-        `The replay of "${header.name}" ${stop ?? "is damaged"}. It holds no whole tick, so there is nothing to show.`,
+        `The replay of "${header.name}" ${stop ?? "is damaged"}. It holds no complete tick, so there is nothing to show.`,
       );
     }
     const { tickAfterGap } = file.contents;
@@ -274,7 +274,7 @@ export class Replay {
       complete: stop === undefined,
       damage:
         stop &&
-        `The replay ${stop}. Ticks ${firstTick} to ${lastTick} are whole; any after them ${this.corrupt ? "may be" : "are"} lost.`,
+        `The replay ${stop}. Ticks ${firstTick} to ${lastTick} are intact; any later ticks ${this.corrupt ? "may be" : "are"} lost.`,
     } satisfies Partial<Replay>);
     const [codeEntry] = file.contents.ofType(ChunkType.code);
     if (!this.isCodeReplaced) this.readCode = codeEntry && (() => file.read(codeEntry, readCode));

@@ -180,7 +180,7 @@ export class StateStore {
     return this.patchBases.get(entry, async () => {
       const { reference, links } = await this.readChainOf(entry);
       return this.file.decode(entry, () => {
-        if (reference) throw damaged("another keyframe builds on it, and it is not whole");
+        if (reference) throw damaged("another keyframe is a patch on it, but it is a patch itself");
         const { hash, shown, saved = new Uint8Array() } = rebuild(links[0], undefined);
         const value = {
           hash,
@@ -207,7 +207,7 @@ export class StateStore {
         links.length === entry.tickCount &&
         (entry.type !== ChunkType.keyframe || links.length === 1) &&
         links.every(({ tick }, at) => tick === entry.firstTick + at);
-      if (!fits) throw damaged("its states are not those of its ticks");
+      if (!fits) throw damaged("its states do not match its range of ticks");
       return chain;
     });
   }

@@ -17,7 +17,7 @@ const BATCH_DUE_SECONDS = 0.25;
 const HELD_STATES_DUE_SECONDS = 2;
 /** Keeps a chunk of held states below the format's limits. */
 const HELD_CHUNK_BYTES = 128 * 1024 * 1024;
-/** Writing a byte of a delta, against deflating it. */
+/** Writing a byte of a delta, relative to deflating it. */
 const DELTA_COST = 1 / 2;
 
 /** The snapshots of one chunk that can wait: a large keyframe, or held states. */

@@ -71,8 +71,8 @@ test("sparse hashes are compared where both have one, and each peer that differs
   expect(onDesync.mock.calls).toEqual([[{ peer: 3, tick: 16 }], [{ peer: 2, tick: 24 }]]);
   const { marks } = await (await Replay.open(await run.finish())).record(30);
   expect(marks.map(({ kind, label }) => [kind, label])).toEqual([
-    ["desync", "Peer 3 has another hash at tick 16"],
-    ["desync", "Peer 2 has another hash at tick 24"],
+    ["desync", "Peer 3 has a different hash at tick 16"],
+    ["desync", "Peer 2 has a different hash at tick 24"],
   ]);
 });
 

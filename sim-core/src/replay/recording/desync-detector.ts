@@ -22,13 +22,13 @@ export interface Desync {
 export interface DesyncDetectorOptions {
   /** Gives only the hashes of ticks that are a multiple of this. */
   every?: number;
-  /** Told once for each peer, after the run has been flagged. */
+  /** Called once for each peer, after the run has been flagged. */
   onDesync?(desync: Desync): void;
 }
 
 /**
  * Compares a run's hashes with its peers', and calls `flagDesync` when one differs. Only final ticks are sent and
- * compared, so a misprediction is no desync. A peer's hash waits until its tick is final here too.
+ * compared, so a misprediction is not a desync. A peer's hash waits until its tick is final here too.
  *
  *     const detector = new DesyncDetector(run);
  *     socket.onmessage = ({ data }) => detector.receive("server", JSON.parse(data));
@@ -96,7 +96,7 @@ export class DesyncDetector {
     if (known) return void (known.tick = Math.min(known.tick, tick));
     const desync = { peer, tick };
     this.desyncs.push(desync);
-    this.run.flagDesync(`Peer ${peer} has another hash at tick ${tick}`, { ...desync });
+    this.run.flagDesync(`Peer ${peer} has a different hash at tick ${tick}`, { ...desync });
     this.options.onDesync?.(desync);
   }
 }

@@ -17,7 +17,7 @@ export function realTimeMs(): number {
   return withHandler(undefined, readClock);
 }
 
-/** Calls back later, where the host has timers. Gives the way to cancel. */
+/** Calls back later, where the host has timers. Returns a function that cancels. */
 export function later(callback: () => void, delayMs: number, keepsProcessAlive = false): () => void {
   if (!host.setTimeout || !host.clearTimeout) return () => undefined;
   const timer = host.setTimeout(callback, delayMs);

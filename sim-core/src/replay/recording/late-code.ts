@@ -1,4 +1,5 @@
 import { messageOf } from "../../errors.ts";
+import { logToConsole } from "../../log.ts";
 import { type Chunk, ChunkType } from "../format/chunk.ts";
 import { later } from "./host-facts.ts";
 
@@ -34,7 +35,6 @@ export class LateCode {
   private giveUp(reason: string): void {
     if (!this.isPending) return;
     this.isPending = false;
-    const { console } = globalThis as { console?: { warn(text: string): void } };
-    console?.warn(`retick: The simulation's code did not load (${reason}), so the replay has only its hash.`);
+    logToConsole("warn", `The simulation's code did not load (${reason}), so the replay has only its hash.`);
   }
 }

@@ -40,7 +40,7 @@ export interface RecordingOptions<State = unknown, Config = unknown> extends Run
   /** A fixed interval in ticks. Without it, the interval follows the step's cost and the state's size. */
   keyframeEvery?: number;
   sink?: SinkOption;
-  /** Told once if the recording stops because it cannot be written, or a value cannot be stored. The default logs to the console. */
+  /** Called once if the recording stops because it cannot be written, or a value cannot be stored. The default logs to the console. */
   onSinkError?(error: Error): void;
   /** Keeps only the end of the run, in memory. A sink then gets the file when the run finishes, throws or cannot be recorded further. */
   keepLast?: { minutes: number };
@@ -97,7 +97,7 @@ export function needsSnapshots(simulation: Simulation, feature: string): void {
   if (simulation.snapshots !== false) return;
   throw new RetickError(
     "misuse",
-    `${feature} needs to restore a state, and "${simulation.name}" has \`snapshots: false\`. Give it \`save\` and \`load\` instead.`,
+    `${feature} needs to restore a state, and "${simulation.name}" has \`snapshots: false\`. Remove that, and give it \`save\` and \`load\`.`,
   );
 }
 
@@ -110,9 +110,10 @@ export function checkOptions(simulation: Simulation, options: RecordingOptions):
   if (feature) needsSnapshots(simulation, feature);
 }
 
-export const KEEP_LAST = "Keeping only the last minutes";
+export const MID_GAME_START = "Starting in mid-game";
+export const KEEP_LAST = "`keepLast`";
 
 /** The first of these options that needs a state which can be restored. */
 export function restoringFeatureOf({ from, keepLast, rollback }: RecordingOptions): string | undefined {
-  return from ? "A mid-game start" : keepLast ? KEEP_LAST : rollback ? "Rollback" : undefined;
+  return from ? MID_GAME_START : keepLast ? KEEP_LAST : rollback ? "Rollback" : undefined;
 }

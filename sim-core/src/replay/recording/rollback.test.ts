@@ -125,7 +125,7 @@ test("a rollback takes back a step that threw on a prediction", async () => {
 test("a rollback that cannot be done says why", async () => {
   const run = await startRecording(herd);
   stepTo(run, 2000);
-  expect(() => run.rollback(2001)).toThrow(/has the ticks 0 to 2000/);
+  expect(() => run.rollback(2001)).toThrow(/has ticks 0 to 2000/);
   expect(() => run.rollback(5)).toThrow(/oldest tick still kept/);
   run.rollback(1400);
   run.confirm(1400);

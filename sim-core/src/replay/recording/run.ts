@@ -257,7 +257,7 @@ export class Run<State = unknown, Input = unknown> {
     if (skipped) this.recorder?.addLateHash(skipped.tick, skipped.hash);
   }
 
-  /** For trouble that is not the game's own. A run that is not lenient throws it as if it were. */
+  /** For an error of the recording and not of the game. A run that is not lenient throws it to the caller. */
   private stopRecording(cause: unknown): void {
     if (!this.lenient) throw cause;
     this.recordSkippedHash();
@@ -320,7 +320,7 @@ export class Run<State = unknown, Input = unknown> {
     if (Number.isInteger(tick) && tick >= this.firstTick && tick <= lastTick) return;
     throw new RetickError(
       "tick-range",
-      `Cannot ${action} tick ${tick}: the run has the ticks ${this.firstTick} to ${lastTick}.`,
+      `Cannot ${action} tick ${tick}: the run has ticks ${this.firstTick} to ${lastTick}.`,
     );
   }
 

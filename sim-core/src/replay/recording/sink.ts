@@ -1,4 +1,5 @@
 import { messageOf } from "../../errors.ts";
+import { logToConsole } from "../../log.ts";
 
 /** Takes a recording's bytes in order. `write` is synchronous, so that a tight loop flushes too. */
 export interface Sink {
@@ -22,10 +23,7 @@ export interface SinkControl {
 
 export type SinkOption = Sink | ((bytes: Uint8Array) => void);
 
-function logToConsole(error: Error): void {
-  const { console } = globalThis as { console?: { error(text: string): void } };
-  console?.error(`retick: ${error.message}`);
-}
+const logError = (error: Error): void => logToConsole("error", error.message);
 
 /** Keeps the first error that stopped a recording and reports it, so that the game can go on. */
 export class RecordingFault {
@@ -34,7 +32,7 @@ export class RecordingFault {
   private readonly afterReport: () => void;
 
   constructor(report: ((error: Error) => void) | undefined, afterReport: () => void) {
-    this.report = report ?? logToConsole;
+    this.report = report ?? logError;
     this.afterReport = afterReport;
   }
 
@@ -55,13 +53,13 @@ export class RecordingFault {
   note(cause: unknown): void {
     if (this.error) return;
     const reason = messageOf(cause).replace(/\.$/, "");
-    this.error = new Error(`The recording has stopped: ${reason}. What was written before still opens.`, {
+    this.error = new Error(`The recording has stopped: ${reason}. The ticks so far can still be opened.`, {
       cause,
     });
     try {
       this.report(this.error);
     } catch {
-      logToConsole(this.error);
+      logError(this.error);
     }
     this.afterReport();
   }

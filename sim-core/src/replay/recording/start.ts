@@ -17,6 +17,7 @@ import { LateCode } from "./late-code.ts";
 import { LenientCodec } from "./lenient-codec.ts";
 import {
   checkOptions,
+  MID_GAME_START,
   restoringFeatureOf,
   type DerivedRunOptions,
   type RecordingOptions,
@@ -46,7 +47,7 @@ async function reachFirstTick(machine: Machine, { from, outside }: AllOptions): 
   let events: EmittedEvent[] = [];
   if (!from) events = await machine.init(ambient, () => ambient.stopForbidding());
   else if ("shown" in from) {
-    if (!isRestorable(from)) throw machine.refusalOf("A mid-game start", from);
+    if (!isRestorable(from)) throw machine.refusalOf(MID_GAME_START, from);
     machine.restore(from, ambient);
   } else {
     machine.tick = from.tick;

@@ -104,9 +104,9 @@ test("what the renderer hangs on the state is still there at the next tick", asy
 test("neither recording nor verifying calls render, and a fault in its set-up is named", async () => {
   const { replay, paintAll } = await open('render() { throw new Error("no canvas"); }');
   expect(await verifyReplay(replay)).toMatchObject({ ok: true });
-  expect(await paintAll([3])).toEqual([expect.stringMatching(/while it was set up: .*no canvas/)]);
+  expect(await paintAll([3])).toEqual([expect.stringMatching(/during its setup: .*no canvas/)]);
   expect(await (await open("render() {}")).paintAll([3])).toEqual([
-    expect.stringContaining("must return the function that paints"),
+    expect.stringContaining("must return a function that draws"),
   ]);
 });
 

@@ -56,7 +56,7 @@ interface SetUp {
 
 const NOT_REPRODUCED = "The code does not reproduce this tick, so there is no picture of it.";
 const NO_PAGE =
-  "Drawing code runs without a page. Use the `canvas` and `image` that `render` gets, and `new OffscreenCanvas` for a second canvas.";
+  "Drawing code runs without a page. Use the `canvas` and `image` that are passed to `render`, and `new OffscreenCanvas` for a second canvas.";
 
 function describeFault(opening: string, thrown: unknown, owner: SimulationInstance): string {
   const { name, message, stack } = describeThrown(thrown, owner.locate);
@@ -89,7 +89,7 @@ export class RunRenderer {
     return { frame, fault: this.engine.lastMachine?.simulation.render ? NOT_REPRODUCED : undefined };
   }
 
-  /** The next tick is painted by a `render` that is set up anew, and so owes nothing to the ticks before. */
+  /** Sets `render` up again for the next tick, so that its picture cannot depend on earlier ones. */
   forgetSetUp(): void {
     this.setUp = undefined;
   }
@@ -101,7 +101,7 @@ export class RunRenderer {
     if (this.isRewritten || !this.engine.canSimulate) return find(tick);
     if (!this.needsRewrite && this.engine.replay.header.snapshots) {
       const found = await find(tick);
-      // The engine changes instances where something outside the state has led the run astray.
+      // The engine changes instances if something outside the state has made the run diverge.
       const isSameInstance =
         !found.machine || (this.lastInstance ?? found.machine.instance) === found.machine.instance;
       if (this.engine.restoresAnyState && isSameInstance) return found;
@@ -179,7 +179,7 @@ export class RunRenderer {
     try {
       paint = await this.setUp.paint;
     } catch (thrown) {
-      return { fault: describeFault("`render` threw while it was set up", thrown, owner) };
+      return { fault: describeFault("`render` threw during its setup", thrown, owner) };
     }
     this.options.onFrame?.();
     try {
@@ -215,7 +215,7 @@ async function setUpRender(
   if (typeof paint === "function") return paint;
   throw new RetickError(
     "bad-simulation",
-    "It must return the function that paints a state, as in `return (state) => { … }`.",
+    "`render` must return a function that draws a state, as in `return (state) => { … }`.",
   );
 }
 

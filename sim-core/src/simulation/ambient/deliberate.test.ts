@@ -30,5 +30,5 @@ test("an async read is refused with the remedy", async () => {
     reader(async () => 5),
     1,
   );
-  expect(run.state.reply.message).toMatch(/given a promise.*input of a later tick/);
+  expect(run.state.reply.message).toMatch(/returned a promise.*input of a later tick/);
 });

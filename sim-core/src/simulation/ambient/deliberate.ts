@@ -27,7 +27,7 @@ export function readDeliberately<Value>(
     if (!(value instanceof Promise)) return codec.encode(value, "ambient value");
     throw new RetickError(
       "async-step",
-      `ctx.ambient("${reason}") was given a promise, but its function must finish at once. Pass the result of ` +
+      `ctx.ambient("${reason}") returned a promise, but its function must be synchronous. Pass the result of ` +
         "async work in as an asset, as config or as the input of a later tick.",
     );
   }

@@ -57,8 +57,8 @@ export class PortableAmbient implements PortableWorld {
     return new RetickError(
       "forbidden-ambient",
       `${name} was called ${describePhase(this.phase)}${site ? ` (${formatFrame(site)})` : ""}, which ` +
-        '`ambient: "forbid"` does not allow. Use ctx.random, ctx.tick or portableMath, or mark a deliberate ' +
-        "read with ctx.ambient(reason, fn).",
+        '`ambient: "forbid"` does not allow. Use ctx.random, ctx.tick or portableMath, or wrap the call ' +
+        "in ctx.ambient(reason, fn).",
       { tick: typeof this.phase === "number" ? this.phase : undefined },
     );
   }

@@ -1,3 +1,4 @@
+import { logToConsole } from "../../log.ts";
 import type { AmbientHandler, AmbientRequest, AmbientValue, MathFunctionName } from "./handler.ts";
 import { LiveAmbient } from "./live.ts";
 import { type AmbientPhase, describePhase } from "./portable.ts";
@@ -130,22 +131,24 @@ export class Span {
       return isOnStack();
     }
     if (live?.stopReplacing()) {
-      this.warn(name, "All get the engine's values and are recorded, so peers and replays may diverge.");
+      this.warn(
+        name,
+        "All calls get the engine's values and are recorded, so peers and replays may diverge.",
+      );
       return true;
     }
     if (handler.hasValueFor?.(name) === false) return false;
-    this.warn(name, "All get the replay's values.");
+    this.warn(name, "All calls get the replay's values.");
     return true;
   }
 
   private warn(name: string, consequence: string): void {
     if (this.hasWarned) return;
     this.hasWarned = true;
-    const { console } = globalThis as { console?: { warn(text: string): void } };
     const text =
-      `retick: ${name} was called after an await ${describePhase(this.phase)}, where this host cannot tell the ` +
+      `${name} was called after an await ${describePhase(this.phase)}, where Retick cannot tell the ` +
       `simulation's calls from other code's. ${consequence} Make the simulation's calls before any await in \`init\`, and start ` +
       "the run before the page's own loops.";
-    withHandler(undefined, () => console?.warn(text));
+    withHandler(undefined, () => logToConsole("warn", text));
   }
 }

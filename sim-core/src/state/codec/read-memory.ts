@@ -12,7 +12,7 @@ export function damaged(what: string, Kind = Malformed): RetickError {
 }
 
 export function pastLimit(limit: number, things: string): RetickError {
-  const message = `The stored value has over ${limit} ${things}, which no recording has. Get another copy of the file.`;
+  const message = `The stored value has over ${limit} ${things}, which is past the limit. Get another copy of the file.`;
   return new RetickError("limit", message);
 }
 

@@ -1,5 +1,6 @@
 import type { WideFixed } from "../../math/wide-fixed.ts";
 import type { Binary } from "../binary.ts";
+import type { Fields } from "../kinds.ts";
 import { Family, isDataField, SAVED_KEY, type RecordType } from "../classes.ts";
 import type { LeftOut } from "../gaps.ts";
 import { HoleSkipper } from "../sparse.ts";
@@ -30,8 +31,6 @@ import type { MemoryLayout } from "./memory-layout.ts";
 import { overLimit, Refusal, tooLarge, USE_TYPED_ARRAYS, type OpenSave } from "./refusal.ts";
 import { Shape, ShapeTable, USES_BEFORE_COMPILING } from "./shapes.ts";
 import type { TypeTable } from "./type-table.ts";
-
-type Fields = Record<string, unknown>;
 
 const USE_FEWER = "Use fewer and larger ones";
 const matchesNothing: WalkCode = () => false;
@@ -410,12 +409,12 @@ export abstract class Walker implements FieldWalker {
   private writeSaved(instance: object, name: string, save: () => unknown): void {
     if (this.openSaves.some((open) => open.instance === instance)) {
       const what = `an instance of ${name} whose saved data leads back to itself`;
-      throw new Refusal(instance, what, "Let its `save` store an id in place of that reference");
+      throw new Refusal(instance, what, "Make its `save` store an id instead of that reference");
     }
     if (!this.enter(instance, 0)) return;
     if (this.openSaves.length === MAX_SAVED_DEPTH) {
-      const what = `inside ${MAX_SAVED_DEPTH} other instances that have their own save and load`;
-      throw tooLarge(instance, what, "Let `save` store the chain as an array");
+      const what = `nested in ${MAX_SAVED_DEPTH} other instances that have their own save and load`;
+      throw tooLarge(instance, what, "Make `save` store the chain as an array");
     }
     this.writeTag(Tag.saved);
     this.writeText(name);

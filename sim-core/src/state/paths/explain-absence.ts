@@ -22,7 +22,7 @@ export function explainAbsence(segments: readonly PathSegment[], depth: number, 
   const missing = segments[depth];
   const isUnhashed =
     missing.kind === "field" && depth === 0 && [LIVE_PATH, VARIABLES_PATH].includes(missing.name);
-  if (isUnhashed) return `${start} in the hashed state. \`history\` reads it from a re-simulation.`;
+  if (isUnhashed) return `${start} in the hashed state. Use \`history\` to read it from a re-simulation.`;
   const list = listChildren(parent);
   if (list.count === 0) return `${start}: ${parentName} is ${describeValue(parent).preview}.`;
 

@@ -46,7 +46,7 @@ class PathParser {
     if (text === RANDOM_PATH) return [{ kind: "random" }];
     const segments: PatternSegment[] = [];
     const firstName = this.take(NAME);
-    if (firstName === RANDOM_PATH) throw this.error("the end, since the generator has no parts");
+    if (firstName === RANDOM_PATH) throw this.error("the end, because $random has no fields,");
     if (firstName !== undefined && firstName !== ROOT_PATH) segments.push(this.parseAfterName(firstName));
     while (this.offset < text.length) {
       if (this.skip("[")) segments.push(this.parseBrackets());
@@ -60,7 +60,7 @@ class PathParser {
   private repeatLast(segments: PatternSegment[]): void {
     const count = Number(this.take(/\d+/y));
     if (!(count >= 1 && segments.length + count <= MAX_REPEATED_STEPS))
-      throw this.error(`a count from 1 on that keeps the path under ${MAX_REPEATED_STEPS} steps`);
+      throw this.error(`a count of 1 or more that keeps the path under ${MAX_REPEATED_STEPS} steps`);
     if (!this.skip("}")) throw this.error('"}"');
     const last = segments[segments.length - 1];
     for (let left = count - 1; left > 0; left--) segments.push(last);
@@ -84,7 +84,7 @@ class PathParser {
     if (!this.skip(")[")) throw this.error('")["');
     const index = this.parseLiteralUpTo("]");
     if (index === WILDCARD) return this.wildcard("*");
-    if (!Number.isSafeInteger(index) || (index as number) < 0) throw this.error("a position from 0 on");
+    if (!Number.isSafeInteger(index) || (index as number) < 0) throw this.error("a position of 0 or more");
     return { kind: name, index: (index as number) + 0 };
   }
 
@@ -160,7 +160,7 @@ class PathParser {
     return new RetickError(
       "bad-path",
       `${shown} is not a path: expected ${expected} at character ${Math.min(this.offset, this.text.length) + 1}. ` +
-        `A path reads like units[3].pos.x, units[id=42].hp, byName["a b"] or teams.get("red").score.`,
+        `Examples: units[3].pos.x, units[id=42].hp, byName["a b"] or teams.get("red").score.`,
     );
   }
 }

@@ -91,7 +91,7 @@ describe("a path", () => {
     "a.keys()[-1]",
     'a["\\x"]',
   ])("%s is refused with its place and an example", (path) =>
-    expect(() => parsePath(path)).toThrow(/is not a path: expected .* at character \d+\. A path reads like/),
+    expect(() => parsePath(path)).toThrow(/is not a path: expected .* at character \d+\. Examples: units/),
   );
 
   it.each([

@@ -29,7 +29,11 @@ export function readPath(state: ShownState, path: Path): PathResult {
   const segments = segmentsOf(path);
   if (segments[0]?.kind === "random") {
     return state.isImported
-      ? { found: false, message: "A state from a dump has no generator besides its own fields." }
+      ? {
+          found: false,
+          message:
+            "A state from a dump has no $random. If the dump stores a random generator, use the path of that field.",
+        }
       : { found: true, value: state.random };
   }
   let value = state.data;
