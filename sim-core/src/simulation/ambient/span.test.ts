@@ -34,7 +34,8 @@ async function besideProgram(work, alsoCall = () => undefined) {
   const seen = [];
   let isRunning = true;
   const program = (async () => {
-    for (; isRunning; await setImmediate()) seen.push([crypto.randomUUID(), Date.now(), alsoCall()]);
+    // A timer that is shorter than `PAUSE` fires within each pause. After a stall, an immediate may come too late.
+    for (; isRunning; await setTimeout(1)) seen.push([crypto.randomUUID(), Date.now(), alsoCall()]);
   })();
   const result = await work().finally(() => (isRunning = false));
   await program;
