@@ -10,7 +10,7 @@ const NO_OBJECT = {};
  * 2. After that, objects are looked up by a fingerprint of their contents, in a table of integers. An object
  *    has one fingerprint throughout a walk, so only objects whose fingerprints collide need the Map.
  *
- * The objects of the last walk stay referenced until the next one.
+ * The objects of the last walk, and at most as many of earlier ones, stay referenced until the next one.
  */
 export class ObjectNumbers {
   count = 0;
@@ -27,6 +27,7 @@ export class ObjectNumbers {
   private slots = new Int32Array(0);
   /** -1 until this walk needs the table. */
   private slotMask = -1;
+  /** Kept between walks, since filling it costs more than reading it. `objects` tells whether an entry still holds. */
   private readonly collisions = new Map<object, number>();
 
   /** Between walks, the count of the last one. */
@@ -57,13 +58,14 @@ export class ObjectNumbers {
   /** Lets go of the objects of the last walk. The list keeps its length, so that the next walk need not grow it. */
   forget(): void {
     this.objects.fill(NO_OBJECT);
+    if (this.collisions.size > 0) this.collisions.clear();
   }
 
   /** Must follow every walk, also one that failed. */
   finishWalk(): void {
     if (this.objects.length > this.count) this.objects.length = this.count;
     if (this.repeats.length > this.repeatCount) this.repeats.length = this.repeatCount;
-    if (this.collisions.size > 0) this.collisions.clear();
+    if (this.collisions.size > this.count) this.collisions.clear();
     if (this.displaced.length > 0) this.displaced.length = 0;
     this.count = this.repeatCount = 0;
     this.followsLastWalk = true;
@@ -106,7 +108,6 @@ export class ObjectNumbers {
     if (size > this.slots.length) this.slots = new Int32Array(size);
     else this.slots.fill(0, 0, size);
     this.slotMask = size - 1;
-    if (this.collisions.size > 0) this.collisions.clear();
     for (let index = 0; index < count; index++) this.probe(objects[index], this.fingerprints[index], index);
   }
 
@@ -121,8 +122,11 @@ export class ObjectNumbers {
       if (this.fingerprints[index] !== fingerprint) continue;
       if (this.objects[index] === object) return index;
       const collision = this.collisions.get(object);
-      if (collision === undefined) this.collisions.set(object, newIndex);
-      return collision ?? -1;
+      if (collision === newIndex) return -1;
+      if (collision !== undefined && collision < newIndex && this.objects[collision] === object)
+        return collision;
+      this.collisions.set(object, newIndex);
+      return -1;
     }
   }
 }

@@ -74,6 +74,8 @@ export abstract class Walker implements FieldWalker {
   private readonly auditor: Auditor;
   private readonly hidden: HiddenMembers;
   private shapes = new ShapeTable(matchesNothing);
+  /** The instances of a class mostly have one shape, wherever they stand. */
+  private lastShapes = new WeakMap<RecordType, WalkShape>();
   private accessorShapeCount = 0;
   private dictionaryCount = 0;
   private ignored: Ignored | undefined;
@@ -131,9 +133,9 @@ export abstract class Walker implements FieldWalker {
     if (this.accessorShapeCount !== this.hidden.accessorShapeCount) {
       this.accessorShapeCount = this.hidden.accessorShapeCount;
       this.shapes = new ShapeTable(matchesNothing);
-      this.rootGuess = this.noShape;
+      this.forgetGuesses();
     }
-    if (this.shapes.forgetIfLarge()) this.rootGuess = this.noShape;
+    if (this.shapes.forgetIfLarge()) this.forgetGuesses();
     this.hasGaps = false;
     this.ignored = ignored;
     this.isCareful = isCareful || (scope === "first" && this.isFirstWalk);
@@ -152,6 +154,11 @@ export abstract class Walker implements FieldWalker {
       if (this.postponed.length > 0) this.postponed = [];
       if (this.binaries.length > 0) this.binaries = [];
     }
+  }
+
+  private forgetGuesses(): void {
+    this.rootGuess = this.noShape;
+    this.lastShapes = new WeakMap();
   }
 
   /** Returns whether the object is new. Otherwise it has written a reference to it. */
@@ -257,12 +264,17 @@ export abstract class Walker implements FieldWalker {
   }
 
   private writeRecord(record: Fields, type: RecordType): WalkShape | undefined {
+    const last = this.lastShapes.get(type);
+    if (last?.code(record)) return last;
     const keys = Object.keys(record);
     if (type.family === Family.user && keys.length === 1 && keys[0] === SAVED_KEY) {
       return void this.writeSaved(record, type.name, () => record[SAVED_KEY]);
     }
     if (type.family === Family.unregistered) this.hasGaps = true;
-    const shape = isDictionary(keys) ? undefined : this.shapes.shapeOf(type, keys);
+    const isLikeLast =
+      last?.keys.length === keys.length && keys.every((key, index) => key === last.keys[index]);
+    const shape = isLikeLast ? last : isDictionary(keys) ? undefined : this.shapes.shapeOf(type, keys);
+    if (shape && !isLikeLast) this.lastShapes.set(type, shape);
     const useCount = shape ? ++shape.useCount : ++this.dictionaryCount;
     if (useCount <= USES_BEFORE_COMPILING) this.auditor.auditFields(record);
     const mayHaveAccessors = this.isCareful || this.hidden.mayHaveAccessors(keys);
