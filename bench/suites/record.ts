@@ -6,19 +6,14 @@ import type { RecordingCost } from "./record/recording-cost.ts";
 const TICKS_AN_HOUR = 216_000;
 const RECORDING_COST = new URL("record/recording-cost.ts", import.meta.url);
 
-function timeRow(
-  work: string,
-  { bareMs, recordedMs }: RecordingCost,
-  target: string,
-  allowedMs: number,
-): Row {
+function timeRow(work: string, { bareMs, recordedMs }: RecordingCost, target = "", allowedMs?: number): Row {
   const extraMs = recordedMs - bareMs;
   return {
     work,
     ours: `${formatMs(recordedMs)} a tick: ${formatMs(extraMs)} or ${Math.round((100 * extraMs) / bareMs)}% more`,
     peer: `unrecorded ${formatMs(bareMs)}`,
     target,
-    met: extraMs <= allowedMs,
+    met: allowedMs === undefined ? undefined : extraMs <= allowedMs,
   };
 }
 
@@ -52,8 +47,10 @@ function matterRows(engine: Engine, cost: RecordingCost): Row[] {
 export default async (): Promise<Row[]> => {
   const skirmish = await bundleExample("skirmish/skirmish.ts");
   const matter = await bundleExample("matter.ts");
-  return (["Node", "JavaScriptCore"] as const).flatMap((engine) => [
+  const rows = (["Node", "JavaScriptCore"] as const).flatMap((engine) => [
     ...skirmishRows(engine, runOnEngine(engine, RECORDING_COST, skirmish)),
     ...matterRows(engine, runOnEngine(engine, RECORDING_COST, matter)),
   ]);
+  const planck = runOnEngine<RecordingCost>("Node", RECORDING_COST, await bundleExample("planck.ts"));
+  return [...rows, timeRow("Record the whole planck world, Node", planck)];
 };
