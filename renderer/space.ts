@@ -35,7 +35,7 @@ export const scale = (a: Vector, factor: number): Vector => add(ORIGIN, a, facto
 export const dot = (a: Vector, b: Vector): number => a.x * b.x + a.y * b.y + a.z * b.z;
 export const lengthOf = (a: Vector): number => Math.sqrt(dot(a, a));
 export const normalise = (a: Vector): Vector => scale(a, 1 / (lengthOf(a) || 1));
-export const isFiniteVector = ({ x, y, z }: Vector): boolean => Number.isFinite(x + y + z);
+const isFiniteVector = ({ x, y, z }: Vector): boolean => Number.isFinite(x + y + z);
 export const cross = (a: Vector, b: Vector): Vector => ({
   x: a.y * b.z - a.z * b.y,
   y: a.z * b.x - a.x * b.z,
@@ -54,7 +54,7 @@ const toUpright = (a: Vector, up: UpAxis): Vector => (up === "y" ? a : { x: a.x,
 
 export const is3d = ({ solids, view3d }: Drawing): boolean => solids !== undefined || view3d !== undefined;
 
-export const middleOf = ({ min, max }: Extent): Vector => scale(add(min, max), 0.5);
+const middleOf = ({ min, max }: Extent): Vector => scale(add(min, max), 0.5);
 
 /** Widens an extent in place. Leaves out what is not finite. */
 function include(extent: Extent | undefined, point: Vector, radius = 0): Extent | undefined {

@@ -4,7 +4,7 @@
 import { copiesWithPrivateFields, idOf, segmentOfKey } from "#internal";
 import { appendSegment, childCount, childrenOf, kindOf, ROOT_PATH, type PathSegment } from "retick";
 
-export const MAX_COLUMNS = 128;
+const MAX_COLUMNS = 128;
 const MAX_DEPTH = 3;
 /** An object in a row gives a column for each of its fields, unless it has more than this over all rows. */
 const MAX_FLATTENED_FIELDS = 8;

@@ -100,7 +100,7 @@ export function counterpartOf(
 }
 
 /** For each block, whether a cell in it differs by more than the tolerance. A cell that the other grid lacks differs. */
-export function differingBlocks(
+function differingBlocks(
   { grid }: GridShape,
   { grid: other }: GridShape,
   blocks: Blocks,

@@ -12,7 +12,7 @@ import type { LogLine } from "../../protocol/source.ts";
 import type { MarkLane, TickRange } from "../../protocol/views.ts";
 
 export const RULER_HEIGHT = 22;
-export const LANE_HEIGHT = 14;
+const LANE_HEIGHT = 14;
 
 export interface Span extends TickRange {
   text: string;
