@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import {
+  copyFileSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -68,6 +69,8 @@ beforeAll(() => {
       writeFileSync(join(folderOf(page), file), code);
     }
   }
+  // The README wraps the reader's own game.
+  copyFileSync(join(folderOf("docs/getting-started.md"), "game.ts"), join(folderOf("README.md"), "game.ts"));
 });
 
 afterAll(() => rmSync(project, { recursive: true }));
