@@ -19,12 +19,11 @@ export { type Subtree, summaryOfLarge } from "./diff/summary.ts";
 export { findCostlyPaths } from "./replay/costly-paths.ts";
 export { idOf } from "./state/ids.ts";
 export { segmentOfKey } from "./state/paths/segments.ts";
-export { type HeadlessOptions, parseSeed, recordHeadless } from "./operations/record.ts";
+export { parseSeed, recordHeadless } from "./operations/record.ts";
 export { describeLoan, findLender, type NamedRun, shareCode } from "./replay/borrow-code.ts";
 export { withBorrowedCode } from "./replay/engine/loan.ts";
-export type { RunPair } from "./replay/narrow-comparison.ts";
 export { describeComparableTicks, nearestTickToShow, nextComparableTick } from "./replay/true-frames.ts";
-export { type Differences, findDifferences } from "./operations/compare-runs.ts";
+export type { Differences } from "./operations/compare-runs.ts";
 export { type ExportedDiff, exportRunDiff, exportTickDiff } from "./operations/export-diff.ts";
 export {
   conclude,
@@ -74,6 +73,6 @@ export { PAGE_GLOBAL, PAGE_REMEDY, pageAdviceOn } from "./simulation/page-global
 export { globalWritesOf } from "./simulation/global-writes.ts";
 export { frameAtOffset, sourceNamesOf } from "./simulation/source-map.ts";
 export { DumpImporter, type Imported, type ImportOptions } from "./replay/dump/importer.ts";
-export { type Rendered, RunRenderer, type Surface } from "./replay/rendering/run-renderer.ts";
+export { RunRenderer } from "./replay/rendering/run-renderer.ts";
 export { loadView } from "./replay/rendering/view-code.ts";
 export type { ImportedImage } from "./simulation/render.ts";

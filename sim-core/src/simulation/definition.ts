@@ -161,7 +161,7 @@ export function defineSimulation<
   OrIfUntyped<Input, BotInput>,
   Config,
   Saved,
-  InitResult extends Promise<unknown> ? Promise<State> : State
+  InitResult extends Promise<unknown> ? InitResult : State
 >;
 export function defineSimulation(simulation: Simulation): Simulation {
   assertSimulation(simulation);

@@ -4,7 +4,7 @@ import { type Fixed, fromWords, highWord, lowWord, RANGE_LIMIT, SCALE } from "./
 
 const MAX_PLACES = 100;
 
-export function outOfRange(what: string): RetickError {
+function outOfRange(what: string): RetickError {
   return new RetickError(
     "bad-input",
     `${what} does not fit a Fixed, which is at least -2147483648 and less than 2147483648. ` +

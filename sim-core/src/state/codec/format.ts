@@ -46,7 +46,7 @@ export const SMALL_INTEGER_TAG = 0x80;
 /** A container this deep has its contents written later, which bounds the call stack for any data. */
 export const MAX_DEPTH = 64;
 /** An object with more keys is written as a dictionary, without a shape. */
-export const MAX_SHAPE_KEYS = 128;
+const MAX_SHAPE_KEYS = 128;
 /** `load` needs its data whole, so saved instances cannot be postponed like other deep containers. */
 export const MAX_SAVED_DEPTH = 256;
 export const MAX_OBJECTS = 4_000_000;
