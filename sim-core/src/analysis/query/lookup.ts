@@ -134,7 +134,7 @@ export class Lookup {
     const read = this.reads[index];
     if (object === undefined || object === null) {
       if (isOptional) return object;
-      throw new AbsenceError(`It reads ${read.name} of a value that is undefined or null`);
+      throw new AbsenceError(`It reads ${read.name} of a value that is absent`);
     }
     this.beforeRead(object, read.name);
     if (!read.wasFound) read[read.name in Object(object) ? "wasFound" : "wasMissed"] = true;
@@ -152,7 +152,7 @@ export class Lookup {
   /** A number indexes a set or a BoundedList, as in a path. */
   indexed(object: unknown, isOptional: boolean): unknown {
     if (!isOptional && (object === undefined || object === null))
-      throw new AbsenceError("It reads an element of a value that is undefined or null");
+      throw new AbsenceError("It reads an element of a value that is absent");
     this.beforeRead(object, undefined);
     const kind = kindOf(object);
     return kind === "array" || kind === "set" ? elementsOf(object as object) : object;
