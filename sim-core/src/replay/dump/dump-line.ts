@@ -3,7 +3,7 @@ import { RetickError } from "../../errors.ts";
 import { previewOf } from "../../state/describe.ts";
 import { type Fields, kindOf } from "../../state/kinds.ts";
 import { isTick } from "../format/header.ts";
-import { MAX_TICK } from "../format/limits.ts";
+import { MAX_MARKS_PER_CHUNK, MAX_TICK } from "../format/limits.ts";
 
 const KEYS = ["tick", "state", "input", "events"];
 /** The fields that may name an event, in the order in which they are tried. */
@@ -59,5 +59,8 @@ export function dumpLineOf(json: unknown): DumpLine {
     );
   if (!Array.isArray(events ?? []))
     throw refusal(`its "events" is ${preview(events)}, which is not an array.`);
-  return { tick: tick + 0, state, input, events: ((events ?? []) as unknown[]).map(eventOf), otherKeys };
+  const list = (events ?? []) as unknown[];
+  if (list.length > MAX_MARKS_PER_CHUNK)
+    throw refusal(`it has more than ${MAX_MARKS_PER_CHUNK} events, which is the limit.`);
+  return { tick: tick + 0, state, input, events: list.map(eventOf), otherKeys };
 }

@@ -115,6 +115,11 @@ test.each([
   await expect(importLines(lines)).rejects.toThrow(message);
 });
 
+test("a line with more events than a replay holds is refused", () =>
+  expect(importLines([lineOf(0, "0", `,"events":[${"0,".repeat(2 ** 20)}0]`)])).rejects.toThrow(
+    "line 1: it has more than 1048576 events",
+  ));
+
 test("a last line that is cut anywhere costs only itself", async () => {
   const last = lineOf(2, '{"a":[true,null,-1.5e-3,NaN],"b":"\\u00e9\\n"}');
   for (let length = 1; length < last.length; length++) {

@@ -4,7 +4,7 @@
 // far longer than a delta's, since short runs of a tile map occur all over it.
 import { BitReader, BitWriter } from "../../bits/index.ts";
 import { BLOCK_BYTES, hashBlock, readDelta, viewOf, writeDelta } from "./byte-delta.ts";
-import { checkLimit, damaged, MAX_CHUNK_BYTES } from "./limits.ts";
+import { checkLimit, damaged, MAX_CHUNK_BYTES, MAX_PATCHED_VALUE_BYTES } from "./limits.ts";
 import { fromRelativeNumbers, type Sections } from "./relative-numbers.ts";
 import type { Sliced } from "./sliced.ts";
 
@@ -62,8 +62,12 @@ export function* makePatch(base: Sections, target: Sections): Sliced<Uint8Array[
 
 export function applyPatch(base: Sections, patch: Uint8Array): Uint8Array {
   const reader = new BitReader(patch);
-  const sections = base.map((section) => {
-    const byteLength = checkLimit("The size of a state", reader.readVarint(), MAX_CHUNK_BYTES);
+  const sections = base.map((section, index) => {
+    const byteLength = checkLimit(
+      "The size of a part of a patched state",
+      reader.readVarint(),
+      index === 0 ? MAX_PATCHED_VALUE_BYTES : MAX_CHUNK_BYTES,
+    );
     const target = new Uint8Array(byteLength);
     for (let at = 0, shift = 0; at < byteLength; at += PAGE_BYTES) {
       shift += reader.readSignedVarint();

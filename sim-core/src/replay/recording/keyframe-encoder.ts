@@ -1,7 +1,7 @@
 import { type Snapshot, snapshotByteLength } from "../../simulation/snapshot.ts";
 import { type Chunk, ChunkType } from "../format/chunk.ts";
 import { makePatch } from "../format/keyframe-patch.ts";
-import { MAX_CHUNK_BYTES } from "../format/limits.ts";
+import { MAX_PATCHED_VALUE_BYTES } from "../format/limits.ts";
 import { type Sections, toRelativeNumbers } from "../format/relative-numbers.ts";
 import { concatBytes, type Sliced } from "../format/sliced.ts";
 import { chainChunk, encodeReference, encodeSnapshot } from "../format/snapshot-chunk.ts";
@@ -70,7 +70,7 @@ export class KeyframeEncoder {
       if (!keyframe[part]) continue;
       sections[index] ??= yield* toRelativeNumbers(snapshot[part] ?? new Uint8Array());
       const target = yield* toRelativeNumbers(keyframe[part]);
-      if (target[0].length > MAX_CHUNK_BYTES) return undefined;
+      if (target[0].length > MAX_PATCHED_VALUE_BYTES) return undefined;
       patched[part] = concatBytes(yield* makePatch(sections[index], target));
     }
     const isSmall = snapshotByteLength(patched) <= snapshotByteLength(keyframe) * LARGEST_PATCH_SHARE;

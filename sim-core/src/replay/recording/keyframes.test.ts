@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Random, Replay, startRecording, startRun, verifyReplay } from "../../index.ts";
 import { ChunkType } from "../format/chunk.ts";
+import { bytesOf } from "../format/chunk.ts";
 import { applyPatch, makePatch } from "../format/keyframe-patch.ts";
 import { toRelativeNumbers } from "../format/relative-numbers.ts";
 import { concatBytes, runWhole } from "../format/sliced.ts";
@@ -88,16 +89,21 @@ test("`keepLast` keeps the keyframe that its patches build on, and nothing else 
   expect(await verifyReplay(replay, { code })).toMatchObject({ ok: true });
 });
 
+test("a patch that states more values than the limit is refused before it is applied", () => {
+  const patch = bytesOf((writer) => writer.writeVarint(2 ** 26 + 1));
+  expect(() => applyPatch([new Uint8Array(), new Uint8Array()], patch)).toThrow(/limit of 67108864/);
+});
+
 test("a patch gives any bytes back, whether or not they are a state", () => {
   const tags = [0x04, 0x06, 0x08, 0x09, 0x0c, 0x12, 0x14, 0x1a, 0x41, 0x7f, 0x80, 0xff, 0, 0, 1];
-  const bytesOf = (seed, length) => {
+  const randomBytes = (seed, length) => {
     const random = new Random(seed);
     return Uint8Array.from({ length }, () => tags[random.nextU32() % 16] ?? random.nextU32());
   };
   const piece = fc.tuple(fc.nat(3), fc.oneof(fc.nat(12), fc.nat(9000)));
   const pieces = fc
     .array(piece, { maxLength: 4 })
-    .map((list) => concatBytes(list.map((args) => bytesOf(...args))));
+    .map((list) => concatBytes(list.map((args) => randomBytes(...args))));
   fc.assert(
     fc.property(pieces, pieces, (baseBytes, bytes) => {
       const [base, target] = [baseBytes, bytes].map((each) => runWhole(toRelativeNumbers(each)));

@@ -13,7 +13,9 @@ import {
   LONGEST_STORED_RUN,
   MAX_DEPTH,
   MAX_ENTRIES,
+  MAX_CLASS_NAMES,
   MAX_COLLECTIONS,
+  MAX_LEFT_OUT,
   MAX_HOLES,
   MAX_OBJECTS,
   MAX_SAVED_DEPTH,
@@ -57,6 +59,7 @@ export class Decoder implements FieldReader {
   private storedHoleCount = 0;
   private collectionCount = 0;
   private opaqueCount = 0;
+  private readonly classNames = new Set<string>();
   private shapeKeyCount = 0;
   private hasReferences = false;
   private savedDepth = 0;
@@ -107,6 +110,7 @@ export class Decoder implements FieldReader {
       this.objects = undefined;
       this.shapes = [];
       this.strings = [];
+      if (this.classNames.size > 0) this.classNames.clear();
       this.postponed = [];
       this.binaries = undefined;
     }
@@ -121,7 +125,8 @@ export class Decoder implements FieldReader {
         throw damaged("a gap has no name");
       return this.readTagged(tag) as string | undefined;
     };
-    while (this.reader.remainingBytes > 0) {
+    for (let count = 1; this.reader.remainingBytes > 0; count++) {
+      if (count > MAX_LEFT_OUT) throw pastLimit(MAX_LEFT_OUT, "members that were left out");
       const object = this.objectAt(this.reader.readVarint());
       const [kind, key] = [readText(), readText()];
       if (!isGapKind(kind)) throw damaged("a gap has no kind");
@@ -201,7 +206,7 @@ export class Decoder implements FieldReader {
         return this.readSaved();
       case Tag.opaque:
         if (++this.opaqueCount > MAX_OBJECTS) throw pastLimit(MAX_OBJECTS, "opaque values");
-        return this.createEmpty({ family: Family.opaque, name: reader.readString() });
+        return this.createEmpty({ family: Family.opaque, name: this.readClassName() });
       case Tag.later:
         return this.readContainerHead(reader.readU8(), (readContents) => this.postponed.push(readContents));
       default:
@@ -334,10 +339,16 @@ export class Decoder implements FieldReader {
 
   private readType(): RecordType {
     const family = this.reader.readVarint() as Family;
-    const name = family >= Family.user ? this.reader.readString() : "";
+    const name = family >= Family.user ? this.readClassName() : "";
     if (family > Family.unregistered || (family === Family.core && name === "Fixed"))
       throw damaged("an object has no type");
     return { family, name };
+  }
+
+  private readClassName(): string {
+    const name = this.reader.readString();
+    if (this.classNames.add(name).size > MAX_CLASS_NAMES) throw pastLimit(MAX_CLASS_NAMES, "class names");
+    return name;
   }
 
   private readArrayLength(): number {
@@ -398,7 +409,7 @@ export class Decoder implements FieldReader {
     const objects = this.listedObjects();
     const objectIndex = this.objectCount;
     this.register(UNLOADED);
-    const name = this.reader.readString();
+    const name = this.readClassName();
     const data = this.readWhole();
     this.savedDepth--;
     const entry = this.types.savedClassOf(name);

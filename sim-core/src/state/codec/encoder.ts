@@ -4,6 +4,9 @@ import { describeView, isResizable } from "../resizable.ts";
 import type { InlineSource, WalkShape } from "./compile-walk.ts";
 import {
   MAX_BYTES_PAST_END,
+  MAX_CLASS_NAMES,
+  MAX_LEFT_OUT,
+  MAX_OBJECTS,
   MAX_TOTAL_SHAPE_KEYS,
   MAX_VALUE_BYTES,
   SMALL_INTEGER_TAG,
@@ -46,6 +49,7 @@ export class Encoder extends Walker {
   readonly inlineSource = createInlineSource();
   private writer = new BitWriter(FIRST_BYTE_CAPACITY);
   private readonly stringIndexes = new Map<string, number>();
+  private readonly labels = new Set<string>();
   private walkNumber = 0;
   private shapeCount = 0;
   private shapeKeyCount = 0;
@@ -62,7 +66,7 @@ export class Encoder extends Walker {
     writer.writeU8(Tag.partial);
     writer.writeU32(bytes.length);
     writer.writeRawBytes(bytes);
-    for (const [number, { kind, key }] of leftOut) {
+    for (const [number, { kind, key }] of leftOut.slice(0, MAX_LEFT_OUT)) {
       writer.writeVarint(number);
       this.writeString(kind);
       if (key === undefined) this.writeTag(Tag.undefined);
@@ -87,6 +91,7 @@ export class Encoder extends Walker {
     } finally {
       this.root = undefined;
       if (this.stringIndexes.size > 0) this.stringIndexes.clear();
+      if (this.labels.size > 0) this.labels.clear();
       if (this.writer.byteLength > MAX_KEPT_BYTES) this.writer = new BitWriter(FIRST_BYTE_CAPACITY);
     }
   }
@@ -139,6 +144,8 @@ export class Encoder extends Walker {
   }
 
   protected writeLabel(label: string): void {
+    if (this.labels.add(label).size > MAX_CLASS_NAMES)
+      throw overLimit(this.root, MAX_CLASS_NAMES, "class names", "Use fewer classes");
     this.writeText(label);
   }
 
@@ -183,6 +190,13 @@ export class Encoder extends Walker {
   private checkTotals(): void {
     if ((this.memoryOffset ?? this.writer.byteLength) > MAX_VALUE_BYTES)
       throw overLimit(this.root, MAX_VALUE_BYTES, "bytes outside typed arrays", USE_TYPED_ARRAYS);
+    if (this.opaqueCount > MAX_OBJECTS)
+      throw overLimit(
+        this.root,
+        MAX_OBJECTS,
+        "functions and other opaque values",
+        "List their paths in `ignore`",
+      );
     if (this.shapeKeyCount > MAX_TOTAL_SHAPE_KEYS)
       throw overLimit(this.root, MAX_TOTAL_SHAPE_KEYS, "keys in its shapes", "Use a Map where keys vary");
   }

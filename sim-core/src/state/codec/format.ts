@@ -64,6 +64,10 @@ export const MAX_HOLES = 2 ** 24;
 export const MAX_VALUE_BYTES = 2 ** 26;
 /** Of all the shapes in one value. */
 export const MAX_TOTAL_SHAPE_KEYS = 1_000_000;
+/** Different ones in a value. The decoder makes a prototype for each. */
+export const MAX_CLASS_NAMES = 100_000;
+/** The list only tells the user what is not hashed, so the encoder drops the rest of a longer one. */
+export const MAX_LEFT_OUT = 1_000_000;
 export const MAX_BIGINT_DIGITS = 1 << 18;
 
 /** Objects that are keyed by numbers or have very many keys would each bring a shape of their own. */

@@ -133,6 +133,35 @@ describe("a value past a limit", () => {
     return writer.finish();
   };
 
+  it("is not written with more opaque values than a reader takes", () => {
+    const functions = new Array(4_000_001).fill(() => 0);
+    expect(() => new Codec({ allowsGaps: true, auditsFirst: false }).encode(functions)).toThrow(
+      /limit of 4000000 functions/,
+    );
+  });
+
+  it("is refused for its count of class names", () => {
+    const names = Array.from({ length: 100_001 }, (_, at) => `C${at}`);
+    const bytes = bytesOf((writer) => {
+      writer.writeU8(Tag.array);
+      writer.writeVarint(names.length);
+      for (const name of names) (writer.writeU8(Tag.opaque), writer.writeString(name));
+    });
+    expect(() => new Codec().decode(bytes)).toThrow(/over 100000 class names/);
+  });
+
+  it("lists no more members that were left out than a reader takes", () => {
+    class Unit {
+      #hp = 1;
+      read = () => this.#hp;
+    }
+    const codec = new Codec({ allowsGaps: true, auditsFirst: false });
+    const bytes = codec.encode(Array.from({ length: 1_000_001 }, () => Object.create(Unit.prototype)));
+    expect(codec.decode(bytes)).toHaveLength(1_000_001);
+    const oneMore = Buffer.concat([bytes, Uint8Array.of(0, Tag.knownString, 0, Tag.undefined)]);
+    expect(() => codec.decode(oneMore)).toThrow(/over 1000000 members that were left out/);
+  });
+
   it("is named in stored bytes too", () => {
     const bigInt = bytesOf((writer) => (writer.writeU8(Tag.bigint), writer.writeString("f".repeat(300_000))));
     const binaries = bytesOf((writer) => {

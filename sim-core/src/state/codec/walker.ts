@@ -65,6 +65,7 @@ export abstract class Walker implements FieldWalker {
   depth = 0;
   /** Whether the last walk met an opaque value, an unregistered class or a field to leave out. See also `listLeftOut`. */
   hasGaps = false;
+  protected opaqueCount = 0;
   needsCare: ((object: object) => boolean) | undefined;
   /** Outermost first. After a refusal it still tells where the walk was. */
   openSaves: OpenSave[] = [];
@@ -137,6 +138,7 @@ export abstract class Walker implements FieldWalker {
     }
     if (this.shapes.forgetIfLarge()) this.forgetGuesses();
     this.hasGaps = false;
+    this.opaqueCount = 0;
     this.ignored = ignored;
     this.isCareful = isCareful || (scope === "first" && this.isFirstWalk);
     this.needsCare = this.isCareful ? alwaysTrue : ignored && ignored.has.bind(ignored);
@@ -188,6 +190,7 @@ export abstract class Walker implements FieldWalker {
 
   private writeOpaque(label: string): void {
     this.hasGaps = true;
+    this.opaqueCount++;
     this.hidden.kinds.add(label);
     this.writeTag(Tag.opaque);
     this.writeLabel(label);
