@@ -50,6 +50,11 @@ test("the bot plays where the inputs end", () => {
   expect(stateOf("bot.replay", "--path", "x")).toBe(27);
 });
 
+test("a step that throws for want of an input is told where inputs come from", () => {
+  scratch.write("keyed.ts", walker({ step: "state.x = input.keys.length;" }));
+  expect(scratch.retick("record", "keyed.ts", "-o", "keyed.replay").stderr).toMatch(/no `bot`.*--inputs/);
+});
+
 test.each(enginesHere("v8", "jsc", "quickjs"))(
   "on %s, assets are found and a step that throws names its line",
   (engine) => {

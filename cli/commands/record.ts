@@ -127,6 +127,8 @@ export const recordCommand = defineCommand({
       writeError(
         `error: ${describeFailure(failure)}\nThe replay was saved up to that tick, including the input that caused the error.\n`,
       );
+    if (failure && !hasBot && !request.inputs)
+      notice("The simulation has no `bot`, so every input was null. Use --inputs to give others.");
     if (stopReason !== undefined)
       writeError(
         `error: Tick ${ticks + 1}: ${oneLine(stopReason)}\nThe recording stopped there. The ticks before it were saved.\n`,
