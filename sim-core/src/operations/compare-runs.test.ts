@@ -2,14 +2,8 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as retick from "../index.ts";
-import {
-  exportRunDiff,
-  exportTickDiff,
-  findDifferences,
-  findLender,
-  ReplayEngine,
-  shareCode,
-} from "../internal.ts";
+import { exportRunDiff, exportTickDiff, findLender, ReplayEngine, shareCode } from "../internal.ts";
+import { findDifferences } from "./compare-runs.ts";
 import { bundleOf } from "../replay/testing/games.ts";
 import { counter } from "./testing/counter.ts";
 
