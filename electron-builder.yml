@@ -35,8 +35,9 @@ fileAssociations:
 
 linux:
   target: [AppImage, tar.gz]
-  # "retick" is the command line.
+  # "retick" is the command line, and retick-VERSION.tgz is the npm package.
   executableName: retick-desktop
+  artifactName: retick-desktop-${version}-${arch}.${ext}
   category: Development
 mac:
   target: [dmg, zip]
