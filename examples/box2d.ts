@@ -97,7 +97,7 @@ export default defineSimulation({
     world.Step(1 / 60, 8, 3);
   },
 
-  // WebAssembly memory is not hashed, so this says what is.
+  // WebAssembly memory is not hashed, so this returns the data to hash.
   inspect: ({ drum, crates }) => ({
     drum: motionOf(drum),
     crates: crates.map((crate, id) => ({ id, ...motionOf(crate) })),

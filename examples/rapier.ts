@@ -74,7 +74,7 @@ export default defineSimulation({
     world.step();
   },
 
-  // WebAssembly memory is not hashed, so this says what is.
+  // WebAssembly memory is not hashed, so this returns the data to hash.
   inspect: ({ world }) => ({
     bodies: world.colliders.getAll().map((collider, id) => {
       const body = collider.parent()!;

@@ -13,7 +13,10 @@ const committed = new Set(
 const open = (name: string): Promise<Replay> =>
   Replay.open(readFileSync(join(REPLAYS, name)), { scan: true });
 
-async function parting(nameA: string, nameB: string): Promise<{ tick: number; paths: string[] } | undefined> {
+async function divergenceOf(
+  nameA: string,
+  nameB: string,
+): Promise<{ tick: number; paths: string[] } | undefined> {
   const replays = [await open(nameA), await open(nameB)];
   const { firstDivergentTick: tick } = await compareReplays(replays[0], replays[1]);
   if (tick === null) return undefined;
@@ -44,13 +47,17 @@ it.each([
 });
 
 it("has a skirmish pair that diverges at one lost order", async () => {
-  const { paths } = (await parting("skirmish-host.replay", "skirmish-guest.replay"))!;
+  const { paths } = (await divergenceOf("skirmish-host.replay", "skirmish-guest.replay"))!;
   expect(paths[0]).toMatch(/^players\.\w+\.squadGoals\[\d\]$/);
 });
 
-it("has a projectile pair that parts, and a portable pair that does not", async () => {
-  expect((await parting("projectile-v8.replay", "projectile-jsc.replay"))?.paths[0]).toMatch(/^shells\[/);
-  expect(await parting("projectile-portable-v8.replay", "projectile-portable-jsc.replay")).toBeUndefined();
+it("has a projectile pair that diverges, and a portable pair that does not", async () => {
+  expect((await divergenceOf("projectile-v8.replay", "projectile-jsc.replay"))?.paths[0]).toMatch(
+    /^shells\[/,
+  );
+  expect(
+    await divergenceOf("projectile-portable-v8.replay", "projectile-portable-jsc.replay"),
+  ).toBeUndefined();
 });
 
 it("records the same bytes each time", async () => {

@@ -12,13 +12,13 @@ export type Input = { quotes: Quote[] };
 export interface State {
   gold: number;
   stock: number;
-  /** The questions that the game loop is to ask. */
+  /** The requests that the game loop should send. */
   waitingOrderIds: number[];
 }
 
 const ORDER_TICKS = 30;
 
-/** A shop that needs prices from a server. It never waits: it notes the question, and goes on. */
+/** A shop that needs prices from a server. It never waits: it queues the request, and continues. */
 export default defineSimulation({
   name: "shop",
   init: (): State => ({ gold: 100, stock: 0, waitingOrderIds: [] }),

@@ -40,7 +40,7 @@ export default defineSimulation({
     });
   },
 
-  // WebAssembly memory is not hashed, so this says what is.
+  // WebAssembly memory is not hashed, so this returns the data to hash.
   inspect: (state) => ({
     fallen: state.fallen,
     bodies: PARTS.map(({ name }, id) => {

@@ -8,7 +8,7 @@ export function blobSource(blob: Blob): ByteSource {
       try {
         return new Uint8Array(await blob.slice(byteOffset, byteOffset + byteLength).arrayBuffer());
       } catch (cause) {
-        const message = "The file has changed or gone since it was opened. Open it again.";
+        const message = "The file was changed or deleted since it was opened. Open it again.";
         throw new RetickError("damaged", message, { cause });
       }
     },

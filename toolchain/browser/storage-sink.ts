@@ -11,7 +11,7 @@ function randomId(): string {
   return Array.from(crypto.getRandomValues(new Uint32Array(3)), (word) => word.toString(36)).join("-");
 }
 
-/** Gives the function that lets go. Pages served over plain HTTP have no locks. */
+/** Returns a function that releases the lock. Pages served over plain HTTP have no locks. */
 function holdLock(id: string): Promise<() => void> {
   return new Promise((resolve) => {
     const goWithout = (): void => resolve(() => undefined);

@@ -147,8 +147,8 @@ class Upload implements UploadSink {
     this.#send();
     if (bytes.length <= room) return;
     const reason = this.#isHeld
-      ? "it is held back"
-      : (this.retryReason ?? "they come faster than they are sent");
+      ? "the option `hold` is keeping the recording in memory"
+      : (this.retryReason ?? "the recording grows faster than it can be sent");
     this.#fail(`The upload's buffer of ${maxBufferBytes} bytes is full (${reason})`);
   };
 
@@ -164,7 +164,7 @@ class Upload implements UploadSink {
       if (await this.#progressWithin(closeTimeoutMs)) continue;
       this.#fail(
         `Its last ${this.#queue.byteLength} bytes have not reached the collector ` +
-          `(${this.retryReason ?? "it does not answer"}). The upload is tried for ten more minutes, if the program runs on`,
+          `(${this.retryReason ?? "it does not answer"}). The upload will be retried for ten more minutes, if the program keeps running`,
       );
       this.#request?.abort();
       backgroundTimer(() => this.#discard(), RETRY_AFTER_CLOSE_MS);
@@ -272,7 +272,7 @@ class Upload implements UploadSink {
       this.#sentBytes = size;
       this.#onProgress?.();
     } else if (typeof refusal !== "string") {
-      throw new Error(`the answer, with status ${response.status}, is not a collector's`);
+      throw new Error(`the response, with status ${response.status}, did not come from a Retick collector`);
     } else if (retry) {
       throw new Error(refusal);
     } else {

@@ -13,7 +13,7 @@ import { hashOfCode, isTrustedCode } from "./trust-store.ts";
 import { userFolder } from "./user-folder.ts";
 
 /*
- * With `code: "external"` a replay holds only its build's hash, and the bundle stays at home as HASH.json
+ * With `code: "external"` a replay holds only its build's hash, and the developer keeps the bundle as HASH.json
  * in a builds folder. The user's own folder notes where each build went, so that a replay which was saved
  * anywhere on that machine finds it.
  */

@@ -1,9 +1,10 @@
 // A worker can fetch nothing, so each image file that a simulation's modules import travels in its bundle, with the
 // names by which `image(name)` may ask for it: its path, and the address that the game's build made of the import.
 import { existsSync, readFileSync } from "node:fs";
-import { relative, sep } from "node:path";
+import { relative } from "node:path";
 import type { Plugin } from "esbuild";
 import type { ImportedImage } from "#internal";
+import { withSlashes } from "./source-names.ts";
 
 const IMAGE_FILE = /\.(png|jpe?g|webp|gif|avif|bmp|svg)$/i;
 
@@ -12,10 +13,9 @@ export type ImageAddresses = Map<string, string[]>;
 
 export const isImageFile = (file: string): boolean => IMAGE_FILE.test(file) && existsSync(file);
 
-const nameOf = (file: string, entryFolder: string): string =>
-  relative(entryFolder, file).split(sep).join("/");
+const nameOf = (file: string, entryFolder: string): string => withSlashes(relative(entryFolder, file));
 
-/** Where no build tool has a say, importing an image gives its path from the simulation's folder. */
+/** Without a build plugin, importing an image gives its path from the simulation's folder. */
 export function imagePaths(entryFolder: string, images: ImageAddresses): Plugin {
   return {
     name: "images",

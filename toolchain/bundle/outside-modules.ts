@@ -7,7 +7,7 @@ const SEARCHING = "searching for a package of this name";
 
 function refusalOf(name: string): string {
   return (
-    `"${name}" is a Node module, and a simulation must also run where there is no Node. ` +
+    `"${name}" is a Node module, but a simulation must also run outside Node, as in the app. ` +
     "Pass what it needs as config or input, or read files with `ctx.asset(name)`."
   );
 }

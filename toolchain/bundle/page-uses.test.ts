@@ -1,6 +1,8 @@
 import { loadSimulation } from "retick";
 import { expect, test, vi } from "vitest";
 import { Scratch } from "../../cli/testing/scratch.ts";
+import { installRetick } from "../plugin/testing/game.ts";
+import { runNode, writeGameFor } from "../plugin/testing/tools.ts";
 import { bundleSimulation } from "./index.ts";
 import { describePageUses } from "./page-uses.ts";
 
@@ -15,7 +17,17 @@ async function warningFor(step: string, top = ""): Promise<string> {
 test("names each line that uses the page, also in a branch that seldom runs", async () => {
   expect(
     await warningFor("if (state.isOver) state.width = window.innerWidth;\nlocalStorage.best = 1;"),
-  ).toMatch(/uses `window` at game\.js:3, `localStorage` at game\.js:4\. A replay has no page/);
+  ).toMatch(/uses `window` at game\.js:3, `localStorage` at game\.js:4\. A replay runs without a web page/);
+});
+
+test("a build warns of such a line, and succeeds", async () => {
+  installRetick(scratch);
+  const root = writeGameFor(scratch, "esbuild", "", {
+    "src/extras.js": "\nexport default { width: () => window.innerWidth };",
+  });
+  expect(await runNode(scratch, root, "build.mjs")).toMatch(
+    /simulation\.js: The simulation uses `window` at extras\.js:2\./,
+  );
 });
 
 test.each([

@@ -52,6 +52,6 @@ export function describePageUses(bundle: SimulationBundle): string {
   const more = places.length > MAX_LISTED ? ` and ${places.length - MAX_LISTED} more` : "";
   return (
     `The simulation uses ${places.slice(0, MAX_LISTED).join(", ")}${more}. ` +
-    `A replay has no page, and throws if it gets there. ${PAGE_REMEDY}`
+    `A replay runs without a web page, so it throws if it reaches that code. ${PAGE_REMEDY}`
   );
 }

@@ -11,7 +11,7 @@ export const PIPELINE_NAMESPACE = "game";
 /** Where a module that is no file is said to be. */
 export const VIRTUAL_FOLDER = "(virtual)";
 
-const withSlashes = (path: string): string => path.split(sep).join("/");
+export const withSlashes = (path: string): string => path.split(sep).join("/");
 
 export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
@@ -42,11 +42,11 @@ function packageNameAt(folder: string): string | undefined {
   }
 }
 
-/** Whether the way to a file climbs so high that it would spell out the user's folders. */
+/** Whether a relative path goes up so far that it would reveal the user's folders. */
 function leavesProject(way: string, entryFolder: string): boolean {
-  const turningPoint = resolve(entryFolder, /^(\.\.\/)*/.exec(way)![0]);
-  const isAboveHome = isWithin(turningPoint, dirname(homedir()));
-  return isAbsolute(way) || isAboveHome || turningPoint === dirname(turningPoint);
+  const commonFolder = resolve(entryFolder, /^(\.\.\/)*/.exec(way)![0]);
+  const isAboveHome = isWithin(commonFolder, dirname(homedir()));
+  return isAbsolute(way) || isAboveHome || commonFolder === dirname(commonFolder);
 }
 
 export function nameOfFile(file: string, entryFolder: string): string {

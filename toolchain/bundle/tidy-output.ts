@@ -54,7 +54,7 @@ const isNodeVersion = (node: MemberExpression): boolean =>
   `.${dottedName(node)}`.endsWith(".process.versions.node");
 
 /**
- * Mends what esbuild's output may not hold in a replay, and lists the parts of sim-core that it uses and the images
+ * Removes what a replay must not contain from esbuild's output, and lists the parts of sim-core that it uses and the images
  * that it inlines.
  * Every line stays where it is, so the source map still fits.
  */

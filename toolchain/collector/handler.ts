@@ -34,7 +34,7 @@ export interface CollectOptions {
   maxBytesPerSecond?: number;
   /** Told of each new file, once its first bytes have come. */
   onFile?(path: string): void;
-  /** Told the reason for each request that is turned down. */
+  /** Told the reason for each request that is refused. */
   onRefusal?(reason: string): void;
 }
 
@@ -52,7 +52,7 @@ function checkOptions(options: CollectOptions): void {
   };
   for (const name of Object.keys(DEFAULT_LIMITS) as (keyof typeof DEFAULT_LIMITS)[])
     if (!((options[name] ?? 1) > 0)) refuse(`The option \`${name}\` must be a positive number.`);
-  if (options.token === "") refuse("The token is empty. Give one, or leave it out.");
+  if (options.token === "") refuse("The token is empty. Give a token, or leave the option out.");
   for (const origin of options.origins ?? []) {
     if (origin !== "*" && origin !== "null" && !urlOf(origin)?.host)
       refuse(`"${origin}" is not an origin. Give a scheme and a host, as in https://game.example.`);
@@ -96,7 +96,7 @@ class Collector {
   }
 
   async respond(request: IncomingMessage, response: ServerResponse, query: URLSearchParams): Promise<void> {
-    // Any page may read an answer, so that one which is turned down learns why. An answer tells only of its own upload.
+    // Any page may read an answer, so that one which is refused learns why. An answer tells only of its own upload.
     response.setHeader("Access-Control-Allow-Origin", "*");
     try {
       this.#checkOrigin(request);
@@ -136,7 +136,10 @@ class Collector {
   /** Gives the file's size. */
   async #receive(request: IncomingMessage & { ip?: string }, query: URLSearchParams): Promise<number> {
     if (request.method !== "POST")
-      throw new Refusal(405, "This address takes recordings from uploadSink, and serves nothing.");
+      throw new Refusal(
+        405,
+        "This address only accepts recordings from uploadSink. It serves no pages or files.",
+      );
     // Express knows the address behind a proxy that it trusts.
     const sender = request.ip ?? request.socket.remoteAddress ?? "";
     this.#rate.admitRequest(sender);
@@ -167,7 +170,7 @@ class Collector {
       if (offset > size)
         throw new Refusal(
           409,
-          "The earlier part of the recording is gone: its file was deleted, moved or cut.",
+          "The earlier part of the recording is gone: its file was deleted, moved or truncated.",
         );
       let unwritten: Buffer = Buffer.alloc(0);
       for await (const piece of body) {
@@ -198,7 +201,8 @@ class Collector {
   /** Gives the file's size. Two requests of one upload may write at once, and they then write the same bytes. */
   async #write({ handle }: UploadFile, offset: number, bytes: Buffer): Promise<number> {
     let { size } = await handle.stat();
-    if (offset > size) throw new Refusal(409, "The recording's file was cut while it was written.");
+    if (offset > size)
+      throw new Refusal(409, "The recording's file was truncated while it was being written.");
     const endOffset = Math.min(offset + bytes.length, this.#maxFileBytes);
     if (endOffset > size) await this.#quota.take(endOffset - size);
     while (size < endOffset)

@@ -1,6 +1,6 @@
 /*
  * A match's or a peer's name may be any text. It becomes a file name that means the same on every system, by escaping
- * as in an address, so two names never become one. The escapes leave `~` free for telling namesakes apart.
+ * as in an address, so two names never become one. The escapes leave `~` free for numbering duplicates.
  */
 import { Refusal } from "./refusal.ts";
 
@@ -13,12 +13,12 @@ const escape = (text: string): string =>
   Buffer.from(text).toString("hex").toUpperCase().replace(/../g, "%$&");
 
 export function fileNameOf(name: string | null, what: "match" | "peer"): string {
-  if (!name) throw new Refusal(400, `The request names no ${what}.`);
+  if (!name) throw new Refusal(400, `The request has no ${what} name.`);
   const escaped = name.normalize().replace(UNSAFE, escape);
   if (Buffer.byteLength(escaped) > MAX_NAME_BYTES)
     throw new Refusal(
       400,
-      `The ${what}'s name takes more than ${MAX_NAME_BYTES} bytes. Choose a shorter one.`,
+      `The ${what}'s name is longer than ${MAX_NAME_BYTES} bytes. Choose a shorter one.`,
     );
   return WINDOWS_DEVICE.test(escaped) ? escape(escaped[0]) + escaped.slice(1) : escaped;
 }

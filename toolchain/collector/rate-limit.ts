@@ -22,7 +22,7 @@ export class RateLimit {
 
   check(sender: string): void {
     if ((this.#emptyAtMs.get(sender) ?? 0) - performance.now() >= BURST_SECONDS * 1000)
-      throw new Refusal(429, "The sender is over its rate, and has to wait.", { retry: true });
+      throw new Refusal(429, "The sender has exceeded the rate limit, and must wait.", { retry: true });
   }
 
   charge(sender: string, byteCount: number): void {

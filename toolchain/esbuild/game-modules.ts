@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { basename, dirname, extname, relative, resolve, sep } from "node:path";
+import { basename, dirname, extname, relative, resolve } from "node:path";
 import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
 import type {
   BuildOptions,
@@ -15,6 +15,7 @@ import type {
 } from "esbuild";
 import { type ImageAddresses, isImageFile } from "../bundle/imported-images.ts";
 import { linkJoined, sourceMapComment } from "../bundle/link-pipeline.ts";
+import { withSlashes } from "../bundle/source-names.ts";
 import { chainMaps, editModule, isGameModule } from "../plugin/edit-module.ts";
 import { exposeMath, type Edit } from "../plugin/expose-math.ts";
 import type { GameSimulations, Link } from "../plugin/game-simulations.ts";
@@ -63,7 +64,7 @@ async function addressesOf(images: Set<string>, { outputFiles = [] }: BuildResul
     const copies = outputFiles.filter(({ contents }) => bytes.equals(contents));
     addresses.set(
       file,
-      copies.map(({ path }) => relative(folder, path).split(sep).join("/")),
+      copies.map(({ path }) => withSlashes(relative(folder, path))),
     );
   }
   return addresses;

@@ -8,10 +8,10 @@ const REASONS: Record<string, string> = {
   EISDIR: "it is a folder. Name a file",
   ENOTDIR: "a part of its path is a file, not a folder. Check the path",
   ENAMETOOLONG: "its name is too long. Choose a shorter one",
-  ELOOP: "its links lead in a circle. Check the path",
+  ELOOP: "its symbolic links form a loop. Check the path",
   ENOSPC: "the disk is full. Free some space, or choose another disk",
   EDQUOT: "the disk quota is used up. Free some space, or choose another disk",
-  EFBIG: "it would pass the limit on a file's size. Choose another disk",
+  EFBIG: "it would exceed the maximum file size. Choose another disk",
   EROFS: "the disk is read-only. Choose another place",
 };
 const MISSING: Record<FileAction, string> = {

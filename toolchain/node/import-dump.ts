@@ -52,7 +52,7 @@ export class LineSplitter {
       if (this.#line.length <= MAX_LINE_LENGTH) continue;
       throw new RetickError(
         "limit",
-        `${this.#fileName}, line ${this.#lineNumber}: it is longer than ${MAX_LINE_LENGTH} characters, which is the limit. Write one tick a line.`,
+        `${this.#fileName}, line ${this.#lineNumber}: it is longer than ${MAX_LINE_LENGTH} characters, which is the limit. Write one tick per line.`,
       );
     }
   }

@@ -5,7 +5,7 @@ import { decodeText, LINE_BREAK } from "./decode-text.ts";
 import { withFile } from "./file-errors.ts";
 
 const EXCERPT_LENGTH = 24;
-const INPUTS_REMEDY = "Write one JSON value a line, or one JSON array.";
+const INPUTS_REMEDY = "Write one JSON value per line, or one JSON array.";
 /** Pasted text brings spaces and marks that look like nothing. */
 const INVISIBLE = /^[\p{Z}\p{C}]/u;
 

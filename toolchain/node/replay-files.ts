@@ -72,12 +72,15 @@ export function assertNotCorrupt(path: string, replay: Replay): void {
 
 function ownBuildOf(path: string, { header }: Replay, { builds }: BuildsOption): SimulationBundle {
   if (header.codeHash === undefined)
-    throw new RetickError("no-code", `${path} names no build. Pass the simulation.`);
+    throw new RetickError(
+      "no-code",
+      `${path} does not name the build that recorded it. Pass the simulation.`,
+    );
   const found = findBuild(header.codeHash, builds === undefined ? undefined : [builds].flat(), path);
   if (!found.bundle)
     throw new RetickError(
       "no-code",
-      `${path}: ${found.fault} Pass its folder as \`builds\`, or the simulation.`,
+      `${path}: ${found.fault} Pass its folder as \`builds\`, or pass the simulation.`,
     );
   if (builds !== undefined || isOwnBuild(found.bundle.code)) return found.bundle;
   throw new RetickError(

@@ -61,7 +61,7 @@ export function assertNotInput(outputPath: string, inputPaths: Iterable<string>)
 function conflictError(path: string): RetickError {
   return new RetickError(
     "bad-input",
-    `Cannot write ${path}: another program changed it meanwhile, and it is left so. Choose another output file.`,
+    `Cannot write ${path}: another program changed it in the meantime, so Retick did not replace it. Choose another output file.`,
   );
 }
 
@@ -161,7 +161,7 @@ function replaceWhenWhole(path: string, before: BigIntStats): PendingFile {
       try {
         renameOnto(partialPath, besidePath ?? finalPath, oldPath);
       } catch (cause) {
-        // A recording may not be had again, so it is kept.
+        // A recording may be impossible to repeat, so it is kept.
         const keptPath = pathBeside("new");
         withFile("write", path, () => renameSync(partialPath, keptPath));
         const moved = statsOf(oldPath) ? ` The old file is now ${oldPath}.` : "";

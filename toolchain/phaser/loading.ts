@@ -64,7 +64,7 @@ function arrivalWithoutPage(awaited: AwaitedFile, ctx: InitContext): Arrival {
     const size = kind === "image" ? imageSize(bytes) : {};
     if (size) return { id, asset, ...size };
     throw new Error(
-      `Without a page, only PNG, JPEG, GIF and WebP images load, and "${awaited.file.key}" is none.`,
+      `The image "${awaited.file.key}" is not a PNG, JPEG, GIF or WebP file. Only those formats load outside a browser.`,
     );
   };
   if (url.includes(";base64,"))

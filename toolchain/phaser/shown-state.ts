@@ -58,7 +58,7 @@ const SCENE_STATUSES = names(
 const VALUE_TAG = /^\[object (Date|RegExp|Error|ArrayBuffer|DataView|\w+Array)\]$/;
 
 /** Empty classes, by which a copy keeps the name of its class and none of its accessors. */
-const namesakes = new Map<string, new () => Fields>();
+const emptyClasses = new Map<string, new () => Fields>();
 
 function emptyLike(object: object): Fields {
   const prototype = Object.getPrototypeOf(object);
@@ -67,8 +67,8 @@ function emptyLike(object: object): Fields {
   const name: unknown =
     phaserClass?.prototype === prototype ? phaserClass?.name : prototype?.constructor?.name;
   if (typeof name !== "string" || name === "Object") return {};
-  if (!namesakes.has(name)) namesakes.set(name, { [name]: class {} }[name] as new () => Fields);
-  return new (namesakes.get(name)!)();
+  if (!emptyClasses.has(name)) emptyClasses.set(name, { [name]: class {} }[name] as new () => Fields);
+  return new (emptyClasses.get(name)!)();
 }
 
 const isMatterBody = (object: Internal): boolean => object.type === "body" && Array.isArray(object.parts);

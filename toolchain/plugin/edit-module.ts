@@ -91,8 +91,8 @@ async function editGameModule(text: MagicString, id: string, context: EditContex
   }
   if (DEFINER.test(text.original) && definesSimulation(program)) {
     context.warn(
-      `${relative(process.cwd(), fileOfId(id))} defines a simulation that the plugin does not know, so its ` +
-        "replays get no code. List it in the option `simulation`.",
+      `${relative(process.cwd(), fileOfId(id))} defines a simulation that the plugin does not know about, so its ` +
+        "replays will have no code. List it in the option `simulation`.",
     );
   }
   const specifiers = (await firstImportsOf(program, context)).map((specifier) => JSON.stringify(specifier));

@@ -11,7 +11,7 @@ const MODULE_FILE = /(?<!\.(test|spec|d))\.(m?[jt]s|[jt]sx)$/;
 export const noSimulationError = (): RetickError =>
   new RetickError(
     "bad-input",
-    'No file has `export default defineSimulation(…)`. Name it: retick({ simulation: "src/simulation.ts" }).',
+    'No file has `export default defineSimulation(…)`. Tell the plugin where your simulation is: retick({ simulation: "src/simulation.ts" }).',
   );
 
 export async function isSimulationFile(file: string): Promise<boolean> {

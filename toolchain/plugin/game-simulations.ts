@@ -1,11 +1,11 @@
-import { sep } from "node:path";
 import type { LinkedModules } from "../bundle/link.ts";
+import { withSlashes } from "../bundle/source-names.ts";
 
 const PACKAGE_OF_FILE = /(?:.*\/|^)node_modules\/((?:@[^/]+\/)?[^/.][^/]*)\//;
 const PACKAGE_OF_SPECIFIER = /^(?:@[^/]+\/)?[^/]+/;
 
 /** A module's path, without its query and with forward slashes. */
-export const fileOfId = (id: string): string => id.replace(/\?.*$/s, "").split(sep).join("/");
+export const fileOfId = (id: string): string => withSlashes(id.replace(/\?.*$/s, ""));
 
 /** Links one simulation, and calls `include` for each of its modules before it loads that module. */
 export type Link = (id: string, include: (id: string) => void) => Promise<LinkedModules>;

@@ -29,7 +29,9 @@ export async function trialLoad(bundle: SimulationBundle, label: string): Promis
   const signal = AbortSignal.timeout(TIME_LIMIT_SECONDS * 1000);
   const { policy, fault } = await Promise.race([
     once(thread, "message", { signal }).then(([outcome]) => outcome as Outcome),
-    once(thread, "exit").then((): Outcome => ({ fault: "Its modules wait for something that never comes." })),
+    once(thread, "exit").then((): Outcome => ({
+      fault: "While loading, its modules wait for a promise that nothing will resolve.",
+    })),
   ]).catch(({ message }: Error): Outcome => ({
     fault: signal.aborted ? `Its modules were still loading after ${TIME_LIMIT_SECONDS} s.` : message,
   }));

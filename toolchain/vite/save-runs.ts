@@ -32,7 +32,7 @@ if (runsUrl.protocol.startsWith("http"))
     peer: String(name ?? "").match(/[\\p{L}\\p{M}\\p{N}_]+/gu)?.join("-").slice(0, 40) ?? "run",
     token: "${token}",
     batchIntervalMs: ${BATCH_INTERVAL_MS},
-    onError: (error) => console.warn("retick: This run is no longer saved. " + error.message),
+    onError: (error) => console.warn("retick: This run is no longer being saved. " + error.message),
   });
 `;
 
@@ -57,7 +57,7 @@ export function pluginsToSaveRuns({ saveRuns }: SaveRunsOption): Plugin[] {
       const handler = collectHandler(folder, {
         token,
         onFile: (path) => logger.info(`retick: saving ${path}`, { timestamp: true }),
-        onRefusal: (reason) => logger.warnOnce(`retick: A part of a run was turned down. ${reason}`),
+        onRefusal: (reason) => logger.warnOnce(`retick: Part of a run could not be saved. ${reason}`),
       });
       // After Vite's own, which check the request's host and take the base off its path.
       return () => void middlewares.use(ROUTE, handler);

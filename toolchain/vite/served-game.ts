@@ -122,7 +122,7 @@ export class ServedGame {
       this.#compiled.set(id, { code, map: map() });
   }
 
-  /** After a failure, any change may be the mend. */
+  /** After a failure, any change may be the fix. */
   dependsOn(file: string): boolean {
     return this.#hasFailed || (this.#simulations?.includes(file) ?? false);
   }

@@ -41,8 +41,9 @@ function isConvertedAtOnce(source: Source, node: Node): boolean {
 export const noApproximateMath = defineRule({
   description: "Forbid Math functions whose last bits differ between JavaScript engines",
   messages: {
-    call: "{{name}} gives different bits on different engines. Use the same function of portableMath, or Fixed.",
-    power: "`**` gives different bits on different engines. Multiply, or use portableMath.pow or Fixed.pow.",
+    call: "{{name}} gives slightly different results on different engines. Use the same function of portableMath, or Fixed.",
+    power:
+      "`**` gives slightly different results on different engines. Multiply, or use portableMath.pow or Fixed.pow.",
   },
   exempt: READ_ONLY_PHASES,
   check({ source, report, ban }) {
@@ -61,7 +62,7 @@ export const noFloatArithmetic = defineRule({
   messages: {
     literal: '{{name}} is a float. Use Fixed.parse("{{name}}").',
     division: "Division gives a float. Use Fixed.div, or Math.floor(a / b) for whole numbers.",
-    source: "{{name}} brings in floats. Use Fixed, with its own constants and functions.",
+    source: "{{name}} introduces floats. Use Fixed, with its own constants and functions.",
     operand: "This is arithmetic on a float. Use Fixed.add, Fixed.sub and Fixed.mul.",
   },
   exempt: READ_ONLY_PHASES,

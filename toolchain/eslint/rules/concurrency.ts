@@ -12,8 +12,9 @@ export const noAsync = defineRule({
   description: "Forbid work that ends at a time which the run does not control",
   messages: {
     async:
-      "{{name}} finishes at no fixed tick. Wait in setup, or in the game loop, and pass the result in as ctx.input.",
-    timer: "{{name}} fires at no fixed tick. Keep a deadline in the state and compare it with ctx.tick.",
+      "{{name}} does not finish at a predictable tick. Wait in setup, or in the game loop, and pass the result in as ctx.input.",
+    timer:
+      "{{name}} does not fire at a predictable tick. Keep a deadline in the state and compare it with ctx.tick.",
   },
   exempt: ["setup", "async init"],
   check({ report, ban }) {
@@ -36,7 +37,7 @@ export const noThreads = defineRule({
   description: "Forbid workers and shared memory",
   messages: {
     thread:
-      "{{name}} lets another thread's timing into the run. Do the work in step, or pass its result in as ctx.input.",
+      "{{name}} makes the run depend on another thread's timing. Do the work in step, or pass its result in as ctx.input.",
   },
   exempt: [],
   check({ source, report, ban }) {

@@ -38,7 +38,7 @@ export const noFixedOperators = defineRule({
   description: "Forbid operators on a Fixed, which is an object beyond 2^21",
   messages: {
     operator:
-      "An operator does not round or wrap as Fixed does, and fails on wide values. Use Fixed.{{name}}.",
+      "An operator does not round or wrap as Fixed does, and fails on values beyond 2^21, which are objects. Use Fixed.{{name}}.",
   },
   exempt: [],
   check({ source, report }) {
@@ -68,10 +68,11 @@ export const noFixedOperators = defineRule({
 });
 
 export const noFixedKey = defineRule({
-  description: "Forbid a Fixed as the key of a Map or Set, where equal wide values are different keys",
+  description: "Forbid a Fixed as the key of a Map or Set, where equal values beyond 2^21 are different keys",
   messages: {
-    key: "Two equal wide Fixed values are different keys. Use Fixed.toRaw(value) as the key, or a SortedMap or SortedSet.",
-    search: "{{name}} misses a wide Fixed. Search with Fixed.eq, in some or findIndex.",
+    key: "A Fixed beyond 2^21 is an object, so two equal ones are different keys. Use Fixed.toRaw(value) as the key, or a SortedMap or SortedSet.",
+    search:
+      "{{name}} does not find a Fixed beyond 2^21, which is an object. Use some or findIndex with Fixed.eq.",
   },
   exempt: [],
   check({ source, report }) {

@@ -51,9 +51,9 @@ export const noModuleState = defineRule({
   description: "Forbid state that lives in a module, where no snapshot or hash can see it",
   messages: {
     changed:
-      "`{{name}}` lives in the module and changes during a run, so a restore or a second run finds it stale. Move it into the state, or carry it in save and load.",
+      "`{{name}}` is a module variable that changes during a run, so it is stale after a restore or in a second run. Move it into the state, or include it in save and load.",
     mutable: "`{{name}}` is a mutable variable of the module. Make it const, or move it into the state.",
-    foreign: "This changes `{{name}}`, which no snapshot holds. Keep the value in the state.",
+    foreign: "This changes `{{name}}`, which is not part of a snapshot. Keep the value in the state.",
   },
   exempt: [],
   check({ source, report }) {

@@ -74,7 +74,7 @@ export const noUnstableSort = defineRule({
     noTies:
       "A comparator that never returns 0 orders equal items differently on each engine. Break ties by id, or use sortBy.",
     boolean:
-      "A comparator that gives only yes or no sorts differently on each engine. Return a - b or compareKeys(a, b), or use sortBy.",
+      "A comparator that returns a boolean sorts differently on each engine. Return a - b or compareKeys(a, b), or use sortBy.",
   },
   exempt: ["draw"],
   check({ source, report, ban }) {

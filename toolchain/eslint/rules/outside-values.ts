@@ -57,7 +57,7 @@ export const noUnseededRandom = defineRule({
 export const noRandomId = defineRule({
   description: "Forbid ids that differ from run to run",
   messages: {
-    id: "{{name}} gives each peer another id. Use an IdGenerator or a counter, kept in the state.",
+    id: "{{name}} gives each peer a different id. Use an IdGenerator or a counter, kept in the state.",
   },
   exempt: ["draw"],
   check({ source, ban }) {
@@ -68,7 +68,7 @@ export const noRandomId = defineRule({
 
 export const ambientReason = defineRule({
   description: "Require a reason for each deliberate outside read",
-  messages: { empty: 'Say why this reads from outside: ctx.ambient("the reason", () => …).' },
+  messages: { empty: 'Give a reason for this ambient read: ctx.ambient("the reason", () => …).' },
   exempt: [],
   check: ({ source, report }) => ({
     CallExpression(node) {

@@ -61,7 +61,7 @@ export async function recordPhaserGame(
   if (!hasPage)
     throw new RetickError(
       "bad-input",
-      "recordPhaserGame needs a page. Without one, use startRecording and the bot.",
+      "recordPhaserGame works only in a web page. Elsewhere, use startRecording with the simulation's bot.",
     );
   const refused = ["from", "keepLast", "rollback"].find((name) => Reflect.get(options, name));
   if (refused)
@@ -72,7 +72,7 @@ export async function recordPhaserGame(
   if (Reflect.get(options, "guard"))
     throw new RetickError(
       "bad-input",
-      'The option `guard` would watch all of Phaser and its renderer. Use `states: "all"`.',
+      'The option `guard` is not supported for a Phaser game, since it would have to watch all of Phaser. Use `states: "all"` instead.',
     );
   // Phaser would wait for this, and so boot outside of `init`.
   if (document.readyState === "loading")

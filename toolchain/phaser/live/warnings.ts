@@ -4,7 +4,7 @@ import { type Internal, wrapMethod } from "../patch.ts";
 import { currentTick } from "../tick.ts";
 
 const MAY_DIFFER = "so the replay may not match the game";
-const OUTSIDE_A_TICK = `between two ticks, as from a promise or a listener on the page, ${MAY_DIFFER}`;
+const OUTSIDE_A_TICK = `between two ticks, for example from a promise or a DOM event listener, ${MAY_DIFFER}`;
 
 const FILE_WARNINGS: Record<string, string> = {
   script: "is code that the replay does not hold. Import it instead",
@@ -50,7 +50,7 @@ function warnOfObject(object: Internal, hasWebGl: boolean, warn: (text: string) 
   const { type, renderCanvas, renderWebGL } = object;
   if (!currentTick) warn(`A game object (${type}) was added ${OUTSIDE_A_TICK}.`);
   if (type === "DOMElement")
-    warn(`A DOM element is not recorded, nor what the player does to it, ${MAY_DIFFER}.`);
+    warn(`A DOM element and the player's input to it are not recorded, ${MAY_DIFFER}.`);
   else if (hasWebGl && renderCanvas === Phaser.Utils.NOOP && renderWebGL !== renderCanvas)
     warn(`A ${type} needs WebGL, so it is missing from the replay's picture.`);
 }
@@ -58,7 +58,7 @@ function warnOfObject(object: Internal, hasWebGl: boolean, warn: (text: string) 
 /** Call it once the renderer has added its own. */
 function warnOfShaderPrograms({ pipelines, renderNodes }: Internal): void {
   const text =
-    "A scene adds a pipeline or a render node. A replay has the Canvas renderer, and throws there.";
+    "A scene adds a pipeline or a render node. A replay uses the Canvas renderer, so it will throw at that call.";
   for (const name of ["add", "addPostPipeline"]) warnOfCall(pipelines, name, text);
   warnOfCall(renderNodes, "addNodeConstructor", text);
 }
