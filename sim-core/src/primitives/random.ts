@@ -2,7 +2,6 @@ import { CORE_TYPE, coreClasses } from "../core-type.ts";
 import { RetickError } from "../errors.ts";
 import { add, sub } from "../math/fixed/arithmetic.ts";
 import { isZero, lt } from "../math/fixed/comparison.ts";
-import { toShortString } from "../math/fixed/conversion.ts";
 import { type Fixed, fromWords, highWord, lowWord, narrow, toNumber } from "../math/fixed/representation.ts";
 import { normalize as normalize2, type Vec2 } from "../math/vec2.ts";
 import { normalize as normalize3, type Vec3 } from "../math/vec3.ts";
@@ -127,7 +126,8 @@ export class Random {
   /** From `min` up to but not including `max`, each raw value equally likely. */
   fixedRange(min: Fixed, max: Fixed): Fixed {
     if (!lt(min, max)) {
-      const range = `${toShortString(min)} to ${toShortString(max)}`;
+      // Not `toShortString`, which would add a decimal parser to every game's download.
+      const range = [min, max].map((end) => Number(toNumber(end).toFixed(9))).join(" to ");
       throw new RetickError("misuse", `The random range ${range} is empty. Its end must be above its start.`);
     }
     const width = sub(max, min);

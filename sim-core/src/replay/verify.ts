@@ -1,4 +1,5 @@
 import type { RemedyCode } from "../errors.ts";
+import { brokenInvariantsOf } from "../simulation/invariants.ts";
 import type { Code } from "../simulation/code-source.ts";
 import { describeThrown, type StackFrame } from "../simulation/stack.ts";
 import { ReplayEngine } from "./engine/engine.ts";
@@ -153,7 +154,7 @@ class Pass {
     options.onStep?.(record);
     if (matches === false) return Boolean((found.mismatch = { tick }));
     this.ranInvariants = this.withInvariants && run.machine.simulation.invariants !== undefined;
-    if (this.ranInvariants) this.invariants.add(tick, run.machine.brokenInvariants());
+    if (this.ranInvariants) this.invariants.add(tick, brokenInvariantsOf(run.machine));
     if (matches) this.lastCheckedTick = tick;
     if (matches && tick > firstTick) found.verifiedTickCount++;
     return false;
@@ -170,7 +171,7 @@ async function invariantWrites(
   const onTick = (run: Resimulation, record: TickRecord): boolean => {
     options.onStep?.(record);
     const hash = run.hash();
-    run.machine.brokenInvariants();
+    brokenInvariantsOf(run.machine);
     return (writes = !run.stillHas(hash));
   };
   await engine.resultOf({ to: endTick - 1, onTick, work: options });

@@ -186,20 +186,6 @@ export class Machine {
     if (replaced !== undefined && replaced !== state) this.observe(() => simulation.dispose?.(replaced));
   }
 
-  /** An invariant that throws counts as broken. */
-  brokenInvariants(): string[] {
-    const holds = (invariant: (state: unknown) => boolean): boolean => {
-      try {
-        return this.observe(() => invariant(this.state));
-      } catch {
-        return false;
-      }
-    };
-    return Object.entries(this.simulation.invariants ?? {}).flatMap(([name, invariant]) =>
-      holds(invariant) ? [] : name,
-    );
-  }
-
   /** Runs a hook that only reads. It gets portable values, so that what it gives is the same everywhere. */
   observe<Result>(hook: () => Result, tick = this.tick): Result {
     this.instance.activate?.();

@@ -1,6 +1,7 @@
 import { type Change, diffStates } from "../../diff/index.ts";
 import { reproduce } from "../../replay/engine/reproduction.ts";
 import { verifyReplay, type WorkOptions } from "../../replay/index.ts";
+import { brokenInvariantsOf } from "../../simulation/invariants.ts";
 import { shownStateOf } from "../../simulation/index.ts";
 import type { Machine } from "../../simulation/machine.ts";
 import { compilePath, parsePath } from "../../state/index.ts";
@@ -20,7 +21,7 @@ function isMendedByUndoing(machine: Machine, name: string, { path, kind, a, b }:
   if (kind !== "changed" || key === undefined || !isObject(holder) || !Object.is(Reflect.get(holder, key), b))
     return false;
   Reflect.set(holder, key, a);
-  const isMended = !machine.brokenInvariants().includes(name);
+  const isMended = !brokenInvariantsOf(machine).includes(name);
   Reflect.set(holder, key, b);
   return isMended;
 }

@@ -3,6 +3,7 @@ import type { ReplayEngine } from "../../replay/engine/engine.ts";
 import { type Script, scriptOf } from "../../replay/engine/script.ts";
 import { isSimulationFault, type Resimulation } from "../../replay/engine/resimulation.ts";
 import type { Replay, TickRecord, WorkOptions } from "../../replay/index.ts";
+import { brokenInvariantsOf } from "../../simulation/invariants.ts";
 import { describeThrown, type StackFrame } from "../../simulation/index.ts";
 import { formatLine } from "../source-line.ts";
 
@@ -70,7 +71,7 @@ export class Prober {
     const onTick = ({ machine, tick }: Resimulation): boolean => {
       this.stepCount++;
       if (wanted?.kind === "error") return false;
-      for (const name of machine.brokenInvariants()) note({ kind: "invariant", name }, tick);
+      for (const name of brokenInvariantsOf(machine)) note({ kind: "invariant", name }, tick);
       return wanted !== undefined && found.has(identityOf(wanted));
     };
     this.runCount++;
