@@ -27,7 +27,7 @@ function textOf(explanation: Explanation, ownPackages: readonly string[] | undef
   if (tick === null) return paragraphs(sentences, remedy ? [`Remedy: ${remedy}`] : []);
   return paragraphs(
     [
-      summary.includes(`tick ${tick}`) ? summary : `${summary} The difference first appears at tick ${tick}.`,
+      summary.includes(`tick ${tick}`) ? summary : `${summary} The difference is first seen at tick ${tick}.`,
       ...hiddenLines(hidden),
     ],
     ...culpritParagraphs(culprits),
