@@ -20,7 +20,15 @@ export interface RetickOptions {
   ambient?: AmbientPolicy;
 }
 
-export function checkOptions({ code }: RetickOptions): void {
+const OPTION_NAMES = ["simulation", "sources", "code", "builds", "ambient", "saveRuns"];
+
+export function checkOptions(options: RetickOptions): void {
+  // A misspelt `sources: false` would ship the sources. It is no error, since configs that have one build today.
+  for (const name of Object.keys(options).filter((name) => !OPTION_NAMES.includes(name)))
+    console.warn(
+      `retick: The option \`${name}\` is unknown and has no effect. The options are ${OPTION_NAMES.join(", ")}.`,
+    );
+  const { code } = options;
   if (code === undefined || typeof code === "boolean" || code === "external" || code === "inline") return;
   const given = JSON.stringify(code);
   throw new RetickError(

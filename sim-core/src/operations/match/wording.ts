@@ -164,11 +164,11 @@ export function describeCoverage({ runs, tracks, courses }: Coverage, isLive: bo
       return missed.length > 0 && `at ${missed.join(" and ")}`;
     }),
     ...list(
-      "Not hashed at every tick, so a difference that ends before the next hash goes unseen",
+      "Not hashed at every tick, so a difference that ends before the next hash is not detected",
       (_, { isSparse, replay }) => isSparse && !replay.header.imported && "",
     ),
     ...list(
-      "Not dumped at every tick, so a difference that ends within a gap goes unseen",
+      "Not dumped at every tick, so a difference that ends within a gap is not detected",
       (_, { isSparse, replay }) => isSparse && replay.header.imported !== undefined && "",
     ),
   ];
