@@ -3,6 +3,7 @@ import { ReplayEngine } from "../../replay/engine/engine.ts";
 import { reproduce } from "../../replay/engine/reproduction.ts";
 import { bundleOf } from "../../replay/testing/games.ts";
 import { game, record } from "../testing/games.ts";
+import { why } from "../why/why.ts";
 import { parsePath } from "../../state/index.ts";
 import { findExecutionDivergence } from "./divergence.ts";
 import { findWrite } from "./find-write.ts";
@@ -89,6 +90,18 @@ test("a trail is followed into the early part of a long tick", async () => {
     "x",
   );
   expect(found).toMatchObject({ isComplete: true, origins: [{ name: "input.on" }] });
+});
+
+test("a tick that the tracer could not follow whole is not called complete", async () => {
+  const source = `const refuse = () => { throw new Error("private"); };
+    const shy = new Proxy({ n: 1 }, { getOwnPropertyDescriptor: refuse, getPrototypeOf: refuse, has: refuse });
+    export default { init: () => ({ x: 0 }), step(s, { input }) {
+      s.x += shy.n;
+      if (input.on) s.x++;
+    } }`;
+  expect(await diverge(source, "x")).toMatchObject({ isComplete: false, origins: [{ name: "input.on" }] });
+  const replay = await record((await game(source)).bundle, { ticks: 4, input: () => ({ on: true }) });
+  expect((await why(replay, "x", 3)).notices).toContainEqual(expect.stringMatching(/steps may be missing/));
 });
 
 const SLIDING = `import { DRAG, TABLE } from "./tuning";

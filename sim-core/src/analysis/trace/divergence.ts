@@ -33,7 +33,7 @@ export interface ExecutionDivergence {
   call?: Difference;
   /** Where the difference entered the tick, earliest first. */
   origins: Origin[];
-  /** False where the tick was too long to follow every trail to its end. */
+  /** False where the tick was too long to follow every trail to its end, or the tracer may have lost a link. */
   isComplete: boolean;
 }
 
@@ -124,7 +124,8 @@ export async function findExecutionDivergence(
       branch: findings.branch?.describe(),
       call: findings.call?.describe(),
       origins: origins.map((origin) => origin.describe()),
-      isComplete: findings.isComplete,
+      isComplete:
+        findings.isComplete && [first, second].every(({ trace }) => trace.recording.error === undefined),
     };
   }
   return undefined;

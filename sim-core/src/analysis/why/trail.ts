@@ -37,6 +37,7 @@ interface Pending extends Wanted {
 export class Trail {
   /** Whether the limit on steps left something out. */
   isCut = false;
+  mayLackLinks = false;
   private readonly steps: WhyStep[] = [];
   private readonly engine: ReplayEngine;
   private readonly run: TracedRun;
@@ -364,6 +365,7 @@ export class Trail {
             ({ anchor }) =>
               step.kind === "write" || !first.branches.some((each) => each.anchor.event === anchor.event),
           );
+      this.mayLackLinks ||= trace.recording.error !== undefined;
       let isShort = !feeds.isComplete || event.isUnlinked;
       for (const feed of feeds.events) {
         const named = isOldRead(feed) && !isOfLoading(feed) ? tick.names.ofRead(feed) : undefined;

@@ -162,6 +162,9 @@ export async function why(
       ...(trail.isCut
         ? [`This value depends on more than the ${counted(steps.length, "step")} listed.`]
         : []),
+      ...(trail.mayLackLinks
+        ? ["Retick could not trace all of the code in these ticks, so steps may be missing."]
+        : []),
       ...(run.hasUncheckedTick
         ? ["Some of the traced ticks have no recorded hash to check them against."]
         : []),
