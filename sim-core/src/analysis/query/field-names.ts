@@ -20,7 +20,9 @@ export async function sampleFieldNames(engine: ReplayEngine, { signal }: WorkOpt
   const { firstTick, keyframeTicks } = replay;
   const names = new Set<string>();
   const note = (data: unknown): void => {
-    if (isObject(data)) for (const name of Object.keys(data)) names.add(name);
+    // A state may be one large buffer, whose millions of indexes are no names.
+    if (!isObject(data) || ArrayBuffer.isView(data)) return;
+    for (const name of Object.keys(data)) names.add(name);
   };
   for (const index of spreadEvenly(0, keyframeTicks.length - 1, SAMPLED.keyframes))
     note(decodeInert((await replay.recordedState(keyframeTicks[index]))!.shown));

@@ -153,7 +153,9 @@ describe("a value past a limit", () => {
   it("lists no more members that were left out than a reader takes", () => {
     class Unit {
       #hp = 1;
-      read = () => this.#hp;
+      get hp() {
+        return this.#hp;
+      }
     }
     const codec = new Codec({ allowsGaps: true, auditsFirst: false });
     const bytes = codec.encode(Array.from({ length: 1_000_001 }, () => Object.create(Unit.prototype)));
