@@ -145,7 +145,10 @@ describe("a value past a limit", () => {
     const bytes = bytesOf((writer) => {
       writer.writeU8(Tag.array);
       writer.writeVarint(names.length);
-      for (const name of names) (writer.writeU8(Tag.opaque), writer.writeString(name));
+      for (const name of names) {
+        writer.writeU8(Tag.opaque);
+        writer.writeString(name);
+      }
     });
     expect(() => new Codec().decode(bytes)).toThrow(/over 100000 class names/);
   });
