@@ -106,7 +106,13 @@ const modelRules = {
 const exampleRules = [
   {
     files: ["examples/**/*.ts"],
-    ignores: [...TESTS, "examples/*/loop.ts", "examples/hockey/*.ts", "examples/platformer/main.ts"],
+    ignores: [
+      ...TESTS,
+      "examples/*/loop.ts",
+      "examples/hockey/*.ts",
+      "examples/platformer/main.ts",
+      "examples/coin-rush/{paint,play}.ts",
+    ],
     extends: [retick.recommended],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
   },

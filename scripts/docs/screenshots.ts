@@ -21,8 +21,7 @@ async function inApp(
   work: (bench: Workbench) => Promise<void>,
 ): Promise<void> {
   const userData = mkdtempSync(join(folder, "user-"));
-  // Text without coloured fringes makes smaller files.
-  const app = await DesktopApp.launch(["--disable-lcd-text", ...args], { userData, cwd: folder });
+  const app = await DesktopApp.launch(args, { userData, cwd: folder });
   try {
     app.page.setDefaultTimeout(120_000);
     await app.resize(1360, height);
