@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { groupTestFiles } from "./scripts/test-groups.ts";
 
 const source = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
@@ -13,12 +14,16 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ["**/*.test.{ts,tsx}"],
-    exclude: ["**/node_modules", "**/dist", "release"],
+    projects: Object.entries(groupTestFiles(source("."))).map(([name, include]) => ({
+      extends: true,
+      test: { name, include, isolate: name === "alone" },
+    })),
     maxWorkers: "100%",
     // Rewriting and tracing code makes many short-lived objects.
     execArgv: ["--max-semi-space-size=64"],
-    setupFiles: ["sim-core/src/testing/seed-properties.ts"],
+    // What the tests build is trusted here, and not in the user's own folder.
+    env: { RETICK_HOME: source("node_modules/.cache/retick/test-home") },
+    setupFiles: ["sim-core/src/testing/seed-properties.ts", "sim-core/src/testing/undo-stubs.ts"],
     // No test measures time; the limit only ends a hang, also on a busy machine.
     testTimeout: 180_000,
     hookTimeout: 180_000,

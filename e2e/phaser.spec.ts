@@ -4,12 +4,11 @@ import type { Locator, Page } from "@playwright/test";
 import { retick as retickPlugin } from "retick/vite";
 import { build, createServer, preview } from "vite";
 import { ROOT } from "../scripts/setup/programs.mjs";
-import { findChromium, SOFTWARE_WEBGL } from "../scripts/setup/system-packages.mjs";
 import { expect, test } from "./support/fixtures.ts";
 import { retick } from "./support/games.ts";
 import { Workbench } from "./support/workbench.ts";
 
-test.use({ launchOptions: { executablePath: findChromium(), args: SOFTWARE_WEBGL }, hasTouch: true });
+test.use({ hasTouch: true });
 // Each test has Phaser compiled several times over.
 test.setTimeout(900_000);
 const PATIENCE = { timeout: 400_000 };

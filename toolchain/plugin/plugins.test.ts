@@ -164,7 +164,7 @@ describe.each(["vite", "webpack", "rollup", "esbuild"])("with %s", (tool) => {
   });
 
   test("a misspelt simulation fails the build", async () => {
-    const root = writeGameFor(scratch, tool, '{ simulation: "src/simluation.js" }');
+    const root = writeGameFor(scratch, tool, '{ simulation: "src/simluation.js" }', { "src/main.js": "" });
     await expect(build(root)).rejects.toThrow(
       /names "src\/simluation\.js".*Did you mean "src\/simulation\.js"/,
     );

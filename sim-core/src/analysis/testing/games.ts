@@ -2,28 +2,22 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { afterAll } from "vitest";
 import { bundleSimulation } from "../../../../toolchain/bundle/index.ts";
 import { configureHost, explain, loadSimulation, Replay, startRecording } from "../../index.ts";
 import { realm } from "../../simulation/ambient/realm.ts";
 
-const folder = mkdtempSync(join(tmpdir(), "retick-analysis-"));
-symlinkSync(
-  fileURLToPath(new URL("../../../../node_modules", import.meta.url)),
-  join(folder, "node_modules"),
-);
-process.env.RETICK_HOME = join(folder, ".home");
-configureHost({ isolateGlobals: true });
-afterAll(() => rmSync(folder, { recursive: true, force: true }));
+const PACKAGES = fileURLToPath(new URL("../../../../node_modules", import.meta.url));
 
-let gameCount = 0;
+configureHost({ isolateGlobals: true });
 
 /**
  * Bundles a game. `source` is game.ts, whose default export needs no name; `files` are its neighbours.
  * `here` is the line that ends in `// here`.
  */
 export async function game(source, files = {}) {
-  const root = join(folder, String(++gameCount));
+  const folder = mkdtempSync(join(tmpdir(), "retick-analysis-"));
+  symlinkSync(PACKAGES, join(folder, "node_modules"));
+  const root = join(folder, "game");
   const all = { "game.ts": source.replace("export default {", 'export default { name: "game",'), ...files };
   let here;
   for (const [file, text] of Object.entries(all)) {
@@ -32,7 +26,9 @@ export async function game(source, files = {}) {
     const line = text.split("\n").findIndex((text) => text.endsWith("// here")) + 1;
     if (line > 0) here = { file, line };
   }
-  const { code, sourceMap, hash } = await bundleSimulation(join(root, "game.ts"));
+  const { code, sourceMap, hash } = await bundleSimulation(join(root, "game.ts")).finally(() =>
+    rmSync(folder, { recursive: true }),
+  );
   return { bundle: { code, sourceMap, hash }, here };
 }
 
