@@ -11,7 +11,7 @@ export class HiddenMembers {
   hasAny = false;
   /** A word for each kind of gap that the codec has met, hidden or not. */
   readonly kinds = new Set<string>();
-  private readonly members = new WeakMap<object, HiddenMember[]>();
+  private readonly members = new WeakMap<object, Map<string | undefined, HiddenMember>>();
   /** The lists of keys that an object with an enumerable accessor has had. All dictionaries count as one. */
   private readonly accessorShapes = new Set<string>();
 
@@ -23,21 +23,22 @@ export class HiddenMembers {
   /** `owner` has the member, where that is not `object`, the one that has a path. */
   add(object: object, kind: LeftOut["kind"], key?: string | symbol, owner = object): void {
     const name = key === undefined ? undefined : String(key);
-    const members = this.members.get(object) ?? [];
-    if (members.some((member) => member.key === name)) return;
+    const members = this.members.get(object) ?? new Map<string | undefined, HiddenMember>();
+    if (members.has(name)) return;
     const isThere = (): boolean => {
       const descriptor = key === undefined ? {} : Object.getOwnPropertyDescriptor(owner, key);
       const isOrdinary = descriptor?.enumerable && "value" in descriptor;
       return descriptor !== undefined && !(isOrdinary && (kind === "accessor" || kind === "non-enumerable"));
     };
-    members.push({ kind, key: name, isThere });
+    members.set(name, { kind, key: name, isThere });
     this.members.set(object, members);
     this.hasAny = true;
     this.kinds.add(kind);
   }
 
   of(object: object): LeftOut[] | undefined {
-    return this.members.get(object)?.filter((member) => member.isThere());
+    const members = this.members.get(object);
+    return members && [...members.values()].filter((member) => member.isThere());
   }
 
   addAccessorShape(keys: readonly string[]): void {
