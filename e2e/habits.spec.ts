@@ -35,9 +35,13 @@ test("a dialog closes at a press beside it, but not on its scrollbar", async ({ 
   await app.resize(900, 560);
   await page.getByRole("button", { name: "Keyboard shortcuts" }).click();
   const sheet = page.getByRole("dialog");
-  const { x, y, width, height } = (await sheet.boundingBox())!;
-  await page.mouse.click(x + width - 5, y + height - 25);
-  await expect.poll(() => sheet.evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(0);
+  // The scrollbar takes a press only once it has been painted, and the page cannot tell when that is.
+  await expect(async () => {
+    const { x, y, width, height } = (await sheet.boundingBox())!;
+    await page.mouse.click(x + width - 5, y + height - 25);
+    const scrollTop = () => sheet.evaluate(({ scrollTop }) => scrollTop);
+    await expect.poll(scrollTop, { timeout: 3000 }).toBeGreaterThan(0);
+  }).toPass({ timeout: 60_000 });
   await page.mouse.click(2, 2);
   await expect(sheet).toHaveCount(0);
 });
