@@ -5,6 +5,9 @@ import { trustStoreFault } from "../../toolchain/bundle/trust-store.ts";
 import { findReplayFiles, openReplayFile } from "../../toolchain/node/index.ts";
 import { notice, oneLine } from "../program/terminal.ts";
 
+/** By the hash of the code, which the replays of a match or a suite mostly share. */
+const sampleVerdicts = new Map<string, Promise<boolean>>();
+
 async function holdsCode(path: string, hash: string): Promise<boolean> {
   const { replay, close } = await openReplayFile(path);
   try {
@@ -29,7 +32,10 @@ async function isSampleCode(hash: string): Promise<boolean> {
 /** Whether a replay holds no code, one of this user's builds, or the code of a shipped sample. */
 export async function isTrustedReplay(replay: Replay, buildsFolders?: readonly string[]): Promise<boolean> {
   const bundle = await replay.code();
-  return !bundle || isOwnBuild(bundle.code, buildsFolders) || isSampleCode(hashOfCode(bundle.code));
+  if (!bundle || isOwnBuild(bundle.code, buildsFolders)) return true;
+  const hash = hashOfCode(bundle.code);
+  if (!sampleVerdicts.has(hash)) sampleVerdicts.set(hash, isSampleCode(hash));
+  return sampleVerdicts.get(hash)!;
 }
 
 /** Warns if the trust store cannot be written, since the user's own replays then count as untrusted. */
