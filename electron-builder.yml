@@ -7,6 +7,7 @@ npmRebuild: false
 publish: null
 
 files:
+  - dist/core-preludes.json
   - dist/electron/**
   - dist/renderer/**
   - sim-core/dist/**/*.js

@@ -21,8 +21,12 @@ export default defineConfig({
     maxWorkers: "100%",
     // Rewriting and tracing code makes many short-lived objects.
     execArgv: ["--max-semi-space-size=64"],
-    // What the tests build is trusted here, and not in the user's own folder.
-    env: { RETICK_HOME: source("node_modules/.cache/retick/test-home") },
+    env: {
+      // What the tests build is trusted here, and not in the user's own folder.
+      RETICK_HOME: source("node_modules/.cache/retick/test-home"),
+      // Node parses these at every start, and no unit test uses TLS.
+      NODE_EXTRA_CA_CERTS: "",
+    },
     setupFiles: ["sim-core/src/testing/seed-properties.ts", "sim-core/src/testing/undo-stubs.ts"],
     // No test measures time; the limit only ends a hang, also on a busy machine.
     testTimeout: 180_000,

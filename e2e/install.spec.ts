@@ -6,6 +6,7 @@ import { npmCommand, ROOT } from "../scripts/setup/programs.mjs";
 import { expect, test } from "./support/fixtures.ts";
 
 test.describe.configure({ timeout: 900_000 });
+test.use({ usesRegistry: true });
 
 const NOT_IN_A_CLONE = /^(node_modules|dist|release|test-results|\.git)$/;
 const ENTRIES = [

@@ -9,6 +9,9 @@ import { OpenCommand, type OpenOptions } from "./open-command.ts";
 export { expect } from "@playwright/test";
 
 interface Fixtures {
+  /** Set by a test that installs packages. */
+  usesRegistry: boolean;
+  certificates: void;
   /** An empty folder outside the checkout, removed after the test. */
   scratch: string;
   /** Starts the built app. The launches of one test share a user-data folder, so only one can run at a time. */
@@ -28,6 +31,17 @@ export const test = base.extend<Fixtures, { display: void }>({
       stop();
     },
     { scope: "worker", auto: true },
+  ],
+  usesRegistry: [false, { option: true }],
+  // Node parses the extra ones at every start, and only a registry needs them.
+  certificates: [
+    async ({ usesRegistry }, use) => {
+      const { NODE_EXTRA_CA_CERTS = "" } = process.env;
+      if (!usesRegistry) process.env.NODE_EXTRA_CA_CERTS = "";
+      await use();
+      Object.assign(process.env, { NODE_EXTRA_CA_CERTS });
+    },
+    { auto: true },
   ],
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
   scratch: async ({}, use) => {

@@ -1,4 +1,5 @@
 import { build, type Plugin } from "esbuild";
+import { writeReadyTexts } from "../../toolchain/bundle/core-prelude.ts";
 import { NODE_BUILD, removeBuilt, ROOT, STANDALONE_ENTRY, toolchainEntries } from "./files.ts";
 
 /** Bundling would move the import of Phaser above the stand-in for the page, which must load first. */
@@ -31,4 +32,5 @@ export async function buildToolchain(): Promise<void> {
     minify: true,
     logLevel: "warning",
   });
+  await writeReadyTexts();
 }

@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Plugin } from "esbuild";
 import * as core from "retick";
@@ -33,11 +34,20 @@ export const coreStandIn: Plugin = {
   },
 };
 
-/** By the list of names. A watcher asks for the same ones at each save, and esbuild would read all of sim-core again. */
-const coreTexts = new Map<string, string>();
+/** Bundling reads all of sim-core, which takes longer than most games do. So the package has the usual results ready. */
+const READY_TEXTS = "dist/core-preludes.json";
+const USUAL_IMPORTS = [[], ["defineSimulation"]];
+
+/** By the list of names. A watcher asks for the same ones at each save. */
+let coreTexts: Record<string, string> | undefined;
+
+function namesFor(used: readonly string[]): string {
+  // An input or a config can bring a class that the simulation does not import.
+  const classes = Object.keys(core.bundleRuntime.coreClasses);
+  return [...new Set(["bundleRuntime", ...classes, ...used.filter((name) => name in core)])].sort().join();
+}
 
 async function bundleCore(names: string): Promise<string> {
-  if (coreTexts.has(names)) return coreTexts.get(names)!;
   const entry = RUNS_FROM_SOURCE ? "./src/index.ts" : "./dist/index.js";
   const { build } = await import("esbuild");
   const { outputFiles } = await build({
@@ -52,9 +62,22 @@ async function bundleCore(names: string): Promise<string> {
     legalComments: "none",
     logLevel: "silent",
   });
-  const text = outputFiles[0].text.trimEnd();
-  coreTexts.set(names, text);
-  return text;
+  return outputFiles[0].text.trimEnd();
+}
+
+/** A step of the package's build. */
+export async function writeReadyTexts(): Promise<void> {
+  const texts = USUAL_IMPORTS.map(namesFor).map(async (names) => [names, await bundleCore(names)]);
+  writeFileSync(
+    join(packageRoot(), READY_TEXTS),
+    JSON.stringify(Object.fromEntries(await Promise.all(texts))),
+  );
+}
+
+async function coreTextOf(names: string): Promise<string> {
+  // The sources may be newer than the build.
+  coreTexts ??= RUNS_FROM_SOURCE ? {} : JSON.parse(readFileSync(join(packageRoot(), READY_TEXTS), "utf8"));
+  return (coreTexts![names] ??= await bundleCore(names));
 }
 
 /** The statements that give the user's code these parts of sim-core. `shadowed` are globals that this code declares anew. */
@@ -62,10 +85,7 @@ export async function corePreludeFor(
   used: readonly string[],
   shadowed: readonly string[] = [],
 ): Promise<string> {
-  // An input or a config can bring a class that the simulation does not import.
-  const classes = Object.keys(core.bundleRuntime.coreClasses);
-  const names = [...new Set(["bundleRuntime", ...classes, ...used.filter((name) => name in core)])].sort();
-  const text = await bundleCore(names.join());
+  const text = await coreTextOf(namesFor(used));
   // A plain script may have a `Map` of its own.
   const originals = shadowed.filter((name) => name in globalThis && text.includes(name));
   return [

@@ -124,6 +124,7 @@ export function installRetick(scratch: Scratch): void {
   const installed = scratch.path("node_modules/retick");
   for (const part of [
     "package.json",
+    "dist/core-preludes.json",
     "dist/toolchain",
     "dist/retick.js",
     "sim-core/dist",
