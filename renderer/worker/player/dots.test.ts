@@ -74,6 +74,17 @@ test("a dot has the label and the colour of its kind, and keeps the colour as ki
   ]);
 });
 
+test("kinds in one picture have different colours, however many kinds came before", () => {
+  const coloursOf = (...kinds) =>
+    plotPositions({ units: kinds.map((kind) => ({ kind, x: 1, y: 1 })) }).legend.map(({ colour }) => colour);
+  for (let first = 0; first < 30; first++) {
+    const kinds = [0, 1, 2, 3, 7, 11].map((offset) => `kind ${(first + offset) % 30}`);
+    const colours = coloursOf(...kinds);
+    expect(new Set(colours).size).toBe(kinds.length);
+    expect(coloursOf(...kinds)).toEqual(colours);
+  }
+});
+
 test("fields may start with a capital letter", () => {
   const { shapes } = plotPositions({
     Position: { X: 5, Y: 6 },

@@ -174,25 +174,32 @@ function findDots(data: unknown): Dot[] {
 const knownColours = new Map<string, string>();
 
 /** A kind's name chooses its colour, so two runs agree. It takes the next if that is taken, and then keeps it. */
-function colourOf(kind: string, taken: Set<string>): string {
+function colourOf(kind: string, shown: ReadonlySet<string>): string {
   let hash = 0;
   for (const letter of kind) hash = (hash * 31 + letter.codePointAt(0)!) % 1_000_003;
   const choices = COLOURS.flatMap((row) => row.map((_, step) => row[(hash + step) % row.length]));
-  const colour = choices.find((choice) => !taken.has(choice)) ?? choices[hash % choices.length];
-  taken.add(colour);
-  if (knownColours.size < MAX_REMEMBERED_KINDS) knownColours.set(kind, colour);
-  return colour;
+  const free = choices.filter((choice) => !shown.has(choice));
+  if (free.length === 0) return knownColours.get(kind) ?? choices[hash % choices.length];
+  const everShown = new Set(knownColours.values());
+  return free.find((choice) => !everShown.has(choice)) ?? free[0];
 }
 
 function legendOf(dots: Dot[]): NonNullable<ShownDrawing["legend"]> {
   const counts = new Map<string, number>();
   for (const { kind } of dots) counts.set(kind, (counts.get(kind) ?? 0) + 1);
-  const taken = new Set(knownColours.values());
-  return Array.from(counts, ([name, count]) => ({
-    name,
-    count,
-    colour: knownColours.get(name) ?? colourOf(name, taken),
-  })).sort((a, b) => b.count - a.count);
+  const colours = new Map<string, string>();
+  const shown = new Set<string>();
+  const give = (kind: string, colour: string): void => {
+    colours.set(kind, colour);
+    shown.add(colour);
+    if (knownColours.size < MAX_REMEMBERED_KINDS) knownColours.set(kind, colour);
+  };
+  // A kind that comes back may find its colour lent to another.
+  for (const [kind, colour] of knownColours) if (counts.has(kind) && !shown.has(colour)) give(kind, colour);
+  for (const kind of counts.keys()) if (!colours.has(kind)) give(kind, colourOf(kind, shown));
+  return Array.from(counts, ([name, count]) => ({ name, count, colour: colours.get(name)! })).sort(
+    (a, b) => b.count - a.count,
+  );
 }
 
 /** The dots are in 3D where `view3d` is given, or where at least half of them have a z. */
