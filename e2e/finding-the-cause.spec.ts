@@ -111,34 +111,37 @@ test("the run goes forward or backward until a condition holds, and the state is
   await expect(bench.field("bees[id=37].name")).toBeInViewport();
 });
 
-test.describe("with DevTools", () => {
-  // On a busy machine they sometimes never load in one process, however often they are asked for.
-  test.describe.configure({ retries: 2 });
-
-  test("Debug this tick pauses DevTools at the start of the step, in the game's own source", async ({
-    launchApp,
-    scratch,
-  }) => {
-    const app = await launchApp([recordHive(scratch), "--tick", "77"]);
-    const bench = await Workbench.of(app);
-    const textOfDevTools = (): Promise<string> =>
-      app.electron.evaluate(({ BrowserWindow }) => {
-        const read = `(function textOf(node) {
+test("Debug this tick pauses DevTools at the start of the step, in the game's own source", async ({
+  launchApp,
+  scratch,
+}) => {
+  const app = await launchApp([recordHive(scratch), "--tick", "77"]);
+  const bench = await Workbench.of(app);
+  const textOfDevTools = (): Promise<string> =>
+    app.electron.evaluate(({ BrowserWindow }) => {
+      const read = `(function textOf(node) {
         if (node.nodeType === Node.TEXT_NODE) return node.data;
         return node.nodeName === "STYLE" ? "" : [...node.childNodes, ...(node.shadowRoot?.childNodes ?? [])].map(textOf).join("");
       })(document.body)`;
-        const devTools = BrowserWindow.getAllWindows()[0].webContents.devToolsWebContents;
-        // A script that is sent while they load may never be answered.
-        return devTools && !devTools.isLoading() ? devTools.executeJavaScript(read) : "";
-      });
-    const line = hiveLineOf("step(hive, ctx)");
-    // The app repeats the step until it pauses, but on a stalled machine it may give up, or take a slow step for a pause.
-    await expect(async () => {
-      await bench.button("Debug this tick").click();
-      await expect.poll(textOfDevTools).toMatch(new RegExp(`hive\\.ts:(${line}|${line + 1})`));
-    }).toPass({ timeout: 70_000 });
-    expect(await textOfDevTools()).toMatch(/paused/i);
-    await bench.button("Step forward").click();
-    await bench.expectTick(78);
-  });
+      const devTools = BrowserWindow.getAllWindows()[0].webContents.devToolsWebContents;
+      // A script that is sent while they load may never be answered.
+      return devTools && !devTools.isLoading() ? devTools.executeJavaScript(read) : "";
+    });
+  const line = hiveLineOf("step(hive, ctx)");
+  // Playwright attaches to the page of DevTools before it loads, which sometimes breaks Electron's set-up of that page.
+  const closeIfBroken = (): Promise<void> =>
+    app.electron.evaluate(({ BrowserWindow }) => {
+      const [{ webContents }] = BrowserWindow.getAllWindows();
+      if (!webContents.isDevToolsOpened()) webContents.closeDevTools();
+    });
+  // The app repeats the step until it pauses, but on a stalled machine it may give up, or take a slow step for a pause.
+  await expect(async () => {
+    await closeIfBroken();
+    await bench.button("Debug this tick").click();
+    await expect.poll(textOfDevTools, { timeout: 10_000 }).not.toBe("");
+    await expect.poll(textOfDevTools).toMatch(new RegExp(`hive\\.ts:(${line}|${line + 1})`));
+  }).toPass({ timeout: 150_000 });
+  expect(await textOfDevTools()).toMatch(/paused/i);
+  await bench.button("Step forward").click();
+  await bench.expectTick(78);
 });
