@@ -108,6 +108,7 @@ function checkTypes(game: string, ...args: string[]): void {
     join(ROOT, "node_modules/typescript/bin/tsc"),
     "--noEmit",
     "--strict",
+    "--skipDefaultLibCheck",
     "--target",
     "es2022",
   ];
@@ -131,10 +132,11 @@ for (const [origin, sourceIn] of Object.entries({ "a tarball": pack, "a git URL"
       "entries.ts": entries,
       "entries.js": entries,
     });
-    checkTypes(game, "game.ts");
+    // Both origins hold the output of one build, so its types are checked in every way only once.
+    if (sourceIn === pack) checkTypes(game, "game.ts");
     // Some entries' types refer to build tools and ESLint, which this game does not have.
     checkTypes(game, "--skipLibCheck", "game.cts");
-    checkTypes(game, "--skipLibCheck", "entries.ts");
+    checkTypes(game, "--skipLibCheck", "game.ts", "entries.ts");
     run(game, [process.execPath, "entries.js"]);
 
     const retick = [...npmCommand(), "exec", "--no", "--", "retick"];

@@ -65,7 +65,7 @@ describe.each([
   }, 60_000);
 
   it("needs no hooks", async () => {
-    const { classes, save, load, inspect } = await loadSimulation(await bundleExample(`${library}.ts`));
+    const { classes, save, load, inspect } = await loadSimulation((await original.code())!);
     expect([classes, save, load]).toEqual([undefined, undefined, undefined]);
     expect(inspect !== undefined).toBe(["rapier", "crates/crates", "box2d"].includes(library));
   });

@@ -5,7 +5,9 @@ import { electronBinary } from "../../scripts/setup/electron-runtime.mjs";
 import { ROOT } from "../../scripts/setup/programs.mjs";
 import { rootSwitches } from "../../host/desktop/machine.mjs";
 
-const LAUNCH_TIMEOUT_MS = 60_000;
+const LAUNCH_TIMEOUT_MS = 30_000;
+/** Where there is no GPU, Electron would try for one three times at every start. */
+const NO_GPU = "--disable-gpu";
 
 export interface LaunchOptions {
   userData: string;
@@ -40,7 +42,7 @@ export class DesktopApp {
   ): Promise<DesktopApp> {
     const command = {
       executablePath: executablePath ?? electronBinary(),
-      args: [...rootSwitches(), `--user-data-dir=${userData}`, ...(executablePath ? [] : [ROOT])],
+      args: [...rootSwitches(), NO_GPU, `--user-data-dir=${userData}`, ...(executablePath ? [] : [ROOT])],
       env: { ...process.env, RETICK_HOME: userData, ...env },
       cwd,
     };

@@ -23,7 +23,7 @@ export interface RetickOptions {
 const OPTION_NAMES = ["simulation", "sources", "code", "builds", "ambient", "saveRuns"];
 
 export function checkOptions(options: RetickOptions): void {
-  // A misspelt `sources: false` would ship the sources. It is no error, since configs that have one build today.
+  // A misspelt `sources: false` would ship the sources. It is only a warning, because the first release accepted any name.
   for (const name of Object.keys(options).filter((name) => !OPTION_NAMES.includes(name)))
     console.warn(
       `retick: The option \`${name}\` is unknown and has no effect. The options are ${OPTION_NAMES.join(", ")}.`,
