@@ -10,7 +10,7 @@ import type { SimulationBundle } from "../../simulation/index.ts";
 import { functionLineOf, type SourceLine } from "../source-line.ts";
 import { findCopiedConstants } from "./copied-constants.ts";
 import { type History, ignoreFault, Playback } from "./history.ts";
-import { HeldInstance, listLoaded, type Loaded } from "./instance.ts";
+import { HeapTooLarge, HeldInstance, listLoaded, type Loaded } from "./instance.ts";
 import { withLoopLimit } from "./loop-limit.ts";
 import { type Found, type HiddenPlace, MAX_TRACED_PLACES, Moment } from "./moment.ts";
 import { findLastWrites, findReaders } from "./writers.ts";
@@ -137,14 +137,17 @@ async function searchMoments(
   };
 }
 
-/** Undefined where the code is not a bundle, or no transplant changes how the receiver comes out. */
+const giveUp = (error: unknown): undefined =>
+  error instanceof HeapTooLarge ? undefined : ignoreFault(error);
+
+/** Undefined where the code is not a bundle, the heap is too large, or no transplant changes how the receiver comes out. */
 export async function findHiddenCause(
   engine: ReplayEngine,
   contrast: Contrast,
   work: WorkOptions,
 ): Promise<HiddenCause | undefined> {
   const { bundle } = await engine.code();
-  return bundle && searchMoments(engine, contrast, bundle, work).catch(ignoreFault);
+  return bundle && searchMoments(engine, contrast, bundle, work).catch(giveUp);
 }
 
 /** Whether the history gives `wanted` once the constants that its restores copied are put back. */
@@ -165,5 +168,5 @@ export async function findConstantCause(
     const places = needed?.isProven ? moment.describe(needed) : [];
     return places.length > 0 ? { places, differenceCount: places.length } : undefined;
   };
-  return bundle && search().catch(ignoreFault);
+  return bundle && search().catch(giveUp);
 }

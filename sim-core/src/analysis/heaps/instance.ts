@@ -8,6 +8,15 @@ import { outlineOf } from "./align.ts";
 import type { Playback } from "./history.ts";
 import { fieldSlots, type Slots, slotsOf, variableSlots } from "./slots.ts";
 
+/** Comparing two heaps takes up to 6 kB for each object. */
+const MAX_SEARCHED_OBJECTS = 250_000;
+
+export class HeapTooLarge extends Error {}
+
+function assertSearchable(objectCount: number): void {
+  if (objectCount > MAX_SEARCHED_OBJECTS) throw new HeapTooLarge();
+}
+
 const heapOfMachine = (machine: Machine): Heap => heapOf(machine.instance)!;
 
 /** Where a walk through a heap starts. */
@@ -53,7 +62,9 @@ export function listLoaded(machine: Machine): Loaded {
   const { simulation, modules, globals } = rootSlotsOf(machine);
   const { places } = heapPathsOf(machine)!;
   const values = [simulation, modules, globals].flatMap((slots) => [...slots.values.values()]);
-  return new Map([...reachedFrom(values, places)].map((value) => [value, outlineOf(places.opened(value))]));
+  const reached = reachedFrom(values, places);
+  assertSearchable(reached.size);
+  return new Map([...reached].map((value) => [value, outlineOf(places.opened(value))]));
 }
 
 /** A playback on exposed code, with the way back to where it stood when this was made. */
@@ -75,6 +86,7 @@ export class HeldInstance {
     const heap = heapOfMachine(machine);
     machine.instance.activate?.();
     const checkpoint = heap.take(run.roots);
+    assertSearchable(checkpoint.copies.length);
     this.playback = playback;
     this.machine = machine;
     this.paths = heapPathsOf(machine)!;
