@@ -3,6 +3,7 @@
 // so the index alone tells a reader which ticks the dump has. A ticks chunk fills a short gap with ticks that have no
 // hash, and ends at a long one.
 import { equalBytes } from "../../bits/equal-bytes.ts";
+import { RetickError } from "../../errors.ts";
 import { encodeInert } from "../../simulation/snapshot.ts";
 import { type Chunk, ChunkType, writePreamble } from "../format/chunk.ts";
 import { headerChunk, type ReplayHeader } from "../format/header.ts";
@@ -106,7 +107,12 @@ export class DumpWriter {
   }
 
   private addChunk(chunk: Chunk): void {
-    this.index.add(chunk);
+    try {
+      this.index.add(chunk);
+    } catch (cause) {
+      const fault = "The dump skips ticks more often than one replay can hold.";
+      throw new RetickError("limit", `${fault} Split the file before this line.`, { cause });
+    }
     this.write(chunk.bytes);
   }
 }
