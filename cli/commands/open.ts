@@ -2,12 +2,10 @@ import { resolve } from "node:path";
 import { Option } from "commander";
 import { messageOf, RetickError } from "retick";
 import { packageRoot, userFolder } from "../../toolchain/bundle/index.ts";
-import { findDesktopApp, startDesktopApp } from "../../host/desktop/launcher.ts";
 import { hasDisplay } from "../../host/desktop/machine.mjs";
 import { openInBrowser } from "../../host/browser/system-browser.ts";
 import type { Launch } from "../../host/launch.ts";
 import { isFolder } from "../../host/match-folder.ts";
-import { serveUi } from "../../host/browser/server.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
 import { filesIn, namesMatch } from "../program/match-files.ts";
@@ -107,6 +105,8 @@ function filesToOpenIn(folder: string): string[] {
 
 /** Resolves when the app has ended, or with false, after saying why, if it cannot be used. */
 async function showOnDesktop(invocation: Invocation<OpenOptions>, launch: Launch): Promise<boolean> {
+  // This and the server are loaded only here, so that the other commands start sooner.
+  const { findDesktopApp, startDesktopApp } = await import("../../host/desktop/launcher.ts");
   const command = findDesktopApp(packageRoot());
   const fallBack = (reason: string, remedy?: string): false => {
     notice(`${reason}, so Retick runs in the browser.`);
@@ -125,6 +125,7 @@ async function showOnDesktop(invocation: Invocation<OpenOptions>, launch: Launch
 
 async function showInBrowser(invocation: Invocation<OpenOptions>, launch: Launch): Promise<void> {
   const { port, json } = invocation.options;
+  const { serveUi } = await import("../../host/browser/server.ts");
   const { url, close } = await serveUi({
     packageRoot: packageRoot(),
     userFolder: userFolder(),
