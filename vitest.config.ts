@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { groupTestFiles } from "./scripts/test-groups.ts";
@@ -18,7 +19,8 @@ export default defineConfig({
       extends: true,
       test: { name, include, isolate: name === "alone" },
     })),
-    maxWorkers: "100%",
+    // A worker often waits for a process that it has started.
+    maxWorkers: availableParallelism() + 1,
     // Rewriting and tracing code makes many short-lived objects.
     execArgv: ["--max-semi-space-size=64"],
     env: {

@@ -73,7 +73,9 @@ describe.each([
   it("finds the tick and the field at which another input makes two runs diverge", async () => {
     expect((await compareReplays(original, altered)).firstDivergentTick).toBe(ALTERED_TICK);
     const [a, b] = await Promise.all(
-      [original, altered].map(async (replay) => (await (await Player.open(replay)).seek(ALTERED_TICK)).shown),
+      [original, altered].map(
+        async (replay) => (await (await Player.open(replay, { liveState: false })).seek(ALTERED_TICK)).shown,
+      ),
     );
     expect(diffStates(a, b).map(({ path }) => path)).toContainEqual(expect.stringMatching(changed));
   });

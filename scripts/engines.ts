@@ -27,29 +27,39 @@ function executableOf(engine: Engine): string {
   throw new Error("jsc is not on the PATH. On Debian and Ubuntu it is in libjavascriptcoregtk-4.0-bin.");
 }
 
+const scripts = new Map<string, string>();
+
+/** It calls the module with the global `engineArgument`, so one bundle serves every call. */
+function scriptOf(module: URL): string {
+  if (scripts.has(module.href)) return scripts.get(module.href)!;
+  const contents = `
+    import main from ${JSON.stringify(fileURLToPath(module))};
+    const write = typeof print === "function" ? print : console.log;
+    (async () => ({ result: await main(engineArgument) }))()
+      .catch((error) => ({ failure: error + "\\n" + error?.stack }))
+      .then((outcome) => write(JSON.stringify(outcome)));`;
+  const [{ text }] = buildSync({
+    stdin: { contents, resolveDir: fileURLToPath(new URL(".", module)) },
+    alias: { retick: fileURLToPath(new URL("../sim-core/src/index.ts", import.meta.url)) },
+    bundle: true,
+    write: false,
+  }).outputFiles;
+  scripts.set(module.href, text);
+  return text;
+}
+
 /**
  * Bundles a module, calls its default export on an engine, in a new process, and gives what it returns or
  * resolves to. The argument and the result pass through JSON.
  */
 export function runOnEngine<Result>(engine: Engine, module: URL, argument: unknown = null): Result {
-  const contents = `
-    import main from ${JSON.stringify(fileURLToPath(module))};
-    const write = typeof print === "function" ? print : console.log;
-    (async () => ({ result: await main(${JSON.stringify(argument)}) }))()
-      .catch((error) => ({ failure: error + "\\n" + error?.stack }))
-      .then((outcome) => write(JSON.stringify(outcome)));`;
-  const { outputFiles } = buildSync({
-    stdin: { contents, resolveDir: fileURLToPath(new URL(".", module)) },
-    alias: { retick: fileURLToPath(new URL("../sim-core/src/index.ts", import.meta.url)) },
-    banner: { js: '"use strict";' },
-    bundle: true,
-    write: false,
-  });
-
   const folder = mkdtempSync(join(tmpdir(), "retick-engine-"));
   try {
     const script = join(folder, "script.cjs");
-    writeFileSync(script, outputFiles[0].text);
+    writeFileSync(
+      script,
+      `"use strict"; const engineArgument = ${JSON.stringify(argument)};\n${scriptOf(module)}`,
+    );
     const env = { ...process.env, ELECTRON_RUN_AS_NODE: "1" };
     const output = execFileSync(executableOf(engine), [script], {
       env,

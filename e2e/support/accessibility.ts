@@ -2,8 +2,10 @@ import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
 
 export async function expectAccessible(page: Page, within = "html"): Promise<void> {
+  // Loading axe takes longer than most checks, so a page gets it only once.
+  const axeSource = (await page.evaluate("'axe' in window")) ? ";" : undefined;
   // Electron cannot open the blank page that axe otherwise uses to join its results.
-  const { violations } = await new AxeBuilder({ page })
+  const { violations } = await new AxeBuilder({ page, axeSource })
     .setLegacyMode()
     .include(within)
     .options({ resultTypes: ["violations"] })

@@ -6,8 +6,6 @@ import { ROOT } from "../../scripts/setup/programs.mjs";
 import { rootSwitches } from "../../host/desktop/machine.mjs";
 
 const LAUNCH_TIMEOUT_MS = 30_000;
-/** Where there is no GPU, Electron would try for one three times at every start. */
-const NO_GPU = "--disable-gpu";
 
 export interface LaunchOptions {
   userData: string;
@@ -42,7 +40,7 @@ export class DesktopApp {
   ): Promise<DesktopApp> {
     const command = {
       executablePath: executablePath ?? electronBinary(),
-      args: [...rootSwitches(), NO_GPU, `--user-data-dir=${userData}`, ...(executablePath ? [] : [ROOT])],
+      args: [...rootSwitches(), `--user-data-dir=${userData}`, ...(executablePath ? [] : [ROOT])],
       env: { ...process.env, RETICK_HOME: userData, ...env },
       cwd,
     };

@@ -8,6 +8,9 @@ import { OpenCommand, type OpenOptions } from "./open-command.ts";
 
 export { expect } from "@playwright/test";
 
+/** Where there is none, Electron would try for one three times at every start. */
+const NO_GPU = "--disable-gpu";
+
 interface Fixtures {
   /** Set by a test that installs packages. */
   usesRegistry: boolean;
@@ -52,7 +55,10 @@ export const test = base.extend<Fixtures, { display: void }>({
   launchApp: async ({ scratch }, use) => {
     const apps: DesktopApp[] = [];
     await use(async (args = [], options = {}) => {
-      const app = await DesktopApp.launch(args, { userData: join(scratch, "user-data"), ...options });
+      const app = await DesktopApp.launch([NO_GPU, ...args], {
+        userData: join(scratch, "user-data"),
+        ...options,
+      });
       apps.push(app);
       return app;
     });

@@ -158,6 +158,20 @@ test("a stack maps to the source's line and column", async () => {
   expect(frame).toEqual({ file: "throws.ts", line: 3, column: 9, functionName: "explode" });
 });
 
+test.each([
+  ["nothing", 'export default { name: "bare", init: () => ({}), step() {} };'],
+  ["defineSimulation", simulationOf("{}")],
+  ["more", simulationOf("{ kind: typeof Vec2 }", 'import { Vec2 } from "retick";')],
+])(
+  "the built command gives the same bundle as the sources, for a game that imports %s",
+  async (name, text) => {
+    const file = scratch.write(`${name}.ts`, text);
+    scratch.retick("record", file, "--ticks", "1", "-o", `${name}.replay`);
+    const { codeHash } = scratch.retick("info", `${name}.replay`, "--json").json;
+    expect(codeHash).toBe((await bundleSimulation(file)).hash);
+  },
+);
+
 test("built code is trusted, and other code is not", async () => {
   const { code } = await bundleSimulation(scratch.write("mine.js", simulationOf("1")));
   expect([isTrustedCode(code), isTrustedCode(`${code} `)]).toEqual([true, false]);
