@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -71,11 +72,11 @@ async function openBuilt(root: string): Promise<Page> {
   return openPage(await preview({ root, configFile: false, preview: LOOPBACK, logLevel: "error" }));
 }
 
-async function openServed(vite: string, root: string): Promise<{ page: Page; errors: unknown[][] }> {
+async function openServed(vite: string, root: string) {
   const { createLogger, createServer } = (await import(vite)) as typeof import("vite");
   const customLogger = { ...createLogger("silent"), error: vi.fn() };
-  const page = await openPage(await (await createServer({ root, server: LOOPBACK, customLogger })).listen());
-  return { page, errors: customLogger.error.mock.calls };
+  const server = await (await createServer({ root, server: LOOPBACK, customLogger })).listen();
+  return { page: await openPage(server), server, errors: customLogger.error.mock.calls };
 }
 
 async function playBytes(page: Page, options = {}): Promise<Uint8Array> {
@@ -218,6 +219,22 @@ describe.each(VITES)("the development server of %s", (vite) => {
 });
 
 describe("with Vite", () => {
+  test("a page that is not yet connected when a file changes is loaded again", async () => {
+    const root = writeGameFor(scratch, "vite-6");
+    const { page, server } = await openServed("vite-6", root);
+    await play(page);
+    const changed = once(server.watcher, "change").then(() => server.transformRequest("/src/unit.js"));
+    await page.route("**/@vite/client", (route) => changed.then(() => route.continue()), { times: 1 });
+    const loaded = page.waitForResponse(/src\/unit\.js/);
+    await page.reload({ waitUntil: "commit" });
+    await loaded;
+    change(root, "src/unit.js", "x = 0;", "x = 0; y = 5;");
+    await vi.waitFor(
+      async () => expect(await verifiedState(await play(page))).toMatchObject({ unit: { y: 5 } }),
+      PATIENCE,
+    );
+  });
+
   test("the development server saves each run as it is played, and a build has nothing of that", async () => {
     const root = writeGameFor(scratch, "vite", "", {
       "vite.config.js": `import { retick } from "retick/vite";

@@ -29,6 +29,13 @@ export function pluginsForServer(options: RetickOptions & SaveRunsOption): Plugi
   /** One for the browser, and one for each environment in which Vitest or a server runs the game. */
   const games = new Map<string, ServedGame>();
   const reloadedFor = new Set<string>();
+  /** A page that is still loading has no connection yet, and would miss the message. */
+  let isReloadOwed = false;
+
+  function reloadPages(): void {
+    isReloadOwed = true;
+    server.ws.send({ type: "full-reload" });
+  }
 
   function gameOf(context: { environment?: { name: string } }, { ssr }: { ssr?: boolean } = {}): ServedGame {
     const name = context.environment?.name ?? (ssr ? "ssr" : "client");
@@ -47,10 +54,14 @@ export function pluginsForServer(options: RetickOptions & SaveRunsOption): Plugi
       server.middlewares.use(({ headers }, _response, next) => {
         const outdated = [...games.values()].filter((game) => game.isOutdated());
         for (const game of outdated) game.reset();
+        if (headers.accept?.includes("text/html")) isReloadOwed = false;
         // A page in the middle of loading may hold modules of both bundles.
-        const isInPage = outdated.length > 0 && !headers.accept?.includes("text/html");
-        if (isInPage) server.ws.send({ type: "full-reload" });
+        else if (outdated.length > 0) reloadPages();
         next();
+      });
+      server.ws.on("connection", () => {
+        if (isReloadOwed) server.ws.send({ type: "full-reload" });
+        isReloadOwed = false;
       });
       // After Vite's own, which check the request's host and take the base off its path.
       return () =>
@@ -83,7 +94,7 @@ export function pluginsForServer(options: RetickOptions & SaveRunsOption): Plugi
       for (const game of concerned) game.reset();
       // A recording holds one build, so a change cannot be swapped in while the game runs.
       reloadedFor.add(fileOfId(file));
-      server.ws.send({ type: "full-reload" });
+      reloadPages();
     },
     handleHotUpdate: ({ file }) => (reloadedFor.delete(file) ? [] : undefined),
   };
