@@ -1,4 +1,3 @@
-import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { groupTestFiles } from "./scripts/test-groups.ts";
@@ -19,8 +18,7 @@ export default defineConfig({
       extends: true,
       test: { name, include, isolate: name === "alone" },
     })),
-    // A worker often waits for a process that it has started.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: "100%",
     // Rewriting and tracing code makes many short-lived objects.
     execArgv: ["--max-semi-space-size=64"],
     env: {
