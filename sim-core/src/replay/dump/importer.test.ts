@@ -115,6 +115,11 @@ test.each([
   await expect(importLines(lines)).rejects.toThrow(message);
 });
 
+test("a state past a limit of the codec gets a remedy that a dump can follow", () =>
+  expect(importLines([lineOf(0, `[${"0,".repeat(2 ** 24)}0]`)])).rejects.toThrow(
+    /line 1: The state is too large to store.*16777216 entries\. Write less of it to the dump\.$/,
+  ));
+
 test("a line with more events than a replay holds is refused", () =>
   expect(importLines([lineOf(0, "0", `,"events":[${"0,".repeat(2 ** 20)}0]`)])).rejects.toThrow(
     "line 1: it has more than 1048576 events",

@@ -68,7 +68,7 @@ export class DumpImporter {
   private readonly options: ImportOptions;
   private readonly parser = new ExactJsonParser();
   /** Parsed JSON has no accessors or other hidden members to search for. */
-  private readonly codec = new Codec({ auditsFirst: false });
+  private readonly codec = new Codec({ auditsFirst: false, advice: "Write less of it to the dump" });
   private readonly fixedPaths: FixedPaths;
   private readonly otherKeys = new Set<string>();
   private readonly output: Uint8Array[] = [];

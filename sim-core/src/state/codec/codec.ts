@@ -27,6 +27,7 @@ export class Codec {
   private readonly hidden = new HiddenMembers();
   private readonly auditScope: AuditScope;
   private readonly allowsGaps: boolean;
+  private readonly advice: string | undefined;
   private readonly filters = new WeakMap<readonly string[], IgnoreFilter>();
   // Each is taken while it works, so a class's `save` or `load` can use the same Codec.
   private idleEncoder: Encoder | undefined;
@@ -38,6 +39,7 @@ export class Codec {
     this.types = new TypeTable(options);
     this.auditScope = auditsAll ? "all" : auditsFirst ? "first" : "some";
     this.allowsGaps = allowsGaps;
+    this.advice = options.advice;
   }
 
   /** @internal Grows when a value has a kind of gap that none before it had. */
@@ -134,7 +136,8 @@ export class Codec {
       const result = run(options);
       if (options.isCareful || accessorShapeCount === this.hidden.accessorShapeCount) return result;
     } catch (error) {
-      if (error instanceof Refusal) throw explainRefusal(error, value, rootName, walker.openSaves);
+      if (error instanceof Refusal)
+        throw explainRefusal(error, value, rootName, walker.openSaves, this.advice);
       if (options.isCareful) throw error;
     }
     return this.walk(walker, value, rootName, { ...options, isCareful: true }, run);

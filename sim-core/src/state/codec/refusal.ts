@@ -55,11 +55,12 @@ export function explainRefusal(
   root: unknown,
   rootName: string,
   saves: OpenSave[],
+  advice = refusal.advice,
 ): RetickError {
   const segments = locate(refusal, root, saves);
   const path = formatPath(segments);
   const shownPath = shortenPath(path);
-  const { what, advice, limit } = refusal;
+  const { what, limit } = refusal;
   const subject = segments.length > 0 && limit !== "total" ? shownPath : "it";
   const place = segments.length > 0 && limit === "total" ? `, reached at ${shownPath}` : "";
   const message = limit

@@ -26,6 +26,8 @@ export interface CodecOptions {
   auditsFirst?: boolean;
   /** Takes any value as a state, and marks what it cannot store where it would refuse it. */
   allowsGaps?: boolean;
+  /** @internal The remedy for any value past a limit, where the usual ones do not apply. */
+  advice?: string;
 }
 
 /** How the codec stores the objects that have one prototype. */
