@@ -8,6 +8,7 @@ import { type ExactComparison, narrowComparison, type RunPair } from "../../repl
 import { shownStateOf } from "../../simulation/index.ts";
 import { RANDOM_PATH } from "../../state/index.ts";
 import { type Culprit, culpritAt, distinctCulprits, finalCulprits } from "../culprit.ts";
+import { describeSkippedSearch } from "../heaps/hidden-cause.ts";
 import { counted } from "../shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "../source-line.ts";
 import { earliestTickOf, explainUndecided } from "./comparison.ts";
@@ -238,6 +239,6 @@ export async function explainPair(a: Replay, b: Replay, options: ExplainOptions)
       ...sentences,
       ...describeSpread(spread, divergence),
     ],
-    notices: [...comparison.notices, ...ownNotices],
+    notices: [...comparison.notices, ...ownNotices, ...describeSkippedSearch(engines.flat())],
   };
 }

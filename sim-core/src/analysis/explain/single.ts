@@ -13,6 +13,7 @@ import {
 import { shownStateOf } from "../../simulation/index.ts";
 import { isRestorable } from "../../simulation/snapshot.ts";
 import { culpritAt, finalCulprits } from "../culprit.ts";
+import { describeSkippedSearch } from "../heaps/hidden-cause.ts";
 import { formatLine, sourceLineOf } from "../source-line.ts";
 import { describeBadKeyframe, restoredRunVerdict } from "./hidden-verdict.ts";
 import { unreproducedVerdict, withSuspects } from "./unreproduced.ts";
@@ -112,7 +113,8 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
 
   const run = { label: "a", name: options.names?.[0] ?? "the run", replay } as const;
   const reproduction = await reproduceFrom(engine, tick, undefined, options);
-  const truth = await examine(run, (await enginesFor(engine, options)).slice(-1), tick, options);
+  const engines = await enginesFor(engine, options);
+  const truth = await examine(run, engines.slice(-1), tick, options);
   const found = await verdictOn({ ...run, reproduction }, truth, tick, options);
   const verdict = await suspectingChanges(await consideringPowers(found, [truth], options), [truth], options);
   const { cause, run: atFault, remedy, remedyCode, sentences } = verdict;
@@ -155,6 +157,6 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
       ...sentences,
       ...(write?.source ? [`${write.path} is written at ${formatLine(write.source)}.`] : []),
     ],
-    notices: verification.notices,
+    notices: [...verification.notices, ...describeSkippedSearch([engine, ...engines])],
   };
 }

@@ -7,10 +7,11 @@ import { exposedCodeOf } from "../../instrument/exposed-code.ts";
 import type { ReplayEngine, TickResult } from "../../replay/engine/engine.ts";
 import type { WorkOptions } from "../../replay/index.ts";
 import type { SimulationBundle } from "../../simulation/index.ts";
+import { counted } from "../shown.ts";
 import { functionLineOf, type SourceLine } from "../source-line.ts";
 import { findCopiedConstants } from "./copied-constants.ts";
 import { type History, ignoreFault, Playback } from "./history.ts";
-import { HeapTooLarge, HeldInstance, listLoaded, type Loaded } from "./instance.ts";
+import { HeapTooLarge, HeldInstance, listLoaded, type Loaded, MAX_SEARCHED_OBJECTS } from "./instance.ts";
 import { withLoopLimit } from "./loop-limit.ts";
 import { type Found, type HiddenPlace, MAX_TRACED_PLACES, Moment } from "./moment.ts";
 import { findLastWrites, findReaders } from "./writers.ts";
@@ -137,8 +138,18 @@ async function searchMoments(
   };
 }
 
-const giveUp = (error: unknown): undefined =>
-  error instanceof HeapTooLarge ? undefined : ignoreFault(error);
+const enginesTooLarge = /* @__PURE__ */ new WeakSet<ReplayEngine>();
+
+function giveUp(engine: ReplayEngine, error: unknown): undefined {
+  return error instanceof HeapTooLarge ? void enginesTooLarge.add(engine) : ignoreFault(error);
+}
+
+/** A notice, if a search on one of these engines was given up for the size of the heap. */
+export function describeSkippedSearch(engines: readonly ReplayEngine[]): string[] {
+  if (!engines.some((engine) => enginesTooLarge.has(engine))) return [];
+  const limit = counted(MAX_SEARCHED_OBJECTS, "object");
+  return [`Retick did not compare the hidden state of the runs, because the game holds more than ${limit}.`];
+}
 
 /** Undefined where the code is not a bundle, the heap is too large, or no transplant changes how the receiver comes out. */
 export async function findHiddenCause(
@@ -147,7 +158,7 @@ export async function findHiddenCause(
   work: WorkOptions,
 ): Promise<HiddenCause | undefined> {
   const { bundle } = await engine.code();
-  return bundle && searchMoments(engine, contrast, bundle, work).catch(giveUp);
+  return bundle && searchMoments(engine, contrast, bundle, work).catch((error) => giveUp(engine, error));
 }
 
 /** Whether the history gives `wanted` once the constants that its restores copied are put back. */
@@ -168,5 +179,5 @@ export async function findConstantCause(
     const places = needed?.isProven ? moment.describe(needed) : [];
     return places.length > 0 ? { places, differenceCount: places.length } : undefined;
   };
-  return bundle && search().catch(giveUp);
+  return bundle && search().catch((error) => giveUp(engine, error));
 }

@@ -9,7 +9,7 @@ import type { Playback } from "./history.ts";
 import { fieldSlots, type Slots, slotsOf, variableSlots } from "./slots.ts";
 
 /** Comparing two heaps takes up to 6 kB for each object. */
-const MAX_SEARCHED_OBJECTS = 250_000;
+export const MAX_SEARCHED_OBJECTS = 250_000;
 
 export class HeapTooLarge extends Error {}
 
