@@ -103,14 +103,17 @@ const VITE_EXTRAS = {
   build: 7,
 };
 
-async function expectTypedLine(replay: Replay): Promise<void> {
+async function expectSourceLines(replay: Replay): Promise<void> {
   const bundle = (await replay.code())!;
   await loadSimulation(bundle);
-  const { explode } = globalThis as unknown as { explode(): never };
-  const { stack } = await Promise.resolve()
-    .then(explode)
-    .catch((error: Error) => error);
-  expect(codeSourceOf(bundle).locate(stack!)[0]).toMatchObject({ file: "typed.ts", line: 6 });
+  const lineOf = async (thrower: string) => {
+    const { stack } = await Promise.resolve()
+      .then(Reflect.get(globalThis, thrower))
+      .catch((error) => error);
+    return codeSourceOf(bundle).locate(stack)[0];
+  };
+  expect(await lineOf("explode")).toMatchObject({ file: "typed.ts", line: 6 });
+  expect(await lineOf("misfire")).toMatchObject({ file: "node_modules/cannon/cannon.js", line: 11 });
 }
 
 /** The image is in the bundle under its file's name, and under its address or the last part of that. */
@@ -131,7 +134,7 @@ describe.each(Object.keys(TOOLS))("a production build by %s", (tool) => {
     if (VITES.includes(tool)) {
       const hero = expect.stringMatching(/^\/assets\/hero-.*\.png$/);
       expect(state.extras).toMatchObject({ ...VITE_EXTRAS, hero, mode: "production" });
-      await expectTypedLine(replay);
+      await expectSourceLines(replay);
     }
 
     if (tool !== "rollup") await expectImage(replay, (state.extras as { hero: string }).hero);
@@ -192,7 +195,7 @@ describe.each(VITES)("the development server of %s", (vite) => {
     const first = await play(page);
     const extras = { ...VITE_EXTRAS, hero: "/src/hero.png", mode: "development" };
     expect(await verifiedState(first)).toMatchObject({ variant: "development", extras });
-    await expectTypedLine(first);
+    await expectSourceLines(first);
     await expectImage(first, extras.hero);
     await vi.waitFor(async () => {
       const saved = await Replay.open(readFileSync(findReplayFiles(join(root, ".retick/runs"))[0]));

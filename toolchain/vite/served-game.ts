@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { basename, dirname, posix, resolve } from "node:path";
+import { dirname, posix, resolve } from "node:path";
 import remapping from "@jridgewell/remapping";
 import type { EncodedSourceMap } from "@jridgewell/trace-mapping";
 import type { PluginContext } from "rollup";
@@ -191,8 +191,10 @@ export class ServedGame {
         const packagesMap = this.isPrebundled(id) ? prebundleMapOf(id) : undefined;
         for (const source of packagesMap?.sources ?? []) include(source!);
         // Only Vite 8 follows that map by itself.
+        const file = fileOfId(id);
         const stopsShort =
-          map?.sources.length === 1 && basename(fileOfId(map.sources[0] ?? "")) === basename(fileOfId(id));
+          map?.sources.length === 1 &&
+          fileOfId(resolve(dirname(file), map.sources[0] ?? "")) === fileOfId(resolve(file));
         return {
           code,
           map:

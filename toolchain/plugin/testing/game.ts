@@ -95,6 +95,11 @@ export const viteFiles = (options = "", more = "") => ({
   "tsconfig.json": '{ "files": [], "references": [{ "path": "./tsconfig.app.json" }] }',
   "tsconfig.app.json": '{ "compilerOptions": { "useDefineForClassFields": false }, "include": ["src"] }',
   ...manifest("typed-physics", { main: "index.ts" }),
+  // Vite's prebundled file gets the same name as this one.
+  ...manifest("cannon", { type: "module", main: "cannon.js" }),
+  "node_modules/cannon/cannon.js": `${"// A line that prebundling drops.\n".repeat(9)}export function misfire() {
+    throw new Error("misfire " + Math.sin(1));
+  }`,
   "node_modules/typed-physics/index.ts": "export const lift = (speed: number): number => speed ** 613;",
   "src/lazy/boss.js": "export default 2 ** 0.5;",
   "src/level.txt": "forest",
@@ -108,6 +113,7 @@ export const viteFiles = (options = "", more = "") => ({
       throw new Error(import.meta.env.MODE);
     }`,
   "src/extras.js": `
+    import { misfire } from "cannon";
     import { lift } from "typed-physics";
     import { explode, Fields } from "@game/typed.ts";
     import text from "./level.txt?raw";
@@ -115,7 +121,7 @@ export const viteFiles = (options = "", more = "") => ({
     import level from "./first.level";
     const units = import.meta.glob("./units/*.json", { eager: true, import: "default" });
     const lazy = Object.keys(import.meta.glob("./lazy/*.js"));
-    globalThis.explode = explode;
+    Object.assign(globalThis, { explode, misfire });
     export default { text, hero, level, units, lazy, fields: Object.keys(new Fields()), lift: lift(1.001), build: __BUILD__, mode: import.meta.env.MODE };`,
 });
 
