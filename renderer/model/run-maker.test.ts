@@ -20,6 +20,29 @@ test("each save replaces the last one's run without a question", async () => {
   expect(app.session.selection.state.runIndex).toBe(1);
 });
 
+test.each([
+  [false, ["a", "b"]],
+  [true, ["a", "a-on-game.replay"]],
+])("a pair stays on the screen only if it needs the file's code: hasCode %s", async (hasCode, shown) => {
+  const app = new TestSession();
+  const { describe } = app.handlers;
+  app.handlers.describe = async (args, about) => ({
+    ...(await describe(args, about)),
+    hasCode: hasCode || !["a", "b"].includes(about.names[0]),
+  });
+  app.handlers.borrowCode = ({ others }) => ({ lenderId: others[0].replay.sourceId, isSameBuild: false });
+  await app.open(["a", "b"]);
+  await app.session.maker.runOnFile();
+  for (const code of ["first", "second"]) {
+    await app.saveSimulation({ code });
+    const runs = app.session.runs.shown;
+    const lenderId = hasCode ? undefined : app.run("a-on-game.replay").id;
+    expect(runs.map(({ name }) => name)).toEqual(shown);
+    expect(runs.map(({ source }) => source.ref.borrowed?.lenderId)).toEqual([lenderId, lenderId]);
+    expect(app.openNames).toEqual(["a", "b", "a-on-game.replay"]);
+  }
+});
+
 test("a failed save is named until the next save, or until the watching ends", async () => {
   const app = await watching();
   await app.saveSimulation({ error: "Unexpected end." });

@@ -6,7 +6,7 @@ import { runWithAssets } from "./assets.ts";
 import type { JobStatus } from "./jobs.ts";
 import { latestOnly, Part } from "./part.ts";
 import { describeFailure, withRemedy } from "./remedies.ts";
-import type { Run, ShownRun } from "./runs.ts";
+import type { Placement, Run, ShownRun } from "./runs.ts";
 import type { Session } from "./session.ts";
 
 interface RunMakerState {
@@ -146,12 +146,26 @@ export class RunMaker extends Part<RunMakerState, Needs> {
     if (signal.aborted) return this.session.runs.discard(made.value);
     this.set({ watched: { name, status: "watching" } });
     await dialogs.during(async () => {
-      const placed = await this.#place(made, signal, { original, notices, supersededId: this.#lastRerunId });
+      const keepsShown = this.#showsPairWithoutCode();
+      const placed = await this.#place(made, signal, {
+        original,
+        notices,
+        keepsShown,
+        supersededId: this.#lastRerunId,
+      });
       if (watch.aborted) return;
       if (placed.state === "done") this.#lastRerunId = made.value.id;
       // The user kept the run that this one would replace, and is not to be asked again at each save.
       else this.stopWatching();
     });
+  }
+
+  /** Such a pair needs the file's code to be compared, and borrows it from the run that is made. */
+  #showsPairWithoutCode(): boolean {
+    const { all, shown } = this.session.runs.state;
+    return (
+      shown.filter(({ bytes }) => !bytes).length > 1 && all.every(({ bytes, info }) => bytes || !info.hasCode)
+    );
   }
 
   async #read(bytes: JobStatus<Uint8Array>, stem: string): Promise<JobStatus<Run>> {
@@ -167,7 +181,7 @@ export class RunMaker extends Part<RunMakerState, Needs> {
   async #place(
     made: JobStatus<Run>,
     signal: AbortSignal,
-    { notices = [], ...placement }: { original?: Run; supersededId?: string; notices?: string[] },
+    { notices = [], ...placement }: Placement & { notices?: string[] },
   ): Promise<JobStatus<Run>> {
     const { runs, toasts } = this.session;
     if (made.state !== "done") return made;

@@ -81,6 +81,14 @@ interface OpenOptions {
   tick?: number;
 }
 
+export interface Placement {
+  original?: Run;
+  /** An unsaved run that may go without a question. */
+  supersededId?: string;
+  /** The made run is opened, but not shown. */
+  keepsShown?: boolean;
+}
+
 interface Arrangement {
   all: Run[];
   /** The runs to show first. Places that are left are filled from `all`. */
@@ -188,12 +196,13 @@ export class Runs extends Part<RunsState, Needs> {
    * Shows a run that the app made: beside its original, in place of the made run that is shown there, or else alone.
    * False where the user kept an unsaved run instead.
    */
-  place(made: Run, { original, supersededId }: { original?: Run; supersededId?: string }): Promise<boolean> {
+  place(made: Run, { original, supersededId, keepsShown }: Placement): Promise<boolean> {
     return this.#arrange([made], ({ all, shown }) => {
       if (!original) return { all: [made], show: [made] };
       const isReplaced = (run: Run): boolean =>
         run.id !== original.id && (run.id === supersededId || (Boolean(run.bytes) && isAmong(shown, run)));
-      return { all: [...all.filter((run) => !isReplaced(run)), made], show: [original, made], supersededId };
+      const show = keepsShown ? shown : [original, made];
+      return { all: [...all.filter((run) => !isReplaced(run)), made], show, supersededId };
     });
   }
 
