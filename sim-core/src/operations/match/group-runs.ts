@@ -52,6 +52,8 @@ function ranked(tracks: readonly HashTrack[], runs: readonly number[], tick: num
       track.replay.header.startsWithInit,
       track.replay.hasCode,
       !track.isSparse,
+      track.replay.hasWritesAround(tick),
+      track.replay.recordedTickAtOrBefore(tick) === tick,
     ].reduce((score, holds) => 2 * score + Number(holds), 0);
   return [...runs].sort((a, b) => scoreOf(tracks[b]) - scoreOf(tracks[a]));
 }

@@ -87,6 +87,12 @@ describe("splits", () => {
     ]);
   });
 
+  test("lets the run whose file holds a write stand for those that diverged", async () => {
+    const before = (run) => run.tick === 90 && run.state.total++;
+    const match = await explained({}, {}, {}, { before }, { before, guard: true });
+    expect([causes(match), match.splits[0].pair]).toEqual([[[91, [3, 4], "outside-write"]], [0, 4]]);
+  });
+
   test("calls a tie a tie", async () => {
     const match = await group({}, odd({ 50: 1 }), {}, odd({ 50: 1 }));
     expect(match.splits).toMatchObject([{ tick: 50, runs: [1, 3], others: [0, 2], isTie: true }]);

@@ -255,6 +255,11 @@ export class Replay {
     );
   }
 
+  /** @internal Whether a chunk of writes between steps covers this tick. */
+  hasWritesAround(tick: number): boolean {
+    return (this.file.contents.atOrBefore(ChunkType.writes, tick)?.lastTick ?? -1) >= tick;
+  }
+
   /** Sets the fields that follow from the list of chunks. */
   private measure(): void {
     const { file, header, firstTick } = this;
