@@ -36,8 +36,10 @@ export async function caveatsOnUnhashed(replays: readonly Replay[]): Promise<str
   let unhashed: Gap[] = [];
   for (const replay of replays) unhashed = await findUnhashed(replay, found);
   if (unhashed.length === 0) return [];
-  const listed = unhashed.slice(0, MAX_GAPS_IN_A_SENTENCE).map(describeGap);
-  if (unhashed.length > listed.length) listed.push(`and ${unhashed.length - listed.length} more`);
+  // Two builds may have the same gap under other class names.
+  const described = [...new Set(unhashed.map(describeGap))];
+  const listed = described.slice(0, MAX_GAPS_IN_A_SENTENCE);
+  if (described.length > listed.length) listed.push(`and ${described.length - listed.length} more`);
   return [
     `The runs may still differ in values that are not hashed: ${listed.join("; ")}.`,
     ...adviceOn(unhashed),
