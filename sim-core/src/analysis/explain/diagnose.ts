@@ -79,6 +79,12 @@ async function inputMatters({ sides, tick }: Divergence, work: WorkOptions): Pro
 async function plainVerdict(divergence: Divergence, work: WorkOptions): Promise<Verdict | undefined> {
   const { sides, tick, comparison } = divergence;
   const [a, b] = sides.map(({ replay }) => replay.header);
+  if (tick === 0 && a.name !== b.name)
+    return {
+      cause: "unknown",
+      sentences: ["The runs are of different simulations, and differ from their first state."],
+      remedy: "Compare two runs of the same simulation.",
+    };
   const startsAlike = tick === 0 && a.startsWithInit && b.startsWithInit;
   if (startsAlike && !isSameData(a.seed, b.seed)) return seedVerdict(sides, []);
   const hasCode = sides.some(({ reproduction }) => reproduction);

@@ -30,6 +30,7 @@ import { locateDraw, locateWrite, writeCulprit } from "./locate.ts";
 import { enginesFor, type Divergence, examine, isReproduced, type Reproduced } from "./side.ts";
 import { describeSpread, sampleSpread, SPREAD_TICKS } from "./spread.ts";
 import { findTrail, rankCulprits, type TracedPair, type Trail } from "./traced-culprits.ts";
+import { doubtingCode } from "./unreproduced.ts";
 import { changesOf, describeChanges } from "./wording.ts";
 
 /** For runs with no final tick that differs. */
@@ -75,7 +76,7 @@ function describeDivergence({ sides, tick, changes, comparison }: Divergence): s
   return [
     unknown.length === 0
       ? `The runs first differ at tick ${tick}: ${describeChanges(changes, sides)}.`
-      : `The runs first differ at tick ${tick}. The differing fields are unknown, because the state of ${unknown.join(" and ")} at that tick was not recorded and cannot be re-simulated.`,
+      : `The runs first differ at tick ${tick}. Their states cannot be compared there, because the state of ${unknown.join(" and ")} at that tick was not recorded and cannot be re-simulated.`,
     ...comparison.caveats,
   ];
 }
@@ -155,7 +156,12 @@ async function findVerdict(divergence: Divergence, options: ExplainOptions): Pro
   const start =
     isUnproven(verdict) || verdict.cause === "unknown" ? await startVerdict(divergence) : undefined;
   const { sides } = divergence;
-  return start ?? suspectingChanges(await consideringPowers(verdict, sides, options), sides, options);
+  if (start) return start;
+  return suspectingChanges(
+    doubtingCode(await consideringPowers(verdict, sides, options), sides),
+    sides,
+    options,
+  );
 }
 
 export async function explainPair(a: Replay, b: Replay, options: ExplainOptions): Promise<Explanation> {

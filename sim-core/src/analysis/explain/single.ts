@@ -16,7 +16,7 @@ import { culpritAt, finalCulprits } from "../culprit.ts";
 import { describeSkippedSearch } from "../heaps/hidden-cause.ts";
 import { formatLine, sourceLineOf } from "../source-line.ts";
 import { describeBadKeyframe, restoredRunVerdict } from "./hidden-verdict.ts";
-import { unreproducedVerdict, withSuspects } from "./unreproduced.ts";
+import { doubtingCode, unreproducedVerdict, withSuspects } from "./unreproduced.ts";
 import { emptyExplanation, type ExplainOptions, type Explanation, type Verdict } from "./explanation.ts";
 import { drawVerdict, writeVerdict } from "./outside-write.ts";
 import { locateWrite, writeCulprit } from "./locate.ts";
@@ -116,7 +116,8 @@ export async function explainSingle(replay: Replay, options: ExplainOptions): Pr
   const engines = await enginesFor(engine, options);
   const truth = await examine(run, engines.slice(-1), tick, options);
   const found = await verdictOn({ ...run, reproduction }, truth, tick, options);
-  const verdict = await suspectingChanges(await consideringPowers(found, [truth], options), [truth], options);
+  const considered = doubtingCode(await consideringPowers(found, [truth], options), [truth]);
+  const verdict = await suspectingChanges(considered, [truth], options);
   const { cause, run: atFault, remedy, remedyCode, sentences } = verdict;
   const { after } = reproduction;
   const changes = truth.state && after ? diffStates(shownStateOf(truth.state), shownStateOf(after)) : [];

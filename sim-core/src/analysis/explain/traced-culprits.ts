@@ -48,6 +48,11 @@ function reasonOf(difference: Difference | Origin, names: TracedPair["names"]): 
   }
   // The entry to a function has no expression.
   if (!isInBoth && code === "") return ["call", `Only ${names[run]} calls this function.`];
+  if (!isInBoth && kind === "branch")
+    return [
+      "branch",
+      `Only ${names[run]} reaches this condition or loop iteration, which depends on \`${code}\`.`,
+    ];
   if (!isInBoth)
     return [
       kind === "value" ? "write" : kind,

@@ -1,5 +1,14 @@
 import { describe, expect, test } from "vitest";
-import { blame, diffRuns, explain, loadSimulation, Player, startRun } from "../../index.ts";
+import {
+  blame,
+  diffRuns,
+  explain,
+  loadSimulation,
+  Player,
+  Replay,
+  startRecording,
+  startRun,
+} from "../../index.ts";
 import { game, pairOf, record } from "../testing/games.ts";
 
 describe("state that is not in the file", () => {
@@ -27,6 +36,35 @@ describe("state that is not in the file", () => {
     expect(alone.sentences[1]).toMatch(/^The run diverges from its own replay/);
     expect([...alone.sentences, alone.remedy].join("\n")).not.toMatch(/[a-z] The run/);
     expect((await explain(clean)).cause).toBe("none");
+  });
+
+  test("is not told from an edit, where the replay does not name its build", async () => {
+    const [recorded, edited] = [await game(COUNTER), await game(COUNTER.replace("++serial", "serial += 2"))];
+    const replay = await record(recorded.bundle, {
+      states: "all",
+      code: false,
+      simulation: { ...(await loadSimulation(recorded.bundle)) },
+    });
+    expect(replay.header.codeHash).toBeUndefined();
+    expect(await explain(replay, undefined, { code: edited.bundle })).toMatchObject({
+      cause: "unknown",
+      tick: 50,
+      summary: expect.stringContaining("either a change to the code"),
+      hidden: ["$vars.serial"],
+    });
+  });
+
+  test("a library's counter is suspected before its constants", async () => {
+    const { bundle } = await game(`class Body { static AWAKE = 0; static STATIC = 2; static idCounter = 0; }
+      export default { init: () => ({ code: 0 }), step(s, { tick }) {
+        if (tick === 9) s.code = Body.AWAKE + Body.STATIC + 10 * Body.idCounter++;
+      } }`);
+    const simulation = await loadSimulation(bundle);
+    const [clean, used] = [
+      await record(bundle, { simulation, states: "all" }),
+      await record(bundle, { simulation, states: "all" }),
+    ];
+    expect((await explain(clean, used)).hidden[0]).toBe("$vars.Body.idCounter");
   });
 
   test("a late joiner lacks it", async () => {
@@ -177,5 +215,16 @@ test("the remedy for a run of a build that is not at hand has a code", async () 
   expect(await explain(replay, await record(await adding(3), { ticks: 5 }))).toMatchObject({
     remedyCode: "give-build",
     remedy: expect.not.stringContaining("retick"),
+  });
+});
+
+test("the seed is not blamed for runs of two simulations", async () => {
+  const runOf = async (name, seed) => {
+    const run = await startRecording({ name, init: () => ({ name }), step() {} }, { seed });
+    return Replay.open(await run.finish());
+  };
+  expect(await explain(await runOf("chess", 1), await runOf("go", 2))).toMatchObject({
+    cause: "unknown",
+    summary: expect.stringContaining("different simulations"),
   });
 });

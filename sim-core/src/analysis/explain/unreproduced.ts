@@ -4,7 +4,7 @@ import type { Replay, WorkOptions } from "../../replay/index.ts";
 import { culpritAt } from "../culprit.ts";
 import { findSuspects } from "../heaps/suspects.ts";
 import { sourceLineOf } from "../source-line.ts";
-import type { Verdict } from "./explanation.ts";
+import { isUnproven, type Verdict } from "./explanation.ts";
 import { listPaths, outerVariablesOf } from "./hidden-wording.ts";
 import { HIDDEN_STATE_REMEDY } from "./remedies.ts";
 import { borrowsOtherBuild, hasOtherBuild, isReproduced, type Side } from "./side.ts";
@@ -62,7 +62,7 @@ export async function unreproducedVerdict(sides: readonly Side[]): Promise<Verdi
   const unwatched = sides.filter((side) => !wouldHoldWrite(side.replay, tickOf(side)));
   if (unwatched.length === 0) {
     sentences.push(
-      "Nothing changed the state between steps there, so the simulation reads something that is not in its state.",
+      "Nothing changed the state between steps there, so if the code is the same, it reads something that is not in its state.",
     );
     return { cause: "hidden-state", run, sentences, remedy: HIDDEN_STATE_REMEDY };
   }
@@ -123,5 +123,31 @@ export async function withSuspects(
       ...verdict.sentences,
       `${evidence} That is only suspected, because a replay file does not store values outside the state.`,
     ],
+  };
+}
+
+/** A replay that does not name its build may have been recorded before the code at hand was edited. */
+export function doubtingCode(verdict: Verdict, sides: readonly Side[]): Verdict {
+  const unnamed = sides.filter(
+    (side) =>
+      side.reproduction &&
+      !isReproduced(side) &&
+      !side.replay.hasCode &&
+      side.replay.header.codeHash === undefined,
+  );
+  if (unnamed.length === 0 || !isUnproven(verdict)) return verdict;
+  const names = listed(unnamed.map(({ name }) => name));
+  const sentences = [
+    ...verdict.sentences,
+    `It is not known which build recorded ${names}, so a change to the code since then could also be the cause.`,
+  ];
+  // Two runs that differ from each other have a fault, whatever code is used here.
+  if (sides.length > 1 || verdict.cause !== "hidden-state") return { ...verdict, sentences };
+  return {
+    ...verdict,
+    cause: "unknown",
+    summary: "The cause is either a change to the code since the recording, or state outside the hash.",
+    sentences,
+    remedy: `Make sure that this is the code that recorded ${names}. If it is, look for hidden state. ${HIDDEN_STATE_REMEDY}`,
   };
 }

@@ -70,6 +70,7 @@ function examine(
   const canChange =
     isEntry ||
     isPrivate ||
+    memory.lastChange(object!, key) !== undefined ||
     (isVariable && (paths.resolve(path)?.key as CapturedVariable | undefined)?.isReassigned);
   const hasChanged = !definition && typeof key !== "symbol" && key !== "length";
   return {
