@@ -1,5 +1,7 @@
+import { randomUUID } from "node:crypto";
 import { accessSync, closeSync, constants, fstatSync, fsyncSync, openSync } from "node:fs";
-import { realpathSync, statSync, unlinkSync, writeFileSync } from "node:fs";
+import { realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join, parse } from "node:path";
 import { withFile } from "./file-errors.ts";
 
 export interface FileSink {
@@ -25,17 +27,41 @@ export function sinkOf(descriptor: number, shownPath: string): FileSink {
   };
 }
 
-/** An older file is unlinked, not truncated, so that whoever still reads or writes it keeps a whole run. */
+/** An unused name in the same folder, such as `run-old-1a2b3c4d.replay`. */
+export function pathBeside(path: string, word: string): string {
+  const { dir, name, ext } = parse(path);
+  return join(dir, `${name}-${word}-${randomUUID().slice(0, 8)}${ext}`);
+}
+
+/**
+ * An older file is deleted, not truncated, so that whoever still reads or writes it keeps a whole run. It is moved
+ * aside first, because Windows may keep the name of a deleted file taken for as long as the app has it open.
+ */
 function openAnew(path: string): number {
   const older = statSync(path, { throwIfNoEntry: false });
   if (!older?.isFile() || older.size === 0) return openSync(path, "w");
   accessSync(path, constants.W_OK);
+  const finalPath = realpathSync(path);
+  const oldPath = pathBeside(finalPath, "old");
   try {
-    unlinkSync(realpathSync(path));
+    renameSync(finalPath, oldPath);
   } catch {
     // The folder is read-only, or the file is a mount. Its readers notice the truncation.
+    return openSync(path, "w");
   }
-  return openSync(path, "w", older.mode & 0o777);
+  let descriptor: number;
+  try {
+    descriptor = openSync(path, "w", older.mode & 0o777);
+  } catch (error) {
+    renameSync(oldPath, finalPath);
+    throw error;
+  }
+  try {
+    rmSync(oldPath);
+  } catch {
+    // A leftover file is no reason to lose the new recording.
+  }
+  return descriptor;
 }
 
 /**

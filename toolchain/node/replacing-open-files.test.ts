@@ -1,10 +1,11 @@
-import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { openSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { beforeEach, expect, test, vi } from "vitest";
+import { folderWith } from "../../host/testing/folder.ts";
+import { fileSink } from "./file-sink.ts";
 import { writeFileSafely } from "./safe-write.ts";
 
-// Renames follow the rules of Windows for a file that is open.
+// These follow the rules of Windows for a file that is open. Deleting it locks its name until it is closed.
 const held = vi.hoisted(() => ({ path: "", allowsRenaming: true, allowsDeleting: true, lockedName: "" }));
 vi.mock("node:fs", async (importOriginal) => {
   const fs = await importOriginal<typeof import("node:fs")>();
@@ -18,9 +19,14 @@ vi.mock("node:fs", async (importOriginal) => {
   };
   const rmSync: typeof fs.rmSync = (path, options) => {
     if (path === held.path && !held.allowsDeleting) throw Object.assign(new Error("rm"), { code: "EBUSY" });
+    if (path === held.path) held.lockedName = path;
     fs.rmSync(path, options);
   };
-  return { ...fs, renameSync, rmSync };
+  const openSync: typeof fs.openSync = (path, ...rest) => {
+    if (path === held.lockedName) throw Object.assign(new Error("open"), { code: "EPERM" });
+    return fs.openSync(path, ...rest);
+  };
+  return { ...fs, openSync: vi.fn(openSync), renameSync, rmSync, unlinkSync: rmSync };
 });
 
 let folder: string;
@@ -29,11 +35,10 @@ const contents = () =>
   Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]));
 
 beforeEach(() => {
-  folder = realpathSync(mkdtempSync(join(tmpdir(), "retick-")));
+  folder = folderWith({ "run.replay": "old" });
   Object.assign(held, { allowsRenaming: true, allowsDeleting: true, lockedName: "" });
-  writeFileSync((path = held.path = join(folder, "run.replay")), "old");
+  path = held.path = join(folder, "run.replay");
 });
-afterEach(() => rmSync(folder, { recursive: true }));
 
 test("a file that the app has open is replaced", () => {
   writeFileSafely(path, "new");
@@ -60,4 +65,29 @@ test("where the old file cannot be deleted, the new one is in place and the erro
   held.allowsDeleting = false;
   expect(() => writeFileSafely(path, "new")).toThrow(/was written.*EBUSY.*run-old-\w+\.replay/);
   expect(contents()).toEqual({ "run.replay": "new", [basename(held.path)]: "old" });
+});
+
+function recordAnew(): void {
+  const sink = fileSink(path);
+  sink.write(Buffer.from("new"));
+  sink.close();
+}
+
+test("a recording replaces a file that the app has open", () => {
+  recordAnew();
+  expect(contents()).toEqual({ "run.replay": "new" });
+});
+
+test("a recording goes on where the old file cannot be deleted", () => {
+  held.allowsDeleting = false;
+  recordAnew();
+  expect(contents()).toEqual({ "run.replay": "new", [basename(held.path)]: "old" });
+});
+
+test("a recording that cannot start keeps the old file", () => {
+  vi.mocked(openSync).mockImplementationOnce(() => {
+    throw Object.assign(new Error("open"), { code: "ENOSPC" });
+  });
+  expect(recordAnew).toThrow("Cannot write");
+  expect(contents()).toEqual({ "run.replay": "old" });
 });

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { fchmodSync, fstatSync, openSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { lstatSync, truncateSync, type BigIntStats } from "node:fs";
-import { dirname, join, parse } from "node:path";
+import { dirname, join } from "node:path";
 import { RetickError } from "retick";
 import { errorCodeOf, withFile } from "./file-errors.ts";
-import { fileSink, sinkOf, type FileSink } from "./file-sink.ts";
+import { fileSink, pathBeside, sinkOf, type FileSink } from "./file-sink.ts";
 
 /*
  * Writing that loses no file. A new or empty file grows under its own name, so that a killed recording is found
@@ -148,21 +148,19 @@ function replaceWhenWhole(path: string, before: BigIntStats): PendingFile {
   const descriptor = openSync(partialPath, "wx");
   fchmodSync(descriptor, Number(before.mode) & 0o777);
   const sink = sinkOf(descriptor, path);
-  const { dir, name, ext } = parse(finalPath);
-  const pathBeside = (word: string): string => join(dir, `${name}-${word}-${randomUUID().slice(0, 8)}${ext}`);
   let besidePath: string | undefined;
   return {
     write: sink.write,
-    spareOlderFile: () => (besidePath = pathBeside("stopped")),
+    spareOlderFile: () => (besidePath = pathBeside(finalPath, "stopped")),
     commit() {
       sink.close();
       if (besidePath === undefined) assertUnchanged();
-      const oldPath = pathBeside("old");
+      const oldPath = pathBeside(finalPath, "old");
       try {
         renameOnto(partialPath, besidePath ?? finalPath, oldPath);
       } catch (cause) {
         // A recording may be impossible to repeat, so it is kept.
-        const keptPath = pathBeside("new");
+        const keptPath = pathBeside(finalPath, "new");
         withFile("write", path, () => renameSync(partialPath, keptPath));
         const moved = statsOf(oldPath) ? ` The old file is now ${oldPath}.` : "";
         const message = `Cannot replace ${path} (${errorCodeOf(cause)}); another program may have it open. The new file is ${keptPath}.${moved}`;
