@@ -7,6 +7,7 @@ import {
   keyframe,
   MiB,
   packed,
+  reference,
   repeat,
   replayOf,
   sized,
@@ -89,6 +90,9 @@ const chainOf = (tickNumber: number, count: number, mebibytes: number): Buffer =
       repeat(snapshot(tickNumber, zerosOf(mebibytes)), count - 1),
     ),
   );
+/** The keyframe of tick 1, on that of tick 0. */
+const patchOf = (patch: number[]): Buffer =>
+  chunk(6, 1, 1, packed(join(reference(0), snapshot(1, varint(patch.length), sized(patch)))));
 
 beforeAll(() => {
   scratch.write("sim.ts", walker());
@@ -144,6 +148,33 @@ describe("a file past a limit of the format is refused", () => {
       () => [chunk(6, 0, 1, chainOf(0, 100, 200)), tick(0)],
       READ_KEYFRAME,
       /size of the states.*limit/,
+    ],
+    [
+      "a patched keyframe's size",
+      () => [START, patchOf(varint(64 * MiB + 1)), tick(1)],
+      [["state", "bad"]],
+      /part of a patched state is 67108865.*limit/,
+    ],
+    [
+      "the size of the keyframe that a patch builds on",
+      () => {
+        const strings = repeat(join([0x08], sized(Buffer.alloc(126))), (65 * MiB) / 128);
+        return [keyframe(strings), tick(0), patchOf([0, 0]), tick(1)];
+      },
+      [["state", "bad"]],
+      /is a patch on it, but it is too large/,
+    ],
+    [
+      "chunks that build on each other",
+      () => [
+        START,
+        ...times(1025, (at) => {
+          const states = join(reference(at), snapshot(at + 1, [1], sized([0x80])));
+          return join(chunk(7, at + 1, 1, packed(states)), tick(at + 1));
+        }),
+      ],
+      [["state", "bad"]],
+      /chunks that build on each other is 1025.*limit/,
     ],
   ])("%s", (_, chunks, commands, message) => {
     writeBad(...chunks());
@@ -221,4 +252,44 @@ describe.each<[string, () => Buffer, RegExp]>([
     writeBad(START, tick(1, { input: packed(sized(value())) }));
     expectRefused([VERIFY], message);
   });
+});
+
+test.each<[string, () => Buffer, RegExp]>([
+  [
+    "class names",
+    () => {
+      const instances = times(100_001, (at) => join([0x15, 4], sized(Buffer.from(`C${at}`)), [0]));
+      return join([0x0d], varint(instances.length), Buffer.concat(instances));
+    },
+    /over 100000 class names/,
+  ],
+  [
+    "members that were left out",
+    () => {
+      const first = join([0, 0x08], sized(Buffer.from("private")), [0]);
+      return join([0x1a], u32(2), [0x0d, 0], first, repeat([0, 0x09, 0, 0], 2e7));
+    },
+    /over 1000000 members that were left out/,
+  ],
+  [
+    "views past the end of their buffer",
+    () => {
+      const views = repeat([3, 0, 0, ...varint(200 * MiB)], 100);
+      const resizable = [0x18, 1, 0, ...varint(200 * MiB), 0];
+      return join([0x0d, 100, 0x12], u32(106), repeat([0x12], 99), [1, 0, 100], views, resizable);
+    },
+    /over 268435456 bytes of views past the end/,
+  ],
+])("a keyframe past the codec's limit on %s is refused", (_, value, message) => {
+  writeBad(keyframe(value()), tick(0));
+  expectRefused([["state", "bad"]], message);
+});
+
+test.each<[string, () => string, RegExp]>([
+  ["a line's length", () => `"${"x".repeat(64 * MiB)}"`, /longer than 67108864 characters/],
+  ["an integer's digits", () => "9".repeat(60 * MiB), /more than 300000 digits/],
+  ["objects in a line", () => `[${"{},".repeat(2e7)}0]`, /more than 4000000 objects/],
+])("a dump past the limit on %s is refused", (_, state, message) => {
+  scratch.write("bad.jsonl", `{"tick":0,"state":${state()}}\n`);
+  expectRefused([["import", "bad.jsonl", "-o", "imported"]], message);
 });

@@ -33,6 +33,9 @@ export function chunk(type: number, firstTick: number, tickCount: number, ...pay
 export const snapshot = (tick: number, ...delta: Part[]): Buffer =>
   join(varint(tick), u32(0), u32(1), u32(0), ...delta, [0]);
 
+/** Starts a chain that builds on the snapshot of this tick. */
+export const reference = (tick: number): Buffer => join(varint(tick), u32(0), u32(0), u32(0));
+
 export const keyframe = (state: Part): Buffer =>
   chunk(6, 0, 1, packed(snapshot(0, varint(state.length), sized(state))));
 
@@ -54,5 +57,5 @@ export function replayOf(...chunks: Part[]): Buffer {
     ...{ firstTick: 0, startsWithInit: true, loadingCaptured: false, snapshots: true },
     ...{ states: "keyframes", hashEvery: 1, versions: { hash: 1, math: 1, interface: 1 } },
   };
-  return join([0x89, ...Buffer.from("RTICK\r\n"), 1, 0], chunk(1, 0, 0, packed(encode(header))), ...chunks);
+  return join([0x89, ...Buffer.from("RTICK\r\n"), 2, 0], chunk(1, 0, 0, packed(encode(header))), ...chunks);
 }

@@ -7,7 +7,7 @@ export const MAX_CHAIN_BYTES = 2 * MAX_CHUNK_BYTES;
 /** For the states that must be rebuilt to reach one recorded state, and for the chunks that hold them. */
 export const MAX_REBUILT_BYTES = 16 * MAX_CHUNK_BYTES;
 export const MAX_REBUILT_CHUNKS = 1024;
-/** For the first section of a patched keyframe, which is rebuilt a byte at a time. */
+/** For the first section of a patched keyframe, and the values of its base. Both are converted a byte at a time. */
 export const MAX_PATCHED_VALUE_BYTES = 64 * 1024 * 1024;
 export const MAX_TICKS_PER_CHUNK = 4096;
 /** For ambient reads, and for corrections, in one chunk. */

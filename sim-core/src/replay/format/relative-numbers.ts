@@ -7,7 +7,7 @@
 // never the content, since the way back scans in the same way.
 import { BitReader, BitWriter } from "../../bits/index.ts";
 import { isPartial, PARTIAL_HEAD_BYTES, SMALL_SHAPE_TAG, Tag } from "../../state/codec/format.ts";
-import { damaged } from "./limits.ts";
+import { damaged, MAX_PATCHED_VALUE_BYTES } from "./limits.ts";
 import type { Sliced } from "./sliced.ts";
 
 const SLICE_BYTES = 32 * 1024;
@@ -29,7 +29,8 @@ function lengthAt(bytes: Uint8Array, at: number): number {
   return tag >= Tag.int16 && tag <= Tag.float64 ? 1 + 2 ** (tag - Tag.int16 + 1) : 1;
 }
 
-export function* toRelativeNumbers(bytes: Uint8Array): Sliced<Sections> {
+/** Undefined where the values are past the limit, since the scan takes memory for each number. */
+export function* toRelativeNumbers(bytes: Uint8Array): Sliced<Sections | undefined> {
   const writer = new BitWriter();
   const kinds = NUMBERED_TAGS.map(() => ({ lastUses: new Map<number, number>(), useCount: 0, lastNew: 0 }));
   let end = bytes.length;
@@ -72,7 +73,11 @@ export function* toRelativeNumbers(bytes: Uint8Array): Sliced<Sections> {
     return at;
   }
 
-  for (let at = 0; at < end; at = scan(at)) yield Math.min(SLICE_BYTES, end - at) * SCAN_COST;
+  for (let at = 0; at < end;) {
+    yield Math.min(SLICE_BYTES, end - at) * SCAN_COST;
+    at = scan(at);
+    if (at > MAX_PATCHED_VALUE_BYTES) return undefined;
+  }
   return [writer.finish(), bytes.subarray(end)];
 }
 

@@ -42,6 +42,12 @@ interface PatchBase {
   saved: Sections;
 }
 
+function sectionsOf(part: Uint8Array): Sections {
+  const sections = runWhole(toRelativeNumbers(part));
+  if (!sections) throw damaged("another keyframe is a patch on it, but it is too large for that");
+  return sections;
+}
+
 function checkReference({ reference }: Chain, state: Pick<Snapshot, "hash"> | undefined): void {
   if (reference && reference.hash !== state?.hash)
     throw damaged("it builds on a state that the file does not hold");
@@ -182,11 +188,7 @@ export class StateStore {
       return this.file.decode(entry, () => {
         if (reference) throw damaged("another keyframe is a patch on it, but it is a patch itself");
         const { hash, shown, saved = new Uint8Array() } = rebuild(links[0], undefined);
-        const value = {
-          hash,
-          shown: runWhole(toRelativeNumbers(shown)),
-          saved: runWhole(toRelativeNumbers(saved)),
-        };
+        const value = { hash, shown: sectionsOf(shown), saved: sectionsOf(saved) };
         return { value, byteLength: shown.length + saved.length };
       });
     });

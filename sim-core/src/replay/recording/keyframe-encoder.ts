@@ -19,7 +19,7 @@ const STORED_BYTES_PER_COPIED = 1 / 64;
 interface WholeKeyframe {
   snapshot: Snapshot;
   /** Of its shown and its saved part, once a patch has needed them. */
-  sections: Sections[];
+  sections: (Sections | undefined)[];
   /** Both count the keyframe itself and the patches on it. */
   count: number;
   storedBytes: number;
@@ -68,10 +68,10 @@ export class KeyframeEncoder {
     const patched = { ...keyframe };
     for (const [index, part] of (["shown", "saved"] as const).entries()) {
       if (!keyframe[part]) continue;
-      sections[index] ??= yield* toRelativeNumbers(snapshot[part] ?? new Uint8Array());
+      const base = (sections[index] ??= yield* toRelativeNumbers(snapshot[part] ?? new Uint8Array()));
       const target = yield* toRelativeNumbers(keyframe[part]);
-      if (target[0].length > MAX_PATCHED_VALUE_BYTES) return undefined;
-      patched[part] = concatBytes(yield* makePatch(sections[index], target));
+      if (!base || !target || target[0].length > MAX_PATCHED_VALUE_BYTES) return undefined;
+      patched[part] = concatBytes(yield* makePatch(base, target));
     }
     const isSmall = snapshotByteLength(patched) <= snapshotByteLength(keyframe) * LARGEST_PATCH_SHARE;
     return isSmall ? patched : undefined;
