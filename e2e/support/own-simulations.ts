@@ -1,16 +1,12 @@
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { RETICK } from "./open-command.ts";
+import { retick } from "./games.ts";
 
 /** Records 30 ticks of the source, which is left beside the replay as NAME.ts. Gives the replay's path. */
 export function recordSource(folder: string, name: string, source: string): string {
   const [simulation, replay] = [join(folder, `${name}.ts`), join(folder, `${name}.replay`)];
   writeFileSync(simulation, source);
-  execFileSync(process.execPath, [RETICK, "record", simulation, "--ticks", "30", "-o", replay], {
-    env: { ...process.env, RETICK_HOME: join(folder, "home") },
-    stdio: "pipe",
-  });
+  retick(folder, "record", simulation, "--ticks", "30", "-o", replay);
   return replay;
 }
 

@@ -1,13 +1,9 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { folderWith } from "../../host/testing/folder.ts";
 import { followWalkthrough } from "./follow-walkthrough.ts";
 
 test("the walk-through's commands print what it quotes, and its fix ends the desync", () => {
-  const folder = mkdtempSync(join(tmpdir(), "retick-walkthrough-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const steps = followWalkthrough(folder);
+  const steps = followWalkthrough(folderWith({}));
 
   for (const { command, status, output, quoted = "" } of steps) {
     expect(status, `${command}\n${output}`).toBe(command.endsWith("explain match") ? 1 : 0);

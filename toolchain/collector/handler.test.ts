@@ -6,6 +6,7 @@ import fc from "fast-check";
 import { createServer as createViteServer } from "vite";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Scratch } from "../../cli/testing/scratch.ts";
+import { fuzzRuns } from "../../sim-core/src/testing/fuzz-runs.ts";
 import { collectHandler } from "./handler.ts";
 import { serve } from "./testing/servers.ts";
 
@@ -170,6 +171,19 @@ test("the folder's limit counts earlier and empty files, and deleting a match ma
   expect(await send()).toMatchObject({ status: 200 });
 });
 
+test("a match takes 1,000 files, and those can still grow", async () => {
+  const { send, folder, files } = await startCollector();
+  await send();
+  for (let peer = 2; peer < 1000; peer++) writeFileSync(join(folder, `m/${peer}.replay`), "");
+  expect(await send({ peer: "last" })).toMatchObject({ status: 200 });
+  expect(await send({ peer: "late" })).toMatchObject({
+    status: 507,
+    refusal: expect.stringContaining("limit of 1000 files"),
+  });
+  expect(await send({ offset: 8 }, "more")).toEqual({ status: 200, size: 12 });
+  expect(files()).toHaveLength(1000);
+});
+
 test("a sender that is over its rate is told to wait", async () => {
   const advance = holdClock();
   const { send } = await startCollector({ maxBytesPerSecond: 100 });
@@ -266,6 +280,6 @@ test("whatever is sent, each upload has a portable file of its own, with just it
         expect(path.split("/")).toHaveLength(lstatSync(join(folder, path)).isDirectory() ? 1 : 2);
       }
     }),
-    { numRuns: Number(process.env.RETICK_FUZZ_RUNS ?? 60) },
+    { numRuns: fuzzRuns(60) },
   );
 });

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { fuzzRuns } from "../testing/fuzz-runs.ts";
 import { Fixed } from "./fixed.ts";
 import { anyFixed, fixedBetween, ONE, sizeOf } from "./testing/fixed-model.ts";
 import { trueValues, UNIT } from "./testing/true-values.ts";
@@ -48,7 +49,7 @@ describe("the elementary functions of Fixed", () => {
       const truth = clamped(trueValues[name](toRaw(a) * RAW_UNIT, toRaw(b) * RAW_UNIT));
       return Fixed.isFixed(result) && sizeOf(toRaw(result) * RAW_UNIT - truth) <= RAW_UNIT;
     };
-    fc.assert(fc.property(ARGUMENTS[name], holds), { numRuns: Number(process.env.RETICK_TEST_RUNS ?? 300) });
+    fc.assert(fc.property(ARGUMENTS[name], holds), { numRuns: fuzzRuns(300) });
   });
 
   it("are exact where the result is", () => {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { CORE_TYPE } from "../core-type.ts";
+import { fuzzRuns } from "../testing/fuzz-runs.ts";
 import { Fixed } from "./fixed.ts";
 import { nearlyEqual } from "./nearly-equal.ts";
 import {
@@ -15,7 +16,7 @@ import {
   wrap,
 } from "./testing/fixed-model.ts";
 
-const MANY = { numRuns: Number(process.env.RETICK_TEST_RUNS ?? 3000) };
+const MANY = { numRuns: fuzzRuns(3000) };
 const { parse, fromInt, fromRaw, toRaw } = Fixed;
 
 /** The model gives undefined where the operation must throw. */

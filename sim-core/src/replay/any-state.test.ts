@@ -4,7 +4,7 @@ import { diffRuns, diffStates } from "../diff/index.ts";
 import { shownStateOf } from "../simulation/index.ts";
 import { Codec, describeValue, fromJson, toJson } from "../state/index.ts";
 import { Player, Replay, startRecording, startRun, verifyReplay } from "./index.ts";
-import { bundleOf } from "./testing/games.ts";
+import { bundleOf, record } from "./testing/games.ts";
 import { findUnhashed } from "./unhashed.ts";
 import { loadSimulation } from "../simulation/index.ts";
 
@@ -168,10 +168,8 @@ const gameOf = (rest = "", fromTick = 0) =>
     draw: (state, scene) => scene.circle(state.sum, 0, 1),
   };`);
 
-async function record(bundle, tickCount, input = 0, options = {}) {
-  const run = await startRecording(await loadSimulation(bundle), { keyframeEvery: 32, ...options });
-  while (run.tick < tickCount) run.step(input);
-  return Replay.open(await run.finish());
+async function replayOf(bundle, tickCount, input = 0, options = {}) {
+  return (await record(bundle, tickCount, { input: () => input, keyframeEvery: 32, ...options })).replay;
 }
 
 describe.each([
@@ -182,7 +180,7 @@ describe.each([
   const bundle = gameOf(hooks, fromTick);
 
   test("is recorded, and seeking equals playing", async () => {
-    const replay = await record(bundle, 600);
+    const replay = await replayOf(bundle, 600);
     expect(await verifyReplay(replay)).toMatchObject({ ok: true, verifiedTickCount: 600, notices: [] });
     const player = await Player.open(replay, { draw: true });
     for (const tick of [40, 39, 75, 74, 39, 600, 599, 300, 69, 70, 71, 0, 450]) {
@@ -199,7 +197,7 @@ describe.each([
   });
 
   test("is forked, cut or not, and explained", async () => {
-    const replay = await record(bundle, 130, 0, { hashEvery: 4 });
+    const replay = await replayOf(bundle, 130, 0, { hashEvery: 4 });
     for (const cut of [false, true]) {
       const forked = await Replay.open(await fork(replay, { tick: 100, cut }));
       expect((await forked.record(128)).hash).toBe((await replay.record(128)).hash);
@@ -229,7 +227,7 @@ test("the options that restore are refused at the start, and keepLast stops wher
   ])
     await expect(startRecording(simulation, options)).rejects.toThrow(/next is a function;.*#private/);
   const errors = [];
-  const replay = await record(gameOf("", 70), 100, 0, {
+  const replay = await replayOf(gameOf("", 70), 100, 0, {
     keepLast: { minutes: 1 },
     onSinkError: (error) => errors.push(error),
   });
@@ -239,7 +237,7 @@ test("the options that restore are refused at the start, and keepLast stops wher
 
 test("runs that differ only in private fields are not called the same without a caveat", async () => {
   const bundle = gameOf("", 8);
-  const [a, b] = [await record(bundle, 20, 1), await record(bundle, 20, 2)];
+  const [a, b] = [await replayOf(bundle, 20, 1), await replayOf(bundle, 20, 2)];
   expect(await findUnhashed(a)).toEqual([
     { path: "next", kind: "function", count: 1 },
     { path: "wallet", kind: "private", count: 1 },
@@ -278,7 +276,7 @@ test.each([
   "async init({ random }) { await null; return { a: Math.random(), b: random.nextU32() }; }",
   "init: ({ random }) => Promise.resolve().then(() => ({ a: Math.random(), b: random.nextU32() }))",
 ])("init may be async, and its ambient values are replayed: %s", async (init) => {
-  const replay = await record(
+  const replay = await replayOf(
     bundleOf(`const simulation = { name: "s", ${init}, step(state) { state.a *= 2; } };`),
     5,
   );

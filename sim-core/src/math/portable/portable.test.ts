@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { fuzzRuns } from "../../testing/fuzz-runs.ts";
 import { fromDouble, lastPlacesOff, trueValues } from "../testing/true-values.ts";
 import { portableMath } from "./index.ts";
 
@@ -86,7 +87,7 @@ describe.each(NAMES)("portable %s", (name) => {
       const truth = (trueValues[name] as (...args: bigint[]) => bigint)(...args.map(fromDouble));
       expect(lastPlacesOff(result, truth)).toBeLessThan(Math.abs(result) < 2 ** -1022 ? 1 : 0.51);
     };
-    fc.assert(fc.property(ARGUMENTS[name], holds), { numRuns: Number(process.env.RETICK_TEST_RUNS ?? 200) });
+    fc.assert(fc.property(ARGUMENTS[name], holds), { numRuns: fuzzRuns(200) });
   });
 
   it("has the special values of Math", () => {

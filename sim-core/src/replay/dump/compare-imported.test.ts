@@ -11,10 +11,11 @@ import {
   Player,
   type Replay,
 } from "../../index.ts";
+import { fuzzRuns } from "../../testing/fuzz-runs.ts";
 import { importLines, lineOf } from "../testing/dumps.ts";
 import { bundleOf, record } from "../testing/games.ts";
 
-const FUZZ = { numRuns: Number(process.env.RETICK_FUZZ_RUNS ?? 150) };
+const FUZZ = { numRuns: fuzzRuns(150) };
 
 const dumpOf = async (
   ticks: number[],

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { parse as parseLossless } from "lossless-json";
 import { expect, test } from "vitest";
-import { fuzzRuns } from "../../state/testing/graphs.ts";
+import { fuzzRuns } from "../../testing/fuzz-runs.ts";
 import { ExactJsonParser, JsonError } from "./exact-json.ts";
 
 const parser = new ExactJsonParser();
@@ -31,7 +31,7 @@ test("reads what lossless-json reads, and takes each beginning of it as cut", ()
       expect(parser.parse(line)).toEqual(parseLossless(line, null, numberOf));
       expect(faultOf(line.slice(0, length % line.length))?.isCut).toBe(true);
     }),
-    fuzzRuns,
+    { numRuns: fuzzRuns(300) },
   );
 });
 
@@ -45,7 +45,7 @@ test("a line with a wrong character is refused exactly where JSON.parse refuses 
       if (!fault) expect(() => JSON.parse(text)).not.toThrow();
       else if (!/twice|too large/.test(fault.message)) expect(() => JSON.parse(text)).toThrow();
     }),
-    fuzzRuns,
+    { numRuns: fuzzRuns(300) },
   );
 });
 

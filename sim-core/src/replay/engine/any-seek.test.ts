@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Player } from "../../index.ts";
+import { fuzzRuns } from "../../testing/fuzz-runs.ts";
 import { bundleOf, record } from "../testing/games.ts";
 
 const TICKS = 90;
@@ -54,6 +55,6 @@ test.each(Object.entries(GAMES))("no order of seeks gives a wrong status or pict
         if (game === GAMES.plain) expect(frame.notices.join()).not.toContain("A restored state");
       }
     }),
-    { numRuns: Number(process.env.RETICK_FUZZ_RUNS ?? 40) },
+    { numRuns: fuzzRuns(40) },
   ),
 );

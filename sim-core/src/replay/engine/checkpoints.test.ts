@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Player } from "../../index.ts";
 import { HOLDERS, programOf, SOURCES, UNRESTORABLE } from "../../instrument/testing/programs.ts";
+import { fuzzRuns } from "../../testing/fuzz-runs.ts";
 import { bundleOf, record } from "../testing/games.ts";
 import { ReplayEngine } from "./engine.ts";
 
@@ -40,7 +41,7 @@ describe("seeking by checkpoints equals playing", () => {
         fc.nat(),
         (pieces, ticks, seed) => expectExactSeeks(programOf(pieces), ticks, { seed }),
       ),
-      { numRuns: Number(process.env.RETICK_FUZZ_RUNS ?? 40) },
+      { numRuns: fuzzRuns(40) },
     );
   });
 

@@ -2,6 +2,7 @@ import { deflateSync } from "fflate";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { decodeInert, isRetickError, Player, Replay, shownStateOf, startRecording } from "../../index.ts";
+import { fuzzRuns } from "../../testing/fuzz-runs.ts";
 import { assembleFile } from "../format/assemble.ts";
 import { buildChunk, ChunkType } from "../format/chunk.ts";
 import { crc32 } from "../format/crc32.ts";
@@ -10,28 +11,13 @@ import { MAX_CHUNK_COUNT, MAX_MARKS_PER_CHUNK } from "../format/limits.ts";
 import { MarksEncoder } from "../format/marks-section.ts";
 import { hashChunk } from "../format/ticks-chunk.ts";
 import { chunksOf } from "../testing/chunks.ts";
-import { allRecords, bundleOf, herd, pushAt } from "../testing/games.ts";
+import { bundleOf, herd, pushAt } from "../testing/games.ts";
+import { readAll } from "../testing/read-all.ts";
 import { ChunkFile } from "./chunk-file.ts";
 
-const FUZZ_RUNS = Number(process.env.RETICK_FUZZ_RUNS ?? 1500);
+const FUZZ_RUNS = fuzzRuns(1500);
 
 let bytes, chunks, entries, whole;
-
-async function readAll(file, options) {
-  const replay = await Replay.open(file, options);
-  const records = await allRecords(replay);
-  const states = [];
-  for (let tick = replay.recordedTickAfter(-1); tick !== undefined; tick = replay.recordedTickAfter(tick))
-    states.push(await replay.recordedState(tick));
-  return {
-    replay,
-    records,
-    states,
-    code: await replay.code(),
-    assets: await replay.assets(),
-    setup: await replay.setupAmbient(),
-  };
-}
 
 beforeAll(async () => {
   const game = {
