@@ -37,6 +37,14 @@ test("refuses to do nothing, or to write over its input", () => {
   expect(scratch.retick("attach", "bare", "walker.ts", "-o", "bare").stderr).toContain("would overwrite");
 });
 
+test("refuses to give a dump code", () => {
+  scratch.retick("import", scratch.write("dump.jsonl", '{"tick":0,"state":1}'), "-o", "dump");
+  expect(scratch.retick("attach", "dump", "walker.ts", "-o", "copy")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("a dump cannot be given code"),
+  });
+});
+
 test("a replay with no code is compared on the code of the other", () => {
   scratch.write("lender.ts", walker());
   scratch.retick("record", "lender.ts", "--ticks", "9", "-o", "lender.replay");

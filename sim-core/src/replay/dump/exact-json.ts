@@ -1,6 +1,6 @@
 // A JSON parser for dumps. `JSON.parse` rounds large integers, keeps only the last of two equal keys, and does not say
 // whether a text is wrong or merely cut short. lossless-json refuses NaN, and builds each string a character at a
-// time: it takes nearly twice as long on a list of units, and 720 MB for a line with one string of 20 MB.
+// time: it is slower on a list of units, and a long string takes many times its size in memory.
 import { defineField } from "../../state/classes.ts";
 import { MAX_OBJECTS } from "../../state/codec/format.ts";
 import { previewOf } from "../../state/describe.ts";
@@ -51,6 +51,9 @@ export class JsonError extends Error {
   }
 }
 
+/** The text may be sound JSON, but is too large. */
+export class JsonLimitError extends JsonError {}
+
 /** Parses one line at a time. An integer past 2^53 becomes a BigInt. */
 export class ExactJsonParser {
   /** The first number of the last line that has more digits than a double holds, and is no integer. */
@@ -81,10 +84,9 @@ export class ExactJsonParser {
     if (code === MINUS || (code >= ZERO && code <= NINE)) return this.readNumber();
     if (code === QUOTE) return this.readString();
     if (code !== OPEN_OBJECT && code !== OPEN_ARRAY) return this.readWord();
-    if (depth > MAX_DUMP_DEPTH)
-      throw this.fault(`a value is nested more than ${MAX_DUMP_DEPTH} deep, which is the limit`);
+    if (depth > MAX_DUMP_DEPTH) throw this.pastLimit(`a value is nested more than ${MAX_DUMP_DEPTH} deep`);
     if (++this.objectCount > MAX_OBJECTS)
-      throw this.fault(`the line has more than ${MAX_OBJECTS} objects and arrays, which is the limit`);
+      throw this.pastLimit(`the line has more than ${MAX_OBJECTS} objects and arrays`);
     this.at++;
     return code === OPEN_OBJECT ? this.readObject(depth + 1) : this.readArray(depth + 1);
   }
@@ -176,7 +178,7 @@ export class ExactJsonParser {
     const literal = text.slice(start, this.at);
     if (at - firstDigit > SAFE_DIGITS && /^(\.0+)?$/.test(text.slice(at, this.at))) {
       if (at - firstDigit > MAX_INTEGER_DIGITS)
-        throw this.fault(`an integer has more than ${MAX_INTEGER_DIGITS} digits, which is the limit`, start);
+        throw this.pastLimit(`an integer has more than ${MAX_INTEGER_DIGITS} digits`, start);
       const digits = text.slice(start, at);
       return Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);
     }
@@ -218,6 +220,10 @@ export class ExactJsonParser {
     const codePoint = rest.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0");
     const found = INVISIBLE.test(rest) ? `the invisible character U+${codePoint}` : `\`${rest}\``;
     return this.fault(`expected ${expected}, but found ${found}`, at);
+  }
+
+  private pastLimit(what: string, at = this.at): JsonError {
+    return new JsonLimitError(`${what}, which is the limit`, at + 1, false);
   }
 
   private fault(message: string, at = this.at): JsonError {

@@ -1,11 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decodeInert, Fixed, Player, Replay } from "../../index.ts";
+import { fuzzRuns } from "../../testing/fuzz-runs.ts";
 import { importLines, lineOf } from "../testing/dumps.ts";
 import { allRecords } from "../testing/games.ts";
 import { DumpImporter } from "./importer.ts";
 
-const FUZZ = { numRuns: Number(process.env.RETICK_FUZZ_RUNS ?? 25) };
+const FUZZ = { numRuns: fuzzRuns(25) };
 
 const dataAt = async (replay: Replay, tick: number): Promise<unknown> =>
   (await (await Player.open(replay)).seek(tick)).shown.data;
@@ -114,6 +115,9 @@ test.each([
 ])("the file %j is no dump", async (lines, message) => {
   await expect(importLines(lines)).rejects.toThrow(message);
 });
+
+test("a first line that is past a limit gets no advice on the form of a dump", () =>
+  expect(importLines([lineOf(0, "[".repeat(600))])).rejects.toThrow(/line 1, .*which is the limit\.$/));
 
 test("a state past a limit of the codec gets a remedy that a dump can follow", () =>
   expect(importLines([lineOf(0, `[${"0,".repeat(2 ** 24)}0]`)])).rejects.toThrow(

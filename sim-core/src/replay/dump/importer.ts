@@ -7,7 +7,7 @@ import { concatBytes } from "../format/sliced.ts";
 import type { TickRange } from "../tick-record.ts";
 import { type DumpLine, dumpLineOf, LINE_FORM } from "./dump-line.ts";
 import { DumpWriter } from "./dump-writer.ts";
-import { ExactJsonParser, JsonError } from "./exact-json.ts";
+import { ExactJsonParser, JsonError, JsonLimitError } from "./exact-json.ts";
 import { FixedPaths } from "./fixed-paths.ts";
 import { valueHashOf } from "./value-hash.ts";
 
@@ -107,9 +107,10 @@ export class DumpImporter {
       if (isRetickError(error)) throw refuse(error.message);
       if (!(error instanceof JsonError)) throw error;
       const column = error.column + line.length - line.trimStart().length;
+      const mayBeNoDump = !this.last && !(error instanceof JsonLimitError);
       const refusal = fault
         ? refuse(fault)
-        : refuse(`${error.message}.${this.last ? "" : ` ${LINE_FORM}`}`, `, column ${column}`);
+        : refuse(`${error.message}.${mayBeNoDump ? ` ${LINE_FORM}` : ""}`, `, column ${column}`);
       if (!error.isCut || !this.last || !text.startsWith("{")) throw refusal;
       this.cut = { lineNumber, refusal };
     }
