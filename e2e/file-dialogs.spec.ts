@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "./support/fixtures.ts";
-import { recordCounter } from "./support/own-simulations.ts";
+import { counterSource, recordCounter } from "./support/own-simulations.ts";
 
 test("dialogs start in the right folder, and cancelling or a bad choice changes nothing", async ({
   launchApp,
@@ -19,6 +19,10 @@ test("dialogs start in the right folder, and cancelling or a bad choice changes 
     .poll(app.lastDialog)
     .toMatchObject({ defaultPath: scratch, properties: expect.arrayContaining(["multiSelections"]) });
   await expect(page).toHaveTitle("a.replay and b.replay – Retick");
+
+  await app.clickMenu("record");
+  await expect.poll(app.lastDialog).toMatchObject({ title: "Choose a simulation", defaultPath: scratch });
+  await expect(page.getByRole("dialog").or(page.getByRole("alert"))).toHaveCount(0);
 
   const reports = join(scratch, "reports");
   mkdirSync(reports);
@@ -45,4 +49,21 @@ test("dialogs start in the right folder, and cancelling or a bad choice changes 
   await expect
     .poll(async () => dirname(((await app.lastDialog()) as { defaultPath: string }).defaultPath))
     .toBe(reports);
+
+  const simulation = join(scratch, "code", "counter.ts");
+  mkdirSync(dirname(simulation));
+  writeFileSync(simulation, counterSource(3));
+  await app.answerOpenDialog(simulation);
+  await app.clickMenu("record");
+  await page.getByRole("dialog").getByRole("button", { name: "Cancel" }).click();
+  await app.answerOpenDialog();
+  await app.clickMenu("chooseView");
+  await expect
+    .poll(app.lastDialog)
+    .toMatchObject({ title: "Choose a view", defaultPath: dirname(simulation) });
+  await app.clickMenu("runOnFile");
+  await expect
+    .poll(app.lastDialog)
+    .toMatchObject({ title: "Choose a simulation", defaultPath: dirname(simulation) });
+  await expect(page).toHaveTitle("a.replay and b.replay – Retick");
 });
