@@ -34,7 +34,7 @@ test("npm start with no display serves the files named where it was typed", asyn
   page,
   scratch,
 }) => {
-  test.skip(process.platform !== "linux", "Only Linux can lack a display.");
+  test.skip(lacks("linux"), "Only Linux can lack a display.");
   recordCounter(scratch, "a");
   const command = retickOpen(["a.replay", "--tick", "4"], {
     command: [join(ROOT, "scripts/start.mjs")],

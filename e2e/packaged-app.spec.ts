@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../scripts/setup/programs.mjs";
+import { lacks } from "../scripts/setup/test-needs.mjs";
 import { expect, test } from "./support/fixtures.ts";
 import { counterSource, recordCounter } from "./support/own-simulations.ts";
 
@@ -11,7 +12,7 @@ test("the unpacked Linux app opens a sample, and bundles a simulation at each sa
   launchApp,
   scratch,
 }) => {
-  test.skip(process.platform !== "linux", "It builds the Linux target.");
+  test.skip(lacks("linux"), "It builds the Linux target.");
   // Outside the checkout, where the app cannot lean on the checkout's packages.
   const output = join(scratch, "release");
   const settings = [`-c.directories.output=${output}`, "-c.electronFuses.enableNodeCliInspectArguments=true"];

@@ -15,13 +15,15 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { lacks } from "../setup/test-needs.mjs";
+import { RETICK } from "../../cli/testing/scratch.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const PAGES = [
   "README.md",
+  "CONTRIBUTING.md",
   ...readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
 ];
+const COMMAND = /^(npx )?retick /;
 
 const textOf = (page) => readFileSync(join(ROOT, page), "utf8");
 const project = mkdtempSync(join(tmpdir(), "retick-docs-"));
@@ -92,13 +94,12 @@ test.each(PAGES.filter((page) => blocksOf(page).length > 0))("the code in %s run
       expect(status, output).toBe(0);
       continue;
     }
-    if (lacks("posix")) continue;
     for (const line of code.trim().split("\n")) {
-      const command = line.replace(
-        /^(npx )?retick/,
-        `"${process.execPath}" "${join(ROOT, "dist/cli/retick.js")}"`,
-      );
-      const { status, output } = run(folderOf(page), "sh", "-c", command);
+      expect(line).toMatch(COMMAND);
+      // Split here, since Windows has no `sh`.
+      const words = [...line.replace(COMMAND, "").matchAll(/'([^']*)'|\S+/g)];
+      const args = words.map(([word, quoted]) => quoted ?? word);
+      const { status, output } = run(folderOf(page), process.execPath, RETICK, ...args);
       // These commands exit with 1 when they find what the page set them to find.
       expect(/retick (diff|explain)/.test(line) ? [1] : [0], output).toContain(status);
     }

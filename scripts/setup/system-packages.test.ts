@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { folderWith } from "../../host/testing/folder.ts";
 import { ensureSystemPackages } from "./system-packages.mjs";
+import { lacks } from "./test-needs.mjs";
 
 const MISSING = { name: "Lamp", isPresent: () => false, packages: [["lamp-next", "lamp"], ["bulb"]] };
 const PRESENT = { name: "Desk", isPresent: () => true, packages: [["desk"]] };
@@ -25,7 +26,7 @@ afterEach(() => {
   vi.restoreAllMocks();
 });
 
-describe.runIf(process.platform === "linux")("on Linux", () => {
+describe.skipIf(lacks("linux"))("on Linux", () => {
   it("installs, as root, only what is missing, by this release's names", () => {
     const commands = mockApt(0);
     ensureSystemPackages([PRESENT]);

@@ -14,6 +14,7 @@ const NEEDS = {
     name: "a POSIX system's shell, signals and file modes",
     isPresent: () => process.platform !== "win32",
   },
+  linux: { name: "Linux", isPresent: () => process.platform === "linux" },
 };
 
 /**
