@@ -4,7 +4,7 @@ export const PAGE_GLOBAL =
 
 export const PAGE_REMEDY =
   "Pass such a value in as config or input, read it inside `ctx.ambient`, or move the code out of the simulation. " +
-  'For images, sounds and event listeners, you can define stand-ins instead: see "If your game uses the page" in docs/getting-started.md.';
+  'For images, sounds and event listeners, you can define stand-ins instead: see "If your game uses browser APIs" in docs/getting-started.md.';
 
 const PHASER_REMEDY = 'Import "retick/phaser" before anything that imports Phaser.';
 
