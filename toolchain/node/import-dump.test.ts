@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { LineSplitter } from "./import-dump.ts";
+import { fuzzRuns } from "../../sim-core/src/testing/fuzz-runs.ts";
 
-const FUZZ = { numRuns: Number(process.env.RETICK_FUZZ_RUNS ?? 300) };
+const FUZZ = { numRuns: fuzzRuns(300) };
 
 const ENCODINGS = [
   (text: string) => Buffer.from(text),

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { equalBytes } from "../bits/equal-bytes.ts";
 import { ABSENT, BoundedList, Codec, compilePath, Entity, Fixed, SortedMap, Table } from "../index.ts";
-import { chainOf, fuzzRuns, Point, seeds } from "../state/testing/graphs.ts";
+import { chainOf, GRAPH_FUZZ, Point, seeds } from "../state/testing/graphs.ts";
 import { diffStates, type Change, type DiffOptions } from "./index.ts";
 import { changedGraphs } from "./testing/changed-graphs.ts";
 
@@ -196,6 +196,6 @@ describe("diffStates", () => {
         expect(read(b), change.path).toEqual(change.kind === "removed" ? ABSENT : change.b);
       }
     });
-    fc.assert(property, fuzzRuns);
+    fc.assert(property, GRAPH_FUZZ);
   });
 });

@@ -3,7 +3,7 @@ import jsonPatch from "fast-json-patch";
 import { describe, expect, it } from "vitest";
 import { Random } from "../primitives/index.ts";
 import { compilePath, stringifyJson, toJson } from "../state/index.ts";
-import { fuzzRuns } from "../state/testing/graphs.ts";
+import { GRAPH_FUZZ } from "../state/testing/graphs.ts";
 import { diffStates, exportDiff } from "./index.ts";
 
 const stateOf = (data) => ({ data, random: 0n });
@@ -93,7 +93,7 @@ describe.each(Object.entries(SHAPES))("a diff of %s", (_, create) => {
       const patched = jsonPatch.applyPatch(toJson(a), patchOf(a, b)).newDocument;
       expect(patched).toEqual(JSON.parse(stringifyJson(toJson(b))));
     });
-    fc.assert(property, { ...fuzzRuns, numRuns: Math.ceil(fuzzRuns.numRuns / 10) });
+    fc.assert(property, { ...GRAPH_FUZZ, numRuns: Math.ceil(GRAPH_FUZZ.numRuns / 10) });
   });
 });
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Codec } from "../state/index.ts";
-import { fuzzRuns, seeds } from "../state/testing/graphs.ts";
+import { GRAPH_FUZZ, seeds } from "../state/testing/graphs.ts";
 import { diffStates } from "./index.ts";
 import { QuickDifference } from "./quick-difference.ts";
 import { changedGraphs } from "./testing/changed-graphs.ts";
@@ -15,7 +15,7 @@ test("it finds a difference wherever the diff finds a changed value, and none in
       if (changes.some(({ kind }) => ["changed", "added", "removed"].includes(kind)))
         expect(new QuickDifference().differ(a, b)).toBe(true);
     }),
-    fuzzRuns,
+    GRAPH_FUZZ,
   ));
 
 test("rows that all point at one large world read it once", () => {

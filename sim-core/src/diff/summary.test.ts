@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeValue } from "../state/index.ts";
-import { fuzzRuns, seeds } from "../state/testing/graphs.ts";
+import { GRAPH_FUZZ, seeds } from "../state/testing/graphs.ts";
 import { diffStates, exportDiff } from "./index.ts";
 import { summarizeChanges } from "./summary.ts";
 import { changedGraphs } from "./testing/changed-graphs.ts";
@@ -50,7 +50,7 @@ test("the subtrees count each change once, and ignoring them all hides the first
     for (const { firstIndex } of subtrees)
       expect(left.map(({ path }) => path)).not.toContain(all[firstIndex].path);
   });
-  fc.assert(property, { ...fuzzRuns, numRuns: Math.ceil(fuzzRuns.numRuns / 4) });
+  fc.assert(property, { ...GRAPH_FUZZ, numRuns: Math.ceil(GRAPH_FUZZ.numRuns / 4) });
 });
 
 test("a preview leads with names and numbers, and keeps its own order where all fits", () => {

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import jsonPatch from "fast-json-patch";
 import { describe, expect, it } from "vitest";
 import { toJson, type StateStatus } from "../../state/index.ts";
-import { fuzzRuns, seeds } from "../../state/testing/graphs.ts";
+import { GRAPH_FUZZ, seeds } from "../../state/testing/graphs.ts";
 import {
   csvCell,
   DIFF_FORMATS,
@@ -84,7 +84,7 @@ describe("exportDiff", () => {
       const patch = JSON.parse(exportDiff(reportOf(a, b, "unverified"), "patch"));
       expect(jsonPatch.applyPatch(toJson(a), patch).newDocument).toEqual(toJson(b));
     });
-    fc.assert(property, fuzzRuns);
+    fc.assert(property, GRAPH_FUZZ);
   });
 
   it("names an object that a value only refers to by its path", () => {

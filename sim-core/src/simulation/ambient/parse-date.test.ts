@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { afterAll, expect, test, vi } from "vitest";
 import { parseDate } from "./parse-date.ts";
+import { fuzzRuns } from "../../testing/fuzz-runs.ts";
 
 afterAll(() => vi.unstubAllEnvs());
 
@@ -26,7 +27,7 @@ const texts = fc
   .map((parts) => parts.flat().join("").trimEnd());
 
 test("any text gives what V8 gives in UTC, and is local where V8's answer depends on the zone", () => {
-  const samples = fc.sample(texts, Number(process.env.RETICK_FUZZ_RUNS ?? 30_000));
+  const samples = fc.sample(texts, fuzzRuns(30_000));
   const [inUtc, elsewhere] = ["UTC", "Etc/GMT+5"].map((zone) => {
     vi.stubEnv("TZ", zone);
     return samples.map((text) => Date.parse(text));

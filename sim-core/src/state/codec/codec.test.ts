@@ -5,7 +5,7 @@ import xxhash from "xxhash-wasm";
 import { equalBytes } from "../../bits/equal-bytes.ts";
 import { Fixed, Random } from "../../index.ts";
 import { expectSameGraph } from "../testing/expect-same.ts";
-import { chainOf, classes, fuzzRuns, GraphMaker, Point, seeds, Wallet } from "../testing/graphs.ts";
+import { chainOf, classes, GRAPH_FUZZ, GraphMaker, Point, seeds, Wallet } from "../testing/graphs.ts";
 import { Codec } from "./codec.ts";
 import { hashBytes } from "./xxh32.ts";
 
@@ -31,7 +31,7 @@ describe("Codec", () => {
       expect(equalBytes(codec.encode(copy), bytes) && equalBytes(inertCodec.encode(inert), bytes)).toBe(true);
       expect([codec.hash(copy), inertCodec.hash(inert)]).toEqual([codec.hash(graph), codec.hash(graph)]);
     });
-    fc.assert(property, fuzzRuns);
+    fc.assert(property, GRAPH_FUZZ);
   });
 
   it("gives what a new Codec gives, however a state changed since the last call", () => {
@@ -44,7 +44,7 @@ describe("Codec", () => {
         expect(equalBytes(codec.encode(graph), new Codec({ classes }).encode(graph))).toBe(true);
       }
     });
-    fc.assert(property, fuzzRuns);
+    fc.assert(property, GRAPH_FUZZ);
   });
 
   it("gives the same where a content policy forbids generated code", async () => {

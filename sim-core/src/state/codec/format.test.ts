@@ -11,7 +11,7 @@ import {
   Random,
 } from "../../index.ts";
 import { expectSameGraph } from "../testing/expect-same.ts";
-import { classes, fuzzRuns, GraphMaker, Point, seeds, Wallet } from "../testing/graphs.ts";
+import { classes, GRAPH_FUZZ, GraphMaker, Point, seeds, Wallet } from "../testing/graphs.ts";
 import { Codec } from "./codec.ts";
 import { avalanche } from "./xxh32.ts";
 
@@ -149,7 +149,7 @@ describe("damaged bytes", () => {
       if (codec.hash(a.state.data) !== codec.hash(data)) expect(report.changes).not.toEqual([]);
       for (const format of DIFF_FORMATS) exportDiff(report, format);
     });
-    fc.assert(property, fuzzRuns);
-    expect(decodedCount).toBeGreaterThan(fuzzRuns.numRuns / 20);
+    fc.assert(property, GRAPH_FUZZ);
+    expect(decodedCount).toBeGreaterThan(GRAPH_FUZZ.numRuns / 20);
   });
 });

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
 import { diffStates } from "../../diff/index.ts";
 import { fromJson, stringifyJson, toJson } from "../index.ts";
-import { fuzzRuns } from "../testing/graphs.ts";
+import { GRAPH_FUZZ } from "../testing/graphs.ts";
 import { Codec } from "./codec.ts";
 import { storedBytes } from "./memory-layout.ts";
 
@@ -24,7 +24,7 @@ describe("many views of one buffer", () => {
       }
       expect(storedBytes(views)).toEqual(new Uint8Array(expected));
     });
-    fc.assert(property, fuzzRuns);
+    fc.assert(property, GRAPH_FUZZ);
   });
 
   it("take work in proportion to their number when it holds a NaN", () => {
@@ -109,7 +109,7 @@ describe("a resizable buffer", () => {
         }
       },
     );
-    fc.assert(property, fuzzRuns);
+    fc.assert(property, GRAPH_FUZZ);
   });
 
   it("hashes as a fixed one", () => {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { fuzzRuns } from "../testing/graphs.ts";
+import { GRAPH_FUZZ } from "../testing/graphs.ts";
 import { Codec } from "./codec.ts";
 import { hasPrivateMembers } from "./private-members.ts";
 
@@ -88,7 +88,7 @@ it("finds #private members, and only those, among any statements", () => {
     }
   };
   for (const trap of TRAPS) check(trap, trap);
-  fc.assert(fc.property(statements, statements, check), fuzzRuns);
+  fc.assert(fc.property(statements, statements, check), GRAPH_FUZZ);
 });
 
 it.each([

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { equalBytes } from "../../bits/equal-bytes.ts";
 import { Fixed, isRetickError } from "../../index.ts";
 import { Codec, formatValue, fromJson, stringifyJson, toJson } from "../index.ts";
-import { chainOf, classes, fuzzRuns, GraphMaker, seeds } from "../testing/graphs.ts";
+import { chainOf, classes, GRAPH_FUZZ, GraphMaker, seeds } from "../testing/graphs.ts";
 
 const codec = new Codec();
 const inertGraph = (seed: number): unknown =>
@@ -26,7 +26,7 @@ describe("tagged JSON", () => {
   it("loses nothing of any graph", () => {
     fc.assert(
       fc.property(seeds, (seed) => survivesText(inertGraph(seed))),
-      fuzzRuns,
+      GRAPH_FUZZ,
     );
   });
 
@@ -89,7 +89,7 @@ describe("tagged JSON", () => {
         expect(isRetickError(error, "bad-input"), String(error)).toBe(true);
       }
     });
-    fc.assert(property, fuzzRuns);
+    fc.assert(property, GRAPH_FUZZ);
   });
 
   it("keeps a terminal's control characters out of the text", () => {

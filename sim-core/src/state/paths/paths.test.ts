@@ -16,7 +16,7 @@ import {
   readPath,
   valueAtPath,
 } from "../index.ts";
-import { classes, fuzzRuns, GraphMaker, Point, seeds } from "../testing/graphs.ts";
+import { classes, GRAPH_FUZZ, GraphMaker, Point, seeds } from "../testing/graphs.ts";
 
 const table = new Table(4, { hp: "i32" });
 table.add(Entity.create(2), { hp: 9 });
@@ -142,7 +142,7 @@ describe("a path", () => {
         });
       }
     });
-    fc.assert(property, fuzzRuns);
+    fc.assert(property, GRAPH_FUZZ);
   });
 
   it("made of any text is refused, or prints as a path that means the same", () => {
@@ -175,7 +175,7 @@ describe("a path", () => {
         }
       },
     );
-    fc.assert(property, fuzzRuns);
+    fc.assert(property, GRAPH_FUZZ);
   });
 });
 

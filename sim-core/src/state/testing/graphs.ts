@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { BoundedList, Entity, Fixed, Random, SortedMap, SortedSet, Table } from "../../index.ts";
 import { defineField, type ClassTable } from "../classes.ts";
+import { fuzzRuns } from "../../testing/fuzz-runs.ts";
 
 export class Point {
   length(): number {
@@ -29,8 +30,7 @@ export const classes: ClassTable = {
   },
 };
 
-/** `RETICK_FUZZ_RUNS=100000` makes a long run of every test that takes these settings. */
-export const fuzzRuns = { numRuns: Number(process.env.RETICK_FUZZ_RUNS ?? 300) };
+export const GRAPH_FUZZ = { numRuns: fuzzRuns(300) };
 export const seeds = fc.noShrink(fc.noBias(fc.integer({ min: 0, max: 2 ** 31 - 1 })));
 
 const KEYS = [
