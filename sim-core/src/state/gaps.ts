@@ -95,5 +95,6 @@ export function shortenPath(path: string): string {
 
 export function describeGap({ path, kind, name, count }: Gap): string {
   const others = count > 1 ? ` (and ${count - 1} more like it)` : "";
-  return escapeControlCharacters(`${shortenPath(path)} ${PHRASES[kind]}${name ? ` ${name}` : ""}${others}`);
+  const subject = path === "$" ? "the top-level object" : shortenPath(path);
+  return escapeControlCharacters(`${subject} ${PHRASES[kind]}${name ? ` ${name}` : ""}${others}`);
 }
