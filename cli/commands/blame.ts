@@ -8,7 +8,9 @@ import { paragraphs, sourceJson, sourceLines } from "../program/source-text.ts";
 export const blameCommand = defineCommand({
   name: "blame",
   summary: "find the tick, line and call stack of the write that gave a field its value",
-  details: "Exit code 1 means that the re-simulated states do not match the recorded hashes.",
+  details:
+    "Exit code 1 means that the field's values are not known, because they come from a re-simulation that does " +
+    "not match the recorded hashes.",
   examples: ["blame run.replay 'units[id=42].hp' --tick 4812"],
   arguments: { "<file>": "a replay", "<path>": "a field of the state, or $random" },
   runsReplays: true,
@@ -21,6 +23,8 @@ export const blameCommand = defineCommand({
     replay.assertTick(tick);
     const found = await runner.run("blame", { path, tick }, { label: "Tracing" });
     const sentences = found.sentences.with(-1, withRemedy(found.sentences.at(-1)!, found.remedyCode));
+    if (found.writer === "outside" && !found.source)
+      sentences.push("To see whether that write caused a desync, run `retick explain`.");
     invocation.report({
       json: {
         ...found,

@@ -3,6 +3,7 @@ import { parsePath, toJson, type WhyAnchor, type WhyStep } from "retick";
 import { defineCommand } from "../program/command.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { countOption } from "../program/options.ts";
+import { withRemedy } from "../program/remedies.ts";
 import { paragraphs } from "../program/source-text.ts";
 
 interface WhyOptions {
@@ -104,6 +105,7 @@ export const whyCommand = defineCommand({
       { path, tick, depth, limit, from },
       { label: "Tracing", inThread: true },
     );
+    if (status === "mismatch") notices.push(withRemedy(notices.pop()!, "explain"));
     const hasMarks = steps.some(
       ({ more, branches }) => more ?? branches.some(({ kind }) => kind === "condition"),
     );

@@ -329,6 +329,32 @@ test("a write from outside gets no line of the simulation", async () => {
   expect(seen).toMatchObject({ tick: 70, writer: "outside", newValue: 5, stack: [] });
   const unseen = await blame(await record(bundle, { before }), "hero.mood", 80);
   expect(unseen).toMatchObject({ writer: "unknown", status: "mismatch", stack: [] });
+  expect(seen.sentences[1]).toContain("`guard: true`");
+  expect(unseen.sentences).toEqual([
+    "The replay does not reproduce at tick 80, so the value that hero.mood had there is not known.",
+  ]);
+});
+
+test("a guarded write from outside gets its line, unless another line or object could be meant", async () => {
+  const { bundle } = await game(
+    `export default { init: () => ({ a: { hp: 1, mp: 1 }, b: { hp: 1 } }), step() {} }`,
+  );
+  const heal = (unit) => unit.hp++;
+  const before = ({ state }, tick) => {
+    if (tick === 2) heal(state.a);
+    if (tick === 2) state.a.mp++;
+    // One stack is noted once, under the first key, so only the second line has the key hp.
+    if (tick === 4) Object.assign(state.a, { mp: 7, hp: 7 });
+    if (tick === 4) heal(state.b);
+  };
+  const replay = await record(bundle, { ticks: 5, states: "all", guard: true, before });
+  const [hp, mp] = [await blame(replay, "a.hp", 3), await blame(replay, "a.mp", 3)];
+  expect(hp).toMatchObject({ writer: "outside", source: { file: "blame.test.ts" } });
+  expect(hp.sentences).toEqual([expect.stringMatching(/outside the step, at .*blame\.test\.ts:\d+\.$/)]);
+  expect(mp.source.line).toBeGreaterThan(hp.source.line);
+  const unsure = await blame(replay, "a.hp", 5);
+  expect(unsure).toMatchObject({ tick: 4, writer: "outside", stack: [] });
+  expect(unsure.sentences[1]).toContain("does not show which line");
 });
 
 test("a run that probes would change gets no line", async () => {
@@ -344,7 +370,17 @@ test("a change that the previews of a large value hide is named", async () => {
     `export default { init: () => ({ grid: Array(200).fill(0) }), step(s, { tick }) { s.grid[100 + tick]++; } }`,
   );
   const { sentences } = await blame(await record(bundle, { ticks: 20 }), "grid", 9);
-  expect(sentences[1]).toBe("That changed grid[109] from 0 to 1.");
+  expect(sentences).toEqual([
+    "grid last changed at tick 9, at game.ts:1.",
+    "That changed grid[109] from 0 to 1.",
+  ]);
+});
+
+test("so is a change of order that they hide", async () => {
+  const { bundle } = await game(`export default { init: () => Array.from({ length: 60 }, (_, id) => ({ id })),
+    step(s) { s.push(...s.splice(-2).reverse()); } }`);
+  const { sentences } = await blame(await record(bundle, { ticks: 3 }), "$", 3);
+  expect(sentences[1]).toMatch(/^That changed the order of /);
 });
 
 test("a field that never was is an error", async () => {

@@ -17,6 +17,7 @@ import {
   valueAtPath,
 } from "../state/index.ts";
 import { isObject } from "../state/kinds.ts";
+import { findOutsideWrite } from "./blame-outside.ts";
 import { explainChange, listed } from "./explain/wording.ts";
 import {
   describeWhereabouts,
@@ -89,7 +90,9 @@ async function findAuthor(
     recorded &&
     changedFields(segments, shownStateOf(write.after), shownStateOf(recorded), 1, move).length === 0
   ) {
-    return { writer: "outside", stack: [] };
+    const { stack, reason } = await findOutsideWrite(replay, write, { segments, move }, tick);
+    const bundle = stack.length > 0 && engine.canSimulate ? (await engine.code()).bundle : undefined;
+    return { writer: "outside", ...sourceLineOf(stack, bundle), reason };
   }
   if (replay.header.imported) return unknown("A dump has no code to trace.", undefined);
   if (!engine.canSimulate) return unknown("The replay holds no code to trace.", "give-code");
@@ -140,8 +143,8 @@ function sentenceOf({ path, tick, writer, oldText, newText, source }: Omit<Blame
   if (writer === "init") return `${path} has been ${newText} since \`init\`${at}.`;
   if (writer === "before-recording")
     return `${path} has been ${newText} since the recording began, at tick ${tick}.`;
-  const change = `${path} last changed from ${oldText} to ${newText}`;
-  if (writer === "outside") return `${change} before tick ${tick}, by a write from outside the step.`;
+  const change = `${path} last changed${oldText === newText ? "" : ` from ${oldText} to ${newText}`}`;
+  if (writer === "outside") return `${change} before tick ${tick}, by a write from outside the step${at}.`;
   return `${change} at tick ${tick}${at}.`;
 }
 
@@ -151,19 +154,25 @@ function openingOf(result: Omit<Blame, "sentences">, found: FieldChange | undefi
   if (!found && !searched.isComplete) return `${path} is ${newText} at each tick that was read.`;
   if (!found && writer === "unknown") return `${path} has been ${newText} since tick ${tick}.`;
   if (found && found.before.tick < tick - 1)
-    return `${path} was ${oldText} at tick ${found.before.tick}, and ${newText} at tick ${tick}.`;
+    return oldText === newText
+      ? `${path} changed between ticks ${found.before.tick} and ${tick}.`
+      : `${path} was ${oldText} at tick ${found.before.tick}, and ${newText} at tick ${tick}.`;
   return `${searched.isComplete ? "" : "In the ticks that were read, "}${sentenceOf(result)}`;
 }
 
 /** The previews of a large object may well read the same, so the fields that changed in it are named. */
 function describeInside(path: string, before: unknown, after: unknown): string[] {
-  if (!isObject(before) || !isObject(after)) return [];
+  const readsSame = textOf(before) === textOf(after);
+  if (!readsSame && (!isObject(before) || !isObject(after))) return [];
   const changes = diffStates({ data: before, random: 0n }, { data: after, random: 0n });
-  const inside = changes.filter((change) => change.path !== ROOT_PATH);
+  const inside = changes.filter(
+    (change) => change.path !== ROOT_PATH || change.kind === "order" || readsSame,
+  );
   const named = inside.slice(0, MAX_NAMED_FIELDS).map((change) => {
     const field = formatPath([...parsePath(path), ...parsePath(change.path)]);
     const { aText, bText } = explainChange(change);
-    return `${change.kind === "order" ? "the order of " : ""}${field} from ${aText} to ${bText}`;
+    const values = aText === bText ? "" : ` from ${aText} to ${bText}`;
+    return `${change.kind === "order" ? "the order of " : ""}${field}${values}`;
   });
   const more = inside.length > named.length ? [counted(inside.length - named.length, "more field")] : [];
   return named.length > 0 ? [`That changed ${listed([...named, ...more])}.`] : [];
@@ -196,11 +205,16 @@ export async function blame(
   const { before, after }: FieldChange = found ?? { before: { ...first, value: ABSENT }, after: first };
   const status = [frame.status, before.status].includes("mismatch") ? "mismatch" : after.status;
   const authorOf = async (): Promise<Authorship> => {
-    if (status === "mismatch")
+    if (status === "mismatch") {
+      const asked = { tick, status: frame.status };
+      const wrongTick = [asked, after, before].find((at) => at.status === "mismatch")!.tick;
+      const what =
+        wrongTick === tick ? `the value that ${shownPath} had there` : `the last change of ${shownPath}`;
       return unknown(
-        "The replay does not reproduce, so these are not the values that the game had.",
+        `The replay does not reproduce at tick ${wrongTick}, so ${what} is not known.`,
         "explain",
       );
+    }
     if (found ? after.tick > before.tick + 1 : !searched.isComplete)
       return unknown(`The last change may be at any tick after ${before.tick}.`, searched.remedyCode);
     if (after.tick === replay.firstTick && !replay.header.startsWithInit)
@@ -221,7 +235,7 @@ export async function blame(
     searched,
     ...author,
   };
-  const isCut = `${result.oldText}${result.newText}`.includes("…");
+  const isCut = result.oldText === result.newText || `${result.oldText}${result.newText}`.includes("…");
   const inside = isCut ? describeInside(shownPath, before.value, after.value) : [];
   const caveats = searched.isComplete ? [] : searched.sentences;
   const { sentences: onObject, ...whereabouts } = describeWhereabouts(
@@ -230,12 +244,8 @@ export async function blame(
     after.tick,
     followed,
   );
-  const sentences = [
-    openingOf(result, found),
-    ...inside,
-    ...onObject,
-    ...caveats,
-    ...(reason ? [reason] : []),
-  ];
+  // What a re-simulation gave after it went wrong is nothing that happened.
+  const facts = status === "mismatch" ? [] : [openingOf(result, found), ...inside, ...onObject, ...caveats];
+  const sentences = [...facts, ...(reason ? [reason] : [])];
   return { ...result, ...whereabouts, sentences, remedyCode: author.remedyCode ?? searched.remedyCode };
 }

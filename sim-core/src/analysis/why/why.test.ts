@@ -126,6 +126,16 @@ test("it says where the trail is lost", async () => {
   });
 });
 
+test("where it cannot trace, it tells what the recorded states show", async () => {
+  const bundle = plain("snapshots: false, init: () => ({ hp: 1, act() {} }), step() {}");
+  const before = (run, tick) => tick === 3 && (run.state.hp = 5);
+  const { notices } = await why(await record(bundle, { ticks: 4, states: "all", before }), "hp", 3);
+  expect(notices).toEqual([
+    "hp last changed from 1 to 5 before tick 3, by a write from outside the step.",
+    "The replay does not reproduce at tick 3, so its writes cannot be traced.",
+  ]);
+});
+
 test("the depth and the number of steps are capped, and the work can be cancelled", async () => {
   const replay = await record(plain("init: () => ({ sum: 0 }), step(s, { input }) { s.sum += input.bid; }"), {
     ticks: 40,

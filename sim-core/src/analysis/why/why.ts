@@ -1,4 +1,4 @@
-import { RetickError } from "../../errors.ts";
+import { isRetickError, RetickError } from "../../errors.ts";
 import type { ReplayEngine } from "../../replay/engine/engine.ts";
 import { engineFor } from "../../replay/engine/kept-engines.ts";
 import type { Replay } from "../../replay/index.ts";
@@ -12,6 +12,7 @@ import {
   valueAtPath,
 } from "../../state/index.ts";
 import { isObject, kindOf } from "../../state/kinds.ts";
+import { blame } from "../blame.ts";
 import type { AnalysisOptions } from "../options.ts";
 import { history } from "../query/history.ts";
 import { counted, hasSavedClasses, textOf } from "../shown.ts";
@@ -107,6 +108,22 @@ async function begin(
   trail.fromPlace(stepWith(shown), segments, isRandom || hasContents(shown));
 }
 
+/** What the recorded states tell of a field's last change, where the code cannot be traced. */
+async function describeLastChange(
+  replay: Replay,
+  path: string,
+  tick: number,
+  options: AnalysisOptions,
+): Promise<string[]> {
+  try {
+    const { status, sentences } = await blame(replay, path, tick, options);
+    return status === "mismatch" ? [] : sentences.slice(0, 1);
+  } catch (error) {
+    if (isRetickError(error) && error.code !== "cancelled") return [];
+    throw error;
+  }
+}
+
 /**
  * Tells why a field has its value at a tick: the write that gave it, and what fed that write, through variables, calls
  * and earlier ticks, back to inputs, draws, ambient reads, the config and constants.
@@ -154,8 +171,9 @@ export async function why(
     } catch (error) {
       const isUnreproduced = error instanceof Unreproduced;
       if (!hasHeap && (isUnreproduced || error instanceof HeapNeeded)) continue;
-      if (isUnreproduced) return { steps: [], status: "mismatch", notices: [error.message] };
-      throw error;
+      if (!isUnreproduced) throw error;
+      const known = from ? [] : await describeLastChange(replay, path, tick, { ...options, ...work });
+      return { steps: [], status: "mismatch", notices: [...known, error.message] };
     }
     const steps = trail.finish();
     const notices = [
