@@ -2,6 +2,9 @@ import { formatFrame, type SourceLine, type StackFrame } from "retick";
 import { oneLine } from "./terminal.ts";
 
 const MAX_FRAMES_SHOWN = 8;
+/** An excerpt cuts its lines at this length. Such a line is most likely minified, and its start is enough to see that. */
+const CUT_LINE_LENGTH = 200;
+const CUT_LINE_SHOWN = 60;
 
 export function stackLines(stack: readonly StackFrame[]): string[] {
   return stack.slice(0, MAX_FRAMES_SHOWN).map((frame) => {
@@ -18,7 +21,8 @@ export function sourceLines({ source, excerpt, stack }: SourceLine): string[] {
   const code = lines.map((line, index) => {
     const number = firstLine + index;
     const gutter = `${number === source.line ? ">" : " "} ${String(number).padStart(width)} |`;
-    return `  ${gutter} ${line.replaceAll("\t", "  ")}`.trimEnd();
+    const shown = line.length < CUT_LINE_LENGTH ? line : `${line.slice(0, CUT_LINE_SHOWN)}…`;
+    return `  ${gutter} ${shown.replaceAll("\t", "  ")}`.trimEnd();
   });
   return [...code, ...stackLines(stack)];
 }

@@ -180,6 +180,8 @@ test("built code is trusted, and other code is not", async () => {
 test.each([
   ["syntax", "const a = 1;\nconst b = ;", /syntax\.ts:2:11: Unexpected ";"/],
   ["node", 'import fs from "node:fs"; fs.rm;', /node\.ts:1:16: "node:fs" is a Node module.*ctx\.asset/],
+  ["entry", 'import "retick/node";', /entry\.ts:1:8: "retick\/node" works only in Node/],
+  ["minified", `${"void 0;".repeat(40)}const b = ;`, /minified\.ts:1:291: Unexpected ";"$/],
   ["package", 'import a from "absent"; a();', /package\.ts:1:15: Could not resolve "absent"\. Install/],
   ["address", 'import "https://example.invalid/a.js";', /address\.ts:1:8: .* is a web address/],
   [
@@ -198,6 +200,15 @@ test("a missing file and a missing default export are named", async () => {
   await expect(bundleSimulation(scratch.write("bare.ts", "export const a = 1;"))).rejects.toThrow(
     /no default export/,
   );
+});
+
+test("a Node module deep inside a package is told at the import of that package", async () => {
+  scratch.write("node_modules/outer/index.js", 'export * from "inner";');
+  scratch.write("node_modules/inner/index.js", 'import "node:fs"; import "os"; export const a = 1;');
+  scratch.write("helper.js", '\nexport { a } from "outer";');
+  const error = await run("deep.js", simulationOf("a", 'import { a } from "./helper.js";')).catch(String);
+  expect(error).toMatch(/helper\.js:2:19: "outer" imports the Node module "node:fs"/);
+  expect(error).not.toContain("inner");
 });
 
 test("the simulation's own require of a Node module says why it fails", async () => {

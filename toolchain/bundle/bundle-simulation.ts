@@ -4,6 +4,7 @@ import type { Plugin } from "esbuild";
 import { RetickError } from "retick";
 import type { Precompiled } from "./compile-error.ts";
 import { type ImageAddresses, imagePaths } from "./imported-images.ts";
+import { isReplayFile } from "./is-replay.ts";
 import type { BuiltSimulation, LinkedModules } from "./link.ts";
 
 export interface BundleOptions {
@@ -14,9 +15,13 @@ export interface BundleOptions {
 }
 
 function findEntry(file: string, exported: string): string {
-  if (existsSync(file) && statSync(file).isFile()) return realpathSync(file);
-  const fault = existsSync(file) ? "is not a file" : "does not exist";
-  throw new RetickError("bad-input", `${file} ${fault}. Give the file that exports ${exported}.`);
+  const refuse = (fault: string): never => {
+    throw new RetickError("bad-input", `${file} ${fault}. Give the file that exports ${exported}.`);
+  };
+  if (!existsSync(file)) refuse("does not exist");
+  if (!statSync(file).isFile()) refuse("is not a file");
+  if (isReplayFile(file)) refuse("is a replay, not a source file");
+  return realpathSync(file);
 }
 
 /**

@@ -5,6 +5,7 @@ import { RetickError } from "retick";
 import { shownPath } from "./source-names.ts";
 
 const MAX_ERRORS_SHOWN = 5;
+/** A longer line is most likely minified, and is not shown. */
 const MAX_EXCERPT_LENGTH = 160;
 
 /** The modules that esbuild was given already compiled, by its name for them or by their path. */
@@ -39,8 +40,8 @@ function describe({ text, location }: Message, entryFolder: string, precompiled?
   }
   const { file, line, column } = placeOf(location, entryFolder, precompiled);
   const cause = text.replace('"retick:exports"', '"retick"') + remedyFor(text);
-  const excerpt = location.lineText.trim().slice(0, MAX_EXCERPT_LENGTH);
-  return `${shownPath(file)}:${line}:${column + 1}: ${cause}\n    ${excerpt}`;
+  const excerpt = location.lineText.trim();
+  return `${shownPath(file)}:${line}:${column + 1}: ${cause}${excerpt.length > MAX_EXCERPT_LENGTH ? "" : `\n    ${excerpt}`}`;
 }
 
 export function compileError(

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { BuildOptions, Plugin } from "esbuild";
+import type { BuildOptions, BuildResult, Plugin } from "esbuild";
 import type { SimulationBundle } from "retick";
 import { compileError, isBuildFailure, type Precompiled } from "./compile-error.ts";
 import { corePreludeFor, coreStandIn } from "./core-prelude.ts";
 import { type ImageAddresses, imageTable } from "./imported-images.ts";
 import { outsideModules } from "./outside-modules.ts";
+import { atOwnImports } from "./own-imports.ts";
 import { bundleSourceMap } from "./source-map.ts";
 import { createSourceNamer } from "./source-names.ts";
 import { tidyOutput } from "./tidy-output.ts";
@@ -95,15 +96,18 @@ function entryModule({ entry, entryFolder, isView }: LinkOptions): Plugin {
 export async function linkModules(options: LinkOptions): Promise<LinkedModules> {
   const { label, entryFolder, lowersPowers } = options;
   const { build } = await import("esbuild");
-  const { outputFiles, metafile } = await build({
-    ...BUILD,
-    absWorkingDir: entryFolder,
-    // The output becomes the body of a function, where `import` in any form has no meaning.
-    supported: { "exponent-operator": !lowersPowers, "import-meta": false, "dynamic-import": false },
-    define: { ...DEFINE, ...options.define },
-    plugins: [entryModule(options), coreStandIn, ...options.plugins, outsideModules],
-  }).catch((error: unknown) => {
-    throw isBuildFailure(error) ? compileError(label, entryFolder, error, options.precompiled) : error;
+  const link = (...first: Plugin[]): Promise<BuildResult<typeof BUILD>> =>
+    build({
+      ...BUILD,
+      absWorkingDir: entryFolder,
+      // The output becomes the body of a function, where `import` in any form has no meaning.
+      supported: { "exponent-operator": !lowersPowers, "import-meta": false, "dynamic-import": false },
+      define: { ...DEFINE, ...options.define },
+      plugins: [...first, entryModule(options), coreStandIn, ...options.plugins, outsideModules],
+    });
+  const { outputFiles, metafile } = await link().catch(async (error: unknown) => {
+    if (!isBuildFailure(error)) throw error;
+    throw compileError(label, entryFolder, await atOwnImports(error, link), options.precompiled);
   });
   const textOf = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))!.text;
   return {

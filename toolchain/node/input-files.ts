@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { RetickError } from "retick";
+import { startsAsReplay } from "../bundle/is-replay.ts";
 import { decodeText, LINE_BREAK } from "./decode-text.ts";
 import { withFile } from "./file-errors.ts";
 
@@ -108,8 +109,14 @@ function inputsOf(text: string, fileName: string): unknown[] {
   return lines.flatMap((line, index) => (line ? [parseJson(line, fileName, index + 1, INPUTS_REMEDY)] : []));
 }
 
+function jsonTextOf(bytes: Uint8Array, fileName: string): string {
+  if (startsAsReplay(bytes))
+    throw new RetickError("bad-input", `${fileName} is a replay, but JSON was expected.`);
+  return decodeText(bytes, fileName);
+}
+
 export function parseInputs(bytes: Uint8Array, fileName: string): unknown[] {
-  const inputs = inputsOf(decodeText(bytes, fileName), fileName);
+  const inputs = inputsOf(jsonTextOf(bytes, fileName), fileName);
   if (inputs.length === 0)
     throw new RetickError("bad-input", `${fileName} holds no inputs. ${INPUTS_REMEDY}`);
   return inputs;
@@ -124,7 +131,7 @@ export function readInputsFile(path: string): unknown[] {
 
 export function readConfigFile(path: string): unknown {
   const remedy = "A config is one JSON value, with no comments or trailing commas.";
-  const text = decodeText(readBytes(path), path);
+  const text = jsonTextOf(readBytes(path), path);
   if (text.trim() === "") throw new RetickError("bad-input", `${path} is empty. ${remedy}`);
   return parseJson(text, path, 1, remedy);
 }
