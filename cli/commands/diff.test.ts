@@ -103,7 +103,8 @@ test("without code, the hashes give the tick and a stored state the fields", () 
 
 test("runs that differ are never called the same because a re-simulation hides it", () => {
   scratch.write("deaf.ts", walker({ step: "state.x = tick;" }));
-  const { status, json } = scratch.retick("diff", "a", "b", "--sim", "deaf.ts", "--json");
+  const { status, json, stderr } = scratch.retick("diff", "a", "b", "--sim", "deaf.ts", "--json");
+  expect(stderr).toMatch(/`retick explain` says why the re-simulation does not match the recording\.\n$/);
   expect([status, json.changes, json.b.status]).toEqual([1, [], "mismatch"]);
 });
 

@@ -107,9 +107,12 @@ export const diffCommand = defineCommand({
     const diff: Diff = namesMatch(paths)
       ? await diffOfMatch(await openMatch(invocation, filesOfMatch(paths)), invocation.options.tick, diffOn)
       : await diffOn(await invocation.openReplays(paths), paths);
-    const notices = [...(isOnScreen ? [] : diff.notices), diff.filterNotice, withRemedy("", diff.remedyCode)];
+    const notices = [...(isOnScreen ? [] : diff.notices), diff.filterNotice];
     for (const text of notices) if (text) notice(oneLine(text));
     invocation.report({ text: diff.text });
+    if (diff.remedyCode === "explain")
+      notice("`retick explain` says why the re-simulation does not match the recording.");
+    else if (diff.remedyCode) notice(withRemedy("", diff.remedyCode));
     if (diff.changeCount > maxListed)
       notice("To list all changes, add --format text or write them to a file with -o.");
     return diff.isUnconfirmed || diff.isUndecided ? 2 : diff.differs ? 1 : 0;
