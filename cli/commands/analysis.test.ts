@@ -198,3 +198,20 @@ export default { name: "arena", init: () => ({ hp: 9 }), step(state) { hurt(stat
     line: 2,
   });
 });
+
+test("check calls the root by a name, and does not name a shared replay after one finding", () => {
+  const step = "step(game) { game.hand.sort((a, b) => a > b); }";
+  scratch.write(
+    "shop.ts",
+    `class Game { hand = [2, 1, 3]; }\nexport default { name: "shop", init: () => new Game(), ${step} };`,
+  );
+  const { findings } = scratch.retick("check", "shop.ts", "--ticks", "3", "--replays", "shop", "--json").json;
+  expect(findings).toMatchObject([
+    {
+      message: expect.stringContaining(
+        ": the top-level object is an instance of the unregistered class Game",
+      ),
+    },
+    { kind: "comparator", replay: expect.stringMatching(/1-first-run\.replay$/) },
+  ]);
+});

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { adviceOn, counted } from "#internal";
 import { Option } from "commander";
 import { type Finding, RetickError, type Seed, toJson } from "retick";
+import { isReplayFile } from "../../toolchain/bundle/is-replay.ts";
 import { withFile } from "../../toolchain/node/file-errors.ts";
 import type { Invocation } from "../program/invocation.ts";
 import { defineCommand } from "../program/command.ts";
@@ -17,6 +18,7 @@ import {
 } from "../program/options.ts";
 import type { JobRunner } from "../program/job-runner.ts";
 import { culpritParagraphs, hiddenLines, ownPackageHint } from "../program/culprit-text.ts";
+import { readPlay } from "../program/recorded-inputs.ts";
 import { paragraphs, sourceJson } from "../program/source-text.ts";
 import { oneLine, writeError } from "../program/terminal.ts";
 import { describeCosts, describeFailure, describeUnhashed } from "../program/words.ts";
@@ -120,23 +122,29 @@ export const checkCommand = defineCommand({
     new Option("--replays <folder>", "where to save each finding's replay (default: a new temporary folder)"),
   ],
   async run(invocation: Invocation<CheckOptions>, file: string) {
-    const { ticks, runs, engine, inputs, config, asset } = invocation.options;
+    const { ticks, runs, engine, inputs, seeds, asset } = invocation.options;
+    if (isReplayFile(file))
+      throw new RetickError(
+        "bad-input",
+        `${file} is a replay, but \`check\` takes a simulation file. To check that the replay reproduces, run ` +
+          `\`retick verify ${file}\`. To check a simulation with its inputs, run \`retick check SIMULATION --inputs ${file}\`.`,
+      );
+    const { seed, ...play } = await readPlay(invocation);
     const request = {
-      ...{ ticks, runs, seeds: seedsOf(invocation.options), keepsRuns: engine !== undefined },
-      inputs: invocation.readInputs(inputs),
-      config: invocation.readConfig(config),
+      ...{ ...play, ticks, runs, seeds: seedsOf({ seed, seeds }), keepsRuns: engine !== undefined },
       assets: invocation.readAssets(asset),
     };
     const runner = await invocation.openSimulation(file);
     const result = await runner.run("check", request, { label: "Checking" });
     const save = replaySaver(invocation);
-    const findings = [
-      ...result.findings,
-      ...(engine ? await findOnEngine(runner, result.runs, engine) : []),
-    ].map((finding): SavedFinding => ({
+    const found = [...result.findings, ...(engine ? await findOnEngine(runner, result.runs, engine) : [])];
+    // Findings share no replay but that of a seed's first run.
+    const isShared = ({ replay }: Finding): boolean =>
+      found.filter((other) => other.replay === replay || other.reference === replay).length > 1;
+    const findings = found.map((finding): SavedFinding => ({
       ...finding,
       reference: save(finding.reference, "first-run"),
-      replay: save(finding.replay, finding.kind),
+      replay: save(finding.replay, isShared(finding) ? "first-run" : finding.kind),
     }));
     const failure = result.failure && { ...result.failure, replay: save(result.failure.replay, "error") };
     if (failure) {

@@ -13,6 +13,7 @@ import {
   parseCount,
   seedOption,
 } from "../program/options.ts";
+import { type Play, readPlay } from "../program/recorded-inputs.ts";
 import { notice, oneLine, writeError } from "../program/terminal.ts";
 import { describeFailure, formatSize } from "../program/words.ts";
 import { ENGINES, type Engine } from "../jobs/job.ts";
@@ -47,13 +48,11 @@ function parseHashEvery(text: string): number | "auto" {
   return parseCount(text, 1);
 }
 
-function requestOf(invocation: Invocation<RecordOptions>): RecordRequest {
-  const { seed, ticks, states, hashEvery, keyframeEvery, code, sources } = invocation.options;
-  const inputs = invocation.readInputs(invocation.options.inputs);
+function requestOf(invocation: Invocation<RecordOptions>, { inputCount, ...play }: Play): RecordRequest {
+  const { ticks, states, hashEvery, keyframeEvery, code, sources } = invocation.options;
   return {
-    ...{ seed, states, hashEvery, keyframeEvery, inputs },
-    tickCount: ticks ?? inputs?.length ?? DEFAULT_TICK_COUNT,
-    config: invocation.readConfig(invocation.options.config),
+    ...{ ...play, states, hashEvery, keyframeEvery },
+    tickCount: ticks ?? inputCount ?? DEFAULT_TICK_COUNT,
     assets: invocation.readAssets(invocation.options.asset),
     omitsCode: !code,
     omitsSources: !sources,
@@ -99,7 +98,9 @@ export const recordCommand = defineCommand({
   ],
   async run(invocation: Invocation<RecordOptions>, simulationFile: string) {
     const { output, engine } = invocation.options;
-    const request = requestOf(invocation);
+    const play = await readPlay(invocation);
+    const { inputCount } = play;
+    const request = requestOf(invocation, play);
     const runner = await invocation.openSimulation(simulationFile);
     if (!isTrustedCode(runner.code!.code)) noticeUnwritableTrustStore();
     let bytes = 0;
@@ -118,16 +119,16 @@ export const recordCommand = defineCommand({
       if (result.stopReason !== undefined) path = file.spareOlderFile();
       return result;
     });
-    if (request.inputs && request.inputs.length < (failure?.tick ?? ticks)) {
+    if (inputCount !== undefined && inputCount < (failure?.tick ?? ticks)) {
       notice(
-        `The inputs end at tick ${request.inputs.length}. After that, ${hasBot ? "the bot plays" : "every input is null"}.`,
+        `The inputs end at tick ${inputCount}. After that, ${hasBot ? "the bot plays" : "every input is null"}.`,
       );
     }
     if (failure)
       writeError(
         `error: ${describeFailure(failure)}\nThe replay was saved up to that tick, including the input that caused the error.\n`,
       );
-    if (failure && !hasBot && !request.inputs)
+    if (failure && !hasBot && inputCount === undefined)
       notice("The simulation has no `bot`, so every input was null. Use --inputs to give others.");
     if (stopReason !== undefined)
       writeError(

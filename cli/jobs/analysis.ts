@@ -21,6 +21,7 @@ import {
   type WhyOptions,
 } from "retick";
 import type { Job } from "./job.ts";
+import { type RecordedValues, withRecordedValues } from "./recorded-values.ts";
 
 export const explainJob: Job<{ runsOwnCode: boolean }, Explanation> = (request, { replays, code, work }) =>
   explain(replays[0], replays[1], { ...request, code, ...work });
@@ -70,13 +71,13 @@ export const findJob: Job<FindRequest, WithSearched<Match>> = (request, { replay
     find(replays[0], request.expression, { ...request, code, onSearched, ...work }),
   );
 
-type ForkRequest = Pick<ForkOptions, "tick" | "inputs" | "cut" | "runsOwnCode">;
+type ForkRequest = Pick<ForkOptions, "tick" | "inputs" | "cut" | "runsOwnCode"> & RecordedValues;
 
 export const forkJob: Job<ForkRequest, { bytes: Uint8Array; notices: string[] }> = async (request, host) => {
   const notices: string[] = [];
   const onNotice = (text: string): void => void notices.push(text);
   const bytes = await fork(host.replays[0], {
-    ...request,
+    ...withRecordedValues(request),
     code: host.code,
     readAsset: host.code && host.readAsset,
     onNotice,

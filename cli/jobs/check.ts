@@ -8,11 +8,10 @@ import {
   Replay,
 } from "retick";
 import type { Job } from "./job.ts";
+import { type RecordedValues, withRecordedValues } from "./recorded-values.ts";
 
-export interface CheckRequest extends Pick<
-  CheckOptions,
-  "ticks" | "runs" | "seeds" | "inputs" | "config" | "assets"
-> {
+export interface CheckRequest
+  extends RecordedValues, Pick<CheckOptions, "ticks" | "runs" | "seeds" | "inputs" | "config" | "assets"> {
   /** Gives back each seed's first run, for another engine. */
   keepsRuns: boolean;
 }
@@ -23,7 +22,7 @@ export const checkJob: Job<CheckRequest, CheckResult & { runs: Uint8Array[] }> =
 ) => {
   const runs: Uint8Array[] = [];
   const onRun = (replay: Uint8Array): void => void (request.keepsRuns && runs.push(replay));
-  return { ...(await check(code!, { ...request, readAsset, onRun, ...work })), runs };
+  return { ...(await check(code!, { ...withRecordedValues(request), readAsset, onRun, ...work })), runs };
 };
 
 /** Records a run again with this engine's own Math. No other engine may give its states again, so all are kept. */

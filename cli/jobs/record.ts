@@ -1,11 +1,12 @@
 import { recordHeadless } from "#internal";
 import { messageOf, type RecordingOptions, type ThrownError } from "retick";
 import type { Job } from "./job.ts";
+import { type RecordedValues, withRecordedValues } from "./recorded-values.ts";
 
-export interface RecordRequest extends Pick<
-  RecordingOptions,
-  "seed" | "config" | "assets" | "states" | "hashEvery" | "keyframeEvery"
-> {
+export interface RecordRequest
+  extends
+    RecordedValues,
+    Pick<RecordingOptions, "seed" | "config" | "assets" | "states" | "hashEvery" | "keyframeEvery"> {
   tickCount: number;
   /** From tick 1. After them the bot plays. */
   inputs?: readonly unknown[];
@@ -24,7 +25,7 @@ export interface RecordResult {
 
 /** Records the command's simulation. The replay's bytes go to `host.write` as they are made. */
 export const recordJob: Job<RecordRequest, RecordResult> = async (request, host) => {
-  const { omitsCode, omitsSources, ...options } = request;
+  const { omitsCode, omitsSources, ...options } = withRecordedValues(request);
   let canWrite = true;
   const sink = (bytes: Uint8Array): void => {
     canWrite = false;

@@ -1,14 +1,9 @@
 import { readFileSync } from "node:fs";
+import { counted } from "#internal";
 import { isRetickError, RetickError, stringifyJson, Replay, type SimulationBundle } from "retick";
 import { bundleSimulation } from "../../toolchain/bundle/index.ts";
 import { withFile } from "../../toolchain/node/file-errors.ts";
-import {
-  openReplayFile,
-  readConfigFile,
-  readInputsFile,
-  type BuildsOption,
-  type ReplayFile,
-} from "../../toolchain/node/index.ts";
+import { openReplayFile, type BuildsOption, type ReplayFile } from "../../toolchain/node/index.ts";
 import { shareFile } from "../../toolchain/node/file-source.ts";
 import {
   assertNotInput,
@@ -21,6 +16,7 @@ import {
 } from "../../toolchain/node/safe-write.ts";
 import { isTrustedReplay } from "../engines/trust.ts";
 import { JobRunner, type JobRunnerSetup } from "./job-runner.ts";
+import { adviceOnScript } from "./remedies.ts";
 import { cleanUpOnEnding } from "./signals.ts";
 import { escapeControls, notice, oneLine, writeOut } from "./terminal.ts";
 
@@ -40,19 +36,25 @@ export interface Report {
   text: string;
 }
 
+/** A simulation that takes longer to load goes without the note on its name. */
+const NAME_SECONDS = 5;
+
 /** One call of a command. All its files go through here, so that no output can replace an input. */
 export class Invocation<Options = unknown> {
   readonly options: Options & SharedOptions;
   readonly #writesReplay: boolean;
+  readonly #takesSim: boolean;
   /** Noted at the start, so that a file which another command writes there meanwhile is not replaced. */
   readonly #output: Output | undefined;
   readonly #inputPaths = new Set<string>();
   readonly #openedFiles = new Map<string, ReplayFile>();
+  readonly #headers = new Map<string, Replay["header"]>();
   readonly #bundles = new Map<string, Promise<SimulationBundle>>();
 
-  constructor(options: Options & SharedOptions, writesReplay: boolean) {
+  constructor(options: Options & SharedOptions, { writesReplay = false, takesSim = false }) {
     this.options = options;
     this.#writesReplay = writesReplay;
+    this.#takesSim = takesSim;
     this.#output = options.output === undefined ? undefined : outputAt(options.output);
   }
 
@@ -65,14 +67,6 @@ export class Invocation<Options = unknown> {
 
   readBytes(path: string): Uint8Array {
     return new Uint8Array(withFile("read", path, () => readFileSync(this.noteInput(path))));
-  }
-
-  readInputs(path: string | undefined): unknown[] | undefined {
-    return path === undefined ? undefined : readInputsFile(this.noteInput(path));
-  }
-
-  readConfig(path: string | undefined): unknown {
-    return path === undefined ? undefined : readConfigFile(this.noteInput(path));
   }
 
   /** Reads the values of `--asset`. */
@@ -96,10 +90,24 @@ export class Invocation<Options = unknown> {
     return bundle;
   }
 
-  /** Opens a replay for its data, and says so if a part of it is lost. */
-  async openReplay(path: string, options: { scan?: boolean } & BuildsOption = {}): Promise<ReplayFile> {
-    const file = await openReplayFile(this.noteInput(path), { builds: this.options.builds, ...options });
+  /** Opens a replay for its data. */
+  async openFile(path: string, options: { scan?: boolean } & BuildsOption = {}): Promise<ReplayFile> {
+    const { builds, sim } = this.options;
+    const file = await openReplayFile(this.noteInput(path), { builds, ...options }).catch(
+      (error: unknown) => {
+        const advice = this.#takesSim && sim === undefined && adviceOnScript(path);
+        if (!advice || !isRetickError(error, "not-a-replay")) throw error;
+        throw new RetickError(error.code, `${path} is not a Retick replay. ${advice}`);
+      },
+    );
     if (file.buildFile !== undefined) this.noteInput(file.buildFile);
+    this.#headers.set(path, file.replay.header);
+    return file;
+  }
+
+  /** As `openFile`, and says so if a part of the replay is lost. */
+  async openReplay(path: string, options: { scan?: boolean } & BuildsOption = {}): Promise<ReplayFile> {
+    const file = await this.openFile(path, options);
     if (file.replay.damage) notice(oneLine(`${path}: ${file.replay.damage}`));
     return file;
   }
@@ -149,6 +157,37 @@ export class Invocation<Options = unknown> {
   async openSimulation(file: string): Promise<JobRunner> {
     const simulation = { file, code: await this.bundle(file) };
     return this.#runner({ replayPaths: [], replayFiles: [], replays: [], simulation, isTrusted: true });
+  }
+
+  /**
+   * Says so if the simulation file has another name than a replay that it was used with. Only running it gives its name.
+   * That happens in a thread, so that nothing it does as it loads can change how the command ends.
+   */
+  async noticeOtherNames(): Promise<void> {
+    for (const [file, bundle] of this.#bundles) {
+      const code = await bundle.catch(() => undefined);
+      const others = [...this.#headers].filter(
+        ([, header]) => !header.imported && header.codeHash !== code?.hash,
+      );
+      if (!code || others.length === 0) continue;
+      const runner = new JobRunner({
+        ...{ replayPaths: [], replayFiles: [], replays: [], simulation: { file, code }, isTrusted: true },
+        timeLimitSeconds: Math.min(NAME_SECONDS, this.options.timeLimit ?? Infinity),
+        noteInput: () => undefined,
+      });
+      const name = await runner
+        .run("name", undefined, { inThread: true, isSilent: true, onProgress: () => undefined })
+        .catch(() => undefined);
+      const strangers = others.filter(([, header]) => header.name !== name);
+      if (name === undefined || strangers.length === 0) continue;
+      const [[path, header], ...more] = strangers;
+      const rest = more.length > 0 ? ` The name also differs in ${counted(more.length, "more replay")}.` : "";
+      notice(
+        oneLine(
+          `The simulation in ${file} is named "${name}", but ${path} is a recording of "${header.name}".${rest}`,
+        ),
+      );
+    }
   }
 
   /** The code that finds a damaged chunk does not know the file's name, which the user needs if there are several. */

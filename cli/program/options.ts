@@ -44,7 +44,7 @@ export function assertFormatFitsJson(
 export const seedOption = (): Option =>
   new Option(
     "--seed <n>",
-    `the random seed: a whole number, or text written as '"forest"' (default: 0)`,
+    `the random seed: a whole number, or text written as '"forest"' (default: that of a replay given as --inputs, or 0)`,
   ).argParser((text) => {
     try {
       return parseSeed(text);
@@ -57,7 +57,10 @@ export const configOption = (): Option =>
   new Option("--config <file>", "a JSON file that becomes ctx.config");
 
 export const inputsOption = (): Option =>
-  new Option("--inputs <file>", "a file with one input per tick, as JSON Lines or a JSON array");
+  new Option(
+    "--inputs <file>",
+    "one input per tick, as JSON Lines or a JSON array, or a replay for its recorded inputs",
+  );
 
 export const buildsOption = (): Option =>
   listOption(

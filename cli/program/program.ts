@@ -7,7 +7,7 @@ import { neverSettledError } from "../engines/settle.ts";
 import { Invocation, type SharedOptions } from "./invocation.ts";
 import type { AnyCommand, CommandSpec, ExitCode } from "./command.ts";
 import { buildsOption, countOption, ownPackageOption } from "./options.ts";
-import { describeError } from "./remedies.ts";
+import { adviceOnScript, describeError } from "./remedies.ts";
 import { notice, writeError, writeOut } from "./terminal.ts";
 
 const EXIT_CODES = `Exit codes:
@@ -40,12 +40,22 @@ function addCommand(
   if (!spec.writesReplay) command.option("-o, --output <file>", "write the result to this file");
   const examples = spec.examples.map((example) => `  retick ${example}`);
   command.addHelpText("after", ["", examples.length > 1 ? "Examples:" : "Example:", ...examples].join("\n"));
+  const takesSim = command.options.some(({ long }) => long === "--sim");
+  command.configureOutput({
+    outputError(text, write) {
+      const extra = command.args[command.registeredArguments.length] ?? "";
+      const advice = takesSim && text.includes("too many arguments") && adviceOnScript(extra);
+      write(advice ? `${text}${extra} is one too many. ${advice}\n` : text);
+    },
+  });
   command.action(async () => {
-    const invocation = new Invocation<unknown>(command.opts<SharedOptions>(), spec.writesReplay ?? false);
+    const invocation = new Invocation<unknown>(command.opts<SharedOptions>(), { ...spec, takesSim });
     try {
       onExit(await spec.run(invocation, ...command.processedArgs));
     } catch (error) {
       throw await invocation.nameDamagedFile(error);
+    } finally {
+      await invocation.noticeOtherNames();
     }
   });
 }

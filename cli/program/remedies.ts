@@ -18,3 +18,8 @@ export function withRemedy(text: string, code: RemedyCode | undefined): string {
 export function describeError(error: unknown): string {
   return withRemedy(messageOf(error), isRetickError(error) ? error.remedyCode : undefined);
 }
+
+/** For a file that was given where no script belongs. Empty unless it is named like one. */
+export function adviceOnScript(path: string): string {
+  return /\.[cm]?[jt]sx?$/i.test(path) ? `If it is the simulation, pass it as --sim ${path}.` : "";
+}

@@ -1,7 +1,7 @@
 import { counted } from "#internal";
 import { RetickError } from "retick";
 import { describeError, withRemedy } from "../program/remedies.ts";
-import { assertNotCorrupt, openReplayFile } from "../../toolchain/node/replay-files.ts";
+import { assertNotCorrupt } from "../../toolchain/node/replay-files.ts";
 import type { Invocation } from "../program/invocation.ts";
 import type { OnProgress } from "../program/progress.ts";
 import { SANDBOX_DOUBT, type RunOptions } from "../program/job-runner.ts";
@@ -54,7 +54,7 @@ function doubtSandbox({ error, mismatchTick, notices }: VerifyResult): void {
 }
 
 async function verifyFile(invocation: VerifyCall, file: string, how: RunOptions): Promise<Judgement> {
-  const opened = await openReplayFile(file, { scan: true, builds: invocation.options.builds });
+  const opened = await invocation.openFile(file, { scan: true });
   const { replay, close } = opened;
   try {
     assertNotCorrupt(file, replay);
