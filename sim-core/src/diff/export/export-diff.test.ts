@@ -39,6 +39,14 @@ describe("exportDiff", () => {
     ]);
   });
 
+  it.each([
+    ["mismatch", {}, "The runs first differ at tick 7, but the changes cannot be shown."],
+    ["mismatch", { firstDivergentTick: 3 }, "does not reproduce it. The first tick that differs is 3."],
+    ["verified", { tolerance: 1 }, "first differ at tick 7, but only within the tolerance"],
+  ])("says why a tick that differs has no changes: %s %j", (status, more, sentence) => {
+    expect(exportDiff({ ...reportOf({}, {}, status), ...more }, "text")).toContain(sentence);
+  });
+
   it("writes JSON", () => {
     expect(JSON.parse(exportDiff(report, "json"))).toEqual({
       tick: 7,

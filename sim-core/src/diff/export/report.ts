@@ -72,11 +72,19 @@ export function summaryOf(report: DiffReport): string {
   const { tick, firstDivergentTick, unconfirmedDivergentTick: unconfirmedTick, a, b, changes } = report;
   const count = changes.length === 1 ? "1 change" : `${changes.length || "No"} changes`;
   if (a.tick !== b.tick) return `${count} from tick ${a.tick} of A to tick ${b.tick} of B.`;
+  if (changes.length === 0 && [a, b].some(({ status }) => status === "mismatch")) {
+    if (firstDivergentTick === tick)
+      return `The runs first differ at tick ${tick}, but the changes cannot be shown.`;
+    const first = firstDivergentTick === null ? "" : ` The first tick that differs is ${firstDivergentTick}.`;
+    return `No changes can be shown at tick ${tick}, because re-simulation does not reproduce it.${first}`;
+  }
   if (unconfirmedTick !== undefined) {
     const here = changes.length > 0 ? `${count} at tick ${tick}` : `Tick ${tick} is the same in both runs`;
     return `${here}. The unconfirmed ticks differ from tick ${unconfirmedTick} on.`;
   }
   if (firstDivergentTick === null) return `${count} at tick ${tick}.`;
+  if (firstDivergentTick === tick && changes.length === 0 && hasFilter(report))
+    return `The runs first differ at tick ${tick}, but only within the tolerance or in ignored paths.`;
   if (firstDivergentTick === tick) return `${count} at tick ${tick}, the first tick that differs.`;
   return `${count} at tick ${tick}. The first tick that differs is ${firstDivergentTick}.`;
 }
