@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 
-const SIGNATURE = Buffer.from("\x89RTICK\r\n", "latin1");
+export const SIGNATURE = Buffer.from("\x89RTICK\r\n", "latin1");
 
 export const startsAsReplay = (bytes: Uint8Array): boolean =>
   SIGNATURE.equals(bytes.subarray(0, SIGNATURE.length));

@@ -6,6 +6,7 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { resolve } from "node:path";
 import { RetickError } from "retick";
+import { SIGNATURE, startsAsReplay } from "../bundle/is-replay.ts";
 import { errorCodeOf } from "../node/file-errors.ts";
 import { DiskQuota } from "./disk-quota.ts";
 import { MatchFolders, type UploadFile, type UploadName } from "./match-folders.ts";
@@ -15,7 +16,6 @@ import { Refusal } from "./refusal.ts";
 
 export const DEFAULT_LIMITS = { maxFileBytes: 500e6, maxFolderBytes: 10e9, maxBytesPerSecond: 20e6 };
 const MAX_REQUEST_BYTES = 4 * 2 ** 20;
-const REPLAY_MAGIC = Buffer.from("\x89RTICK\r\n", "latin1");
 const LOOPBACK_NAME = /^(([\w-]+\.)*localhost|127(\.\d+){3}|\[::1\])$/;
 
 export interface CollectOptions {
@@ -175,7 +175,7 @@ class Collector {
       let unwritten: Buffer = Buffer.alloc(0);
       for await (const piece of body) {
         unwritten = unwritten.length === 0 ? piece : Buffer.concat([unwritten, piece]);
-        if (!file && unwritten.length < REPLAY_MAGIC.length) continue;
+        if (!file && unwritten.length < SIGNATURE.length) continue;
         file ??= await this.#create(upload, unwritten);
         size = await this.#write(file, offset, unwritten);
         offset += unwritten.length;
@@ -190,8 +190,7 @@ class Collector {
   }
 
   async #create(upload: UploadName, start: Buffer): Promise<UploadFile> {
-    if (!REPLAY_MAGIC.equals(start.subarray(0, REPLAY_MAGIC.length)))
-      throw new Refusal(415, "The upload does not start as a Retick replay.");
+    if (!startsAsReplay(start)) throw new Refusal(415, "The upload does not start as a Retick replay.");
     const file = (await this.#folders.open(upload, { create: true }))!;
     // Apart from this request, whose file must be closed whatever the listener does.
     if (file.isNew) queueMicrotask(() => this.#options.onFile?.(file.path));

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { isRetickError } from "retick";
 import { describe, expect, test } from "vitest";
+import { fuzzRuns } from "../../sim-core/src/testing/fuzz-runs.ts";
 import { parseInputs } from "./input-files.ts";
 
-const FUZZ = { numRuns: Number(process.env.RETICK_FUZZ_RUNS ?? 500) };
+const FUZZ = { numRuns: fuzzRuns(500) };
 const parse = (text: string | Uint8Array): unknown[] => parseInputs(Buffer.from(text), "in.jsonl");
 
 const ENCODINGS: Record<string, (text: string) => Buffer> = {
