@@ -25,21 +25,3 @@ test.each([
 test("a script among the replays of a match is left out, with a word on --sim", () => {
   expect(scratch.retick("explain", "a.replay", "b.replay", "walker.ts").stdout).toContain("--sim walker.ts");
 });
-
-test("a simulation of another name gets a note, and one that was only edited gets none", () => {
-  scratch.write("other.ts", walker({ name: "sumo" }));
-  expect(scratch.retick("history", "a.replay", "x", "--sim", "other.ts")).toMatchObject({
-    status: 0,
-    stderr: 'Note: The simulation in other.ts is named "sumo", but a.replay is a recording of "walker".\n',
-  });
-  scratch.write("edited.ts", walker({ step: "state.x += 0;" }));
-  expect(scratch.retick("verify", "a.replay", "--sim", "edited.ts")).toMatchObject({ status: 0, stderr: "" });
-});
-
-test("a simulation that exits as it loads for its name does not end the command", () => {
-  scratch.write("exits.ts", walker({ top: 'console.log("loading"); process.exit(7);' }));
-  expect(scratch.retick("attach", "a.replay", "exits.ts", "-o", "c.replay")).toMatchObject({
-    status: 0,
-    stderr: "",
-  });
-});

@@ -11,7 +11,6 @@ import {
 import { checkJob, compareEnginesJob, rerunJob } from "./check.ts";
 import { diffJob } from "./diff.ts";
 import { logJob } from "./log.ts";
-import { nameJob } from "./name.ts";
 import { recordJob } from "./record.ts";
 import { stateJob } from "./state.ts";
 import { verifyJob } from "./verify.ts";
@@ -28,7 +27,6 @@ export const JOBS = {
   fork: forkJob,
   history: historyJob,
   log: logJob,
-  name: nameJob,
   record: recordJob,
   rerun: rerunJob,
   shrink: shrinkJob,

@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { counted } from "#internal";
 import { isRetickError, RetickError, stringifyJson, Replay, type SimulationBundle } from "retick";
 import { bundleSimulation } from "../../toolchain/bundle/index.ts";
 import { withFile } from "../../toolchain/node/file-errors.ts";
@@ -36,9 +35,6 @@ export interface Report {
   text: string;
 }
 
-/** A simulation that takes longer to load goes without the note on its name. */
-const NAME_SECONDS = 5;
-
 /** One call of a command. All its files go through here, so that no output can replace an input. */
 export class Invocation<Options = unknown> {
   readonly options: Options & SharedOptions;
@@ -48,7 +44,6 @@ export class Invocation<Options = unknown> {
   readonly #output: Output | undefined;
   readonly #inputPaths = new Set<string>();
   readonly #openedFiles = new Map<string, ReplayFile>();
-  readonly #headers = new Map<string, Replay["header"]>();
   readonly #bundles = new Map<string, Promise<SimulationBundle>>();
 
   constructor(options: Options & SharedOptions, { writesReplay = false, takesSim = false }) {
@@ -101,7 +96,6 @@ export class Invocation<Options = unknown> {
       },
     );
     if (file.buildFile !== undefined) this.noteInput(file.buildFile);
-    this.#headers.set(path, file.replay.header);
     return file;
   }
 
@@ -157,37 +151,6 @@ export class Invocation<Options = unknown> {
   async openSimulation(file: string): Promise<JobRunner> {
     const simulation = { file, code: await this.bundle(file) };
     return this.#runner({ replayPaths: [], replayFiles: [], replays: [], simulation, isTrusted: true });
-  }
-
-  /**
-   * Says so if the simulation file has another name than a replay that it was used with. Only running it gives its name.
-   * That happens in a thread, so that nothing it does as it loads can change how the command ends.
-   */
-  async noticeOtherNames(): Promise<void> {
-    for (const [file, bundle] of this.#bundles) {
-      const code = await bundle.catch(() => undefined);
-      const others = [...this.#headers].filter(
-        ([, header]) => !header.imported && header.codeHash !== code?.hash,
-      );
-      if (!code || others.length === 0) continue;
-      const runner = new JobRunner({
-        ...{ replayPaths: [], replayFiles: [], replays: [], simulation: { file, code }, isTrusted: true },
-        timeLimitSeconds: Math.min(NAME_SECONDS, this.options.timeLimit ?? Infinity),
-        noteInput: () => undefined,
-      });
-      const name = await runner
-        .run("name", undefined, { inThread: true, isSilent: true, onProgress: () => undefined })
-        .catch(() => undefined);
-      const strangers = others.filter(([, header]) => header.name !== name);
-      if (name === undefined || strangers.length === 0) continue;
-      const [[path, header], ...more] = strangers;
-      const rest = more.length > 0 ? ` The name also differs in ${counted(more.length, "more replay")}.` : "";
-      notice(
-        oneLine(
-          `The simulation in ${file} is named "${name}", but ${path} is a recording of "${header.name}".${rest}`,
-        ),
-      );
-    }
   }
 
   /** The code that finds a damaged chunk does not know the file's name, which the user needs if there are several. */

@@ -49,8 +49,6 @@ export interface RunOptions {
   engine?: Engine;
   /** Leaves this thread free, so that several jobs can run at once. */
   inThread?: boolean;
-  /** Drops what the simulation prints. */
-  isSilent?: boolean;
   /** Gets what the job gives to `host.write`. */
   write?(bytes: Uint8Array): void;
 }
@@ -133,11 +131,11 @@ export class JobRunner {
     return { stallSeconds: Math.max(SANDBOX_STALL_SECONDS, rewritingSeconds) };
   }
 
-  #receiver(onProgress: OnProgress, { write, isSilent }: RunOptions): Send {
+  #receiver(onProgress: OnProgress, { write }: RunOptions): Send {
     const { simulation, noteInput } = this.#setup;
     return (message) => {
       if (message.kind === "progress") onProgress(Number(message.done), Number(message.total));
-      else if (message.kind === "print" && !isSilent) writeError(String(message.text));
+      else if (message.kind === "print") writeError(String(message.text));
       else if (message.kind === "bytes") write?.(message.bytes);
       else if (message.kind === "asset" && simulation) noteInput(assetPathOf(simulation.file, message.name));
     };

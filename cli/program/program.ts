@@ -54,8 +54,6 @@ function addCommand(
       onExit(await spec.run(invocation, ...command.processedArgs));
     } catch (error) {
       throw await invocation.nameDamagedFile(error);
-    } finally {
-      await invocation.noticeOtherNames();
     }
   });
 }
