@@ -42,7 +42,8 @@ describe.each([
         expect(lent.run.machine.state.sum).toBe(-1);
       });
       const steps = await countSteps(async () => {
-        for (const tick of [2950, 1234])
+        // Checkpoints fall by the time that steps take, but never on two ticks in a row.
+        for (const tick of [2950, 1234, 1235])
           await engine.experiment({ tick, heap }, ({ run }) =>
             expect(run.machine.state.sum).toBe(sumAt(tick)),
           );
