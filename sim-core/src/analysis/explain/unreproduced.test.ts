@@ -194,7 +194,10 @@ describe("an answer says no more than the hashes show", async () => {
 
   test("a field that never changes in a replay that does not reproduce", async () => {
     const { status, sentences } = await blame(moved, "camera", 48);
-    expect([status, sentences[0]]).toEqual(["mismatch", "camera is 0 at each tick that was read."]);
+    expect([status, sentences]).toEqual([
+      "mismatch",
+      ["The replay does not reproduce at tick 48, so the value that camera had there is not known."],
+    ]);
   });
 
   test("a replay that reproduces its error", async () => {
