@@ -69,7 +69,7 @@ export class KeyframeEncoder {
     for (const [index, part] of (["shown", "saved"] as const).entries()) {
       if (!keyframe[part]) continue;
       const base = (sections[index] ??= yield* toRelativeNumbers(snapshot[part] ?? new Uint8Array()));
-      const target = yield* toRelativeNumbers(keyframe[part]);
+      const target = base && (yield* toRelativeNumbers(keyframe[part]));
       if (!base || !target || target[0].length > MAX_PATCHED_VALUE_BYTES) return undefined;
       patched[part] = concatBytes(yield* makePatch(base, target));
     }
