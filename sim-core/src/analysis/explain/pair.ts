@@ -12,7 +12,6 @@ import { describeSkippedSearch } from "../heaps/hidden-cause.ts";
 import { counted } from "../shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "../source-line.ts";
 import { earliestTickOf, explainUndecided } from "./comparison.ts";
-import { suspectingChanges } from "./code-verdict.ts";
 import { diagnose } from "./diagnose.ts";
 import {
   emptyExplanation,
@@ -24,13 +23,12 @@ import {
 } from "./explanation.ts";
 import { explainImported } from "./imported.ts";
 import { describeKeyOrder, KEY_ORDER_REMEDY } from "./key-order.ts";
-import { consideringPowers } from "./power-verdict.ts";
+import { reconsider } from "./reconsider.ts";
 import { startVerdict } from "./start-verdict.ts";
 import { locateDraw, locateWrite, writeCulprit } from "./locate.ts";
 import { enginesFor, type Divergence, examine, isReproduced, type Reproduced } from "./side.ts";
 import { describeSpread, sampleSpread, SPREAD_TICKS } from "./spread.ts";
 import { findTrail, rankCulprits, type TracedPair, type Trail } from "./traced-culprits.ts";
-import { doubtingCode } from "./unreproduced.ts";
 import { changesOf, describeChanges } from "./wording.ts";
 
 /** For runs with no final tick that differs. */
@@ -155,13 +153,7 @@ async function findVerdict(divergence: Divergence, options: ExplainOptions): Pro
   const verdict = await diagnose(divergence, options);
   const start =
     isUnproven(verdict) || verdict.cause === "unknown" ? await startVerdict(divergence) : undefined;
-  const { sides } = divergence;
-  if (start) return start;
-  return suspectingChanges(
-    doubtingCode(await consideringPowers(verdict, sides, options), sides),
-    sides,
-    options,
-  );
+  return start ?? reconsider(verdict, divergence.sides, options);
 }
 
 export async function explainPair(a: Replay, b: Replay, options: ExplainOptions): Promise<Explanation> {
