@@ -1,9 +1,9 @@
+import { MAX_LINE_LENGTH } from "#internal";
 import { formatFrame, type SourceLine, type StackFrame } from "retick";
 import { oneLine } from "./terminal.ts";
 
 const MAX_FRAMES_SHOWN = 8;
-/** An excerpt cuts its lines at this length. Such a line is most likely minified, and its start is enough to see that. */
-const CUT_LINE_LENGTH = 200;
+/** A line that the excerpt had to cut is most likely minified, and its start is enough to see that. */
 const CUT_LINE_SHOWN = 60;
 
 export function stackLines(stack: readonly StackFrame[]): string[] {
@@ -21,7 +21,7 @@ export function sourceLines({ source, excerpt, stack }: SourceLine): string[] {
   const code = lines.map((line, index) => {
     const number = firstLine + index;
     const gutter = `${number === source.line ? ">" : " "} ${String(number).padStart(width)} |`;
-    const shown = line.length < CUT_LINE_LENGTH ? line : `${line.slice(0, CUT_LINE_SHOWN)}…`;
+    const shown = line.length < MAX_LINE_LENGTH ? line : `${line.slice(0, CUT_LINE_SHOWN)}…`;
     return `  ${gutter} ${shown.replaceAll("\t", "  ")}`.trimEnd();
   });
   return [...code, ...stackLines(stack)];

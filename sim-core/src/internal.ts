@@ -2,6 +2,7 @@
 export { equalBytes } from "./bits/equal-bytes.ts";
 export { sourceFilesOf, sourceLinesOf } from "./analysis/source/files.ts";
 export { codeChunk } from "./replay/format/attachment-chunks.ts";
+export { MAGIC } from "./replay/format/chunk.ts";
 export { type EngineOptions, ReplayEngine } from "./replay/engine/engine.ts";
 export {
   constructorOf,
@@ -48,7 +49,7 @@ export { framesOfWrite } from "./analysis/explain/outside-write.ts";
 export type { WriteStack } from "./replay/recording/outside-writes.ts";
 export { parseStack } from "./simulation/stack.ts";
 export { counted } from "./analysis/shown.ts";
-export { packageOf } from "./analysis/source-line.ts";
+export { MAX_LINE_LENGTH, packageOf } from "./analysis/source-line.ts";
 export { caveatOnStart, noHeap } from "./analysis/query/unhashed-messages.ts";
 export { reveal, type Revealed, type UnhashedAnswer, unhashedAt } from "./analysis/query/reveal.ts";
 export { copiesWithPrivateFields } from "./state/paths/children.ts";

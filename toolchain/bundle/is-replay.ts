@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { MAGIC } from "#internal";
 
-export const SIGNATURE = Buffer.from("\x89RTICK\r\n", "latin1");
+export const SIGNATURE = Buffer.from(MAGIC);
 
 export const startsAsReplay = (bytes: Uint8Array): boolean =>
   SIGNATURE.equals(bytes.subarray(0, SIGNATURE.length));

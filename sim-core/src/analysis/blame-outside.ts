@@ -1,11 +1,10 @@
 // A recording notes a write between two steps by its stack and the key that it wrote, but not by the object. So a line
 // is the author of a field's change only where neither another line nor another field could be meant.
 import type { Replay } from "../replay/index.ts";
-import type { WriteStack } from "../replay/recording/outside-writes.ts";
 import type { OutsideWrite } from "../replay/tick-record.ts";
-import { decodeInert, shownStateOf, type StackFrame } from "../simulation/index.ts";
+import { shownStateOf, type StackFrame } from "../simulation/index.ts";
 import { RANDOM_PATH } from "../state/index.ts";
-import { framesOfWrite } from "./explain/outside-write.ts";
+import { framesOfWrite, stacksBefore } from "./explain/outside-write.ts";
 import { listed } from "./explain/wording.ts";
 import type { FollowedChange } from "./follow-back.ts";
 import { formatLine, userFrameOf } from "./source-line.ts";
@@ -28,14 +27,9 @@ export async function findOutsideWrite(
   { segments, move }: Pick<FollowedChange, "segments" | "move">,
   tick: number,
 ): Promise<{ stack: StackFrame[]; reason?: string }> {
-  const noted = (await replay.record(tick - 1)).marks
-    .filter(
-      ({ kind, label }) => kind === "write" && (label === RANDOM_PATH) === (segments[0]?.kind === "random"),
-    )
-    .map(({ label, data }) => {
-      const seen = decodeInert(data) as WriteStack | undefined;
-      return { key: label, stack: framesOfWrite(seen), isExact: seen?.isExact === true };
-    });
+  const noted = (await stacksBefore(replay, tick))
+    .filter(({ key }) => (key === RANDOM_PATH) === (segments[0]?.kind === "random"))
+    .map(({ key, write: seen }) => ({ key, stack: framesOfWrite(seen), isExact: seen?.isExact === true }));
   if (noted.length === 0)
     return { stack: [], reason: "To find the line that wrote, record again with `guard: true`." };
 

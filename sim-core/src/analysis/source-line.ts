@@ -4,7 +4,7 @@ import { frameAtOffset, sourceTextOf } from "../simulation/source-map.ts";
 import type { StackFrame } from "../simulation/stack.ts";
 
 const LINES_AROUND = 2;
-const MAX_LINE_LENGTH = 200;
+export const MAX_LINE_LENGTH = 200;
 
 export interface Excerpt {
   firstLine: number;

@@ -3,7 +3,7 @@
 import { Family, knownRecordType, type RecordType } from "./classes.ts";
 import { isObject } from "./kinds.ts";
 import { findCanonicalPaths, segmentsOfNode, type PathNode } from "./paths/canonical-paths.ts";
-import { formatPath, segmentOfKey } from "./paths/segments.ts";
+import { formatPath, ROOT_PATH, segmentOfKey } from "./paths/segments.ts";
 import { escapeControlCharacters } from "./text.ts";
 
 /** What completes "PATH …" for each kind. The gap's name follows it. */
@@ -95,6 +95,6 @@ export function shortenPath(path: string): string {
 
 export function describeGap({ path, kind, name, count }: Gap): string {
   const others = count > 1 ? ` (and ${count - 1} more like it)` : "";
-  const subject = path === "$" ? "the top-level object" : shortenPath(path);
+  const subject = path === ROOT_PATH ? "the top-level object" : shortenPath(path);
   return escapeControlCharacters(`${subject} ${PHRASES[kind]}${name ? ` ${name}` : ""}${others}`);
 }

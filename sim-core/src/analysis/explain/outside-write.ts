@@ -29,7 +29,7 @@ export function framesOfWrite(write: WriteStack | undefined): StackFrame[] {
 }
 
 /** The stacks of what happened between this tick and the one before. */
-async function stacksBefore(
+export async function stacksBefore(
   replay: Replay,
   tick: number,
 ): Promise<{ key: string; write: WriteStack | undefined }[]> {

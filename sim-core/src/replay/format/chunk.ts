@@ -7,7 +7,7 @@ import { byteLengthOf, runWhole, type Sliced, slicesOf } from "./sliced.ts";
 export const FORMAT_VERSION = 2;
 
 // As in PNG, the first and last bytes do not survive a transfer as text.
-const MAGIC = [0x89, 0x52, 0x54, 0x49, 0x43, 0x4b, 0x0d, 0x0a];
+export const MAGIC = [0x89, 0x52, 0x54, 0x49, 0x43, 0x4b, 0x0d, 0x0a];
 export const PREAMBLE_BYTES = 10;
 /** The bytes of byte-order marks and white space, in UTF-8 and UTF-16. */
 const BEFORE_JSON = [0xef, 0xbb, 0xbf, 0xfe, 0xff, 0x00, 0x09, 0x0a, 0x0d, 0x20];
