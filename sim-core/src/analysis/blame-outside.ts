@@ -5,7 +5,7 @@ import type { OutsideWrite } from "../replay/tick-record.ts";
 import { shownStateOf, type StackFrame } from "../simulation/index.ts";
 import { RANDOM_PATH } from "../state/index.ts";
 import { framesOfWrite, stacksBefore } from "./explain/outside-write.ts";
-import { listed } from "./explain/wording.ts";
+import { listedOf } from "./explain/wording.ts";
 import type { FollowedChange } from "./follow-back.ts";
 import { formatLine, userFrameOf } from "./source-line.ts";
 import { changedFields, type WatchedField } from "./trace/watched-field.ts";
@@ -47,8 +47,7 @@ export async function findOutsideWrite(
 
   const frames = [...suspects, ...noted].flatMap(({ stack }) => userFrameOf(stack) ?? []);
   const lines = [...new Set(frames.map(formatLine))];
-  const more = lines.length > MAX_NAMED_LINES ? [`${lines.length - MAX_NAMED_LINES} more`] : [];
-  const named = listed([...lines.slice(0, MAX_NAMED_LINES), ...more]);
+  const named = listedOf(lines.slice(0, MAX_NAMED_LINES), lines.length);
   return {
     stack: [],
     reason: `The replay does not show which line wrote this field.${named && ` Between those steps it noted ${named}.`}`,

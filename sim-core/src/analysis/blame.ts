@@ -18,7 +18,7 @@ import {
 } from "../state/index.ts";
 import { isObject } from "../state/kinds.ts";
 import { findOutsideWrite } from "./blame-outside.ts";
-import { explainChange, listed } from "./explain/wording.ts";
+import { explainChange, listedOf } from "./explain/wording.ts";
 import {
   describeWhereabouts,
   type FollowedChange,
@@ -29,7 +29,7 @@ import { Field } from "./query/field.ts";
 import { type FieldChange, nearestChange } from "./query/find-change.ts";
 import { history } from "./query/history.ts";
 import type { Searched } from "./query/search.ts";
-import { counted, textOf } from "./shown.ts";
+import { textOf } from "./shown.ts";
 import { formatLine, type SourceLine, sourceLineOf } from "./source-line.ts";
 import { changedFields } from "./trace/watched-field.ts";
 import { findWrite, livePlacesAlong } from "./trace/find-write.ts";
@@ -174,8 +174,7 @@ function describeInside(path: string, before: unknown, after: unknown): string[]
     const values = aText === bText ? "" : ` from ${aText} to ${bText}`;
     return `${change.kind === "order" ? "the order of " : ""}${field}${values}`;
   });
-  const more = inside.length > named.length ? [counted(inside.length - named.length, "more field")] : [];
-  return named.length > 0 ? [`That changed ${listed([...named, ...more])}.`] : [];
+  return named.length > 0 ? [`That changed ${listedOf(named, inside.length, "field")}.`] : [];
 }
 
 /** Finds the write that gave a field the value that it has at a tick, or that removed it. */

@@ -13,9 +13,8 @@ import type { FieldChange, TickValue } from "./query/find-change.ts";
 import { Search, type Searched, type SearchOptions } from "./query/search.ts";
 import { valueCopier } from "./query/values.ts";
 import { findSharedObject, type SharedObject } from "../state/paths/other-paths.ts";
-import { listed } from "./explain/wording.ts";
+import { listedOf } from "./explain/wording.ts";
 import type { Move } from "./trace/watched-field.ts";
-import { counted } from "./shown.ts";
 
 export interface FollowedChange {
   change: FieldChange | undefined;
@@ -211,11 +210,8 @@ export function describeWhereabouts(
     sentences.push(`Its object has moved since: at tick ${tick} it was ${pathAtChange}${doubt}.`);
   }
   if (shared) {
-    const named = shared.otherPaths.slice(0, MAX_NAMED_PATHS);
-    const more = shared.count > named.length ? [counted(shared.count - named.length, "more path")] : [];
-    sentences.push(
-      `${shared.path} is the same object as ${listed([...named, ...more])}, so a write there changes it too.`,
-    );
+    const others = listedOf(shared.otherPaths.slice(0, MAX_NAMED_PATHS), shared.count, "path");
+    sentences.push(`${shared.path} is the same object as ${others}, so a write there changes it too.`);
   }
   return { pathAtChange, shared, sentences };
 }

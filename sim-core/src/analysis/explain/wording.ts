@@ -54,3 +54,10 @@ export const subjectOf = (path: string): string => (path === ROOT_PATH ? "the st
 export function listed(items: readonly string[]): string {
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
 }
+
+/** Lists the first few of `totalCount` items, as in "a, b and 3 more paths". */
+export function listedOf(named: readonly string[], totalCount: number, noun?: string): string {
+  const moreCount = totalCount - named.length;
+  if (moreCount <= 0) return listed(named);
+  return listed([...named, noun ? counted(moreCount, `more ${noun}`) : `${moreCount} more`]);
+}

@@ -1,4 +1,4 @@
-import { listed } from "../../analysis/explain/wording.ts";
+import { listed, listedOf } from "../../analysis/explain/wording.ts";
 import { counted } from "../../analysis/shown.ts";
 import type { GroupedRun, Split } from "./grouping.ts";
 import { decodePeerName } from "./peer-name.ts";
@@ -13,11 +13,7 @@ type Named = readonly Pick<GroupedRun, "name">[];
 const inWords = (count: number): string => NUMBER_WORDS.at(count) ?? String(count);
 
 function listedBriefly(items: readonly string[]): string {
-  return listed(
-    items.length > MAX_LISTED
-      ? [...items.slice(0, MAX_LISTED - 1), `${items.length - MAX_LISTED + 1} more`]
-      : items,
-  );
+  return items.length > MAX_LISTED ? listedOf(items.slice(0, MAX_LISTED - 1), items.length) : listed(items);
 }
 
 const namesOf = (chosen: readonly number[], runs: Named): string =>
