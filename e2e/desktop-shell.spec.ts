@@ -45,10 +45,11 @@ test("a second start hands its files to the running app", async ({ launchApp, sc
 
 test("takes the files of macOS's open-file event as one request", async ({ launchApp, scratch }) => {
   const paths = [recordCounter(scratch, "a"), recordCounter(scratch, "b", 2)];
-  const { electron, page } = await launchApp();
+  const app = await launchApp();
+  const { page } = app;
   await expect(page.getByRole("button", { name: /^Open/ }).first()).toBeVisible();
-  await electron.evaluate(({ app }, files) => {
-    for (const file of files) app.emit("open-file", { preventDefault() {} }, file);
+  await app.evaluate((electron, files) => {
+    for (const file of files) electron.app.emit("open-file", { preventDefault() {} }, file);
   }, paths);
   await expect(page.getByRole("button", { name: "Export diff" })).toBeVisible();
 });
@@ -59,10 +60,11 @@ test("remembers the window's size and the recent files", async ({ launchApp, scr
   await first.resize(1010, 640);
   await first.close();
 
-  const { electron, page } = await launchApp();
+  const app = await launchApp();
+  const { page } = app;
   await expect.poll(() => page.evaluate(() => innerWidth)).toBe(1010);
   await expect(page.getByText("a.replay").first()).toBeVisible();
-  await electron.evaluate(({ Menu }) => {
+  await app.evaluate(({ Menu }) => {
     Menu.getApplicationMenu()!.getMenuItemById("open-recent")!.submenu!.items[0].click();
   });
   await expect(timeline(page)).toBeVisible();
@@ -105,9 +107,10 @@ test("the page can name no path to read or write", async ({ launchApp, scratch }
 });
 
 test("the page has no Node, no inline script, no permission and no way out", async ({ launchApp }) => {
-  const { electron, page } = await launchApp();
+  const app = await launchApp();
+  const { page } = app;
   await page.waitForLoadState();
-  const preferences = await electron.evaluate(({ webContents }) =>
+  const preferences = await app.evaluate(({ webContents }) =>
     Reflect.get(webContents.getAllWebContents()[0], "getLastWebPreferences").call(
       webContents.getAllWebContents()[0],
     ),
@@ -144,7 +147,7 @@ test("the page has no Node, no inline script, no permission and no way out", asy
   });
   expect(seen).toEqual({ names: [], evaluation: "EvalError", popup: null, permission: "denied" });
 
-  const refusal = electron.evaluate(({ webContents }) => {
+  const refusal = app.evaluate(({ webContents }) => {
     const [contents] = webContents.getAllWebContents();
     void contents.executeJavaScript("location.href = './icon.svg'");
     return new Promise((resolve) =>

@@ -118,7 +118,7 @@ test("Debug this tick pauses DevTools at the start of the step, in the game's ow
   const app = await launchApp([recordHive(scratch), "--tick", "77"]);
   const bench = await Workbench.of(app);
   const textOfDevTools = (): Promise<string> =>
-    app.electron.evaluate(({ BrowserWindow }) => {
+    app.evaluate(({ BrowserWindow }) => {
       const read = `(function textOf(node) {
         if (node.nodeType === Node.TEXT_NODE) return node.data;
         return node.nodeName === "STYLE" ? "" : [...node.childNodes, ...(node.shadowRoot?.childNodes ?? [])].map(textOf).join("");
@@ -130,7 +130,7 @@ test("Debug this tick pauses DevTools at the start of the step, in the game's ow
   const line = hiveLineOf("step(hive, ctx)");
   // Playwright attaches to the page of DevTools before it loads, which sometimes breaks Electron's set-up of that page.
   const closeIfBroken = (): Promise<void> =>
-    app.electron.evaluate(({ BrowserWindow }) => {
+    app.evaluate(({ BrowserWindow }) => {
       const [{ webContents }] = BrowserWindow.getAllWindows();
       if (!webContents.isDevToolsOpened()) webContents.closeDevTools();
     });

@@ -31,9 +31,9 @@ test("a window whose process runs out of memory comes back with a message", asyn
   scratch,
 }) => {
   const replay = recordSource(scratch, "hog", HEAP_HOG);
-  const { electron } = await launchApp([SMALL_HEAP, replay, "--tick", "6"]);
+  const app = await launchApp([SMALL_HEAP, replay, "--tick", "6"]);
   const alerts = () =>
-    electron.evaluate(
+    app.evaluate(
       ({ BrowserWindow }, script) => BrowserWindow.getAllWindows()[0].webContents.executeJavaScript(script),
       ALERTS,
     );

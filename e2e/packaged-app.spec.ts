@@ -27,7 +27,7 @@ test("the unpacked Linux app opens a sample, and bundles a simulation at each sa
   };
 
   const first = await launchApp([], options);
-  expect(await first.electron.evaluate(({ app }) => app.isPackaged)).toBe(true);
+  expect(await first.evaluate(({ app }) => app.isPackaged)).toBe(true);
   await first.page
     .getByRole("button", { name: /skirmish/i })
     .first()

@@ -95,11 +95,12 @@ test("the window asks before it closes on an unsaved run", async ({ launchApp, s
 });
 
 test("a crash of the page leaves its unsaved run in a file", async ({ launchApp, scratch }) => {
-  const { electron, page } = await launchApp([recordHive(scratch), "--tick", "100"]);
+  const app = await launchApp([recordHive(scratch), "--tick", "100"]);
+  const { page } = app;
   await branched(page);
   // Calls are answered in order, so after this one the app has its copy.
   await page.evaluate(() => Reflect.get(window, "retickBridge").call("recentFiles", []));
-  await electron.evaluate(({ BrowserWindow }) => {
+  await app.evaluate(({ BrowserWindow }) => {
     const { webContents } = BrowserWindow.getAllWindows()[0];
     const reloaded = new Promise<void>((resolve) => webContents.once("did-finish-load", () => resolve()));
     process.kill(webContents.getOSProcessId(), "SIGKILL");

@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { _electron, errors, expect, type ElectronApplication, type Page } from "@playwright/test";
+import type * as Electron from "electron";
 import { electronBinary } from "../../scripts/setup/electron-runtime.mjs";
 import { ROOT } from "../../scripts/setup/programs.mjs";
 import { rootSwitches } from "../../host/desktop/machine.mjs";
@@ -24,13 +25,13 @@ interface Command {
 
 /** The real app. Only its native dialogs are ever replaced. */
 export class DesktopApp {
-  readonly electron: ElectronApplication;
   readonly page: Page;
+  readonly #electron: ElectronApplication;
   readonly #command: Command;
 
   private constructor(electron: ElectronApplication, page: Page, command: Command) {
     this.#command = command;
-    this.electron = electron;
+    this.#electron = electron;
     this.page = page;
   }
 
@@ -54,6 +55,23 @@ export class DesktopApp {
     return new DesktopApp(electron, await electron.firstWindow(), command);
   }
 
+  /**
+   * Runs a function in the main process, in a task of its own. Playwright's `evaluate` interrupts the task that is
+   * running, and loses the result if V8 collects garbage before that task ends.
+   */
+  evaluate<Result, Argument>(
+    work: (electron: typeof Electron, argument: Argument) => Result | Promise<Result>,
+    argument?: Argument,
+  ): Promise<Result> {
+    return this.#electron.evaluate(
+      async (electron, [source, value]) => {
+        await new Promise((resolve) => setImmediate(resolve));
+        return globalThis.eval(source)(electron, value);
+      },
+      [String(work), argument as unknown] as const,
+    );
+  }
+
   /** Starts the app a second time, which passes its arguments to this one and ends. Rejects unless it exits with 0. */
   async startAgain(args: string[], cwd = this.#command.cwd): Promise<void> {
     const { executablePath, env } = this.#command;
@@ -62,13 +80,13 @@ export class DesktopApp {
 
   /** Starts the app again with a request that needs a window of its own, and gives that window. */
   async openSecondWindow(args: string[], cwd?: string): Promise<Page> {
-    const [page] = await Promise.all([this.electron.waitForEvent("window"), this.startAgain(args, cwd)]);
+    const [page] = await Promise.all([this.#electron.waitForEvent("window"), this.startAgain(args, cwd)]);
     return page;
   }
 
   /** From now on the open dialog answers with these files; with none, it is cancelled. */
   async answerOpenDialog(...paths: string[]): Promise<void> {
-    await this.electron.evaluate(({ dialog }, filePaths) => {
+    await this.evaluate(({ dialog }, filePaths) => {
       const showOpenDialog = async (_window: unknown, options: unknown) => {
         Object.assign(globalThis, { lastDialog: options });
         return { canceled: filePaths.length === 0, filePaths };
@@ -79,7 +97,7 @@ export class DesktopApp {
 
   /** From now on the save dialog answers with this file; with none, it is cancelled. */
   async answerSaveDialog(path = ""): Promise<void> {
-    await this.electron.evaluate(({ dialog }, filePath) => {
+    await this.evaluate(({ dialog }, filePath) => {
       const showSaveDialog = async (_window: unknown, options: unknown) => {
         Object.assign(globalThis, { lastDialog: options });
         return { canceled: filePath === "", filePath };
@@ -89,12 +107,11 @@ export class DesktopApp {
   }
 
   /** The options of the last open or save dialog that was answered. */
-  readonly lastDialog = (): Promise<unknown> =>
-    this.electron.evaluate(() => Reflect.get(globalThis, "lastDialog"));
+  readonly lastDialog = (): Promise<unknown> => this.evaluate(() => Reflect.get(globalThis, "lastDialog"));
 
   /** Closes the window as its own button does, and answers so if it asks. Gives the question. */
   closeWindow(answer: string): Promise<string> {
-    return this.electron.evaluate(({ BrowserWindow, dialog }, wanted) => {
+    return this.evaluate(({ BrowserWindow, dialog }, wanted) => {
       const [window] = BrowserWindow.getAllWindows();
       // Chromium ignores a request to close until the page has heard the answer to the last one.
       const asking = setInterval(() => window.close(), 250);
@@ -112,7 +129,7 @@ export class DesktopApp {
   /** Clicks the native menu's item for a command id. The menu hears of a change a moment after the page shows it. */
   async clickMenu(commandId: string): Promise<void> {
     const clickIfEnabled = (): Promise<boolean> =>
-      this.electron.evaluate(({ Menu }, id) => {
+      this.evaluate(({ Menu }, id) => {
         const item = Menu.getApplicationMenu()?.getMenuItemById(id);
         // Electron sets this for every choice that is not a mouse click.
         if (item?.enabled) item.click({ triggeredByAccelerator: true });
@@ -122,29 +139,27 @@ export class DesktopApp {
   }
 
   async resize(width: number, height: number): Promise<void> {
-    const window = await this.electron.browserWindow(this.page);
-    await window.evaluate((native, size) => native.setContentSize(size.width, size.height), {
-      width,
-      height,
-    });
+    await this.evaluate(
+      ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setContentSize(size.width, size.height),
+      { width, height },
+    );
     await this.page.waitForFunction((wanted) => innerWidth === wanted, width);
   }
 
   clipboardText(): Promise<string> {
-    return this.electron.evaluate(({ clipboard }) => clipboard.readText());
+    return this.evaluate(({ clipboard }) => clipboard.readText());
   }
 
   /** Quits as a user would who answers "Discard" to the question about unsaved runs. */
   async close(): Promise<void> {
     // Electron answers the page's objection to unloading, which Playwright would otherwise try to do.
-    for (const page of this.electron.windows()) page.on("dialog", () => undefined);
-    await this.electron
-      .evaluate(({ dialog }) => {
-        const discard = (_window: unknown, { buttons }: { buttons: string[] }) => buttons.indexOf("Discard");
-        Object.assign(dialog, { showMessageBoxSync: discard });
-      })
+    for (const page of this.#electron.windows()) page.on("dialog", () => undefined);
+    await this.evaluate(({ dialog }) => {
+      const discard = (_window: unknown, { buttons }: { buttons: string[] }) => buttons.indexOf("Discard");
+      Object.assign(dialog, { showMessageBoxSync: discard });
+    })
       // An app whose last window has closed is already quitting.
       .catch(() => undefined);
-    await this.electron.close();
+    await this.#electron.close();
   }
 }

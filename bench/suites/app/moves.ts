@@ -20,7 +20,7 @@ function longTasksRow(work: string, lengthsMs: number[]): Row {
 
 /** Of all the app's processes. Linux can share out the pages that they have in common; elsewhere each counts them. */
 async function memoryBytes(app: DesktopApp): Promise<number> {
-  const processes = await app.electron.evaluate((electron) => electron.app.getAppMetrics());
+  const processes = await app.evaluate((electron) => electron.app.getAppMetrics());
   const kibibytes = await Promise.all(
     processes.map(async ({ pid, memory }) => {
       const rollup = await readFile(`/proc/${pid}/smaps_rollup`, "utf8").catch(() => "");
