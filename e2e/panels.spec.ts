@@ -19,7 +19,9 @@ test("inputs and events open as trees, and their filters search whole values and
   await events.getByLabel("Filter events").fill("saffron");
   await expect(bench.rowsOf(events)).toHaveText([/^20sale.*boxes\[0\]\.lid\.ware: "saffron"$/]);
   await bench.rowsOf(events).click();
-  await bench.press("ArrowDown", "ArrowDown", "ArrowRight");
+  await expect(events.locator('[data-path="boxes"]')).toBeVisible();
+  await bench.press("ArrowDown", "ArrowDown");
+  await bench.pressTwiceAtOnce(events.getByRole("grid"), "ArrowRight");
   await events.locator('[data-path="boxes[0]"]').click();
   await events.locator('[data-path="boxes[0].lid"]').click();
   await expect(bench.rowsOf(events).last()).toHaveText('ware "saffron"');

@@ -128,7 +128,8 @@ test("the gutter counts two runs, and the keyboard goes from hit to hit both way
   await expect(panel.locator(".hit-counts")).toHaveText(["22", "22", "22", "22", "02≠"]);
   await expect(panel.locator(".differing-line")).toHaveText("unit.hp--;");
   const hits = panel.getByRole("group", { name: "Hits of the line" });
-  const unit = hits.getByRole("tree", { name: "Locals" }).locator("[data-path=unit]");
+  const locals = hits.getByRole("tree", { name: "Locals" });
+  const unit = locals.locator("[data-path=unit]");
   for (const [key, tick, id] of [
     ["]", 20, 2],
     ["]", 30, 1],
@@ -141,6 +142,12 @@ test("the gutter counts two runs, and the keyboard goes from hit to hit both way
     await expect(hits.getByRole("status")).toHaveText(`Hit ${id} of 2`);
     await expect(unit).toContainText(`id: ${id}`);
   }
+  await unit.click();
+  await expect(unit).toHaveAttribute("aria-expanded", "true");
+  await bench.pressTwiceAtOnce(locals, "ArrowLeft");
+  await expect(unit).toHaveAttribute("aria-expanded", "false");
+  await bench.pressTwiceAtOnce(locals, "ArrowRight");
+  await expect(locals.locator('[data-path="unit.id"]')).toBeVisible();
   await expectAccessible(page);
   await app.clickMenu("theme");
   await expectAccessible(page);

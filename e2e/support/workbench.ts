@@ -46,6 +46,19 @@ export class Workbench {
     for (const key of keys) await this.page.keyboard.press(key);
   }
 
+  /** Presses a key in a list twice, before a worker can answer the first press. */
+  async pressTwiceAtOnce(list: Locator, key: string): Promise<void> {
+    await list.evaluate(async (element, pressed) => {
+      for (let count = 0; count < 2; count++) {
+        element.dispatchEvent(
+          new KeyboardEvent("keydown", { key: pressed, bubbles: true, cancelable: true }),
+        );
+        // React renders in a microtask.
+        await Promise.resolve();
+      }
+    }, key);
+  }
+
   async expectTick(tick: number): Promise<void> {
     await expect(this.timeline).toHaveAttribute("aria-valuenow", String(tick));
     await expect(this.frame()).toContainText(new RegExp(`tick ${tick.toLocaleString("en-US")}\\D`));

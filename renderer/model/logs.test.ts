@@ -16,6 +16,23 @@ test("each run has its own open rows, and a filter lasts until other files are o
   expect([logs.state.filters.events, logs.toggledIn("events")]).toEqual(["", {}]);
 });
 
+test("a row that is toggled twice before its page is replaced ends as the first toggle left it", async () => {
+  const app = new TestSession();
+  const { logs } = app.session;
+  await app.open(["a"]);
+  const afterTwo = (row) => {
+    logs.toggle("events", row);
+    logs.toggle("events", row);
+    return logs.toggledIn("events");
+  };
+  const field = (expanded) => ({ id: 3, field: { path: "pos", expanded } });
+  expect(afterTwo({ id: 3, isToggled: false })).toEqual({ 3: [] });
+  expect(afterTwo(field(false))).toEqual({ 3: ["pos"] });
+  expect(afterTwo(field(true))).toEqual({ 3: [] });
+  expect(afterTwo({ id: 3, isToggled: true })).toEqual({});
+  expect(afterTwo(field(false))).toEqual({});
+});
+
 test("the inputs of two runs get a worker only once their tab is shown, and it ends with the pair", async () => {
   const app = new TestSession();
   const { logs, preferences, runs } = app.session;

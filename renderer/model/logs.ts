@@ -46,16 +46,17 @@ export class Logs extends Part<LogsState, Needs> {
     return this.state.toggled[this.#keyOf(log)] ?? NONE_TOGGLED;
   }
 
-  /** Opens a closed entry or field, and closes an open one. */
+  /** Opens a row that is shown closed, and closes one that is shown open. It may be older than the last toggle. */
   toggle(log: LogId, row: LogRow<unknown>): void {
     const { [row.id]: paths, ...others } = this.toggledIn(log);
-    let own: ToggledEntries = paths ? {} : { [row.id]: [] };
+    let own: ToggledEntries;
     if ("field" in row) {
-      const { path } = row.field;
+      const { path, expanded } = row.field;
       // The row is from a page that was made before its entry was closed.
       if (!paths) return;
-      own = { [row.id]: paths.includes(path) ? paths.filter((other) => other !== path) : [...paths, path] };
-    }
+      const otherPaths = paths.filter((other) => other !== path);
+      own = { [row.id]: expanded ? otherPaths : [...otherPaths, path] };
+    } else own = row.isToggled ? {} : { [row.id]: paths ?? [] };
     this.set({ toggled: { ...this.state.toggled, [this.#keyOf(log)]: { ...others, ...own } } });
   }
 

@@ -26,6 +26,8 @@ export interface EntryRow<Line> extends RowOfEntry {
   line: Line;
   /** Absent where there is nothing to open. */
   expanded?: boolean;
+  /** The query's `toggled` listed the entry. */
+  isToggled: boolean;
   /** The field in which the filter found a word that the line does not show. */
   match?: string;
 }

@@ -10,6 +10,7 @@ import { placeOf } from "../../model/log-lines.ts";
 import { withRemedy } from "../../model/remedies.ts";
 import type { SourcePlace } from "../../model/source.ts";
 import { FIRST_WINDOW } from "../../model/views.ts";
+import type { TreeRow } from "../../protocol/views.ts";
 import { session, usePart } from "../../session.ts";
 import { StatusBadge } from "../../widgets/badges.tsx";
 import { Button } from "../../widgets/button.tsx";
@@ -41,7 +42,7 @@ function CallStack({ stack }: { stack: StackFrame[] }): ReactNode {
 interface LocalsProps {
   hit: ShownHit;
   expanded: string[];
-  toggle(path: string): void;
+  toggle(row: TreeRow): void;
 }
 
 function Locals({ hit, expanded, toggle }: LocalsProps): ReactNode {
@@ -54,7 +55,7 @@ function Locals({ hit, expanded, toggle }: LocalsProps): ReactNode {
   function onKeyDown(event: KeyboardEvent): void {
     if (!active || !togglesOnKey(event, active.expanded)) return;
     event.preventDefault();
-    toggle(active.path);
+    toggle(active);
   }
   return (
     <RowList
@@ -77,11 +78,11 @@ function Locals({ hit, expanded, toggle }: LocalsProps): ReactNode {
           aria-expanded={row.expanded}
           data-path={row.path}
           onClick={() => {
-            if (togglesOnClick(row.expanded, row === active)) toggle(row.path);
+            if (togglesOnClick(row.expanded, row === active)) toggle(row);
             setActivePath(row.path);
           }}
         >
-          <FieldText row={row} onToggle={() => toggle(row.path)} />
+          <FieldText row={row} onToggle={() => toggle(row)} />
         </div>
       )}
     </RowList>
@@ -118,8 +119,10 @@ export function HitView({ place }: { place: SourcePlace }): ReactNode {
   const isStale = usePart(session.playback, ({ tick }) => tick !== shown?.tick);
   // It outlives a tick without hits, so that the same fields are open at the next one.
   const [expanded, setExpanded] = useState<string[]>([]);
-  const toggle = (path: string): void =>
-    setExpanded(expanded.includes(path) ? expanded.filter((other) => other !== path) : [...expanded, path]);
+  function toggle(row: TreeRow): void {
+    const others = expanded.filter((path) => path !== row.path);
+    setExpanded(row.expanded ? others : [...others, row.path]);
+  }
   const hit = valueOf(shown?.status);
   return (
     <div className="panel source-hit" role="group" aria-label="Hits of the line">

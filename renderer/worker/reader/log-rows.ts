@@ -181,14 +181,15 @@ export class LogRows<Line> {
   async #entryRow(id: number, filter: LogFilter, toggled: ToggledEntries): Promise<EntryRow<Line>> {
     const { text, value, line } = await this.#read(id);
     const nesting = this.#source.nestingOf?.(id) ?? { depth: 0 };
-    const row = { id, tick: this.#source.tickOf(id), line: line() };
-    const expanded = childCount(value) > 0 && !nesting.group ? id in toggled : undefined;
+    const isToggled = id in toggled;
+    const row = { id, tick: this.#source.tickOf(id), line: line(), isToggled };
+    const expanded = childCount(value) > 0 && !nesting.group ? isToggled : undefined;
     // The results of a search are a flat list, whatever groups they are in.
     if (!filter.isEmpty) return { ...row, depth: 0, expanded, match: filter.findField(text, value) };
     return {
       ...row,
       depth: nesting.depth,
-      expanded: nesting.group ? isGroupOpen(nesting, id in toggled) : expanded,
+      expanded: nesting.group ? isGroupOpen(nesting, isToggled) : expanded,
     };
   }
 }
