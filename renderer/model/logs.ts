@@ -1,5 +1,6 @@
 import type { LogRow, ToggledEntries } from "../protocol/logs.ts";
 import type { WorkerClient } from "./environment.ts";
+import { withExpanded } from "./expanded-paths.ts";
 import { onChange, Part } from "./part.ts";
 import type { Session } from "./session.ts";
 
@@ -54,8 +55,7 @@ export class Logs extends Part<LogsState, Needs> {
       const { path, expanded } = row.field;
       // The row is from a page that was made before its entry was closed.
       if (!paths) return;
-      const otherPaths = paths.filter((other) => other !== path);
-      own = { [row.id]: expanded ? otherPaths : [...otherPaths, path] };
+      own = { [row.id]: withExpanded(paths, [path], !expanded) };
     } else own = row.isToggled ? {} : { [row.id]: paths ?? [] };
     this.set({ toggled: { ...this.state.toggled, [this.#keyOf(log)]: { ...others, ...own } } });
   }

@@ -1,5 +1,6 @@
 import { ancestorsOf, moveOpenRows } from "../protocol/paths.ts";
 import type { Followed, SelectionAnchor } from "../protocol/views.ts";
+import { withExpanded } from "./expanded-paths.ts";
 import { Part } from "./part.ts";
 import { describeFailure } from "./remedies.ts";
 import type { ShownRun } from "./runs.ts";
@@ -89,8 +90,7 @@ export class Selection extends Part<SelectionState, Needs> {
   }
 
   setExpanded(paths: string[], isOpen: boolean): void {
-    const others = this.state.expanded.filter((path) => !paths.includes(path));
-    this.set({ expanded: isOpen ? [...others, ...paths] : others });
+    this.set({ expanded: withExpanded(this.state.expanded, paths, isOpen) });
   }
 
   /** Selects a field and opens the tree down to it, at `tick` where one is given. */

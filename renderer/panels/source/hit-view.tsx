@@ -4,6 +4,7 @@ import type { StackFrame } from "retick";
 import { CommandButton } from "../../commands/command-button.tsx";
 import { formatCount } from "../../format.ts";
 import { useWorkerQuery } from "../../link/use-worker-query.ts";
+import { withExpanded } from "../../model/expanded-paths.ts";
 import { valueOf } from "../../model/jobs.ts";
 import type { ShownHit } from "../../model/line-hits.ts";
 import { placeOf } from "../../model/log-lines.ts";
@@ -119,10 +120,7 @@ export function HitView({ place }: { place: SourcePlace }): ReactNode {
   const isStale = usePart(session.playback, ({ tick }) => tick !== shown?.tick);
   // It outlives a tick without hits, so that the same fields are open at the next one.
   const [expanded, setExpanded] = useState<string[]>([]);
-  function toggle(row: TreeRow): void {
-    const others = expanded.filter((path) => path !== row.path);
-    setExpanded(row.expanded ? others : [...others, row.path]);
-  }
+  const toggle = (row: TreeRow): void => setExpanded(withExpanded(expanded, [row.path], !row.expanded));
   const hit = valueOf(shown?.status);
   return (
     <div className="panel source-hit" role="group" aria-label="Hits of the line">
